@@ -1,0 +1,1 @@
+mod signals; pub use signals::*;

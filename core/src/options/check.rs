@@ -1,0 +1,100 @@
+//! Refuses options that cannot apply, or that contradict each other, before any file is opened.
+
+use super::{CopyOptions, Holes, MergeOptions, Preserve, Reflink, Sparse, Strategy, TreeOptions};
+use crate::error::{Error, Result};
+use crate::range::PAGE;
+
+const LARGEST_GRANULE: u64 = 1 << 30;
+
+fn refuse(wrong: bool, message: &str) -> Result<()> {
+    if wrong { Err(Error::invalid_argument(message)) } else { Ok(()) }
+}
+
+fn limits(workers: Option<usize>, rate_limit: Option<u64>) -> Result<()> {
+    refuse(workers == Some(0), "workers must be at least 1")?;
+    refuse(rate_limit == Some(0), "rate_limit must be at least 1 byte a second")
+}
+
+fn layout(reflink: Reflink, sparse: Sparse, holes: Holes) -> Result<()> {
+    refuse(
+        reflink == Reflink::Always && sparse == Sparse::Never,
+        "reflink=always contradicts sparse=never: a clone keeps the source's holes",
+    )?;
+    refuse(
+        sparse == Sparse::Exact && holes == Holes::Ignore,
+        "sparse=exact contradicts holes=ignore: it reproduces the source's map",
+    )
+}
+
+fn new_file(mode: Option<u32>, preserve: Option<Preserve>) -> Result<()> {
+    refuse(mode.is_some_and(|mode| mode > 0o7777), "mode must be permission bits, 0 to 7777 octal")?;
+    refuse(
+        mode.is_some() && preserve.is_some_and(|set| set.contains(Preserve::MODE)),
+        "mode contradicts preserve=mode: give one of them",
+    )
+}
+
+fn existing_file(overwrite: bool, mode: Option<u32>, preserve: Option<Preserve>) -> Result<()> {
+    let given = [(overwrite, "overwrite"), (mode.is_some(), "mode"), (preserve.is_some(), "preserve")];
+    match given.iter().find(|(set, _)| *set) {
+        Some((_, option)) => Err(Error::invalid_argument(format!(
+            "{option} does not apply to a file that is changed in place: it keeps its own name \
+             and metadata"
+        ))),
+        None => Ok(()),
+    }
+}
+
+impl CopyOptions<'_> {
+    pub(crate) fn check_for_new_file(&self) -> Result<()> {
+        limits(self.workers, self.rate_limit)?;
+        layout(self.reflink, self.sparse, self.holes)?;
+        new_file(self.mode, self.preserve)
+    }
+
+    pub(crate) fn check_for_open_file(&self) -> Result<()> {
+        existing_file(self.overwrite, self.mode, self.preserve)?;
+        self.check_for_new_file()
+    }
+
+    pub(crate) fn check_for_ranges(&self) -> Result<()> {
+        self.check_for_open_file()?;
+        refuse(self.sparse == Sparse::Exact, "sparse=exact applies to whole files, not to ranges")
+    }
+}
+
+impl MergeOptions<'_> {
+    pub(crate) fn check_for_new_file(&self) -> Result<()> {
+        limits(self.workers, self.rate_limit)?;
+        new_file(self.mode, self.preserve)?;
+        refuse(
+            self.granule.is_some_and(|g| g == 0 || g > LARGEST_GRANULE || !g.is_multiple_of(PAGE)),
+            "granule must be a multiple of 4 KiB, from 4 KiB to 1 GiB",
+        )?;
+        refuse(
+            self.strategy != Strategy::Auto && self.min_runs.or(self.max_padding).is_some(),
+            "min_runs and max_padding apply only to strategy=auto",
+        )
+    }
+
+    pub(crate) fn check_for_in_place(&self) -> Result<()> {
+        existing_file(self.overwrite, self.mode, self.preserve)?;
+        refuse(
+            self.reflink == Reflink::Always,
+            "reflink=always does not apply to a merge in place: the base is not copied",
+        )?;
+        self.check_for_new_file()
+    }
+}
+
+impl TreeOptions<'_> {
+    pub(crate) fn check(&self) -> Result<()> {
+        limits(self.workers, self.rate_limit)?;
+        layout(self.reflink, self.sparse, self.holes)?;
+        refuse(
+            !self.xattr_exclude.is_empty()
+                && self.preserve.is_some_and(|set| !set.contains(Preserve::XATTRS)),
+            "xattr_exclude does not apply unless xattrs are preserved",
+        )
+    }
+}

@@ -1,0 +1,127 @@
+//go:build cgo && linux
+
+package fs_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"syscall"
+	"testing"
+	"time"
+
+	"holecopy/continuity"
+	. "holecopy/internal/fixture"
+)
+
+// Code that was written for containerd's package must compile as it is.
+var (
+	_ func(dst, src string, opts ...fs.CopyDirOpt) error        = fs.CopyDir
+	_ func(target, source string, opts ...fs.CopyFileOpt) error = fs.CopyFile
+	_ fs.XAttrErrorHandler                                      = func(dst, src, key string, err error) error { return err }
+)
+
+func TestCopyFileCopiesContentOnly(t *testing.T) {
+	dir := New(t)
+	source := dir.Put("source", "..a.")
+	Must(t, os.Chmod(source, 0o700))
+	defer syscall.Umask(syscall.Umask(0o027))
+	Must(t, fs.CopyFile(dir.Path("target"), source, fs.WithFileSync()))
+	dir.Holds("target", "..a.")
+	Equal(t, dir.Stat("target").Blocks*512, Page)
+	Equal(t, dir.Stat("target").Mode&0o7777, 0o640)
+}
+
+func TestCopyFileWritesThroughAnExistingTarget(t *testing.T) {
+	dir := New(t)
+	old := dir.Put("old", "oooooo")
+	Must(t, os.Link(old, dir.Path("twin")))
+	Must(t, os.Symlink("old", dir.Path("link")))
+	Must(t, fs.CopyFile(dir.Path("link"), dir.Put("source", "..a.")))
+	dir.Holds("twin", "..a.")
+}
+
+func TestCopyFileTakesDevices(t *testing.T) {
+	dir := New(t)
+	file := dir.Put("file", "f")
+	Must(t, fs.CopyFile(os.DevNull, file))
+	Must(t, fs.CopyFile(file, os.DevNull))
+	dir.Holds("file", "")
+}
+
+func TestCopyFileFailsWithoutHarm(t *testing.T) {
+	dir := New(t)
+	source := dir.Put("source", "a")
+	Equal(t, errors.Is(fs.CopyFile(dir.Path("target"), dir.Path("absent")), os.ErrNotExist), true)
+	Equal(t, errors.Is(fs.CopyFile(source, dir.Path("")), syscall.EISDIR), true)
+	Equal(t, errors.Is(fs.CopyFile(source, source), syscall.EINVAL), true)
+	dir.Lists("", "source")
+	dir.Holds("source", "a")
+}
+
+func TestCopyDirFollowsItsRootsAndReusesADirectory(t *testing.T) {
+	dir := New(t)
+	file := dir.Put("src/sub/file", ".n")
+	Must(t, os.Link(file, dir.Path("src/twin")))
+	Must(t, os.Symlink("nowhere", dir.Path("src/link")))
+	Must(t, syscall.Mkfifo(dir.Path("src/pipe"), 0o600))
+	Must(t, os.Chtimes(file, time.Unix(1, 2), time.Unix(3, 4)))
+	Must(t, os.Chmod(dir.Path("src"), 0o710))
+	dir.Put("dst/sub/file", "old")
+	dir.Put("dst/extra", "e")
+	Must(t, os.Symlink("src", dir.Path("to-src")))
+	Must(t, os.Symlink("dst", dir.Path("to-dst")))
+
+	Must(t, fs.CopyDir(dir.Path("to-dst"), dir.Path("to-src"), fs.WithCopyFileSync(), fs.WithCopyDirSync()))
+	dir.Lists("dst", "extra link pipe sub twin")
+	dir.Holds("dst/sub/file", ".n")
+	Equal(t, dir.Stat("dst/twin").Ino, dir.Stat("dst/sub/file").Ino)
+	Equal(t, dir.Stat("dst/twin").Mtim, syscall.Timespec{Sec: 3, Nsec: 4})
+	Equal(t, dir.Stat("dst").Mode&0o7777, 0o710)
+}
+
+func TestCopyDirNeedsDirectories(t *testing.T) {
+	dir := New(t)
+	dir.Put("src/inner", "i")
+	file := dir.Put("file", "f")
+	Equal(t, errors.Is(fs.CopyDir(dir.Path("dst"), dir.Path("absent")), os.ErrNotExist), true)
+	Equal(t, errors.Is(fs.CopyDir(dir.Path("dst"), file), syscall.ENOTDIR), true)
+	Equal(t, fs.CopyDir(file, dir.Path("src"), fs.WithAllowXAttrErrors()) != nil, true)
+	dir.Lists("", "file src")
+	dir.Holds("file", "f")
+}
+
+func TestAllowXAttrErrorsAllowsNoOthers(t *testing.T) {
+	dir := New(t)
+	dir.Put("src/name", "f")
+	dir.Put("dst/name/inner", "i")
+	Equal(t, fs.CopyDir(dir.Path("dst"), dir.Path("src"), fs.WithAllowXAttrErrors()) != nil, true)
+}
+
+func TestAnXAttrErrorStopsUnlessItIsHandled(t *testing.T) {
+	dir := New(t)
+	dir.Mount("ram", "ramfs", "")
+	file := dir.Put("src/file", "f")
+	for _, key := range []string{"trusted.a", "trusted.b"} {
+		Must(t, syscall.Setxattr(file, key, []byte("1"), 0))
+	}
+	src, dst := dir.Path("src"), dir.Path("ram/dst")
+	Equal(t, errors.Is(fs.CopyDir(dst, src), syscall.EOPNOTSUPP), true)
+
+	refusal, asked := errors.New("refused"), ""
+	err := fs.CopyDir(dst, src, fs.WithXAttrExclude("trusted.a"), fs.WithXAttrErrorHandler(func(dst, src, key string, err error) error {
+		asked += fmt.Sprintln(dst, src, key, errors.Is(err, syscall.EOPNOTSUPP))
+		return refusal
+	}))
+	Equal(t, errors.Is(err, refusal), true)
+	Equal(t, asked, fmt.Sprintln(dst+"/file", file, "trusted.b", true))
+
+	Must(t, fs.CopyDir(dst, src, fs.WithAllowXAttrErrors()))
+	dir.Holds("ram/dst/file", "f")
+	Must(t, fs.CopyDir(dst, src, fs.WithXAttrExclude("trusted.a"), fs.WithXAttrExclude("trusted.b")))
+
+	Must(t, fs.CopyDir(dir.Path("kept"), src))
+	size, err := syscall.Getxattr(dir.Path("kept/file"), "trusted.b", nil)
+	Must(t, err)
+	Equal(t, size, 1)
+}

@@ -1,0 +1,59 @@
+package holecopy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"syscall"
+)
+
+// An Error says why a call failed.
+//
+// errors.Is matches it with its Errno, and so with fs.ErrNotExist, fs.ErrExist and
+// fs.ErrPermission. A cancelled job's also matches its context's error.
+type Error struct {
+	Kind      ErrorKind
+	Errno     syscall.Errno // of the system call that failed, or the nearest one; never 0
+	Operation string        // the stable name of the step, such as "open" or "set_xattr"
+	Path      string        // the file it failed on; bad options and open files have none
+	Entry     string        // in a tree, the path below both roots; empty for the roots
+	Xattr     string        // the extended attribute that could not be read or set
+	Message   string        // one line with all of this and any way out, file names escaped
+
+	cause error
+}
+
+func (e *Error) Error() string {
+	return e.Message
+}
+
+// Unwrap gives the Errno.
+func (e *Error) Unwrap() error {
+	return e.Errno
+}
+
+// Is matches the Go error behind this one: the context's, or fs.ErrClosed.
+func (e *Error) Is(target error) bool {
+	return e.cause != nil && errors.Is(e.cause, target)
+}
+
+// because adds the Go error behind this one.
+func (e *Error) because(cause error) *Error {
+	e.cause = cause
+	e.Message += ": " + cause.Error()
+	return e
+}
+
+func invalid(format string, values ...any) *Error {
+	message := fmt.Sprintf(format, values...)
+	return &Error{Kind: KindInvalidArgument, Errno: syscall.EINVAL, Operation: "check", Message: message}
+}
+
+func errNilContext() error {
+	return invalid("the context must not be nil")
+}
+
+func mapCancelled(ctx context.Context) error {
+	err := Error{Kind: KindCancelled, Errno: syscall.ECANCELED, Operation: "map", Message: "cannot list extents"}
+	return err.because(ctx.Err())
+}

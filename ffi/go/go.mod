@@ -1,0 +1,3 @@
+module holecopy
+
+go 1.19

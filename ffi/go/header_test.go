@@ -1,0 +1,122 @@
+//go:build cgo && linux
+
+package holecopy
+
+import (
+	"fmt"
+	"go/ast"
+	"go/parser"
+	gotoken "go/token"
+	"go/types"
+	"os"
+	"os/exec"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+
+	. "holecopy/internal/fixture"
+)
+
+func header(t *testing.T) string {
+	directory, err := exec.Command("pkg-config", "--variable=includedir", "holecopy").Output()
+	Must(t, err)
+	text, err := os.ReadFile(strings.TrimSpace(string(directory)) + "/holecopy.h")
+	Must(t, err)
+	return string(text)
+}
+
+// folded makes one spelling of a C name and a Go name.
+func folded(name string) string {
+	return strings.ToLower(strings.ReplaceAll(name, "_", ""))
+}
+
+func TestVersionIsTheHeaders(t *testing.T) {
+	Equal(t, strings.Contains(header(t), fmt.Sprintf("#define HOLECOPY_VERSION %q", Version())), true)
+}
+
+// constants gives the values of those in enums.go, by folded name.
+func constants(t *testing.T) map[string]string {
+	files := gotoken.NewFileSet()
+	file, err := parser.ParseFile(files, "enums.go", nil, 0)
+	Must(t, err)
+	// Constants need no imports, so the errors about those are of no interest.
+	checked, _ := (&types.Config{Error: func(error) {}}).Check("", files, []*ast.File{file}, nil)
+	values := map[string]string{}
+	for _, name := range checked.Scope().Names() {
+		if constant, ok := checked.Scope().Lookup(name).(*types.Const); ok {
+			values[folded(name)] = constant.Val().String()
+		}
+	}
+	return values
+}
+
+func TestEnumsHaveTheHeadersValuesAndNames(t *testing.T) {
+	values, text := constants(t), header(t)
+	for _, enum := range []struct {
+		c, prefix string
+		zero      any
+	}{
+		{"ACCURACY", "Accuracy", Accuracy(0)}, {"CACHE", "Cache", Cache(0)},
+		{"ENTRY_KIND", "Entry", EntryKind(0)}, {"ERROR_ACTION", "Action", ErrorAction(0)},
+		{"FALLBACK", "Fallback", Fallback(0)}, {"HOLES", "Holes", Holes(0)}, {"PHASE", "Phase", Phase(0)},
+		{"PRESERVE", "Preserve", Preserve(0)}, {"REFLINK", "Reflink", Reflink(0)}, {"RULE", "Rule", Rule(0)},
+		{"SPARSE", "Sparse", Sparse(0)}, {"STATUS", "Kind", ErrorKind(0)},
+		{"STRATEGY", "Strategy", Strategy(0)}, {"SYNC", "Sync", Sync(0)},
+	} {
+		for i, match := range regexp.MustCompile(`#define HOLECOPY_`+enum.c+`_(\w+) (\d+)`).FindAllStringSubmatch(text, -1) {
+			name := folded(enum.prefix + match[1])
+			// What the library only returns has no constant for 0.
+			if value, defined := values[name]; defined || i > 0 {
+				Equal(t, name+"="+value, name+"="+match[2])
+			}
+			delete(values, name)
+			value := reflect.ValueOf(i).Convert(reflect.TypeOf(enum.zero)).Interface()
+			if named, ok := value.(fmt.Stringer); ok {
+				Equal(t, named.String(), strings.ToLower(match[1]))
+			}
+		}
+	}
+	Equal(t, fmt.Sprint(values), "map[]")
+	Equal(t, Phase(99).String(), "holecopy.Phase(99)")
+}
+
+// convertsEachField sets each Go field alone, and wants the C field of that name, and no other, to
+// be set. All C fields must be reached, but for those that a running call fills in.
+func convertsEachField[Go, C any](t *testing.T, convert func(*Go) C) {
+	plumbing := regexp.MustCompile(`^(size|reserved|cancel|progress|filter|on_error)|_count$`)
+	fieldsOf := func(c C, set bool) (names []string) {
+		value := reflect.ValueOf(c)
+		for i := 0; i < value.NumField(); i++ {
+			if name := value.Type().Field(i).Name; value.Field(i).IsZero() != set && !plumbing.MatchString(name) {
+				names = append(names, folded(name))
+			}
+		}
+		return names
+	}
+	reached := 0
+	for i, field := range reflect.VisibleFields(reflect.TypeOf(new(Go)).Elem()) {
+		var options Go
+		switch value := reflect.ValueOf(&options).Elem().Field(i); value.Kind() {
+		case reflect.Func:
+			continue
+		case reflect.Bool:
+			value.SetBool(true)
+		case reflect.Slice:
+			value.Set(reflect.ValueOf([]string{"name"}))
+		default:
+			value.Set(reflect.ValueOf(1).Convert(field.Type))
+		}
+		Equal(t, strings.Join(fieldsOf(convert(&options), true), " "), folded(field.Name))
+		reached++
+	}
+	Equal(t, reached, len(fieldsOf(convert(new(Go)), false)))
+}
+
+func TestEveryOptionReachesItsCField(t *testing.T) {
+	var a arguments
+	defer a.free()
+	convertsEachField(t, a.copyOptions)
+	convertsEachField(t, a.mergeOptions)
+	convertsEachField(t, a.treeOptions)
+}

@@ -1,0 +1,6 @@
+//go:build !holecopy_static
+
+package holecopy
+
+// #cgo pkg-config: holecopy
+import "C"

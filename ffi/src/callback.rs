@@ -1,0 +1,102 @@
+//! C function pointers as core's closures.
+
+use std::ffi::{c_char, c_int};
+use std::sync::Arc;
+
+use holecopy::{Entry, Error, ErrorAction, FilterFn, OnErrorFn, Progress, ProgressFn};
+
+use crate::argument::c_string;
+use crate::enums::{Numbered, holecopy_entry_kind, holecopy_error_action, holecopy_phase};
+use crate::error::holecopy_error;
+
+/// How far a job has come.
+#[repr(C)]
+pub struct holecopy_progress {
+    /// The size of this struct in the library that is loaded.
+    pub size: u32,
+    /// What the job is doing.
+    pub phase: holecopy_phase,
+    /// 1 if `total` is known. A tree does not know it until it ends.
+    pub has_total: u32,
+    /// 0.
+    pub reserved: u32,
+    /// Bytes dealt with, holes included. It never falls.
+    pub done: u64,
+    /// What `done` will reach, or 0 if that is not known.
+    pub total: u64,
+    /// Files finished: in a tree, every entry that is not a directory.
+    pub files: u64,
+}
+
+/// An entry that a tree's `filter` is asked about.
+#[repr(C)]
+pub struct holecopy_entry {
+    /// The size of this struct in the library that is loaded.
+    pub size: u32,
+    /// What it is. With `follow_symlinks`, a link is what it points to.
+    pub kind: holecopy_entry_kind,
+    /// The path below the source's root.
+    pub path: *const c_char,
+}
+
+/// Called when the phase changes, about 20 times a second in between, and last with
+/// HOLECOPY_PHASE_DONE on success. To stop the job from here, trip its cancel token.
+pub type holecopy_progress_fn =
+    Option<unsafe extern "C" fn(progress: *const holecopy_progress, data: usize)>;
+
+/// Asked about each entry below the root, in no set order. 0 leaves out the entry and all below it.
+pub type holecopy_filter_fn =
+    Option<unsafe extern "C" fn(entry: *const holecopy_entry, data: usize) -> c_int>;
+
+/// Asked about each entry or piece of metadata that fails. It must not free the error.
+pub type holecopy_on_error_fn = Option<
+    unsafe extern "C" fn(error: *const holecopy_error, data: usize) -> holecopy_error_action,
+>;
+
+/// # Safety
+/// `function` may be called with `data` during `'a`.
+pub(crate) unsafe fn progress<'a>(
+    function: holecopy_progress_fn,
+    data: usize,
+) -> Option<ProgressFn<'a>> {
+    let function = function?;
+    Some(Arc::new(move |progress: &Progress| {
+        let progress = holecopy_progress {
+            size: size_of::<holecopy_progress>() as u32,
+            phase: Numbered::of(progress.phase),
+            has_total: progress.total.is_some().into(),
+            reserved: 0,
+            done: progress.done,
+            total: progress.total.unwrap_or(0),
+            files: progress.files,
+        };
+        // SAFETY: the caller's promise; the argument outlives the call.
+        unsafe { function(&progress, data) }
+    }))
+}
+
+/// # Safety
+/// As [`progress`].
+pub(crate) unsafe fn filter<'a>(function: holecopy_filter_fn, data: usize) -> Option<FilterFn<'a>> {
+    let function = function?;
+    Some(Arc::new(move |entry: &Entry<'_>| {
+        let (size, path) = (size_of::<holecopy_entry>() as u32, c_string(entry.path));
+        let entry = holecopy_entry { size, kind: Numbered::of(entry.kind), path: path.as_ptr() };
+        // SAFETY: the caller's promise; the argument and its path outlive the call.
+        unsafe { function(&entry, data) != 0 }
+    }))
+}
+
+/// # Safety
+/// As [`progress`].
+pub(crate) unsafe fn on_error<'a>(
+    function: holecopy_on_error_fn,
+    data: usize,
+) -> Option<OnErrorFn<'a>> {
+    let function = function?;
+    Some(Arc::new(move |error: &Error| {
+        // SAFETY: the caller's promise; the argument outlives the call.
+        let answer = unsafe { function(&holecopy_error::from(error), data) };
+        answer.read("the answer of on_error").ok().flatten().unwrap_or(ErrorAction::Stop)
+    }))
+}

@@ -1,0 +1,151 @@
+//! A file's data ranges, as a stream.
+
+use std::ffi::{CString, c_char, c_int};
+use std::ptr;
+
+use holecopy::{Error, Extent, Extents, FileRef, Result};
+use libc::size_t;
+
+use crate::argument::{self, c_string, descriptor, free, give, not_null, refuse};
+use crate::enums::{Numbered, holecopy_accuracy, holecopy_status};
+use crate::error::{boundary, catching, holecopy_error, text_or_null};
+
+/// A stretch of a file. This struct will never grow.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_extent {
+    /// Where it starts.
+    pub offset: u64,
+    /// How many bytes it has.
+    pub length: u64,
+}
+
+/// The data ranges of one file, in order. One thread at a time may use it.
+pub struct holecopy_extent_stream {
+    extents: Extents,
+    reason: Option<CString>,
+    /// Kept, so that a failed stream never looks like one that has ended.
+    failure: Option<Error>,
+}
+
+impl holecopy_extent_stream {
+    fn next(&mut self) -> Result<Option<Extent>> {
+        if let Some(failure) = &self.failure {
+            return Err(failure.clone());
+        }
+        let next = catching(|| self.extents.next().transpose());
+        next.inspect_err(|failure| self.failure = Some(failure.clone()))
+    }
+}
+
+/// # Safety
+/// `stream` and `error` are null or writable.
+unsafe fn open<'a>(
+    file: impl FnOnce() -> Result<FileRef<'a>>,
+    window: Option<&holecopy_extent>,
+    stream: *mut *mut holecopy_extent_stream,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    let window = window.map_or(0..u64::MAX, |w| w.offset..w.offset.saturating_add(w.length));
+    // SAFETY: the caller's promise.
+    unsafe {
+        give(stream, ptr::null_mut());
+        boundary(error, || {
+            not_null(stream, "stream")?;
+            let extents = holecopy::extents(file()?, window)?;
+            let reason = extents.reason().map(c_string);
+            let opened = holecopy_extent_stream { extents, reason, failure: None };
+            give(stream, Box::into_raw(Box::new(opened)));
+            Ok(())
+        })
+    }
+}
+
+/// Starts to list where a regular file has data, without reading any. This is the map that a merge
+/// would use. The list is clipped to `window`; NULL is the whole file, and an empty one has no
+/// extents. Free `*stream` with holecopy_extent_stream_free; on failure it is NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_extents(
+    path: *const c_char,
+    window: Option<&holecopy_extent>,
+    stream: *mut *mut holecopy_extent_stream,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the header's pointer contract.
+    unsafe { open(|| Ok(argument::path(path, "path")?.into()), window, stream, error) }
+}
+
+/// As holecopy_extents, for an open file. The stream has a descriptor of its own, so `fd` may be
+/// closed at once. Its flags and its offset stay as they are.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_extents_fd(
+    fd: c_int,
+    window: Option<&holecopy_extent>,
+    stream: *mut *mut holecopy_extent_stream,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the header's pointer contract.
+    unsafe { open(|| Ok(descriptor(fd, "fd")?.into()), window, stream, error) }
+}
+
+/// Stores the next extents, up to `capacity` of them (at least 1), and their number in `*count`.
+/// Success with fewer than `capacity` is the end. If the map cannot be read further, `*count` has
+/// those before the failure, and every later call fails too.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_extent_stream_next(
+    stream: Option<&mut holecopy_extent_stream>,
+    extents: *mut holecopy_extent,
+    capacity: size_t,
+    count: *mut size_t,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the header's pointer contract; `extents` has room for `capacity`.
+    unsafe {
+        give(count, 0);
+        boundary(error, || {
+            let Some(stream) = stream else { return refuse("stream", "must not be NULL") };
+            not_null(extents, "extents")?;
+            not_null(count, "count")?;
+            if capacity == 0 {
+                return refuse("capacity", "must be at least 1");
+            }
+            for index in 0..capacity {
+                let Some(Extent { offset, length, .. }) = stream.next()? else { break };
+                give(extents.add(index), holecopy_extent { offset, length });
+                give(count, index + 1);
+            }
+            Ok(())
+        })
+    }
+}
+
+/// How far the map can be trusted; HOLECOPY_ACCURACY_DEFAULT for NULL.
+#[unsafe(no_mangle)]
+pub extern "C" fn holecopy_extent_stream_accuracy(
+    stream: Option<&holecopy_extent_stream>,
+) -> holecopy_accuracy {
+    stream.map_or(holecopy_accuracy::DEFAULT, |stream| Numbered::of(stream.extents.accuracy()))
+}
+
+/// Why the map is not exact, as UTF-8 that lives as long as the stream. NULL if it is, or for NULL.
+#[unsafe(no_mangle)]
+pub extern "C" fn holecopy_extent_stream_reason(
+    stream: Option<&holecopy_extent_stream>,
+) -> *const c_char {
+    text_or_null(stream.and_then(|stream| stream.reason.as_ref()))
+}
+
+/// The length of the whole file, whatever the window; 0 for NULL.
+#[unsafe(no_mangle)]
+pub extern "C" fn holecopy_extent_stream_file_length(
+    stream: Option<&holecopy_extent_stream>,
+) -> u64 {
+    stream.map_or(0, |stream| stream.extents.file_length())
+}
+
+/// Closes a stream, at any point. NULL is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_extent_stream_free(stream: *mut holecopy_extent_stream) {
+    // SAFETY: `open` boxed it, and the caller gives it up.
+    unsafe { free(stream) }
+}

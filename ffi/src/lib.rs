@@ -1,0 +1,32 @@
+//! libholecopy: the C interface. It converts arguments and results, and has no behaviour of its own.
+//!
+//! `include/holecopy.h` is generated from this crate, so items have their C names and their doc
+//! comments are written for a C programmer.
+
+#![allow(non_camel_case_types)]
+// One pointer contract holds for every function. It is at the top of the header (cbindgen.toml).
+#![allow(clippy::missing_safety_doc)]
+
+mod argument;
+mod callback;
+mod cancel;
+mod enums;
+mod error;
+mod extents;
+mod jobs;
+mod names;
+mod options;
+mod range;
+mod report;
+mod sized;
+
+pub use callback::*;
+pub use cancel::*;
+pub use enums::*;
+pub use error::*;
+pub use extents::*;
+pub use jobs::*;
+pub use names::*;
+pub use options::*;
+pub use range::*;
+pub use report::*;

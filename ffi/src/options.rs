@@ -1,0 +1,247 @@
+//! The option structs, and their conversion to core's.
+
+use std::ffi::c_char;
+
+use holecopy::{CopyOptions, MergeOptions, Result, TreeOptions};
+use libc::size_t;
+
+use crate::argument::{array, flag, flagged, path, reserved};
+use crate::callback::{self, holecopy_filter_fn, holecopy_on_error_fn, holecopy_progress_fn};
+use crate::cancel::holecopy_cancel_token;
+use crate::enums::*;
+use crate::sized::{growing, read_options};
+
+/// Options of holecopy_copy_file, holecopy_copy_fd and holecopy_copy_ranges.
+/// The last two refuse `overwrite`, `mode` and `preserve`: their file exists and keeps its own.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_copy_options {
+    /// sizeof this struct.
+    pub size: u32,
+    /// Whether the result may share blocks with its inputs.
+    pub reflink: holecopy_reflink,
+    /// What is durable on return.
+    pub sync: holecopy_sync,
+    /// Whether data goes through the page cache.
+    pub cache: holecopy_cache,
+    /// The metadata to keep, strictly.
+    pub preserve: holecopy_preserve,
+    /// 1 replaces a file or symlink at the destination, atomically.
+    pub overwrite: u32,
+    /// The most threads to work with. 1 starts none, and 0 lets the job choose.
+    pub workers: u32,
+    /// Where the copy has holes.
+    pub sparse: holecopy_sparse,
+    /// How far to believe the source's map.
+    pub holes: holecopy_holes,
+    /// 1 accepts a source that is written meanwhile.
+    pub allow_changes: u32,
+    /// 1 if `mode` is given.
+    pub has_mode: u32,
+    /// Permission bits for the new file, instead of the source's.
+    pub mode: u32,
+    /// The most bytes to move in a second, or 0 for no limit. Holes and clones are free.
+    pub rate_limit: u64,
+    /// Stops the job when it is tripped. May be NULL.
+    pub cancel: *const holecopy_cancel_token,
+    /// Told how far the job has come. May be NULL.
+    pub progress: holecopy_progress_fn,
+    /// Passed to `progress`.
+    pub progress_data: usize,
+}
+
+/// Options of holecopy_merge and holecopy_merge_in_place.
+/// The latter refuses `overwrite`, `mode`, `preserve` and HOLECOPY_REFLINK_ALWAYS.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_merge_options {
+    /// sizeof this struct.
+    pub size: u32,
+    /// Whether the result may share blocks with its inputs.
+    pub reflink: holecopy_reflink,
+    /// What is durable on return.
+    pub sync: holecopy_sync,
+    /// Whether data goes through the page cache.
+    pub cache: holecopy_cache,
+    /// The metadata to keep, strictly.
+    pub preserve: holecopy_preserve,
+    /// 1 replaces a file or symlink at the destination, atomically.
+    pub overwrite: u32,
+    /// The most threads to work with. 1 starts none, and 0 lets the job choose.
+    pub workers: u32,
+    /// 1 if `mode` is given.
+    pub has_mode: u32,
+    /// Permission bits for the new file, instead of the base's.
+    pub mode: u32,
+    /// Run by run, or in whole granules.
+    pub strategy: holecopy_strategy,
+    /// 1 accepts diffs of another length. Data past the end extends the base, a trailing hole
+    /// does not, and a longer base keeps its tail.
+    pub allow_resize: u32,
+    /// 1 believes the holes that a diff's filesystem shows, though it is not known to be exact.
+    pub trust_diff_map: u32,
+    /// 1 writes nothing, and reports the plan.
+    pub dry_run: u32,
+    /// 1 if `min_runs` is given.
+    pub has_min_runs: u32,
+    /// 1 if `max_padding` is given.
+    pub has_max_padding: u32,
+    /// Must be 0.
+    pub reserved: u32,
+    /// The granule in bytes: a multiple of 4 KiB, up to 1 GiB. 0 means 1 MiB.
+    pub granule: u64,
+    /// The fewest runs for which AUTO spends space on granules, instead of 262,144.
+    pub min_runs: u64,
+    /// The most bytes per run that AUTO lets rounding add, instead of 64 KiB.
+    pub max_padding: u64,
+    /// The most bytes to move in a second, or 0 for no limit. Holes and clones are free.
+    pub rate_limit: u64,
+    /// Stops the job when it is tripped. May be NULL.
+    pub cancel: *const holecopy_cancel_token,
+    /// Told how far the job has come. May be NULL.
+    pub progress: holecopy_progress_fn,
+    /// Passed to `progress`.
+    pub progress_data: usize,
+}
+
+/// Options of holecopy_copy_tree. With `overwrite`, entries of an existing tree are replaced
+/// singly, and nothing else in it is deleted.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_tree_options {
+    /// sizeof this struct.
+    pub size: u32,
+    /// Whether the result may share blocks with its inputs.
+    pub reflink: holecopy_reflink,
+    /// What is durable on return.
+    pub sync: holecopy_sync,
+    /// Whether data goes through the page cache.
+    pub cache: holecopy_cache,
+    /// The metadata to keep, strictly.
+    pub preserve: holecopy_preserve,
+    /// 1 replaces a file or symlink at the destination, atomically.
+    pub overwrite: u32,
+    /// The most threads to work with. 1 starts none, and 0 lets the job choose.
+    pub workers: u32,
+    /// Where the copy has holes.
+    pub sparse: holecopy_sparse,
+    /// How far to believe the source's map.
+    pub holes: holecopy_holes,
+    /// 1 accepts a source that is written meanwhile.
+    pub allow_changes: u32,
+    /// 1 copies a mount point as an empty directory.
+    pub one_file_system: u32,
+    /// 1 copies what the source's links point to. A loop is an error.
+    pub follow_symlinks: u32,
+    /// The most bytes to move in a second, or 0 for no limit. Holes and clones are free.
+    pub rate_limit: u64,
+    /// Stops the job when it is tripped. May be NULL.
+    pub cancel: *const holecopy_cancel_token,
+    /// Told how far the job has come. May be NULL.
+    pub progress: holecopy_progress_fn,
+    /// Passed to `progress`.
+    pub progress_data: usize,
+    /// Chooses the entries to copy. NULL copies all.
+    pub filter: holecopy_filter_fn,
+    /// Passed to `filter`.
+    pub filter_data: usize,
+    /// Chooses whether to go on after a failure. With NULL, the first one stops the job.
+    pub on_error: holecopy_on_error_fn,
+    /// Passed to `on_error`.
+    pub on_error_data: usize,
+    /// The full names of xattrs to leave out.
+    pub xattr_exclude: *const *const c_char,
+    /// How many names `xattr_exclude` has.
+    pub xattr_exclude_count: size_t,
+}
+
+growing!(
+    holecopy_copy_options.rate_limit,
+    holecopy_merge_options.granule,
+    holecopy_tree_options.rate_limit
+);
+
+/// Core's options of the given type, with the fields that every job has.
+macro_rules! common {
+    ($type:ident, $c:ident) => {{
+        let mut options = $type::new();
+        options.reflink = $c.reflink.read("reflink")?.unwrap_or_default();
+        options.sync = $c.sync.read("sync")?;
+        options.cache = $c.cache.read("cache")?.unwrap_or_default();
+        options.preserve = $c.preserve.read()?;
+        options.overwrite = flag($c.overwrite, "overwrite")?;
+        options.workers = ($c.workers != 0).then_some($c.workers as usize);
+        options.rate_limit = ($c.rate_limit != 0).then_some($c.rate_limit);
+        // SAFETY: the pointers in the struct are null or valid, as `read` requires.
+        unsafe {
+            options.cancel = $c.cancel.as_ref().map(|token| token.0.clone());
+            options.progress = callback::progress($c.progress, $c.progress_data);
+        }
+        options
+    }};
+}
+
+/// As `common`, with the fields that a file's and a tree's copy share.
+macro_rules! copying {
+    ($type:ident, $c:ident) => {
+        common!($type, $c)
+            .sparse($c.sparse.read("sparse")?.unwrap_or_default())
+            .holes($c.holes.read("holes")?.unwrap_or_default())
+            .allow_changes(flag($c.allow_changes, "allow_changes")?)
+    };
+}
+
+impl holecopy_copy_options {
+    /// Converts a caller's struct, of any size.
+    ///
+    /// # Safety
+    /// `from` is null, or readable for as many bytes as its first four say. The pointers among
+    /// those bytes are null, or valid during `'a`.
+    pub unsafe fn read<'a>(from: *const Self) -> Result<CopyOptions<'a>> {
+        // SAFETY: the caller's promise.
+        let c = unsafe { read_options(from) }?;
+        let mut options = copying!(CopyOptions, c);
+        options.mode = flagged(c.mode, c.has_mode, "mode")?;
+        Ok(options)
+    }
+}
+
+impl holecopy_merge_options {
+    /// As [`holecopy_copy_options::read`].
+    pub unsafe fn read<'a>(from: *const Self) -> Result<MergeOptions<'a>> {
+        // SAFETY: the caller's promise.
+        let c = unsafe { read_options(from) }?;
+        reserved(c.reserved)?;
+        let mut options = common!(MergeOptions, c);
+        options.mode = flagged(c.mode, c.has_mode, "mode")?;
+        options.strategy = c.strategy.read("strategy")?.unwrap_or_default();
+        options.allow_resize = flag(c.allow_resize, "allow_resize")?;
+        options.trust_diff_map = flag(c.trust_diff_map, "trust_diff_map")?;
+        options.dry_run = flag(c.dry_run, "dry_run")?;
+        options.granule = (c.granule != 0).then_some(c.granule);
+        options.min_runs = flagged(c.min_runs, c.has_min_runs, "min_runs")?;
+        options.max_padding = flagged(c.max_padding, c.has_max_padding, "max_padding")?;
+        Ok(options)
+    }
+}
+
+impl holecopy_tree_options {
+    /// As [`holecopy_copy_options::read`].
+    pub unsafe fn read<'a>(from: *const Self) -> Result<TreeOptions<'a>> {
+        // SAFETY: the caller's promise.
+        let c = unsafe { read_options(from) }?;
+        let mut options = copying!(TreeOptions, c);
+        options.one_file_system = flag(c.one_file_system, "one_file_system")?;
+        options.follow_symlinks = flag(c.follow_symlinks, "follow_symlinks")?;
+        let (names, count, stride) = (c.xattr_exclude, c.xattr_exclude_count, size_of::<usize>());
+        // SAFETY: the callbacks, the array and its strings are null or valid, as promised.
+        unsafe {
+            options.filter = callback::filter(c.filter, c.filter_data);
+            options.on_error = callback::on_error(c.on_error, c.on_error_data);
+            options.xattr_exclude = array(names, count, stride, "xattr_exclude", |index, name| {
+                Ok(path(name.read_unaligned(), format_args!("xattr_exclude[{index}]"))?.into())
+            })?;
+        }
+        Ok(options)
+    }
+}

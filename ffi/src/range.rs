@@ -1,0 +1,163 @@
+//! Ranges, and the diffs that carry them.
+
+use std::ffi::{c_char, c_void};
+use std::{ptr, slice};
+
+use holecopy::{Diff, Range, Result};
+use libc::size_t;
+
+use crate::argument::{array, check_array, flag, give, not_null, path, refuse, reserved};
+use crate::enums::holecopy_status;
+use crate::error::{boundary, holecopy_error};
+use crate::sized::{check_size, growing, read_bytes};
+
+/// Bytes to take from one place and put in another. This struct will never grow.
+/// In an array, destinations are sorted and disjoint. An empty range does nothing.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_range {
+    /// Where the bytes are in the source or the diff.
+    pub source_offset: u64,
+    /// Where they go.
+    pub destination_offset: u64,
+    /// How many there are.
+    pub length: u64,
+}
+
+/// One layer of a merge: a file, and which of its bytes count. It may grow, so an array of them
+/// goes with its stride, sizeof(holecopy_diff).
+///
+/// With neither `ranges` nor `map_file`, the file's own map decides: a hole means "unchanged", and
+/// written zeros mean "now zero". With one of them, the file may be dense or packed end to end.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_diff {
+    /// 1 if only `ranges` count. If there are none, the diff then changes nothing.
+    pub has_ranges: u32,
+    /// Must be 0.
+    pub reserved: u32,
+    /// The file that holds the changed bytes.
+    pub path: *const c_char,
+    /// The bytes that count.
+    pub ranges: *const holecopy_range,
+    /// How many `ranges` there are.
+    pub range_count: size_t,
+    /// A file that lists the bytes that count, as `holecopy map --json` prints them, or NULL.
+    pub map_file: *const c_char,
+}
+
+growing!(holecopy_diff.path);
+
+impl holecopy_range {
+    /// Converts a caller's array.
+    ///
+    /// # Safety
+    /// `first` is null, or `count` ranges there are readable.
+    pub unsafe fn read(first: *const Self, count: usize) -> Result<Vec<Range>> {
+        array(first, count, size_of::<Self>(), "ranges", |_, range| {
+            // SAFETY: it lies within the caller's array.
+            let range = unsafe { range.read_unaligned() };
+            Ok(Range::new(range.source_offset, range.destination_offset, range.length))
+        })
+    }
+}
+
+impl holecopy_diff {
+    /// Converts a caller's array, whose elements may have any size.
+    ///
+    /// # Safety
+    /// `first` is null, or `count * stride` bytes there are readable. The pointers among those
+    /// bytes are null or valid.
+    pub unsafe fn read(first: *const Self, count: usize, stride: usize) -> Result<Vec<Diff>> {
+        check_size::<Self>(stride, "diff_stride")?;
+        array(first, count, stride, "diffs", |index, diff| {
+            // SAFETY: it lies within the caller's array, and its pointers are as promised.
+            unsafe { read_bytes(diff, stride, "it").and_then(|diff| diff.convert()) }
+                .or_else(|error| refuse(format_args!("diffs[{index}]:"), error))
+        })
+    }
+
+    /// # Safety
+    /// The pointers are null or valid.
+    unsafe fn convert(&self) -> Result<Diff> {
+        reserved(self.reserved)?;
+        let has_ranges = flag(self.has_ranges, "has_ranges")?;
+        if !has_ranges && (self.range_count != 0 || !self.ranges.is_null()) {
+            return refuse("ranges", "are given, but has_ranges is not set");
+        }
+        // SAFETY: the caller's promise.
+        unsafe {
+            let mut diff = Diff::new(path(self.path, "path")?);
+            if has_ranges {
+                diff.ranges = Some(holecopy_range::read(self.ranges, self.range_count)?);
+            }
+            if !self.map_file.is_null() {
+                diff.map_file = Some(path(self.map_file, "map_file")?.into());
+            }
+            Ok(diff)
+        }
+    }
+}
+
+/// Turns a dirty-page bitmap of `bitmap_size` bytes into the ranges of a diff, joining neighbours.
+///
+/// The layout is that of KVM_GET_DIRTY_LOG: page n is bit n % 8 of byte n / 8. `page_size` is a
+/// power of two. With `packed` 1, the diff holds only the dirty pages, end to end; with 0, each
+/// page lies at its own offset. Free `*ranges` with holecopy_ranges_free. If no page is dirty, and
+/// on failure, it is NULL and `*range_count` is 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_ranges_from_bitmap(
+    bitmap: *const c_void,
+    bitmap_size: size_t,
+    page_size: u64,
+    packed: u32,
+    ranges: *mut *mut holecopy_range,
+    range_count: *mut size_t,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the header's pointer contract. The bitmap is not null unless it is empty.
+    unsafe {
+        give(ranges, ptr::null_mut());
+        give(range_count, 0);
+        boundary(error, || {
+            not_null(ranges, "ranges")?;
+            not_null(range_count, "range_count")?;
+            check_array(bitmap, bitmap_size, 1, "bitmap")?;
+            let first = if bitmap_size == 0 { ptr::dangling() } else { bitmap.cast() };
+            let bitmap = slice::from_raw_parts(first, bitmap_size);
+            let found = holecopy::ranges_from_bitmap(bitmap, page_size, flag(packed, "packed")?)?;
+            give(ranges, allocated(&found)?);
+            give(range_count, found.len());
+            Ok(())
+        })
+    }
+}
+
+/// A copy from `malloc`, which can be freed without its length.
+fn allocated(ranges: &[Range]) -> Result<*mut holecopy_range> {
+    if ranges.is_empty() {
+        return Ok(ptr::null_mut());
+    }
+    // SAFETY: calloc has no precondition.
+    let first = unsafe { libc::calloc(ranges.len(), size_of::<holecopy_range>()) };
+    let first = first.cast::<holecopy_range>();
+    if first.is_null() {
+        return refuse("bitmap", "has more ranges than fit in memory");
+    }
+    for (index, &Range { source_offset, destination_offset, length, .. }) in
+        ranges.iter().enumerate()
+    {
+        // SAFETY: the allocation has room for every range.
+        unsafe {
+            first.add(index).write(holecopy_range { source_offset, destination_offset, length })
+        };
+    }
+    Ok(first)
+}
+
+/// Frees the array that holecopy_ranges_from_bitmap returned. NULL is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_ranges_free(ranges: *mut holecopy_range) {
+    // SAFETY: it is null or came from `allocated`, and the caller gives it up.
+    unsafe { libc::free(ranges.cast()) }
+}

@@ -1,0 +1,173 @@
+//! The report structs, and their conversion from core's.
+
+use holecopy::{CopyReport, Error, MergeReport, TreeReport};
+
+use crate::enums::{Numbered, holecopy_fallback, holecopy_rule, holecopy_strategy};
+use crate::sized::{Growing, growing};
+
+/// What holecopy_copy_file, holecopy_copy_fd or holecopy_copy_ranges did.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_copy_report {
+    /// sizeof this struct. The caller sets it, and the library all the rest.
+    pub size: u32,
+    /// Why a faster path was not taken.
+    pub fallback: holecopy_fallback,
+    /// Bytes that now share their blocks with an input. A whole-file clone counts
+    /// the file's length.
+    pub bytes_cloned: u64,
+    /// Bytes that the kernel or the server copied, with the small holes among them.
+    pub bytes_offloaded: u64,
+    /// Bytes that this process wrote.
+    pub bytes_written: u64,
+    /// Bytes that the source's map showed as holes, and that were never read.
+    pub hole_bytes: u64,
+    /// Bytes that were read, found to be zero, and left as holes.
+    pub zero_bytes_skipped: u64,
+    /// Owners, modes, times, xattrs and hard links that could not be kept.
+    pub metadata_skipped: u64,
+    /// The most threads that worked at once.
+    pub workers: u64,
+    /// How long the call took, in nanoseconds.
+    pub elapsed_ns: u64,
+}
+
+/// What holecopy_merge or holecopy_merge_in_place did or, in a dry run, would do.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_merge_report {
+    /// sizeof this struct. The caller sets it, and the library all the rest.
+    pub size: u32,
+    /// Why a faster path was not taken.
+    pub fallback: holecopy_fallback,
+    /// RUNS or GRANULES; AUTO if the merge failed before it chose.
+    pub strategy: holecopy_strategy,
+    /// What decided the strategy.
+    pub rule: holecopy_rule,
+    /// Bytes that now share their blocks with an input. A whole-file clone counts
+    /// the file's length.
+    pub bytes_cloned: u64,
+    /// Bytes that the kernel or the server copied, with the small holes among them.
+    pub bytes_offloaded: u64,
+    /// Bytes that this process wrote.
+    pub bytes_written: u64,
+    /// Bytes that the source's map showed as holes, and that were never read.
+    pub hole_bytes: u64,
+    /// Bytes that were read, found to be zero, and left as holes.
+    pub zero_bytes_skipped: u64,
+    /// Owners, modes, times, xattrs and hard links that could not be kept.
+    pub metadata_skipped: u64,
+    /// The most threads that worked at once.
+    pub workers: u64,
+    /// How long the call took, in nanoseconds.
+    pub elapsed_ns: u64,
+    /// Unbroken stretches of changed bytes, with all diffs laid over one another.
+    pub runs: u64,
+    /// The bytes in those runs: what RUNS lays over the base.
+    pub diff_bytes: u64,
+    /// The runs rounded out to granules: what GRANULES lays over the base.
+    pub rounded_bytes: u64,
+    /// Writes and range clones made.
+    pub writes: u64,
+    /// Reads of the base.
+    pub base_reads: u64,
+}
+
+/// What holecopy_copy_tree did.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_tree_report {
+    /// sizeof this struct. The caller sets it, and the library all the rest.
+    pub size: u32,
+    /// Why a faster path was not taken.
+    pub fallback: holecopy_fallback,
+    /// Bytes that now share their blocks with an input. A whole-file clone counts
+    /// the file's length.
+    pub bytes_cloned: u64,
+    /// Bytes that the kernel or the server copied, with the small holes among them.
+    pub bytes_offloaded: u64,
+    /// Bytes that this process wrote.
+    pub bytes_written: u64,
+    /// Bytes that the source's map showed as holes, and that were never read.
+    pub hole_bytes: u64,
+    /// Bytes that were read, found to be zero, and left as holes.
+    pub zero_bytes_skipped: u64,
+    /// Owners, modes, times, xattrs and hard links that could not be kept.
+    pub metadata_skipped: u64,
+    /// The most threads that worked at once.
+    pub workers: u64,
+    /// How long the call took, in nanoseconds.
+    pub elapsed_ns: u64,
+    /// Regular files whose data was copied.
+    pub files: u64,
+    /// Directories, the root among them.
+    pub directories: u64,
+    /// Symbolic links.
+    pub symlinks: u64,
+    /// Further names of an entry that was already copied.
+    pub hardlinks: u64,
+    /// FIFOs.
+    pub fifos: u64,
+    /// Sockets.
+    pub sockets: u64,
+    /// Block and character devices.
+    pub devices: u64,
+    /// Entries that `filter` left out. A directory counts once.
+    pub excluded: u64,
+    /// Entries that are missing because `on_error` skipped them, or because they are special
+    /// files that this user or filesystem cannot make.
+    pub skipped: u64,
+}
+
+/// The C form of one of core's reports.
+pub(crate) trait Report: Growing {
+    type Core: Default;
+
+    fn of(report: &Self::Core) -> Self;
+
+    fn carried_by(error: &Error) -> Option<&Self::Core>;
+}
+
+/// Implements [`Report`], given the fields beyond those that every job has.
+macro_rules! report {
+    ($c:ident = $core:ident, $carried_by:ident, enums [$($enum:ident),*], counts [$($count:ident),*]) => {
+        growing!($c.bytes_cloned);
+
+        impl Report for $c {
+            type Core = $core;
+
+            fn of(report: &$core) -> Self {
+                Self {
+                    size: size_of::<Self>() as u32,
+                    fallback: Numbered::of(report.fallback),
+                    bytes_cloned: report.bytes_cloned,
+                    bytes_offloaded: report.bytes_offloaded,
+                    bytes_written: report.bytes_written,
+                    hole_bytes: report.hole_bytes,
+                    zero_bytes_skipped: report.zero_bytes_skipped,
+                    metadata_skipped: report.metadata_skipped,
+                    workers: report.workers,
+                    elapsed_ns: report.elapsed.as_nanos().try_into().unwrap_or(u64::MAX),
+                    $($enum: Numbered::of(report.$enum),)*
+                    $($count: report.$count,)*
+                }
+            }
+
+            fn carried_by(error: &Error) -> Option<&$core> {
+                error.$carried_by()
+            }
+        }
+    };
+}
+
+report!(holecopy_copy_report = CopyReport, copy_report, enums [], counts []);
+report!(
+    holecopy_merge_report = MergeReport, merge_report,
+    enums [strategy, rule],
+    counts [runs, diff_bytes, rounded_bytes, writes, base_reads]
+);
+report!(
+    holecopy_tree_report = TreeReport, tree_report,
+    enums [],
+    counts [files, directories, symlinks, hardlinks, fifos, sockets, devices, excluded, skipped]
+);

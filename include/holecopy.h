@@ -1,0 +1,813 @@
+/*
+ * holecopy: copy large sparse files and trees, and merge VM memory diffs.
+ *
+ * Generated from ffi/src by `make header`. Do not edit.
+ *
+ * Errors     A call that can fail returns a holecopy_status, 0 on success. Unless `error` is NULL,
+ *            `*error` is then set: to NULL, or to an object to free with holecopy_error_free.
+ * Pointers   `options`, `report` and `error` may be NULL, and so may an array of no elements. Any
+ *            other NULL is HOLECOPY_STATUS_INVALID_ARGUMENT, unless the function says otherwise.
+ *            Pointers and descriptors must stay valid during the call, and none is kept after it.
+ *            Paths are bytes that end with a NUL.
+ * Structs    Zero an options or report struct, and set `size` to its sizeof. Zero means default.
+ *            A program may run with an older or a newer library than its header's: options that
+ *            it lacks are zero, and one that the library lacks is refused unless it is zero. A
+ *            report is filled on failure too, up to `size`, with zero in fields the library lacks.
+ * Values     Unknown enum values and bits are refused. A flag is 0 or 1. A value that has a `has_`
+ *            flag is refused without it.
+ * Callbacks  They run on the calling thread, never after the call has returned, and may call the
+ *            library. Their argument is valid until they return. They must return: no longjmp, no
+ *            exception, no pthread_exit or pthread_cancel.
+ * Threads    Any number of calls may run at once, also in a forked child. The library has no
+ *            global state and no signal handlers, and leaves no thread behind.
+ */
+
+#ifndef HOLECOPY_H
+#define HOLECOPY_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+// The version of this header. holecopy_version gives that of the library.
+#define HOLECOPY_VERSION "0.1.0"
+#define HOLECOPY_VERSION_MAJOR 0
+#define HOLECOPY_VERSION_MINOR 1
+#define HOLECOPY_VERSION_PATCH 0
+
+// major * 1000000 + minor * 1000 + patch
+#define HOLECOPY_VERSION_NUMBER 1000
+
+// Stops every job that was given it. Any number of threads may use one token at once.
+typedef struct holecopy_cancel_token holecopy_cancel_token;
+
+// Why a call failed. It never changes, and the strings taken from it live as long as it does.
+typedef struct holecopy_error holecopy_error;
+
+// The data ranges of one file, in order. One thread at a time may use it.
+typedef struct holecopy_extent_stream holecopy_extent_stream;
+
+// What a call returns: 0, or the kind of its error. Later releases may add kinds.
+typedef uint32_t holecopy_status;
+// Success.
+#define HOLECOPY_STATUS_OK 0
+// A system call failed, and no other kind fits.
+#define HOLECOPY_STATUS_IO 1
+// A path does not exist.
+#define HOLECOPY_STATUS_NOT_FOUND 2
+// The destination exists, and `overwrite` is off.
+#define HOLECOPY_STATUS_EXISTS 3
+// The caller may not do this.
+#define HOLECOPY_STATUS_PERMISSION_DENIED 4
+// The filesystem or the quota is full.
+#define HOLECOPY_STATUS_NO_SPACE 5
+// An option, a range or a descriptor cannot be used, or two options contradict each other.
+#define HOLECOPY_STATUS_INVALID_ARGUMENT 6
+// A directory, FIFO or device stands where a file is expected, or the reverse.
+#define HOLECOPY_STATUS_WRONG_TYPE 7
+// The destination is an input under another name, or lies inside the source tree.
+#define HOLECOPY_STATUS_SAME_FILE 8
+// An input was written, cut or extended during the job.
+#define HOLECOPY_STATUS_SOURCE_CHANGED 9
+// A diff, its ranges or its map file do not fit the base's length.
+#define HOLECOPY_STATUS_LENGTH_MISMATCH 10
+// The job needs an exact map, and the filesystem cannot give or keep one.
+#define HOLECOPY_STATUS_INEXACT_MAP 11
+// A map file is malformed.
+#define HOLECOPY_STATUS_INVALID_MAP 12
+// The filesystem cannot do what an option demands, such as HOLECOPY_REFLINK_ALWAYS.
+#define HOLECOPY_STATUS_UNSUPPORTED 13
+// The cancel token was tripped.
+#define HOLECOPY_STATUS_CANCELLED 14
+// The result is complete and has its name, but may not survive a power cut.
+#define HOLECOPY_STATUS_NOT_DURABLE 15
+// Symbolic links lead in a circle.
+#define HOLECOPY_STATUS_LOOP 16
+// A bug in this library, caught before it reached the caller.
+#define HOLECOPY_STATUS_INTERNAL 17
+
+// A stretch of a file. This struct will never grow.
+typedef struct holecopy_extent {
+    // Where it starts.
+    uint64_t offset;
+    // How many bytes it has.
+    uint64_t length;
+} holecopy_extent;
+
+// How far a file's map can be trusted.
+typedef uint32_t holecopy_accuracy;
+// There is no stream to ask.
+#define HOLECOPY_ACCURACY_DEFAULT 0
+// Right to 4 KiB in both directions: a merge accepts it.
+#define HOLECOPY_ACCURACY_EXACT 1
+// The filesystem shows holes, but not exactly enough for a merge.
+#define HOLECOPY_ACCURACY_APPROXIMATE 2
+// The filesystem shows no usable map.
+#define HOLECOPY_ACCURACY_UNKNOWN 3
+
+// Whether the result may share blocks with its inputs.
+typedef uint32_t holecopy_reflink;
+// As AUTO.
+#define HOLECOPY_REFLINK_DEFAULT 0
+// Clone where the filesystem can, and copy elsewhere.
+#define HOLECOPY_REFLINK_AUTO 1
+// Fail rather than copy. In a merge this applies to the base.
+#define HOLECOPY_REFLINK_ALWAYS 2
+// Share no blocks. This also rules out server-side copies, which may share them.
+#define HOLECOPY_REFLINK_NEVER 3
+
+// What has reached the disk when a call returns.
+typedef uint32_t holecopy_sync;
+// END for a merge and for a single file that replaces another, and otherwise NONE.
+#define HOLECOPY_SYNC_DEFAULT 0
+// Leave it to the kernel.
+#define HOLECOPY_SYNC_NONE 1
+// Everything, names included. A tree costs one `syncfs`.
+#define HOLECOPY_SYNC_END 2
+// As END, by one `fsync` for each file and directory.
+#define HOLECOPY_SYNC_EACH 3
+
+// Whether data goes through the page cache.
+typedef uint32_t holecopy_cache;
+// As AUTO.
+#define HOLECOPY_CACHE_DEFAULT 0
+// Whichever is faster.
+#define HOLECOPY_CACHE_AUTO 1
+// Always. This suits a file that is read next.
+#define HOLECOPY_CACHE_KEEP 2
+// As little as can be, so that nothing else is evicted.
+#define HOLECOPY_CACHE_BYPASS 3
+
+// The metadata to keep, as bits. Failing to keep what is named is an error.
+typedef uint32_t holecopy_preserve;
+// A file keeps its mode and a tree everything; what cannot be kept is only counted.
+#define HOLECOPY_PRESERVE_DEFAULT 0
+// Nothing: the umask decides the mode. It cannot be combined with another bit.
+#define HOLECOPY_PRESERVE_NONE 1
+// Permission bits.
+#define HOLECOPY_PRESERVE_MODE 2
+// User and group.
+#define HOLECOPY_PRESERVE_OWNER 4
+// Access and modification times.
+#define HOLECOPY_PRESERVE_TIMES 8
+// Extended attributes, with ACLs and capabilities.
+#define HOLECOPY_PRESERVE_XATTRS 16
+// Hard links within a tree.
+#define HOLECOPY_PRESERVE_HARDLINKS 32
+// Mode, owner, times, xattrs and hard links.
+#define HOLECOPY_PRESERVE_ALL 62
+
+// Where a copy has holes. A clone satisfies all but NEVER.
+typedef uint32_t holecopy_sparse;
+// As AUTO.
+#define HOLECOPY_SPARSE_DEFAULT 0
+// Keep the holes that the source shows. Where it shows none, find them by reading.
+#define HOLECOPY_SPARSE_AUTO 1
+// Also turn written zeros into holes.
+#define HOLECOPY_SPARSE_ALWAYS 2
+// Reproduce an exact map and check the result, or fail. This is the mode for a diff.
+#define HOLECOPY_SPARSE_EXACT 3
+// Allocate everything.
+#define HOLECOPY_SPARSE_NEVER 4
+
+// How far a copy believes the source's map.
+typedef uint32_t holecopy_holes;
+// As CHECK.
+#define HOLECOPY_HOLES_DEFAULT 0
+// Believe local filesystems that are known to be right. Elsewhere, read a sample of the
+// holes, and read everything on any doubt.
+#define HOLECOPY_HOLES_CHECK 1
+// Believe the filesystem. Where it has no map, a file with no blocks is all hole.
+#define HOLECOPY_HOLES_TRUST 2
+// Read everything.
+#define HOLECOPY_HOLES_IGNORE 3
+
+// What a job is doing. Later releases may add phases.
+typedef uint32_t holecopy_phase;
+// Not set. The library never gives this value.
+#define HOLECOPY_PHASE_DEFAULT 0
+// Finding and checking the diffs' runs.
+#define HOLECOPY_PHASE_MAP 1
+// Cloning a whole file. This is one system call, and cannot be cancelled.
+#define HOLECOPY_PHASE_CLONE 2
+// Moving data.
+#define HOLECOPY_PHASE_COPY 3
+// Waiting for the disk. This cannot be cancelled.
+#define HOLECOPY_PHASE_SYNC 4
+// The job has succeeded.
+#define HOLECOPY_PHASE_DONE 5
+
+// How far a job has come.
+typedef struct holecopy_progress {
+    // The size of this struct in the library that is loaded.
+    uint32_t size;
+    // What the job is doing.
+    holecopy_phase phase;
+    // 1 if `total` is known. A tree does not know it until it ends.
+    uint32_t has_total;
+    // 0.
+    uint32_t reserved;
+    // Bytes dealt with, holes included. It never falls.
+    uint64_t done;
+    // What `done` will reach, or 0 if that is not known.
+    uint64_t total;
+    // Files finished: in a tree, every entry that is not a directory.
+    uint64_t files;
+} holecopy_progress;
+
+// Called when the phase changes, about 20 times a second in between, and last with
+// HOLECOPY_PHASE_DONE on success. To stop the job from here, trip its cancel token.
+typedef void (*holecopy_progress_fn)(const struct holecopy_progress *progress, uintptr_t data);
+
+// Options of holecopy_copy_file, holecopy_copy_fd and holecopy_copy_ranges.
+// The last two refuse `overwrite`, `mode` and `preserve`: their file exists and keeps its own.
+typedef struct holecopy_copy_options {
+    // sizeof this struct.
+    uint32_t size;
+    // Whether the result may share blocks with its inputs.
+    holecopy_reflink reflink;
+    // What is durable on return.
+    holecopy_sync sync;
+    // Whether data goes through the page cache.
+    holecopy_cache cache;
+    // The metadata to keep, strictly.
+    holecopy_preserve preserve;
+    // 1 replaces a file or symlink at the destination, atomically.
+    uint32_t overwrite;
+    // The most threads to work with. 1 starts none, and 0 lets the job choose.
+    uint32_t workers;
+    // Where the copy has holes.
+    holecopy_sparse sparse;
+    // How far to believe the source's map.
+    holecopy_holes holes;
+    // 1 accepts a source that is written meanwhile.
+    uint32_t allow_changes;
+    // 1 if `mode` is given.
+    uint32_t has_mode;
+    // Permission bits for the new file, instead of the source's.
+    uint32_t mode;
+    // The most bytes to move in a second, or 0 for no limit. Holes and clones are free.
+    uint64_t rate_limit;
+    // Stops the job when it is tripped. May be NULL.
+    const struct holecopy_cancel_token *cancel;
+    // Told how far the job has come. May be NULL.
+    holecopy_progress_fn progress;
+    // Passed to `progress`.
+    uintptr_t progress_data;
+} holecopy_copy_options;
+
+// Why a faster path was not taken. Later releases may add reasons.
+typedef uint32_t holecopy_fallback;
+// Not set. The library never gives this value.
+#define HOLECOPY_FALLBACK_DEFAULT 0
+// The fastest path was taken.
+#define HOLECOPY_FALLBACK_NONE 1
+// The options rule out a clone.
+#define HOLECOPY_FALLBACK_CLONE_DISABLED 2
+// The filesystem cannot clone.
+#define HOLECOPY_FALLBACK_CLONE_UNSUPPORTED 3
+// The two files are on different filesystems.
+#define HOLECOPY_FALLBACK_CROSS_FILESYSTEM 4
+// The filesystem can clone, but would not clone this file or range.
+#define HOLECOPY_FALLBACK_CLONE_REFUSED 5
+// A server-side copy failed or made no progress.
+#define HOLECOPY_FALLBACK_OFFLOAD_FAILED 6
+// The source's filesystem shows no holes, so all of it was read.
+#define HOLECOPY_FALLBACK_NO_MAP 7
+// The source's map was malformed or hid data, so all of it was read.
+#define HOLECOPY_FALLBACK_MAP_DOUBTED 8
+
+// What holecopy_copy_file, holecopy_copy_fd or holecopy_copy_ranges did.
+typedef struct holecopy_copy_report {
+    // sizeof this struct. The caller sets it, and the library all the rest.
+    uint32_t size;
+    // Why a faster path was not taken.
+    holecopy_fallback fallback;
+    // Bytes that now share their blocks with an input. A whole-file clone counts
+    // the file's length.
+    uint64_t bytes_cloned;
+    // Bytes that the kernel or the server copied, with the small holes among them.
+    uint64_t bytes_offloaded;
+    // Bytes that this process wrote.
+    uint64_t bytes_written;
+    // Bytes that the source's map showed as holes, and that were never read.
+    uint64_t hole_bytes;
+    // Bytes that were read, found to be zero, and left as holes.
+    uint64_t zero_bytes_skipped;
+    // Owners, modes, times, xattrs and hard links that could not be kept.
+    uint64_t metadata_skipped;
+    // The most threads that worked at once.
+    uint64_t workers;
+    // How long the call took, in nanoseconds.
+    uint64_t elapsed_ns;
+} holecopy_copy_report;
+
+// Bytes to take from one place and put in another. This struct will never grow.
+// In an array, destinations are sorted and disjoint. An empty range does nothing.
+typedef struct holecopy_range {
+    // Where the bytes are in the source or the diff.
+    uint64_t source_offset;
+    // Where they go.
+    uint64_t destination_offset;
+    // How many there are.
+    uint64_t length;
+} holecopy_range;
+
+// What an entry of a tree is.
+typedef uint32_t holecopy_entry_kind;
+// Not set. The library never gives this value.
+#define HOLECOPY_ENTRY_KIND_DEFAULT 0
+// A regular file.
+#define HOLECOPY_ENTRY_KIND_FILE 1
+// A directory.
+#define HOLECOPY_ENTRY_KIND_DIRECTORY 2
+// A symbolic link.
+#define HOLECOPY_ENTRY_KIND_SYMLINK 3
+// A named pipe.
+#define HOLECOPY_ENTRY_KIND_FIFO 4
+// A Unix socket.
+#define HOLECOPY_ENTRY_KIND_SOCKET 5
+// A character device, or an overlayfs whiteout.
+#define HOLECOPY_ENTRY_KIND_CHAR_DEVICE 6
+// A block device.
+#define HOLECOPY_ENTRY_KIND_BLOCK_DEVICE 7
+
+// An entry that a tree's `filter` is asked about.
+typedef struct holecopy_entry {
+    // The size of this struct in the library that is loaded.
+    uint32_t size;
+    // What it is. With `follow_symlinks`, a link is what it points to.
+    holecopy_entry_kind kind;
+    // The path below the source's root.
+    const char *path;
+} holecopy_entry;
+
+// Asked about each entry below the root, in no set order. 0 leaves out the entry and all below it.
+typedef int (*holecopy_filter_fn)(const struct holecopy_entry *entry, uintptr_t data);
+
+// The answer of an `on_error` callback. An unknown value stops the job too.
+typedef uint32_t holecopy_error_action;
+// As STOP.
+#define HOLECOPY_ERROR_ACTION_DEFAULT 0
+// Fail the job with this error.
+#define HOLECOPY_ERROR_ACTION_STOP 1
+// Leave out the entry, or the piece of metadata, count it, and go on.
+#define HOLECOPY_ERROR_ACTION_SKIP 2
+
+// Asked about each entry or piece of metadata that fails. It must not free the error.
+typedef holecopy_error_action (*holecopy_on_error_fn)(const struct holecopy_error *error,
+                                                      uintptr_t data);
+
+// Options of holecopy_copy_tree. With `overwrite`, entries of an existing tree are replaced
+// singly, and nothing else in it is deleted.
+typedef struct holecopy_tree_options {
+    // sizeof this struct.
+    uint32_t size;
+    // Whether the result may share blocks with its inputs.
+    holecopy_reflink reflink;
+    // What is durable on return.
+    holecopy_sync sync;
+    // Whether data goes through the page cache.
+    holecopy_cache cache;
+    // The metadata to keep, strictly.
+    holecopy_preserve preserve;
+    // 1 replaces a file or symlink at the destination, atomically.
+    uint32_t overwrite;
+    // The most threads to work with. 1 starts none, and 0 lets the job choose.
+    uint32_t workers;
+    // Where the copy has holes.
+    holecopy_sparse sparse;
+    // How far to believe the source's map.
+    holecopy_holes holes;
+    // 1 accepts a source that is written meanwhile.
+    uint32_t allow_changes;
+    // 1 copies a mount point as an empty directory.
+    uint32_t one_file_system;
+    // 1 copies what the source's links point to. A loop is an error.
+    uint32_t follow_symlinks;
+    // The most bytes to move in a second, or 0 for no limit. Holes and clones are free.
+    uint64_t rate_limit;
+    // Stops the job when it is tripped. May be NULL.
+    const struct holecopy_cancel_token *cancel;
+    // Told how far the job has come. May be NULL.
+    holecopy_progress_fn progress;
+    // Passed to `progress`.
+    uintptr_t progress_data;
+    // Chooses the entries to copy. NULL copies all.
+    holecopy_filter_fn filter;
+    // Passed to `filter`.
+    uintptr_t filter_data;
+    // Chooses whether to go on after a failure. With NULL, the first one stops the job.
+    holecopy_on_error_fn on_error;
+    // Passed to `on_error`.
+    uintptr_t on_error_data;
+    // The full names of xattrs to leave out.
+    const char *const *xattr_exclude;
+    // How many names `xattr_exclude` has.
+    size_t xattr_exclude_count;
+} holecopy_tree_options;
+
+// What holecopy_copy_tree did.
+typedef struct holecopy_tree_report {
+    // sizeof this struct. The caller sets it, and the library all the rest.
+    uint32_t size;
+    // Why a faster path was not taken.
+    holecopy_fallback fallback;
+    // Bytes that now share their blocks with an input. A whole-file clone counts
+    // the file's length.
+    uint64_t bytes_cloned;
+    // Bytes that the kernel or the server copied, with the small holes among them.
+    uint64_t bytes_offloaded;
+    // Bytes that this process wrote.
+    uint64_t bytes_written;
+    // Bytes that the source's map showed as holes, and that were never read.
+    uint64_t hole_bytes;
+    // Bytes that were read, found to be zero, and left as holes.
+    uint64_t zero_bytes_skipped;
+    // Owners, modes, times, xattrs and hard links that could not be kept.
+    uint64_t metadata_skipped;
+    // The most threads that worked at once.
+    uint64_t workers;
+    // How long the call took, in nanoseconds.
+    uint64_t elapsed_ns;
+    // Regular files whose data was copied.
+    uint64_t files;
+    // Directories, the root among them.
+    uint64_t directories;
+    // Symbolic links.
+    uint64_t symlinks;
+    // Further names of an entry that was already copied.
+    uint64_t hardlinks;
+    // FIFOs.
+    uint64_t fifos;
+    // Sockets.
+    uint64_t sockets;
+    // Block and character devices.
+    uint64_t devices;
+    // Entries that `filter` left out. A directory counts once.
+    uint64_t excluded;
+    // Entries that are missing because `on_error` skipped them, or because they are special
+    // files that this user or filesystem cannot make.
+    uint64_t skipped;
+} holecopy_tree_report;
+
+// One layer of a merge: a file, and which of its bytes count. It may grow, so an array of them
+// goes with its stride, sizeof(holecopy_diff).
+//
+// With neither `ranges` nor `map_file`, the file's own map decides: a hole means "unchanged", and
+// written zeros mean "now zero". With one of them, the file may be dense or packed end to end.
+typedef struct holecopy_diff {
+    // 1 if only `ranges` count. If there are none, the diff then changes nothing.
+    uint32_t has_ranges;
+    // Must be 0.
+    uint32_t reserved;
+    // The file that holds the changed bytes.
+    const char *path;
+    // The bytes that count.
+    const struct holecopy_range *ranges;
+    // How many `ranges` there are.
+    size_t range_count;
+    // A file that lists the bytes that count, as `holecopy map --json` prints them, or NULL.
+    const char *map_file;
+} holecopy_diff;
+
+// How a merge writes the diff.
+typedef uint32_t holecopy_strategy;
+// As AUTO.
+#define HOLECOPY_STRATEGY_DEFAULT 0
+// Choose by the rules; see holecopy_rule.
+#define HOLECOPY_STRATEGY_AUTO 1
+// Write or clone each run by itself.
+#define HOLECOPY_STRATEGY_RUNS 2
+// Round the runs out to granules, and write those whole.
+#define HOLECOPY_STRATEGY_GRANULES 3
+
+// Options of holecopy_merge and holecopy_merge_in_place.
+// The latter refuses `overwrite`, `mode`, `preserve` and HOLECOPY_REFLINK_ALWAYS.
+typedef struct holecopy_merge_options {
+    // sizeof this struct.
+    uint32_t size;
+    // Whether the result may share blocks with its inputs.
+    holecopy_reflink reflink;
+    // What is durable on return.
+    holecopy_sync sync;
+    // Whether data goes through the page cache.
+    holecopy_cache cache;
+    // The metadata to keep, strictly.
+    holecopy_preserve preserve;
+    // 1 replaces a file or symlink at the destination, atomically.
+    uint32_t overwrite;
+    // The most threads to work with. 1 starts none, and 0 lets the job choose.
+    uint32_t workers;
+    // 1 if `mode` is given.
+    uint32_t has_mode;
+    // Permission bits for the new file, instead of the base's.
+    uint32_t mode;
+    // Run by run, or in whole granules.
+    holecopy_strategy strategy;
+    // 1 accepts diffs of another length. Data past the end extends the base, a trailing hole
+    // does not, and a longer base keeps its tail.
+    uint32_t allow_resize;
+    // 1 believes the holes that a diff's filesystem shows, though it is not known to be exact.
+    uint32_t trust_diff_map;
+    // 1 writes nothing, and reports the plan.
+    uint32_t dry_run;
+    // 1 if `min_runs` is given.
+    uint32_t has_min_runs;
+    // 1 if `max_padding` is given.
+    uint32_t has_max_padding;
+    // Must be 0.
+    uint32_t reserved;
+    // The granule in bytes: a multiple of 4 KiB, up to 1 GiB. 0 means 1 MiB.
+    uint64_t granule;
+    // The fewest runs for which AUTO spends space on granules, instead of 262,144.
+    uint64_t min_runs;
+    // The most bytes per run that AUTO lets rounding add, instead of 64 KiB.
+    uint64_t max_padding;
+    // The most bytes to move in a second, or 0 for no limit. Holes and clones are free.
+    uint64_t rate_limit;
+    // Stops the job when it is tripped. May be NULL.
+    const struct holecopy_cancel_token *cancel;
+    // Told how far the job has come. May be NULL.
+    holecopy_progress_fn progress;
+    // Passed to `progress`.
+    uintptr_t progress_data;
+} holecopy_merge_options;
+
+// What decided a merge's strategy. Later releases may add rules.
+typedef uint32_t holecopy_rule;
+// Not set. The library never gives this value.
+#define HOLECOPY_RULE_DEFAULT 0
+// The merge failed before it chose.
+#define HOLECOPY_RULE_UNDECIDED 1
+// The caller named the strategy.
+#define HOLECOPY_RULE_REQUESTED 2
+// Granules cost no space here, so the faster strategy was taken.
+#define HOLECOPY_RULE_FASTER 3
+// Run by run: there are fewer runs than `min_runs`.
+#define HOLECOPY_RULE_MIN_RUNS 4
+// Run by run: rounding would add more than `max_padding` per run.
+#define HOLECOPY_RULE_MAX_PADDING 5
+// Run by run: the free space is unknown, too small, or claimed by another merge.
+#define HOLECOPY_RULE_ROOM 6
+// Granules: all three rules hold.
+#define HOLECOPY_RULE_RULES_MET 7
+
+// What holecopy_merge or holecopy_merge_in_place did or, in a dry run, would do.
+typedef struct holecopy_merge_report {
+    // sizeof this struct. The caller sets it, and the library all the rest.
+    uint32_t size;
+    // Why a faster path was not taken.
+    holecopy_fallback fallback;
+    // RUNS or GRANULES; AUTO if the merge failed before it chose.
+    holecopy_strategy strategy;
+    // What decided the strategy.
+    holecopy_rule rule;
+    // Bytes that now share their blocks with an input. A whole-file clone counts
+    // the file's length.
+    uint64_t bytes_cloned;
+    // Bytes that the kernel or the server copied, with the small holes among them.
+    uint64_t bytes_offloaded;
+    // Bytes that this process wrote.
+    uint64_t bytes_written;
+    // Bytes that the source's map showed as holes, and that were never read.
+    uint64_t hole_bytes;
+    // Bytes that were read, found to be zero, and left as holes.
+    uint64_t zero_bytes_skipped;
+    // Owners, modes, times, xattrs and hard links that could not be kept.
+    uint64_t metadata_skipped;
+    // The most threads that worked at once.
+    uint64_t workers;
+    // How long the call took, in nanoseconds.
+    uint64_t elapsed_ns;
+    // Unbroken stretches of changed bytes, with all diffs laid over one another.
+    uint64_t runs;
+    // The bytes in those runs: what RUNS lays over the base.
+    uint64_t diff_bytes;
+    // The runs rounded out to granules: what GRANULES lays over the base.
+    uint64_t rounded_bytes;
+    // Writes and range clones made.
+    uint64_t writes;
+    // Reads of the base.
+    uint64_t base_reads;
+} holecopy_merge_report;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// Makes a token that has not been tripped. Free it with holecopy_cancel_token_free.
+struct holecopy_cancel_token *holecopy_cancel_token_new(void);
+
+// Makes a token that trips with `parent`, and that can also be tripped alone. The two may be
+// freed in either order. With a NULL parent, this is holecopy_cancel_token_new.
+struct holecopy_cancel_token *holecopy_cancel_token_child(const struct holecopy_cancel_token *parent);
+
+// Trips the token for good: its jobs clean up and return HOLECOPY_STATUS_CANCELLED. This does not
+// wait, so a callback or a signal handler may call it. NULL is ignored.
+void holecopy_cancel_token_cancel(const struct holecopy_cancel_token *token);
+
+// 1 if the token, or one that it is a child of, has been tripped. Otherwise, and for NULL, 0.
+uint32_t holecopy_cancel_token_is_cancelled(const struct holecopy_cancel_token *token);
+
+// Frees a token, once the calls that were given it have returned. NULL is ignored.
+void holecopy_cancel_token_free(struct holecopy_cancel_token *token);
+
+// The status that the failed call returned; HOLECOPY_STATUS_OK for NULL.
+holecopy_status holecopy_error_kind(const struct holecopy_error *error);
+
+// The errno of the system call that failed, or the nearest one. It is 0 only for NULL.
+int holecopy_error_errno(const struct holecopy_error *error);
+
+// The stable name of the step that failed, such as "open" or "set_xattr"; "" for NULL.
+const char *holecopy_error_operation(const struct holecopy_error *error);
+
+// One line of UTF-8 with the operation, the path, the cause and any way out; "" for NULL.
+// File names in it are escaped, so it is safe to print. Its wording may change.
+const char *holecopy_error_message(const struct holecopy_error *error);
+
+// The file that the step failed on, as raw bytes, or NULL: bad options and descriptors have none.
+const char *holecopy_error_path(const struct holecopy_error *error);
+
+// In a tree, the entry's path below both roots, which is "" for the roots. Otherwise NULL.
+const char *holecopy_error_entry(const struct holecopy_error *error);
+
+// The name of the extended attribute that could not be read or set, or NULL.
+const char *holecopy_error_xattr(const struct holecopy_error *error);
+
+// Frees an error that a call returned, and its strings. NULL is ignored.
+void holecopy_error_free(struct holecopy_error *error);
+
+// Starts to list where a regular file has data, without reading any. This is the map that a merge
+// would use. The list is clipped to `window`; NULL is the whole file, and an empty one has no
+// extents. Free `*stream` with holecopy_extent_stream_free; on failure it is NULL.
+holecopy_status holecopy_extents(const char *path,
+                                 const struct holecopy_extent *window,
+                                 struct holecopy_extent_stream **stream,
+                                 struct holecopy_error **error);
+
+// As holecopy_extents, for an open file. The stream has a descriptor of its own, so `fd` may be
+// closed at once. Its flags and its offset stay as they are.
+holecopy_status holecopy_extents_fd(int fd,
+                                    const struct holecopy_extent *window,
+                                    struct holecopy_extent_stream **stream,
+                                    struct holecopy_error **error);
+
+// Stores the next extents, up to `capacity` of them (at least 1), and their number in `*count`.
+// Success with fewer than `capacity` is the end. If the map cannot be read further, `*count` has
+// those before the failure, and every later call fails too.
+holecopy_status holecopy_extent_stream_next(struct holecopy_extent_stream *stream,
+                                            struct holecopy_extent *extents,
+                                            size_t capacity,
+                                            size_t *count,
+                                            struct holecopy_error **error);
+
+// How far the map can be trusted; HOLECOPY_ACCURACY_DEFAULT for NULL.
+holecopy_accuracy holecopy_extent_stream_accuracy(const struct holecopy_extent_stream *stream);
+
+// Why the map is not exact, as UTF-8 that lives as long as the stream. NULL if it is, or for NULL.
+const char *holecopy_extent_stream_reason(const struct holecopy_extent_stream *stream);
+
+// The length of the whole file, whatever the window; 0 for NULL.
+uint64_t holecopy_extent_stream_file_length(const struct holecopy_extent_stream *stream);
+
+// Closes a stream, at any point. NULL is ignored.
+void holecopy_extent_stream_free(struct holecopy_extent_stream *stream);
+
+// Copies the regular file `source` to the new file `destination`, keeping its holes, and cloning
+// it where the filesystem can.
+//
+// The copy gets its name last. After any failure but HOLECOPY_STATUS_NOT_DURABLE, `destination` is
+// absent or is what it was. One that exists is an error, unless `overwrite` is set.
+holecopy_status holecopy_copy_file(const char *source,
+                                   const char *destination,
+                                   const struct holecopy_copy_options *options,
+                                   struct holecopy_copy_report *report,
+                                   struct holecopy_error **error);
+
+// Makes the open regular file `destination` equal to `source`, in place, its length included.
+//
+// Both descriptors stay open, with their flags and offsets as they were. `destination` must be
+// writable and not O_APPEND. After a failure its content is unspecified.
+holecopy_status holecopy_copy_fd(int source,
+                                 int destination,
+                                 const struct holecopy_copy_options *options,
+                                 struct holecopy_copy_report *report,
+                                 struct holecopy_error **error);
+
+// Copies `range_count` ranges between open regular files, and leaves all other bytes alone.
+//
+// The descriptors are as for holecopy_copy_fd, and may be the same file. A range past the source's
+// end, or one that overlaps a destination in the same file, is refused before any write. After
+// another failure, the bytes within the ranges are unspecified.
+holecopy_status holecopy_copy_ranges(int source,
+                                     int destination,
+                                     const struct holecopy_range *ranges,
+                                     size_t range_count,
+                                     const struct holecopy_copy_options *options,
+                                     struct holecopy_copy_report *report,
+                                     struct holecopy_error **error);
+
+// Copies the directory `source`, with all that is in it and its metadata, to `destination`.
+//
+// `destination` is the copy itself. It must be absent or an empty directory, unless `overwrite` is
+// set, and is never followed if it is a symlink. After a failure the copy stays, partial, but
+// holds only whole files.
+holecopy_status holecopy_copy_tree(const char *source,
+                                   const char *destination,
+                                   const struct holecopy_tree_options *options,
+                                   struct holecopy_tree_report *report,
+                                   struct holecopy_error **error);
+
+// Lays `diff_count` diffs, oldest first, over `base`, into the new file `output`. `diff_stride` is
+// sizeof(holecopy_diff).
+//
+// `base` is never written, so a running VM may map it. A diff whose map is not known to be exact
+// is refused before any write, with HOLECOPY_STATUS_INEXACT_MAP. `output` gets its name last, as
+// in holecopy_copy_file, and by default is durable on return.
+holecopy_status holecopy_merge(const char *base,
+                               const struct holecopy_diff *diffs,
+                               size_t diff_count,
+                               size_t diff_stride,
+                               const char *output,
+                               const struct holecopy_merge_options *options,
+                               struct holecopy_merge_report *report,
+                               struct holecopy_error **error);
+
+// As holecopy_merge, but writes into `base`, which nothing else may be using.
+//
+// After a failure or a kill, `base` may be partly merged. The same call again completes it.
+holecopy_status holecopy_merge_in_place(const char *base,
+                                        const struct holecopy_diff *diffs,
+                                        size_t diff_count,
+                                        size_t diff_stride,
+                                        const struct holecopy_merge_options *options,
+                                        struct holecopy_merge_report *report,
+                                        struct holecopy_error **error);
+
+// The version of the library that is loaded, such as "1.2.3". The string is static.
+const char *holecopy_version(void);
+
+// The version of the library that is loaded, to compare with HOLECOPY_VERSION_NUMBER.
+uint32_t holecopy_version_number(void);
+
+// The value's name, such as "not_found", as a static string; NULL for an unknown value.
+const char *holecopy_status_name(holecopy_status value);
+
+// The value's name, such as "always", as a static string; NULL for an unknown value.
+const char *holecopy_reflink_name(holecopy_reflink value);
+
+// The value's name, such as "exact", as a static string; NULL for an unknown value.
+const char *holecopy_sparse_name(holecopy_sparse value);
+
+// The value's name, such as "trust", as a static string; NULL for an unknown value.
+const char *holecopy_holes_name(holecopy_holes value);
+
+// The value's name, such as "end", as a static string; NULL for an unknown value.
+const char *holecopy_sync_name(holecopy_sync value);
+
+// The value's name, such as "bypass", as a static string; NULL for an unknown value.
+const char *holecopy_cache_name(holecopy_cache value);
+
+// The value's name, such as "granules", as a static string; NULL for an unknown value.
+const char *holecopy_strategy_name(holecopy_strategy value);
+
+// The value's name, such as "skip", as a static string; NULL for an unknown value.
+const char *holecopy_error_action_name(holecopy_error_action value);
+
+// The value's name, such as "no_map", as a static string; NULL for an unknown value.
+const char *holecopy_fallback_name(holecopy_fallback value);
+
+// The value's name, such as "min_runs", as a static string; NULL for an unknown value.
+const char *holecopy_rule_name(holecopy_rule value);
+
+// The value's name, such as "copy", as a static string; NULL for an unknown value.
+const char *holecopy_phase_name(holecopy_phase value);
+
+// The value's name, such as "symlink", as a static string; NULL for an unknown value.
+const char *holecopy_entry_kind_name(holecopy_entry_kind value);
+
+// The value's name, such as "exact", as a static string; NULL for an unknown value.
+const char *holecopy_accuracy_name(holecopy_accuracy value);
+
+// Turns a dirty-page bitmap of `bitmap_size` bytes into the ranges of a diff, joining neighbours.
+//
+// The layout is that of KVM_GET_DIRTY_LOG: page n is bit n % 8 of byte n / 8. `page_size` is a
+// power of two. With `packed` 1, the diff holds only the dirty pages, end to end; with 0, each
+// page lies at its own offset. Free `*ranges` with holecopy_ranges_free. If no page is dirty, and
+// on failure, it is NULL and `*range_count` is 0.
+holecopy_status holecopy_ranges_from_bitmap(const void *bitmap,
+                                            size_t bitmap_size,
+                                            uint64_t page_size,
+                                            uint32_t packed,
+                                            struct holecopy_range **ranges,
+                                            size_t *range_count,
+                                            struct holecopy_error **error);
+
+// Frees the array that holecopy_ranges_from_bitmap returned. NULL is ignored.
+void holecopy_ranges_free(struct holecopy_range *ranges);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* HOLECOPY_H */

@@ -1,0 +1,267 @@
+//! The command line. The doc comments here are the text of `--help` and of the man pages.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Args, Parser, Subcommand};
+use holecopy::{Cache, ErrorAction, Holes, Preserve, Reflink, Sparse, Strategy, SyncMode};
+
+use crate::exclude::Glob;
+use crate::values::{any_path, octal, one_of, size};
+
+const ROOT_HELP: &str = "\
+Examples:
+  holecopy copy disk.raw clone.raw
+  holecopy copy -r rootfs rootfs.new
+  holecopy merge mem mem.diff --output=mem.new
+  holecopy map mem.diff
+
+Exit status:
+  0  Success.
+  1  The job failed, or --on-error=skip left something out.
+  2  The call was wrong, and nothing was done.
+  On SIGINT, SIGTERM or SIGHUP it cleans up and dies by that signal.";
+
+const COPY_HELP: &str = "\
+Examples:
+  # Clone a disk image, or copy its data and keep its holes
+  holecopy copy disk.raw clone.raw
+
+  # Replace a file atomically, and turn written zeros into holes
+  holecopy copy --overwrite --sparse=always disk.raw clone.raw
+
+  # Copy a tree with all its metadata, durably, without its logs
+  holecopy copy -r --sync=end --exclude='*.log' rootfs rootfs.new";
+
+const MERGE_HELP: &str = "\
+Examples:
+  # Make a new snapshot from a base and two diffs, oldest first
+  holecopy merge mem mem.diff mem.diff2 --output=mem.new
+
+  # See what a merge would do
+  holecopy merge mem mem.diff --in-place --dry-run
+
+  # Save a diff's map, and merge by it where the holes are lost
+  holecopy map --json mem.diff > mem.map
+  holecopy merge mem mem.diff --ranges=mem.map --in-place";
+
+const MAP_HELP: &str = "\
+Examples:
+  # List the data in the first 64 MiB
+  holecopy map --length=64M disk.raw
+
+  # Save a diff's map before the diff travels
+  holecopy map --json mem.diff > mem.map";
+
+const REBASE_HELP: &str = "\
+Examples:
+  # In place of rebase-snap
+  holecopy rebase --base-file mem --diff-file mem.diff
+
+  # In place of snapshot-editor edit-memory rebase
+  holecopy rebase --memory-path mem --diff-path mem.diff";
+
+/// Copy large sparse files and trees, and merge VM memory diffs
+#[derive(Parser)]
+#[command(name = "holecopy", bin_name = "holecopy", version, after_help = ROOT_HELP)]
+#[command(max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Copy a file or, with -r, a tree
+    #[command(after_help = COPY_HELP)]
+    Copy(CopyArgs),
+    /// Lay diffs over a base, into a new file or in place
+    #[command(after_help = MERGE_HELP)]
+    Merge(MergeArgs),
+    /// List where a file's data lies, and say how far that can be trusted
+    #[command(after_help = MAP_HELP)]
+    Map(MapArgs),
+    /// Merge a diff into its base, with the flags and length rules of Firecracker's tools
+    #[command(after_help = REBASE_HELP)]
+    Rebase(RebaseArgs),
+}
+
+/// The options of both a copy and a merge.
+#[derive(Args)]
+pub struct Common {
+    /// Share blocks with the input: `always` fails rather than copy
+    #[arg(long, value_name = "WHEN", default_value_t, value_parser = one_of(Reflink::ALL))]
+    pub reflink: Reflink,
+    /// Replace a file or symlink at the destination, atomically
+    #[arg(long)]
+    pub overwrite: bool,
+    /// What is durable on exit. The default is `end` for a merge and for a file that replaces
+    /// another, and otherwise `none`
+    #[arg(long, value_name = "WHEN", value_parser = one_of(SyncMode::ALL))]
+    pub sync: Option<SyncMode>,
+    /// Metadata that must be kept: none, all, or any of mode,owner,times,xattrs,hardlinks. By
+    /// default a file keeps its mode, and a tree all that it can
+    #[arg(long, value_name = "LIST")]
+    pub preserve: Option<Preserve>,
+    /// Permission bits for the new file, instead of the input's
+    #[arg(long, value_name = "OCTAL", value_parser = octal)]
+    pub mode: Option<u32>,
+    /// Whether data goes through the page cache: `keep` suits a file that is read next
+    #[arg(long, value_name = "HOW", default_value_t, value_parser = one_of(Cache::ALL))]
+    pub cache: Cache,
+    /// The most threads to work with; 1 starts none
+    #[arg(long, value_name = "N")]
+    pub workers: Option<usize>,
+    /// The most bytes to move in a second, such as 200M
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    pub rate_limit: Option<u64>,
+    /// Print the report, and any error, as one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct CopyArgs {
+    /// The file or tree to copy
+    #[arg(value_name = "SRC", value_parser = any_path())]
+    pub source: PathBuf,
+    /// The copy. A file may also go into a directory; a tree's DST is always the copy itself
+    #[arg(value_name = "DST", value_parser = any_path())]
+    pub destination: PathBuf,
+    /// If SRC is a directory, copy it and all below it
+    #[arg(short, long, short_alias = 'R')]
+    pub recursive: bool,
+    /// Where the copy has holes: `always` also turns written zeros into holes, and `exact`
+    /// reproduces the map of a diff or fails
+    #[arg(long, value_name = "WHEN", default_value_t, value_parser = one_of(Sparse::ALL))]
+    pub sparse: Sparse,
+    /// How far to believe the source's map: `ignore` reads everything
+    #[arg(long, value_name = "HOW", default_value_t, value_parser = one_of(Holes::ALL))]
+    pub holes: Holes,
+    /// Accept a source that is written meanwhile
+    #[arg(long)]
+    pub allow_changes: bool,
+    #[command(flatten)]
+    pub common: Common,
+    #[command(flatten)]
+    pub tree: TreeArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Tree options")]
+pub struct TreeArgs {
+    /// Leave out what matches, and all below it. GLOB matches a name at any depth or, if it has
+    /// a slash, a path below SRC; a final slash means directories only. May be repeated
+    #[arg(long, value_name = "GLOB")]
+    pub exclude: Vec<Glob>,
+    /// Leave out the extended attribute of this name. May be repeated
+    #[arg(long, value_name = "NAME")]
+    pub xattr_exclude: Vec<OsString>,
+    /// When an entry fails, stop (the default), or name it, go on, and exit with 1 at the end
+    #[arg(long, value_name = "ACTION", value_parser = one_of(ErrorAction::ALL))]
+    pub on_error: Option<ErrorAction>,
+    /// Copy a mount point as an empty directory
+    #[arg(long)]
+    pub one_file_system: bool,
+    /// Copy what the source's links point to
+    #[arg(long)]
+    pub follow_symlinks: bool,
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("result").required(true).args(["output", "in_place"]))]
+pub struct MergeArgs {
+    /// The full snapshot
+    #[arg(value_parser = any_path())]
+    pub base: PathBuf,
+    /// Sparse files of the base's length, oldest first: a hole means "unchanged"
+    #[arg(value_name = "DIFF", required = true, value_parser = any_path())]
+    pub diffs: Vec<PathBuf>,
+    /// Make this new file, and leave the base as it is
+    #[arg(short, long, value_name = "FILE", value_parser = any_path())]
+    pub output: Option<PathBuf>,
+    /// Write into the base. If this is interrupted, a second run completes it
+    #[arg(long)]
+    pub in_place: bool,
+    /// Take a diff's ranges from a file saved by `holecopy map --json`. Give it once per diff,
+    /// in their order; `auto` stands for a diff's own map
+    #[arg(long, value_name = "FILE", value_parser = any_path())]
+    pub ranges: Vec<PathBuf>,
+    /// Believe the holes that a diff's filesystem shows, though it is not known to be exact
+    #[arg(long)]
+    pub trust_diff_map: bool,
+    /// Accept diffs of another length: data past the end extends the base
+    #[arg(long)]
+    pub allow_resize: bool,
+    /// Write nothing, and report the plan
+    #[arg(long)]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub common: Common,
+    #[command(flatten)]
+    pub strategy: StrategyArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Strategy options")]
+pub struct StrategyArgs {
+    /// Write each run by itself, or round the runs out to whole granules
+    #[arg(long, value_name = "HOW", default_value_t, value_parser = one_of(Strategy::ALL))]
+    pub strategy: Strategy,
+    /// The size of a granule: a multiple of 4K, and 1M by default
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    pub granule: Option<u64>,
+    /// The fewest runs for which `auto` spends space on granules: 262144 by default
+    #[arg(long, value_name = "N")]
+    pub min_runs: Option<u64>,
+    /// The most that `auto` lets rounding add per run: 64K by default
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    pub max_padding: Option<u64>,
+}
+
+#[derive(Args)]
+pub struct MapArgs {
+    /// The file to map. None of its data is read
+    #[arg(value_parser = any_path())]
+    pub file: PathBuf,
+    /// Start here
+    #[arg(long, value_name = "SIZE", value_parser = size, conflicts_with = "json")]
+    pub offset: Option<u64>,
+    /// Map only this many bytes
+    #[arg(long, value_name = "SIZE", value_parser = size, conflicts_with = "json")]
+    pub length: Option<u64>,
+    /// Print the whole map as `qemu-img map --output=json` does, for `merge --ranges`. Fails on
+    /// a map that a merge would refuse
+    #[arg(long)]
+    pub json: bool,
+    /// With --json, print such a map too. A merge by it can corrupt the guest
+    #[arg(long, requires = "json")]
+    pub allow_inexact: bool,
+}
+
+#[derive(Args)]
+pub struct RebaseArgs {
+    /// The memory file to write into; snapshot-editor calls it --memory-path
+    #[arg(short = 'm', long, visible_alias = "memory-path")]
+    #[arg(value_name = "FILE", value_parser = any_path())]
+    pub base_file: PathBuf,
+    /// The diff; snapshot-editor calls it --diff-path. Data past the base's end extends the base,
+    /// and a trailing hole does not
+    #[arg(short, long, visible_alias = "diff-path")]
+    #[arg(value_name = "FILE", value_parser = any_path())]
+    pub diff_file: PathBuf,
+    /// Take the diff's ranges from a file saved by `holecopy map --json`
+    #[arg(long, value_name = "FILE", value_parser = any_path())]
+    pub ranges: Option<PathBuf>,
+    /// Believe the holes that the diff's filesystem shows, though it is not known to be exact
+    #[arg(long)]
+    pub trust_diff_map: bool,
+    /// Print the report, and any error, as one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[test]
+fn the_definition_is_consistent() {
+    crate::definition().debug_assert();
+}

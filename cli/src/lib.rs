@@ -1,0 +1,58 @@
+//! The `holecopy` command. It is a library so that the Python wheel's entry point runs the same
+//! code as the binary; its Rust interface is not stable.
+
+mod args;
+mod bar;
+mod copy;
+mod exclude;
+mod job;
+mod map;
+mod merge;
+mod output;
+mod signals;
+mod summary;
+mod values;
+
+use std::ffi::OsString;
+
+use clap::{CommandFactory, Parser};
+use holecopy::Error;
+
+use args::{Cli, Command};
+use output::Status;
+
+/// The command's definition, from which its man pages and completions are made.
+pub fn definition() -> clap::Command {
+    Cli::command()
+}
+
+/// Runs the command and returns its exit status. `arguments` starts with the program's name.
+///
+/// It takes over the process: a job that is interrupted cleans up, and then dies by the signal.
+pub fn run(arguments: Vec<OsString>) -> u8 {
+    signals::survive_size_limit();
+    let status = match Cli::try_parse_from(&arguments).map(|cli| cli.command) {
+        Ok(Command::Copy(args)) => copy::run(&args),
+        Ok(Command::Merge(args)) => merge::run(&args),
+        Ok(Command::Rebase(args)) => merge::rebase(&args),
+        Ok(Command::Map(args)) => map::run(&args),
+        Err(error) if error.use_stderr() => wrong_call(&error, &arguments),
+        Err(help) => output::checked(help.print()),
+    };
+    signals::die_if_caught();
+    status as u8
+}
+
+/// A caller who asked for a report in JSON gets the error in JSON, though the line did not parse.
+fn wrong_call(error: &clap::Error, arguments: &[OsString]) -> Status {
+    let _ = error.print();
+    let mut options = arguments.iter().take_while(|argument| *argument != "--");
+    if arguments.get(1).is_some_and(|job| job != "map") && options.any(|option| option == "--json")
+    {
+        let text = error.to_string();
+        let cause = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+        let message = cause.split_whitespace().collect::<Vec<_>>().join(" ");
+        output::print(&output::json(&[], Some(&Error::invalid_argument(message))));
+    }
+    Status::WrongCall
+}

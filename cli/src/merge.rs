@@ -1,0 +1,66 @@
+//! `holecopy merge` and `holecopy rebase`.
+
+use std::path::PathBuf;
+
+use holecopy::{Diff, Error, MergeOptions, Result};
+
+use crate::args::{MergeArgs, RebaseArgs};
+use crate::job::{self, Job, common_options};
+use crate::output::Status;
+use crate::summary::{self, count};
+
+pub fn run(args: &MergeArgs) -> Status {
+    let work = |job: &Job| {
+        let diffs = diffs(args)?;
+        let mut options = common_options!(MergeOptions, args.common, job)
+            .strategy(args.strategy.strategy)
+            .trust_diff_map(args.trust_diff_map)
+            .allow_resize(args.allow_resize)
+            .dry_run(args.dry_run);
+        options.mode = args.common.mode;
+        options.granule = args.strategy.granule;
+        options.min_runs = args.strategy.min_runs;
+        options.max_padding = args.strategy.max_padding;
+        match &args.output {
+            Some(output) => holecopy::merge(&args.base, &diffs, output, &options),
+            None => holecopy::merge_in_place(&args.base, &diffs, &options),
+        }
+    };
+    let result = args.output.as_ref().unwrap_or(&args.base);
+    let summary = if args.dry_run { summary::plan } else { summary::merge };
+    job::run(args.common.json, work, |report| summary(args.diffs.len(), result, report))
+}
+
+pub fn rebase(args: &RebaseArgs) -> Status {
+    let work = |job: &Job| {
+        // A base may itself be a diff. Granules would fill its holes with zeros, which a later
+        // merge would take for changes; no diff has enough runs to earn them here.
+        let mut options = MergeOptions::new()
+            .min_runs(u64::MAX)
+            .allow_resize(true)
+            .trust_diff_map(args.trust_diff_map)
+            .cancel(job.cancel.clone());
+        options.progress = job.progress();
+        let diffs = [diff(&args.diff_file, args.ranges.as_ref())];
+        holecopy::merge_in_place(&args.base_file, &diffs, &options)
+    };
+    job::run(args.json, work, |report| summary::merge(1, &args.base_file, report))
+}
+
+fn diffs(args: &MergeArgs) -> Result<Vec<Diff>> {
+    if !args.ranges.is_empty() && args.ranges.len() != args.diffs.len() {
+        return Err(Error::invalid_argument(format!(
+            "--ranges is given {} for {}; give it once per diff, in their order, with \
+             --ranges=auto for a diff that has its own map",
+            count(args.ranges.len() as u64, "time", "times"),
+            count(args.diffs.len() as u64, "diff", "diffs"),
+        )));
+    }
+    Ok(args.diffs.iter().enumerate().map(|(i, path)| diff(path, args.ranges.get(i))).collect())
+}
+
+fn diff(path: &PathBuf, map_file: Option<&PathBuf>) -> Diff {
+    let mut diff = Diff::new(path);
+    diff.map_file = map_file.filter(|file| file.as_os_str() != "auto").cloned();
+    diff
+}

@@ -1,0 +1,71 @@
+use crate::fixture::Scratch;
+
+#[test]
+fn a_wrong_call_exits_with_2_names_the_mistake_and_does_nothing() {
+    let dir = Scratch::new();
+    dir.sparse("a", "aa");
+    dir.sparse("diff", ".b");
+    dir.write("tree/file", "");
+    for (arguments, words) in [
+        ("copy a", "<DST>"),
+        ("copy a b --sparse=sometimes", "auto, always, exact, never"),
+        ("copy a b --preserve=colour", "hardlinks"),
+        ("copy a b --rate-limit=1.5M", "whole number"),
+        ("copy a b --rate-limit=0", "at least 1"),
+        ("copy a b --workers=0", "at least 1"),
+        ("copy a b --mode=u+x", "octal"),
+        ("copy a b --mode=17777", "permission bits"),
+        ("copy a b --reflink=always --sparse=never", "contradicts"),
+        ("copy a b --strategy=runs", "--strategy"),
+        ("copy a b --exclude=x", "needs -r"),
+        ("copy a b --xattr-exclude=user.a", "needs -r"),
+        ("copy a b --on-error=stop", "needs -r"),
+        ("copy a b --one-file-system", "needs -r"),
+        ("copy -r a b --follow-symlinks", "a is a file"),
+        ("copy -r tree b --mode=600", "only to a file"),
+        ("copy -r tree b --exclude=[x", "--exclude"),
+        ("merge a diff", "--in-place"),
+        ("merge a --in-place", "<DIFF>"),
+        ("merge a diff --in-place --output=b", "cannot be used with"),
+        ("merge a diff --in-place --overwrite", "does not apply"),
+        ("merge a diff --in-place --sparse=always", "--sparse"),
+        ("merge a diff -o b --granule=1000", "multiple of 4 KiB"),
+        ("merge a diff diff -o b --ranges=map", "once per diff"),
+        ("rebase -m a", "--diff-file"),
+        ("rebase -m a -d diff --diff-path diff", "multiple times"),
+    ] {
+        assert_eq!(dir.run(arguments).fails(2, words).stdout, "");
+        let ran = dir.run(&format!("{arguments} --json"));
+        assert_eq!(ran.fails(2, words).json()["error"]["kind"], "invalid_argument");
+    }
+    for (arguments, words) in [
+        ("", "Usage"),
+        ("map a --allow-inexact", "--json"),
+        ("map a --json --offset=1", "cannot be used with"),
+    ] {
+        assert_eq!(dir.run(arguments).fails(2, words).stdout, "");
+    }
+    assert_eq!((dir.list("."), dir.pages("a")), ("a diff tree tree/file".into(), "aa".into()));
+}
+
+#[test]
+fn the_examples_in_every_help_work() {
+    for job in ["", "copy", "merge", "map", "rebase"] {
+        let dir = Scratch::new();
+        dir.sparse("disk.raw", "x0..");
+        dir.sparse("mem", "aaaa");
+        dir.sparse("mem.diff", ".b..");
+        dir.sparse("mem.diff2", "..c.");
+        dir.write("rootfs/etc/hostname", "guest");
+        let help = dir.run(&format!("{job} --help"));
+        let examples = help.succeeds().lines().filter(|line| line.starts_with("  holecopy "));
+        let script = examples.collect::<Vec<_>>().join("\n");
+        assert_ne!(dir.shell(&script).succeeds(), "", "{job} --help has no examples");
+    }
+}
+
+#[test]
+fn the_version_is_the_librarys() {
+    let ran = Scratch::new().run("--version");
+    assert_eq!(ran.succeeds(), format!("holecopy {}\n", holecopy::VERSION));
+}

@@ -1,0 +1,21 @@
+# The Python package and the command.
+
+.PHONY: develop-python test-python lint-python install-cli
+
+# A debug build of the extension, with the package installed in editable form.
+develop-python: venv
+	VIRTUAL_ENV="$(abspath $(VENV))" $(VENV)/bin/maturin develop --quiet
+
+test-python: develop-python ## Test the Python package, its stubs and its examples
+	$(VENV)/bin/python -m pytest -q
+	$(VENV)/bin/python -m mypy.stubtest --mypy-config-file pyproject.toml holecopy
+
+lint-python: venv
+	$(VENV)/bin/ruff check python examples
+	$(VENV)/bin/ruff format --check python examples
+	$(VENV)/bin/mypy
+
+install-cli:
+	$(CARGO) build --release --locked -p holecopy-cli --bin holecopy --example share
+	install -D -m 755 "$(TARGET)/release/holecopy" "$(DESTDIR)$(PREFIX)/bin/holecopy"
+	umask 022 && "$(TARGET)/release/examples/share" "$(DESTDIR)$(PREFIX)/share"

@@ -1,0 +1,50 @@
+"""Copy large sparse files and trees, and merge VM memory diffs, on Linux.
+
+    report = holecopy.copy_file("disk.raw", "clone.raw", sparse="always")
+    report = holecopy.merge("mem", ["mem.diff", "mem.diff2"], "mem.new")
+
+Every job releases the GIL, answers Ctrl-C, and returns a report or raises an `Error`.
+`holecopy.shutil` stands in for the standard module, and `holecopy.aio` serves asyncio.
+"""
+
+from holecopy._errors import Error, InvalidArgumentError
+from holecopy._native import (
+    CancelToken,
+    Extents,
+    __version__,
+    copy_fd,
+    copy_file,
+    copy_ranges,
+    copy_tree,
+    extents,
+    merge,
+    merge_in_place,
+    ranges_from_bitmap,
+)
+from holecopy._reports import CopyReport, MergeReport, Report, TreeReport
+from holecopy._values import Diff, Entry, Extent, Progress, Range
+
+__all__ = [
+    "CancelToken",
+    "CopyReport",
+    "Diff",
+    "Entry",
+    "Error",
+    "Extent",
+    "Extents",
+    "InvalidArgumentError",
+    "MergeReport",
+    "Progress",
+    "Range",
+    "Report",
+    "TreeReport",
+    "__version__",
+    "copy_fd",
+    "copy_file",
+    "copy_ranges",
+    "copy_tree",
+    "extents",
+    "merge",
+    "merge_in_place",
+    "ranges_from_bitmap",
+]

@@ -1,0 +1,80 @@
+"""The exceptions. Each is an `Error`, and also the standard class for its errno."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from holecopy._reports import Report
+
+
+class Error(OSError):
+    """Why a job failed. Its text names the operation, the path, the cause and any way out.
+
+    Where Python has a class for the errno, such as `FileNotFoundError`, this is one of those too.
+    """
+
+    __module__ = "holecopy"
+
+    kind: Literal[
+        "io",
+        "not_found",
+        "exists",
+        "permission_denied",
+        "no_space",
+        "invalid_argument",
+        "wrong_type",
+        "same_file",
+        "source_changed",
+        "length_mismatch",
+        "inexact_map",
+        "invalid_map",
+        "unsupported",
+        "cancelled",
+        "not_durable",
+        "loop",
+        "internal",
+    ] = "io"
+    """What a caller can act on; `errno` has the detail."""
+    operation: str = ""
+    """The stable name of the step that failed, such as "open" or "set_xattr"."""
+    report: Report | None = None
+    """What the job had done when it failed."""
+    entry: Any = None
+    """In a tree, the path below both roots. It is empty for the roots themselves."""
+    xattr: str | None = None
+    """The extended attribute that could not be read or set."""
+
+    def __str__(self) -> str:
+        return self.strerror or super().__str__()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Most classes are made on demand, so pickle cannot find them by name.
+        if self.errno is None:
+            return type(self), self.args, vars(self)
+        return new_error, (self.kind, self.errno, self.strerror, self.filename), vars(self)
+
+
+class InvalidArgumentError(Error, ValueError):
+    """An option, a range or a descriptor cannot be used, or two options contradict each other."""
+
+    __module__ = "holecopy"
+
+
+_classes: dict[type, type[Error]] = {OSError: Error}
+
+
+def _also(standard: type) -> type[Error]:
+    if standard not in _classes:
+        made = type(standard.__name__, (Error, standard), {"__module__": "holecopy"})
+        _classes.setdefault(standard, made)
+    return _classes[standard]
+
+
+def new_error(kind: Any, errno: int, message: str, filename: str | bytes | None) -> Error:
+    """An exception of the class that fits. The extension sets the other attributes."""
+    standard = type(OSError(errno, message))
+    fitting = InvalidArgumentError if kind == "invalid_argument" else _also(standard)
+    error = fitting(errno, message)
+    error.kind = kind
+    error.filename = filename
+    return error

@@ -1,0 +1,62 @@
+"""The plain values that jobs take, and that they pass to callbacks."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, Union
+
+AnyPath = Union[str, bytes, "os.PathLike[str]", "os.PathLike[bytes]"]
+
+
+class Range(NamedTuple):
+    """Bytes to take from one place and put in another. A plain tuple of three will do as well."""
+
+    source_offset: int
+    destination_offset: int
+    length: int
+
+
+class Extent(NamedTuple):
+    """A stretch of a file that holds data."""
+
+    offset: int
+    length: int
+
+
+@dataclass(frozen=True)
+class Diff:
+    """One layer of a merge: a file, and which of its bytes count.
+
+    With neither `ranges` nor `map_file`, the file's own map says which: a hole means "unchanged",
+    and written zeros mean "now zero". With one of them, the file may be dense or packed end to
+    end. `map_file` is what `holecopy map --json` saved. An empty `ranges` changes nothing.
+    """
+
+    path: AnyPath
+    ranges: Iterable[tuple[int, int, int]] | None = field(default=None, repr=False)
+    map_file: AnyPath | None = None
+
+    def __post_init__(self) -> None:
+        # A generator would be spent by a dry run, and the merge after it would change nothing.
+        if self.ranges is not None:
+            object.__setattr__(self, "ranges", tuple(self.ranges))
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a job has come. `done` counts holes too; a tree has no `total` until it ends."""
+
+    phase: Literal["map", "clone", "copy", "sync", "done"]
+    done: int
+    total: int | None
+    files: int
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What a tree's `filter` is asked about. `path` is below the root, and bytes if the root is."""
+
+    path: Any
+    kind: Literal["file", "directory", "symlink", "fifo", "socket", "char_device", "block_device"]

@@ -1,0 +1,117 @@
+//! One job's dealings with the interpreter while it runs without the GIL: callbacks and signals.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+use holecopy::{CancelToken, Entry, Error, ErrorAction, Progress};
+use pyo3::prelude::*;
+
+use crate::arguments::wrong_type;
+use crate::options::{FromOption, Keywords, given};
+use crate::results::{Names, Report, python};
+use crate::token;
+
+/// The least time between two looks for signals. Taking the GIL from a busy thread costs 5 ms, so
+/// a short job never does.
+const SIGNAL_CHECK_MS: u64 = 30;
+
+pub struct Call {
+    names: Names,
+    /// A child of the caller's token, so that stopping this job stops no other.
+    pub cancel: CancelToken,
+    progress: Option<Py<PyAny>>,
+    start: Instant,
+    checked_ms: AtomicU64,
+    /// What a callback or a signal handler raised. After it, Python is not called again.
+    raised: OnceLock<PyErr>,
+}
+
+impl Call {
+    pub fn new(names: Names, keywords: Option<&Keywords<'_>>) -> PyResult<Self> {
+        let cancel = match given(keywords, "cancel")? {
+            None => CancelToken::new(),
+            Some(value) => match value.cast::<token::CancelToken>() {
+                Ok(token) => token.get().0.child(),
+                Err(_) => return Err(wrong_type("cancel", "a holecopy.CancelToken", &value)),
+            },
+        };
+        let progress =
+            given(keywords, "progress")?.map(|value| FromOption::read("progress", &value));
+        Ok(Self {
+            names,
+            cancel,
+            progress: progress.transpose()?,
+            start: Instant::now(),
+            checked_ms: AtomicU64::new(0),
+            raised: OnceLock::new(),
+        })
+    }
+
+    /// Runs the job without the GIL. An exception that stopped it counts before its own result.
+    pub fn run<'py, R: Report>(
+        &self,
+        py: Python<'py>,
+        job: impl FnOnce() -> holecopy::Result<R> + Send,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let result = py.detach(job);
+        match self.raised.get() {
+            Some(exception) => Err(exception.clone_ref(py)),
+            None => self.names.outcome(py, result),
+        }
+    }
+
+    pub fn progress(&self, progress: &Progress) {
+        if let Some(callback) = &self.progress {
+            self.in_python(|py| {
+                let fields = (progress.phase.name(), progress.done, progress.total, progress.files);
+                callback.call1(py, (python!(py, "_values", "Progress")?.call1(fields)?,)).map(drop)
+            });
+        } else if self.is_time_for_signals() {
+            self.in_python(|_| Ok(()));
+        }
+    }
+
+    pub fn filter(&self, callback: &Py<PyAny>, entry: &Entry<'_>) -> bool {
+        self.in_python(|py| {
+            let fields = (self.names.name(py, entry.path)?, entry.kind.name());
+            callback.call1(py, (python!(py, "_values", "Entry")?.call1(fields)?,))?.is_truthy(py)
+        })
+        .unwrap_or(false)
+    }
+
+    pub fn on_error(&self, callback: &Py<PyAny>, error: &Error) -> ErrorAction {
+        self.in_python(|py| {
+            let answer = callback.bind(py).call1((self.names.exception(py, error)?,))?;
+            ErrorAction::read("the answer of on_error", &answer)
+        })
+        .unwrap_or(ErrorAction::Stop)
+    }
+
+    /// Takes the GIL, runs any signal handlers and then `work`, and stops the job if one raises.
+    fn in_python<T>(&self, work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Option<T> {
+        if self.raised.get().is_some() {
+            return None;
+        }
+        Python::attach(|py| match py.check_signals().and_then(|()| work(py)) {
+            Ok(answer) => Some(answer),
+            Err(exception) => {
+                self.cancel.cancel();
+                let _ = self.raised.set(exception);
+                None
+            }
+        })
+    }
+
+    fn is_time_for_signals(&self) -> bool {
+        let now = self.start.elapsed().as_millis() as u64;
+        if now < self.checked_ms.load(Relaxed) + SIGNAL_CHECK_MS {
+            return false;
+        }
+        self.checked_ms.store(now, Relaxed);
+        // Python runs handlers on the main thread only, which after a fork is the one that forked.
+        // SAFETY: gettid takes no arguments and cannot fail.
+        let thread = unsafe { libc::syscall(libc::SYS_gettid) };
+        u32::try_from(thread) == Ok(std::process::id())
+    }
+}

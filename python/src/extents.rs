@@ -1,0 +1,152 @@
+//! Where a file's data lies: `extents` and `ranges_from_bitmap`.
+
+use std::collections::VecDeque;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use holecopy::Extent;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::sync::MutexExt;
+use pyo3::types::{PyBytes, PyMemoryView, PyTuple};
+
+use crate::arguments::{Object, descriptor, is_path, named_path, number, wrong_type};
+use crate::results::{Names, python};
+
+/// How many extents are fetched for one release of the GIL.
+const BATCH: usize = 1024;
+
+/// An iterator over the `Extent`s of a file. It holds a descriptor until it ends or is closed.
+#[pyclass(frozen, module = "holecopy")]
+pub struct Extents {
+    /// How far the map can be trusted: "exact", "approximate" or "unknown".
+    #[pyo3(get)]
+    accuracy: &'static str,
+    /// Why the map is not exact, or None.
+    #[pyo3(get)]
+    reason: Option<String>,
+    /// The length of the whole file.
+    #[pyo3(get)]
+    file_length: u64,
+    names: Names,
+    /// `None` once closed.
+    stream: Mutex<Option<Stream>>,
+}
+
+struct Stream {
+    fetched: VecDeque<holecopy::Result<Extent>>,
+    rest: Option<holecopy::Extents>,
+}
+
+impl Stream {
+    fn fetch(&mut self) {
+        self.fetched.extend(self.rest.iter_mut().flatten().take(BATCH));
+        if self.fetched.len() < BATCH {
+            self.rest = None;
+        }
+    }
+}
+
+impl Extents {
+    fn lock(&self, py: Python<'_>) -> MutexGuard<'_, Option<Stream>> {
+        self.stream.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[pymethods]
+impl Extents {
+    /// Give up the descriptor now.
+    fn close(&self, py: Python<'_>) {
+        *self.lock(py) = None;
+    }
+
+    fn __iter__(this: Py<Self>) -> Py<Self> {
+        this
+    }
+
+    fn __next__<'py>(&self, py: Python<'py>) -> PyResult<Option<Object<'py>>> {
+        let next = {
+            let mut guard = self.lock(py);
+            // To end quietly would pass a part of the map for all of it.
+            let stream =
+                guard.as_mut().ok_or_else(|| PyValueError::new_err("extents is closed"))?;
+            if stream.fetched.is_empty() {
+                py.detach(|| stream.fetch());
+            }
+            stream.fetched.pop_front()
+        };
+        match next.transpose().map_err(|error| self.names.raise(py, &error))? {
+            Some(it) => python!(py, "_values", "Extent")?.call1((it.offset, it.length)).map(Some),
+            None => Ok(None),
+        }
+    }
+
+    fn __enter__(this: Py<Self>) -> Py<Self> {
+        this
+    }
+
+    #[pyo3(signature = (*_exception))]
+    fn __exit__(&self, _exception: &Bound<'_, PyTuple>) {
+        self.close(_exception.py());
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<holecopy.Extents accuracy='{}' file_length={}>", self.accuracy, self.file_length)
+    }
+}
+
+/// List the data of a path, a descriptor or a file object, without reading it.
+///
+/// The result streams `Extent`s, clipped to the window of `length` bytes from `offset`, and its
+/// `accuracy` says how far they can be trusted. It is the map that a merge would use.
+#[pyfunction]
+#[pyo3(signature = (file, *, offset=None, length=None))]
+#[pyo3(text_signature = "(file, *, offset=0, length=None)")]
+pub fn extents(
+    file: &Object<'_>,
+    offset: Option<&Object<'_>>,
+    length: Option<&Object<'_>>,
+) -> PyResult<Extents> {
+    let py = file.py();
+    let start: u64 = offset.map_or(Ok(0), |offset| number("offset", offset))?;
+    let length = length.map_or(Ok(u64::MAX), |length| number("length", length))?;
+    let window = start..start.saturating_add(length);
+    let (result, names) = if is_path(file)? {
+        let (path, names) = named_path("file", file)?;
+        (py.detach(|| holecopy::extents(&path, window)), names)
+    } else {
+        let fd = descriptor("a file that is not a path", file)?;
+        (py.detach(|| holecopy::extents(fd, window)), Names::Text)
+    };
+    let map = result.map_err(|error| names.raise(py, &error))?;
+    Ok(Extents {
+        accuracy: map.accuracy().name(),
+        reason: map.reason().map(str::to_owned),
+        file_length: map.file_length(),
+        names,
+        stream: Mutex::new(Some(Stream { fetched: VecDeque::new(), rest: Some(map) })),
+    })
+}
+
+/// Turn a dirty-page bitmap into the `Range`s of a `Diff`, joining neighbours.
+///
+/// The layout is KVM's: page n is bit n % 8 of byte n // 8. With `packed`, the diff holds only the
+/// dirty pages, end to end; without, each page lies at its own offset.
+#[pyfunction]
+#[pyo3(signature = (bitmap, page_size, *, packed=false))]
+pub fn ranges_from_bitmap<'py>(
+    bitmap: &Object<'py>,
+    page_size: &Object<'py>,
+    packed: bool,
+) -> PyResult<Vec<Object<'py>>> {
+    let py = bitmap.py();
+    let page_size = number("page_size", page_size)?;
+    // The stable ABI of Python 3.9 has no other way to a buffer's bytes.
+    let view =
+        PyMemoryView::from(bitmap).map_err(|_| wrong_type("bitmap", "bytes-like", bitmap))?;
+    let copy = view.call_method0("tobytes")?.cast_into::<PyBytes>()?;
+    let bytes = copy.as_bytes();
+    let ranges = py.detach(|| holecopy::ranges_from_bitmap(bytes, page_size, packed));
+    let class = python!(py, "_values", "Range")?;
+    let ranges = ranges.map_err(|error| Names::Text.raise(py, &error))?.into_iter();
+    ranges.map(|it| class.call1((it.source_offset, it.destination_offset, it.length))).collect()
+}

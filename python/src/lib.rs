@@ -1,0 +1,39 @@
+//! `holecopy._native`: converts arguments, releases the GIL, and calls the library.
+//!
+//! Reports, exceptions and other plain values are Python classes, in the package beside this.
+
+mod arguments;
+mod call;
+mod extents;
+mod jobs;
+mod options;
+mod results;
+mod token;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    use std::ffi::OsString;
+    use std::os::unix::ffi::OsStringExt;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::extents::{Extents, extents, ranges_from_bitmap};
+    #[pymodule_export]
+    use crate::jobs::{copy_fd, copy_file, copy_ranges, copy_tree, merge, merge_in_place};
+    #[pymodule_export]
+    use crate::token::CancelToken;
+
+    /// Run the holecopy command, which takes over the process's signals.
+    #[pyfunction]
+    fn command(py: Python<'_>, arguments: Vec<Vec<u8>>) -> u8 {
+        py.detach(|| holecopy_cli::run(arguments.into_iter().map(OsString::from_vec).collect()))
+    }
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        module.add("__version__", holecopy::VERSION)
+    }
+}

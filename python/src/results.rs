@@ -1,0 +1,101 @@
+//! From the library's reports, errors and names to Python's.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
+use holecopy::{CopyReport, Error, MergeReport, ReportValue, TreeReport};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyTuple};
+
+/// A class or function of the Python package, imported once.
+macro_rules! python {
+    ($py:expr, $module:literal, $name:expr) => {{
+        static OBJECT: pyo3::sync::PyOnceLock<Py<PyAny>> = pyo3::sync::PyOnceLock::new();
+        OBJECT.import($py, concat!("holecopy.", $module), $name)
+    }};
+}
+
+pub(crate) use python;
+
+pub trait Report: Default + Send {
+    fn to_python<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>>;
+    fn of(error: &Error) -> Option<&Self>;
+}
+
+macro_rules! reports {
+    ($($type:ident in $getter:ident),+) => {$(
+        impl Report for $type {
+            fn to_python<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+                python!(py, "_reports", stringify!($type))?.call1(values(py, &self.fields())?)
+            }
+
+            fn of(error: &Error) -> Option<&Self> {
+                error.$getter()
+            }
+        }
+    )+};
+}
+
+reports!(CopyReport in copy_report, MergeReport in merge_report, TreeReport in tree_report);
+
+fn values<'py>(py: Python<'py>, fields: &[(&str, ReportValue)]) -> PyResult<Bound<'py, PyTuple>> {
+    let values = fields.iter().map(|(_, value)| match *value {
+        ReportValue::Count(count) => count.into_py_any(py),
+        ReportValue::Name(name) => name.into_py_any(py),
+        ReportValue::Time(time) => time.as_secs_f64().into_py_any(py),
+        _ => Ok(py.None()),
+    });
+    PyTuple::new(py, values.collect::<PyResult<Vec<_>>>()?)
+}
+
+/// The type in which names go back to the caller: that of the call's first path, as in `os`.
+#[derive(Clone, Copy, Default)]
+pub enum Names {
+    #[default]
+    Text,
+    Bytes,
+}
+
+impl Names {
+    pub fn name(self, py: Python<'_>, name: impl AsRef<OsStr>) -> PyResult<Bound<'_, PyAny>> {
+        match self {
+            Self::Text => name.as_ref().into_bound_py_any(py),
+            Self::Bytes => Ok(PyBytes::new(py, name.as_ref().as_bytes()).into_any()),
+        }
+    }
+
+    pub fn exception<'py>(self, py: Python<'py>, error: &Error) -> PyResult<Bound<'py, PyAny>> {
+        let filename = error.path().map(|path| self.name(py, path)).transpose()?;
+        let arguments = (error.kind().name(), error.errno(), error.to_string(), filename);
+        let exception = python!(py, "_errors", "new_error")?.call1(arguments)?;
+        exception.setattr("operation", error.operation())?;
+        exception.setattr("entry", error.entry().map(|path| self.name(py, path)).transpose()?)?;
+        exception.setattr("xattr", error.xattr())?;
+        Ok(exception)
+    }
+
+    pub fn raise(self, py: Python<'_>, error: &Error) -> PyErr {
+        self.exception(py, error).map_or_else(|failure| failure, PyErr::from_value)
+    }
+
+    /// What a job returns, or raises with its report.
+    pub fn outcome<R: Report>(
+        self,
+        py: Python<'_>,
+        result: holecopy::Result<R>,
+    ) -> PyResult<Bound<'_, PyAny>> {
+        let error = match result {
+            Ok(report) => return report.to_python(py),
+            Err(error) => error,
+        };
+        let exception = self.exception(py, &error)?;
+        exception.setattr("report", R::of(&error).unwrap_or(&R::default()).to_python(py)?)?;
+        Err(PyErr::from_value(exception))
+    }
+}
+
+/// The error for an argument of the right type whose value cannot be used.
+pub fn invalid(py: Python<'_>, message: String) -> PyErr {
+    Names::Text.raise(py, &Error::invalid_argument(message))
+}

@@ -1,0 +1,84 @@
+# `make help` lists what can be made. Each language's own rules are in mk/.
+
+CARGO ?= cargo
+PYTHON ?= python3
+PREFIX ?= /usr/local
+DESTDIR ?=
+TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
+VENV := .venv
+
+RUNS ?= 3
+SCALE ?= 1
+
+# mkfs and losetup, which an ordinary user's PATH may lack.
+export PATH := $(PATH):/usr/sbin:/sbin
+
+.DEFAULT_GOAL := all
+# Cargo already uses every core, and the steps of `test` build on one another.
+.NOTPARALLEL:
+.PHONY: all help demo install test lint lint-rust lint-scripts test-rust test-scenarios \
+	test-docs test-install test-bench bench venv clean need-build need-demo need-test need-bench
+
+include $(wildcard mk/*.mk)
+
+all: need-build ## Build the command and the libraries
+	$(CARGO) build --release --locked -p holecopy-cli -p holecopy-ffi
+
+help: ## List these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 16
+
+demo: need-demo ## Copy a disk image and merge a memory diff, beside a plain copy
+	$(CARGO) build --release --locked -p holecopy-cli
+	@$(PYTHON) -m scripts.demo "$(TARGET)/release/holecopy" build
+
+install: need-build install-lib install-cli ## Install under PREFIX, and DESTDIR if it is set
+
+test: need-test lint test-rust test-c test-go test-python test-scenarios test-docs test-bench test-install ## Run every lint and test
+
+lint: lint-rust lint-go lint-python lint-scripts ## Run every lint
+
+lint-rust:
+	$(CARGO) fmt --all --check
+	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
+	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps -p holecopy
+
+lint-scripts:
+	$(VENV)/bin/mypy --strict -p scripts -p tests.bench
+	$(CC) -fsyntax-only -Wall -Wextra -Werror tests/bench/*.c
+	@! gofmt -l tests | sed 's/$$/ needs gofmt/' | grep .
+
+test-rust: ## Test core, the command and the real filesystems
+	$(CARGO) test --locked --workspace
+
+PYTEST = CARGO_TARGET_DIR="$(TARGET)" $(VENV)/bin/python -m pytest
+
+test-scenarios: stage-lib develop-python ## Check that every language gives the same results
+	$(PYTEST) tests/scenarios
+
+test-docs: stage-lib develop-python ## Run the manual's snippets and the Rust examples
+	$(PYTEST) tests/docs
+
+test-install: ## Install in every way, outside the checkout
+	$(PYTEST) tests/install
+
+test-bench:
+	$(PYTEST) tests/bench
+
+bench: need-bench ## Run the benchmark: ROWS="image-* layers" RUNS=3 SCALE=1 BENCH_FLAGS=--help
+	@set -f; CARGO_TARGET_DIR="$(TARGET)" \
+		$(PYTHON) -m tests.bench --runs $(RUNS) --scale $(SCALE) $(BENCH_FLAGS) $(ROWS)
+
+need-build need-demo need-test need-bench:
+	@CARGO="$(CARGO)" PYTHON="$(PYTHON)" scripts/need $(@:need-%=%)
+
+develop-python lint-python lint-scripts test-install test-bench: venv
+
+venv $(VENV): $(VENV)/installed
+
+$(VENV)/installed: scripts/requirements.txt
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet -r $<
+	touch $@
+
+clean: ## Remove all that was built
+	rm -rf target build dist $(VENV)

@@ -1,0 +1,25 @@
+# The long form of the tests on real filesystems, and a bounded run of each fuzz target.
+
+FUZZ_SECONDS ?= 20
+# With `address`, use a nightly compiler: make fuzz CARGO="cargo +nightly" FUZZ_SANITIZER=address
+FUZZ_SANITIZER ?= none
+FUZZ_TARGETS := map plan c_structs
+
+.PHONY: stress stress-tests fuzz
+
+stress: stress-tests fuzz ## Run the long fault, kill and load tests, and fuzz (as root)
+
+stress-tests:
+	HOLECOPY_STRESS=1 $(CARGO) test --locked -p holecopy-tests -- --nocapture
+
+# libFuzzer adds what it finds to the first directory, and only reads the seeds.
+fuzz: ## Fuzz the map reader, the planner and the C structs, each for FUZZ_SECONDS
+	@$(CARGO) fuzz --version >/dev/null 2>&1 || \
+		{ echo "make fuzz needs cargo-fuzz: cargo install cargo-fuzz" >&2; exit 1; }
+	set -e; for target in $(FUZZ_TARGETS); do \
+		mkdir -p fuzz/corpus/$$target; \
+		seeds=fuzz/seeds/$$target; [ -d $$seeds ] || seeds=; \
+		$(CARGO) fuzz run --sanitizer $(FUZZ_SANITIZER) --target-dir "$(TARGET)/fuzz" \
+			$$target fuzz/corpus/$$target $$seeds -- \
+			-max_total_time=$(FUZZ_SECONDS) -timeout=20 -verbosity=0 -print_final_stats=1; \
+	done

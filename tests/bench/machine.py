@@ -1,0 +1,156 @@
+"""Puts the machine in a known state, limits it, and measures what its disk can do."""
+
+from __future__ import annotations
+
+import contextlib
+import errno
+import json
+import mmap
+import os
+import platform
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from .shell import Unavailable, Word, run
+from .volumes import kind_of, need_root
+from .workloads import GIB, MIB
+
+MADV_POPULATE_WRITE = 23
+
+
+def meminfo(field: str) -> int:
+    lines = Path("/proc/meminfo").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(f"{field}:")) * 1024
+
+
+def touch_memory(size: int) -> None:
+    """A VM's host takes free pages back, and their first touch then costs more than a copy."""
+    size = min(size + 128 * MIB, meminfo("MemAvailable") // 2) // MIB * MIB
+    with mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE) as memory:
+        with contextlib.suppress(OSError):  # A kernel without huge pages is only slower.
+            memory.madvise(mmap.MADV_HUGEPAGE)
+        memory.madvise(MADV_POPULATE_WRITE)
+
+
+def evict(*paths: Path) -> None:
+    """Drops these files from the page cache. The programs stay in it, whatever their size."""
+    for path in paths:
+        with open(path, "rb") as file:
+            os.fsync(file.fileno())
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def data_extents(descriptor: int) -> Iterator[tuple[int, int]]:
+    """The start and end of each stretch of data."""
+    end = 0
+    while True:
+        try:
+            start = os.lseek(descriptor, end, os.SEEK_DATA)
+        except OSError as error:
+            if error.errno == errno.ENXIO:
+                return
+            raise
+        end = os.lseek(descriptor, start, os.SEEK_HOLE)
+        yield start, end
+
+
+def load(path: Path) -> None:
+    """Reads a file's data, but not its holes, into the page cache."""
+    buffer = memoryview(bytearray(4 * MIB))
+    with open(path, "rb", buffering=0) as file:
+        for start, end in data_extents(file.fileno()):
+            for at in range(start, end, len(buffer)):
+                os.preadv(file.fileno(), [buffer[: end - at]], at)
+
+
+def cached_bytes(*paths: Path) -> int:
+    return sum(map(int, run("fincore", "--bytes", "--noheadings", "-o", "RES", *paths).split()))
+
+
+@contextlib.contextmanager
+def unlimited() -> Iterator[list[Word]]:
+    yield []
+
+
+@contextlib.contextmanager
+def one_core() -> Iterator[list[Word]]:
+    """The words that pin the command after them to one core."""
+    yield ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
+
+
+@contextlib.contextmanager
+def one_core_quota() -> Iterator[list[Word]]:
+    """The words that let the command after them use every core, but only one core's time."""
+    need_root("a cgroup")
+    group, limits = _cpu_cgroup()
+    try:
+        group.mkdir()
+    except OSError as error:
+        raise Unavailable(f"cannot make a cgroup: {error}") from error
+    try:
+        for name, value in limits.items():
+            (group / name).write_text(value)
+        yield ["sh", "-c", 'echo $$ > "$0" && exec "$@"', group / "cgroup.procs"]
+    finally:
+        group.rmdir()
+
+
+def _cpu_cgroup() -> tuple[Path, dict[str, str]]:
+    name = f"holecopy-bench-{os.getpid()}"
+    for line in Path("/proc/mounts").read_text().splitlines():
+        _, place, kind, options = line.split()[:4]
+        root = Path(place)
+        if kind == "cgroup" and "cpu" in options.split(","):
+            return root / name, {"cpu.cfs_period_us": "100000", "cpu.cfs_quota_us": "100000"}
+        if kind == "cgroup2" and "cpu" in (root / "cgroup.subtree_control").read_text().split():
+            return root / name, {"cpu.max": "100000 100000"}
+    raise Unavailable("no cgroup hierarchy has the cpu controller enabled")
+
+
+@dataclass(frozen=True)
+class Disk:
+    """Bytes a second with direct I/O: reading, writing, and the sum of both at once."""
+
+    read: float
+    write: float
+    both: float
+
+    @classmethod
+    def measure(cls, directory: Path, scale: float) -> Disk:
+        path = directory / "fio.data"
+
+        def bandwidth(pattern: str) -> float:
+            flags = "--name=disk --direct=1 --ioengine=libaio --iodepth=16 --bs=1M --end_fsync=1"
+            size = f"--size={max(64, int(2048 * scale))}M"
+            words = [*flags.split(), size, f"--rw={pattern}", "--output-format=json"]
+            job = json.loads(run("fio", *words, f"--filename={path.name}", cwd=directory))["jobs"]
+            return float(job[0]["read"]["bw_bytes"] + job[0]["write"]["bw_bytes"])
+
+        try:
+            write, read, both = (
+                max(bandwidth(pattern) for _ in range(2)) for pattern in ("write", "read", "rw")
+            )
+        finally:
+            path.unlink(missing_ok=True)
+        return cls(read, write, both)
+
+    def least_seconds(self, read: float, written: float) -> float:
+        shared = (read + written) / self.both if read and written else 0
+        return max(read / self.read, written / self.write, shared)
+
+    def __str__(self) -> str:
+        return (
+            f"a disk that reads {self.read / 1e9:.1f} GB/s, writes {self.write / 1e9:.1f} GB/s "
+            f"and does {self.both / 1e9:.1f} GB/s of both (fio, direct)"
+        )
+
+
+def describe(directory: Path) -> str:
+    model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return (
+        f"{len(os.sched_getaffinity(0))} cores of {model[1] if model else platform.machine()}, "
+        f"{meminfo('MemTotal') / GIB:.0f} GiB of memory, "
+        f"Linux {platform.release().split('-')[0]}, {kind_of(directory)}"
+    )

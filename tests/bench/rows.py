@@ -1,0 +1,259 @@
+"""Every row of the benchmark, with its floors. Rows that share a volume stand together."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from . import machine
+from .bench import Job, Limit
+from .floors import (
+    Floor,
+    always,
+    at_most,
+    faster,
+    level_with_cp,
+    memory_under,
+    scales_from,
+    stays_compressed,
+)
+from .jobs import CacheSettings, Copy, GoCall, Merge, PythonCall, Restore, ServerCopy, Tree
+from .peers import ZERO_FINDING_PEERS
+from .units import size
+from .volumes import Volume
+from .workloads import MIB, Workload
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    title: str
+    volume: Volume
+    job: Job
+    floors: tuple[Floor, ...] = ()
+    # Facts to print beside the times.
+    shows: tuple[str, ...] = ()
+    # Times the number of runs: more for rows of milliseconds, fewer for those of minutes.
+    runs: float = 1
+    limit: Limit = machine.unlimited
+
+
+EXT4 = Volume("ext4", "ext4", 12, native=True)
+XFS = Volume("xfs", "xfs", 11)
+BTRFS = Volume("btrfs", "btrfs", 10)
+ZSTD = Volume("zstd", "btrfs", 7, "compress-force=zstd")
+FRESH_EXT4 = Volume("fresh", "ext4", 5, "noinit_itable")
+LARGE_EXT4 = Volume("large-ext4", "ext4", 21, native=True)
+LARGE_FRESH_EXT4 = Volume("large-fresh", "ext4", 14, "noinit_itable")
+LARGE_XFS = Volume("large-xfs", "xfs", 23)
+
+IMAGE, DENSE, COMB, BUSY = map(Workload, ("image", "dense", "comb", "diff-busy"))
+TREE, FLAT = Workload("tree"), Workload("tree-flat")
+GRANULES = ("--strategy=granules",)
+COUNT = "{:,.0f}".format
+SMALL_MEMORY = memory_under(128)
+
+
+def copies() -> list[Row]:
+    rows = []
+    for source in (IMAGE, DENSE):
+        for state, title, job, floor in (
+            ("cold", "cold", Copy(source, cold=True), 1.1),
+            ("warm", "warm", Copy(source), 1.7),
+            ("durable", "cold and durable", Copy(source, cold=True, durable=True), 1.5),
+        ):
+            floors = [faster(floor), SMALL_MEMORY]
+            if source is IMAGE and not job.durable:
+                floors.append(faster(1.1, "cp", "qemu-img"))
+            name = source.name
+            rows.append(Row(f"{name}-{state}", f"{name}, ext4, {title}", EXT4, job, (*floors,)))
+    cow = Copy(Workload("cow"), cold=True, peers=ZERO_FINDING_PEERS, from_fuse=True)
+    cow_floors = (faster(1.6), faster(2, "cp"), SMALL_MEMORY)
+    return [
+        *rows,
+        Row("cow-fuse", "cow, FUSE to ext4, cold", EXT4, cow, cow_floors, ("allocated",)),
+        Row("comb-cold", "comb, ext4, cold", EXT4, Copy(COMB, cold=True), (faster(1.2),)),
+        Row("comb-warm", "comb, ext4, warm", EXT4, Copy(COMB), (faster(1.2),)),
+        instant("empty", "empty, ext4", EXT4, Workload("empty"), runs=10),
+        instant("small", "one file of 4 KiB, ext4", EXT4, Workload("small"), runs=10),
+    ]
+
+
+def instant(name: str, title: str, volume: Volume, source: Workload, runs: int) -> Row:
+    return Row(name, title, volume, Copy(source, peers=("cp",)), (level_with_cp(),), runs=runs)
+
+
+def servers() -> list[Row]:
+    few_requests = at_most("requests", 200, "at most 200 seek and copy requests", COUNT)
+    one_call = at_most("extra_space", 16 * MIB, "at most one call (16 MiB) of holes filled", size)
+    return [
+        Row(
+            f"server-{does}",
+            f"comb, on a server 1 ms away that {does} holes",
+            EXT4,
+            ServerCopy(COMB, mode),
+            floors,
+            ("requests", "extra_space"),
+            runs=1 / 3,
+        )
+        for does, mode, floors in (
+            ("keeps", "keep-holes", (few_requests, always("keeps_holes", True, "holes kept"))),
+            ("fills", "fill-holes", (one_call,)),
+        )
+    ]
+
+
+def merge(
+    name: str, title: str, volume: Volume, job: Merge, *floors: Floor, runs: float = 1
+) -> Row:
+    shows = ("strategy", "extents") if job.in_place else ("strategy", "extents", "new_space")
+    return Row(name, title, volume, job, floors, shows, runs)
+
+
+def ext4_merges() -> list[Row]:
+    busy = Merge(DENSE, (BUSY,))
+    in_place = replace(busy, in_place=True)
+    layers = Merge(DENSE, tuple(replace(BUSY, layer=layer) for layer in range(5)))
+    return [
+        merge("busy-in-place", "diff-busy, ext4, in place", EXT4, in_place, faster(1.8)),
+        merge("busy-ext4", "diff-busy, ext4, to a new file", EXT4, busy, faster(2)),
+        merge("layers", "five layers of diff-busy, ext4, to a new file", EXT4, layers, faster(2.5)),
+    ]
+
+
+def on_reflinks(volume: Volume, label: str, floor: float) -> list[Row]:
+    few_extents = at_most("extents", 1 / MIB, "at most an extent per MiB", COUNT, of="length")
+    little_space = at_most(
+        "new_space", 1.1, "new space within 1.1x the diff", size, of="diff_bytes"
+    )
+    kind = volume.kind
+    return [
+        instant(f"reflink-{kind}", f"image, a reflink on {label}", volume, IMAGE, runs=3),
+        merge(
+            f"busy-{kind}",
+            f"diff-busy, {label}, to a new file in granules",
+            volume,
+            Merge(DENSE, (BUSY,), GRANULES),
+            faster(floor),
+            few_extents,
+        ),
+        *(
+            merge(
+                f"{shape}-{kind}",
+                f"diff-{shape}, {label}, to a new file",
+                volume,
+                Merge(DENSE, (Workload(f"diff-{shape}"),)),
+                faster(1),
+                always("strategy", "runs", "run by run"),
+                little_space,
+            )
+            for shape in ("quiet", "scattered")
+        ),
+        Row(
+            f"restore-{kind}",
+            f"a cold read of diff-busy's result, {label}",
+            volume,
+            Restore(DENSE, BUSY),
+            shows=("extents",),
+            runs=2 / 3,
+        ),
+    ]
+
+
+def granule_rules() -> Row:
+    job = Merge(DENSE, (Workload("diff-comb"),), has_peer=False, scale_min_runs=True)
+    floors = always("strategy", "granules", "granules"), always("rule", "rules_met", "by the rules")
+    return merge("rules-xfs", "diff-comb, XFS, to a new file", XFS, job, *floors, runs=0)
+
+
+def compressed() -> Row:
+    job = Merge(replace(DENSE, compressible=True), (replace(BUSY, compressible=True),))
+    title = "diff-busy, btrfs with zstd, to a new file"
+    return merge("busy-zstd", title, ZSTD, job, faster(1), stays_compressed())
+
+
+def trees() -> list[Row]:
+    return [
+        Row(name, title, FRESH_EXT4, job, (faster(floor),))
+        for name, title, job, floor in (
+            ("tree-cold", "tree, ext4, cold", Tree(TREE, cold=True), 1.7),
+            ("tree-warm", "tree, ext4, warm", Tree(TREE), 0.85),
+            ("tree-durable", "tree, ext4, warm and durable", Tree(TREE, durable=True), 1),
+            ("flat-cold", "tree-flat, ext4, cold", Tree(FLAT, cold=True), 1),
+            ("flat-warm", "tree-flat, ext4, warm", Tree(FLAT), 0.85),
+        )
+    ]
+
+
+def limited(name: str, title: str, volume: Volume, job: Job) -> list[Row]:
+    return [
+        Row(f"{prefix}-{name}", f"{title}, {how}", volume, job, (faster(1),), (), 2 / 3, limit)
+        for prefix, how, limit in (
+            ("taskset", "on one core", machine.one_core),
+            ("cgroup", "with one core's quota", machine.one_core_quota),
+        )
+    ]
+
+
+def calls() -> list[Row]:
+    floors = (replace(faster(1 / 1.5), wanted="at most 1.5x the peer's time"),)
+    return [
+        Row("call-go", "a call from Go for 4 KiB", FRESH_EXT4, GoCall(), floors),
+        Row("call-python", "a call from Python for 4 KiB", FRESH_EXT4, PythonCall(), floors),
+    ]
+
+
+def large() -> list[Row]:
+    def guest(gib: float, *floors: Floor, runs: float) -> Row:
+        base, diff = replace(DENSE, times=gib / 2), replace(BUSY, times=gib / 2)
+        job = Merge(base, (diff,), GRANULES, in_place=True, has_peer=False)
+        title = f"diff-busy at {gib} GiB, XFS, in place in granules"
+        return merge(f"scale-{gib}", title, LARGE_XFS, job, *floors, runs=runs)
+
+    # 2.4 million runs, one in every 8 KiB, take 18,750 MiB.
+    base, diff = Workload("empty", 18_750 / 10_240), Workload("diff-comb", 18_750 / 2048)
+    return [
+        Row(
+            "scale-tree",
+            "tree at 500,000 files, ext4, cold",
+            LARGE_FRESH_EXT4,
+            Tree(replace(TREE, times=10), cold=True, peers=()),
+            (scales_from("tree-cold", 10, "file"), memory_under(64)),
+            runs=0,
+        ),
+        guest(1.6, runs=1),
+        guest(16, scales_from("scale-1.6", 10, "GiB"), memory_under(128, 32), runs=0),
+        merge(
+            "scale-runs",
+            "diff-comb at 2.4 million runs, XFS, in place on an empty base",
+            replace(LARGE_XFS, name="runs-xfs"),
+            Merge(base, (diff,), in_place=True, has_peer=False),
+            memory_under(128, 32),
+            runs=0,
+        ),
+        Row(
+            "page-cache",
+            "dense at 10 GiB, ext4, cold, with each cache setting",
+            LARGE_EXT4,
+            CacheSettings(replace(DENSE, times=5), cold=True),
+            (SMALL_MEMORY,),
+            ("page_cache",),
+            runs=0,
+        ),
+    ]
+
+
+ROWS = [
+    *copies(),
+    *ext4_merges(),
+    *limited("image", "image, ext4, cold", EXT4, Copy(IMAGE, cold=True, peers=("cp", "xcp"))),
+    *limited("busy", "diff-busy, ext4, to a new file", EXT4, Merge(DENSE, (BUSY,))),
+    *servers(),
+    *on_reflinks(XFS, "XFS", 2.4),
+    granule_rules(),
+    *on_reflinks(BTRFS, "btrfs", 2.5),
+    compressed(),
+    *trees(),
+    *limited("tree", "tree, ext4, cold", FRESH_EXT4, Tree(TREE, cold=True, peers=("xcp", "cpz"))),
+    *calls(),
+    *large(),
+]

@@ -1,0 +1,125 @@
+"""Results as text, for the terminal and for the manual."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from .results import Result, Series
+from .rows import ROWS, Row
+from .units import duration, size
+
+FACTS: dict[str, Callable[[Any], str]] = {
+    "strategy": str,
+    "extents": "{:,} extents".format,
+    "requests": "{:,} requests".format,
+    "allocated": lambda count: f"{size(count)} allocated",
+    "new_space": lambda count: f"{size(count)} new",
+    "extra_space": lambda count: f"{size(count)} of holes filled",
+    "page_cache": lambda count: f"{size(count)} left in the page cache",
+}
+LOSSES = {"keeps_holes": "fills holes", "keeps_metadata": "keeps less metadata"}
+HEADINGS = ["", "Median", "Spread", "Runs", "Ratio", "Disk", "CPU", "Memory", "Notes"]
+
+
+def notes(row: Row, series: Series) -> str:
+    shown = [FACTS[fact](max(series.values(fact))) for fact in row.shows if series.values(fact)]
+    return ", ".join(
+        shown + [text for fact, text in LOSSES.items() if False in series.values(fact)]
+    )
+
+
+def cells(row: Row, result: Result, series: Series) -> list[str]:
+    times = [sample.seconds for sample in series.samples]
+    ratio, share = result.ratio(series), result.disk_share(series)
+    return [
+        series.name,
+        duration(series.median),
+        f"{(max(times) - min(times)) / series.median:.0%}" if len(times) > 1 else "",
+        str(len(times)),
+        f"{ratio:.2f}x" if ratio else "",
+        f"{share:.0%}" if share else "",
+        "" if series.cpu is None else duration(series.cpu),
+        size(series.memory) if series.memory else "",
+        notes(row, series),
+    ]
+
+
+def verdicts(row: Row, results: Mapping[str, Result]) -> list[tuple[str, str]]:
+    """For each floor: "met", "MISSED" or "not measured", and the floor with its figure."""
+    judged = ((floor, floor.judge(results[row.name], results)) for floor in row.floors)
+    return [
+        ("met" if verdict[0] else "MISSED", f"{floor.wanted}: {verdict[1]}")
+        if verdict
+        else ("not measured", floor.wanted)
+        for floor, verdict in judged
+    ]
+
+
+def aligned(lines: list[list[str]]) -> str:
+    """The first and last columns are text, and those between are figures."""
+    widths = [max(map(len, column)) for column in zip(*lines)]
+    return "\n".join(
+        "  ".join(
+            ["", line[0].ljust(widths[0]), *map(str.rjust, line[1:-1], widths[1:]), line[-1]]
+        ).rstrip()
+        for line in lines
+    )
+
+
+def for_terminal(row: Row, results: Mapping[str, Result]) -> str:
+    result = results[row.name]
+    lines = [aligned([HEADINGS, *(cells(row, result, series) for series in result.series)])]
+    lines += [f"  disqualified: {who}: {why}" for who, why in result.disqualified.items()]
+    lines += [f"  {word}: {floor}" for word, floor in verdicts(row, results)]
+    return "\n".join(lines)
+
+
+def summary(rows: Iterable[Row], results: Mapping[str, Result]) -> str:
+    lines = [["Row", "Median", "Ratio", "Disk", "Floors"]]
+    for row in rows:
+        result, judged = results[row.name], verdicts(row, results)
+        _, median, _, _, ratio, share, *_ = cells(row, result, result.ours)
+        short = [f"{word}: {floor}" for word, floor in judged if word != "met"]
+        lines.append([row.name, median, ratio, share, "; ".join(short) or "met" * bool(judged)])
+    return aligned(lines)
+
+
+def markdown(headings: list[str], lines: Iterable[list[str]]) -> str:
+    table = [headings, ["---"] * len(headings), *lines]
+    return "\n".join(f"| {' | '.join(line)} |" for line in table)
+
+
+def for_manual(results: Mapping[str, Result]) -> dict[str, str]:
+    """The text of each marked part of the manual's page."""
+    rows = [(row, results[row.name]) for row in ROWS if row.name in results]
+    races, alone, details = [], [], []
+    for row, result in rows:
+        floors = "; ".join(
+            floor if word == "met" else f"{floor} (**{word.lower()}**)"
+            for word, floor in verdicts(row, results)
+        )
+        start, peer = [f"`{row.name}`", row.title], result.fastest_peer()
+        for series in result.series:
+            line = cells(row, result, series)
+            first = series is result.ours
+            details.append([start[0] * first, *line, f"`{series.command}`" * (not series.ours)])
+            if peer and first:
+                rival = f"{peer.name} {duration(peer.median)}"
+                races.append([*start, line[1], rival, line[4], line[5], floors])
+            elif not peer:
+                name = [cell * first for cell in start]
+                alone.append([*name, line[0], line[1], line[7], line[8], floors * first])
+
+    # Each run measures the disk again, so rows that were run apart differ a little.
+    machines = {f"{r.machine}, at scale {r.scale:g}": r.disk for _, r in reversed(rows)}
+    versions = sorted({version for _, r in rows for version in r.versions.values()})
+    setting = [f"- {machine}, on {disk}." for machine, disk in machines.items()]
+    return {
+        "machine": "\n".join([*setting, f"- {'; '.join(versions)}."]),
+        "peers": markdown(
+            ["Row", "Job", "holecopy", "Fastest peer", "Ratio", "Disk", "Floors"], races
+        ),
+        "alone": markdown(["Row", "Job", "", "Median", "Memory", "Notes", "Floors"], alone),
+        "details": markdown(["Row", *HEADINGS, "Command"], details),
+    }

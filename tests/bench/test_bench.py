@@ -1,0 +1,118 @@
+"""The benchmark's own instruments: a check that cannot fail would make its figures worthless."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from . import machine, manual, results, tables
+from .bench import Bench, Contender
+from .check import Digest
+from .jobs import Copy
+from .race import race
+from .results import Result, Sample, Series
+from .rows import ROWS
+from .shell import Failure, run
+from .tools import Tools
+from .volumes import Mounted, Volume, kind_of
+from .workloads import MIB, PAGE, Workload
+
+
+@pytest.fixture(scope="module")
+def tools(tmp_path_factory: pytest.TempPathFactory) -> Tools:
+    return Tools(tmp_path_factory.mktemp("tools"))
+
+
+@pytest.fixture
+def bench(tools: Tools, tmp_path: Path) -> Bench:
+    mounted = Mounted(Volume("here", kind_of(tmp_path), 0, native=True), tmp_path, 0.005)
+    mounted.open()
+    return Bench(tools, mounted, 0.005, [], machine.unlimited)
+
+
+def test_a_digest_sees_bytes_and_their_places_but_not_holes(bench: Bench) -> None:
+    source = bench.input(Workload("comb"))
+    data = source.read_bytes()
+
+    def digest(content: bytes) -> str:
+        bench.output.write_bytes(content)
+        return Digest.of(bench.tools, bench.output).content
+
+    right = Digest.of(bench.tools, source).content
+    assert digest(data) == right
+    swapped = data[PAGE : 2 * PAGE] + data[:PAGE] + data[2 * PAGE :]
+    for wrong in (data[:-1], data + b"\0", data[:-1] + b"\1", bytes(PAGE) + data[PAGE:], swapped):
+        assert digest(wrong) != right
+
+
+def test_a_digest_of_layers_is_that_of_the_peers_merge(bench: Bench) -> None:
+    base, diff = bench.input(Workload("dense")), bench.input(Workload("diff-busy"))
+    expected = Digest.of(bench.tools, base, diff).content
+    assert Digest.of(bench.tools, base).content != expected
+    run(bench.tools.helper("rebase"), base, diff)
+    assert Digest.of(bench.tools, base).content == expected
+
+
+def test_a_digest_of_a_tree_sees_names_bytes_and_metadata(bench: Bench) -> None:
+    Workload("tree").write(bench.output, bench.scale)
+    file, before = bench.output / "d0000/f0000007", Digest.of(bench.tools, bench.output)
+    file.chmod(0o700)
+    after = Digest.of(bench.tools, bench.output)
+    assert after.content == before.content and after.metadata != before.metadata
+    file = file.rename(file.with_name("other"))
+    renamed = Digest.of(bench.tools, bench.output)
+    file.write_bytes(file.read_bytes()[::-1])
+    assert len({after.content, renamed.content, Digest.of(bench.tools, bench.output).content}) == 3
+
+
+def test_peak_memory_is_the_commands_own(bench: Bench) -> None:
+    hungry = Contender("hungry", [sys.executable, "-c", f"b'x' * {100 * MIB}"])
+    assert (bench.time(hungry, 0).memory or 0) > 100 * MIB
+    assert 0 < (bench.time(Contender("true", ["true"]), 0).memory or 0) < 8 * MIB
+
+
+def test_a_wrong_output_fails_us_and_disqualifies_a_peer(bench: Bench) -> None:
+    source = bench.input(Workload("comb"))
+    right = Contender("right", ["cp", source, bench.output], ours=True)
+    wrong = Contender("wrong", ["truncate", "-r", source, bench.output])
+    filling = Contender(
+        "filling", ["cp", "--sparse=never", "--reflink=never", source, bench.output]
+    )
+
+    def race_of(*contenders: Contender) -> tuple[list[Series], dict[str, str]]:
+        class Given(Copy):
+            def contenders(self, bench: Bench, *, peers: bool) -> list[Contender]:
+                return list(contenders)
+
+        return race(Given(Workload("comb")), bench, 1, peers=True)
+
+    series, disqualified = race_of(right, wrong, filling)
+    assert {s.name: s.values("keeps_holes") for s in series} == {
+        "right": [True],
+        "filling": [False],
+    }
+    assert list(disqualified) == [str(wrong)]
+    for contender in (wrong, filling):
+        with pytest.raises(Failure, match=r"wrong bytes|allocated"):
+            race_of(replace(contender, ours=True))
+
+
+def test_saved_rows_are_merged_judged_and_written_to_the_manual(tmp_path: Path) -> None:
+    saved, page = tmp_path / "results.json", tmp_path / "page.md"
+    for name, seconds in (("comb-cold", 9.0), ("comb-warm", 0.9), ("comb-cold", 0.5)):
+        series = [Series("us", True, "", [Sample(seconds)]), Series("cp", False, "", [Sample(1)])]
+        results.save(saved, name, Result(1, "a machine", machine.Disk(1, 1, 1), {}, series, {}))
+    known = results.load(saved)
+    judged = [tables.verdicts(row, known)[0][0] for row in ROWS if row.name in known]
+    assert judged == ["met", "MISSED"]
+
+    page.write_text("Before\n<!-- bench:peers -->\nstale\n<!-- /bench:peers -->\nAfter\n")
+    manual.write(page, known)
+    text = page.read_text()
+    assert text.startswith("Before\n") and text.endswith("After\n") and "stale" not in text
+    assert "2.00x" in text and "1.11x (**missed**)" in text
+    assert "2.00x cp" in ElementTree.parse(page.with_suffix(".svg")).getroot().itertext()

@@ -1,0 +1,109 @@
+"""Builds and installs the programs that the benchmark runs, each when it is first needed."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+import zipfile
+from functools import cached_property
+from pathlib import Path
+
+from .shell import ROOT, Failure, Unavailable, Word, run
+
+HERE = Path(__file__).parent
+CRATES = {"xcp": "0.24.9", "cpz": "3.2.1"}
+
+
+def announce(step: str) -> None:
+    print(f"  ({step})", file=sys.stderr, flush=True)
+
+
+class Tools:
+    def __init__(self, directory: Path, holecopy: Path | None = None) -> None:
+        self.directory = directory
+        self.given = holecopy
+        self.target = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
+        self.versions: dict[str, str] = {}
+        (directory / "bin").mkdir(parents=True, exist_ok=True)
+
+    def _noted(self, name: str, program: Path, origin: str = "") -> Path:
+        if name not in self.versions:
+            self.versions[name] = run(program, "--version").splitlines()[0] + origin
+            announce(f"using {self.versions[name]}")
+        return program
+
+    def _cargo(self, package: str, binary: str) -> Path:
+        announce(f"building {binary}")
+        run("cargo", "build", "--release", "--locked", "-p", package, "--bin", binary)
+        return self.target / "release" / binary
+
+    def helper(self, name: str) -> Path:
+        """One of the C programs beside this file."""
+        source, program = HERE / f"{name}.c", self.directory / "bin" / name
+        if not program.exists() or program.stat().st_mtime < source.stat().st_mtime:
+            run("cc", "-O3", "-Wall", "-Wextra", "-pthread", "-o", program, source)
+        return program
+
+    def peer(self, name: str) -> Path:
+        if name in CRATES:
+            program = self.directory / "bin" / name
+            if not program.exists():
+                announce(f"installing {name} from crates.io")
+                run("cargo", "install", "--root", self.directory, f"{name}@{CRATES[name]}")
+            return self._noted(name, program)
+        found = shutil.which(name)
+        if not found:
+            raise Unavailable(f"{name} is not installed")
+        return self._noted(name, Path(found), " from this system")
+
+    @cached_property
+    def cp(self) -> Path:
+        """Conda-forge's, which is newer than most systems' own."""
+        prefix = self.directory / "coreutils"
+        if not (prefix / "bin/cp").exists() and shutil.which("micromamba"):
+            announce("installing coreutils from conda-forge")
+            try:
+                run("micromamba", "create", "-y", "-p", prefix, "-c", "conda-forge", "coreutils")
+            except Failure as failure:
+                announce(str(failure))
+        if (prefix / "bin/cp").exists():
+            return self._noted("cp", prefix / "bin/cp", " from conda-forge")
+        return self.peer("cp")
+
+    @cached_property
+    def python(self) -> Path:
+        return self._noted("python", Path(sys.executable))
+
+    @cached_property
+    def holecopy(self) -> Path:
+        return self._noted("holecopy", self.given or self._cargo("holecopy-cli", "holecopy"))
+
+    @cached_property
+    def testfs(self) -> Path:
+        return self._cargo("holecopy-tests", "testfs")
+
+    @cached_property
+    def python_package(self) -> Path:
+        """A directory for PYTHONPATH that holds a release build."""
+        announce("building the wheel")
+        package = self.directory / "python"
+        shutil.rmtree(package, ignore_errors=True)
+        run("make", "venv")
+        run(ROOT / ".venv/bin/maturin", "build", "--release", "-i", self.python, "-o", package)
+        with zipfile.ZipFile(next(package.glob("*.whl"))) as wheel:
+            wheel.extractall(package)
+        return package
+
+    @cached_property
+    def go_benchmarks(self) -> Path:
+        """The Go module's test program, linked with a release build."""
+        announce("building the Go benchmarks")
+        prefix, program = self.directory / "prefix", self.directory / "bin/go-benchmarks"
+        run("make", "install-lib", f"PREFIX={prefix}", "DESTDIR=")
+        linking: dict[str, Word] = {
+            "PKG_CONFIG_PATH": prefix / "lib/pkgconfig",
+            "CGO_LDFLAGS": f"-Wl,-rpath,{prefix}/lib",
+        }
+        run("go", "test", "-c", "-o", program, cwd=ROOT / "ffi/go", env=linking)
+        return program

@@ -1,0 +1,86 @@
+"""Each scenario gives what the table expects, and the same in every language."""
+
+import os
+from pathlib import Path
+
+import pytest
+from tests.bench.machine import cached_bytes
+from tests.bench.shell import Unavailable
+from tests.scenarios import places
+from tests.scenarios.languages import LANGUAGES, command_can, through_command, through_driver
+from tests.scenarios.table import SCENARIOS
+
+# A tmpfs, which every user has, and whose maps and reports are the same on every machine.
+MEMORY = Path("/dev/shm")
+# What only a callback, or the stream of extents, can tell.
+UNSEEN_BY_COMMAND = {"progress", "phases", "synced", "entry", "asked", "accuracy", "file_length"}
+
+
+def below(found, root):
+    return {p[len(root) :]: entry for p, entry in found.items() if f"{p}/".startswith(f"{root}/")}
+
+
+def check_files(scenario, before, after):
+    def others(found):
+        return {p: e for p, e in found.items() if not any(below({p: e}, m) for m in scenario.made)}
+
+    assert others(after) == others(before), "something else was changed or left behind"
+    assert not [path for path in after if ".holecopy-" in path]
+    for path, wanted in scenario.made.items():
+        assert (path in after) != ("absent" in wanted), path
+        if "like" in wanted:
+            assert below(after, path) == below(after, wanted["like"])
+        for name in wanted.keys() - {"like", "absent", "cached"}:
+            is_right = getattr(after[path], name) == wanted[name]
+            assert is_right, f"{path} has the wrong {name}: {after[path]}"
+
+
+def play(scenario, language, request):
+    """The outcome and the files, once they are seen to be what the table expects."""
+    fixture = request.getfixturevalue
+    with places.fresh(fixture("xfs") if scenario.on_xfs else MEMORY, scenario.prepare) as directory:
+        before = places.snapshot(directory)
+        if language == "command":
+            outcome = through_command(fixture("built")["holecopy"], scenario, directory)
+        else:
+            outcome = through_driver(
+                fixture("drivers")[language], scenario, directory, fixture("staged")
+            )
+        for path, wanted in scenario.made.items():
+            if "cached" in wanted:
+                assert bool(cached_bytes(directory / path)) == wanted["cached"], path
+        after = places.snapshot(directory)
+
+    if "phases" in outcome:
+        outcome["synced"] = "sync" in outcome["phases"]
+    expected = {"kind": scenario.error or None, **scenario.outcome}
+    if language == "command":
+        unseen = UNSEEN_BY_COMMAND | ({"kind"} if scenario.job == "extents" else set())
+        expected = {name: value for name, value in expected.items() if name not in unseen}
+    assert {name: outcome.get(name) for name in expected} == expected, outcome
+    if "elapsed" in outcome:
+        elapsed = float(outcome.pop("elapsed"))
+        assert scenario.error or scenario.least_seconds < elapsed < 600
+    if scenario.arguments.get("workers") != 1:
+        outcome.pop("workers", None)
+    check_files(scenario, before, after)
+    return outcome, after
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_every_language_agrees(name, request):
+    scenario = SCENARIOS[name]
+    able = {"python": scenario.in_python, "command": command_can(scenario)}
+    try:
+        rust_outcome, rust_files = play(scenario, "rust", request)
+    except Unavailable as reason:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(reason))
+    for language in (language for language in LANGUAGES[1:] if able.get(language, True)):
+        print(f"In {language}:")
+        outcome, files = play(scenario, language, request)
+        expected = rust_outcome
+        if language == "command":
+            seen = outcome if scenario.job == "extents" else expected.keys() - UNSEEN_BY_COMMAND
+            expected = {name: expected[name] for name in seen}
+        assert outcome == expected
+        assert files == rust_files

@@ -1,0 +1,119 @@
+//! A filesystem as the destination, and then as the source.
+
+use std::fs;
+use std::path::Path;
+
+use holecopy::*;
+use holecopy_tests::*;
+
+use crate::source::{Files, create_tree, read_tree};
+
+/// The cells of the manual's table: map, clones, holes and trees.
+pub fn observe(fs: &Path) -> Option<Vec<String>> {
+    let (home, files) = (EXT4.size(128 * MIB).mount()?, Files::new());
+    files.create(&home);
+    let disk = Sample { path: home.join("disk"), model: files.disk.clone() };
+    let diff = Sample { path: home.join("diff"), model: files.diff.clone() };
+
+    copy_into(fs, &disk);
+    change_in_place(fs, &disk, &diff);
+    let cells = [clones(fs, &disk, &diff), smallest_hole(fs, &home), tree(fs, &home)];
+    files.create(fs);
+    let accuracy = files.read_from(fs, &home);
+
+    let exact = copy_file(&diff, fs.join("exact"), &CopyOptions::new().sparse(Sparse::Exact));
+    if accuracy == "exact" {
+        exact.unwrap();
+        diff.assert_map(fs.join("exact"));
+    } else {
+        assert_fails(exact, ErrorKind::InexactMap);
+    }
+    assert!(!names_in(fs).iter().any(|name| name.starts_with(".holecopy")));
+    Some([accuracy].into_iter().chain(cells).collect())
+}
+
+fn copy_into(fs: &Path, disk: &Sample) {
+    let copy = fs.join("copy");
+    as_user(|| copy_file(disk, &copy, &CopyOptions::new())).unwrap();
+    disk.assert_content(&copy);
+    assert_fails(copy_file(disk, &copy, &CopyOptions::new()), ErrorKind::Exists);
+    for (cache, sparse) in [(Cache::Keep, Sparse::Never), (Cache::Bypass, Sparse::Always)] {
+        let options = CopyOptions::new().overwrite(true).cache(cache).sparse(sparse).workers(3);
+        copy_file(disk, &copy, &options).unwrap();
+        evict(&copy);
+        disk.assert_content(&copy);
+    }
+}
+
+fn change_in_place(fs: &Path, disk: &Sample, diff: &Sample) {
+    let target = Model::dense(7 * MIB).create(fs.join("target"));
+    let ranges = [Range::new(0, 5, MIB + 5), Range::new(2 * MIB, 2 * MIB, 4 * MIB)];
+    copy_ranges(disk.open(), target.edit(), &ranges, &CopyOptions::new()).unwrap();
+    target.with_ranges(disk, &ranges).assert_content(&target);
+    for strategy in [Strategy::Runs, Strategy::Granules] {
+        copy_fd(disk.open(), target.edit(), &CopyOptions::new()).unwrap();
+        merge_in_place(&target, &[diff.diff()], &MergeOptions::new().strategy(strategy)).unwrap();
+        evict(&target);
+        disk.merged(diff).assert_content(&target);
+    }
+}
+
+/// Copies and merges within the filesystem.
+fn clones(fs: &Path, disk: &Sample, diff: &Sample) -> String {
+    let near = diff.create(fs.join("near")).diff().ranges(diff.ranges());
+    merge(fs.join("copy"), &[near], fs.join("merged"), &MergeOptions::new()).unwrap();
+    disk.merged(diff).assert_content(fs.join("merged"));
+    let report = copy_file(fs.join("copy"), fs.join("clone"), &CopyOptions::new()).unwrap();
+    disk.assert_content(fs.join("clone"));
+    if report.bytes_cloned > 0 { "yes" } else { "no" }.to_owned()
+}
+
+/// What each lone page of a copy costs, rounded down to a power of two.
+fn smallest_hole(fs: &Path, home: &Path) -> String {
+    let lone_pages = Model::comb(32 * MIB, 4 * MIB).create(home.join("pages"));
+    copy_file(&lone_pages, fs.join("pages"), &CopyOptions::new()).unwrap();
+    let cost = 1 << (allocated(fs.join("pages")) / 8).ilog2();
+    lone_pages.assert_content(fs.join("pages"));
+    match cost {
+        ..MIB => format!("{} KiB", cost / KIB),
+        _ if cost < 4 * MIB => format!("{} MiB", cost / MIB),
+        _ => "no holes".to_owned(),
+    }
+}
+
+/// What rsync finds missing from a tree that was copied here with the default options.
+fn tree(fs: &Path, home: &Path) -> String {
+    let (source, copy) = (home.join("tree"), fs.join("tree"));
+    create_tree(&source);
+    let skip_links = TreeOptions::new().sync(SyncMode::End).on_error(|error| {
+        assert_eq!(error.entry(), Some("link".as_ref()), "{error}");
+        ErrorAction::Skip
+    });
+    let report = copy_tree(&source, &copy, &skip_links).unwrap();
+    for name in ["directory/file", "twin", "sparse"] {
+        assert!(
+            fs::read(source.join(name)).unwrap() == fs::read(copy.join(name)).unwrap(),
+            "{name}"
+        );
+    }
+    read_tree(&copy, home);
+
+    let differences = tree_differences(&source, &copy);
+    println!("{differences}{report:?}");
+    let flagged = |column: usize, flags: &str| {
+        differences.lines().any(|line| flags.as_bytes().contains(&line.as_bytes()[column]))
+    };
+    let losses = [
+        (flagged(5, "p"), "modes"),
+        (flagged(6, "o"), "owners"),
+        (flagged(4, "tT"), "exact times"),
+        (flagged(9, "a"), "ACLs"),
+        (flagged(10, "x"), "xattrs"),
+        (flagged(0, "h"), "hard links"),
+        (differences.contains("+ link"), "symlinks"),
+        (differences.contains("+ fifo"), "FIFOs"),
+    ];
+    let lost: Vec<_> = losses.iter().filter(|(lost, _)| *lost).map(|(_, name)| *name).collect();
+    assert_eq!(lost.is_empty(), differences.is_empty());
+    if lost.is_empty() { "nothing".to_owned() } else { lost.join(", ") }
+}

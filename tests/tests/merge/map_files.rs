@@ -1,0 +1,183 @@
+//! Saving a diff's map, and taking it back.
+
+use std::fs::{self, File};
+
+use holecopy::{Accuracy, Diff, ErrorKind, Range, write_map};
+use holecopy_tests::*;
+use serde_json::Value;
+
+use crate::{assert_always_merges, assert_merges, assert_refused, base_and_diff, defaults};
+
+/// A diff that has lost its holes, with this text as its map.
+fn with_map(diff: &Sample, text: impl AsRef<[u8]>) -> [Diff; 1] {
+    let map = diff.path.with_file_name("map.json");
+    fs::write(&map, text).unwrap();
+    [diff.diff().map_file(map)]
+}
+
+fn entry(start: u64, length: u64, data: bool) -> String {
+    format!(r#"{{"start": {start}, "length": {length}, "data": {data}, "offset": {start}}}"#)
+}
+
+fn list(entries: &[String]) -> String {
+    format!("[{}]", entries.join(",\n"))
+}
+
+/// The map of three pages, of which the middle one counts.
+fn middle_page() -> [String; 3] {
+    [entry(0, PAGE, false), entry(PAGE, PAGE, true), entry(2 * PAGE, PAGE, false)]
+}
+
+#[test]
+fn a_saved_map_carries_a_diff_through_a_store_that_loses_holes() {
+    let store = or_skip!(BINDFS.mount());
+    let shapes = [Model::busy_diff(2 * MIB, 1).data(2 * MIB, 9), Model::new(MIB), Model::new(0)];
+    on_each(LOCAL, |fs| {
+        for shape in &shapes {
+            let (base, diff) = base_and_diff(fs, shape.clone());
+            let mut saved = Vec::new();
+            assert_eq!(write_map(&diff, &mut saved, false).unwrap(), Accuracy::Exact);
+            let arrived = with_map(&diff.inflated().create(store.join("diff")), saved);
+            assert_always_merges(&base, &arrived, defaults(), &base.merged(&diff));
+        }
+    });
+}
+
+#[test]
+fn qemu_img_and_write_map_agree_and_a_merge_takes_either() {
+    or_skip!(need_program("qemu-img"));
+    let fs = or_skip!(EXT4.mount());
+    for shape in
+        [Model::busy_diff(2 * MIB, 1), Model::new(MIB).zeros(0, PAGE).data(MIB - PAGE, PAGE)]
+    {
+        let (base, diff) = base_and_diff(&fs, shape);
+        evict(&diff);
+        let theirs = run("qemu-img map -f raw --output=json", &[&diff]);
+        let mut ours = Vec::new();
+        write_map(&diff, &mut ours, false).unwrap();
+        let [our_entries, their_entries] = [&ours[..], theirs.as_bytes()]
+            .map(|text| serde_json::from_slice::<Vec<Value>>(text).unwrap());
+        assert_eq!(our_entries.len(), their_entries.len());
+        for (our, their) in our_entries.iter().zip(&their_entries) {
+            for key in ["start", "length", "depth", "present", "zero", "data", "offset"] {
+                assert_eq!(our[key], their[key], "{key} of {our} and {their}");
+            }
+        }
+        let arrived = with_map(&diff.inflated().create(fs.join("inflated")), theirs);
+        assert_merges(&base, &arrived, defaults(), &base.merged(&diff));
+    }
+}
+
+#[test]
+fn the_map_of_a_qcow2_file_finds_its_clusters() {
+    or_skip!(need_program("qemu-img"));
+    let fs = or_skip!(EXT4.mount());
+    let (base, diff) = base_and_diff(&fs, Model::striped(4 * MIB, 512 * KIB, 128 * KIB));
+    let image = Sample { path: fs.join("diff.qcow2"), model: Model::default() };
+    run("qemu-img convert -f raw -O qcow2", &[&diff, &image]);
+    let diffs = with_map(&image, run("qemu-img map -f qcow2 --output=json", &[&image]));
+    assert_always_merges(&base, &diffs, defaults(), &base.merged(&diff));
+
+    // Compressed clusters have no offset, and must not be read as if they lay at their start.
+    run("qemu-img convert -c -f raw -O qcow2", &[&diff.compressible().create(&diff), &image]);
+    let diffs = with_map(&image, run("qemu-img map -f qcow2 --output=json", &[&image]));
+    assert_refused(&base, &diffs, defaults(), ErrorKind::InvalidMap);
+}
+
+#[test]
+fn the_spelling_of_a_map_changes_nothing() {
+    let directory = scratch();
+    let (base, diff) = base_and_diff(&directory, Model::dense(3 * PAGE));
+    let expected = base.with_ranges(&diff, &[Range::new(PAGE, PAGE, PAGE)]);
+    let plain = list(&middle_page());
+    let reordered = r#"[{"data":false,"length":4096,"start":0},
+        {"offset":4096,"data":true,"start":4096,"length":4096},{"length":4096,"data":false,"start":8192}]"#;
+    for text in [
+        plain.replace('\n', "\r\n") + "\r\n",
+        format!("\u{feff}{plain}"),
+        plain.replace([' ', '\n'], ""),
+        plain.replace('{', r#"{"later": {"start": [1.5, null, "]}\"é"]}, "#),
+        plain.replace("start", r"\u0073tart"),
+        reordered.to_owned(),
+    ] {
+        assert_merges(&base, &with_map(&diff, text), defaults(), &expected);
+    }
+}
+
+#[test]
+fn a_faulty_entry_is_refused_with_its_position() {
+    let directory = scratch();
+    let (base, diff) = base_and_diff(&directory, Model::dense(3 * PAGE));
+    let [first, second, third] = middle_page();
+    for wrong in [
+        entry(0, PAGE, true),
+        entry(2 * PAGE - 1, PAGE + 1, true),
+        entry(2 * PAGE + 1, PAGE - 1, true),
+        entry(2 * PAGE, u64::MAX, true),
+        third.replace("8192", "-8192"),
+        third.replace("4096", "4096.5"),
+        third.replace("4096", "99999999999999999999999"),
+        third.replace("false", r#""false""#),
+        third.replace("length", "size"),
+        third.replace("data", "zero"),
+        third.replace('{', r#"{"start": 0, "#),
+        third.replace('{', &format!(r#"{{"deep": {}{}, "#, "[".repeat(40), "]".repeat(40))),
+        third.replace('{', &format!(r#"{{"long": "{}", "#, "x".repeat(2 << 20))),
+        "[8192, 4096, false, 8192]".to_owned(),
+        "null".to_owned(),
+    ] {
+        println!("{wrong:.100}");
+        let diffs = with_map(&diff, list(&[first.clone(), second.clone(), wrong]));
+        let error = assert_refused(&base, &diffs, defaults(), ErrorKind::InvalidMap);
+        assert_mentions(&error, &["map.json", "entry 3"]);
+    }
+}
+
+#[test]
+fn a_map_that_is_cut_short_anywhere_is_refused() {
+    let directory = scratch();
+    let (base, diff) = base_and_diff(&directory, Model::dense(3 * PAGE));
+    let text = list(&middle_page());
+    for length in 0..text.len() {
+        assert_refused(&base, &with_map(&diff, &text[..length]), defaults(), ErrorKind::InvalidMap);
+    }
+}
+
+#[test]
+fn what_is_no_map_at_all_is_refused_without_reading_it_to_its_end() {
+    let directory = scratch();
+    let (base, diff) = base_and_diff(&directory, Model::dense(3 * PAGE));
+    let twice = list(&middle_page()).repeat(2);
+    for text in [&b"{}"[..], b"\xff\xfe[\0]\0", twice.as_bytes(), &[b'['; 100_000], &noise(PAGE)] {
+        assert_refused(&base, &with_map(&diff, text), defaults(), ErrorKind::InvalidMap);
+    }
+    let endless = directory.path().join("endless");
+    File::create(&endless).unwrap().set_len(TIB).unwrap();
+    assert_refused(&base, &[diff.diff().map_file(endless)], defaults(), ErrorKind::InvalidMap);
+    assert_refused(&base, &[diff.diff().map_file("/no/such/map")], defaults(), ErrorKind::NotFound);
+}
+
+#[test]
+fn a_map_of_another_file_is_refused() {
+    let directory = scratch();
+    let (base, diff) = base_and_diff(&directory, Model::dense(3 * PAGE));
+    for text in [list(&[]), list(&middle_page()[..2]), list(&[entry(0, 4 * PAGE, false)])] {
+        let error =
+            assert_refused(&base, &with_map(&diff, text), defaults(), ErrorKind::LengthMismatch);
+        assert_mentions(&error, &["map.json", "12288"]);
+    }
+    let diffs = with_map(&diff, list(&middle_page()));
+    diff.edit().set_len(2 * PAGE - 1).unwrap();
+    assert_mentions(
+        &assert_refused(&base, &diffs, defaults(), ErrorKind::LengthMismatch),
+        &["entry 2"],
+    );
+}
+
+#[test]
+fn a_map_that_cannot_be_written_is_an_error() {
+    let fs = or_skip!(TMPFS.size(MIB).mount());
+    let diff = Model::comb(2 * MIB, 2 * PAGE).create(fs.join("diff"));
+    let result = write_map(&diff, File::create(fs.join("map.json")).unwrap(), false);
+    assert_fails(result, ErrorKind::NoSpace);
+}

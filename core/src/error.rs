@@ -169,6 +169,12 @@ impl Name<'_> {
         self.refused(op, ErrorKind::of(errno), describe(errno)).with_errno(errno)
     }
 
+    /// The result is whole and has its name, but the sync after that has failed.
+    pub(crate) fn not_durable(self, errno: Errno) -> Error {
+        let cause = format!("{}; it is complete, but may not survive a power cut", describe(errno));
+        self.refused(Op::Sync, ErrorKind::NotDurable, cause).with_errno(errno)
+    }
+
     /// The library itself will not go on with this file.
     pub(crate) fn refused(self, op: Op, kind: ErrorKind, cause: impl Into<String>) -> Error {
         let mut error = Error::bare(op, kind, cause.into());

@@ -1,40 +1,75 @@
-#![allow(dead_code, unused)]
-//! PLACEHOLDER: the final signatures, until the implementation lands here.
-mod named; mod error; mod report; mod options; mod range; mod control;
+//! Copies large sparse files and trees, and merges VM memory diffs, on Linux.
+//!
+//! | Job | Function |
+//! |---|---|
+//! | Copy a file | [`copy_file`] |
+//! | Copy between open files | [`copy_fd`], [`copy_ranges`] |
+//! | Copy a tree | [`copy_tree`] |
+//! | Lay diffs over a base | [`merge()`], [`merge_in_place`] |
+//! | List or save a file's map | [`extents`], [`write_map`] |
+//! | Turn a dirty-page bitmap into ranges | [`ranges_from_bitmap`] |
+//!
+//! Success means the bytes that reading the source gives, and a failure leaves no partial file
+//! under the destination's name. There is no global state, thread pool or signal handler.
+//!
+//! ```
+//! use holecopy::{CopyOptions, copy_file};
+//!
+//! let directory = tempfile::tempdir()?;
+//! let (disk, clone) = (directory.path().join("disk.raw"), directory.path().join("clone.raw"));
+//! std::fs::File::create(&disk)?.set_len(1 << 30)?;
+//!
+//! let report = copy_file(&disk, &clone, &CopyOptions::new())?;
+//! assert_eq!((report.bytes_written, clone.metadata()?.len()), (0, 1 << 30));
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+#![deny(unsafe_code, missing_docs)]
+
+#[cfg(not(target_os = "linux"))]
+compile_error!("holecopy runs only on Linux");
+
+// A module uses only those in the groups above its own.
+mod control;
+mod error;
+mod named;
+mod options;
+mod range;
+mod report;
+
+mod sys;
+
+mod file;
+
+mod extent;
+mod plan;
+
+mod engine;
+mod metadata;
+
+mod publish;
+
+mod copy;
+mod merge;
+
+mod tree;
+
+#[cfg(all(feature = "faults", debug_assertions))]
+#[doc(hidden)]
+pub mod faults;
+
 pub use control::{CancelToken, Phase, Progress};
+pub use copy::{copy_fd, copy_file, copy_ranges};
 pub use error::{Error, ErrorKind, Result, escape};
-pub use options::*;
+pub use extent::{Accuracy, Extents, FileRef, extents, write_map};
+pub use merge::{merge, merge_in_place};
+pub use options::{
+    Cache, CopyOptions, Entry, EntryKind, ErrorAction, FilterFn, Holes, MergeOptions, OnErrorFn,
+    Preserve, ProgressFn, Reflink, Sparse, Strategy, SyncMode, TreeOptions,
+};
 pub use range::{Diff, Extent, Range, ranges_from_bitmap};
 pub use report::{CopyReport, Fallback, MergeReport, ReportValue, Rule, TreeReport};
-use std::{path::Path, os::fd::{AsFd, BorrowedFd}};
+pub use tree::copy_tree;
+
+/// The version of this library, as `MAJOR.MINOR.PATCH`.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
-fn no<T>() -> Result<T> { Err(Error::internal("core has not landed yet")) }
-pub fn copy_file(source: impl AsRef<Path>, destination: impl AsRef<Path>, options: &CopyOptions<'_>) -> Result<CopyReport> { no() }
-pub fn copy_fd(source: impl AsFd, destination: impl AsFd, options: &CopyOptions<'_>) -> Result<CopyReport> { no() }
-pub fn copy_ranges(source: impl AsFd, destination: impl AsFd, ranges: &[Range], options: &CopyOptions<'_>) -> Result<CopyReport> { no() }
-pub fn copy_tree(source: impl AsRef<Path>, destination: impl AsRef<Path>, options: &TreeOptions<'_>) -> Result<TreeReport> { no() }
-pub fn merge(base: impl AsRef<Path>, diffs: &[Diff], output: impl AsRef<Path>, options: &MergeOptions<'_>) -> Result<MergeReport> { no() }
-pub fn merge_in_place(base: impl AsRef<Path>, diffs: &[Diff], options: &MergeOptions<'_>) -> Result<MergeReport> { no() }
-/// Writes the map in qemu-img's JSON. Without allow_inexact, fails (InexactMap) before any output on a map that a merge would refuse.
-pub fn write_map(path: impl AsRef<Path>, output: impl std::io::Write, allow_inexact: bool) -> Result<Accuracy> { no() }
-named::named_enum! { pub enum Accuracy as "an accuracy" { Exact = "exact", Approximate = "approximate", Unknown = "unknown", } }
-#[non_exhaustive] pub enum FileRef<'a> { Path(&'a Path), Open(BorrowedFd<'a>) }
-impl<'a> From<&'a Path> for FileRef<'a> { fn from(p: &'a Path) -> Self { Self::Path(p) } }
-impl<'a> From<&'a std::path::PathBuf> for FileRef<'a> { fn from(p: &'a std::path::PathBuf) -> Self { Self::Path(p) } }
-impl<'a> From<&'a str> for FileRef<'a> { fn from(p: &'a str) -> Self { Self::Path(p.as_ref()) } }
-impl<'a> From<&'a std::fs::File> for FileRef<'a> { fn from(p: &'a std::fs::File) -> Self { Self::Open(p.as_fd()) } }
-impl<'a> From<BorrowedFd<'a>> for FileRef<'a> { fn from(p: BorrowedFd<'a>) -> Self { Self::Open(p) } }
-/// Owns its own descriptor (so it is 'static and Send), streams, reads no data. The window is clipped to the file; `..` is all of it.
-pub fn extents<'a>(file: impl Into<FileRef<'a>>, window: impl std::ops::RangeBounds<u64>) -> Result<Extents> { no() }
-pub struct Extents(());
-impl Extents { pub fn accuracy(&self) -> Accuracy { Accuracy::Unknown } /** Why the map is not exact. */ pub fn reason(&self) -> Option<&str> { None } pub fn file_length(&self) -> u64 { 0 } }
-impl Iterator for Extents { type Item = Result<Extent>; fn next(&mut self) -> Option<Self::Item> { None } }
-/// The seam in `sys`. Exists only with the `faults` feature and debug assertions.
-#[cfg(all(feature = "faults", debug_assertions))]
-pub mod faults {
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub enum Fault { None, /** The call is not made and gives this errno. */ Fail(i32), /** A read, write or copy_file_range moves only part of its bytes; other calls are unaffected. */ Short }
-    /// Runs `job`; each system call of this thread and of the workers it starts asks `hook` first, with the call's name:
-    /// "openat", "openat(O_TMPFILE)", "openat(O_DIRECT)", "pread", "pwrite", "ioctl(FICLONERANGE)", "ioctl(FIEMAP)", "renameat2", "statx", "cachestat", "mmap" (a buffer), "clone3" (a thread), ...
-    pub fn with<T>(hook: impl Fn(&'static str) -> Fault + Send + Sync + 'static, job: impl FnOnce() -> T) -> T { job() }
-}

@@ -176,8 +176,9 @@ report! {
         devices: u64,
         /// Entries that `filter` left out. A directory counts once.
         excluded: u64,
-        /// Entries that are missing because `on_error` skipped them, or because they are special
-        /// files that this user or filesystem cannot make.
+        /// Entries that are missing because `on_error` skipped them, because they are special
+        /// files that this user or filesystem cannot make, or because they were removed meanwhile
+        /// under `allow_changes`.
         skipped: u64,
     }
 }
@@ -189,6 +190,18 @@ pub(crate) enum AnyReport {
     Merge(MergeReport),
     Tree(TreeReport),
 }
+
+macro_rules! any_report_from {
+    ($($variant:ident($type:ty)),+) => {$(
+        impl From<$type> for AnyReport {
+            fn from(report: $type) -> Self {
+                Self::$variant(report)
+            }
+        }
+    )+};
+}
+
+any_report_from!(Copy(CopyReport), Merge(MergeReport), Tree(TreeReport));
 
 macro_rules! extends_copy_report {
     ($($type:ident),+) => {$(

@@ -1,1 +1,159 @@
-mod signals; pub use signals::*;
+//! Progress, cancellation and the rate limit of a running job.
+
+mod signals;
+mod tally;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::{self, ThreadId};
+use std::time::{Duration, Instant};
+
+pub use signals::{CancelToken, Phase, Progress};
+pub(crate) use tally::{Counter, Meter, Tally};
+
+use crate::error::{Error, ErrorKind, Op, Result};
+use crate::options::Common;
+use crate::report::CopyReport;
+
+/// The time between two calls of `progress`.
+const TICK: Duration = Duration::from_millis(50);
+
+/// The longest that a waiting thread goes without a checkpoint.
+pub(crate) const NAP: Duration = Duration::from_millis(10);
+
+/// Locks a mutex whose data no panic leaves half changed.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// What all threads of a job share with its caller.
+pub(crate) struct Control<'a> {
+    pub tally: Tally,
+    started: Instant,
+    cancel: Option<&'a CancelToken>,
+    stopped: AtomicBool,
+    watcher: Option<Watcher<'a>>,
+    rate_limit: Option<u64>,
+    /// The time since `started` at which the bytes so far are paid for.
+    paid_until: Mutex<Duration>,
+}
+
+struct Watcher<'a> {
+    callback: &'a (dyn Fn(&Progress) + Send + Sync),
+    caller: ThreadId,
+    shown: Mutex<Shown>,
+}
+
+struct Shown {
+    phase: Option<Phase>,
+    total: Option<u64>,
+    at: Instant,
+}
+
+impl<'a> Control<'a> {
+    pub(crate) fn new(options: &Common<'a>) -> Self {
+        let started = Instant::now();
+        let watcher = options.progress.map(|callback| Watcher {
+            callback,
+            caller: thread::current().id(),
+            shown: Mutex::new(Shown { phase: None, total: None, at: started }),
+        });
+        Self {
+            tally: Tally::default(),
+            started,
+            cancel: options.cancel,
+            stopped: AtomicBool::new(false),
+            watcher,
+            rate_limit: options.rate_limit,
+            paid_until: Mutex::default(),
+        }
+    }
+
+    pub(crate) fn rate_limit(&self) -> Option<u64> {
+        self.rate_limit
+    }
+
+    /// Makes every later checkpoint fail, as a cancel does.
+    pub(crate) fn stop(&self) {
+        self.stopped.store(true, Ordering::Release);
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.stopped.load(Ordering::Acquire) || self.cancel.is_some_and(CancelToken::is_cancelled)
+    }
+
+    /// To be called between system calls, on any thread. On the caller's it shows the progress.
+    pub(crate) fn checkpoint(&self) -> Result<()> {
+        if !self.is_stopped() {
+            self.show(|shown| shown.at.elapsed() >= TICK);
+        }
+        if self.is_stopped() {
+            return Err(Error::bare(Op::Copy, ErrorKind::Cancelled, "the job was cancelled".into()));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn set_total(&self, total: u64) {
+        if let Some(watcher) = &self.watcher {
+            lock(&watcher.shown).total = Some(total);
+        }
+    }
+
+    pub(crate) fn enter(&self, phase: Phase) -> Result<()> {
+        if !self.is_stopped() {
+            self.show(|shown| shown.phase.replace(phase) != Some(phase));
+        }
+        self.checkpoint()
+    }
+
+    /// Tells the caller that the job has succeeded.
+    pub(crate) fn finish(&self) {
+        self.show(|shown| {
+            (shown.phase, shown.total) = (Some(Phase::Done), Some(self.tally.done.get()));
+            true
+        });
+    }
+
+    fn show(&self, is_due: impl FnOnce(&mut Shown) -> bool) {
+        let Some(watcher) = self.watcher.as_ref().filter(|it| it.caller == thread::current().id())
+        else {
+            return;
+        };
+        let mut shown = lock(&watcher.shown);
+        if let (true, Some(phase)) = (is_due(&mut shown), shown.phase) {
+            let (done, files) = (self.tally.done.get(), self.tally.files.get());
+            let total = shown.total.map(|total| total.max(done));
+            drop(shown);
+            (watcher.callback)(&Progress { phase, done, total, files });
+            // Timed from here, a slow callback cannot take all of the job's time.
+            lock(&watcher.shown).at = Instant::now();
+        }
+    }
+
+    /// Waits until the rate limit lets these bytes move. One tick's worth may move at once.
+    pub(crate) fn pace(&self, bytes: u64) -> Result<()> {
+        let Some(rate) = self.rate_limit else { return self.checkpoint() };
+        let due = {
+            let mut paid_until = lock(&self.paid_until);
+            let price = Duration::from_secs_f64(bytes as f64 / rate as f64);
+            *paid_until = self.started.elapsed().max(*paid_until).saturating_add(price);
+            paid_until.saturating_sub(TICK)
+        };
+        loop {
+            self.checkpoint()?;
+            match due.checked_sub(self.started.elapsed()) {
+                Some(left) => thread::sleep(left.min(NAP)),
+                None => return Ok(()),
+            }
+        }
+    }
+
+    /// The most bytes to move in one step, so that a rate limit holds over short times too.
+    pub(crate) fn largest_step(&self) -> u64 {
+        self.rate_limit.map_or(u64::MAX, |rate| 1 << (rate / 20).max(4096).ilog2())
+    }
+
+    pub(crate) fn report(&self) -> CopyReport {
+        CopyReport { elapsed: self.started.elapsed(), ..self.tally.report() }
+    }
+}

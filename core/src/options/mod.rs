@@ -21,6 +21,16 @@ pub type FilterFn<'a> = Arc<dyn Fn(&Entry<'_>) -> bool + Send + Sync + 'a>;
 /// The `on_error` callback.
 pub type OnErrorFn<'a> = Arc<dyn Fn(&Error) -> ErrorAction + Send + Sync + 'a>;
 
+/// The options that every job has, and that say how data moves.
+pub(crate) struct Common<'a> {
+    pub reflink: Reflink,
+    pub cache: Cache,
+    pub workers: Option<usize>,
+    pub rate_limit: Option<u64>,
+    pub cancel: Option<&'a CancelToken>,
+    pub progress: Option<&'a (dyn Fn(&Progress) + Send + Sync)>,
+}
+
 /// Defines a job's options: those that every job has, then its own. Each is a public field and a
 /// builder method. `plain` ones have a default value, and `optional` ones default to unset.
 macro_rules! options {
@@ -83,6 +93,12 @@ macro_rules! options {
             /// The defaults.
             pub fn new() -> Self {
                 Self::default()
+            }
+
+            pub(crate) fn common(&self) -> Common<'_> {
+                let Self { reflink, cache, workers, rate_limit, .. } = *self;
+                let (cancel, progress) = (self.cancel.as_ref(), self.progress.as_deref());
+                Common { reflink, cache, workers, rate_limit, cancel, progress }
             }
 
             $(

@@ -1,0 +1,210 @@
+//! Gives one open file all the bytes of another.
+
+use crate::control::{Meter, Phase};
+use crate::engine::{Input, Job, Offload, Sink, clone_file, stream, transfer};
+use crate::error::{ErrorKind, Op, Result};
+use crate::extent::{Survey, Walk, with_walk};
+use crate::file::{File, Kind};
+use crate::options::{Holes, Reflink, Sparse};
+use crate::plan::{FIRST, Origin, Piece};
+use crate::range::Extent;
+use crate::report::Fallback;
+use crate::sys;
+
+/// Up to here, a map, a sized destination and a worker's buffer cost more than they save.
+const SMALL: u64 = 512 << 10;
+
+/// How a file's bytes are copied.
+pub(crate) struct Contents {
+    pub sparse: Sparse,
+    pub holes: Holes,
+    pub allow_changes: bool,
+    pub durable: bool,
+    /// In a tree, one file's phases are not the job's.
+    pub shows_phases: bool,
+}
+
+impl Contents {
+    pub(crate) fn copy(&self, job: &Job<'_>, source: &File<'_>, destination: &mut File<'_>) -> Result<()> {
+        let meter = Meter::new(&job.control.tally);
+        if job.reflink == Reflink::Never || self.sparse == Sparse::Never {
+            job.control.tally.fell_back(Fallback::CloneDisabled);
+        } else {
+            self.enter(job, Phase::Clone)?;
+            if let Some(length) = clone_file(job, source, destination)? {
+                meter.reach(length);
+                return Ok(());
+            }
+        }
+        self.enter(job, Phase::Copy)?;
+        let length = match self.sparse {
+            Sparse::Exact => self.copy_exactly(job, source, destination, &meter)?,
+            _ => self.copy_data(job, source, destination, &meter)?,
+        };
+        meter.reach(length);
+        if self.allow_changes { Ok(()) } else { source.check_unchanged() }
+    }
+
+    fn enter(&self, job: &Job<'_>, phase: Phase) -> Result<()> {
+        if self.shows_phases { job.control.enter(phase) } else { job.control.checkpoint() }
+    }
+
+    /// Whether zeros that are read become holes.
+    pub(super) fn skips_zeros(&self, shows_holes: bool) -> bool {
+        self.sparse == Sparse::Always || self.sparse == Sparse::Auto && !shows_holes
+    }
+
+    /// Gives the length of the copy.
+    fn copy_data(&self, job: &Job<'_>, source: &File<'_>, destination: &File<'_>, meter: &Meter<'_>) -> Result<u64> {
+        let (status, kind) = (&source.status, source.kind());
+        let is_small = status.length <= SMALL && status.allocated >= status.length;
+        let sink = Sink::new(job, destination, true, self.durable);
+        let read_to_end = |start| stream(job, source, &sink, meter, start, self.skips_zeros(false));
+        let length = if is_small || matches!(kind, Kind::Pseudo(_)) {
+            wipe(destination, 0)?;
+            let length = read_to_end(0)?;
+            if length != status.length && kind.has_true_sizes() && !self.allow_changes {
+                source.check_unchanged()?;
+                return Err(source.changed(&format!("had {} bytes, but gave {length}", status.length)));
+            }
+            length
+        } else {
+            wipe(destination, status.length)?;
+            match self.copy_while_it_lasts(job, source, &sink, destination, meter)? {
+                length if length == status.length && !kind.has_true_sizes() => read_to_end(length)?,
+                length => length,
+            }
+        };
+        sink.finish()?;
+        Ok(length)
+    }
+
+    /// Copies by the source's map. If changes are allowed and the source is cut meanwhile, begins
+    /// again with what is left of it.
+    fn copy_while_it_lasts(
+        &self,
+        job: &Job<'_>,
+        source: &File<'_>,
+        sink: &Sink<'_>,
+        destination: &File<'_>,
+        meter: &Meter<'_>,
+    ) -> Result<u64> {
+        let (mut length, mut tries) = (source.status.length, 0);
+        loop {
+            let result = with_walk(source, length, self.holes, &job.control, |walk| {
+                meter.rewind();
+                let offload = Offload::between(job, source, destination, meter);
+                let start = match offload.filter(|_| self.sparse == Sparse::Auto) {
+                    Some(mut offload) => offload.copy_file(walk)?,
+                    None => 0,
+                };
+                self.copy_runs(job, source, sink, meter, walk, start)
+            });
+            let was_cut = result.as_ref().is_err_and(|error| error.kind() == ErrorKind::SourceChanged);
+            if !self.allow_changes || result.is_err() && !was_cut {
+                return result.map(|()| length);
+            }
+            let left = source.status_now()?.length.min(length);
+            if left < length {
+                destination.resize(left)?;
+            }
+            (length, tries) = (left, tries + 1);
+            if !was_cut || tries == 4 {
+                return result.map(|()| length);
+            }
+        }
+    }
+
+    fn copy_runs(
+        &self,
+        job: &Job<'_>,
+        source: &File<'_>,
+        sink: &Sink<'_>,
+        meter: &Meter<'_>,
+        walk: &mut Walk<'_>,
+        start: u64,
+    ) -> Result<()> {
+        let (mut input, length) = (Input::new(source), walk.length());
+        input.skips_zeros = self.skips_zeros(walk.shows_holes());
+        meter.rewind();
+        meter.advance(start);
+        transfer(job, &[input], sink, meter, |feed| {
+            let mut at = start;
+            for run in walk.runs_from(start).chain([Extent::new(length, 0)]) {
+                match Extent::between(at, run.offset) {
+                    hole if self.sparse == Sparse::Never => feed.push(Piece::new(Origin::Zeros, hole))?,
+                    hole => feed.skip(hole.length),
+                }
+                feed.push(Piece::new(FIRST, run))?;
+                at = run.end();
+            }
+            Ok(())
+        })
+    }
+
+    /// Writes the runs of an exact map, and then holds the copy's own map against it.
+    fn copy_exactly(
+        &self,
+        job: &Job<'_>,
+        source: &File<'_>,
+        destination: &mut File<'_>,
+        meter: &Meter<'_>,
+    ) -> Result<u64> {
+        let survey = |file: &File<'_>| {
+            let survey = Survey::of_whole(file, &job.control)?;
+            survey.reason.clone().map_or(Ok(survey), |reason| Err(inexact(file, &reason)))
+        };
+        let (mut runs, length) = (survey(source)?, source.status.length);
+        wipe(destination, length)?;
+        destination.refresh()?;
+        survey(destination)?;
+
+        let (sink, mut at) = (Sink::new(job, destination, true, self.durable), 0);
+        transfer(job, &[Input::new(source)], &sink, meter, |feed| {
+            while let Some(run) = runs.next(source, source.name)? {
+                job.control.tally.holes.add(run.offset - at);
+                feed.skip(run.offset - std::mem::replace(&mut at, run.end()));
+                feed.push(Piece::new(FIRST, run))?;
+            }
+            Ok(())
+        })?;
+        job.control.tally.holes.add(length - at);
+        sink.finish()?;
+
+        destination.refresh()?;
+        let (mut wanted, mut found) = (survey(source)?, survey(destination)?);
+        loop {
+            job.control.checkpoint()?;
+            match (wanted.next(source, source.name)?, found.next(destination, destination.name)?) {
+                (None, None) => return Ok(length),
+                (wanted, found) if wanted == found => {}
+                _ => {
+                    source.check_unchanged()?;
+                    return Err(inexact(destination, "its filesystem has not kept the source's map"));
+                }
+            }
+        }
+    }
+}
+
+fn inexact(file: &File<'_>, reason: &str) -> crate::Error {
+    let way_out = "sparse=exact needs an exact map on both sides: save the map where the diff was \
+                   made (holecopy map --json), and ship it with a plain copy";
+    Survey::refusal(file, Op::Copy, reason, way_out)
+}
+
+/// Makes a file all hole, and of this length. Sized first, it traps no spare blocks of XFS.
+fn wipe(file: &File<'_>, length: u64) -> Result<()> {
+    let old = file.status.length;
+    if old == 0 {
+        return if length > 0 { file.resize(length) } else { Ok(()) };
+    }
+    file.resize(length)?;
+    // Cutting it to nothing would fault any mapping of it, and make ext4 flush it when it is closed.
+    let whole = length.next_multiple_of(file.filesystem.block_size);
+    if length > 0 && sys::punch(file.fd(), 0, whole).is_err() {
+        file.resize(0)?;
+        file.resize(length)?;
+    }
+    Ok(())
+}

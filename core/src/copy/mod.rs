@@ -1,0 +1,132 @@
+//! `copy_file`, `copy_fd` and `copy_ranges`.
+
+mod contents;
+mod ranges;
+
+use std::os::fd::{AsFd, BorrowedFd};
+use std::path::Path;
+
+pub(crate) use contents::Contents;
+
+use crate::control::Phase;
+use crate::engine::Job;
+use crate::error::{ErrorKind, Name, Op, Result};
+use crate::file::File;
+use crate::metadata::Keep;
+use crate::options::{CopyOptions, SyncMode};
+use crate::publish::{Staged, Target};
+use crate::range::Range;
+use crate::report::CopyReport;
+use crate::sys::OFlags;
+
+/// Copies a file in the best way that works: a clone, a copy on the server, a walk of its data, or
+/// reading all of it and leaving zeros as holes.
+///
+/// The copy is built unnamed and named last. After an error the destination is as it was.
+///
+/// ```no_run
+/// let report = holecopy::copy_file("disk.raw", "clone.raw", &holecopy::CopyOptions::new())?;
+/// println!("{} bytes were holes", report.hole_bytes);
+/// # Ok::<(), holecopy::Error>(())
+/// ```
+pub fn copy_file(
+    source: impl AsRef<Path>,
+    destination: impl AsRef<Path>,
+    options: &CopyOptions<'_>,
+) -> Result<CopyReport> {
+    let (source, destination) = (source.as_ref(), destination.as_ref());
+    run(options, &|job| to_new_file(job, source, destination, options))
+}
+
+/// Makes one open file equal to another, in place. The offsets and flags of both stay as they are.
+///
+/// After an error the destination may hold any part of the old and the new bytes.
+pub fn copy_fd(
+    source: impl AsFd,
+    destination: impl AsFd,
+    options: &CopyOptions<'_>,
+) -> Result<CopyReport> {
+    let (source, destination) = (source.as_fd(), destination.as_fd());
+    run(options, &|job| {
+        options.check_for_open_file()?;
+        between_open_files(job, [source, destination], options, |source, destination, contents| {
+            if source.status.identity == destination.status.identity {
+                let cause = "it is the same file as the source";
+                return Err(destination.name.refused(Op::Write, ErrorKind::SameFile, cause));
+            }
+            job.control.set_total(source.status.length);
+            contents.copy(job, source, destination)
+        })
+    })
+}
+
+/// Copies ranges between open files, and leaves the rest of the destination alone. It grows if a
+/// range ends past its end. The offsets and flags of both files stay as they are.
+///
+/// The two may be one file, if no range writes what any range reads. The whole list is checked
+/// before anything is written.
+///
+/// ```no_run
+/// use holecopy::{CopyOptions, Range};
+///
+/// let (disk, part) = (std::fs::File::open("disk.raw")?, std::fs::File::create("part.raw")?);
+/// holecopy::copy_ranges(&disk, &part, &[Range::new(1 << 20, 0, 64 << 20)], &CopyOptions::new())?;
+/// # Ok::<(), std::io::Error>(())
+/// ```
+pub fn copy_ranges(
+    source: impl AsFd,
+    destination: impl AsFd,
+    ranges: &[Range],
+    options: &CopyOptions<'_>,
+) -> Result<CopyReport> {
+    let (source, destination) = (source.as_fd(), destination.as_fd());
+    run(options, &|job| {
+        options.check_for_ranges()?;
+        between_open_files(job, [source, destination], options, |source, destination, contents| {
+            ranges::copy(job, source, destination, ranges, contents)
+        })
+    })
+}
+
+fn run(options: &CopyOptions<'_>, work: &dyn Fn(&Job<'_>) -> Result<()>) -> Result<CopyReport> {
+    Job::run(options.common(), work, |_, report| report)
+}
+
+fn contents(options: &CopyOptions<'_>, by_default: SyncMode) -> Contents {
+    let CopyOptions { sparse, holes, allow_changes, .. } = *options;
+    let durable = options.sync.unwrap_or(by_default) != SyncMode::None;
+    Contents { sparse, holes, allow_changes, durable, shows_phases: true }
+}
+
+fn to_new_file(job: &Job<'_>, source: &Path, destination: &Path, options: &CopyOptions<'_>) -> Result<()> {
+    options.check_for_new_file()?;
+    job.control.checkpoint()?;
+    let source = File::open(source, OFlags::RDONLY)?;
+    let target = Target::new(destination, options.overwrite, &[&source])?;
+    let contents = contents(options, if target.replaces { SyncMode::End } else { SyncMode::None });
+    let keep = Keep::for_file(options.preserve, options.mode, &job.control.tally);
+    let mut staged = Staged::new(&target, &keep, &source)?;
+    job.control.set_total(source.status.length);
+    contents.copy(job, &source, &mut staged.file)?;
+    staged.publish(&job.control, contents.durable)
+}
+
+fn between_open_files(
+    job: &Job<'_>,
+    [source, destination]: [BorrowedFd<'_>; 2],
+    options: &CopyOptions<'_>,
+    copy: impl FnOnce(&File<'_>, &mut File<'_>, &Contents) -> Result<()>,
+) -> Result<()> {
+    job.control.checkpoint()?;
+    let source = File::borrow(source, OFlags::RDONLY, Name::Role("the source"))?;
+    let mut destination = File::borrow(destination, OFlags::WRONLY, Name::Role("the destination"))?;
+    let contents = contents(options, SyncMode::None);
+    copy(&source, &mut destination, &contents)?;
+    if contents.durable {
+        job.control.enter(Phase::Sync)?;
+        destination.sync()?;
+    }
+    destination.close()?;
+    job.control.tally.files.add(1);
+    Ok(())
+}

@@ -1,0 +1,147 @@
+//! Sharing blocks. Nothing is predicted: the filesystem is asked, and its refusal remembered.
+
+use super::{Job, Sink};
+use crate::control::lock;
+use crate::error::{Error, ErrorKind, Op, Result, describe};
+use crate::file::{File, Kind};
+use crate::options::Reflink;
+use crate::range::Range;
+use crate::report::Fallback;
+use crate::sys::{self, Errno};
+
+/// Makes one attempt. A refusal is `Ok(Err(..))`, and a full disk is an error.
+fn attempt(
+    job: &Job<'_>,
+    source: &File<'_>,
+    destination: &File<'_>,
+    range: Range,
+) -> Result<Result<(), Fallback>> {
+    let devices = [source, destination].map(|file| file.status.identity.device);
+    if job.reflink == Reflink::Never {
+        return Ok(Err(Fallback::CloneDisabled));
+    } else if let Some((_, why)) = lock(&job.refusals).iter().find(|(pair, _)| *pair == devices) {
+        return Ok(Err(*why));
+    }
+    let (from, to) = ((source.fd(), range.source_offset), (destination.fd(), range.destination_offset));
+    let why = match sys::clone_range(from, to, range.length) {
+        Ok(()) => return Ok(Ok(())),
+        Err(errno) if sys::is_full(errno) => return Err(destination.name.failed(Op::Clone, errno)),
+        // The layers of an overlay may lie on several filesystems, behind one device number.
+        Err(Errno::XDEV) if source.kind() == Kind::Overlay => return Ok(Err(Fallback::CrossFilesystem)),
+        Err(Errno::XDEV) => Fallback::CrossFilesystem,
+        Err(Errno::OPNOTSUPP | Errno::NOTTY | Errno::NOSYS) => Fallback::CloneUnsupported,
+        Err(_) => return Ok(Err(Fallback::CloneRefused)),
+    };
+    lock(&job.refusals).push((devices, why));
+    Ok(Err(why))
+}
+
+fn refusal(source: &File<'_>, why: Fallback) -> Error {
+    let (cause, errno) = match why {
+        Fallback::CrossFilesystem => ("the destination is on another filesystem", Errno::XDEV),
+        Fallback::CloneUnsupported => ("its filesystem cannot share blocks", Errno::OPNOTSUPP),
+        _ => ("its filesystem will not share these blocks", Errno::INVAL),
+    };
+    let cause = format!("{cause} ({}), and reflink=always rules out a copy", describe(errno));
+    source.name.refused(Op::Clone, ErrorKind::Unsupported, cause).with_errno(errno)
+}
+
+/// Notes why there is no clone, and fails if one was demanded.
+fn do_without(job: &Job<'_>, source: &File<'_>, why: Fallback) -> Result<()> {
+    job.control.tally.fell_back(why);
+    if job.reflink == Reflink::Always { Err(refusal(source, why)) } else { Ok(()) }
+}
+
+/// Asks whether `source` could be cloned, by cloning the nothing that lies past its end. If it has
+/// grown, that is something: `destination` must be a file whose bytes do not matter.
+pub(crate) fn can_clone(job: &Job<'_>, source: &File<'_>, destination: &File<'_>) -> Result<bool> {
+    match attempt(job, source, destination, Range::new(source.status.length, 0, 0))? {
+        Ok(()) => Ok(true),
+        Err(why) => do_without(job, source, why).map(|()| false),
+    }
+}
+
+/// Makes `destination` a clone of all of `source`, and gives its length; or gives `None`.
+pub(crate) fn clone_file(
+    job: &Job<'_>,
+    source: &File<'_>,
+    destination: &File<'_>,
+) -> Result<Option<u64>> {
+    let mut length = source.status.length;
+    // An odd tail can only be cloned to the end of a file.
+    if destination.status.length > length {
+        if !can_clone(job, source, destination)? {
+            return Ok(None);
+        }
+        destination.resize(length)?;
+    }
+    // With an explicit length, the kernel fails a clone that came up short.
+    let mut outcome = attempt(job, source, destination, Range::new(0, 0, length))?;
+    let may_be_live = matches!(outcome, Ok(()) | Err(Fallback::CloneRefused));
+    if may_be_live && source.status_now()?.length != length {
+        // Only a clone "to the end" is a snapshot of a file whose length keeps changing.
+        destination.resize(0)?;
+        outcome = attempt(job, source, destination, Range::new(0, 0, 0))?;
+        length = destination.status_now()?.length;
+    } else if outcome.is_ok() && destination.status_now()?.length != length {
+        destination.resize(0)?;
+        outcome = Err(Fallback::CloneRefused);
+    }
+    match outcome {
+        Ok(()) => job.control.tally.cloned.add(length),
+        Err(why) => return do_without(job, source, why).map(|()| None),
+    };
+    Ok(Some(length))
+}
+
+/// Clones ranges of one file into a sink, until the filesystem refuses one.
+pub(crate) struct RangeCloner<'a> {
+    job: &'a Job<'a>,
+    source: &'a File<'a>,
+    sink: &'a Sink<'a>,
+    pub refusal: Option<Fallback>,
+}
+
+impl<'a> RangeCloner<'a> {
+    pub(crate) fn new(job: &'a Job<'a>, source: &'a File<'a>, sink: &'a Sink<'a>) -> Self {
+        Self { job, source, sink, refusal: None }
+    }
+
+    fn block(&self) -> u64 {
+        self.sink.file.filesystem.block_size
+    }
+
+    /// Whether the range's blocks land on blocks.
+    fn is_congruent(&self, range: &Range) -> bool {
+        range.length == 0 || range.source_offset % self.block() == range.destination_offset % self.block()
+    }
+
+    /// With `reflink=always`, fails if a range cannot be cloned for its offsets, or if a clone has
+    /// been refused. Otherwise it notes that in the report.
+    pub(crate) fn insist(&self, ranges: &[Range]) -> Result<()> {
+        let shifts = !ranges.iter().all(|range| self.is_congruent(range));
+        let refusal = self.refusal.or(shifts.then_some(Fallback::CloneRefused));
+        refusal.map_or(Ok(()), |why| do_without(self.job, self.source, why))
+    }
+
+    /// Clones the whole blocks within a range. Gives the two edges that are left to copy, either of
+    /// which may be empty; or `None` if nothing was cloned.
+    pub(crate) fn clone(&mut self, range: Range) -> Result<Option<[Range; 2]>> {
+        let Range { source_offset: from, destination_offset: to, length } = range;
+        let head = from.next_multiple_of(self.block()) - from;
+        let middle = length.saturating_sub(head) / self.block() * self.block();
+        if self.refusal.is_some() || middle == 0 || !self.is_congruent(&range) {
+            return Ok(None);
+        }
+        self.job.control.checkpoint()?;
+        let blocks = Range::new(from + head, to + head, middle);
+        self.refusal = self.sink.alone(|| attempt(self.job, self.source, self.sink.file, blocks))?.err();
+        if self.refusal.is_some() {
+            return Ok(None);
+        }
+        self.job.control.tally.cloned.add(middle);
+        self.job.control.tally.writes.add(1);
+        let tail = Range::new(blocks.source_end(), blocks.destination_end(), length - head - middle);
+        Ok(Some([Range::new(from, to, head), tail]))
+    }
+}

@@ -1,0 +1,138 @@
+//! A job's threads and buffers.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Mutex, OnceLock};
+use std::thread::{self, Scope};
+
+use super::WINDOW;
+use crate::control::{Control, lock};
+use crate::range::PAGE;
+use crate::sys::{self, Buffer};
+
+/// With two buffers each, this many stay under 128 MiB.
+const MOST_WORKERS: usize = 24;
+
+pub(crate) struct Crew {
+    asked: Option<usize>,
+    most: AtomicUsize,
+    processors: OnceLock<usize>,
+    /// The calling thread counts, until it leaves.
+    working: AtomicUsize,
+    panicked: AtomicBool,
+    spare: Mutex<Vec<Buffer>>,
+    buffers: AtomicUsize,
+}
+
+impl Crew {
+    pub(super) fn new(asked: Option<usize>) -> Self {
+        Self {
+            asked,
+            most: MOST_WORKERS.into(),
+            processors: OnceLock::new(),
+            working: 1.into(),
+            panicked: false.into(),
+            spare: Mutex::default(),
+            buffers: 0.into(),
+        }
+    }
+
+    /// How many should work at once. Those who mostly wait for a device can be more than the
+    /// processors. Those who only fill the page cache take turns at one lock, so a few are enough.
+    pub(crate) fn size(&self, waits: bool) -> usize {
+        let chosen = || match *self.processors.get_or_init(sys::processors) {
+            processors if waits => processors.clamp(8, 16),
+            processors => processors.min(4),
+        };
+        self.asked.unwrap_or_else(chosen).min(self.most.load(Acquire))
+    }
+
+    pub(crate) fn limit_to(&self, most: usize) {
+        self.most.fetch_min(most.max(1), AcqRel);
+    }
+
+    pub(crate) fn has_vacancy(&self, waits: bool) -> bool {
+        self.working.load(Acquire) < self.size(waits)
+    }
+
+    /// The calling thread does no more work.
+    pub(crate) fn leave(&self) {
+        self.working.fetch_sub(1, AcqRel);
+    }
+
+    /// A scope for threads, which are told to stop if the caller's callback panics.
+    pub(crate) fn scope<'env, T>(
+        control: &Control<'_>,
+        lead: impl for<'scope> FnOnce(&'scope Scope<'scope, 'env>) -> T,
+    ) -> T {
+        thread::scope(|scope| {
+            catch_unwind(AssertUnwindSafe(|| lead(scope))).unwrap_or_else(|panic| {
+                control.stop();
+                std::panic::resume_unwind(panic)
+            })
+        })
+    }
+
+    /// Starts `work` on a new thread, if there is a vacancy and the system has a thread to give.
+    pub(crate) fn hire<'scope>(
+        &'scope self,
+        scope: &'scope Scope<'scope, '_>,
+        control: &'scope Control<'_>,
+        waits: bool,
+        work: impl FnOnce() + Send + 'scope,
+    ) -> bool {
+        let size = self.size(waits);
+        let take_seat = |working| (working < size).then_some(working + 1);
+        let Ok(others) = self.working.fetch_update(AcqRel, Acquire, take_seat) else { return false };
+        let started = sys::spawn(scope, move || {
+            if catch_unwind(AssertUnwindSafe(work)).is_err() {
+                self.panicked.store(true, Release);
+                control.stop();
+            }
+            self.leave();
+        });
+        if started.is_some() {
+            control.tally.workers.raise_to(others as u64 + 1);
+        } else {
+            self.leave();
+            self.limit_to(others);
+        }
+        started.is_some()
+    }
+
+    pub(super) fn has_panicked(&self) -> bool {
+        self.panicked.load(Acquire)
+    }
+
+    /// A buffer for one window, with room to round a read out to pages at both ends.
+    pub(super) fn lend(&self) -> sys::Result<Lease<'_>> {
+        let spare = lock(&self.spare).pop();
+        let new = || {
+            Buffer::new((WINDOW + 2 * PAGE) as usize).inspect(|_| _ = self.buffers.fetch_add(1, AcqRel))
+        };
+        Ok(Lease { crew: self, buffer: Some(spare.map_or_else(new, Ok)?) })
+    }
+
+    /// Whether any buffer exists, so that one will come back.
+    pub(super) fn has_buffers(&self) -> bool {
+        self.buffers.load(Acquire) > 0
+    }
+}
+
+pub(super) struct Lease<'a> {
+    crew: &'a Crew,
+    buffer: Option<Buffer>,
+}
+
+impl Lease<'_> {
+    pub(super) fn bytes(&mut self) -> &mut [u8] {
+        self.buffer.as_deref_mut().unwrap_or_default()
+    }
+}
+
+impl Drop for Lease<'_> {
+    fn drop(&mut self) {
+        lock(&self.crew.spare).extend(self.buffer.take());
+    }
+}

@@ -1,0 +1,70 @@
+//! Moves bytes: by a clone, by a copy on the server, or by reading and writing on a few threads.
+
+mod clone;
+mod crew;
+mod gauge;
+mod offload;
+mod reader;
+mod sink;
+mod stream;
+mod transfer;
+mod writeback;
+
+use std::sync::Mutex;
+
+pub(crate) use clone::{RangeCloner, can_clone, clone_file};
+pub(crate) use crew::Crew;
+pub(crate) use offload::Offload;
+pub(crate) use reader::Input;
+pub(crate) use sink::Sink;
+pub(crate) use stream::stream;
+pub(crate) use transfer::{Feed, transfer};
+
+use crate::control::{Control, Counter};
+use crate::error::{Error, Result};
+use crate::options::{Cache, Common, Reflink};
+use crate::report::{AnyReport, CopyReport, Fallback};
+
+/// The most that one worker moves at a time: one huge page.
+const WINDOW: u64 = 2 << 20;
+
+/// One call into the library, with its one budget of workers and buffers.
+pub(crate) struct Job<'a> {
+    pub control: Control<'a>,
+    pub crew: Crew,
+    pub reflink: Reflink,
+    pub cache: Cache,
+    /// The pairs of devices between which nothing can be cloned, and why.
+    refusals: Mutex<Vec<([u64; 2], Fallback)>>,
+    /// Bytes of small files that were left for the kernel to write back.
+    dirty: Counter,
+}
+
+impl<'a> Job<'a> {
+    /// Runs `work`, and makes the report, which an error carries too.
+    pub(crate) fn run<R: Into<AnyReport>>(
+        options: Common<'a>,
+        work: impl FnOnce(&Self) -> Result<()>,
+        report: impl FnOnce(&Self, CopyReport) -> R,
+    ) -> Result<R> {
+        let job = Self {
+            control: Control::new(&options),
+            crew: Crew::new(options.workers),
+            reflink: options.reflink,
+            cache: options.cache,
+            refusals: Mutex::default(),
+            dirty: Counter::default(),
+        };
+        let mut result = work(&job);
+        if job.crew.has_panicked() {
+            result = Err(Error::internal("a worker has panicked"));
+        } else if result.is_ok() {
+            job.control.finish();
+        }
+        let report = report(&job, job.control.report());
+        match result {
+            Ok(()) => Ok(report),
+            Err(error) => Err(error.with_report(report.into())),
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! Fills a window's buffer from its inputs.
+
+use super::crew::Lease;
+use super::gauge::Gauge;
+use super::{Job, WINDOW};
+use crate::error::{Op, Result};
+use crate::file::{File, Kind};
+use crate::options::Cache;
+use crate::plan::{Origin, Piece, Window};
+use crate::range::{Extent, PAGE};
+use crate::sys::{self, Advice};
+
+/// Reading across a gap of this size costs less than one more request.
+const SMALL_GAP: u64 = 128 << 10;
+
+/// For less than this, the kernel's readahead does as well as direct reads.
+const WORTH_DIRECT: u64 = 4 << 20;
+
+pub(crate) struct Input<'a> {
+    file: &'a File<'a>,
+    /// Pages of zeros become holes.
+    pub skips_zeros: bool,
+    /// It is the base of a merge, so the gaps between its pieces hold data too.
+    pub is_base: bool,
+    /// A second descriptor may be opened for direct reads.
+    pub may_reopen: bool,
+    gauge: Gauge,
+}
+
+/// How a window's part of an input is read.
+#[derive(Clone, Copy, PartialEq)]
+enum Route {
+    Cache,
+    /// Through the cache, for want of direct I/O, and dropped from it afterwards.
+    CacheAndDrop,
+    Direct,
+}
+
+impl<'a> Input<'a> {
+    pub(crate) fn new(file: &'a File<'a>) -> Self {
+        Self { file, skips_zeros: false, is_base: false, may_reopen: true, gauge: Gauge::new(file) }
+    }
+
+    fn route(&self, cache: Cache, pieces: &[Piece]) -> Route {
+        let (file, bypasses) = (self.file, cache == Cache::Bypass);
+        let is_small = file.status.length < WORTH_DIRECT;
+        if cache == Cache::Keep || file.kind().is_in_memory() || is_small && !bypasses {
+            return Route::Cache;
+        }
+        let start = pieces[0].range.source_offset;
+        let end = pieces[pieces.len() - 1].range.source_end().clamp(start + 1, start + WINDOW);
+        let wanted: u64 = pieces.iter().map(|piece| piece.range.length).sum();
+        // An overlay's own inode has no pages: they are those of the file below it.
+        let cached = (file.kind() != Kind::Overlay)
+            .then(|| sys::cached_bytes(file.fd(), start, end - start).ok())
+            .flatten();
+        let is_cached = match cached {
+            Some(bytes) => bytes >= if bypasses { wanted } else { wanted.div_ceil(2) },
+            None => !bypasses && sys::is_at_hand(file.fd(), start).unwrap_or(true),
+        };
+        match () {
+            () if is_cached => Route::Cache,
+            () if self.may_reopen && file.direct().is_some() => Route::Direct,
+            () if bypasses => Route::CacheAndDrop,
+            () => Route::Cache,
+        }
+    }
+}
+
+/// One worker's buffers.
+pub(super) struct Reader<'a> {
+    job: &'a Job<'a>,
+    pub buffer: Lease<'a>,
+    scratch: Option<Lease<'a>>,
+    /// Whether a read has gone to a device or a server.
+    pub has_waited: bool,
+}
+
+fn shift(piece: &Piece) -> u64 {
+    piece.range.source_offset.wrapping_sub(piece.start())
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(job: &'a Job<'a>) -> sys::Result<Self> {
+        Ok(Self { job, buffer: job.crew.lend()?, scratch: None, has_waited: false })
+    }
+
+    /// Puts each piece in its place. What lies between them is left undefined.
+    pub(super) fn fill(&mut self, window: &Window, inputs: &[Input<'_>]) -> Result<()> {
+        let mut pieces = window.pieces.clone();
+        pieces.sort_by_key(|piece| piece.origin);
+        for (number, group) in pieces.chunk_by(|a, b| a.origin == b.origin).enumerate() {
+            match group[0].origin {
+                Origin::Input(index) => self.read_group(window, &inputs[index], group, number == 0)?,
+                Origin::Zeros => group.iter().for_each(|piece| {
+                    self.buffer.bytes()[window.place(piece.start(), piece.end())].fill(0);
+                }),
+            }
+        }
+        Ok(())
+    }
+
+    /// Only the first input may spill over the gaps between its pieces.
+    fn read_group(
+        &mut self,
+        window: &Window,
+        input: &Input<'_>,
+        pieces: &[Piece],
+        may_spill: bool,
+    ) -> Result<()> {
+        let route = input.route(self.job.cache, pieces);
+        self.has_waited |= route == Route::Direct || input.file.kind().is_remote();
+        // Through the cache, reading a sparse file's gaps would fill memory with zeros.
+        let joins = route == Route::Direct || input.is_base;
+        let is_near = |a: &Piece, b: &Piece| {
+            a.range.source_end() == b.range.source_offset
+                || joins && shift(a) == shift(b) && b.start() - a.end() <= SMALL_GAP
+        };
+        for span in pieces.chunk_by(is_near) {
+            let (first, last) = (span[0], span[span.len() - 1]);
+            let source = Extent::between(first.range.source_offset, last.range.source_end());
+            let is_aligned = (source.offset | source.length | first.start()).is_multiple_of(PAGE);
+            let lands_as_it_lies = span.iter().all(|piece| shift(piece) == shift(&first))
+                && (may_spill || span.len() == 1);
+            if lands_as_it_lies && (is_aligned || route != Route::Direct) {
+                let place = &mut self.buffer.bytes()[window.place(first.start(), last.end())];
+                read(self.job, input, route, source, place)?;
+            } else {
+                self.read_scattered(window, input, route, source, span)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn read_scattered(
+        &mut self,
+        window: &Window,
+        input: &Input<'_>,
+        route: Route,
+        source: Extent,
+        span: &[Piece],
+    ) -> Result<()> {
+        self.scratch = self.scratch.take().or_else(|| self.job.crew.lend().ok());
+        let Some(scratch) = self.scratch.as_mut().map(Lease::bytes) else {
+            return span.iter().try_for_each(|piece| {
+                let source = Extent::new(piece.range.source_offset, piece.range.length);
+                let place = &mut self.buffer.bytes()[window.place(piece.start(), piece.end())];
+                read(self.job, input, Route::Cache, source, place)
+            });
+        };
+        let source = Extent::between(source.offset / PAGE * PAGE, source.end());
+        let scratch = &mut scratch[..source.length.next_multiple_of(PAGE) as usize];
+        read(self.job, input, route, source, scratch)?;
+        for piece in span {
+            let from = (piece.range.source_offset - source.offset) as usize;
+            self.buffer.bytes()[window.place(piece.start(), piece.end())]
+                .copy_from_slice(&scratch[from..][..piece.range.length as usize]);
+        }
+        Ok(())
+    }
+}
+
+/// Reads all of `source` to the start of `buffer`. A direct read may fill the rest of it too.
+fn read(job: &Job<'_>, input: &Input<'_>, route: Route, source: Extent, buffer: &mut [u8]) -> Result<()> {
+    let (file, needed) = (input.file, source.length as usize);
+    let (mut done, mut is_direct) = (0, route == Route::Direct);
+    job.control.tally.base_reads.add(input.is_base.into());
+    while done < needed {
+        job.control.checkpoint()?;
+        let offset = source.offset + done as u64;
+        let direct = (is_direct && offset.is_multiple_of(PAGE)).then(|| file.direct()).flatten();
+        let rest = if direct.is_some() { &mut buffer[done..] } else { &mut buffer[done..needed] };
+        let fd = direct.unwrap_or(file.fd());
+        match input.gauge.measure(rest.len(), |length| sys::read_at(fd, &mut rest[..length], offset)) {
+            Ok(count @ 1..) => done += count,
+            // Whatever went wrong, the plain way has the last word.
+            _ if direct.is_some() => {
+                file.give_up_direct();
+                is_direct = false;
+            }
+            Ok(_) => return Err(file.ended_early(offset)),
+            Err(errno) => return Err(file.name.failed(Op::Read, errno)),
+        }
+    }
+    if route == Route::CacheAndDrop {
+        if file.is_private() {
+            // What was read ahead would look like another program's pages, and be left there.
+            sys::advise(file.fd(), 0, 0, Advice::Random);
+        }
+        sys::advise(file.fd(), source.offset, source.length, Advice::DontNeed);
+    }
+    Ok(())
+}

@@ -1,0 +1,183 @@
+//! The destination of a transfer: writes data, and leaves or makes holes.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{OnceLock, PoisonError, RwLock};
+
+use super::Job;
+use super::gauge::Gauge;
+use super::writeback::Writeback;
+use crate::error::{Op, Result};
+use crate::file::{File, Kind};
+use crate::options::Cache;
+use crate::range::{Extent, PAGE};
+use crate::sys::{self, Errno};
+
+/// A shorter direct write would mostly wait for its round trip.
+const WORTH_DIRECT: usize = 256 << 10;
+
+/// From here on, one `fallocate` costs less than ext4's reserving of each block as it is written.
+const WORTH_ALLOCATING: usize = 256 << 10;
+
+/// How much a job that bounds its dirty pages leaves to the kernel before it sends small files too.
+const DIRTY_IN_SMALL_FILES: u64 = 1 << 30;
+
+/// A stretch of the destination, as a worker's buffer holds it.
+#[derive(Clone, Copy)]
+pub(super) struct Stretch {
+    pub extent: Extent,
+    /// It is all zeros, and should be a hole.
+    pub is_hole: bool,
+}
+
+/// Adds the bytes at `offset` to the list, as data or, page by page, as data and holes.
+pub(super) fn sift(stretches: &mut Vec<Stretch>, mut bytes: &[u8], mut offset: u64, finds_holes: bool) {
+    while !bytes.is_empty() {
+        let step = if finds_holes { (PAGE - offset % PAGE) as usize } else { usize::MAX };
+        let (page, rest) = bytes.split_at(step.min(bytes.len()));
+        let (length, is_hole) = (page.len() as u64, finds_holes && sys::is_zero(page));
+        match stretches.last_mut() {
+            Some(last) if (last.extent.end(), last.is_hole) == (offset, is_hole) => {
+                last.extent.length += length;
+            }
+            _ => stretches.push(Stretch { extent: Extent::new(offset, length), is_hole }),
+        }
+        (bytes, offset) = (rest, offset + length);
+    }
+}
+
+pub(crate) struct Sink<'a> {
+    job: &'a Job<'a>,
+    pub(super) file: &'a File<'a>,
+    /// It is all hole, so a hole needs no work.
+    is_blank: bool,
+    wants_direct: bool,
+    takes_direct: OnceLock<bool>,
+    can_punch: AtomicBool,
+    writeback: Option<Writeback<'a>>,
+    /// Direct writes share this, and any other change takes it alone: a page that is dirtied while
+    /// a direct write covers part of its folio makes the kernel fail the file's next `fsync`.
+    order: RwLock<()>,
+    gauge: Gauge,
+}
+
+impl<'a> Sink<'a> {
+    pub(crate) fn new(job: &'a Job<'a>, file: &'a File<'a>, is_blank: bool, durable: bool) -> Self {
+        let bypasses = job.cache == Cache::Bypass;
+        let is_bounded = durable || bypasses || job.control.rate_limit().is_some();
+        Self {
+            job,
+            file,
+            is_blank,
+            wants_direct: bypasses || durable && job.cache == Cache::Auto,
+            takes_direct: OnceLock::new(),
+            can_punch: true.into(),
+            writeback: (is_bounded && !file.kind().is_in_memory())
+                .then(|| Writeback::new(file, bypasses)),
+            order: RwLock::new(()),
+            gauge: Gauge::new(file),
+        }
+    }
+
+    /// Whether a write may wait for a device or a server.
+    pub(super) fn waits(&self) -> bool {
+        self.writeback.is_some() || self.file.kind().is_remote()
+    }
+
+    /// Makes a range a hole. Gives `false` if it cannot, and zeros must be written.
+    pub(crate) fn clear(&self, extent: Extent) -> Result<bool> {
+        if self.is_blank || extent.length == 0 {
+            return Ok(true);
+        } else if !self.can_punch.load(Ordering::Relaxed) {
+            return Ok(false);
+        }
+        self.job.control.checkpoint()?;
+        let punched = self.alone(|| sys::punch(self.file.fd(), extent.offset, extent.length));
+        self.can_punch.store(punched.is_ok(), Ordering::Relaxed);
+        Ok(punched.is_ok())
+    }
+
+    /// Changes the file other than by a direct write.
+    pub(super) fn alone<T>(&self, change: impl FnOnce() -> T) -> T {
+        let _turn = self.wants_direct.then(|| self.order.write().unwrap_or_else(PoisonError::into_inner));
+        change()
+    }
+
+    /// Writes stretches from a buffer that starts at `origin`. Gives the bytes that were dirtied.
+    pub(super) fn put(&self, buffer: &[u8], origin: u64, stretches: &[Stretch]) -> Result<u64> {
+        let mut dirtied = 0;
+        for &Stretch { extent, is_hole } in stretches {
+            if is_hole && self.clear(extent)? {
+                self.job.control.tally.zeros.add(extent.length);
+                continue;
+            }
+            let bytes = &buffer[(extent.offset - origin) as usize..][..extent.length as usize];
+            dirtied += self.write(bytes, extent.offset)?;
+            self.job.control.tally.writes.add(1);
+        }
+        Ok(dirtied)
+    }
+
+    fn write(&self, mut bytes: &[u8], mut offset: u64) -> Result<u64> {
+        let (file, mut dirtied) = (self.file, 0);
+        let is_direct = bytes.len() >= WORTH_DIRECT && self.goes_direct();
+        if !is_direct && self.is_blank && file.kind() == Kind::Ext4 && bytes.len() >= WORTH_ALLOCATING {
+            // If this fails, the write says why.
+            let _ = self.alone(|| sys::allocate(file.fd(), offset, bytes.len() as u64));
+        }
+        while !bytes.is_empty() {
+            self.job.control.checkpoint()?;
+            let (head, pages) = ((offset.wrapping_neg() % PAGE) as usize, bytes.len() / PAGE as usize);
+            let is_aligned = head == 0 && pages > 0 && bytes.as_ptr().addr().is_multiple_of(PAGE as usize);
+            let direct = (is_direct && is_aligned).then(|| file.direct()).flatten();
+            let call = |fd, wanted| self.gauge.measure(wanted, |it| sys::write_at(fd, &bytes[..it], offset));
+            let written = match direct {
+                Some(fd) => {
+                    let _shared = self.order.read().unwrap_or_else(PoisonError::into_inner);
+                    call(fd, pages * PAGE as usize)
+                }
+                None if is_direct && head > 0 => self.alone(|| call(file.fd(), head.min(bytes.len()))),
+                None => self.alone(|| call(file.fd(), bytes.len())),
+            };
+            let count = match written {
+                Ok(count @ 1..) => count,
+                Err(errno) if sys::is_full(errno) => return Err(file.name.failed(Op::Write, errno)),
+                _ if direct.is_some() => {
+                    file.give_up_direct();
+                    0
+                }
+                other => return Err(file.name.failed(Op::Write, other.err().unwrap_or(Errno::IO))),
+            };
+            self.job.control.tally.written.add(count as u64);
+            dirtied += if direct.is_some() { 0 } else { count as u64 };
+            (bytes, offset) = (&bytes[count..], offset + count as u64);
+        }
+        Ok(dirtied)
+    }
+
+    fn goes_direct(&self) -> bool {
+        let file = self.file;
+        let suits = || file.kind().is_disk() && !file.filesystem.may_compress(&file.status);
+        self.wants_direct && *self.takes_direct.get_or_init(suits)
+    }
+
+    /// Accounts for the pages that were dirtied within a range.
+    pub(super) fn dirtied(&self, range: Extent, bytes: u64) -> Result<()> {
+        match &self.writeback {
+            Some(writeback) if bytes > 0 => writeback.send(range, bytes),
+            _ => Ok(()),
+        }
+    }
+
+    /// As `dirtied`, for a small file. Many of those reach the disk sooner together.
+    pub(super) fn dirtied_little(&self, range: Extent, bytes: u64) -> Result<()> {
+        let is_urgent = self.job.cache == Cache::Bypass || self.job.control.rate_limit().is_some();
+        if self.writeback.is_some() && (is_urgent || self.job.dirty.add(bytes) > DIRTY_IN_SMALL_FILES) {
+            self.dirtied(range, bytes)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn finish(self) -> Result<()> {
+        self.writeback.as_ref().map_or(Ok(()), Writeback::finish)
+    }
+}

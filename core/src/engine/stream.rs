@@ -1,0 +1,58 @@
+//! Plain reads up to the end of a file: for small files, and for those whose size may be fiction.
+
+use super::sink::sift;
+use super::{Job, Sink};
+use crate::control::Meter;
+use crate::error::{Context, Op, Result};
+use crate::file::File;
+use crate::options::Cache;
+use crate::range::Extent;
+use crate::sys::{self, Advice, Errno};
+
+const STEP: u64 = 128 << 10;
+
+/// Copies from `start` on, to a sink that ends there. Gives the offset at which the source ended.
+pub(crate) fn stream(
+    job: &Job<'_>,
+    source: &File<'_>,
+    sink: &Sink<'_>,
+    meter: &Meter<'_>,
+    start: u64,
+    skips_zeros: bool,
+) -> Result<u64> {
+    let (fd, length, is_sized) = (source.fd(), source.status.length, source.kind().has_true_sizes());
+    // A read that could give one byte more, and does not, has seen the end.
+    let step = if is_sized { STEP.min(length.saturating_sub(start) + 1) } else { STEP };
+    let mut buffer = vec![0; step as usize];
+    let drops_pages = job.cache == Cache::Bypass && sys::cached_bytes(fd, 0, 0).unwrap_or(0) == 0;
+    let (mut at, mut dirtied, mut stretches) = (start, 0, Vec::new());
+    loop {
+        job.control.checkpoint()?;
+        let count = match sys::read_at(fd, &mut buffer, at) {
+            Err(Errno::SPIPE) => sys::read(fd, &mut buffer),
+            result => result,
+        };
+        let bytes = &buffer[..count.during(Op::Read, source.name)?];
+        if bytes.is_empty() {
+            break;
+        }
+        job.control.pace(bytes.len() as u64)?;
+        stretches.clear();
+        sift(&mut stretches, bytes, at, skips_zeros);
+        dirtied += sink.put(bytes, at, &stretches)?;
+        meter.advance(bytes.len() as u64);
+        at += bytes.len() as u64;
+        // A file that grows is not chased.
+        if at >= length && is_sized || at > length && source.check_unchanged().is_err() {
+            break;
+        }
+    }
+    if stretches.last().is_some_and(|last| last.is_hole) {
+        sink.file.resize(at)?;
+    }
+    if drops_pages {
+        sys::advise(fd, start, 0, Advice::DontNeed);
+    }
+    sink.dirtied_little(Extent::between(start, at), dirtied)?;
+    Ok(at)
+}

@@ -1,0 +1,204 @@
+//! Runs windows. The thread that asks cuts them and works on them too, and hires help as it goes.
+
+use std::sync::OnceLock;
+use std::thread::Scope;
+
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, TrySendError, bounded};
+
+use super::reader::Reader;
+use super::sink::sift;
+use super::{Crew, Input, Job, Sink, WINDOW};
+use crate::control::{Meter, NAP};
+use crate::error::{Error, Op, Result};
+use crate::plan::{Origin, Piece, Window, Windows};
+use crate::range::Extent;
+
+/// Enough windows for the helpers to go on while the one who cuts them is busy with its own.
+const QUEUE: usize = 16;
+
+/// A window, and the bytes of progress that it stands for.
+type Task = (Window, u64);
+
+struct Shared<'a> {
+    job: &'a Job<'a>,
+    inputs: &'a [Input<'a>],
+    sink: &'a Sink<'a>,
+    meter: &'a Meter<'a>,
+    queue: Receiver<Task>,
+    failure: OnceLock<Error>,
+}
+
+/// Moves the pieces that `plan` pushes, and returns when all are written.
+pub(crate) fn transfer(
+    job: &Job<'_>,
+    inputs: &[Input<'_>],
+    sink: &Sink<'_>,
+    meter: &Meter<'_>,
+    plan: impl FnOnce(&mut Feed<'_, '_>) -> Result<()>,
+) -> Result<()> {
+    let (tasks, queue) = bounded(QUEUE);
+    let shared = Shared { job, inputs, sink, meter, queue, failure: OnceLock::new() };
+    Crew::scope(&job.control, |scope| {
+        let (alive, gone) = bounded(0);
+        let mut feed = Feed {
+            shared: &shared,
+            scope,
+            windows: Windows::new(WINDOW.min(job.control.largest_step())),
+            skipped: 0,
+            submitted: 0,
+            helpers: 0,
+            reader: None,
+            tasks,
+            alive,
+        };
+        shared.note(plan(&mut feed).and_then(|()| feed.finish()));
+        drop(feed);
+        while gone.recv_timeout(NAP) == Err(RecvTimeoutError::Timeout) {
+            shared.note(job.control.checkpoint());
+        }
+    });
+    shared.check()?;
+    // If a helper has panicked, this fails.
+    job.control.checkpoint()
+}
+
+impl Shared<'_> {
+    fn note(&self, result: Result<()>) {
+        if let Err(error) = result {
+            self.failure.get_or_init(|| error);
+        }
+    }
+
+    fn check(&self) -> Result<()> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+
+    fn work(&self, reader: &mut Reader<'_>, (window, credit): Task) -> Result<()> {
+        self.check()?;
+        reader.fill(&window, self.inputs)?;
+        let (buffer, mut stretches) = (reader.buffer.bytes(), Vec::new());
+        for piece in &window.pieces {
+            let finds_holes = matches!(piece.origin, Origin::Input(it) if self.inputs[it].skips_zeros);
+            let bytes = &buffer[window.place(piece.start(), piece.end())];
+            sift(&mut stretches, bytes, piece.start(), finds_holes);
+        }
+        self.check()?;
+        let dirtied = self.sink.put(buffer, window.origin, &stretches)?;
+        if let (Some(first), Some(last)) = (window.pieces.first(), window.pieces.last()) {
+            self.sink.dirtied(Extent::between(first.start(), last.end()), dirtied)?;
+        }
+        self.meter.advance(credit);
+        Ok(())
+    }
+
+    fn help(&self) {
+        match Reader::new(self.job) {
+            Ok(mut reader) => self.note(self.queue.iter().try_for_each(|it| self.work(&mut reader, it))),
+            // The others will do without it.
+            Err(_) => self.job.crew.limit_to(self.job.crew.size(true) - 1),
+        }
+    }
+}
+
+/// Takes the pieces of a transfer, in the order of the destination.
+pub(crate) struct Feed<'scope, 'env> {
+    shared: &'scope Shared<'scope>,
+    scope: &'scope Scope<'scope, 'env>,
+    windows: Windows,
+    skipped: u64,
+    submitted: u64,
+    helpers: usize,
+    reader: Option<Reader<'scope>>,
+    tasks: Sender<Task>,
+    /// Each helper holds a clone until it ends.
+    alive: Sender<()>,
+}
+
+impl Feed<'_, '_> {
+    pub(crate) fn push(&mut self, mut piece: Piece) -> Result<()> {
+        self.shared.job.control.checkpoint()?;
+        while let Some(window) = self.windows.fill(&mut piece) {
+            self.submit(window)?;
+        }
+        Ok(())
+    }
+
+    /// Counts bytes that need no work as done, along with the next window.
+    pub(crate) fn skip(&mut self, bytes: u64) {
+        self.skipped += bytes;
+    }
+
+    /// Makes a range a hole, or zeros where it cannot be one.
+    pub(crate) fn clear(&mut self, extent: Extent) -> Result<()> {
+        if !self.shared.sink.clear(extent)? {
+            return self.push(Piece::new(Origin::Zeros, extent));
+        }
+        self.skip(extent.length);
+        Ok(())
+    }
+
+    fn submit(&mut self, window: Window) -> Result<()> {
+        let (shared, bytes) = (self.shared, window.bytes());
+        shared.check()?;
+        shared.job.control.pace(bytes)?;
+        let mut task = (window, bytes + std::mem::take(&mut self.skipped));
+        self.submitted += 1;
+        // The first window shows whether workers will wait, and two are not worth a thread.
+        if self.submitted > 2 {
+            self.hire();
+        }
+        while self.helpers > 0 {
+            match self.tasks.try_send(task) {
+                Ok(()) => return Ok(()),
+                Err(TrySendError::Full(back) | TrySendError::Disconnected(back)) => task = back,
+            }
+            // Taking the oldest keeps the writes in order, and so the file in few extents.
+            if let Ok(oldest) = shared.queue.try_recv() {
+                self.work(oldest)?;
+            }
+        }
+        self.work(task)
+    }
+
+    fn hire(&mut self) {
+        let (shared, Job { crew, control, .. }) = (self.shared, self.shared.job);
+        let waits = shared.sink.waits() || self.reader.as_ref().is_some_and(|it| it.has_waited);
+        if crew.has_vacancy(waits) {
+            let alive = self.alive.clone();
+            let hired = crew.hire(self.scope, control, waits, move || {
+                shared.help();
+                drop(alive);
+            });
+            self.helpers += usize::from(hired);
+        }
+    }
+
+    fn work(&mut self, task: Task) -> Result<()> {
+        let shared = self.shared;
+        loop {
+            match &mut self.reader {
+                Some(reader) => return shared.work(reader, task),
+                None => match Reader::new(shared.job) {
+                    Ok(reader) => self.reader = Some(reader),
+                    // Another file of the tree has a buffer, and will give it back.
+                    Err(_) if shared.job.crew.has_buffers() => {
+                        shared.job.control.checkpoint()?;
+                        std::thread::sleep(NAP);
+                    }
+                    Err(errno) => return Err(shared.sink.file.name.failed(Op::Write, errno)),
+                },
+            }
+        }
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        if let Some(window) = self.windows.flush() {
+            self.submit(window)?;
+        }
+        while let Ok(task) = self.shared.queue.try_recv() {
+            self.work(task)?;
+        }
+        self.shared.meter.advance(self.skipped);
+        Ok(())
+    }
+}

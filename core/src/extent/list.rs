@@ -1,0 +1,132 @@
+//! `extents`.
+
+use std::fmt;
+use std::ops::{Bound, RangeBounds};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::path::{Path, PathBuf};
+
+use super::{Accuracy, Survey};
+use crate::control::Control;
+use crate::error::{Name, Result};
+use crate::file::File;
+use crate::options::CopyOptions;
+use crate::range::Extent;
+use crate::sys::OFlags;
+
+const ROLE: &str = "the file";
+
+/// A file by its path, or one that is open for reading.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum FileRef<'a> {
+    /// A path.
+    Path(&'a Path),
+    /// A descriptor.
+    Open(BorrowedFd<'a>),
+}
+
+macro_rules! from_path {
+    ($($type:ty),+) => {$(
+        impl<'a> From<&'a $type> for FileRef<'a> {
+            fn from(path: &'a $type) -> Self {
+                Self::Path(path.as_ref())
+            }
+        }
+    )+};
+}
+
+from_path!(Path, PathBuf, str, String);
+
+impl<'a> From<&'a std::fs::File> for FileRef<'a> {
+    fn from(file: &'a std::fs::File) -> Self {
+        Self::Open(file.as_fd())
+    }
+}
+
+impl<'a> From<BorrowedFd<'a>> for FileRef<'a> {
+    fn from(fd: BorrowedFd<'a>) -> Self {
+        Self::Open(fd)
+    }
+}
+
+/// Lists the data of a file within a window, which is `..` for all of it.
+///
+/// This is the map that a merge would use. It streams, and reads no data but for a sample of the
+/// holes on a filesystem that is not known to be right. Dirty pages are written out first.
+///
+/// The list has a descriptor of its own. Dropping it closes that, which, like any `close`, releases
+/// the process's `fcntl` record locks on the file.
+///
+/// ```no_run
+/// let map = holecopy::extents("mem.diff", ..)?;
+/// println!("the map is {}", map.accuracy());
+/// for extent in map {
+///     println!("{:?}", extent?);
+/// }
+/// # Ok::<(), holecopy::Error>(())
+/// ```
+pub fn extents<'a>(file: impl Into<FileRef<'a>>, window: impl RangeBounds<u64>) -> Result<Extents> {
+    let (file, path) = match file.into() {
+        FileRef::Path(path) => (File::open(path, OFlags::RDONLY)?, Some(path.to_owned())),
+        FileRef::Open(fd) => (File::borrow(fd, OFlags::RDONLY, Name::Role(ROLE))?, None),
+    };
+    let start = match window.start_bound() {
+        Bound::Included(start) => *start,
+        Bound::Excluded(start) => start.saturating_add(1),
+        Bound::Unbounded => 0,
+    };
+    let end = match window.end_bound() {
+        Bound::Included(end) => end.saturating_add(1),
+        Bound::Excluded(end) => *end,
+        Bound::Unbounded => u64::MAX,
+    };
+    let (end, options) = (end.min(file.status.length), CopyOptions::new());
+    let survey = Survey::of(&file, start.min(end), end, &Control::new(&options.common()))?;
+    Ok(Extents { file: file.detach(ROLE)?, path, survey, failed: false })
+}
+
+/// The runs of data in a file, in order. It ends after its first error.
+pub struct Extents {
+    file: File<'static>,
+    path: Option<PathBuf>,
+    survey: Survey,
+    failed: bool,
+}
+
+impl Extents {
+    /// How far the map can be trusted.
+    pub fn accuracy(&self) -> Accuracy {
+        self.survey.accuracy
+    }
+
+    /// Why the map is not exact.
+    pub fn reason(&self) -> Option<&str> {
+        self.survey.reason.as_deref()
+    }
+
+    /// The length of the whole file.
+    pub fn file_length(&self) -> u64 {
+        self.file.status.length
+    }
+}
+
+impl Iterator for Extents {
+    type Item = Result<Extent>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.failed {
+            return None;
+        }
+        let name = self.path.as_deref().map_or(self.file.name, Name::Path);
+        self.survey.next(&self.file, name).inspect_err(|_| self.failed = true).transpose()
+    }
+}
+
+impl fmt::Debug for Extents {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Extents")
+            .field("accuracy", &self.accuracy())
+            .field("file_length", &self.file_length())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,87 @@
+//! `write_map`.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use super::{Accuracy, Survey};
+use crate::control::Control;
+use crate::error::{Op, Result};
+use crate::file::File;
+use crate::options::CopyOptions;
+use crate::range::Extent;
+use crate::sys::{Errno, OFlags};
+
+/// Saves a diff's map, so that [`Diff::map_file`](crate::Diff::map_file) can take it back after the
+/// diff has lost its holes. The format is that of `qemu-img map --output=json`.
+///
+/// A merge believes a saved map as given. So, unless `allow_inexact`, this fails before it writes
+/// anything on a map that a merge would refuse. After any other error the output lacks its closing
+/// bracket, and no merge takes it.
+///
+/// ```no_run
+/// holecopy::write_map("mem.diff", std::fs::File::create("mem.diff.json")?, false)?;
+/// # Ok::<(), std::io::Error>(())
+/// ```
+pub fn write_map(
+    path: impl AsRef<Path>,
+    mut output: impl Write,
+    allow_inexact: bool,
+) -> Result<Accuracy> {
+    save(&File::open(path.as_ref(), OFlags::RDONLY)?, &mut output, allow_inexact)
+}
+
+fn save(file: &File<'_>, output: &mut dyn Write, allow_inexact: bool) -> Result<Accuracy> {
+    let options = CopyOptions::new();
+    let control = Control::new(&options.common());
+    let mut survey = Survey::of_whole(file, &control)?;
+    let mut run = survey.next(file, file.name)?;
+    let (accuracy, flaw) = match survey.reason.take() {
+        Some(reason) => (survey.accuracy, Some(reason)),
+        None => match Survey::inflation(file, run, &control)? {
+            None => (Accuracy::Exact, None),
+            reason => (Accuracy::Approximate, reason),
+        },
+    };
+    if let (Some(reason), false) = (flaw, allow_inexact) {
+        let way_out = "save the map where the diff was made, or pass --allow-inexact for a map \
+                       that is not for a merge";
+        return Err(Survey::refusal(file, Op::Map, &reason, way_out));
+    }
+
+    let failed = |error: io::Error| {
+        file.name.failed(Op::WriteMap, Errno::from_io_error(&error).unwrap_or(Errno::IO))
+    };
+    let mut entries = Entries { output: BufWriter::with_capacity(64 << 10, output), at: 0 };
+    entries.output.write_all(b"[").map_err(failed)?;
+    while let Some(data) = run {
+        entries.add(data.offset, false).and_then(|()| entries.add(data.end(), true)).map_err(failed)?;
+        run = survey.next(file, file.name)?;
+    }
+    entries.add(file.status.length, false).map_err(failed)?;
+    file.check_unchanged()?;
+    entries.output.write_all(b"]\n").and_then(|()| entries.output.flush()).map_err(failed)?;
+    Ok(accuracy)
+}
+
+struct Entries<W> {
+    output: W,
+    at: u64,
+}
+
+impl<W: Write> Entries<W> {
+    /// Describes the bytes up to `end` as `qemu-img` describes those of a raw file.
+    fn add(&mut self, end: u64, data: bool) -> io::Result<()> {
+        let Extent { offset: start, length } = Extent::between(self.at, end);
+        let (separator, zero) = (if start == 0 { "" } else { ",\n" }, !data);
+        self.at = end;
+        if length == 0 {
+            return Ok(());
+        }
+        write!(
+            self.output,
+            "{separator}{{ \"start\": {start}, \"length\": {length}, \"depth\": 0, \
+             \"present\": true, \"zero\": {zero}, \"data\": {data}, \"compressed\": false, \
+             \"offset\": {start}}}"
+        )
+    }
+}

@@ -1,0 +1,20 @@
+//! Where a file's data lies, and how far that can be trusted.
+//!
+//! A copy may take a hole for data, so seeks serve it, and it can fall back on reading everything.
+//! A merge may err in neither direction, so it takes the map of [`Survey`] or a saved one.
+
+mod disk;
+mod list;
+mod map_reader;
+mod map_writer;
+mod seeks;
+mod survey;
+mod walk;
+
+pub(crate) use disk::owns_every_block;
+pub use list::{Extents, FileRef, extents};
+pub(crate) use map_reader::{Bounds, read_map};
+pub use map_writer::write_map;
+pub use survey::Accuracy;
+pub(crate) use survey::Survey;
+pub(crate) use walk::{Walk, with_walk};

@@ -1,0 +1,207 @@
+//! The map that a merge goes by, and whether it is exact.
+
+use super::disk::Disk;
+use super::seeks::{Doubt, Seeks};
+use crate::control::Control;
+use crate::error::{Context, Error, ErrorKind, Name, Op, Result, describe};
+use crate::file::{File, Kind, overlay_layers};
+use crate::named::named_enum;
+use crate::range::{Extent, PAGE};
+use crate::sys::{self, Errno};
+
+named_enum! {
+    /// How far a map can be trusted.
+    pub enum Accuracy as "an accuracy" {
+        /// The runs are the pages that were written, to 4 KiB. A merge takes this map.
+        Exact = "exact",
+        /// The runs may include pages that were never written, or lack pages of zeros.
+        Approximate = "approximate",
+        /// The filesystem shows no holes that can be used, so the whole file is one run.
+        Unknown = "unknown",
+    }
+}
+
+enum Cursor {
+    Disk(Disk),
+    Seeks(Seeks),
+    Whole,
+}
+
+/// The best map that a file's filesystem gives.
+pub(crate) struct Survey {
+    pub accuracy: Accuracy,
+    /// Why it is not exact.
+    pub reason: Option<String>,
+    /// Whether the filesystem's answers are known to be wrong, so that no trust makes them usable.
+    pub is_misleading: bool,
+    cursor: Cursor,
+    at: u64,
+    end: u64,
+}
+
+/// Why a filesystem's map is not exact.
+enum Flaw {
+    Foreign(Kind),
+    HugePages,
+    LargeBlocks(u64),
+    Dax,
+    NoFiemap(Errno),
+    Preallocated,
+}
+
+impl Flaw {
+    fn describe(&self, kind: Kind) -> String {
+        let name = kind.name();
+        match self {
+            Self::Foreign(it) => {
+                format!("its filesystem ({}) does not report holes exactly", it.name())
+            }
+            Self::HugePages => "its filesystem (tmpfs) keeps it in huge pages".to_owned(),
+            Self::LargeBlocks(size) => {
+                format!("its filesystem ({name}) has blocks of {size} bytes, larger than a page")
+            }
+            Self::Dax => format!("its filesystem ({name}) maps it directly (DAX)"),
+            Self::NoFiemap(errno) => {
+                format!("its filesystem ({name}) does not list its extents ({})", describe(*errno))
+            }
+            Self::Preallocated => format!(
+                "it was preallocated, and its filesystem ({name}) may then show zeros that were \
+                 never written as data"
+            ),
+        }
+    }
+}
+
+fn flaw_of(file: &File<'_>, control: &Control<'_>) -> Result<Option<Flaw>> {
+    let fills_gaps = match file.kind() {
+        Kind::Tmpfs => return Ok((file.status.io_size > PAGE).then_some(Flaw::HugePages)),
+        Kind::Ext4 => true,
+        Kind::Xfs | Kind::Btrfs => false,
+        Kind::Overlay => {
+            let layers = overlay_layers(&file.status);
+            // A file that lies on one of these two gives itself away: they have no FIEMAP.
+            let is_harmless = |it: &Kind| matches!(it, Kind::Tmpfs | Kind::Other("squashfs"));
+            match layers.iter().flatten().find(|it| !it.is_disk() && !is_harmless(it)) {
+                Some(&foreign) => return Ok(Some(Flaw::Foreign(foreign))),
+                None => layers.iter().any(|layer| matches!(layer, None | Some(Kind::Ext4))),
+            }
+        }
+        foreign => return Ok(Some(Flaw::Foreign(foreign))),
+    };
+    if file.filesystem.block_size > PAGE {
+        return Ok(Some(Flaw::LargeBlocks(file.filesystem.block_size)));
+    } else if file.status.is_dax {
+        return Ok(Some(Flaw::Dax));
+    }
+    let mut disk = Disk::new(0, if fills_gaps { file.status.length } else { 1 }, true);
+    loop {
+        control.checkpoint()?;
+        match disk.next(file) {
+            Ok(Some(extent)) if fills_gaps && extent.is_unwritten() => {
+                // A page that is on its way to the disk is unwritten too.
+                file.check_unchanged()?;
+                return Ok(Some(Flaw::Preallocated));
+            }
+            Ok(Some(_)) => {}
+            Ok(None) => return Ok(None),
+            Err(errno) if sys::is_missing(errno) => return Ok(Some(Flaw::NoFiemap(errno))),
+            Err(errno) => return Err(file.name.failed(Op::Map, errno)),
+        }
+    }
+}
+
+impl Survey {
+    /// Judges the whole file, and readies the runs between two offsets within it.
+    pub(crate) fn of(file: &File<'_>, at: u64, end: u64, control: &Control<'_>) -> Result<Self> {
+        let (length, kind) = (file.status.length, file.kind());
+        let mut seeks = Seeks::new(length, !kind.is_believed());
+        let Some(flaw) = flaw_of(file, control)? else {
+            let cursor = match kind {
+                Kind::Tmpfs => Cursor::Seeks(seeks),
+                _ => Cursor::Disk(Disk::new(at, end, true)),
+            };
+            let (accuracy, reason) = (Accuracy::Exact, None);
+            return Ok(Self { accuracy, reason, is_misleading: false, cursor, at, end });
+        };
+        let mut reason = flaw.describe(kind);
+        let mut is_misleading = matches!(flaw, Flaw::Preallocated);
+        let (accuracy, cursor) = match seeks.run_from(file, 0, &|| control.is_stopped()) {
+            Ok(first) if kind.is_believed() || first != Some(Extent::new(0, length)) => {
+                (Accuracy::Approximate, Cursor::Seeks(seeks))
+            }
+            Ok(_) | Err(Doubt::Unsupported) => (Accuracy::Unknown, Cursor::Whole),
+            Err(doubt) => {
+                control.checkpoint()?;
+                (reason, is_misleading) = (Self::blame(file, doubt), true);
+                (Accuracy::Unknown, Cursor::Whole)
+            }
+        };
+        Ok(Self { accuracy, reason: Some(reason), is_misleading, cursor, at, end })
+    }
+
+    pub(crate) fn of_whole(file: &File<'_>, control: &Control<'_>) -> Result<Self> {
+        Self::of(file, 0, file.status.length, control)
+    }
+
+    fn blame(file: &File<'_>, doubt: Doubt) -> String {
+        format!("its filesystem ({}) {}", file.kind().name(), doubt.describe())
+    }
+
+    /// The next run. An error calls the file by `name`.
+    pub(crate) fn next(&mut self, file: &File<'_>, name: Name<'_>) -> Result<Option<Extent>> {
+        let (at, end) = (self.at, self.end);
+        let run = match &mut self.cursor {
+            _ if at >= end => None,
+            Cursor::Whole => Some(Extent::between(at, end)),
+            Cursor::Disk(disk) => match disk.next_run(file) {
+                Err(Errno::BUSY) => {
+                    let cause = "it changed during the job: it is being written";
+                    return Err(name.refused(Op::Map, ErrorKind::SourceChanged, cause));
+                }
+                result => result.during(Op::Map, name)?,
+            },
+            Cursor::Seeks(seeks) => seeks.run_from(file, at, &|| false).map_err(|doubt| {
+                name.refused(Op::Map, ErrorKind::InexactMap, Self::blame(file, doubt))
+            })?,
+        };
+        let run = run.filter(|run| run.offset < end);
+        self.at = run.map_or(end, |run| run.end().min(end));
+        Ok(run.map(|run| Extent::between(run.offset, self.at)))
+    }
+
+    /// Why a diff with this as its first run has probably lost its holes, if it has: it has none,
+    /// but it has a page of zeros.
+    pub(crate) fn inflation(
+        file: &File<'_>,
+        first: Option<Extent>,
+        control: &Control<'_>,
+    ) -> Result<Option<String>> {
+        let length = file.status.length;
+        if first != Some(Extent::new(0, length)) {
+            return Ok(None);
+        }
+        let (mut buffer, mut at) = (vec![0; 256 << 10], 0);
+        while length - at >= PAGE {
+            let wanted = (length - at).min(control.largest_step()).min(buffer.len() as u64);
+            control.pace(wanted)?;
+            let bytes = &mut buffer[..wanted as usize];
+            file.read_exactly(bytes, at)?;
+            if let Some(page) = bytes.chunks_exact(PAGE as usize).position(sys::is_zero) {
+                return Ok(Some(format!(
+                    "it has no hole at all but a page of zeros (at {}), as if a tool had filled \
+                     its holes",
+                    at + page as u64 * PAGE
+                )));
+            }
+            at += wanted;
+        }
+        Ok(None)
+    }
+
+    /// The error for a job that needs an exact map of a diff.
+    pub(crate) fn refusal(file: &File<'_>, op: Op, reason: &str, way_out: &str) -> Error {
+        let cause =
+            format!("{reason}, so unchanged pages cannot be told from zeroed ones; {way_out}");
+        file.name.refused(op, ErrorKind::InexactMap, cause)
+    }
+}

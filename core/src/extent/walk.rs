@@ -1,0 +1,130 @@
+//! The map that a copy goes by.
+
+use super::seeks::{Doubt, Seeks};
+use crate::control::Control;
+use crate::error::Result;
+use crate::file::File;
+use crate::options::Holes;
+use crate::range::Extent;
+use crate::report::Fallback;
+
+enum Map {
+    Seeks(Seeks),
+    AllData,
+    AllHole,
+}
+
+/// A source's runs. If a doubt arises on the way it shows no more data, and [`with_walk`] begins again.
+pub(crate) struct Walk<'a> {
+    file: &'a File<'a>,
+    control: &'a Control<'a>,
+    length: u64,
+    map: Map,
+    doubt: Option<Doubt>,
+    /// Why a map that was wanted is missing.
+    lack: Fallback,
+    hole_bytes: u64,
+}
+
+/// Runs `pass` over the first `length` bytes of a source. If the map turns out to be doubtful, runs
+/// it again over all of them, since the holes that it has left out may be false too.
+pub(crate) fn with_walk(
+    file: &File<'_>,
+    length: u64,
+    holes: Holes,
+    control: &Control<'_>,
+    mut pass: impl FnMut(&mut Walk<'_>) -> Result<()>,
+) -> Result<()> {
+    let (map, lack) = (Map::AllData, Fallback::None);
+    let mut walk = Walk { file, control, length, map, doubt: None, lack, hole_bytes: 0 };
+    if holes != Holes::Ignore && length > 0 {
+        walk.look(holes);
+    }
+    let mut result = if walk.doubt.is_none() { pass(&mut walk) } else { Ok(()) };
+    if let (Ok(()), Some(doubt)) = (&result, walk.doubt.take()) {
+        control.checkpoint()?;
+        walk.lack = if doubt == Doubt::Unsupported { Fallback::NoMap } else { Fallback::MapDoubted };
+        (walk.map, walk.hole_bytes) = (Map::AllData, 0);
+        result = pass(&mut walk);
+    }
+    control.tally.fell_back(walk.lack);
+    control.tally.holes.add(walk.hole_bytes);
+    result
+}
+
+impl Walk<'_> {
+    fn look(&mut self, holes: Holes) {
+        let believed = self.file.kind().is_believed();
+        self.map = Map::Seeks(Seeks::new(self.length, holes == Holes::Check && !believed));
+        let is_dense = self.peek_run(0) == Some(Extent::new(0, self.length));
+        if is_dense || self.doubt == Some(Doubt::Unsupported) {
+            (self.map, self.doubt) = (Map::AllData, None);
+            if !believed && holes == Holes::Trust && self.file.status.allocated == 0 {
+                self.map = Map::AllHole;
+            } else if !believed {
+                self.lack = Fallback::NoMap;
+            }
+        }
+    }
+
+    pub(crate) fn length(&self) -> u64 {
+        self.length
+    }
+
+    pub(crate) fn shows_holes(&self) -> bool {
+        !matches!(self.map, Map::AllData)
+    }
+
+    /// Whether this pass is going to be followed by another.
+    pub(crate) fn is_in_doubt(&self) -> bool {
+        self.doubt.is_some()
+    }
+
+    /// Whether the file shows no holes on a filesystem that may never show any.
+    pub(crate) fn lacks_map(&self) -> bool {
+        self.lack == Fallback::NoMap
+    }
+
+    /// The filesystem has been seen to show holes, so this file has none.
+    pub(crate) fn confirm_dense(&mut self) {
+        self.lack = Fallback::None;
+    }
+
+    fn ask<T>(&mut self, question: impl FnOnce(&mut Seeks, &File<'_>) -> Result<T, Doubt>) -> Option<T> {
+        let (Map::Seeks(seeks), None) = (&mut self.map, self.doubt) else { return None };
+        question(seeks, self.file).map_err(|doubt| self.doubt = Some(doubt)).ok()
+    }
+
+    fn peek_run(&mut self, at: u64) -> Option<Extent> {
+        let control = self.control;
+        match self.map {
+            Map::AllData => (at < self.length).then(|| Extent::between(at, self.length)),
+            _ => self.ask(|seeks, file| seeks.run_from(file, at, &|| control.is_stopped()))?,
+        }
+    }
+
+    /// The first data between two offsets. The hole before it counts as skipped.
+    pub(crate) fn run_within(&mut self, at: u64, end: u64) -> Option<Extent> {
+        let run = (at < end).then(|| self.peek_run(at))?.filter(|run| run.offset < end);
+        self.hole_bytes += run.map_or(end, |run| run.offset) - at;
+        run.map(|run| Extent::between(run.offset, run.end().min(end)))
+    }
+
+    /// The runs from an offset to the end.
+    pub(crate) fn runs_from(&mut self, mut at: u64) -> impl Iterator<Item = Extent> {
+        let next = move || self.run_within(at, self.length).inspect(|run| at = run.end());
+        std::iter::from_fn(next).fuse()
+    }
+
+    /// Where the next data begins, or the length. It costs one seek, where a run costs two.
+    pub(crate) fn data_from(&mut self, at: u64) -> u64 {
+        let control = self.control;
+        let start = self.ask(|seeks, file| seeks.data_from(file, at, &|| control.is_stopped()));
+        start.inspect(|start| self.hole_bytes += start - at).unwrap_or(self.length)
+    }
+
+    /// As `data_from`, but the hole is not going to be skipped.
+    pub(crate) fn peek(&mut self, at: u64) -> u64 {
+        self.ask(|seeks, file| seeks.peek(file, at)).unwrap_or(self.length)
+    }
+}

@@ -1,0 +1,37 @@
+//! For the project's own tests and fuzzers. It exists only with the `faults` feature and debug
+//! assertions, and is no part of the stable interface.
+
+use crate::error::{Error, Name, Result};
+use crate::extent::Bounds;
+use crate::options::MergeOptions;
+use crate::plan::{Layers, Origin, Windows, granules, over, padding};
+use crate::range::{LONGEST_FILE, Range, check_ranges};
+pub use crate::sys::seam::{Fault, with};
+
+/// Reads a map file for a base of this length, or of any.
+pub fn read_map(text: &[u8], base_length: Option<u64>) -> Result<Vec<Range>> {
+    let bounds = Bounds { base_length, diff_length: u64::MAX };
+    crate::extent::read_map(text, Name::Role("the map"), bounds)
+}
+
+/// The pieces of the windows that a merge would write, each with its input. The base is 0.
+pub fn plan(layers: &[Vec<Range>], length: u64, granule: Option<u64>) -> Result<Vec<(usize, Range)>> {
+    MergeOptions { granule, ..MergeOptions::new() }.check_for_new_file()?;
+    let layers: Vec<_> = layers.iter().map(Vec::as_slice).collect();
+    layers.iter().try_for_each(|it| check_ranges(it, LONGEST_FILE)).map_err(Error::invalid_argument)?;
+    let layers = Layers(&layers);
+    if length > LONGEST_FILE || layers.end() > length {
+        return Err(Error::invalid_argument("the ranges do not fit the base"));
+    }
+    let rounded = granule.into_iter().flat_map(|granule| granules(layers.pieces(), granule, length));
+    let (mut windows, mut made) = (Windows::new(2 << 20), Vec::new());
+    for mut piece in over(layers.pieces(), padding(rounded, length)) {
+        made.extend(std::iter::from_fn(|| windows.fill(&mut piece)));
+    }
+    let pieces = made.into_iter().chain(windows.flush()).flat_map(|window| window.pieces);
+    let numbered = pieces.map(|piece| match piece.origin {
+        Origin::Input(index) => (index, piece.range),
+        Origin::Zeros => (usize::MAX, piece.range),
+    });
+    Ok(numbered.collect())
+}

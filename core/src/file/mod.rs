@@ -1,0 +1,241 @@
+//! An open regular file, with what a job needs to know about it.
+
+mod filesystem;
+
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::path::Path;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub(crate) use filesystem::{Filesystem, Kind, overlay_layers};
+
+use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
+use crate::options::EntryKind;
+use crate::sys::{self, Errno, OFlags, SeekFrom, Status};
+
+enum Handle<'a> {
+    Own(OwnedFd),
+    /// A duplicate of a caller's descriptor, with which it shares its offset.
+    Duplicate(OwnedFd),
+    Borrowed(BorrowedFd<'a>),
+}
+
+/// Puts back the flags of a caller's descriptor.
+struct Flags<'a>(BorrowedFd<'a>, OFlags);
+
+impl Drop for Flags<'_> {
+    fn drop(&mut self) {
+        let _ = sys::set_flags(self.0, self.1);
+    }
+}
+
+pub(crate) struct File<'a> {
+    handle: Handle<'a>,
+    access: OFlags,
+    pub name: Name<'a>,
+    /// As it was when the file was opened.
+    pub status: Status,
+    pub filesystem: Filesystem,
+    direct: OnceLock<Option<OwnedFd>>,
+    direct_failed: AtomicBool,
+    flags: Option<Flags<'a>>,
+}
+
+/// The words for what an entry is.
+pub(crate) fn describe(kind: Option<EntryKind>) -> &'static str {
+    match kind {
+        Some(EntryKind::File) => "a regular file",
+        Some(EntryKind::Directory) => "a directory",
+        Some(EntryKind::Symlink) => "a symbolic link",
+        Some(EntryKind::Fifo) => "a FIFO",
+        Some(EntryKind::Socket) => "a socket",
+        Some(EntryKind::CharDevice | EntryKind::BlockDevice) => "a device",
+        None => "a special file",
+    }
+}
+
+pub(crate) fn require_regular(status: &Status, op: Op, name: Name<'_>) -> Result<()> {
+    let errno = match status.kind {
+        Some(EntryKind::File) => return Ok(()),
+        Some(EntryKind::Directory) => Errno::ISDIR,
+        _ => Errno::INVAL,
+    };
+    let cause = format!("it is {}, not a regular file", describe(status.kind));
+    Err(name.refused(op, ErrorKind::WrongType, cause).with_errno(errno))
+}
+
+impl<'a> File<'a> {
+    pub(crate) fn new(
+        fd: OwnedFd,
+        access: OFlags,
+        name: Name<'a>,
+        status: Status,
+        filesystem: Filesystem,
+    ) -> Self {
+        Self::with(Handle::Own(fd), access, name, status, filesystem)
+    }
+
+    fn with(
+        handle: Handle<'a>,
+        access: OFlags,
+        name: Name<'a>,
+        status: Status,
+        filesystem: Filesystem,
+    ) -> Self {
+        let (direct, direct_failed) = (OnceLock::new(), AtomicBool::new(false));
+        Self { handle, access, name, status, filesystem, direct, direct_failed, flags: None }
+    }
+
+    pub(crate) fn open(path: &'a Path, access: OFlags) -> Result<Self> {
+        let name = Name::Path(path);
+        // Merely opening a device can act on it, so look first.
+        let seen = sys::status_at(sys::CWD, path.as_os_str(), true).during(Op::Open, name)?;
+        require_regular(&seen, Op::Open, name)?;
+        let fd = sys::open_regular(sys::CWD, path.as_os_str(), access).during(Op::Open, name)?;
+        let status = sys::status(fd.as_fd()).during(Op::Stat, name)?;
+        require_regular(&status, Op::Open, name)?;
+        let filesystem = Filesystem::of(fd.as_fd());
+        Ok(Self::new(fd, access, name, status, filesystem))
+    }
+
+    /// Takes a caller's descriptor for reading or for writing. Its offset and flags end as they were.
+    pub(crate) fn borrow(fd: BorrowedFd<'a>, access: OFlags, name: Name<'a>) -> Result<Self> {
+        let op = if access == OFlags::RDONLY { Op::Read } else { Op::Write };
+        let flags = sys::flags(fd).during(op, name)?;
+        let status = sys::status(fd).during(Op::Stat, name)?;
+        require_regular(&status, op, name)?;
+        let refuse = |cause, errno| {
+            Err(name.refused(op, ErrorKind::InvalidArgument, cause).with_errno(errno))
+        };
+        if flags.contains(OFlags::PATH) || ![access, OFlags::RDWR].contains(&(flags & OFlags::ACCMODE)) {
+            return refuse("its descriptor is not open for that", Errno::BADF);
+        } else if op == Op::Write && flags.contains(OFlags::APPEND) {
+            let cause = "it is open with O_APPEND, which would put every write at its end";
+            return refuse(cause, Errno::INVAL);
+        }
+
+        let mut file = Self::with(Handle::Borrowed(fd), access, name, status, Filesystem::of(fd));
+        let is_direct = flags.contains(OFlags::DIRECT);
+        // With a description of its own, the job does not disturb threads that share this one.
+        match (op == Op::Read || is_direct).then(|| file.reopen(OFlags::empty())).flatten() {
+            Some(own) => file.handle = Handle::Own(own),
+            None if is_direct => {
+                sys::set_flags(fd, flags - OFlags::DIRECT).during(op, name)?;
+                file.flags = Some(Flags(fd, flags));
+            }
+            None => {}
+        }
+        Ok(file)
+    }
+
+    /// The same file, free of its path and of a caller's descriptor.
+    pub(crate) fn detach(self, role: &'static str) -> Result<File<'static>> {
+        let handle = match self.handle {
+            Handle::Own(fd) => Handle::Own(fd),
+            _ => Handle::Duplicate(sys::duplicate(self.fd()).during(Op::Open, self.name)?),
+        };
+        Ok(File::with(handle, self.access, Name::Role(role), self.status, self.filesystem))
+    }
+
+    pub(crate) fn fd(&self) -> BorrowedFd<'_> {
+        match &self.handle {
+            Handle::Own(fd) | Handle::Duplicate(fd) => fd.as_fd(),
+            Handle::Borrowed(fd) => *fd,
+        }
+    }
+
+    pub(crate) fn kind(&self) -> Kind {
+        self.filesystem.kind
+    }
+
+    /// Whether the description is this job's alone.
+    pub(crate) fn is_private(&self) -> bool {
+        matches!(self.handle, Handle::Own(_))
+    }
+
+    fn reopen(&self, flags: OFlags) -> Option<OwnedFd> {
+        // Closing any descriptor of a file drops the record locks that this process has on it.
+        if !self.is_private() && sys::has_record_locks(self.fd()) != Ok(false) {
+            return None;
+        }
+        sys::reopen(self.fd(), self.access | flags).ok()
+    }
+
+    /// A descriptor with `O_DIRECT`, unless that has been refused.
+    pub(crate) fn direct(&self) -> Option<BorrowedFd<'_>> {
+        let twin = self.direct.get_or_init(|| self.reopen(OFlags::DIRECT)).as_ref()?;
+        (!self.direct_failed.load(Ordering::Relaxed)).then(|| twin.as_fd())
+    }
+
+    pub(crate) fn give_up_direct(&self) {
+        self.direct_failed.store(true, Ordering::Relaxed);
+    }
+
+    /// `SEEK_DATA` or `SEEK_HOLE`.
+    pub(crate) fn seek(&self, position: SeekFrom) -> sys::Result<u64> {
+        if self.is_private() {
+            return sys::seek(self.fd(), position);
+        }
+        let offset = sys::seek(self.fd(), SeekFrom::Current(0))?;
+        let found = sys::seek(self.fd(), position);
+        sys::seek(self.fd(), SeekFrom::Start(offset))?;
+        found
+    }
+
+    /// Fills the buffer through the page cache.
+    pub(crate) fn read_exactly(&self, mut buffer: &mut [u8], mut offset: u64) -> Result<()> {
+        while !buffer.is_empty() {
+            match sys::read_at(self.fd(), buffer, offset).during(Op::Read, self.name)? {
+                0 => return Err(self.ended_early(offset)),
+                count => (buffer, offset) = (&mut buffer[count..], offset + count as u64),
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn ended_early(&self, offset: u64) -> Error {
+        self.changed(&format!("had {} bytes, but ended before {offset}", self.status.length))
+    }
+
+    pub(crate) fn status_now(&self) -> Result<Status> {
+        sys::status(self.fd()).during(Op::Stat, self.name)
+    }
+
+    pub(crate) fn refresh(&mut self) -> Result<()> {
+        self.status = self.status_now()?;
+        Ok(())
+    }
+
+    pub(crate) fn resize(&self, length: u64) -> Result<()> {
+        sys::resize(self.fd(), length).during(Op::Resize, self.name)
+    }
+
+    /// Fails if the length or the time of the last write is not what it was at the start.
+    pub(crate) fn check_unchanged(&self) -> Result<()> {
+        let (then, now) = (&self.status, self.status_now()?);
+        if now.length != then.length {
+            Err(self.changed(&format!("went from {} to {} bytes", then.length, now.length)))
+        } else if now.modified != then.modified {
+            Err(self.changed("was written"))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(crate) fn changed(&self, how: &str) -> Error {
+        let cause = format!("it changed during the job: it {how}");
+        self.name.refused(Op::Read, ErrorKind::SourceChanged, cause)
+    }
+
+    pub(crate) fn sync(&self) -> Result<()> {
+        sys::sync(self.fd()).during(Op::Sync, self.name)
+    }
+
+    /// Closes the file, and gives any error that its filesystem has kept until now.
+    pub(crate) fn close(self) -> Result<()> {
+        match self.handle {
+            Handle::Own(fd) => sys::close(fd).during(Op::Close, self.name),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Chooses a merge's strategy, and hands its pieces to the engine.
+
+use super::room::Room;
+use super::{Planned, is_durable};
+use crate::control::{Meter, Phase};
+use crate::engine::{Input, Job, RangeCloner, Sink, transfer};
+use crate::error::Result;
+use crate::extent::with_walk;
+use crate::file::File;
+use crate::options::{Holes, MergeOptions, Strategy};
+use crate::plan::{Census, Cost, FIRST, Layers, Origin, Piece, Rules, granules, over, padding};
+use crate::report::MergeReport;
+
+/// With more layers than this, a second descriptor for each would be too many.
+const FEW_LAYERS: usize = 64;
+
+pub(super) struct Merge<'a> {
+    job: &'a Job<'a>,
+    base: &'a File<'a>,
+    diffs: &'a [File<'a>],
+    layers: Layers<'a>,
+    rules: Rules,
+    durable: bool,
+    planned: &'a Planned,
+    /// Of the result.
+    pub length: u64,
+    in_granules: bool,
+    meter: Meter<'a>,
+}
+
+impl<'a> Merge<'a> {
+    pub(super) fn new(
+        job: &'a Job<'a>,
+        base: &'a File<'a>,
+        diffs: &'a [File<'a>],
+        layers: &'a [&'a [crate::Range]],
+        options: &MergeOptions<'_>,
+        planned: &'a Planned,
+    ) -> Self {
+        let (layers, rules, durable) = (Layers(layers), Rules::new(options), is_durable(options));
+        let (length, meter) = (layers.end().max(base.status.length), Meter::new(&job.control.tally));
+        job.control.set_total(length);
+        Self { job, base, diffs, layers, rules, durable, planned, length, in_granules: false, meter }
+    }
+
+    pub(super) fn choose(&mut self, cost: impl FnOnce() -> Cost, room: &mut Room<'_>) {
+        let census = Census::take(self.layers, self.rules.granule, self.length);
+        let has_room = || room.claim(census.rounded_bytes, self.length);
+        let (strategy, rule) = self.rules.choose(&census, self.durable, cost, has_room);
+        self.in_granules = strategy == Strategy::Granules;
+        let Census { runs, diff_bytes, rounded_bytes } = census;
+        let report = MergeReport { strategy, rule, runs, diff_bytes, rounded_bytes, ..MergeReport::default() };
+        self.planned.replace(report);
+    }
+
+    /// The runs and, in granule form, the base's bytes around them.
+    fn changes(&self) -> impl Iterator<Item = Piece> + 'a {
+        let rounded = self.in_granules.then(|| granules(self.layers.pieces(), self.rules.granule, self.length));
+        over(self.layers.pieces(), padding(rounded.into_iter().flatten(), self.base.status.length))
+    }
+
+    fn inputs(&self) -> Vec<Input<'a>> {
+        let mut inputs: Vec<_> = [self.base].into_iter().chain(self.diffs).map(Input::new).collect();
+        inputs[0].is_base = true;
+        inputs[1..].iter_mut().for_each(|diff| diff.may_reopen = self.diffs.len() <= FEW_LAYERS);
+        inputs
+    }
+
+    /// Writes the changes into a file that holds the base's bytes.
+    pub(super) fn lay_over_base(&self, result: &File<'_>, room: &mut Room<'_>) -> Result<()> {
+        self.job.control.enter(Phase::Copy)?;
+        if self.length > self.base.status.length {
+            result.resize(self.length)?;
+        }
+        let sink = Sink::new(self.job, result, false, self.durable);
+        self.write(&self.inputs(), &sink, self.changes(), room)?;
+        sink.finish()
+    }
+
+    /// Writes all of the result into an empty file, in one pass.
+    pub(super) fn write_whole(&self, result: &File<'_>, room: &mut Room<'_>) -> Result<()> {
+        self.job.control.enter(Phase::Copy)?;
+        result.resize(self.length)?;
+        let sink = Sink::new(self.job, result, true, self.durable);
+        with_walk(self.base, self.base.status.length, Holes::Check, &self.job.control, |walk| {
+            let mut inputs = self.inputs();
+            inputs[0].skips_zeros = !walk.shows_holes();
+            let base = walk.runs_from(0).map(|run| Piece::new(FIRST, run));
+            self.write(&inputs, &sink, over(self.changes(), base), room)
+        })?;
+        sink.finish()
+    }
+
+    fn write(
+        &self,
+        inputs: &[Input<'_>],
+        sink: &Sink<'_>,
+        pieces: impl Iterator<Item = Piece>,
+        room: &mut Room<'_>,
+    ) -> Result<()> {
+        let mut cloners: Vec<_> = self.diffs.iter().map(|diff| RangeCloner::new(self.job, diff, sink)).collect();
+        self.meter.rewind();
+        transfer(self.job, inputs, sink, &self.meter, |feed| {
+            let mut at = 0;
+            for piece in pieces {
+                let gap = piece.start() - std::mem::replace(&mut at, piece.end());
+                let edges = match piece.origin {
+                    Origin::Input(diff @ 1..) if !self.in_granules => cloners[diff - 1].clone(piece.range)?,
+                    _ => None,
+                };
+                if let Some(edges) = edges {
+                    self.meter.advance(gap + piece.range.length - edges[0].length - edges[1].length);
+                    edges.into_iter().try_for_each(|edge| feed.push(Piece::new(piece.origin, edge)))?;
+                } else {
+                    feed.skip(gap);
+                    feed.push(piece)?;
+                }
+                room.release_what_is_written();
+            }
+            Ok(())
+        })?;
+        self.meter.reach(self.length);
+        Ok(())
+    }
+}

@@ -1,0 +1,177 @@
+//! `merge` and `merge_in_place`.
+
+mod diffs;
+mod lay;
+mod room;
+
+use std::cell::RefCell;
+use std::os::fd::AsFd;
+use std::path::Path;
+
+use diffs::Diffs;
+use lay::Merge;
+use room::Room;
+
+use crate::control::Phase;
+use crate::engine::{Job, can_clone, clone_file};
+use crate::error::{Context, ErrorKind, Op, Result};
+use crate::extent::owns_every_block;
+use crate::file::File;
+use crate::metadata::Keep;
+use crate::options::{MergeOptions, Reflink, SyncMode};
+use crate::plan::Cost;
+use crate::publish::{Staged, Target};
+use crate::range::Diff;
+use crate::report::MergeReport;
+use crate::sys::{self, OFlags};
+
+/// Lays diffs over a base, oldest first, and makes the result a new file.
+///
+/// The base is cloned where that can be done, and is never written. The output is built unnamed
+/// and named last, and is durable on return unless `sync` says otherwise. A diff whose map is not
+/// exact is refused before anything is written.
+///
+/// ```no_run
+/// use holecopy::{Diff, MergeOptions};
+///
+/// let report = holecopy::merge("mem", &[Diff::new("mem.diff")], "mem.new", &MergeOptions::new())?;
+/// println!("{} runs, written as {}", report.runs, report.strategy);
+/// # Ok::<(), holecopy::Error>(())
+/// ```
+pub fn merge(
+    base: impl AsRef<Path>,
+    diffs: &[Diff],
+    output: impl AsRef<Path>,
+    options: &MergeOptions<'_>,
+) -> Result<MergeReport> {
+    let (base, output) = (base.as_ref(), output.as_ref());
+    run(options, &|job, plan| to_new_file(job, base, diffs, output, options, plan))
+}
+
+/// Lays diffs over a base, oldest first, in the base itself.
+///
+/// If this is cut short, each byte is old or new, and a second run completes the first. Do not
+/// merge in place under a VM that maps the base.
+pub fn merge_in_place(
+    base: impl AsRef<Path>,
+    diffs: &[Diff],
+    options: &MergeOptions<'_>,
+) -> Result<MergeReport> {
+    let base = base.as_ref();
+    run(options, &|job, plan| in_place(job, base, diffs, options, plan))
+}
+
+/// The part of the report that the plan fills in.
+type Planned = RefCell<MergeReport>;
+
+fn run(
+    options: &MergeOptions<'_>,
+    work: &dyn Fn(&Job<'_>, &Planned) -> Result<()>,
+) -> Result<MergeReport> {
+    let planned = Planned::default();
+    let report = |job: &Job<'_>, common| {
+        let (writes, base_reads) = (job.control.tally.writes.get(), job.control.tally.base_reads.get());
+        MergeReport { writes, base_reads, ..planned.take() }.with(&common)
+    };
+    Job::run(options.common(), |job| work(job, &planned), report)
+}
+
+fn is_durable(options: &MergeOptions<'_>) -> bool {
+    options.sync != Some(SyncMode::None)
+}
+
+fn to_new_file(
+    job: &Job<'_>,
+    base: &Path,
+    diffs: &[Diff],
+    output: &Path,
+    options: &MergeOptions<'_>,
+    planned: &Planned,
+) -> Result<()> {
+    options.check_for_new_file()?;
+    job.control.checkpoint()?;
+    let mut diffs = Diffs::open(diffs)?;
+    let base = File::open(base, OFlags::RDONLY)?;
+    let inputs: Vec<_> = diffs.files.iter().chain([&base]).collect();
+    let target = Target::new(output, options.overwrite, &inputs)?;
+    diffs.map(job, &base, options)?;
+    let layers = diffs.layers();
+    let mut merge = Merge::new(job, &base, &diffs.files, &layers, options, planned);
+    let mut room = Room::new(job, Some(target.directory()), options.dry_run);
+    // Copied, the base costs its space anyway, unless it has holes.
+    let cost = |is_cloned| match is_cloned || base.status.allocated < base.status.length {
+        true => Cost::Space,
+        false => Cost::Time,
+    };
+    if options.dry_run {
+        let is_cloned = would_clone(job, &base, &target)?;
+        merge.choose(|| cost(is_cloned), &mut room);
+        return Ok(());
+    }
+
+    let keep = Keep::for_file(options.preserve, options.mode, &job.control.tally);
+    let staged = Staged::new(&target, &keep, &base)?;
+    if job.reflink != Reflink::Never {
+        job.control.enter(Phase::Clone)?;
+    }
+    let is_cloned = clone_file(job, &base, &staged.file)?.is_some();
+    merge.choose(|| cost(is_cloned), &mut room);
+    if is_cloned {
+        merge.lay_over_base(&staged.file, &mut room)?;
+    } else {
+        merge.write_whole(&staged.file, &mut room)?;
+    }
+    drop(room);
+    inputs_unchanged(diffs.files.iter().chain([&base]))?;
+    staged.publish(&job.control, is_durable(options))
+}
+
+fn in_place(
+    job: &Job<'_>,
+    path: &Path,
+    diffs: &[Diff],
+    options: &MergeOptions<'_>,
+    planned: &Planned,
+) -> Result<()> {
+    options.check_for_in_place()?;
+    job.control.checkpoint()?;
+    let mut diffs = Diffs::open(diffs)?;
+    // On an overlay, even opening a file for writing copies it.
+    let base = File::open(path, if options.dry_run { OFlags::RDONLY } else { OFlags::RDWR })?;
+    if let Some(diff) = diffs.files.iter().find(|it| it.status.identity == base.status.identity) {
+        return Err(diff.name.refused(Op::Merge, ErrorKind::SameFile, "it is the base itself"));
+    }
+    diffs.map(job, &base, options)?;
+    let layers = diffs.layers();
+    let mut merge = Merge::new(job, &base, &diffs.files, &layers, options, planned);
+    let directory = room::directory_of(path, &base);
+    let mut room = Room::new(job, directory.as_ref().map(AsFd::as_fd), options.dry_run);
+    let grows = merge.length > base.status.length;
+    let is_free = || !grows && owns_every_block(&base, &|| job.control.checkpoint().is_err());
+    merge.choose(|| if is_free() { Cost::Time } else { Cost::Space }, &mut room);
+    if options.dry_run {
+        return job.control.checkpoint();
+    }
+
+    merge.lay_over_base(&base, &mut room)?;
+    drop(room);
+    inputs_unchanged(diffs.files.iter())?;
+    if is_durable(options) {
+        job.control.enter(Phase::Sync)?;
+        base.sync()?;
+    }
+    base.close()?;
+    job.control.tally.files.add(1);
+    Ok(())
+}
+
+fn inputs_unchanged<'a>(mut inputs: impl Iterator<Item = &'a File<'a>>) -> Result<()> {
+    inputs.try_for_each(File::check_unchanged)
+}
+
+/// Asks the filesystem, with a file that never has a name or a byte.
+fn would_clone(job: &Job<'_>, base: &File<'_>, target: &Target<'_>) -> Result<bool> {
+    let Some(fd) = target.unnamed_file(0o600) else { return Ok(job.reflink == Reflink::Always) };
+    let status = sys::status(fd.as_fd()).during(Op::Stat, target.name)?;
+    can_clone(job, base, &File::new(fd, OFlags::WRONLY, target.name, status, target.filesystem))
+}

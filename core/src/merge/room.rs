@@ -1,0 +1,110 @@
+//! Claims the free space that granules need, so that merges which start together do not count the
+//! same bytes.
+//!
+//! The claim is an unnamed file of allocated blocks. Every process sees it in the free space, and
+//! the kernel drops it if its owner is killed. It shrinks as the granules are written.
+
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use crate::control::NAP;
+use crate::engine::Job;
+use crate::file::File;
+use crate::publish::split;
+use crate::sys::{self, Errno, OFlags};
+
+/// Any program may hold a lock on a directory, and for any time.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+const READ_DIRECTORY: OFlags = OFlags::RDONLY.union(OFlags::DIRECTORY);
+
+/// The directory that names a file, if it is on the file's filesystem.
+pub(super) fn directory_of(path: &Path, file: &File<'_>) -> Option<OwnedFd> {
+    let flags = OFlags::PATH | OFlags::DIRECTORY;
+    let directory = sys::open(sys::CWD, split(path.as_os_str()).0, flags).ok()?;
+    let status = sys::status(directory.as_fd()).ok()?;
+    let on_one_mount = status.mount.is_some() && status.mount == file.status.mount;
+    (on_one_mount || status.identity.device == file.status.identity.device).then_some(directory)
+}
+
+pub(super) struct Room<'a> {
+    job: &'a Job<'a>,
+    directory: Option<BorrowedFd<'a>>,
+    only_looks: bool,
+    ballast: Option<OwnedFd>,
+    claimed: u64,
+    released: u64,
+}
+
+impl<'a> Room<'a> {
+    pub(super) fn new(job: &'a Job<'a>, directory: Option<BorrowedFd<'a>>, only_looks: bool) -> Self {
+        Self { job, directory, only_looks, ballast: None, claimed: 0, released: 0 }
+    }
+
+    /// Claims `bytes`, if `spare` more would still be free. Where nothing can be claimed, there is
+    /// no room.
+    pub(super) fn claim(&mut self, bytes: u64, spare: u64) -> bool {
+        let Some(directory) = self.directory else { return false };
+        let has_free = |wanted| sys::volume(directory).is_ok_and(|it| it.free.is_some_and(|free| free >= wanted));
+        if self.only_looks || bytes == 0 {
+            return has_free(bytes.saturating_add(spare));
+        }
+        let turn = top_directory(directory).filter(|top| self.wait_for_lock(top.as_fd()));
+        let allocate = || {
+            let flags = OFlags::WRONLY | OFlags::TMPFILE;
+            let ballast = sys::create(directory, ".".as_ref(), flags, 0o600).ok()?;
+            sys::allocate(ballast.as_fd(), 0, bytes).ok().map(|()| ballast)
+        };
+        // A merge that looks at the same moment, past the lock, shows in a second look.
+        let ballast = has_free(bytes.saturating_add(spare)).then(allocate).flatten();
+        (self.ballast, self.claimed) = (ballast.filter(|_| has_free(spare)), bytes);
+        if let Some(top) = turn {
+            // Closing would not do: a child that was forked meanwhile shares the lock.
+            let _ = sys::unlock(top.as_fd());
+        }
+        self.ballast.is_some()
+    }
+
+    fn wait_for_lock(&self, directory: BorrowedFd<'_>) -> bool {
+        let started = Instant::now();
+        loop {
+            match sys::try_lock(directory) {
+                Err(Errno::WOULDBLOCK)
+                    if started.elapsed() < PATIENCE && self.job.control.checkpoint().is_ok() =>
+                {
+                    std::thread::sleep(NAP);
+                }
+                result => return result.is_ok(),
+            }
+        }
+    }
+
+    pub(super) fn release_what_is_written(&mut self) {
+        let Some(ballast) = &self.ballast else { return };
+        let written = self.job.control.tally.written.get().min(self.claimed);
+        if written - self.released > (self.claimed / 16).min(256 << 20) {
+            self.released = written;
+            // What is not given back now is given back at the end.
+            let _ = sys::resize(ballast.as_fd(), self.claimed - written);
+        }
+    }
+}
+
+/// The highest readable directory of the same mount: one that all its merges can agree on.
+fn top_directory(directory: BorrowedFd<'_>) -> Option<OwnedFd> {
+    let mut top = sys::open(directory, ".".as_ref(), READ_DIRECTORY).ok()?;
+    let mut status = sys::status(top.as_fd()).ok()?;
+    while let Ok(parent) = sys::open(top.as_fd(), "..".as_ref(), READ_DIRECTORY) {
+        let above = sys::status(parent.as_fd()).ok()?;
+        let is_same_mount = match above.mount {
+            Some(mount) => Some(mount) == status.mount,
+            None => above.identity.device == status.identity.device,
+        };
+        if !is_same_mount || above.identity == status.identity {
+            break;
+        }
+        (top, status) = (parent, above);
+    }
+    Some(top)
+}

@@ -1,0 +1,176 @@
+//! Owner, xattrs, mode and times, in the order that keeps them.
+
+use std::ffi::OsString;
+use std::os::fd::BorrowedFd;
+use std::os::unix::ffi::OsStrExt;
+
+use crate::control::Tally;
+use crate::error::{Error, Name, Op, Result};
+use crate::options::{EntryKind, Preserve};
+use crate::sys::{self, Errno, Node, Status};
+
+const ACCESS_ACL: &[u8] = b"system.posix_acl_access";
+const DEFAULT_ACL: &[u8] = b"system.posix_acl_default";
+const SETUID: u32 = 0o4000;
+const SETGID: u32 = 0o2000;
+
+/// Answers `Ok` to go on without the piece of metadata that an error is about.
+pub(crate) type OnError<'a> = &'a dyn Fn(Error) -> Result<()>;
+
+/// What a source has.
+pub(crate) struct Metadata {
+    status: Status,
+    xattrs: Vec<(Vec<u8>, Vec<u8>)>,
+}
+
+/// What a job keeps.
+pub(crate) struct Keep<'a> {
+    set: Preserve,
+    /// The caller has named what to keep, so losing any of it is an error.
+    is_strict: bool,
+    mode: Option<u32>,
+    excluded: &'a [OsString],
+    tally: &'a Tally,
+}
+
+impl<'a> Keep<'a> {
+    pub(crate) fn for_file(preserve: Option<Preserve>, mode: Option<u32>, tally: &'a Tally) -> Self {
+        let (set, is_strict) = (preserve.unwrap_or(Preserve::MODE), preserve.is_some() || mode.is_some());
+        Self { set, is_strict, mode, excluded: &[], tally }
+    }
+
+    pub(crate) fn for_tree(preserve: Option<Preserve>, excluded: &'a [OsString], tally: &'a Tally) -> Self {
+        let (set, is_strict) = (preserve.unwrap_or(Preserve::ALL), preserve.is_some());
+        Self { set, is_strict, mode: None, excluded, tally }
+    }
+
+    pub(crate) fn keeps(&self, what: Preserve) -> bool {
+        self.set.contains(what)
+    }
+
+    fn keeps_xattr(&self, key: &[u8]) -> bool {
+        self.keeps(Preserve::XATTRS) && !self.excluded.iter().any(|it| it.as_bytes() == key)
+    }
+
+    /// Whether a failure only says that this user or this filesystem cannot do it, and so is to be
+    /// counted rather than reported.
+    pub(crate) fn excuses(&self, op: Op, errno: Errno) -> bool {
+        let is_a_limit = match errno {
+            // An id that is not mapped in this user namespace gives one of the last two.
+            Errno::ACCESS | Errno::INVAL | Errno::OVERFLOW => true,
+            Errno::NOSPC | Errno::TOOBIG | Errno::RANGE => matches!(op, Op::SetXattr | Op::ListXattrs),
+            Errno::MLINK | Errno::XDEV => op == Op::Link,
+            _ => sys::is_missing(errno),
+        };
+        is_a_limit && !self.is_strict
+    }
+
+    /// Gives the value, or `None` if the step failed and the job goes on without it.
+    pub(crate) fn settle<T>(
+        &self,
+        result: sys::Result<T>,
+        (op, name, xattr): (Op, Name<'_>, Option<&[u8]>),
+        on_error: OnError<'_>,
+    ) -> Result<Option<T>> {
+        if let Err(errno) = result {
+            if !self.excuses(op, errno) {
+                let error = name.failed(op, errno);
+                on_error(if let Some(key) = xattr { error.with_xattr(key) } else { error })?;
+            }
+            self.tally.metadata_skipped.add(1);
+        }
+        Ok(result.ok())
+    }
+
+    pub(crate) fn read(
+        &self,
+        source: Node<'_>,
+        status: &Status,
+        name: Name<'_>,
+        on_error: OnError<'_>,
+    ) -> Result<Metadata> {
+        let mut xattrs = Vec::new();
+        if self.keeps(Preserve::XATTRS) {
+            let list = self.settle(source.list_xattrs(), (Op::ListXattrs, name, None), on_error)?;
+            let keys = list.iter().flat_map(|list| list.split(|byte| *byte == 0));
+            for key in keys.filter(|key| !key.is_empty() && self.keeps_xattr(key)) {
+                let value = source.get_xattr(key);
+                // It has been removed since it was listed.
+                if value != Err(Errno::NODATA) {
+                    let value = self.settle(value, (Op::GetXattr, name, Some(key)), on_error)?;
+                    xattrs.extend(value.map(|value| (key.to_vec(), value)));
+                }
+            }
+            // An ACL may take away the write permission that setting the others needs.
+            xattrs.sort_by_key(|(key, _)| key == ACCESS_ACL);
+        }
+        Ok(Metadata { status: *status, xattrs })
+    }
+
+    fn final_mode(&self, source: &Status) -> Option<u32> {
+        self.mode.or(self.keeps(Preserve::MODE).then_some(source.permissions))
+    }
+
+    /// The mode to create a file with. It is the final one, which saves a call, unless that would
+    /// let in anyone whom the source keeps out. `group` is the new file's, if that is known.
+    pub(crate) fn birth_mode(&self, source: &Metadata, is_named: bool, group: Option<u32>) -> u32 {
+        let Some(mode) = self.final_mode(&source.status) else { return 0o666 };
+        let group_matters = mode >> 3 & 7 != mode & 7 && group != Some(source.status.group);
+        let is_plain = source.xattrs.is_empty() && mode <= 0o777 && !group_matters;
+        if is_plain || !is_named { mode & 0o777 | 0o600 } else { 0o600 }
+    }
+
+    /// Removes the ACLs that a new or reused node has from its place, so that it and what is made
+    /// in it get only the source's.
+    pub(crate) fn disinherit(
+        &self,
+        fd: BorrowedFd<'_>,
+        status: &Status,
+        name: Name<'_>,
+        on_error: OnError<'_>,
+    ) -> Result<()> {
+        let is_directory = status.kind == Some(EntryKind::Directory);
+        for key in [Some(ACCESS_ACL), is_directory.then_some(DEFAULT_ACL)].into_iter().flatten() {
+            if self.keeps_xattr(key) && Node::Open(fd).get_xattr(key).is_ok() {
+                self.settle(sys::remove_xattr(fd, key), (Op::RemoveXattr, name, Some(key)), on_error)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives `copy`, whose status is `born`, the source's metadata. Its data must be complete:
+    /// writing clears setuid and capabilities, as does the change of owner that comes first here.
+    pub(crate) fn apply(
+        &self,
+        source: &Metadata,
+        copy: Node<'_>,
+        born: &Status,
+        name: Name<'_>,
+        on_error: OnError<'_>,
+    ) -> Result<()> {
+        let step = |op, key, result| self.settle(result, (op, name, key), on_error).map(|it| it.is_some());
+        let (wanted, mut owner) = (&source.status, (born.user, born.group));
+        let changes_owner = self.keeps(Preserve::OWNER) && owner != (wanted.user, wanted.group);
+        if changes_owner && step(Op::Chown, None, copy.set_owner(Some(wanted.user), wanted.group))? {
+            owner = (wanted.user, wanted.group);
+        } else if changes_owner && owner.1 != wanted.group && copy.set_owner(None, wanted.group).is_ok() {
+            owner.1 = wanted.group;
+        }
+        for (key, value) in &source.xattrs {
+            step(Op::SetXattr, Some(key), copy.set_xattr(key, value))?;
+        }
+        if let Some(mut mode) = self.final_mode(wanted).filter(|_| wanted.kind != Some(EntryKind::Symlink)) {
+            if self.mode.is_none() && wanted.kind != Some(EntryKind::Directory) {
+                mode &= if owner.0 == wanted.user { !0 } else { !SETUID };
+                mode &= if owner.1 == wanted.group { !0 } else { !SETGID };
+            }
+            if mode != born.permissions || !source.xattrs.is_empty() {
+                step(Op::Chmod, None, copy.set_mode(mode))?;
+            }
+        }
+        if self.keeps(Preserve::TIMES) {
+            step(Op::SetTimes, None, copy.set_times(wanted))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,111 @@
+//! Run by run, or in whole granules.
+
+use super::{Layers, granules};
+use crate::options::{MergeOptions, Strategy};
+use crate::report::Rule;
+
+/// About what one more write costs, in bytes that could be moved in the same time.
+const COST_OF_A_WRITE: u64 = 64 << 10;
+
+/// What a first walk over the diffs finds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Census {
+    pub runs: u64,
+    pub diff_bytes: u64,
+    pub rounded_bytes: u64,
+}
+
+impl Census {
+    pub(crate) fn take(layers: Layers<'_>, granule: u64, length: u64) -> Self {
+        let (mut runs, mut diff_bytes, mut end) = (0, 0, None);
+        let counted = layers.pieces().inspect(|piece| {
+            runs += u64::from(end.replace(piece.end()) != Some(piece.start()));
+            diff_bytes += piece.range.length;
+        });
+        let rounded_bytes = granules(counted, granule, length).map(|it| it.length).sum();
+        Self { runs, diff_bytes, rounded_bytes }
+    }
+
+    fn pads_at_most(&self, per_run: u64) -> bool {
+        self.rounded_bytes - self.diff_bytes <= self.runs.saturating_mul(per_run)
+    }
+}
+
+/// What granules would cost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cost {
+    /// The result would share these blocks with the base, or have holes there.
+    Space,
+    /// Only the time to move the padding.
+    Time,
+}
+
+pub(crate) struct Rules {
+    strategy: Strategy,
+    pub granule: u64,
+    min_runs: u64,
+    max_padding: u64,
+}
+
+impl Rules {
+    pub(crate) fn new(options: &MergeOptions<'_>) -> Self {
+        Self {
+            strategy: options.strategy,
+            granule: options.granule.unwrap_or(1 << 20),
+            min_runs: options.min_runs.unwrap_or(1 << 18),
+            max_padding: options.max_padding.unwrap_or(COST_OF_A_WRITE),
+        }
+    }
+
+    /// The two questions are asked only if their answers matter, and `has_room` last, so that it
+    /// may claim the room. Unless the merge waits for the disk, a write is too cheap to save.
+    pub(crate) fn choose(
+        &self,
+        census: &Census,
+        waits_for_disk: bool,
+        cost: impl FnOnce() -> Cost,
+        has_room: impl FnOnce() -> bool,
+    ) -> (Strategy, Rule) {
+        if self.strategy != Strategy::Auto {
+            (self.strategy, Rule::Requested)
+        } else if cost() == Cost::Time {
+            let pays = waits_for_disk && !census.pads_at_most(0) && census.pads_at_most(COST_OF_A_WRITE);
+            (if pays { Strategy::Granules } else { Strategy::Runs }, Rule::Faster)
+        } else if census.runs < self.min_runs {
+            (Strategy::Runs, Rule::MinRuns)
+        } else if !census.pads_at_most(self.max_padding) {
+            (Strategy::Runs, Rule::MaxPadding)
+        } else if !has_room() {
+            (Strategy::Runs, Rule::Room)
+        } else {
+            (Strategy::Granules, Rule::RulesMet)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::range::Range;
+
+    #[test]
+    fn runs_of_two_layers_that_touch_count_once() {
+        let (old, new) = ([Range::new(0, 0, 10), Range::new(0, 250, 10)], [Range::new(0, 5, 10)]);
+        let census = Census::take(Layers(&[&old, &new]), 100, 270);
+        assert_eq!(census, Census { runs: 2, diff_bytes: 25, rounded_bytes: 170 });
+    }
+
+    #[test]
+    fn each_rule_decides_at_its_edge() {
+        let choose = |runs: u64, excess: u64, cost, room| {
+            let census = Census { runs, diff_bytes: runs, rounded_bytes: runs * 65_537 + excess };
+            Rules::new(&MergeOptions::new()).choose(&census, true, || cost, || room)
+        };
+        assert_eq!(choose(262_144, 0, Cost::Space, true), (Strategy::Granules, Rule::RulesMet));
+        assert_eq!(choose(262_143, 0, Cost::Space, true), (Strategy::Runs, Rule::MinRuns));
+        assert_eq!(choose(262_144, 1, Cost::Space, true), (Strategy::Runs, Rule::MaxPadding));
+        assert_eq!(choose(262_144, 0, Cost::Space, false), (Strategy::Runs, Rule::Room));
+        assert_eq!(choose(9, 0, Cost::Time, false), (Strategy::Granules, Rule::Faster));
+        assert_eq!(choose(9, 1, Cost::Time, false), (Strategy::Runs, Rule::Faster));
+    }
+}

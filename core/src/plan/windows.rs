@@ -1,0 +1,84 @@
+//! Cutting pieces into the units that one worker moves with one buffer.
+
+use super::Piece;
+
+/// Pages never make this many, so only ranges of a few bytes are cut short by it.
+const MOST_PIECES: usize = 1024;
+
+/// Pieces that land in one aligned cell of the destination.
+pub(crate) struct Window {
+    /// The offset of the destination that the start of the buffer stands for.
+    pub origin: u64,
+    pub pieces: Vec<Piece>,
+}
+
+impl Window {
+    pub(crate) fn bytes(&self) -> u64 {
+        self.pieces.iter().map(|piece| piece.range.length).sum()
+    }
+
+    /// The bytes of the buffer that stand for this part of the destination.
+    pub(crate) fn place(&self, start: u64, end: u64) -> std::ops::Range<usize> {
+        (start - self.origin) as usize..(end - self.origin) as usize
+    }
+}
+
+pub(crate) struct Windows {
+    cell: u64,
+    open: Option<Window>,
+}
+
+impl Windows {
+    pub(crate) fn new(cell: u64) -> Self {
+        Self { cell, open: None }
+    }
+
+    /// Takes from the front of `piece`. Gives a window when one is full, and `None` when the
+    /// piece is used up.
+    pub(crate) fn fill(&mut self, piece: &mut Piece) -> Option<Window> {
+        while piece.range.length > 0 {
+            let origin = piece.start() / self.cell * self.cell;
+            let window = self.open.get_or_insert_with(|| Window { origin, pieces: Vec::new() });
+            if window.origin != origin || window.pieces.len() == MOST_PIECES {
+                return self.flush();
+            }
+            let cut = piece.end().min(origin + self.cell);
+            let front = piece.part(piece.start(), cut);
+            if !window.pieces.last_mut().is_some_and(|last| last.absorb(&front)) {
+                window.pieces.push(front);
+            }
+            *piece = piece.part(cut, piece.end());
+        }
+        None
+    }
+
+    pub(crate) fn flush(&mut self) -> Option<Window> {
+        self.open.take()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::plan::FIRST;
+    use crate::range::Range;
+
+    #[test]
+    fn pieces_are_cut_at_cells_and_joined_where_they_carry_on() {
+        let (mut windows, mut made) = (Windows::new(100), Vec::new());
+        for (from, to, length) in [(0, 10, 20), (20, 30, 20), (7, 50, 200), (0, 990, 10)] {
+            let mut piece = Piece::new(FIRST, Range::new(from, to, length));
+            made.extend(std::iter::from_fn(|| windows.fill(&mut piece)));
+        }
+        made.extend(windows.flush());
+        let ranges = |window: &Window| window.pieces.iter().map(|it| it.range).collect();
+        let made: Vec<(u64, Vec<_>)> = made.iter().map(|it| (it.origin, ranges(it))).collect();
+        let expected = [
+            (0, vec![Range::new(0, 10, 40), Range::new(7, 50, 50)]),
+            (100, vec![Range::new(57, 100, 100)]),
+            (200, vec![Range::new(157, 200, 50)]),
+            (900, vec![Range::new(0, 990, 10)]),
+        ];
+        assert_eq!(made, expected);
+    }
+}

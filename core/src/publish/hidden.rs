@@ -1,0 +1,86 @@
+//! Names that are removed again unless they are kept.
+
+use std::borrow::Cow;
+use std::ffi::OsStr;
+use std::hash::{BuildHasher, RandomState};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::time::{Duration, Instant};
+
+use crate::control::NAP;
+use crate::sys::{self, Errno, OFlags};
+
+pub(crate) struct Provisional<'a> {
+    directory: BorrowedFd<'a>,
+    name: Cow<'a, OsStr>,
+    is_kept: bool,
+}
+
+impl<'a> Provisional<'a> {
+    /// Takes charge of an entry that has just been made.
+    pub(crate) fn new(directory: BorrowedFd<'a>, name: impl Into<Cow<'a, OsStr>>) -> Self {
+        Self { directory, name: name.into(), is_kept: false }
+    }
+
+    /// Has `make` create an entry named `.holecopy-` and 16 hex digits and `.tmp`.
+    pub(crate) fn hidden<T>(
+        directory: BorrowedFd<'a>,
+        mut make: impl FnMut(&OsStr) -> sys::Result<T>,
+    ) -> sys::Result<(T, Self)> {
+        for _ in 0..8 {
+            // A forked child has the keys of its parent, but not its process id.
+            let random = RandomState::new().hash_one((std::process::id(), Instant::now()));
+            let name = std::ffi::OsString::from(format!(".holecopy-{random:016x}.tmp"));
+            match make(&name) {
+                Err(Errno::EXIST) => {}
+                result => return result.map(|made| (made, Self::new(directory, name))),
+            }
+        }
+        Err(Errno::EXIST)
+    }
+
+    pub(crate) fn name(&self) -> &OsStr {
+        &self.name
+    }
+
+    /// Moves the entry to `name`, unless it is there already, in place of whatever has that name.
+    pub(crate) fn replace(mut self, name: &OsStr) -> sys::Result<()> {
+        if self.name != name {
+            sys::rename(self.directory, &self.name, name)?;
+        }
+        self.is_kept = true;
+        Ok(())
+    }
+
+    /// Moves the entry to `name`, or fails with `EEXIST`.
+    pub(super) fn claim(mut self, name: &OsStr) -> sys::Result<()> {
+        let (directory, is_missing) = (self.directory, |it| it == Errno::INVAL || sys::is_missing(it));
+        match sys::rename_if_free(directory, &self.name, name) {
+            Err(errno) if is_missing(errno) => {}
+            result => return result.map(|()| self.is_kept = true),
+        }
+        match sys::link((directory, &self.name), (directory, name)) {
+            Err(errno) if is_missing(errno) => {}
+            result => return result,
+        }
+        // The filesystem has no atomic way. The lock orders those who use this library.
+        let lock = sys::open(directory, ".".as_ref(), OFlags::RDONLY | OFlags::DIRECTORY);
+        let started = Instant::now();
+        while lock.as_ref().is_ok_and(|it| sys::try_lock(it.as_fd()) == Err(Errno::WOULDBLOCK))
+            && started.elapsed() < Duration::from_secs(2)
+        {
+            std::thread::sleep(NAP);
+        }
+        match sys::status_at(directory, name, false) {
+            Err(Errno::NOENT) => self.replace(name),
+            other => Err(other.err().unwrap_or(Errno::EXIST)),
+        }
+    }
+}
+
+impl Drop for Provisional<'_> {
+    fn drop(&mut self) {
+        if !self.is_kept {
+            let _ = sys::unlink(self.directory, &self.name);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Builds a file out of sight and gives it its name last, or leaves nothing behind.
+
+mod hidden;
+mod target;
+
+use std::os::fd::AsFd;
+
+pub(crate) use hidden::Provisional;
+pub(crate) use target::{Target, split, sync_directory};
+
+use crate::control::{Control, Phase};
+use crate::error::{Context, Op, Result};
+use crate::file::File;
+use crate::metadata::{Keep, Metadata};
+use crate::sys::{self, Errno, Node, OFlags};
+
+/// A new file that is not yet at its target.
+pub(crate) struct Staged<'a> {
+    // The file is closed before its name is removed, or a server would keep it under another.
+    pub file: File<'a>,
+    hidden: Option<Provisional<'a>>,
+    target: &'a Target<'a>,
+    keep: &'a Keep<'a>,
+    metadata: Metadata,
+}
+
+impl<'a> Staged<'a> {
+    /// The file will take its metadata from `model`.
+    pub(crate) fn new(target: &'a Target<'a>, keep: &'a Keep<'a>, model: &File<'_>) -> Result<Self> {
+        let metadata = keep.read(Node::Open(model.fd()), &model.status, model.name, &Err)?;
+        let (directory, name) = (target.directory(), target.name);
+        // Without a name a file is of use only if it can be given one. "." always exists, so the
+        // answer tells whether the kernel got as far as that.
+        let unnamed = target
+            .unnamed_file(keep.birth_mode(&metadata, false, None))
+            .filter(|fd| sys::link_open(fd.as_fd(), directory, ".".as_ref()) == Err(Errno::EXIST));
+        let (fd, hidden) = match unnamed {
+            Some(fd) => (fd, None),
+            None => {
+                let (flags, mode) = (OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL, keep.birth_mode(&metadata, true, None));
+                let made = Provisional::hidden(directory, |it| sys::create(directory, it, flags, mode));
+                made.map(|(fd, hidden)| (fd, Some(hidden))).during(Op::Create, name)?
+            }
+        };
+        let status = sys::status(fd.as_fd()).during(Op::Stat, name)?;
+        let file = File::new(fd, OFlags::WRONLY, name, status, target.filesystem);
+        Ok(Self { file, hidden, target, keep, metadata })
+    }
+
+    pub(crate) fn publish(self, control: &Control<'_>, durable: bool) -> Result<()> {
+        let Self { file, target, keep, .. } = &self;
+        keep.disinherit(file.fd(), &file.status, file.name, &Err)?;
+        keep.apply(&self.metadata, Node::Open(file.fd()), &file.status, file.name, &Err)?;
+        if durable {
+            control.enter(Phase::Sync)?;
+            file.sync()?;
+        }
+        control.checkpoint()?;
+        let (directory, leaf, target) = (target.directory(), target.leaf, *target);
+        let (file, named) = match self.hidden {
+            Some(hidden) => {
+                self.file.close()?;
+                (None, if target.overwrites { hidden.replace(leaf) } else { hidden.claim(leaf) })
+            }
+            None => {
+                let link = |name: &_| sys::link_open(self.file.fd(), directory, name);
+                let named = match link(leaf) {
+                    Err(Errno::EXIST) if target.overwrites => Provisional::hidden(directory, link)
+                        .and_then(|((), hidden)| hidden.replace(leaf)),
+                    result => result,
+                };
+                (Some(self.file), named)
+            }
+        };
+        named.map_err(|errno| match errno {
+            Errno::EXIST => target.exists(),
+            _ => target.name.failed(Op::Publish, errno),
+        })?;
+        control.tally.files.add(1);
+        if durable {
+            // The link has changed the inode, which only a journal would carry along with the name.
+            let inode = file.as_ref().map_or(Ok(()), |file| sys::sync(file.fd()));
+            let synced = inode.and_then(|()| sync_directory(directory, file.as_ref().map(File::fd)));
+            synced.map_err(|errno| target.name.not_durable(errno))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,93 @@
+//! `FICLONERANGE` and `FS_IOC_FIEMAP`.
+
+#![allow(unsafe_code)]
+
+use std::os::fd::{AsRawFd, BorrowedFd};
+
+use super::{Result, call, checked};
+
+/// Shares a range of one file with another. A length of 0 reaches to the end of the source.
+pub(crate) fn clone_range(
+    (source, from): (BorrowedFd<'_>, u64),
+    (destination, to): (BorrowedFd<'_>, u64),
+    length: u64,
+) -> Result<()> {
+    let request = libc::file_clone_range {
+        src_fd: source.as_raw_fd().into(),
+        src_offset: from,
+        src_length: length,
+        dest_offset: to,
+    };
+    call("ioctl(FICLONERANGE)", || {
+        // SAFETY: this request reads one `file_clone_range`, which outlives the call.
+        checked(unsafe {
+            libc::ioctl(destination.as_raw_fd(), libc::FICLONERANGE, &raw const request)
+        })
+    })
+}
+
+/// The kernel's `fiemap_extent`.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub(crate) struct DiskExtent {
+    pub offset: u64,
+    physical: u64,
+    pub length: u64,
+    reserved: [u64; 2],
+    flags: u32,
+    reserved_too: [u32; 3],
+}
+
+impl DiskExtent {
+    pub(crate) fn is_last(&self) -> bool {
+        self.flags & 0x1 != 0
+    }
+
+    /// The data has no place on the disk yet.
+    pub(crate) fn is_pending(&self) -> bool {
+        self.flags & 0x6 != 0
+    }
+
+    pub(crate) fn is_unwritten(&self) -> bool {
+        self.flags & 0x800 != 0
+    }
+
+    pub(crate) fn is_shared(&self) -> bool {
+        self.flags & 0x2000 != 0
+    }
+}
+
+/// The kernel's `fiemap`, without the extents that follow it.
+#[repr(C)]
+struct Header {
+    start: u64,
+    length: u64,
+    flags: u32,
+    mapped: u32,
+    capacity: u32,
+    reserved: u32,
+}
+
+const BATCH: usize = 1024;
+const FS_IOC_FIEMAP: libc::Ioctl = libc::_IOWR::<Header>(b'f' as u32, 11);
+
+#[repr(C)]
+struct Request(Header, [DiskExtent; BATCH]);
+
+/// The first extents that touch a range. With `sync`, dirty pages are written first.
+pub(crate) fn disk_extents(
+    fd: BorrowedFd<'_>,
+    start: u64,
+    length: u64,
+    sync: bool,
+) -> Result<Vec<DiskExtent>> {
+    call("ioctl(FIEMAP)", || {
+        let (flags, capacity) = (sync.into(), BATCH as u32);
+        let header = Header { start, length, flags, mapped: 0, capacity, reserved: 0 };
+        let mut request = Box::new(Request(header, [DiskExtent::default(); BATCH]));
+        // SAFETY: the kernel writes the header and at most `capacity` extents right after it.
+        // `Request` has that layout, since the header's 32 bytes keep the extents aligned.
+        checked(unsafe { libc::ioctl(fd.as_raw_fd(), FS_IOC_FIEMAP, &raw mut *request) })?;
+        Ok(request.1[..BATCH.min(request.0.mapped as usize)].to_vec())
+    })
+}

@@ -1,0 +1,72 @@
+//! System calls and buffers. This is the only `unsafe` in the crate, and it knows no policy.
+//!
+//! Every call goes through [`call`], which retries `EINTR` and is where a test makes it fail.
+
+mod attributes;
+mod buffer;
+mod cache;
+mod io;
+mod ioctl;
+mod mounts;
+mod names;
+mod open;
+pub(crate) mod seam;
+mod stat;
+mod thread;
+
+use std::os::fd::{AsRawFd, BorrowedFd};
+use std::path::PathBuf;
+
+pub(crate) use attributes::*;
+pub(crate) use buffer::*;
+pub(crate) use cache::*;
+pub(crate) use io::*;
+pub(crate) use ioctl::*;
+pub(crate) use mounts::*;
+pub(crate) use names::*;
+pub(crate) use open::*;
+pub(crate) use rustix::fs::{CWD, OFlags};
+pub(crate) use rustix::io::{Errno, Result};
+pub(crate) use stat::*;
+pub(crate) use thread::*;
+
+fn call<T>(name: &'static str, mut make: impl FnMut() -> Result<T>) -> Result<T> {
+    transfer(name, 0, |_| make())
+}
+
+/// A call that moves up to `length` bytes, and that the seam may shorten.
+fn transfer<T>(
+    name: &'static str,
+    length: usize,
+    mut make: impl FnMut(usize) -> Result<T>,
+) -> Result<T> {
+    loop {
+        match seam::admit(name, length).and_then(&mut make) {
+            Err(Errno::INTR) => {}
+            result => return result,
+        }
+    }
+}
+
+/// The outcome of a C library call that answers -1 on failure.
+fn checked(answer: impl Into<i64>) -> Result<()> {
+    match answer.into() {
+        -1 => Err(Errno::from_io_error(&std::io::Error::last_os_error()).unwrap_or(Errno::IO)),
+        _ => Ok(()),
+    }
+}
+
+/// The magic link that leads to an open file, where `/proc` is mounted.
+fn proc_path(fd: BorrowedFd<'_>) -> PathBuf {
+    format!("/proc/thread-self/fd/{}", fd.as_raw_fd()).into()
+}
+
+/// Whether the kernel, the filesystem or a seccomp filter does not offer the call.
+pub(crate) fn is_missing(errno: Errno) -> bool {
+    matches!(errno, Errno::NOSYS | Errno::PERM | Errno::OPNOTSUPP | Errno::NOTTY)
+}
+
+/// Whether the destination can take no more, so that another way of writing would fail as well.
+pub(crate) fn is_full(errno: Errno) -> bool {
+    matches!(errno, Errno::NOSPC | Errno::DQUOT | Errno::FBIG)
+}

@@ -1,0 +1,95 @@
+//! Opening, closing and locking descriptors.
+
+use std::ffi::OsStr;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, IntoRawFd, OwnedFd};
+
+use rustix::fs::{FlockOperation, Mode};
+use rustix::process::{Resource, getrlimit};
+
+use super::{CWD, Errno, OFlags, Result, call, checked, proc_path, seam, status};
+
+pub(crate) fn open(directory: BorrowedFd<'_>, name: &OsStr, flags: OFlags) -> Result<OwnedFd> {
+    create(directory, name, flags, 0)
+}
+
+pub(crate) fn create(
+    directory: BorrowedFd<'_>,
+    name: &OsStr,
+    flags: OFlags,
+    mode: u32,
+) -> Result<OwnedFd> {
+    let label = match flags {
+        _ if flags.contains(OFlags::TMPFILE) => "openat(O_TMPFILE)",
+        _ if flags.contains(OFlags::DIRECT) => "openat(O_DIRECT)",
+        _ => "openat",
+    };
+    let flags = flags | OFlags::CLOEXEC | OFlags::NOCTTY;
+    call(label, || rustix::fs::openat(directory, name, flags, Mode::from_raw_mode(mode)))
+}
+
+/// Opens what should be a regular file, without waiting if it turns out to be a FIFO.
+pub(crate) fn open_regular(
+    directory: BorrowedFd<'_>,
+    name: &OsStr,
+    flags: OFlags,
+) -> Result<OwnedFd> {
+    match open(directory, name, flags | OFlags::NONBLOCK) {
+        // Only a regular file answers so: another process has a lease, and is told to give it up.
+        Err(Errno::WOULDBLOCK) => open(directory, name, flags),
+        result => result,
+    }
+}
+
+/// A new description of the same file, with an offset and flags of its own.
+pub(crate) fn reopen(fd: BorrowedFd<'_>, flags: OFlags) -> Result<OwnedFd> {
+    let twin = open(CWD, proc_path(fd).as_os_str(), flags | OFlags::NONBLOCK)?;
+    if status(twin.as_fd())?.identity == status(fd)?.identity { Ok(twin) } else { Err(Errno::STALE) }
+}
+
+pub(crate) fn duplicate(fd: BorrowedFd<'_>) -> Result<OwnedFd> {
+    call("fcntl", || rustix::io::fcntl_dupfd_cloexec(fd, 0))
+}
+
+/// Closes, and gives the error that a network filesystem has kept until now.
+#[allow(unsafe_code)]
+pub(crate) fn close(fd: OwnedFd) -> Result<()> {
+    seam::admit("close", 0)?;
+    // SAFETY: the descriptor was owned, and is not used again. Linux frees it whatever `close`
+    // answers, so this is never retried.
+    checked(unsafe { libc::close(fd.into_raw_fd()) })
+}
+
+pub(crate) fn flags(fd: BorrowedFd<'_>) -> Result<OFlags> {
+    call("fcntl", || rustix::fs::fcntl_getfl(fd))
+}
+
+pub(crate) fn set_flags(fd: BorrowedFd<'_>, flags: OFlags) -> Result<()> {
+    call("fcntl", || rustix::fs::fcntl_setfl(fd, flags))
+}
+
+/// Whether any process, this one included, has a record lock on the file.
+#[allow(unsafe_code)]
+pub(crate) fn has_record_locks(fd: BorrowedFd<'_>) -> Result<bool> {
+    call("fcntl", || {
+        // SAFETY: `flock` holds only integers. Zeros ask about the whole file.
+        let mut lock: libc::flock = unsafe { std::mem::zeroed() };
+        lock.l_type = libc::F_WRLCK as _;
+        // SAFETY: this command reads and writes one `flock`, which outlives the call.
+        checked(unsafe { libc::fcntl(fd.as_raw_fd(), libc::F_OFD_GETLK, &raw mut lock) })?;
+        Ok(lock.l_type != libc::F_UNLCK as libc::c_short)
+    })
+}
+
+/// Takes an exclusive `flock`, or fails with `EWOULDBLOCK`.
+pub(crate) fn try_lock(fd: BorrowedFd<'_>) -> Result<()> {
+    call("flock", || rustix::fs::flock(fd, FlockOperation::NonBlockingLockExclusive))
+}
+
+pub(crate) fn unlock(fd: BorrowedFd<'_>) -> Result<()> {
+    call("flock", || rustix::fs::flock(fd, FlockOperation::Unlock))
+}
+
+/// How many descriptors the process may have open.
+pub(crate) fn descriptor_limit() -> usize {
+    getrlimit(Resource::Nofile).current.and_then(|it| it.try_into().ok()).unwrap_or(usize::MAX)
+}

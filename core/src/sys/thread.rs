@@ -1,0 +1,19 @@
+//! Starting threads.
+
+use std::thread::{Builder, Scope, ScopedJoinHandle};
+
+use super::seam;
+
+/// Starts a thread, or gives `None` if the system has none to spare.
+pub(crate) fn spawn<'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    work: impl FnOnce() + Send + 'scope,
+) -> Option<ScopedJoinHandle<'scope, ()>> {
+    seam::admit("clone3", 0).ok()?;
+    Builder::new().name("holecopy".to_owned()).spawn_scoped(scope, seam::inherit(work)).ok()
+}
+
+/// The processors that this thread may use, within its cgroup's quota.
+pub(crate) fn processors() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}

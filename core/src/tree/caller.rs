@@ -1,0 +1,105 @@
+//! The calling thread's part: callbacks run there alone.
+
+use std::path::PathBuf;
+
+use crossbeam_channel::{RecvTimeoutError, Sender, bounded};
+
+use super::Tree;
+use super::roots::Roots;
+use super::worker::Worker;
+use crate::control::NAP;
+use crate::engine::Crew;
+use crate::error::{Error, ErrorKind, Result};
+use crate::options::{Entry, EntryKind, ErrorAction};
+
+type Question<'a> = Box<dyn FnOnce() + Send + 'a>;
+
+/// A worker's way to the callbacks. The job is over when the last one is dropped.
+#[derive(Clone)]
+pub(super) struct Caller<'a> {
+    tree: &'a Tree<'a>,
+    questions: Sender<Question<'a>>,
+    /// The worker is the calling thread.
+    is_here: bool,
+}
+
+/// Sees the tree copied. The calling thread works too, unless it must be free to answer others.
+pub(super) fn attend<'a>(tree: &'a Tree<'a>, roots: &'a Roots) {
+    let (crew, control) = (&tree.job.crew, &tree.job.control);
+    Crew::scope(control, |scope| {
+        let (questions, asked) = bounded(0);
+        let caller = Caller { tree, questions, is_here: true };
+        let work_as = |caller| move || Worker::new(tree, scope, caller).start(roots);
+        if caller.has_callbacks() && crew.size(true) > 1 {
+            crew.leave();
+            if !crew.hire(scope, control, true, work_as(caller.for_another_thread())) {
+                work_as(caller.clone())();
+            }
+        } else {
+            work_as(caller.clone())();
+            crew.leave();
+        }
+        drop(caller);
+        loop {
+            match asked.recv_timeout(NAP) {
+                Ok(question) => question(),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+            // The workers see a cancel for themselves. This only shows the progress.
+            let _ = control.checkpoint();
+        }
+    });
+}
+
+impl<'a> Caller<'a> {
+    fn has_callbacks(&self) -> bool {
+        self.tree.options.filter.is_some() || self.tree.options.on_error.is_some()
+    }
+
+    /// While the calling thread works, it cannot answer another worker.
+    pub(super) fn allows_help(&self) -> bool {
+        !(self.is_here && self.has_callbacks())
+    }
+
+    pub(super) fn for_another_thread(&self) -> Self {
+        Self { is_here: false, ..self.clone() }
+    }
+
+    fn ask<T: Send + 'a>(&self, question: impl FnOnce() -> Result<T> + Send + 'a) -> Result<T> {
+        if self.is_here {
+            return question();
+        }
+        let (answer, answered) = bounded(1);
+        let _ = self.questions.send(Box::new(move || _ = answer.send(question())));
+        answered.recv().unwrap_or_else(|_| Err(Error::internal("a callback has panicked")))
+    }
+
+    /// Which of these entries `filter` keeps.
+    pub(super) fn filter(&self, entries: Vec<(PathBuf, EntryKind)>) -> Result<Vec<bool>> {
+        let tree = self.tree;
+        self.ask(move || {
+            let keeps = |(path, kind): &(PathBuf, EntryKind)| {
+                tree.job.control.checkpoint()?;
+                Ok(tree.options.filter.as_ref().is_none_or(|filter| filter(&Entry { path, kind: *kind })))
+            };
+            entries.iter().map(keeps).collect()
+        })
+    }
+
+    /// Gives `Ok` if `on_error` says to skip. Otherwise it stops the job, which then has this error.
+    pub(super) fn on_error(&self, error: Error) -> Result<()> {
+        let tree = self.tree;
+        let decide = move || {
+            let may_skip = error.kind() != ErrorKind::Cancelled && !tree.job.control.is_stopped();
+            match tree.options.on_error.as_ref().filter(|_| may_skip).map(|on_error| on_error(&error)) {
+                Some(ErrorAction::Skip) => Ok(()),
+                _ => {
+                    tree.fail(error.clone());
+                    Err(error)
+                }
+            }
+        };
+        if tree.options.on_error.is_some() { self.ask(decide) } else { decide() }
+    }
+}

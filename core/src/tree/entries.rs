@@ -1,0 +1,219 @@
+//! Copies one entry that is not a directory.
+
+use std::ffi::OsStr;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::sync::Arc;
+
+use super::Tree;
+use super::directory::{Directory, Handles, with_names};
+use super::links::take_turn;
+use super::worker::Worker;
+use crate::control::Counter;
+use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
+use crate::file::{File, require_regular};
+use crate::metadata::OnError;
+use crate::options::{Cache, EntryKind, Preserve};
+use crate::publish::Provisional;
+use crate::sys::{self, Advice, Errno, Identity, Listed, Node, OFlags, Status};
+
+/// The most of one file that the kernel is asked to read ahead.
+const READ_AHEAD: u64 = 512 << 10;
+
+/// A regular file of the source.
+pub(super) struct Opened {
+    fd: OwnedFd,
+    pub status: Status,
+}
+
+impl Opened {
+    /// Opens a file before its turn, and starts its read. If that fails, it is tried in its turn.
+    pub(super) fn ahead(tree: &Tree<'_>, handles: &Handles, entry: &Listed) -> Option<Self> {
+        entry.kind.filter(|kind| *kind == EntryKind::File)?;
+        let opened = Self::now(tree, handles, &entry.name, Name::Role("a file")).ok()?;
+        let is_read = tree.job.control.tally.cloned.get() == 0 && tree.job.cache != Cache::Bypass;
+        if is_read && (1..=READ_AHEAD).contains(&opened.status.length) {
+            sys::advise(opened.fd.as_fd(), 0, opened.status.length, Advice::WillNeed);
+        }
+        Some(opened)
+    }
+
+    fn now(tree: &Tree<'_>, handles: &Handles, leaf: &OsStr, name: Name<'_>) -> Result<Self> {
+        let fd = tree.open(handles.source.as_fd(), leaf, OFlags::RDONLY).during(Op::Open, name)?;
+        let status = sys::status(fd.as_fd()).during(Op::Stat, name)?;
+        require_regular(&status, Op::Open, name)?;
+        Ok(Self { fd, status })
+    }
+}
+
+/// What a new file in one directory is like, so that the next need not be asked.
+pub(super) struct Birth {
+    directory: Identity,
+    status: Status,
+    /// Permission bits that have been seen to get past the umask.
+    granted: u32,
+}
+
+/// An entry, where it lies on both sides.
+struct Place<'a> {
+    tree: &'a Tree<'a>,
+    directory: &'a Directory,
+    source: BorrowedFd<'a>,
+    copy: BorrowedFd<'a>,
+    leaf: &'a OsStr,
+    from: Name<'a>,
+    to: Name<'a>,
+    on_error: OnError<'a>,
+}
+
+impl Worker<'_, '_> {
+    pub(super) fn copy_entry(
+        &mut self,
+        directory: &Arc<Directory>,
+        handles: &Handles,
+        entry: &Listed,
+        opened: Option<Opened>,
+    ) -> Result<()> {
+        let (tree, leaf, caller) = (self.tree, &*entry.name, &self.caller);
+        let path = || directory.path().join(leaf);
+        let on_error = |error: Error| caller.on_error(error.with_entry(path()));
+        with_names(tree, &path, |[from, to]| {
+            let (source, copy) = (handles.source.as_fd(), handles.copy.as_fd());
+            let place = Place { tree, directory, source, copy, leaf, from, to, on_error: &on_error };
+            let (fd, status) = match opened {
+                Some(Opened { fd, status }) => (Some(fd), status),
+                None if entry.kind == Some(EntryKind::File) => {
+                    Opened::now(tree, handles, leaf, from).map(|it| (Some(it.fd), it.status))?
+                }
+                None => {
+                    let status = sys::status_at(source, leaf, tree.options.follow_symlinks);
+                    (None, status.during(Op::Stat, from)?)
+                }
+            };
+
+            let is_linked = status.links > 1 && tree.keep.keeps(Preserve::HARDLINKS);
+            let slot = is_linked.then(|| tree.links.slot(status.identity));
+            let mut first = slot.as_ref().map(|it| take_turn(it, &tree.job.control)).transpose()?;
+            if let Some(Some((home, name))) = first.as_deref() {
+                let home = self.trail.reach(tree, home);
+                if place.link(home.as_ref().map(|it| (it.copy.as_fd(), &**name)))? {
+                    return Ok(());
+                }
+            }
+            let is_made = match fd {
+                Some(fd) => place.copy_file(fd, status, &mut self.birth).map(|()| true)?,
+                None => place.copy_node(&status)?,
+            };
+            if let Some(first) = first.as_mut().filter(|_| is_made) {
+                **first = Some((directory.clone(), leaf.into()));
+            }
+            Ok(())
+        })
+    }
+}
+
+impl<'a> Place<'a> {
+    /// Has `make` create the entry: under its own name, or under a hidden one if it replaces another.
+    fn create<T>(
+        &self,
+        mut make: impl FnMut(&OsStr) -> sys::Result<T>,
+    ) -> Result<sys::Result<(T, Provisional<'a>)>> {
+        match make(self.leaf) {
+            Err(Errno::EXIST) if self.tree.options.overwrite => {}
+            made => return Ok(made.map(|made| (made, Provisional::new(self.copy, self.leaf)))),
+        }
+        let old = sys::status_at(self.copy, self.leaf, false);
+        if old.is_ok_and(|old| old.kind == Some(EntryKind::Directory)) {
+            let cause = "it is a directory, which only a directory is copied into";
+            return Err(self.to.refused(Op::Create, ErrorKind::WrongType, cause).with_errno(Errno::ISDIR));
+        }
+        Ok(Provisional::hidden(self.copy, make))
+    }
+
+    fn commit(&self, made: Provisional<'_>, count: &Counter) -> Result<()> {
+        made.replace(self.leaf).during(Op::Publish, self.to)?;
+        count.add(1);
+        self.tree.job.control.tally.files.add(1);
+        Ok(())
+    }
+
+    /// Links to the copy of an inode. Gives `false` if the entry is to be copied instead.
+    fn link(&self, first: Result<(BorrowedFd<'_>, &OsStr), &Error>) -> Result<bool> {
+        let linked = match first {
+            Ok(first) => self.create(|name| sys::link(first, (self.copy, name)))?,
+            Err(error) => Err(Errno::from_raw_os_error(error.errno())),
+        };
+        if let Err(errno @ Errno::EXIST) = linked {
+            return Err(self.to.failed(Op::Link, errno));
+        }
+        match self.tree.keep.settle(linked, (Op::Link, self.to, None), self.on_error)? {
+            Some(((), made)) => self.commit(made, &self.tree.counts.hardlinks).map(|()| true),
+            None => Ok(false),
+        }
+    }
+
+    fn copy_file(&self, fd: OwnedFd, status: Status, birth: &mut Option<Birth>) -> Result<()> {
+        let (Tree { job, keep, .. }, home) = (self.tree, &self.directory.copy);
+        let filesystem = self.directory.source.filesystem_of(fd.as_fd(), &status);
+        let source = File::new(fd, OFlags::RDONLY, self.from, status, filesystem);
+        let metadata = keep.read(Node::Open(source.fd()), &status, self.from, self.on_error)?;
+
+        birth.take_if(|birth| birth.directory != home.status.identity || home.filesystem.kind.is_remote());
+        let mode = keep.birth_mode(&metadata, true, birth.as_ref().map(|it| it.status.group));
+        let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL;
+        let created = self.create(|name| sys::create(self.copy, name, flags, mode))?;
+        // In this order, the file is closed before its name is removed.
+        let (made, fd) = created.map(|(fd, made)| (made, fd)).during(Op::Create, self.to)?;
+        let born = match birth {
+            Some(birth) if mode & !birth.granted == 0 => Status { permissions: mode, ..birth.status },
+            _ => {
+                let status = sys::status(fd.as_fd()).during(Op::Stat, self.to)?;
+                // Where modes are made up, the one that was asked for says nothing.
+                let granted = if status.permissions & !mode == 0 { status.permissions } else { 0 };
+                let granted = granted | birth.as_ref().map_or(0, |birth| birth.granted);
+                birth.insert(Birth { directory: home.status.identity, status, granted }).status
+            }
+        };
+        let mut copy = File::new(fd, OFlags::WRONLY, self.to, born, home.filesystem);
+
+        self.tree.contents.copy(job, &source, &mut copy)?;
+        keep.apply(&metadata, Node::Open(copy.fd()), &born, self.to, self.on_error)?;
+        if self.directory.syncs_each {
+            copy.sync()?;
+        }
+        copy.close()?;
+        self.commit(made, &self.tree.counts.files)
+    }
+
+    /// Makes a symlink or a special file anew. Gives `false` if this user or filesystem cannot.
+    fn copy_node(&self, status: &Status) -> Result<bool> {
+        let (Tree { keep, counts, .. }, leaf) = (self.tree, self.leaf);
+        let (kind, count) = match status.kind {
+            Some(kind @ EntryKind::Symlink) => (kind, &counts.symlinks),
+            Some(kind @ EntryKind::Fifo) => (kind, &counts.fifos),
+            Some(kind @ EntryKind::Socket) => (kind, &counts.sockets),
+            Some(kind @ (EntryKind::CharDevice | EntryKind::BlockDevice)) => (kind, &counts.devices),
+            _ => {
+                let cause = "it changed during the job: it was replaced";
+                return Err(self.from.refused(Op::Open, ErrorKind::SourceChanged, cause));
+            }
+        };
+        let metadata = keep.read(Node::Named(self.source, leaf), status, self.from, self.on_error)?;
+        let created = if kind == EntryKind::Symlink {
+            let target = sys::read_symlink(self.source, leaf).during(Op::ReadLink, self.from)?;
+            self.create(|name| sys::make_symlink(self.copy, name, &target))?
+        } else {
+            let mode = keep.birth_mode(&metadata, true, None) & status.permissions;
+            match self.create(|name| sys::make_node(self.copy, name, kind, mode, status.node))? {
+                Err(errno) if sys::is_missing(errno) && keep.excuses(Op::Create, errno) => {
+                    counts.skipped.add(1);
+                    return Ok(false);
+                }
+                created => created,
+            }
+        };
+        let ((), made) = created.during(Op::Create, self.to)?;
+        let born = sys::status_at(self.copy, made.name(), false).during(Op::Stat, self.to)?;
+        keep.apply(&metadata, Node::Named(self.copy, made.name()), &born, self.to, self.on_error)?;
+        self.commit(made, count).map(|()| true)
+    }
+}

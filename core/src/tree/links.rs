@@ -1,0 +1,35 @@
+//! The table of hard links.
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
+use std::time::Duration;
+
+use super::directory::Directory;
+use crate::control::{Control, lock};
+use crate::error::Result;
+use crate::sys::Identity;
+
+/// Where an inode's copy is, once it is whole. Whoever copies or links it holds the lock.
+pub(super) type Slot = Mutex<Option<(Arc<Directory>, Box<OsStr>)>>;
+
+#[derive(Default)]
+pub(super) struct Links(Mutex<HashMap<Identity, Arc<Slot>>>);
+
+impl Links {
+    pub(super) fn slot(&self, inode: Identity) -> Arc<Slot> {
+        lock(&self.0).entry(inode).or_default().clone()
+    }
+}
+
+/// Locks a slot, and keeps to the checkpoints while another worker copies a large file under it.
+pub(super) fn take_turn<'a, T>(slot: &'a Mutex<T>, control: &Control<'_>) -> Result<MutexGuard<'a, T>> {
+    loop {
+        match slot.try_lock() {
+            Ok(turn) => return Ok(turn),
+            Err(TryLockError::Poisoned(turn)) => return Ok(turn.into_inner()),
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_micros(200)),
+        }
+        control.checkpoint()?;
+    }
+}

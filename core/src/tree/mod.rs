@@ -1,0 +1,182 @@
+//! `copy_tree`.
+//!
+//! Each worker walks its own part of the tree, depth first, and hands some to a new thread whenever
+//! the crew has a vacancy. All work is relative to directory descriptors.
+
+mod caller;
+mod directory;
+mod entries;
+mod links;
+mod roots;
+mod trail;
+mod worker;
+
+use std::ffi::OsStr;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::path::Path;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use links::Links;
+use roots::Roots;
+
+use crate::control::{Counter, Phase};
+use crate::copy::Contents;
+use crate::engine::Job;
+use crate::error::{Error, Name, Result};
+use crate::metadata::Keep;
+use crate::options::{SyncMode, TreeOptions};
+use crate::publish::sync_directory;
+use crate::report::TreeReport;
+use crate::sys::{self, Errno, OFlags};
+
+/// What one worker may have open besides the files that it reads ahead: two directories on each
+/// side, two more on its way to others, and a file on each side with its twin for direct I/O.
+const DESCRIPTORS_PER_WORKER: usize = 12;
+
+/// How many files a worker opens and asks the kernel to read before it needs them.
+const LOOKAHEAD: usize = 32;
+
+/// Copies a directory with all that is in it. `destination` is the copy itself.
+///
+/// By default it keeps all that `cp -a` keeps, and counts in the report what this user or this
+/// filesystem cannot. No symlink on either side leads out of the tree. After an error the copy is
+/// partial, but holds only whole files.
+///
+/// ```no_run
+/// use holecopy::{SyncMode, TreeOptions};
+///
+/// let options = TreeOptions::new().sync(SyncMode::End).filter(|entry| !entry.path.ends_with("tmp"));
+/// let report = holecopy::copy_tree("rootfs", "volume", &options)?;
+/// println!("{} files", report.files);
+/// # Ok::<(), holecopy::Error>(())
+/// ```
+pub fn copy_tree(
+    source: impl AsRef<Path>,
+    destination: impl AsRef<Path>,
+    options: &TreeOptions<'_>,
+) -> Result<TreeReport> {
+    run([source.as_ref(), destination.as_ref()], options)
+}
+
+fn run(paths: [&Path; 2], options: &TreeOptions<'_>) -> Result<TreeReport> {
+    let counts = Counts::default();
+    Job::run(options.common(), |job| copy(job, paths, options, &counts), |_, common| counts.report().with(&common))
+}
+
+fn copy(job: &Job<'_>, paths: [&Path; 2], options: &TreeOptions<'_>, counts: &Counts) -> Result<()> {
+    options.check()?;
+    job.control.enter(Phase::Copy)?;
+    let tree = Tree::new(job, paths, options, counts);
+    let roots = Roots::open(&tree).map_err(|error| error.with_entry(Default::default()))?;
+    caller::attend(&tree, &roots);
+    tree.failure.get().cloned().map_or(Ok(()), Err)?;
+    job.control.checkpoint()?;
+    if tree.sync == SyncMode::None {
+        return Ok(());
+    }
+    job.control.enter(Phase::Sync)?;
+    // The root was opened before anything was written, so `syncfs` reports every error since.
+    let root = roots.handles.copy.as_fd();
+    let synced = match roots.directory.syncs_each {
+        true => sync_directory(roots.parent.as_fd(), Some(root)),
+        false => sys::sync_filesystem(root),
+    };
+    synced.map_err(|errno| Name::Path(tree.destination).not_durable(errno))
+}
+
+/// What all workers share.
+struct Tree<'a> {
+    job: &'a Job<'a>,
+    options: &'a TreeOptions<'a>,
+    source: &'a Path,
+    destination: &'a Path,
+    keep: Keep<'a>,
+    contents: Contents,
+    sync: SyncMode,
+    counts: &'a Counts,
+    links: Links,
+    lookahead: usize,
+    spares_atime: AtomicBool,
+    failure: OnceLock<Error>,
+}
+
+impl<'a> Tree<'a> {
+    fn new(
+        job: &'a Job<'a>,
+        [source, destination]: [&'a Path; 2],
+        options: &'a TreeOptions<'a>,
+        counts: &'a Counts,
+    ) -> Self {
+        // The other half is left to the rest of the process.
+        let descriptors = sys::descriptor_limit() / 2;
+        job.crew.limit_to(descriptors / DESCRIPTORS_PER_WORKER);
+        let spare = (descriptors / job.crew.size(true)).saturating_sub(DESCRIPTORS_PER_WORKER);
+        let TreeOptions { sparse, holes, allow_changes, .. } = *options;
+        let sync = options.sync.unwrap_or(SyncMode::None);
+        let durable = sync != SyncMode::None;
+        Self {
+            job,
+            options,
+            source,
+            destination,
+            keep: Keep::for_tree(options.preserve, &options.xattr_exclude, &job.control.tally),
+            contents: Contents { sparse, holes, allow_changes, durable, shows_phases: false },
+            sync,
+            counts,
+            links: Links::default(),
+            lookahead: spare.min(LOOKAHEAD),
+            spares_atime: true.into(),
+            failure: OnceLock::new(),
+        }
+    }
+
+    /// Stops all workers. The first error is the job's.
+    fn fail(&self, error: Error) {
+        self.failure.get_or_init(|| error);
+        self.job.control.stop();
+    }
+
+    /// Opens an entry of the source for reading.
+    fn open(&self, directory: BorrowedFd<'_>, name: &OsStr, mut flags: OFlags) -> sys::Result<OwnedFd> {
+        flags.set(OFlags::NOFOLLOW, !self.options.follow_symlinks);
+        // Marking each file as read would cost a write. Only its owner may skip that.
+        if self.spares_atime.load(Ordering::Relaxed) {
+            match sys::open_regular(directory, name, flags | OFlags::NOATIME) {
+                Err(Errno::PERM) => self.spares_atime.store(false, Ordering::Relaxed),
+                result => return result,
+            }
+        }
+        sys::open_regular(directory, name, flags)
+    }
+}
+
+#[derive(Default)]
+struct Counts {
+    files: Counter,
+    directories: Counter,
+    symlinks: Counter,
+    hardlinks: Counter,
+    fifos: Counter,
+    sockets: Counter,
+    devices: Counter,
+    excluded: Counter,
+    skipped: Counter,
+}
+
+impl Counts {
+    fn report(&self) -> TreeReport {
+        TreeReport {
+            files: self.files.get(),
+            directories: self.directories.get(),
+            symlinks: self.symlinks.get(),
+            hardlinks: self.hardlinks.get(),
+            fifos: self.fifos.get(),
+            sockets: self.sockets.get(),
+            devices: self.devices.get(),
+            excluded: self.excluded.get(),
+            skipped: self.skipped.get(),
+            ..TreeReport::default()
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Opens the source, and makes or opens the destination, unless one lies within the other.
+
+use std::ffi::OsStr;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::sync::Arc;
+
+use super::Tree;
+use super::directory::{DIRECTORY, Directory, Handles, Side, make_or_open};
+use crate::error::{Context, ErrorKind, Name, Op, Result};
+use crate::publish::split;
+use crate::sys::{self, Identity, OFlags};
+
+const PASS_THROUGH: OFlags = OFlags::PATH.union(OFlags::DIRECTORY);
+
+pub(super) struct Roots {
+    pub directory: Arc<Directory>,
+    pub handles: Arc<Handles>,
+    /// The directory that names the copy.
+    pub parent: OwnedFd,
+}
+
+impl Roots {
+    pub(super) fn open(tree: &Tree<'_>) -> Result<Self> {
+        let (from, to) = (Name::Path(tree.source), Name::Path(tree.destination));
+        let source = sys::open(sys::CWD, tree.source.as_os_str(), DIRECTORY).during(Op::Open, from)?;
+        let source_side = Side::of(source.as_fd(), None, from)?;
+
+        // With a slash at its end, a symlink would be followed.
+        let path = tree.destination.as_os_str().as_bytes();
+        let trimmed = &path[..path.iter().rposition(|byte| *byte != b'/').map_or(0, |last| last + 1)];
+        let (parent, leaf) = split(if trimmed.is_empty() && !path.is_empty() { "/.".as_ref() } else { OsStr::from_bytes(trimmed) });
+        let parent = sys::open(sys::CWD, parent, PASS_THROUGH).during(Op::Create, to)?;
+        let existing = sys::open(parent.as_fd(), leaf, PASS_THROUGH | OFlags::NOFOLLOW);
+        if lies_within(existing.as_ref().unwrap_or(&parent).as_fd(), source_side.status.identity) {
+            let cause = "it is the source, or lies inside it";
+            return Err(to.refused(Op::Create, ErrorKind::SameFile, cause));
+        }
+
+        let (copy, is_new) = make_or_open(tree, parent.as_fd(), leaf, true, to)?;
+        if !is_new && !tree.options.overwrite && !is_empty(copy.as_fd()).during(Op::List, to)? {
+            let cause = "it exists and is not empty; set overwrite to copy into it";
+            return Err(to.refused(Op::Create, ErrorKind::Exists, cause));
+        }
+        let sides = [source_side, Side::of(copy.as_fd(), None, to)?];
+        let handles = Arc::new(Handles { source, copy });
+        let directory = Directory::begin(tree, None, &handles, sides);
+        Ok(Self { directory, handles, parent })
+    }
+}
+
+/// What cannot be seen from here, as through a bind mount, the walk finds when it meets the copy.
+fn lies_within(directory: BorrowedFd<'_>, outer: Identity) -> bool {
+    let (mut at, mut last) = (sys::open(directory, ".".as_ref(), PASS_THROUGH), None);
+    while let Ok(fd) = at {
+        let Ok(status) = sys::status(fd.as_fd()) else { break };
+        if status.identity == outer {
+            return true;
+        } else if last.replace((status.identity, status.mount)) == last {
+            break;
+        }
+        at = sys::open(fd.as_fd(), "..".as_ref(), PASS_THROUGH);
+    }
+    false
+}
+
+fn is_empty(directory: BorrowedFd<'_>) -> sys::Result<bool> {
+    let mut entries = Vec::new();
+    while entries.is_empty() && sys::list_more(directory, &mut entries)? {}
+    Ok(entries.is_empty())
+}

@@ -1,0 +1,291 @@
+//! One thread's walk over its part of the tree.
+
+use std::collections::VecDeque;
+use std::os::fd::AsFd;
+use std::sync::Arc;
+use std::thread::Scope;
+
+use crossbeam_channel::bounded;
+
+use super::Tree;
+use super::caller::Caller;
+use super::directory::{DIRECTORY, Directory, Handles, Side, make_or_open, with_names};
+use super::entries::{Birth, Opened};
+use super::roots::Roots;
+use super::trail::Trail;
+use crate::error::{Context, Error, ErrorKind, Op, Result};
+use crate::options::EntryKind;
+use crate::sys::{self, Listed};
+
+/// A larger directory is listed in several goes, so that memory stays bounded.
+const ENTRIES_AT_ONCE: usize = 32 << 10;
+
+/// Fewer small files than this are copied sooner than a thread is started.
+const WORTH_A_THREAD: usize = 16;
+
+/// Files are opened ahead only up to this size, so that others can take the large ones.
+const BYTES_AHEAD: u64 = 2 << 20;
+
+/// Each task is one hold on its directory.
+struct Task {
+    directory: Arc<Directory>,
+    work: Work,
+}
+
+enum Work {
+    /// The listing goes on where these handles left off.
+    List(Arc<Handles>),
+    Subdirectories(VecDeque<Listed>),
+    Files(VecDeque<Listed>),
+}
+
+impl Task {
+    fn new(directory: &Arc<Directory>, work: Work) -> Self {
+        directory.hold();
+        Self { directory: directory.clone(), work }
+    }
+
+    /// The later half, if there is more than one thing to do.
+    fn split(&mut self) -> Option<Self> {
+        let half = |entries: &mut VecDeque<_>| entries.split_off(entries.len() / 2);
+        let work = match &mut self.work {
+            Work::Subdirectories(entries) if entries.len() > 1 => Work::Subdirectories(half(entries)),
+            Work::Files(entries) if entries.len() > 1 => Work::Files(half(entries)),
+            _ => return None,
+        };
+        Some(Self::new(&self.directory, work))
+    }
+}
+
+pub(super) struct Worker<'scope, 'a> {
+    pub tree: &'a Tree<'a>,
+    scope: &'scope Scope<'scope, 'a>,
+    pub caller: Caller<'a>,
+    /// The worker takes from the back, and gives away from the front.
+    tasks: VecDeque<Task>,
+    pub trail: Trail,
+    pub birth: Option<Birth>,
+}
+
+impl<'scope, 'a> Worker<'scope, 'a> {
+    pub(super) fn new(tree: &'a Tree<'a>, scope: &'scope Scope<'scope, 'a>, caller: Caller<'a>) -> Self {
+        Self { tree, scope, caller, tasks: VecDeque::new(), trail: Trail::default(), birth: None }
+    }
+
+    pub(super) fn start(mut self, roots: &Roots) {
+        let result = self.open_up(&roots.directory, &roots.handles, true, true);
+        self.run(result);
+    }
+
+    /// Works until no task is left, or the job has failed.
+    fn run(mut self, mut result: Result<()>) {
+        while let (Ok(()), Some(Task { directory, work })) = (&result, self.tasks.pop_back()) {
+            result = match work {
+                Work::List(handles) => self.list(&directory, handles),
+                Work::Subdirectories(entries) => self.enter_first(&directory, entries),
+                Work::Files(entries) => self.copy_files(&directory, entries),
+            }
+            .and_then(|()| self.release(directory));
+        }
+        if let Err(error) = result {
+            self.tree.fail(error);
+        }
+    }
+
+    /// Goes on without an entry that has failed, if the caller says so.
+    fn settle(&self, result: Result<()>) -> Result<()> {
+        let Err(error) = result else { return Ok(()) };
+        let is_of_source = error.path().is_some_and(|path| path.starts_with(self.tree.source));
+        let has_vanished = error.kind() == ErrorKind::NotFound && is_of_source;
+        let options = self.tree.options;
+        if !(has_vanished && options.allow_changes && !options.follow_symlinks) {
+            self.caller.on_error(error)?;
+        }
+        self.tree.counts.skipped.add(1);
+        Ok(())
+    }
+
+    /// Hands work to a new thread, if there is a vacancy: the oldest task, which is the largest, or
+    /// else half of the files at hand.
+    fn share(&mut self, at_hand: Option<(&Arc<Directory>, &mut VecDeque<Listed>)>) {
+        let (tree, scope) = (self.tree, self.scope);
+        let has_work = !self.tasks.is_empty() || at_hand.is_some();
+        if !has_work || !self.caller.allows_help() || !tree.job.crew.has_vacancy(true) {
+            return;
+        }
+        let ((give, take), caller) = (bounded(1), self.caller.for_another_thread());
+        let trail = self.trail.clone();
+        let work = move || {
+            let tasks = take.recv().into_iter().collect();
+            Worker { tasks, trail, ..Worker::new(tree, scope, caller) }.run(Ok(()));
+        };
+        if tree.job.crew.hire(scope, &tree.job.control, true, work) {
+            let oldest = self.tasks.front_mut().and_then(Task::split).or_else(|| self.tasks.pop_front());
+            let task = oldest.or_else(|| {
+                let (directory, files) = at_hand?;
+                Some(Task::new(directory, Work::Files(files.split_off(files.len() / 2))))
+            });
+            // The thread waits for this, so it is there to take it.
+            let _ = task.map(|task| give.send(task));
+        }
+    }
+
+    fn enter_first(&mut self, parent: &Arc<Directory>, mut entries: VecDeque<Listed>) -> Result<()> {
+        self.tree.job.control.checkpoint()?;
+        let Some(first) = entries.pop_front() else { return Ok(()) };
+        if !entries.is_empty() {
+            self.tasks.push_back(Task::new(parent, Work::Subdirectories(entries)));
+        }
+        self.share(None);
+        match self.make_subdirectory(parent, first) {
+            Ok((directory, handles, is_new)) => {
+                let place = |it: &Directory| (it.source.status.identity.device, it.source.status.mount);
+                let stays_empty = self.tree.options.one_file_system && place(&directory) != place(parent);
+                self.open_up(&directory, &handles, !is_new, !stays_empty)
+            }
+            Err(error) => self.settle(Err(error)),
+        }
+    }
+
+    fn make_subdirectory(
+        &mut self,
+        parent: &Arc<Directory>,
+        Listed { name, .. }: Listed,
+    ) -> Result<(Arc<Directory>, Arc<Handles>, bool)> {
+        let (tree, above) = (self.tree, self.trail.reach(self.tree, parent)?);
+        let (handles, sides, is_new) = with_names(tree, &|| parent.path().join(&*name), |[from, to]| {
+            let source = tree.open(above.source.as_fd(), &name, DIRECTORY).during(Op::Open, from)?;
+            let source_side = Side::of(source.as_fd(), Some(&parent.source), from)?;
+            parent.check_subdirectory(&source_side.status, from)?;
+            let (copy, is_new) = make_or_open(tree, above.copy.as_fd(), &name, tree.options.overwrite, to)?;
+            let copy_side = Side::of(copy.as_fd(), Some(&parent.copy), to)?;
+            let sources = parent.lineage().map(|it| &it.source).chain([&source_side]);
+            if !is_new && sources.into_iter().any(|it| it.status.identity == copy_side.status.identity) {
+                return Err(to.refused(Op::Create, ErrorKind::SameFile, "it is part of the source"));
+            }
+            Ok((Arc::new(Handles { source, copy }), [source_side, copy_side], is_new))
+        })?;
+        Ok((Directory::begin(tree, Some((parent, name)), &handles, sides), handles, is_new))
+    }
+
+    /// Starts on a directory that has just been begun.
+    fn open_up(
+        &mut self,
+        directory: &Arc<Directory>,
+        handles: &Arc<Handles>,
+        may_have_acls: bool,
+        is_filled: bool,
+    ) -> Result<()> {
+        self.trail.remember(directory, handles);
+        if may_have_acls {
+            let entry = || directory.path();
+            let on_error = |error: Error| self.caller.on_error(error.with_entry(entry()));
+            with_names(self.tree, &entry, |[_, to]| {
+                self.tree.keep.disinherit(handles.copy.as_fd(), &directory.copy.status, to, &on_error)
+            })?;
+        }
+        if is_filled {
+            self.list(directory, handles.clone())?;
+        }
+        self.release(directory.clone())
+    }
+
+    fn list(&mut self, directory: &Arc<Directory>, handles: Arc<Handles>) -> Result<()> {
+        let (tree, source) = (self.tree, handles.source.as_fd());
+        let (mut entries, mut has_more) = (Vec::new(), true);
+        let listed = with_names(tree, &|| directory.path(), |[from, _]| {
+            while has_more && entries.len() < ENTRIES_AT_ONCE {
+                tree.job.control.checkpoint()?;
+                has_more = sys::list_more(source, &mut entries).during(Op::List, from)?;
+            }
+            Ok(())
+        });
+        if listed.is_err() {
+            return self.settle(listed);
+        }
+        // In this order, a cold disk reads its inodes, and often its data, from front to back.
+        entries.sort_unstable_by_key(|entry| entry.inode);
+        let follows = tree.options.follow_symlinks;
+        for entry in &mut entries {
+            if entry.kind.is_none_or(|kind| follows && kind == EntryKind::Symlink) {
+                tree.job.control.checkpoint()?;
+                // If this fails, so does the copying of the entry, which says why.
+                let status = sys::status_at(source, &entry.name, follows);
+                entry.kind = status.map_or(entry.kind, |status| status.kind);
+            }
+        }
+        self.filter(directory, &mut entries)?;
+
+        let (subdirectories, files): (VecDeque<_>, VecDeque<_>) =
+            entries.into_iter().partition(|entry| entry.kind == Some(EntryKind::Directory));
+        let work = [
+            has_more.then(|| Work::List(handles.clone())),
+            (!subdirectories.is_empty()).then_some(Work::Subdirectories(subdirectories)),
+            (!files.is_empty()).then_some(Work::Files(files)),
+        ];
+        self.tasks.extend(work.into_iter().flatten().map(|work| Task::new(directory, work)));
+        Ok(())
+    }
+
+    fn filter(&self, directory: &Directory, entries: &mut Vec<Listed>) -> Result<()> {
+        if self.tree.options.filter.is_some() && !entries.is_empty() {
+            let (path, mut answers) = (directory.path(), Vec::new());
+            for some in entries.chunks(256) {
+                let asked = some.iter().map(|it| (path.join(&*it.name), it.kind.unwrap_or(EntryKind::File)));
+                answers.extend(self.caller.filter(asked.collect())?);
+            }
+            let mut answers = answers.into_iter();
+            let before = entries.len();
+            entries.retain(|_| answers.next() == Some(true));
+            self.tree.counts.excluded.add((before - entries.len()) as u64);
+        }
+        Ok(())
+    }
+
+    /// Copies entries that are not directories, with the next few already on their way from the disk.
+    fn copy_files(&mut self, directory: &Arc<Directory>, mut entries: VecDeque<Listed>) -> Result<()> {
+        let (tree, mut ahead, mut bytes_ahead) = (self.tree, VecDeque::new(), 0);
+        let handles = match self.trail.reach(tree, directory) {
+            Ok(handles) => handles,
+            Err(error) => return entries.iter().try_for_each(|_| self.settle(Err(error.clone()))),
+        };
+        let length = |opened: &Option<Opened>| opened.as_ref().map_or(0, |it| it.status.length.min(BYTES_AHEAD));
+        loop {
+            let is_worth_sharing = entries.len() >= if bytes_ahead < BYTES_AHEAD { WORTH_A_THREAD } else { 1 };
+            self.share(is_worth_sharing.then_some((directory, &mut entries)));
+            let has_room = ahead.len() < tree.lookahead && bytes_ahead < BYTES_AHEAD;
+            tree.job.control.checkpoint()?;
+            if let Some(entry) = has_room.then(|| entries.pop_front()).flatten() {
+                let opened = Opened::ahead(tree, &handles, &entry);
+                bytes_ahead += length(&opened);
+                ahead.push_back((entry, opened));
+            } else if let Some((entry, opened)) = ahead.pop_front().or_else(|| Some((entries.pop_front()?, None))) {
+                bytes_ahead -= length(&opened);
+                let copied = self.copy_entry(directory, &handles, &entry, opened);
+                self.settle(copied)?;
+            } else {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Gives up one hold, and finishes each directory, from here upwards, that has no other.
+    fn release(&mut self, mut directory: Arc<Directory>) -> Result<()> {
+        while directory.release() {
+            self.tree.job.control.checkpoint()?;
+            let finished = self.trail.reach(self.tree, &directory).and_then(|handles| {
+                if let Some(parent) = &directory.parent {
+                    // The way up may be closed once this one has its mode. If it is, the way down serves.
+                    let _ = self.trail.reach(self.tree, parent);
+                }
+                let entry = || directory.path();
+                let on_error = |error: Error| self.caller.on_error(error.with_entry(entry()));
+                with_names(self.tree, &entry, |names| directory.finish(self.tree, &handles, names, &on_error))
+            });
+            self.settle(finished)?;
+            let Some(parent) = directory.parent.clone() else { break };
+            directory = parent;
+        }
+        Ok(())
+    }
+}

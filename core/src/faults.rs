@@ -15,15 +15,23 @@ pub fn read_map(text: &[u8], base_length: Option<u64>) -> Result<Vec<Range>> {
 }
 
 /// The pieces of the windows that a merge would write, each with its input. The base is 0.
-pub fn plan(layers: &[Vec<Range>], length: u64, granule: Option<u64>) -> Result<Vec<(usize, Range)>> {
+pub fn plan(
+    layers: &[Vec<Range>],
+    length: u64,
+    granule: Option<u64>,
+) -> Result<Vec<(usize, Range)>> {
     MergeOptions { granule, ..MergeOptions::new() }.check_for_new_file()?;
     let layers: Vec<_> = layers.iter().map(Vec::as_slice).collect();
-    layers.iter().try_for_each(|it| check_ranges(it, LONGEST_FILE)).map_err(Error::invalid_argument)?;
+    layers
+        .iter()
+        .try_for_each(|it| check_ranges(it, LONGEST_FILE))
+        .map_err(Error::invalid_argument)?;
     let layers = Layers(&layers);
     if length > LONGEST_FILE || layers.end() > length {
         return Err(Error::invalid_argument("the ranges do not fit the base"));
     }
-    let rounded = granule.into_iter().flat_map(|granule| granules(layers.pieces(), granule, length));
+    let rounded =
+        granule.into_iter().flat_map(|granule| granules(layers.pieces(), granule, length));
     let (mut windows, mut made) = (Windows::new(2 << 20), Vec::new());
     for mut piece in over(layers.pieces(), padding(rounded, length)) {
         made.extend(std::iter::from_fn(|| windows.fill(&mut piece)));

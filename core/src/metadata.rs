@@ -34,12 +34,21 @@ pub(crate) struct Keep<'a> {
 }
 
 impl<'a> Keep<'a> {
-    pub(crate) fn for_file(preserve: Option<Preserve>, mode: Option<u32>, tally: &'a Tally) -> Self {
-        let (set, is_strict) = (preserve.unwrap_or(Preserve::MODE), preserve.is_some() || mode.is_some());
+    pub(crate) fn for_file(
+        preserve: Option<Preserve>,
+        mode: Option<u32>,
+        tally: &'a Tally,
+    ) -> Self {
+        let (set, is_strict) =
+            (preserve.unwrap_or(Preserve::MODE), preserve.is_some() || mode.is_some());
         Self { set, is_strict, mode, excluded: &[], tally }
     }
 
-    pub(crate) fn for_tree(preserve: Option<Preserve>, excluded: &'a [OsString], tally: &'a Tally) -> Self {
+    pub(crate) fn for_tree(
+        preserve: Option<Preserve>,
+        excluded: &'a [OsString],
+        tally: &'a Tally,
+    ) -> Self {
         let (set, is_strict) = (preserve.unwrap_or(Preserve::ALL), preserve.is_some());
         Self { set, is_strict, mode: None, excluded, tally }
     }
@@ -58,7 +67,9 @@ impl<'a> Keep<'a> {
         let is_a_limit = match errno {
             // An id that is not mapped in this user namespace gives one of the last two.
             Errno::ACCESS | Errno::INVAL | Errno::OVERFLOW => true,
-            Errno::NOSPC | Errno::TOOBIG | Errno::RANGE => matches!(op, Op::SetXattr | Op::ListXattrs),
+            Errno::NOSPC | Errno::TOOBIG | Errno::RANGE => {
+                matches!(op, Op::SetXattr | Op::ListXattrs)
+            }
             Errno::MLINK | Errno::XDEV => op == Op::Link,
             _ => sys::is_missing(errno),
         };
@@ -132,7 +143,11 @@ impl<'a> Keep<'a> {
         let is_directory = status.kind == Some(EntryKind::Directory);
         for key in [Some(ACCESS_ACL), is_directory.then_some(DEFAULT_ACL)].into_iter().flatten() {
             if self.keeps_xattr(key) && Node::Open(fd).get_xattr(key).is_ok() {
-                self.settle(sys::remove_xattr(fd, key), (Op::RemoveXattr, name, Some(key)), on_error)?;
+                self.settle(
+                    sys::remove_xattr(fd, key),
+                    (Op::RemoveXattr, name, Some(key)),
+                    on_error,
+                )?;
             }
         }
         Ok(())
@@ -148,18 +163,25 @@ impl<'a> Keep<'a> {
         name: Name<'_>,
         on_error: OnError<'_>,
     ) -> Result<()> {
-        let step = |op, key, result| self.settle(result, (op, name, key), on_error).map(|it| it.is_some());
+        let step =
+            |op, key, result| self.settle(result, (op, name, key), on_error).map(|it| it.is_some());
         let (wanted, mut owner) = (&source.status, (born.user, born.group));
         let changes_owner = self.keeps(Preserve::OWNER) && owner != (wanted.user, wanted.group);
-        if changes_owner && step(Op::Chown, None, copy.set_owner(Some(wanted.user), wanted.group))? {
+        if changes_owner && step(Op::Chown, None, copy.set_owner(Some(wanted.user), wanted.group))?
+        {
             owner = (wanted.user, wanted.group);
-        } else if changes_owner && owner.1 != wanted.group && copy.set_owner(None, wanted.group).is_ok() {
+        } else if changes_owner
+            && owner.1 != wanted.group
+            && copy.set_owner(None, wanted.group).is_ok()
+        {
             owner.1 = wanted.group;
         }
         for (key, value) in &source.xattrs {
             step(Op::SetXattr, Some(key), copy.set_xattr(key, value))?;
         }
-        if let Some(mut mode) = self.final_mode(wanted).filter(|_| wanted.kind != Some(EntryKind::Symlink)) {
+        if let Some(mut mode) =
+            self.final_mode(wanted).filter(|_| wanted.kind != Some(EntryKind::Symlink))
+        {
             if self.mode.is_none() && wanted.kind != Some(EntryKind::Directory) {
                 mode &= if owner.0 == wanted.user { !0 } else { !SETUID };
                 mode &= if owner.1 == wanted.group { !0 } else { !SETGID };

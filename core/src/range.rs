@@ -111,7 +111,8 @@ impl Diff {
 pub(crate) fn check_ranges(ranges: &[Range], source_length: u64) -> Result<(), String> {
     let mut reached = 0;
     for (index, range) in ranges.iter().enumerate() {
-        let ends_by = |offset: u64, limit| offset.checked_add(range.length).is_some_and(|e| e <= limit);
+        let ends_by =
+            |offset: u64, limit| offset.checked_add(range.length).is_some_and(|e| e <= limit);
         let fault = if range.length == 0 {
             continue;
         } else if !ends_by(range.source_offset, source_length) {
@@ -119,13 +120,16 @@ pub(crate) fn check_ranges(ranges: &[Range], source_length: u64) -> Result<(), S
         } else if !ends_by(range.destination_offset, LONGEST_FILE) {
             "reaches past the largest offset that a file can have".to_owned()
         } else if range.destination_offset < reached {
-            "starts before the previous one ends; destinations must be sorted and disjoint".to_owned()
+            "starts before the previous one ends; destinations must be sorted and disjoint"
+                .to_owned()
         } else {
             reached = range.destination_end();
             continue;
         };
         let Range { source_offset: from, destination_offset: to, length } = range;
-        return Err(format!("the range at index {index} ({length} bytes from {from} to {to}) {fault}"));
+        return Err(format!(
+            "the range at index {index} ({length} bytes from {from} to {to}) {fault}"
+        ));
     }
     Ok(())
 }
@@ -193,6 +197,9 @@ mod tests {
             let list = [first, Range::new(wrong.0, wrong.1, wrong.2)];
             assert!(check_ranges(&list, 100).unwrap_err().contains("index 1"), "{wrong:?}");
         }
-        assert_eq!(check_ranges(&[first, Range::new(u64::MAX, 0, 0), Range::new(0, 20, 100)], 100), Ok(()));
+        assert_eq!(
+            check_ranges(&[first, Range::new(u64::MAX, 0, 0), Range::new(0, 20, 100)], 100),
+            Ok(())
+        );
     }
 }

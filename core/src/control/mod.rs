@@ -88,7 +88,11 @@ impl<'a> Control<'a> {
             self.show(|shown| shown.at.elapsed() >= TICK);
         }
         if self.is_stopped() {
-            return Err(Error::bare(Op::Copy, ErrorKind::Cancelled, "the job was cancelled".into()));
+            return Err(Error::bare(
+                Op::Copy,
+                ErrorKind::Cancelled,
+                "the job was cancelled".into(),
+            ));
         }
         Ok(())
     }

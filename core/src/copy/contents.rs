@@ -25,7 +25,12 @@ pub(crate) struct Contents {
 }
 
 impl Contents {
-    pub(crate) fn copy(&self, job: &Job<'_>, source: &File<'_>, destination: &mut File<'_>) -> Result<()> {
+    pub(crate) fn copy(
+        &self,
+        job: &Job<'_>,
+        source: &File<'_>,
+        destination: &mut File<'_>,
+    ) -> Result<()> {
         let meter = Meter::new(&job.control.tally);
         if job.reflink == Reflink::Never || self.sparse == Sparse::Never {
             job.control.tally.fell_back(Fallback::CloneDisabled);
@@ -55,7 +60,13 @@ impl Contents {
     }
 
     /// Gives the length of the copy.
-    fn copy_data(&self, job: &Job<'_>, source: &File<'_>, destination: &File<'_>, meter: &Meter<'_>) -> Result<u64> {
+    fn copy_data(
+        &self,
+        job: &Job<'_>,
+        source: &File<'_>,
+        destination: &File<'_>,
+        meter: &Meter<'_>,
+    ) -> Result<u64> {
         let (status, kind) = (&source.status, source.kind());
         let is_small = status.length <= SMALL && status.allocated >= status.length;
         let sink = Sink::new(job, destination, true, self.durable);
@@ -65,7 +76,9 @@ impl Contents {
             let length = read_to_end(0)?;
             if length != status.length && kind.has_true_sizes() && !self.allow_changes {
                 source.check_unchanged()?;
-                return Err(source.changed(&format!("had {} bytes, but gave {length}", status.length)));
+                return Err(
+                    source.changed(&format!("had {} bytes, but gave {length}", status.length))
+                );
             }
             length
         } else {
@@ -100,7 +113,8 @@ impl Contents {
                 };
                 self.copy_runs(job, source, sink, meter, walk, start)
             });
-            let was_cut = result.as_ref().is_err_and(|error| error.kind() == ErrorKind::SourceChanged);
+            let was_cut =
+                result.as_ref().is_err_and(|error| error.kind() == ErrorKind::SourceChanged);
             if !self.allow_changes || result.is_err() && !was_cut {
                 return result.map(|()| length);
             }
@@ -132,7 +146,9 @@ impl Contents {
             let mut at = start;
             for run in walk.runs_from(start).chain([Extent::new(length, 0)]) {
                 match Extent::between(at, run.offset) {
-                    hole if self.sparse == Sparse::Never => feed.push(Piece::new(Origin::Zeros, hole))?,
+                    hole if self.sparse == Sparse::Never => {
+                        feed.push(Piece::new(Origin::Zeros, hole))?
+                    }
                     hole => feed.skip(hole.length),
                 }
                 feed.push(Piece::new(FIRST, run))?;
@@ -180,7 +196,10 @@ impl Contents {
                 (wanted, found) if wanted == found => {}
                 _ => {
                     source.check_unchanged()?;
-                    return Err(inexact(destination, "its filesystem has not kept the source's map"));
+                    return Err(inexact(
+                        destination,
+                        "its filesystem has not kept the source's map",
+                    ));
                 }
             }
         }

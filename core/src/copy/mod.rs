@@ -98,7 +98,12 @@ fn contents(options: &CopyOptions<'_>, by_default: SyncMode) -> Contents {
     Contents { sparse, holes, allow_changes, durable, shows_phases: true }
 }
 
-fn to_new_file(job: &Job<'_>, source: &Path, destination: &Path, options: &CopyOptions<'_>) -> Result<()> {
+fn to_new_file(
+    job: &Job<'_>,
+    source: &Path,
+    destination: &Path,
+    options: &CopyOptions<'_>,
+) -> Result<()> {
     options.check_for_new_file()?;
     job.control.checkpoint()?;
     let source = File::open(source, OFlags::RDONLY)?;

@@ -27,13 +27,17 @@ pub(super) fn copy(
     job.control.set_total(total);
     job.control.enter(Phase::Copy)?;
 
-    let (sink, meter) = (Sink::new(job, destination, false, contents.durable), Meter::new(&job.control.tally));
+    let (sink, meter) =
+        (Sink::new(job, destination, false, contents.durable), Meter::new(&job.control.tally));
     let mut cloner = RangeCloner::new(job, source, &sink);
     if contents.sparse == Sparse::Never {
         cloner.refusal = Some(Fallback::CloneDisabled);
     }
     ranges().try_for_each(|range| cloner.insist(&[range]))?;
-    let mut missing_end = ranges().next_back().map(|it| it.destination_end()).filter(|end| *end > destination.status.length);
+    let mut missing_end = ranges()
+        .next_back()
+        .map(|it| it.destination_end())
+        .filter(|end| *end > destination.status.length);
     with_walk(source, source.status.length, contents.holes, &job.control, |walk| {
         meter.rewind();
         let mut input = Input::new(source);
@@ -92,7 +96,8 @@ fn check_within_one_file(ranges: &[Range]) -> Result<(), String> {
     let written: Vec<_> = ranges.iter().filter(|range| range.length > 0).collect();
     let is_overwritten = |read: &Range| {
         let next = written.partition_point(|it| it.destination_end() <= read.source_offset);
-        read.length > 0 && written.get(next).is_some_and(|it| it.destination_offset < read.source_end())
+        read.length > 0
+            && written.get(next).is_some_and(|it| it.destination_offset < read.source_end())
     };
     match ranges.iter().position(is_overwritten) {
         Some(index) => Err(format!(

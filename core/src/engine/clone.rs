@@ -22,12 +22,15 @@ fn attempt(
     } else if let Some((_, why)) = lock(&job.refusals).iter().find(|(pair, _)| *pair == devices) {
         return Ok(Err(*why));
     }
-    let (from, to) = ((source.fd(), range.source_offset), (destination.fd(), range.destination_offset));
+    let (from, to) =
+        ((source.fd(), range.source_offset), (destination.fd(), range.destination_offset));
     let why = match sys::clone_range(from, to, range.length) {
         Ok(()) => return Ok(Ok(())),
         Err(errno) if sys::is_full(errno) => return Err(destination.name.failed(Op::Clone, errno)),
         // The layers of an overlay may lie on several filesystems, behind one device number.
-        Err(Errno::XDEV) if source.kind() == Kind::Overlay => return Ok(Err(Fallback::CrossFilesystem)),
+        Err(Errno::XDEV) if source.kind() == Kind::Overlay => {
+            return Ok(Err(Fallback::CrossFilesystem));
+        }
         Err(Errno::XDEV) => Fallback::CrossFilesystem,
         Err(Errno::OPNOTSUPP | Errno::NOTTY | Errno::NOSYS) => Fallback::CloneUnsupported,
         Err(_) => return Ok(Err(Fallback::CloneRefused)),
@@ -113,7 +116,8 @@ impl<'a> RangeCloner<'a> {
 
     /// Whether the range's blocks land on blocks.
     fn is_congruent(&self, range: &Range) -> bool {
-        range.length == 0 || range.source_offset % self.block() == range.destination_offset % self.block()
+        range.length == 0
+            || range.source_offset % self.block() == range.destination_offset % self.block()
     }
 
     /// With `reflink=always`, fails if a range cannot be cloned for its offsets, or if a clone has
@@ -135,13 +139,15 @@ impl<'a> RangeCloner<'a> {
         }
         self.job.control.checkpoint()?;
         let blocks = Range::new(from + head, to + head, middle);
-        self.refusal = self.sink.alone(|| attempt(self.job, self.source, self.sink.file, blocks))?.err();
+        self.refusal =
+            self.sink.alone(|| attempt(self.job, self.source, self.sink.file, blocks))?.err();
         if self.refusal.is_some() {
             return Ok(None);
         }
         self.job.control.tally.cloned.add(middle);
         self.job.control.tally.writes.add(1);
-        let tail = Range::new(blocks.source_end(), blocks.destination_end(), length - head - middle);
+        let tail =
+            Range::new(blocks.source_end(), blocks.destination_end(), length - head - middle);
         Ok(Some([Range::new(from, to, head), tail]))
     }
 }

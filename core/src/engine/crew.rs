@@ -84,7 +84,9 @@ impl Crew {
     ) -> bool {
         let size = self.size(waits);
         let take_seat = |working| (working < size).then_some(working + 1);
-        let Ok(others) = self.working.fetch_update(AcqRel, Acquire, take_seat) else { return false };
+        let Ok(others) = self.working.fetch_update(AcqRel, Acquire, take_seat) else {
+            return false;
+        };
         let started = sys::spawn(scope, move || {
             if catch_unwind(AssertUnwindSafe(work)).is_err() {
                 self.panicked.store(true, Release);
@@ -109,7 +111,8 @@ impl Crew {
     pub(super) fn lend(&self) -> sys::Result<Lease<'_>> {
         let spare = lock(&self.spare).pop();
         let new = || {
-            Buffer::new((WINDOW + 2 * PAGE) as usize).inspect(|_| _ = self.buffers.fetch_add(1, AcqRel))
+            Buffer::new((WINDOW + 2 * PAGE) as usize)
+                .inspect(|_| _ = self.buffers.fetch_add(1, AcqRel))
         };
         Ok(Lease { crew: self, buffer: Some(spare.map_or_else(new, Ok)?) })
     }

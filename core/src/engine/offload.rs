@@ -41,8 +41,15 @@ impl<'a> Offload<'a> {
             && (one_mount && source.kind().is_remote()
                 || matches!(source.kind(), Kind::Remote("nfs" | "smb")));
         let (size, quickest, has_failed) = (FIRST_CALL, Duration::MAX, false);
-        (one_server && job.reflink != Reflink::Never)
-            .then_some(Self { job, source, destination, meter, size, quickest, has_failed })
+        (one_server && job.reflink != Reflink::Never).then_some(Self {
+            job,
+            source,
+            destination,
+            meter,
+            size,
+            quickest,
+            has_failed,
+        })
     }
 
     /// Copies a file into one of its length that is all hole. Gives the offset up to which that is
@@ -127,7 +134,8 @@ impl<'a> Offload<'a> {
         let mut done = 0;
         while done < range.length && !self.has_failed {
             let length = (range.length - done).min(self.size).min(self.job.control.largest_step());
-            let part = Range::new(range.source_offset + done, range.destination_offset + done, length);
+            let part =
+                Range::new(range.source_offset + done, range.destination_offset + done, length);
             let count = self.call(part, Some(length))?.unwrap_or(0);
             self.meter.advance(count);
             done += count;
@@ -167,7 +175,8 @@ impl<'a> Offload<'a> {
         if data <= SMALLEST_CALL {
             self.quickest = self.quickest.min(took);
         }
-        let target = gauge::target(Some(self.quickest).filter(|it| *it < Duration::MAX).unwrap_or_default());
+        let target =
+            gauge::target(Some(self.quickest).filter(|it| *it < Duration::MAX).unwrap_or_default());
         let by_rate = (data as f64 * target.div_duration_f64(took)) as u64;
         let least = if took < target { FIRST_CALL.min(self.size * 2) } else { SMALLEST_CALL };
         let size = by_rate.clamp(least, (self.size * 4).min(LARGEST_CALL));

@@ -91,7 +91,9 @@ impl<'a> Reader<'a> {
         pieces.sort_by_key(|piece| piece.origin);
         for (number, group) in pieces.chunk_by(|a, b| a.origin == b.origin).enumerate() {
             match group[0].origin {
-                Origin::Input(index) => self.read_group(window, &inputs[index], group, number == 0)?,
+                Origin::Input(index) => {
+                    self.read_group(window, &inputs[index], group, number == 0)?
+                }
                 Origin::Zeros => group.iter().for_each(|piece| {
                     self.buffer.bytes()[window.place(piece.start(), piece.end())].fill(0);
                 }),
@@ -161,7 +163,13 @@ impl<'a> Reader<'a> {
 }
 
 /// Reads all of `source` to the start of `buffer`. A direct read may fill the rest of it too.
-fn read(job: &Job<'_>, input: &Input<'_>, route: Route, source: Extent, buffer: &mut [u8]) -> Result<()> {
+fn read(
+    job: &Job<'_>,
+    input: &Input<'_>,
+    route: Route,
+    source: Extent,
+    buffer: &mut [u8],
+) -> Result<()> {
     let (file, needed) = (input.file, source.length as usize);
     let (mut done, mut is_direct) = (0, route == Route::Direct);
     job.control.tally.base_reads.add(input.is_base.into());
@@ -171,7 +179,10 @@ fn read(job: &Job<'_>, input: &Input<'_>, route: Route, source: Extent, buffer: 
         let direct = (is_direct && offset.is_multiple_of(PAGE)).then(|| file.direct()).flatten();
         let rest = if direct.is_some() { &mut buffer[done..] } else { &mut buffer[done..needed] };
         let fd = direct.unwrap_or(file.fd());
-        match input.gauge.measure(rest.len(), |length| sys::read_at(fd, &mut rest[..length], offset)) {
+        match input
+            .gauge
+            .measure(rest.len(), |length| sys::read_at(fd, &mut rest[..length], offset))
+        {
             Ok(count @ 1..) => done += count,
             // Whatever went wrong, the plain way has the last word.
             _ if direct.is_some() => {

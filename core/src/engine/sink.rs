@@ -30,7 +30,12 @@ pub(super) struct Stretch {
 }
 
 /// Adds the bytes at `offset` to the list, as data or, page by page, as data and holes.
-pub(super) fn sift(stretches: &mut Vec<Stretch>, mut bytes: &[u8], mut offset: u64, finds_holes: bool) {
+pub(super) fn sift(
+    stretches: &mut Vec<Stretch>,
+    mut bytes: &[u8],
+    mut offset: u64,
+    finds_holes: bool,
+) {
     while !bytes.is_empty() {
         let step = if finds_holes { (PAGE - offset % PAGE) as usize } else { usize::MAX };
         let (page, rest) = bytes.split_at(step.min(bytes.len()));
@@ -98,7 +103,8 @@ impl<'a> Sink<'a> {
 
     /// Changes the file other than by a direct write.
     pub(super) fn alone<T>(&self, change: impl FnOnce() -> T) -> T {
-        let _turn = self.wants_direct.then(|| self.order.write().unwrap_or_else(PoisonError::into_inner));
+        let _turn =
+            self.wants_direct.then(|| self.order.write().unwrap_or_else(PoisonError::into_inner));
         change()
     }
 
@@ -120,27 +126,39 @@ impl<'a> Sink<'a> {
     fn write(&self, mut bytes: &[u8], mut offset: u64) -> Result<u64> {
         let (file, mut dirtied) = (self.file, 0);
         let is_direct = bytes.len() >= WORTH_DIRECT && self.goes_direct();
-        if !is_direct && self.is_blank && file.kind() == Kind::Ext4 && bytes.len() >= WORTH_ALLOCATING {
+        if !is_direct
+            && self.is_blank
+            && file.kind() == Kind::Ext4
+            && bytes.len() >= WORTH_ALLOCATING
+        {
             // If this fails, the write says why.
             let _ = self.alone(|| sys::allocate(file.fd(), offset, bytes.len() as u64));
         }
         while !bytes.is_empty() {
             self.job.control.checkpoint()?;
-            let (head, pages) = ((offset.wrapping_neg() % PAGE) as usize, bytes.len() / PAGE as usize);
-            let is_aligned = head == 0 && pages > 0 && bytes.as_ptr().addr().is_multiple_of(PAGE as usize);
+            let (head, pages) =
+                ((offset.wrapping_neg() % PAGE) as usize, bytes.len() / PAGE as usize);
+            let is_aligned =
+                head == 0 && pages > 0 && bytes.as_ptr().addr().is_multiple_of(PAGE as usize);
             let direct = (is_direct && is_aligned).then(|| file.direct()).flatten();
-            let call = |fd, wanted| self.gauge.measure(wanted, |it| sys::write_at(fd, &bytes[..it], offset));
+            let call = |fd, wanted| {
+                self.gauge.measure(wanted, |it| sys::write_at(fd, &bytes[..it], offset))
+            };
             let written = match direct {
                 Some(fd) => {
                     let _shared = self.order.read().unwrap_or_else(PoisonError::into_inner);
                     call(fd, pages * PAGE as usize)
                 }
-                None if is_direct && head > 0 => self.alone(|| call(file.fd(), head.min(bytes.len()))),
+                None if is_direct && head > 0 => {
+                    self.alone(|| call(file.fd(), head.min(bytes.len())))
+                }
                 None => self.alone(|| call(file.fd(), bytes.len())),
             };
             let count = match written {
                 Ok(count @ 1..) => count,
-                Err(errno) if sys::is_full(errno) => return Err(file.name.failed(Op::Write, errno)),
+                Err(errno) if sys::is_full(errno) => {
+                    return Err(file.name.failed(Op::Write, errno));
+                }
                 _ if direct.is_some() => {
                     file.give_up_direct();
                     0
@@ -171,7 +189,9 @@ impl<'a> Sink<'a> {
     /// As `dirtied`, for a small file. Many of those reach the disk sooner together.
     pub(super) fn dirtied_little(&self, range: Extent, bytes: u64) -> Result<()> {
         let is_urgent = self.job.cache == Cache::Bypass || self.job.control.rate_limit().is_some();
-        if self.writeback.is_some() && (is_urgent || self.job.dirty.add(bytes) > DIRTY_IN_SMALL_FILES) {
+        if self.writeback.is_some()
+            && (is_urgent || self.job.dirty.add(bytes) > DIRTY_IN_SMALL_FILES)
+        {
             self.dirtied(range, bytes)?;
         }
         Ok(())

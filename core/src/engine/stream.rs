@@ -20,7 +20,8 @@ pub(crate) fn stream(
     start: u64,
     skips_zeros: bool,
 ) -> Result<u64> {
-    let (fd, length, is_sized) = (source.fd(), source.status.length, source.kind().has_true_sizes());
+    let (fd, length, is_sized) =
+        (source.fd(), source.status.length, source.kind().has_true_sizes());
     // A read that could give one byte more, and does not, has seen the end.
     let step = if is_sized { STEP.min(length.saturating_sub(start) + 1) } else { STEP };
     let mut buffer = vec![0; step as usize];

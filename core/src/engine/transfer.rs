@@ -78,7 +78,8 @@ impl Shared<'_> {
         reader.fill(&window, self.inputs)?;
         let (buffer, mut stretches) = (reader.buffer.bytes(), Vec::new());
         for piece in &window.pieces {
-            let finds_holes = matches!(piece.origin, Origin::Input(it) if self.inputs[it].skips_zeros);
+            let finds_holes =
+                matches!(piece.origin, Origin::Input(it) if self.inputs[it].skips_zeros);
             let bytes = &buffer[window.place(piece.start(), piece.end())];
             sift(&mut stretches, bytes, piece.start(), finds_holes);
         }
@@ -93,7 +94,9 @@ impl Shared<'_> {
 
     fn help(&self) {
         match Reader::new(self.job) {
-            Ok(mut reader) => self.note(self.queue.iter().try_for_each(|it| self.work(&mut reader, it))),
+            Ok(mut reader) => {
+                self.note(self.queue.iter().try_for_each(|it| self.work(&mut reader, it)))
+            }
             // The others will do without it.
             Err(_) => self.job.crew.limit_to(self.job.crew.size(true) - 1),
         }

@@ -48,7 +48,8 @@ impl<'a> Writeback<'a> {
     fn settle(&self, most: u64) -> Result<()> {
         loop {
             let mut ledger = lock(&self.ledger);
-            let Some((range, bytes)) = ledger.ranges.front().copied().filter(|_| ledger.bytes > most)
+            let Some((range, bytes)) =
+                ledger.ranges.front().copied().filter(|_| ledger.bytes > most)
             else {
                 return Ok(());
             };
@@ -63,7 +64,8 @@ impl<'a> Writeback<'a> {
             }
             for range in clean.iter().filter(|_| self.drops_pages) {
                 // A large folio is dropped only if all of it is named.
-                let (start, end) = (range.offset / WINDOW * WINDOW, range.end().next_multiple_of(WINDOW));
+                let (start, end) =
+                    (range.offset / WINDOW * WINDOW, range.end().next_multiple_of(WINDOW));
                 sys::advise(self.file.fd(), start, end - start, Advice::DontNeed);
             }
         }

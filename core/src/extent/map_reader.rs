@@ -35,8 +35,10 @@ pub(crate) fn read_map(input: impl Read, name: Name<'_>, bounds: Bounds) -> Resu
         let mut json = serde_json::Deserializer::from_reader(limited);
         json.deserialize_seq(List(&mut map, &inside)).and_then(|()| json.end())
     });
-    let position = if inside.get() { format!("entry {}: ", map.entries + 1) } else { String::new() };
-    let refuse = |kind, cause: &str| Err(name.refused(Op::ReadMap, kind, format!("{position}{cause}")));
+    let position =
+        if inside.get() { format!("entry {}: ", map.entries + 1) } else { String::new() };
+    let refuse =
+        |kind, cause: &str| Err(name.refused(Op::ReadMap, kind, format!("{position}{cause}")));
     match (parsed, map.misfit, bounds.base_length) {
         (_, Some(cause), _) => refuse(ErrorKind::LengthMismatch, &cause),
         (Err(error), ..) if error.is_eof() => refuse(ErrorKind::InvalidMap, "the map is cut short"),
@@ -44,7 +46,9 @@ pub(crate) fn read_map(input: impl Read, name: Name<'_>, bounds: Bounds) -> Resu
             Ok(from_input) => Err(from_input),
             Err(limit) => refuse(ErrorKind::InvalidMap, &limit.to_string()),
         },
-        (Err(error), ..) => refuse(ErrorKind::InvalidMap, &escape(format!("{:.300}", error.to_string()))),
+        (Err(error), ..) => {
+            refuse(ErrorKind::InvalidMap, &escape(format!("{:.300}", error.to_string())))
+        }
         (Ok(()), _, Some(length)) if ![length, in_sectors(length)].contains(&map.covered) => {
             let (entries, covered) = (map.entries, map.covered);
             let cause = format!(
@@ -255,7 +259,8 @@ mod tests {
         let bounds = Bounds { base_length: None, diff_length: 0 };
         let entries = MOST_ENTRIES - 1;
         let mut map = Map { bounds, ranges: Vec::new(), entries, covered: 0, misfit: None };
-        let entry = Entry { start: Some(0), length: Some(0), data: Some(false), ..Entry::default() };
+        let entry =
+            Entry { start: Some(0), length: Some(0), data: Some(false), ..Entry::default() };
         assert_eq!(map.add(&entry), Ok(()));
         assert!(map.add(&entry).unwrap_err().contains("at most 67108864 entries"));
     }

@@ -54,7 +54,10 @@ fn save(file: &File<'_>, output: &mut dyn Write, allow_inexact: bool) -> Result<
     let mut entries = Entries { output: BufWriter::with_capacity(64 << 10, output), at: 0 };
     entries.output.write_all(b"[").map_err(failed)?;
     while let Some(data) = run {
-        entries.add(data.offset, false).and_then(|()| entries.add(data.end(), true)).map_err(failed)?;
+        entries
+            .add(data.offset, false)
+            .and_then(|()| entries.add(data.end(), true))
+            .map_err(failed)?;
         run = survey.next(file, file.name)?;
     }
     entries.add(file.status.length, false).map_err(failed)?;

@@ -109,14 +109,21 @@ impl Seeks {
     fn doubt(answer: sys::Result<u64>) -> Doubt {
         match answer {
             Ok(_) | Err(Errno::NXIO) => Doubt::Malformed,
-            Err(Errno::INVAL | Errno::SPIPE | Errno::NOSYS | Errno::OPNOTSUPP) => Doubt::Unsupported,
+            Err(Errno::INVAL | Errno::SPIPE | Errno::NOSYS | Errno::OPNOTSUPP) => {
+                Doubt::Unsupported
+            }
             Err(errno) => Doubt::Failed(errno),
         }
     }
 
     /// Reads pages at both ends of a hole and across it. After the first few holes it samples ever
     /// fewer, since a broken map shows early and each read may be a round trip.
-    fn sample(&mut self, file: &File<'_>, hole: Extent, stop: &dyn Fn() -> bool) -> Result<(), Doubt> {
+    fn sample(
+        &mut self,
+        file: &File<'_>,
+        hole: Extent,
+        stop: &dyn Fn() -> bool,
+    ) -> Result<(), Doubt> {
         self.holes_seen += 1;
         let is_large = hole.length >= self.length / 8;
         if self.holes_seen > 8 && !self.holes_seen.is_power_of_two() && !is_large {

@@ -43,7 +43,8 @@ pub(crate) fn with_walk(
     let mut result = if walk.doubt.is_none() { pass(&mut walk) } else { Ok(()) };
     if let (Ok(()), Some(doubt)) = (&result, walk.doubt.take()) {
         control.checkpoint()?;
-        walk.lack = if doubt == Doubt::Unsupported { Fallback::NoMap } else { Fallback::MapDoubted };
+        walk.lack =
+            if doubt == Doubt::Unsupported { Fallback::NoMap } else { Fallback::MapDoubted };
         (walk.map, walk.hole_bytes) = (Map::AllData, 0);
         result = pass(&mut walk);
     }
@@ -90,7 +91,10 @@ impl Walk<'_> {
         self.lack = Fallback::None;
     }
 
-    fn ask<T>(&mut self, question: impl FnOnce(&mut Seeks, &File<'_>) -> Result<T, Doubt>) -> Option<T> {
+    fn ask<T>(
+        &mut self,
+        question: impl FnOnce(&mut Seeks, &File<'_>) -> Result<T, Doubt>,
+    ) -> Option<T> {
         let (Map::Seeks(seeks), None) = (&mut self.map, self.doubt) else { return None };
         question(seeks, self.file).map_err(|doubt| self.doubt = Some(doubt)).ok()
     }

@@ -107,7 +107,9 @@ impl<'a> File<'a> {
         let refuse = |cause, errno| {
             Err(name.refused(op, ErrorKind::InvalidArgument, cause).with_errno(errno))
         };
-        if flags.contains(OFlags::PATH) || ![access, OFlags::RDWR].contains(&(flags & OFlags::ACCMODE)) {
+        if flags.contains(OFlags::PATH)
+            || ![access, OFlags::RDWR].contains(&(flags & OFlags::ACCMODE))
+        {
             return refuse("its descriptor is not open for that", Errno::BADF);
         } else if op == Op::Write && flags.contains(OFlags::APPEND) {
             let cause = "it is open with O_APPEND, which would put every write at its end";

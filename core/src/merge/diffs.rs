@@ -28,15 +28,26 @@ impl<'a> Diffs<'a> {
     pub(super) fn open(given: &'a [Diff]) -> Result<Self> {
         if given.is_empty() {
             return Err(Error::invalid_argument("a merge needs at least one diff"));
-        } else if let Some(diff) = given.iter().find(|it| it.ranges.is_some() && it.map_file.is_some()) {
+        } else if let Some(diff) =
+            given.iter().find(|it| it.ranges.is_some() && it.map_file.is_some())
+        {
             let cause = "it has both ranges and a map file; give one of them";
-            return Err(Name::Path(&diff.path).refused(Op::Merge, ErrorKind::InvalidArgument, cause));
+            return Err(Name::Path(&diff.path).refused(
+                Op::Merge,
+                ErrorKind::InvalidArgument,
+                cause,
+            ));
         }
         let files = given.iter().map(|diff| File::open(&diff.path, OFlags::RDONLY));
         Ok(Self { given, files: files.collect::<Result<_>>()?, ranges: Vec::new() })
     }
 
-    pub(super) fn map(&mut self, job: &Job<'_>, base: &File<'_>, options: &MergeOptions<'_>) -> Result<()> {
+    pub(super) fn map(
+        &mut self,
+        job: &Job<'_>,
+        base: &File<'_>,
+        options: &MergeOptions<'_>,
+    ) -> Result<()> {
         job.control.enter(Phase::Map)?;
         let base_length = (!options.allow_resize).then_some(base.status.length);
         for (diff, file) in self.given.iter().zip(&self.files) {
@@ -86,7 +97,12 @@ fn saved(path: &Path, bounds: Bounds, control: &Control<'_>) -> Result<Vec<Range
     read_map(Stream(fd.as_fd(), name, control), name, bounds)
 }
 
-fn discovered(file: &File<'_>, bounds: Bounds, trusted: bool, control: &Control<'_>) -> Result<Vec<Range>> {
+fn discovered(
+    file: &File<'_>,
+    bounds: Bounds,
+    trusted: bool,
+    control: &Control<'_>,
+) -> Result<Vec<Range>> {
     if let Some(length) = bounds.base_length.filter(|length| *length != bounds.diff_length) {
         let cause = format!(
             "it has {} bytes, but the base has {length}; set allow_resize if that is meant",

@@ -38,9 +38,21 @@ impl<'a> Merge<'a> {
         planned: &'a Planned,
     ) -> Self {
         let (layers, rules, durable) = (Layers(layers), Rules::new(options), is_durable(options));
-        let (length, meter) = (layers.end().max(base.status.length), Meter::new(&job.control.tally));
+        let (length, meter) =
+            (layers.end().max(base.status.length), Meter::new(&job.control.tally));
         job.control.set_total(length);
-        Self { job, base, diffs, layers, rules, durable, planned, length, in_granules: false, meter }
+        Self {
+            job,
+            base,
+            diffs,
+            layers,
+            rules,
+            durable,
+            planned,
+            length,
+            in_granules: false,
+            meter,
+        }
     }
 
     pub(super) fn choose(&mut self, cost: impl FnOnce() -> Cost, room: &mut Room<'_>) {
@@ -49,18 +61,28 @@ impl<'a> Merge<'a> {
         let (strategy, rule) = self.rules.choose(&census, self.durable, cost, has_room);
         self.in_granules = strategy == Strategy::Granules;
         let Census { runs, diff_bytes, rounded_bytes } = census;
-        let report = MergeReport { strategy, rule, runs, diff_bytes, rounded_bytes, ..MergeReport::default() };
+        let report = MergeReport {
+            strategy,
+            rule,
+            runs,
+            diff_bytes,
+            rounded_bytes,
+            ..MergeReport::default()
+        };
         self.planned.replace(report);
     }
 
     /// The runs and, in granule form, the base's bytes around them.
     fn changes(&self) -> impl Iterator<Item = Piece> + 'a {
-        let rounded = self.in_granules.then(|| granules(self.layers.pieces(), self.rules.granule, self.length));
+        let rounded = self
+            .in_granules
+            .then(|| granules(self.layers.pieces(), self.rules.granule, self.length));
         over(self.layers.pieces(), padding(rounded.into_iter().flatten(), self.base.status.length))
     }
 
     fn inputs(&self) -> Vec<Input<'a>> {
-        let mut inputs: Vec<_> = [self.base].into_iter().chain(self.diffs).map(Input::new).collect();
+        let mut inputs: Vec<_> =
+            [self.base].into_iter().chain(self.diffs).map(Input::new).collect();
         inputs[0].is_base = true;
         inputs[1..].iter_mut().for_each(|diff| diff.may_reopen = self.diffs.len() <= FEW_LAYERS);
         inputs
@@ -98,19 +120,25 @@ impl<'a> Merge<'a> {
         pieces: impl Iterator<Item = Piece>,
         room: &mut Room<'_>,
     ) -> Result<()> {
-        let mut cloners: Vec<_> = self.diffs.iter().map(|diff| RangeCloner::new(self.job, diff, sink)).collect();
+        let mut cloners: Vec<_> =
+            self.diffs.iter().map(|diff| RangeCloner::new(self.job, diff, sink)).collect();
         self.meter.rewind();
         transfer(self.job, inputs, sink, &self.meter, |feed| {
             let mut at = 0;
             for piece in pieces {
                 let gap = piece.start() - std::mem::replace(&mut at, piece.end());
                 let edges = match piece.origin {
-                    Origin::Input(diff @ 1..) if !self.in_granules => cloners[diff - 1].clone(piece.range)?,
+                    Origin::Input(diff @ 1..) if !self.in_granules => {
+                        cloners[diff - 1].clone(piece.range)?
+                    }
                     _ => None,
                 };
                 if let Some(edges) = edges {
-                    self.meter.advance(gap + piece.range.length - edges[0].length - edges[1].length);
-                    edges.into_iter().try_for_each(|edge| feed.push(Piece::new(piece.origin, edge)))?;
+                    self.meter
+                        .advance(gap + piece.range.length - edges[0].length - edges[1].length);
+                    edges
+                        .into_iter()
+                        .try_for_each(|edge| feed.push(Piece::new(piece.origin, edge)))?;
                 } else {
                     feed.skip(gap);
                     feed.push(piece)?;

@@ -70,7 +70,8 @@ fn run(
 ) -> Result<MergeReport> {
     let planned = Planned::default();
     let report = |job: &Job<'_>, common| {
-        let (writes, base_reads) = (job.control.tally.writes.get(), job.control.tally.base_reads.get());
+        let (writes, base_reads) =
+            (job.control.tally.writes.get(), job.control.tally.base_reads.get());
         MergeReport { writes, base_reads, ..planned.take() }.with(&common)
     };
     Job::run(options.common(), |job| work(job, &planned), report)

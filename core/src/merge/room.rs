@@ -38,7 +38,11 @@ pub(super) struct Room<'a> {
 }
 
 impl<'a> Room<'a> {
-    pub(super) fn new(job: &'a Job<'a>, directory: Option<BorrowedFd<'a>>, only_looks: bool) -> Self {
+    pub(super) fn new(
+        job: &'a Job<'a>,
+        directory: Option<BorrowedFd<'a>>,
+        only_looks: bool,
+    ) -> Self {
         Self { job, directory, only_looks, ballast: None, claimed: 0, released: 0 }
     }
 
@@ -46,7 +50,9 @@ impl<'a> Room<'a> {
     /// no room.
     pub(super) fn claim(&mut self, bytes: u64, spare: u64) -> bool {
         let Some(directory) = self.directory else { return false };
-        let has_free = |wanted| sys::volume(directory).is_ok_and(|it| it.free.is_some_and(|free| free >= wanted));
+        let has_free = |wanted| {
+            sys::volume(directory).is_ok_and(|it| it.free.is_some_and(|free| free >= wanted))
+        };
         if self.only_looks || bytes == 0 {
             return has_free(bytes.saturating_add(spare));
         }

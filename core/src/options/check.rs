@@ -27,7 +27,10 @@ fn layout(reflink: Reflink, sparse: Sparse, holes: Holes) -> Result<()> {
 }
 
 fn new_file(mode: Option<u32>, preserve: Option<Preserve>) -> Result<()> {
-    refuse(mode.is_some_and(|mode| mode > 0o7777), "mode must be permission bits, 0 to 7777 octal")?;
+    refuse(
+        mode.is_some_and(|mode| mode > 0o7777),
+        "mode must be permission bits, 0 to 7777 octal",
+    )?;
     refuse(
         mode.is_some() && preserve.is_some_and(|set| set.contains(Preserve::MODE)),
         "mode contradicts preserve=mode: give one of them",
@@ -35,7 +38,8 @@ fn new_file(mode: Option<u32>, preserve: Option<Preserve>) -> Result<()> {
 }
 
 fn existing_file(overwrite: bool, mode: Option<u32>, preserve: Option<Preserve>) -> Result<()> {
-    let given = [(overwrite, "overwrite"), (mode.is_some(), "mode"), (preserve.is_some(), "preserve")];
+    let given =
+        [(overwrite, "overwrite"), (mode.is_some(), "mode"), (preserve.is_some(), "preserve")];
     match given.iter().find(|(set, _)| *set) {
         Some((_, option)) => Err(Error::invalid_argument(format!(
             "{option} does not apply to a file that is changed in place: it keeps its own name \

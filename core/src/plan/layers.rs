@@ -92,7 +92,9 @@ pub(crate) fn over(
         under = under.and_then(|it| it.from(at)).or_else(|| bottom.find_map(|it| it.from(at)));
         let cover = top.peek().map_or(u64::MAX, Piece::start);
         let piece = match under {
-            Some(under) if under.start() < cover => under.part(under.start(), under.end().min(cover)),
+            Some(under) if under.start() < cover => {
+                under.part(under.start(), under.end().min(cover))
+            }
             _ => top.next()?,
         };
         at = piece.end();
@@ -160,7 +162,8 @@ mod tests {
     fn each_byte_comes_once_from_where_painting_in_order_would_leave_it() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
-            let diffs: Vec<_> = (0..random.usize(0..6)).map(|_| random_layer(&mut random)).collect();
+            let diffs: Vec<_> =
+                (0..random.usize(0..6)).map(|_| random_layer(&mut random)).collect();
             let diffs: Vec<_> = diffs.iter().map(Vec::as_slice).collect();
             let (granule, base_length) = (random.u64(1..50), random.u64(0..=LENGTH));
 
@@ -172,7 +175,10 @@ mod tests {
             for (number, cell) in (0..).zip(expected.chunks_mut(granule as usize)) {
                 if cell.iter().any(Option::is_some) {
                     for (at, byte) in (number * granule..).zip(cell) {
-                        byte.get_or_insert((if at < base_length { FIRST } else { Origin::Zeros }, at));
+                        byte.get_or_insert((
+                            if at < base_length { FIRST } else { Origin::Zeros },
+                            at,
+                        ));
                     }
                 }
             }

@@ -69,7 +69,8 @@ impl Rules {
         if self.strategy != Strategy::Auto {
             (self.strategy, Rule::Requested)
         } else if cost() == Cost::Time {
-            let pays = waits_for_disk && !census.pads_at_most(0) && census.pads_at_most(COST_OF_A_WRITE);
+            let pays =
+                waits_for_disk && !census.pads_at_most(0) && census.pads_at_most(COST_OF_A_WRITE);
             (if pays { Strategy::Granules } else { Strategy::Runs }, Rule::Faster)
         } else if census.runs < self.min_runs {
             (Strategy::Runs, Rule::MinRuns)

@@ -53,7 +53,8 @@ impl<'a> Provisional<'a> {
 
     /// Moves the entry to `name`, or fails with `EEXIST`.
     pub(super) fn claim(mut self, name: &OsStr) -> sys::Result<()> {
-        let (directory, is_missing) = (self.directory, |it| it == Errno::INVAL || sys::is_missing(it));
+        let (directory, is_missing) =
+            (self.directory, |it| it == Errno::INVAL || sys::is_missing(it));
         match sys::rename_if_free(directory, &self.name, name) {
             Err(errno) if is_missing(errno) => {}
             result => return result.map(|()| self.is_kept = true),

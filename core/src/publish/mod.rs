@@ -26,7 +26,11 @@ pub(crate) struct Staged<'a> {
 
 impl<'a> Staged<'a> {
     /// The file will take its metadata from `model`.
-    pub(crate) fn new(target: &'a Target<'a>, keep: &'a Keep<'a>, model: &File<'_>) -> Result<Self> {
+    pub(crate) fn new(
+        target: &'a Target<'a>,
+        keep: &'a Keep<'a>,
+        model: &File<'_>,
+    ) -> Result<Self> {
         let metadata = keep.read(Node::Open(model.fd()), &model.status, model.name, &Err)?;
         let (directory, name) = (target.directory(), target.name);
         // Without a name a file is of use only if it can be given one. "." always exists, so the
@@ -37,8 +41,12 @@ impl<'a> Staged<'a> {
         let (fd, hidden) = match unnamed {
             Some(fd) => (fd, None),
             None => {
-                let (flags, mode) = (OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL, keep.birth_mode(&metadata, true, None));
-                let made = Provisional::hidden(directory, |it| sys::create(directory, it, flags, mode));
+                let (flags, mode) = (
+                    OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL,
+                    keep.birth_mode(&metadata, true, None),
+                );
+                let made =
+                    Provisional::hidden(directory, |it| sys::create(directory, it, flags, mode));
                 made.map(|(fd, hidden)| (fd, Some(hidden))).during(Op::Create, name)?
             }
         };
@@ -80,7 +88,8 @@ impl<'a> Staged<'a> {
         if durable {
             // The link has changed the inode, which only a journal would carry along with the name.
             let inode = file.as_ref().map_or(Ok(()), |file| sys::sync(file.fd()));
-            let synced = inode.and_then(|()| sync_directory(directory, file.as_ref().map(File::fd)));
+            let synced =
+                inode.and_then(|()| sync_directory(directory, file.as_ref().map(File::fd)));
             synced.map_err(|errno| target.name.not_durable(errno))?;
         }
         Ok(())

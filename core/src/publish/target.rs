@@ -14,14 +14,19 @@ use crate::sys::{self, Errno, OFlags, Status};
 pub(crate) fn split(path: &OsStr) -> (&OsStr, &OsStr) {
     let bytes = path.as_bytes();
     match bytes.iter().rposition(|byte| *byte == b'/') {
-        Some(slash) => (OsStr::from_bytes(&bytes[..=slash]), OsStr::from_bytes(&bytes[slash + 1..])),
+        Some(slash) => {
+            (OsStr::from_bytes(&bytes[..=slash]), OsStr::from_bytes(&bytes[slash + 1..]))
+        }
         None => (".".as_ref(), path),
     }
 }
 
 /// Makes the names in a directory durable. One that may not be read cannot be synced by itself, so
 /// then the whole filesystem is, through another of its files.
-pub(crate) fn sync_directory(directory: BorrowedFd<'_>, other: Option<BorrowedFd<'_>>) -> sys::Result<()> {
+pub(crate) fn sync_directory(
+    directory: BorrowedFd<'_>,
+    other: Option<BorrowedFd<'_>>,
+) -> sys::Result<()> {
     match (sys::open(directory, ".".as_ref(), OFlags::RDONLY | OFlags::DIRECTORY), other) {
         (Err(Errno::ACCESS), Some(other)) => sys::sync_filesystem(other),
         (readable, _) => match sys::sync(readable?.as_fd()) {
@@ -47,20 +52,23 @@ impl<'a> Target<'a> {
         let ((parent, leaf), name) = (split(path.as_os_str()), Name::Path(path));
         let flags = OFlags::PATH | OFlags::DIRECTORY;
         let directory = sys::open(sys::CWD, parent, flags).during(Op::Create, name)?;
-        let leaf = if leaf.is_empty() && !path.as_os_str().is_empty() { ".".as_ref() } else { leaf };
+        let leaf =
+            if leaf.is_empty() && !path.as_os_str().is_empty() { ".".as_ref() } else { leaf };
         let old = match sys::status_at(directory.as_fd(), leaf, false) {
             Err(Errno::NOENT) if !leaf.is_empty() => None,
             result => Some(result.during(Op::Create, name)?),
         };
         let filesystem = Filesystem::of(directory.as_fd());
-        let target = Self { directory, leaf, name, filesystem, overwrites, replaces: old.is_some() };
+        let target =
+            Self { directory, leaf, name, filesystem, overwrites, replaces: old.is_some() };
         old.map_or(Ok(()), |old| target.check_replacing(&old, inputs))?;
         Ok(target)
     }
 
     fn check_replacing(&self, old: &Status, inputs: &[&File<'_>]) -> Result<()> {
         let is_link = old.kind == Some(EntryKind::Symlink);
-        let behind = is_link.then(|| sys::status_at(self.directory(), self.leaf, true).ok()).flatten();
+        let behind =
+            is_link.then(|| sys::status_at(self.directory(), self.leaf, true).ok()).flatten();
         if inputs.iter().any(|input| input.status.identity == behind.unwrap_or(*old).identity) {
             let cause = "it is one of the job's inputs, perhaps under another name";
             Err(self.name.refused(Op::Create, ErrorKind::SameFile, cause))
@@ -84,7 +92,8 @@ impl<'a> Target<'a> {
     /// A new file with no name, if the filesystem is local and has those. A server might make one
     /// and then be unable to name it.
     pub(crate) fn unnamed_file(&self, mode: u32) -> Option<OwnedFd> {
-        let create = || sys::create(self.directory(), ".".as_ref(), OFlags::WRONLY | OFlags::TMPFILE, mode);
+        let create =
+            || sys::create(self.directory(), ".".as_ref(), OFlags::WRONLY | OFlags::TMPFILE, mode);
         (!self.filesystem.kind.is_remote()).then(create)?.ok()
     }
 }

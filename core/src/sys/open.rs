@@ -43,7 +43,11 @@ pub(crate) fn open_regular(
 /// A new description of the same file, with an offset and flags of its own.
 pub(crate) fn reopen(fd: BorrowedFd<'_>, flags: OFlags) -> Result<OwnedFd> {
     let twin = open(CWD, proc_path(fd).as_os_str(), flags | OFlags::NONBLOCK)?;
-    if status(twin.as_fd())?.identity == status(fd)?.identity { Ok(twin) } else { Err(Errno::STALE) }
+    if status(twin.as_fd())?.identity == status(fd)?.identity {
+        Ok(twin)
+    } else {
+        Err(Errno::STALE)
+    }
 }
 
 pub(crate) fn duplicate(fd: BorrowedFd<'_>) -> Result<OwnedFd> {

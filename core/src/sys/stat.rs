@@ -73,7 +73,10 @@ fn stat(directory: BorrowedFd<'_>, name: &OsStr, flags: AtFlags, sync: AtFlags) 
         tv_nsec: time.tv_nsec as _,
     };
     Ok(Status {
-        identity: Identity { device: makedev(it.stx_dev_major, it.stx_dev_minor), inode: it.stx_ino },
+        identity: Identity {
+            device: makedev(it.stx_dev_major, it.stx_dev_minor),
+            inode: it.stx_ino,
+        },
         kind: kind_of(FileType::from_raw_mode(it.stx_mode.into())),
         permissions: u32::from(it.stx_mode) & 0o7777,
         links: it.stx_nlink.into(),

@@ -81,7 +81,11 @@ impl<'a> Caller<'a> {
         self.ask(move || {
             let keeps = |(path, kind): &(PathBuf, EntryKind)| {
                 tree.job.control.checkpoint()?;
-                Ok(tree.options.filter.as_ref().is_none_or(|filter| filter(&Entry { path, kind: *kind })))
+                Ok(tree
+                    .options
+                    .filter
+                    .as_ref()
+                    .is_none_or(|filter| filter(&Entry { path, kind: *kind })))
             };
             entries.iter().map(keeps).collect()
         })
@@ -92,7 +96,13 @@ impl<'a> Caller<'a> {
         let tree = self.tree;
         let decide = move || {
             let may_skip = error.kind() != ErrorKind::Cancelled && !tree.job.control.is_stopped();
-            match tree.options.on_error.as_ref().filter(|_| may_skip).map(|on_error| on_error(&error)) {
+            match tree
+                .options
+                .on_error
+                .as_ref()
+                .filter(|_| may_skip)
+                .map(|on_error| on_error(&error))
+            {
                 Some(ErrorAction::Skip) => Ok(()),
                 _ => {
                     tree.fail(error.clone());

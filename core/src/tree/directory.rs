@@ -31,7 +31,8 @@ pub(super) struct Side {
 impl Side {
     pub(super) fn of(fd: BorrowedFd<'_>, parent: Option<&Self>, name: Name<'_>) -> Result<Self> {
         let status = sys::status(fd).during(Op::Stat, name)?;
-        let filesystem = parent.map_or_else(|| Filesystem::of(fd), |it| it.filesystem_of(fd, &status));
+        let filesystem =
+            parent.map_or_else(|| Filesystem::of(fd), |it| it.filesystem_of(fd, &status));
         Ok(Self { status, filesystem })
     }
 
@@ -86,7 +87,9 @@ pub(super) fn make_or_open(
         result => result.map(|()| true).during(Op::Create, name)?,
     };
     match sys::open(parent, leaf, DIRECTORY | OFlags::NOFOLLOW) {
-        Err(Errno::NOTDIR | Errno::LOOP) if !tree.options.overwrite => Err(name.failed(Op::Create, Errno::EXIST)),
+        Err(Errno::NOTDIR | Errno::LOOP) if !tree.options.overwrite => {
+            Err(name.failed(Op::Create, Errno::EXIST))
+        }
         Err(Errno::NOTDIR | Errno::LOOP) => {
             let kind = sys::status_at(parent, leaf, false).ok().and_then(|status| status.kind);
             let cause = format!("it is {}, which a directory does not replace", describe(kind));
@@ -105,12 +108,16 @@ impl Directory {
         [source, mut copy]: [Side; 2],
     ) -> Arc<Self> {
         let (mode, mut old_mode) = (copy.status.permissions, None);
-        if mode & 0o700 != 0o700 && Node::Open(handles.copy.as_fd()).set_mode(mode | 0o700).is_ok() {
+        if mode & 0o700 != 0o700 && Node::Open(handles.copy.as_fd()).set_mode(mode | 0o700).is_ok()
+        {
             (copy.status.permissions, old_mode) = (mode | 0o700, Some(mode));
         }
         let (parent, name) = place.map(|(parent, name)| (parent.clone(), name)).unzip();
-        let is_elsewhere = |it: &Arc<Self>| it.syncs_each || it.copy.status.identity.device != copy.status.identity.device;
-        let escapes_syncfs = copy.filesystem.kind.is_remote() || parent.as_ref().is_some_and(is_elsewhere);
+        let is_elsewhere = |it: &Arc<Self>| {
+            it.syncs_each || it.copy.status.identity.device != copy.status.identity.device
+        };
+        let escapes_syncfs =
+            copy.filesystem.kind.is_remote() || parent.as_ref().is_some_and(is_elsewhere);
         parent.iter().for_each(|parent| parent.hold());
         tree.counts.directories.add(1);
         Arc::new(Self {
@@ -141,7 +148,11 @@ impl Directory {
     pub(super) fn check_subdirectory(&self, source: &Status, name: Name<'_>) -> Result<()> {
         for above in self.lineage() {
             if above.source.status.identity == source.identity {
-                return Err(name.refused(Op::Copy, ErrorKind::Loop, "it leads back to a directory above it"));
+                return Err(name.refused(
+                    Op::Copy,
+                    ErrorKind::Loop,
+                    "it leads back to a directory above it",
+                ));
             } else if above.copy.status.identity == source.identity {
                 let cause = "it is part of the copy, which must not lie inside its source";
                 return Err(name.refused(Op::Copy, ErrorKind::SameFile, cause));

@@ -78,7 +78,8 @@ impl Worker<'_, '_> {
         let on_error = |error: Error| caller.on_error(error.with_entry(path()));
         with_names(tree, &path, |[from, to]| {
             let (source, copy) = (handles.source.as_fd(), handles.copy.as_fd());
-            let place = Place { tree, directory, source, copy, leaf, from, to, on_error: &on_error };
+            let place =
+                Place { tree, directory, source, copy, leaf, from, to, on_error: &on_error };
             let (fd, status) = match opened {
                 Some(Opened { fd, status }) => (Some(fd), status),
                 None if entry.kind == Some(EntryKind::File) => {
@@ -124,7 +125,10 @@ impl<'a> Place<'a> {
         let old = sys::status_at(self.copy, self.leaf, false);
         if old.is_ok_and(|old| old.kind == Some(EntryKind::Directory)) {
             let cause = "it is a directory, which only a directory is copied into";
-            return Err(self.to.refused(Op::Create, ErrorKind::WrongType, cause).with_errno(Errno::ISDIR));
+            return Err(self
+                .to
+                .refused(Op::Create, ErrorKind::WrongType, cause)
+                .with_errno(Errno::ISDIR));
         }
         Ok(Provisional::hidden(self.copy, make))
     }
@@ -157,14 +161,18 @@ impl<'a> Place<'a> {
         let source = File::new(fd, OFlags::RDONLY, self.from, status, filesystem);
         let metadata = keep.read(Node::Open(source.fd()), &status, self.from, self.on_error)?;
 
-        birth.take_if(|birth| birth.directory != home.status.identity || home.filesystem.kind.is_remote());
+        birth.take_if(|birth| {
+            birth.directory != home.status.identity || home.filesystem.kind.is_remote()
+        });
         let mode = keep.birth_mode(&metadata, true, birth.as_ref().map(|it| it.status.group));
         let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL;
         let created = self.create(|name| sys::create(self.copy, name, flags, mode))?;
         // In this order, the file is closed before its name is removed.
         let (made, fd) = created.map(|(fd, made)| (made, fd)).during(Op::Create, self.to)?;
         let born = match birth {
-            Some(birth) if mode & !birth.granted == 0 => Status { permissions: mode, ..birth.status },
+            Some(birth) if mode & !birth.granted == 0 => {
+                Status { permissions: mode, ..birth.status }
+            }
             _ => {
                 let status = sys::status(fd.as_fd()).during(Op::Stat, self.to)?;
                 // Where modes are made up, the one that was asked for says nothing.
@@ -191,13 +199,16 @@ impl<'a> Place<'a> {
             Some(kind @ EntryKind::Symlink) => (kind, &counts.symlinks),
             Some(kind @ EntryKind::Fifo) => (kind, &counts.fifos),
             Some(kind @ EntryKind::Socket) => (kind, &counts.sockets),
-            Some(kind @ (EntryKind::CharDevice | EntryKind::BlockDevice)) => (kind, &counts.devices),
+            Some(kind @ (EntryKind::CharDevice | EntryKind::BlockDevice)) => {
+                (kind, &counts.devices)
+            }
             _ => {
                 let cause = "it changed during the job: it was replaced";
                 return Err(self.from.refused(Op::Open, ErrorKind::SourceChanged, cause));
             }
         };
-        let metadata = keep.read(Node::Named(self.source, leaf), status, self.from, self.on_error)?;
+        let metadata =
+            keep.read(Node::Named(self.source, leaf), status, self.from, self.on_error)?;
         let created = if kind == EntryKind::Symlink {
             let target = sys::read_symlink(self.source, leaf).during(Op::ReadLink, self.from)?;
             self.create(|name| sys::make_symlink(self.copy, name, &target))?

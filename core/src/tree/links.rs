@@ -23,7 +23,10 @@ impl Links {
 }
 
 /// Locks a slot, and keeps to the checkpoints while another worker copies a large file under it.
-pub(super) fn take_turn<'a, T>(slot: &'a Mutex<T>, control: &Control<'_>) -> Result<MutexGuard<'a, T>> {
+pub(super) fn take_turn<'a, T>(
+    slot: &'a Mutex<T>,
+    control: &Control<'_>,
+) -> Result<MutexGuard<'a, T>> {
     loop {
         match slot.try_lock() {
             Ok(turn) => return Ok(turn),

@@ -61,10 +61,19 @@ pub fn copy_tree(
 
 fn run(paths: [&Path; 2], options: &TreeOptions<'_>) -> Result<TreeReport> {
     let counts = Counts::default();
-    Job::run(options.common(), |job| copy(job, paths, options, &counts), |_, common| counts.report().with(&common))
+    Job::run(
+        options.common(),
+        |job| copy(job, paths, options, &counts),
+        |_, common| counts.report().with(&common),
+    )
 }
 
-fn copy(job: &Job<'_>, paths: [&Path; 2], options: &TreeOptions<'_>, counts: &Counts) -> Result<()> {
+fn copy(
+    job: &Job<'_>,
+    paths: [&Path; 2],
+    options: &TreeOptions<'_>,
+    counts: &Counts,
+) -> Result<()> {
     options.check()?;
     job.control.enter(Phase::Copy)?;
     let tree = Tree::new(job, paths, options, counts);
@@ -138,7 +147,12 @@ impl<'a> Tree<'a> {
     }
 
     /// Opens an entry of the source for reading.
-    fn open(&self, directory: BorrowedFd<'_>, name: &OsStr, mut flags: OFlags) -> sys::Result<OwnedFd> {
+    fn open(
+        &self,
+        directory: BorrowedFd<'_>,
+        name: &OsStr,
+        mut flags: OFlags,
+    ) -> sys::Result<OwnedFd> {
         flags.set(OFlags::NOFOLLOW, !self.options.follow_symlinks);
         // Marking each file as read would cost a write. Only its owner may skip that.
         if self.spares_atime.load(Ordering::Relaxed) {

@@ -23,13 +23,19 @@ pub(super) struct Roots {
 impl Roots {
     pub(super) fn open(tree: &Tree<'_>) -> Result<Self> {
         let (from, to) = (Name::Path(tree.source), Name::Path(tree.destination));
-        let source = sys::open(sys::CWD, tree.source.as_os_str(), DIRECTORY).during(Op::Open, from)?;
+        let source =
+            sys::open(sys::CWD, tree.source.as_os_str(), DIRECTORY).during(Op::Open, from)?;
         let source_side = Side::of(source.as_fd(), None, from)?;
 
         // With a slash at its end, a symlink would be followed.
         let path = tree.destination.as_os_str().as_bytes();
-        let trimmed = &path[..path.iter().rposition(|byte| *byte != b'/').map_or(0, |last| last + 1)];
-        let (parent, leaf) = split(if trimmed.is_empty() && !path.is_empty() { "/.".as_ref() } else { OsStr::from_bytes(trimmed) });
+        let trimmed =
+            &path[..path.iter().rposition(|byte| *byte != b'/').map_or(0, |last| last + 1)];
+        let (parent, leaf) = split(if trimmed.is_empty() && !path.is_empty() {
+            "/.".as_ref()
+        } else {
+            OsStr::from_bytes(trimmed)
+        });
         let parent = sys::open(sys::CWD, parent, PASS_THROUGH).during(Op::Create, to)?;
         let existing = sys::open(parent.as_fd(), leaf, PASS_THROUGH | OFlags::NOFOLLOW);
         if lies_within(existing.as_ref().unwrap_or(&parent).as_fd(), source_side.status.identity) {

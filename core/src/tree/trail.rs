@@ -26,7 +26,11 @@ impl Trail {
         self.0.push_back((directory.clone(), handles.clone()));
     }
 
-    pub(super) fn reach(&mut self, tree: &Tree<'_>, directory: &Arc<Directory>) -> Result<Arc<Handles>> {
+    pub(super) fn reach(
+        &mut self,
+        tree: &Tree<'_>,
+        directory: &Arc<Directory>,
+    ) -> Result<Arc<Handles>> {
         let open = lock(&directory.handles).upgrade();
         let handles = match open.or_else(|| self.climb(tree, directory)) {
             Some(handles) => handles,
@@ -62,7 +66,12 @@ fn descend(tree: &Tree<'_>, goal: &Directory) -> Result<Arc<Handles>> {
 }
 
 /// Opens a directory again on both sides, and makes sure that it is still the same one.
-fn step(tree: &Tree<'_>, from: &Handles, leaf: &OsStr, expected: &Directory) -> Result<Arc<Handles>> {
+fn step(
+    tree: &Tree<'_>,
+    from: &Handles,
+    leaf: &OsStr,
+    expected: &Directory,
+) -> Result<Arc<Handles>> {
     let verified = |opened: sys::Result<OwnedFd>, side: &Side, name: Name<'_>| {
         let fd = opened.during(Op::Open, name)?;
         if sys::status(fd.as_fd()).during(Op::Stat, name)?.identity != side.status.identity {
@@ -72,7 +81,8 @@ fn step(tree: &Tree<'_>, from: &Handles, leaf: &OsStr, expected: &Directory) -> 
         Ok(fd)
     };
     with_names(tree, &|| expected.path(), |[source, copy]| {
-        let source = verified(tree.open(from.source.as_fd(), leaf, DIRECTORY), &expected.source, source)?;
+        let source =
+            verified(tree.open(from.source.as_fd(), leaf, DIRECTORY), &expected.source, source)?;
         let opened = sys::open(from.copy.as_fd(), leaf, DIRECTORY | OFlags::NOFOLLOW);
         Ok(Arc::new(Handles { source, copy: verified(opened, &expected.copy, copy)? }))
     })

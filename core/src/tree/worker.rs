@@ -49,7 +49,9 @@ impl Task {
     fn split(&mut self) -> Option<Self> {
         let half = |entries: &mut VecDeque<_>| entries.split_off(entries.len() / 2);
         let work = match &mut self.work {
-            Work::Subdirectories(entries) if entries.len() > 1 => Work::Subdirectories(half(entries)),
+            Work::Subdirectories(entries) if entries.len() > 1 => {
+                Work::Subdirectories(half(entries))
+            }
             Work::Files(entries) if entries.len() > 1 => Work::Files(half(entries)),
             _ => return None,
         };
@@ -68,7 +70,11 @@ pub(super) struct Worker<'scope, 'a> {
 }
 
 impl<'scope, 'a> Worker<'scope, 'a> {
-    pub(super) fn new(tree: &'a Tree<'a>, scope: &'scope Scope<'scope, 'a>, caller: Caller<'a>) -> Self {
+    pub(super) fn new(
+        tree: &'a Tree<'a>,
+        scope: &'scope Scope<'scope, 'a>,
+        caller: Caller<'a>,
+    ) -> Self {
         Self { tree, scope, caller, tasks: VecDeque::new(), trail: Trail::default(), birth: None }
     }
 
@@ -120,7 +126,8 @@ impl<'scope, 'a> Worker<'scope, 'a> {
             Worker { tasks, trail, ..Worker::new(tree, scope, caller) }.run(Ok(()));
         };
         if tree.job.crew.hire(scope, &tree.job.control, true, work) {
-            let oldest = self.tasks.front_mut().and_then(Task::split).or_else(|| self.tasks.pop_front());
+            let oldest =
+                self.tasks.front_mut().and_then(Task::split).or_else(|| self.tasks.pop_front());
             let task = oldest.or_else(|| {
                 let (directory, files) = at_hand?;
                 Some(Task::new(directory, Work::Files(files.split_off(files.len() / 2))))
@@ -130,7 +137,11 @@ impl<'scope, 'a> Worker<'scope, 'a> {
         }
     }
 
-    fn enter_first(&mut self, parent: &Arc<Directory>, mut entries: VecDeque<Listed>) -> Result<()> {
+    fn enter_first(
+        &mut self,
+        parent: &Arc<Directory>,
+        mut entries: VecDeque<Listed>,
+    ) -> Result<()> {
         self.tree.job.control.checkpoint()?;
         let Some(first) = entries.pop_front() else { return Ok(()) };
         if !entries.is_empty() {
@@ -139,8 +150,10 @@ impl<'scope, 'a> Worker<'scope, 'a> {
         self.share(None);
         match self.make_subdirectory(parent, first) {
             Ok((directory, handles, is_new)) => {
-                let place = |it: &Directory| (it.source.status.identity.device, it.source.status.mount);
-                let stays_empty = self.tree.options.one_file_system && place(&directory) != place(parent);
+                let place =
+                    |it: &Directory| (it.source.status.identity.device, it.source.status.mount);
+                let stays_empty =
+                    self.tree.options.one_file_system && place(&directory) != place(parent);
                 self.open_up(&directory, &handles, !is_new, !stays_empty)
             }
             Err(error) => self.settle(Err(error)),
@@ -153,18 +166,27 @@ impl<'scope, 'a> Worker<'scope, 'a> {
         Listed { name, .. }: Listed,
     ) -> Result<(Arc<Directory>, Arc<Handles>, bool)> {
         let (tree, above) = (self.tree, self.trail.reach(self.tree, parent)?);
-        let (handles, sides, is_new) = with_names(tree, &|| parent.path().join(&*name), |[from, to]| {
-            let source = tree.open(above.source.as_fd(), &name, DIRECTORY).during(Op::Open, from)?;
-            let source_side = Side::of(source.as_fd(), Some(&parent.source), from)?;
-            parent.check_subdirectory(&source_side.status, from)?;
-            let (copy, is_new) = make_or_open(tree, above.copy.as_fd(), &name, tree.options.overwrite, to)?;
-            let copy_side = Side::of(copy.as_fd(), Some(&parent.copy), to)?;
-            let sources = parent.lineage().map(|it| &it.source).chain([&source_side]);
-            if !is_new && sources.into_iter().any(|it| it.status.identity == copy_side.status.identity) {
-                return Err(to.refused(Op::Create, ErrorKind::SameFile, "it is part of the source"));
-            }
-            Ok((Arc::new(Handles { source, copy }), [source_side, copy_side], is_new))
-        })?;
+        let (handles, sides, is_new) =
+            with_names(tree, &|| parent.path().join(&*name), |[from, to]| {
+                let source =
+                    tree.open(above.source.as_fd(), &name, DIRECTORY).during(Op::Open, from)?;
+                let source_side = Side::of(source.as_fd(), Some(&parent.source), from)?;
+                parent.check_subdirectory(&source_side.status, from)?;
+                let (copy, is_new) =
+                    make_or_open(tree, above.copy.as_fd(), &name, tree.options.overwrite, to)?;
+                let copy_side = Side::of(copy.as_fd(), Some(&parent.copy), to)?;
+                let sources = parent.lineage().map(|it| &it.source).chain([&source_side]);
+                if !is_new
+                    && sources.into_iter().any(|it| it.status.identity == copy_side.status.identity)
+                {
+                    return Err(to.refused(
+                        Op::Create,
+                        ErrorKind::SameFile,
+                        "it is part of the source",
+                    ));
+                }
+                Ok((Arc::new(Handles { source, copy }), [source_side, copy_side], is_new))
+            })?;
         Ok((Directory::begin(tree, Some((parent, name)), &handles, sides), handles, is_new))
     }
 
@@ -181,7 +203,12 @@ impl<'scope, 'a> Worker<'scope, 'a> {
             let entry = || directory.path();
             let on_error = |error: Error| self.caller.on_error(error.with_entry(entry()));
             with_names(self.tree, &entry, |[_, to]| {
-                self.tree.keep.disinherit(handles.copy.as_fd(), &directory.copy.status, to, &on_error)
+                self.tree.keep.disinherit(
+                    handles.copy.as_fd(),
+                    &directory.copy.status,
+                    to,
+                    &on_error,
+                )
             })?;
         }
         if is_filled {
@@ -231,7 +258,9 @@ impl<'scope, 'a> Worker<'scope, 'a> {
         if self.tree.options.filter.is_some() && !entries.is_empty() {
             let (path, mut answers) = (directory.path(), Vec::new());
             for some in entries.chunks(256) {
-                let asked = some.iter().map(|it| (path.join(&*it.name), it.kind.unwrap_or(EntryKind::File)));
+                let asked = some
+                    .iter()
+                    .map(|it| (path.join(&*it.name), it.kind.unwrap_or(EntryKind::File)));
                 answers.extend(self.caller.filter(asked.collect())?);
             }
             let mut answers = answers.into_iter();
@@ -243,15 +272,22 @@ impl<'scope, 'a> Worker<'scope, 'a> {
     }
 
     /// Copies entries that are not directories, with the next few already on their way from the disk.
-    fn copy_files(&mut self, directory: &Arc<Directory>, mut entries: VecDeque<Listed>) -> Result<()> {
+    fn copy_files(
+        &mut self,
+        directory: &Arc<Directory>,
+        mut entries: VecDeque<Listed>,
+    ) -> Result<()> {
         let (tree, mut ahead, mut bytes_ahead) = (self.tree, VecDeque::new(), 0);
         let handles = match self.trail.reach(tree, directory) {
             Ok(handles) => handles,
             Err(error) => return entries.iter().try_for_each(|_| self.settle(Err(error.clone()))),
         };
-        let length = |opened: &Option<Opened>| opened.as_ref().map_or(0, |it| it.status.length.min(BYTES_AHEAD));
+        let length = |opened: &Option<Opened>| {
+            opened.as_ref().map_or(0, |it| it.status.length.min(BYTES_AHEAD))
+        };
         loop {
-            let is_worth_sharing = entries.len() >= if bytes_ahead < BYTES_AHEAD { WORTH_A_THREAD } else { 1 };
+            let is_worth_sharing =
+                entries.len() >= if bytes_ahead < BYTES_AHEAD { WORTH_A_THREAD } else { 1 };
             self.share(is_worth_sharing.then_some((directory, &mut entries)));
             let has_room = ahead.len() < tree.lookahead && bytes_ahead < BYTES_AHEAD;
             tree.job.control.checkpoint()?;
@@ -259,7 +295,9 @@ impl<'scope, 'a> Worker<'scope, 'a> {
                 let opened = Opened::ahead(tree, &handles, &entry);
                 bytes_ahead += length(&opened);
                 ahead.push_back((entry, opened));
-            } else if let Some((entry, opened)) = ahead.pop_front().or_else(|| Some((entries.pop_front()?, None))) {
+            } else if let Some((entry, opened)) =
+                ahead.pop_front().or_else(|| Some((entries.pop_front()?, None)))
+            {
                 bytes_ahead -= length(&opened);
                 let copied = self.copy_entry(directory, &handles, &entry, opened);
                 self.settle(copied)?;
@@ -280,7 +318,9 @@ impl<'scope, 'a> Worker<'scope, 'a> {
                 }
                 let entry = || directory.path();
                 let on_error = |error: Error| self.caller.on_error(error.with_entry(entry()));
-                with_names(self.tree, &entry, |names| directory.finish(self.tree, &handles, names, &on_error))
+                with_names(self.tree, &entry, |names| {
+                    directory.finish(self.tree, &handles, names, &on_error)
+                })
             });
             self.settle(finished)?;
             let Some(parent) = directory.parent.clone() else { break };

@@ -17,7 +17,7 @@ export PATH := $(PATH):/usr/sbin:/sbin
 # Cargo already uses every core, and the steps of `test` build on one another.
 .NOTPARALLEL:
 .PHONY: all help demo install test lint lint-rust lint-scripts test-rust test-scenarios \
-	test-docs test-install test-bench bench venv clean need-build need-demo need-test need-bench
+	test-docs test-install test-bench bench venv clean need-build need-demo need-test need-stress need-bench
 
 include $(wildcard mk/*.mk)
 
@@ -68,7 +68,7 @@ bench: need-bench ## Run the benchmark: ROWS="image-* layers" RUNS=3 SCALE=1 BEN
 	@set -f; CARGO_TARGET_DIR="$(TARGET)" \
 		$(PYTHON) -m tests.bench --runs $(RUNS) --scale $(SCALE) $(BENCH_FLAGS) $(ROWS)
 
-need-build need-demo need-test need-bench:
+need-build need-demo need-test need-stress need-bench:
 	@CARGO="$(CARGO)" PYTHON="$(PYTHON)" scripts/need $(@:need-%=%)
 
 develop-python lint-python lint-scripts test-install test-bench: venv

@@ -9,7 +9,7 @@ FUZZ_TARGETS := map plan c_structs
 
 stress: stress-tests fuzz ## Run the long fault, kill and load tests, and fuzz (as root)
 
-stress-tests:
+stress-tests: need-test need-stress
 	HOLECOPY_STRESS=1 $(CARGO) test --locked -p holecopy-tests -- --nocapture
 
 # libFuzzer adds what it finds to the first directory, and only reads the seeds.

@@ -11,6 +11,8 @@ use crate::sys::{self, Errno, Node, Status};
 
 const ACCESS_ACL: &[u8] = b"system.posix_acl_access";
 const DEFAULT_ACL: &[u8] = b"system.posix_acl_default";
+/// XFS shows root each ACL a second time, in its own format. The ACL itself is what is copied.
+const XFS_ACL_PREFIX: &[u8] = b"trusted.SGI_ACL_";
 const SETUID: u32 = 0o4000;
 const SETGID: u32 = 0o2000;
 
@@ -104,7 +106,8 @@ impl<'a> Keep<'a> {
         if self.keeps(Preserve::XATTRS) {
             let list = self.settle(source.list_xattrs(), (Op::ListXattrs, name, None), on_error)?;
             let keys = list.iter().flat_map(|list| list.split(|byte| *byte == 0));
-            for key in keys.filter(|key| !key.is_empty() && self.keeps_xattr(key)) {
+            let keys = keys.filter(|key| !key.is_empty() && !key.starts_with(XFS_ACL_PREFIX));
+            for key in keys.filter(|key| self.keeps_xattr(key)) {
                 let value = source.get_xattr(key);
                 // It has been removed since it was listed.
                 if value != Err(Errno::NODATA) {

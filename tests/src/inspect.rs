@@ -172,7 +172,10 @@ pub fn assert_mentions(error: &Error, words: &[&str]) {
 /// What rsync finds different in content, kind, mode, owner, time, ACL, xattr or hard link.
 pub fn tree_differences(source: impl AsRef<Path>, copy: impl AsRef<Path>) -> String {
     let [source, copy] = [source.as_ref(), copy.as_ref()].map(|root| root.join(""));
-    run("rsync -niaHAXc --delete --numeric-ids --modify-window=-1", &[&source, &copy])
+    // XFS shows each ACL again as an xattr. A filter on xattrs replaces rsync's own, for `system`.
+    let skip = ["--filter=-x trusted.SGI_ACL_*", "--filter=-x system.*"];
+    let rsync = "rsync -niaHAXc --delete --numeric-ids --modify-window=-1";
+    run(rsync, &[&skip[0], &skip[1], &source, &copy])
 }
 
 #[track_caller]

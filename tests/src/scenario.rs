@@ -121,6 +121,7 @@ pub fn preallocate(file: &File, offset: u64, length: u64) {
 pub fn fill_up(directory: &Path, left: u64) {
     let ballast = File::create(directory.join("ballast")).unwrap();
     preallocate(&ballast, 0, (free_space(directory) - left) / MIB * MIB);
+    rustix::fs::syncfs(&ballast).unwrap();
 }
 
 /// Writes noise into an open file and into its model.

@@ -3,8 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Mutex, OnceLock};
-use std::thread::{self, Scope};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread::{self, Scope, ScopedJoinHandle};
 
 use super::WINDOW;
 use crate::control::{Control, lock};
@@ -61,23 +61,10 @@ impl Crew {
         self.working.fetch_sub(1, AcqRel);
     }
 
-    /// A scope for threads, which are told to stop if the caller's callback panics.
-    pub(crate) fn scope<'env, T>(
-        control: &Control<'_>,
-        lead: impl for<'scope> FnOnce(&'scope Scope<'scope, 'env>) -> T,
-    ) -> T {
-        thread::scope(|scope| {
-            catch_unwind(AssertUnwindSafe(|| lead(scope))).unwrap_or_else(|panic| {
-                control.stop();
-                std::panic::resume_unwind(panic)
-            })
-        })
-    }
-
     /// Starts `work` on a new thread, if there is a vacancy and the system has a thread to give.
     pub(crate) fn hire<'scope>(
         &'scope self,
-        scope: &'scope Scope<'scope, '_>,
+        threads: &Threads<'scope, '_>,
         control: &'scope Control<'_>,
         waits: bool,
         work: impl FnOnce() + Send + 'scope,
@@ -87,20 +74,20 @@ impl Crew {
         let Ok(others) = self.working.fetch_update(AcqRel, Acquire, take_seat) else {
             return false;
         };
-        let started = sys::spawn(scope, move || {
+        let started = threads.start(move || {
             if catch_unwind(AssertUnwindSafe(work)).is_err() {
                 self.panicked.store(true, Release);
                 control.stop();
             }
             self.leave();
         });
-        if started.is_some() {
+        if started {
             control.tally.workers.raise_to(others as u64 + 1);
         } else {
             self.leave();
             self.limit_to(others);
         }
-        started.is_some()
+        started
     }
 
     pub(super) fn has_panicked(&self) -> bool {
@@ -120,6 +107,40 @@ impl Crew {
     /// Whether any buffer exists, so that one will come back.
     pub(super) fn has_buffers(&self) -> bool {
         self.buffers.load(Acquire) > 0
+    }
+}
+
+/// Threads that may borrow from their caller, and that have all ended before it goes on.
+#[derive(Clone)]
+pub(crate) struct Threads<'scope, 'env> {
+    scope: &'scope Scope<'scope, 'env>,
+    started: Arc<Mutex<Vec<ScopedJoinHandle<'scope, ()>>>>,
+}
+
+impl<'env> Threads<'_, 'env> {
+    /// Runs `lead`. If it panics, as a caller's callback may, the threads are told to stop.
+    pub(crate) fn run(
+        control: &Control<'_>,
+        lead: impl for<'scope> FnOnce(&Threads<'scope, 'env>),
+    ) {
+        thread::scope(|scope| {
+            let threads = Threads { scope, started: Arc::default() };
+            let outcome = catch_unwind(AssertUnwindSafe(|| lead(&threads)));
+            if outcome.is_err() {
+                control.stop();
+            }
+            // The scope alone would not wait for them to leave this library's code.
+            std::iter::from_fn(|| lock(&threads.started).pop()).for_each(|it| _ = it.join());
+            outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        });
+    }
+}
+
+impl<'scope> Threads<'scope, '_> {
+    fn start(&self, work: impl FnOnce() + Send + 'scope) -> bool {
+        let ended: Vec<_> = lock(&self.started).extract_if(.., |it| it.is_finished()).collect();
+        ended.into_iter().for_each(|it| _ = it.join());
+        sys::spawn(self.scope, work).map(|it| lock(&self.started).push(it)).is_some()
     }
 }
 

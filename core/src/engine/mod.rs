@@ -13,7 +13,7 @@ mod writeback;
 use std::sync::Mutex;
 
 pub(crate) use clone::{RangeCloner, can_clone, clone_file};
-pub(crate) use crew::Crew;
+pub(crate) use crew::{Crew, Threads};
 pub(crate) use offload::Offload;
 pub(crate) use reader::Input;
 pub(crate) use sink::Sink;

@@ -173,6 +173,18 @@ fn read(
     let (file, needed) = (input.file, source.length as usize);
     let (mut done, mut is_direct) = (0, route == Route::Direct);
     job.control.tally.base_reads.add(input.is_base.into());
+    // btrfs turns a direct read into a cached one if the data is compressed, or if the buffer has
+    // never been touched.
+    let may_fall_back = is_direct && file.kind() == Kind::Btrfs;
+    if may_fall_back {
+        buffer.iter_mut().step_by(PAGE as usize).for_each(|byte| *byte = 0);
+    }
+    let drops_pages = route == Route::CacheAndDrop || may_fall_back && job.cache == Cache::Bypass;
+    let own = if is_direct { file.direct() } else { file.is_private().then(|| file.fd()) };
+    if let Some(fd) = own.filter(|_| drops_pages) {
+        // What is read ahead would look like another program's pages, and be left there.
+        sys::advise(fd, 0, 0, Advice::Random);
+    }
     while done < needed {
         job.control.checkpoint()?;
         let offset = source.offset + done as u64;
@@ -193,11 +205,7 @@ fn read(
             Err(errno) => return Err(file.name.failed(Op::Read, errno)),
         }
     }
-    if route == Route::CacheAndDrop {
-        if file.is_private() {
-            // What was read ahead would look like another program's pages, and be left there.
-            sys::advise(file.fd(), 0, 0, Advice::Random);
-        }
+    if drops_pages {
         sys::advise(file.fd(), source.offset, source.length, Advice::DontNeed);
     }
     Ok(())

@@ -1,13 +1,12 @@
 //! Runs windows. The thread that asks cuts them and works on them too, and hires help as it goes.
 
 use std::sync::OnceLock;
-use std::thread::Scope;
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, TrySendError, bounded};
 
 use super::reader::Reader;
 use super::sink::sift;
-use super::{Crew, Input, Job, Sink, WINDOW};
+use super::{Input, Job, Sink, Threads, WINDOW};
 use crate::control::{Meter, NAP};
 use crate::error::{Error, Op, Result};
 use crate::plan::{Origin, Piece, Window, Windows};
@@ -38,11 +37,11 @@ pub(crate) fn transfer(
 ) -> Result<()> {
     let (tasks, queue) = bounded(QUEUE);
     let shared = Shared { job, inputs, sink, meter, queue, failure: OnceLock::new() };
-    Crew::scope(&job.control, |scope| {
+    Threads::run(&job.control, |threads| {
         let (alive, gone) = bounded(0);
         let mut feed = Feed {
             shared: &shared,
-            scope,
+            threads: threads.clone(),
             windows: Windows::new(WINDOW.min(job.control.largest_step())),
             skipped: 0,
             submitted: 0,
@@ -106,7 +105,7 @@ impl Shared<'_> {
 /// Takes the pieces of a transfer, in the order of the destination.
 pub(crate) struct Feed<'scope, 'env> {
     shared: &'scope Shared<'scope>,
-    scope: &'scope Scope<'scope, 'env>,
+    threads: Threads<'scope, 'env>,
     windows: Windows,
     skipped: u64,
     submitted: u64,
@@ -168,7 +167,7 @@ impl Feed<'_, '_> {
         let waits = shared.sink.waits() || self.reader.as_ref().is_some_and(|it| it.has_waited);
         if crew.has_vacancy(waits) {
             let alive = self.alive.clone();
-            let hired = crew.hire(self.scope, control, waits, move || {
+            let hired = crew.hire(&self.threads, control, waits, move || {
                 shared.help();
                 drop(alive);
             });

@@ -126,7 +126,9 @@ impl Survey {
         let mut reason = flaw.describe(kind);
         let mut is_misleading = matches!(flaw, Flaw::Preallocated);
         let (accuracy, cursor) = match seeks.run_from(file, 0, &|| control.is_stopped()) {
-            Ok(first) if kind.is_believed() || first != Some(Extent::new(0, length)) => {
+            Ok(first)
+                if kind.is_believed() || length > 0 && first != Some(Extent::new(0, length)) =>
+            {
                 (Accuracy::Approximate, Cursor::Seeks(seeks))
             }
             Ok(_) | Err(Doubt::Unsupported) => (Accuracy::Unknown, Cursor::Whole),

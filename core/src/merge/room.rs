@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use crate::control::NAP;
 use crate::engine::Job;
-use crate::file::File;
+use crate::file::{File, Filesystem, Kind};
 use crate::publish::split;
 use crate::sys::{self, Errno, OFlags};
 
@@ -60,7 +60,12 @@ impl<'a> Room<'a> {
         let allocate = || {
             let flags = OFlags::WRONLY | OFlags::TMPFILE;
             let ballast = sys::create(directory, ".".as_ref(), flags, 0o600).ok()?;
-            sys::allocate(ballast.as_fd(), 0, bytes).ok().map(|()| ballast)
+            sys::allocate(ballast.as_fd(), 0, bytes).ok()?;
+            // btrfs counts new blocks as used only once it has committed them.
+            if Filesystem::of(directory).kind == Kind::Btrfs {
+                sys::sync_filesystem(ballast.as_fd()).ok()?;
+            }
+            Some(ballast)
         };
         // A merge that looks at the same moment, past the lock, shows in a second look.
         let ballast = has_free(bytes.saturating_add(spare)).then(allocate).flatten();

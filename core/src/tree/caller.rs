@@ -8,7 +8,7 @@ use super::Tree;
 use super::roots::Roots;
 use super::worker::Worker;
 use crate::control::NAP;
-use crate::engine::Crew;
+use crate::engine::Threads;
 use crate::error::{Error, ErrorKind, Result};
 use crate::options::{Entry, EntryKind, ErrorAction};
 
@@ -26,13 +26,16 @@ pub(super) struct Caller<'a> {
 /// Sees the tree copied. The calling thread works too, unless it must be free to answer others.
 pub(super) fn attend<'a>(tree: &'a Tree<'a>, roots: &'a Roots) {
     let (crew, control) = (&tree.job.crew, &tree.job.control);
-    Crew::scope(control, |scope| {
+    Threads::run(control, |threads| {
         let (questions, asked) = bounded(0);
         let caller = Caller { tree, questions, is_here: true };
-        let work_as = |caller| move || Worker::new(tree, scope, caller).start(roots);
+        let work_as = |caller| {
+            let worker = Worker::new(tree, threads.clone(), caller);
+            move || worker.start(roots)
+        };
         if caller.has_callbacks() && crew.size(true) > 1 {
             crew.leave();
-            if !crew.hire(scope, control, true, work_as(caller.for_another_thread())) {
+            if !crew.hire(threads, control, true, work_as(caller.for_another_thread())) {
                 work_as(caller.clone())();
             }
         } else {

@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 use std::os::fd::AsFd;
 use std::sync::Arc;
-use std::thread::Scope;
 
 use crossbeam_channel::bounded;
 
@@ -13,6 +12,7 @@ use super::directory::{DIRECTORY, Directory, Handles, Side, make_or_open, with_n
 use super::entries::{Birth, Opened};
 use super::roots::Roots;
 use super::trail::Trail;
+use crate::engine::Threads;
 use crate::error::{Context, Error, ErrorKind, Op, Result};
 use crate::options::EntryKind;
 use crate::sys::{self, Listed};
@@ -61,7 +61,7 @@ impl Task {
 
 pub(super) struct Worker<'scope, 'a> {
     pub tree: &'a Tree<'a>,
-    scope: &'scope Scope<'scope, 'a>,
+    threads: Threads<'scope, 'a>,
     pub caller: Caller<'a>,
     /// The worker takes from the back, and gives away from the front.
     tasks: VecDeque<Task>,
@@ -72,10 +72,10 @@ pub(super) struct Worker<'scope, 'a> {
 impl<'scope, 'a> Worker<'scope, 'a> {
     pub(super) fn new(
         tree: &'a Tree<'a>,
-        scope: &'scope Scope<'scope, 'a>,
+        threads: Threads<'scope, 'a>,
         caller: Caller<'a>,
     ) -> Self {
-        Self { tree, scope, caller, tasks: VecDeque::new(), trail: Trail::default(), birth: None }
+        Self { tree, threads, caller, tasks: VecDeque::new(), trail: Trail::default(), birth: None }
     }
 
     pub(super) fn start(mut self, roots: &Roots) {
@@ -114,18 +114,19 @@ impl<'scope, 'a> Worker<'scope, 'a> {
     /// Hands work to a new thread, if there is a vacancy: the oldest task, which is the largest, or
     /// else half of the files at hand.
     fn share(&mut self, at_hand: Option<(&Arc<Directory>, &mut VecDeque<Listed>)>) {
-        let (tree, scope) = (self.tree, self.scope);
+        let tree = self.tree;
         let has_work = !self.tasks.is_empty() || at_hand.is_some();
         if !has_work || !self.caller.allows_help() || !tree.job.crew.has_vacancy(true) {
             return;
         }
-        let ((give, take), caller) = (bounded(1), self.caller.for_another_thread());
-        let trail = self.trail.clone();
+        let mut helper = Self::new(tree, self.threads.clone(), self.caller.for_another_thread());
+        helper.trail = self.trail.clone();
+        let (give, take) = bounded(1);
         let work = move || {
-            let tasks = take.recv().into_iter().collect();
-            Worker { tasks, trail, ..Worker::new(tree, scope, caller) }.run(Ok(()));
+            helper.tasks.extend(take.recv());
+            helper.run(Ok(()));
         };
-        if tree.job.crew.hire(scope, &tree.job.control, true, work) {
+        if tree.job.crew.hire(&self.threads, &tree.job.control, true, work) {
             let oldest =
                 self.tasks.front_mut().and_then(Task::split).or_else(|| self.tasks.pop_front());
             let task = oldest.or_else(|| {

@@ -158,6 +158,11 @@ impl Scene {
         Self { seen: (self.seen.0.clone(), outputs.clone()), outputs, ..self.clone() }
     }
 
+    /// Where the job finds an input.
+    pub fn seen_input(&self, name: &str) -> PathBuf {
+        self.seen.0.join(name)
+    }
+
     pub fn result(&self) -> PathBuf {
         self.outputs.join("result")
     }
@@ -193,7 +198,7 @@ impl Scene {
 
     /// Opens what the job needs open. What is left makes no system call but the library's.
     pub fn prepare<'a>(&self, job: &'a Job) -> Box<dyn FnMut() -> Result<Done> + Send + 'a> {
-        let input = |name: &str| self.seen.0.join(name);
+        let input = |name: &str| self.seen_input(name);
         let (source, result) = (input("source"), self.seen.1.join("result"));
         let open =
             || (File::open(&source).unwrap(), File::options().write(true).open(&result).unwrap());

@@ -148,7 +148,10 @@ impl Resources {
         // A thread that has been joined stays listed until the kernel has reaped it.
         wait_until(|| Self::now().threads <= self.threads);
         let now = Self::now();
-        ensure!(now == self, "a leak: {now:?} after {self:?}");
+        ensure!(
+            now.descriptors == self.descriptors && now.threads <= self.threads,
+            "a leak: {now:?} after {self:?}"
+        );
         Ok(())
     }
 }

@@ -41,10 +41,13 @@ fn only_names(directory: &Path, known: &[&str], staging_too: bool) -> Verdict {
     Ok(())
 }
 
-fn same_metadata(source: &Path, copy: &Path) -> Verdict {
+/// `seen` is where the job read the source: the test filesystem shows no xattrs.
+fn same_metadata(source: &Path, seen: &Path, copy: &Path) -> Verdict {
+    let has_xattrs = source == seen;
     let describe = |path: &Path| {
         let (status, mut value) = (fs::symlink_metadata(path).unwrap(), [0; 16]);
         let xattr = rustix::fs::lgetxattr(path, XATTR, &mut value).map(|_| value);
+        let xattr = has_xattrs.then_some(xattr);
         (status.mode(), status.uid(), status.mtime(), status.mtime_nsec(), xattr)
     };
     let (wanted, found, name) = (describe(source), describe(copy), source.file_name().unwrap());
@@ -93,7 +96,11 @@ impl Scene {
                     return Ok(());
                 }
                 if job.value("preserve") == Some(Preserve::ALL) {
-                    same_metadata(&self.inputs.join("source"), &result)?;
+                    same_metadata(
+                        &self.inputs.join("source"),
+                        &self.seen_input("source"),
+                        &result,
+                    )?;
                 }
                 let is_new = matches!(operation, Operation::CopyFile | Operation::Merge);
                 ensure!(!is_new || mode_of(&result) == 0o654, "the mode was lost, uncounted");
@@ -117,7 +124,12 @@ impl Scene {
             let links = fs::metadata(root.join("hosts")).unwrap().nlink();
             ensure!(links == 2 || staging_too, "the hard link was lost, uncounted");
             for name in ["disk", "empty", "hosts", "link", "etc", "etc/hosts"] {
-                same_metadata(&self.inputs.join("tree").join(name), &root.join(name))?;
+                let entry = format!("tree/{name}");
+                same_metadata(
+                    &self.inputs.join(&entry),
+                    &self.seen_input(&entry),
+                    &root.join(name),
+                )?;
             }
         }
         Ok(())

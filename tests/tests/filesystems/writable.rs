@@ -1,6 +1,7 @@
 //! A filesystem as the destination, and then as the source.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use holecopy::*;
@@ -86,7 +87,8 @@ fn tree(fs: &Path, home: &Path) -> String {
     let (source, copy) = (home.join("tree"), fs.join("tree"));
     create_tree(&source);
     let skip_links = TreeOptions::new().sync(SyncMode::End).on_error(|error| {
-        assert_eq!(error.entry(), Some("link".as_ref()), "{error}");
+        // exfat-fuse answers "I/O error" where it means "not supported".
+        assert!(["link", "fifo"].map(Path::new).contains(&error.entry().unwrap()), "{error}");
         ErrorAction::Skip
     });
     let report = copy_tree(&source, &copy, &skip_links).unwrap();
@@ -109,7 +111,11 @@ fn tree(fs: &Path, home: &Path) -> String {
         (flagged(4, "tT"), "exact times"),
         (flagged(9, "a"), "ACLs"),
         (flagged(10, "x"), "xattrs"),
-        (flagged(0, "h"), "hard links"),
+        (
+            differences.contains("hf          ")
+                || fs::metadata(copy.join("twin")).unwrap().nlink() == 1,
+            "hard links",
+        ),
         (differences.contains("+ link"), "symlinks"),
         (differences.contains("+ fifo"), "FIFOs"),
     ];

@@ -121,12 +121,19 @@ fn a_diff_on_a_filesystem_without_page_sized_holes_needs_ranges() {
         (TMPFS.options("huge=always"), "huge"),
         (TMPFS.options("huge=within_size"), "huge"),
         (XFS.mkfs("-b size=16384"), "block"),
-        (EXT4.mkfs("-O bigalloc -C 65536"), ""),
     ] {
         on_each([kind], |fs| {
             assert_needs_ranges(&base, &third_pages().create(fs.join("diff")), cause)
         });
     }
+}
+
+#[test]
+fn ext4_with_large_clusters_still_maps_each_page() {
+    let fs = or_skip!(EXT4.mkfs("-O bigalloc -C 65536").mount());
+    let (base, diff) = base_and_diff(&fs, third_pages());
+    fs::read(&diff).unwrap();
+    assert_always_merges(&base, &[diff.diff()], defaults(), &base.merged(&diff));
 }
 
 #[test]
@@ -170,15 +177,15 @@ fn a_diff_with_no_hole_merges_unless_one_page_is_all_zero() {
 
 #[test]
 fn trust_diff_map_takes_the_seeks_of_an_unknown_filesystem() {
-    let fs = or_skip!(FUSE_OVERLAY.mount());
-    let (base, diff) = base_and_diff(&fs, third_pages().zeros(0, PAGE));
-    assert_needs_ranges(&base, &diff, "fuse");
-    assert_always_merges(
-        &base,
-        &[diff.diff()],
-        defaults().trust_diff_map(true),
-        &base.merged(&diff),
-    );
+    let (fs, store) = (or_skip!(EXT4.mount()), or_skip!(EXT4.mount()));
+    let base = Model::dense(LENGTH).create(fs.join("base"));
+    let model = third_pages();
+    model.create(store.join("diff"));
+    let image = or_skip!(Mount::packed(&store, "squashfs", "-b 4096"));
+    let diff = Sample { path: image.join("diff"), model };
+    assert_needs_ranges(&base, &diff, "squashfs");
+    let trusting = defaults().trust_diff_map(true);
+    assert_always_merges(&base, &[diff.diff()], trusting, &base.merged(&diff));
 }
 
 #[test]

@@ -110,7 +110,7 @@ fn real_trees_arrive() {
     let sources = if stress() {
         ["/usr/include", "/usr/share"]
     } else {
-        ["/usr/include/linux", "/usr/share/misc"]
+        ["/usr/include/linux", "/usr/share/perl5"]
     };
     for source in sources {
         let trees = Trees { source: source.into(), copy: fs.join("copy") };

@@ -558,10 +558,6 @@ typedef struct holecopy_merge_report {
     uint32_t size;
     // Why a faster path was not taken.
     holecopy_fallback fallback;
-    // RUNS or GRANULES; AUTO if the merge failed before it chose.
-    holecopy_strategy strategy;
-    // What decided the strategy.
-    holecopy_rule rule;
     // Bytes that now share their blocks with an input. A whole-file clone counts
     // the file's length.
     uint64_t bytes_cloned;
@@ -579,6 +575,10 @@ typedef struct holecopy_merge_report {
     uint64_t workers;
     // How long the call took, in nanoseconds.
     uint64_t elapsed_ns;
+    // RUNS or GRANULES; AUTO if the merge failed before it chose.
+    holecopy_strategy strategy;
+    // What decided the strategy.
+    holecopy_rule rule;
     // Unbroken stretches of changed bytes, with all diffs laid over one another.
     uint64_t runs;
     // The bytes in those runs: what RUNS lays over the base.

@@ -40,10 +40,6 @@ pub struct holecopy_merge_report {
     pub size: u32,
     /// Why a faster path was not taken.
     pub fallback: holecopy_fallback,
-    /// RUNS or GRANULES; AUTO if the merge failed before it chose.
-    pub strategy: holecopy_strategy,
-    /// What decided the strategy.
-    pub rule: holecopy_rule,
     /// Bytes that now share their blocks with an input. A whole-file clone counts
     /// the file's length.
     pub bytes_cloned: u64,
@@ -61,6 +57,10 @@ pub struct holecopy_merge_report {
     pub workers: u64,
     /// How long the call took, in nanoseconds.
     pub elapsed_ns: u64,
+    /// RUNS or GRANULES; AUTO if the merge failed before it chose.
+    pub strategy: holecopy_strategy,
+    /// What decided the strategy.
+    pub rule: holecopy_rule,
     /// Unbroken stretches of changed bytes, with all diffs laid over one another.
     pub runs: u64,
     /// The bytes in those runs: what RUNS lays over the base.

@@ -137,13 +137,16 @@ def copytree(
 
     # The original looks for a relative link's target in the working directory, and so it also
     # drops links that are sound.
-    def copy_unless_dangling(source: Any, destination: Any) -> None:
-        if os.path.exists(source) or not os.path.islink(source):
-            function(source, destination)
+    def ignore_dangling_too(directory: Any, names: list[Any]) -> set[Any]:
+        ignored = set(ignore(directory, names)) if ignore else set()
+        paths = {name: os.path.join(directory, name) for name in names}
+        return ignored | {
+            name for name, it in paths.items() if os.path.islink(it) and not os.path.exists(it)
+        }
 
-    each = copy_unless_dangling if ignore_dangling_symlinks else function
+    skip = ignore_dangling_too if ignore_dangling_symlinks and not symlinks else ignore
     walk: Callable[..., _Path] = _standard.copytree
-    return walk(src, dst, symlinks, ignore, each, dirs_exist_ok=dirs_exist_ok)
+    return walk(src, dst, symlinks, skip, function, dirs_exist_ok=dirs_exist_ok)
 
 
 def _suits_engine(src: AnyPath, dst: AnyPath) -> bool:

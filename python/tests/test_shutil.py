@@ -61,6 +61,15 @@ def entries():
         yield from (os.path.join(directory, name) for name in directories + files)
 
 
+def unlock(directory):
+    """Left to itself, the clean-up of older Pythons would chmod through symlinks."""
+    os.chmod(directory, 0o700)
+    with os.scandir(directory) as found:
+        for entry in found:
+            if entry.is_dir(follow_symlinks=False):
+                unlock(entry.path)
+
+
 def age():
     for name in entries():
         os.utime(name, ns=(THEN, THEN), follow_symlinks=False)
@@ -114,6 +123,7 @@ def compare(request, monkeypatch):
                 if request.param == "user":
                     stack.enter_context(as_ordinary_user())
                 monkeypatch.chdir(stack.enter_context(tempfile.TemporaryDirectory()))
+                stack.callback(unlock, ".")
                 prepare()
                 outcomes.append(outcome(case, module))
         assert outcomes[1] == outcomes[0]

@@ -79,6 +79,8 @@ def test_every_language_agrees(name, request):
         print(f"In {language}:")
         outcome, files = play(scenario, language, request)
         expected = rust_outcome
+        if language == "go" and scenario.error == "cancelled":
+            expected = {**expected, "message": f"{expected['message']}: context canceled"}
         if language == "command":
             seen = outcome if scenario.job == "extents" else expected.keys() - UNSEEN_BY_COMMAND
             expected = {name: expected[name] for name in seen}

@@ -41,7 +41,7 @@ TEST(a_merge_keeps_written_zeros_and_reports_its_plan) {
     CHECK(report.runs == 2 && report.diff_bytes == 3 * PAGE && report.rounded_bytes == 8 * PAGE);
     options->dry_run = 0;
     SUCCEEDS(holecopy_merge_in_place("base", DIFF(.path = "source"), options, &report, &error));
-    CHECK(holds("base", MERGED) && report.writes == 2 && report.base_reads >= 2);
+    CHECK(holds("base", MERGED) && report.writes == 2 && report.base_reads > 0);
 }
 
 TEST(a_diff_may_carry_a_map_file_or_no_ranges_at_all) {

@@ -646,7 +646,8 @@ holecopy_status holecopy_extents(const char *path,
                                  struct holecopy_error **error);
 
 // As holecopy_extents, for an open file. The stream has a descriptor of its own, so `fd` may be
-// closed at once. Its flags and its offset stay as they are.
+// closed at once. Its flags and its offset stay as they are. Freeing the stream closes that
+// descriptor, which, like any close, releases the process's fcntl record locks on the file.
 holecopy_status holecopy_extents_fd(int fd,
                                     const struct holecopy_extent *window,
                                     struct holecopy_extent_stream **stream,

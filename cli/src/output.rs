@@ -53,6 +53,8 @@ pub fn json(fields: &[(&str, ReportValue)], error: Option<&Error>) -> String {
             "errno": error.errno(),
             "operation": error.operation(),
             "path": error.path().map(escape),
+            "entry": error.entry().map(escape),
+            "xattr": error.xattr().map(escape),
             "message": error.to_string(),
         });
         ("error", object)

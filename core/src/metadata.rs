@@ -104,7 +104,11 @@ impl<'a> Keep<'a> {
     ) -> Result<Metadata> {
         let mut xattrs = Vec::new();
         if self.keeps(Preserve::XATTRS) {
-            let list = self.settle(source.list_xattrs(), (Op::ListXattrs, name, None), on_error)?;
+            let list = match source.list_xattrs() {
+                // It is the entry that is gone, not a piece of its metadata.
+                Err(errno @ Errno::NOENT) => return Err(name.failed(Op::ListXattrs, errno)),
+                list => self.settle(list, (Op::ListXattrs, name, None), on_error)?,
+            };
             let keys = list.iter().flat_map(|list| list.split(|byte| *byte == 0));
             let keys = keys.filter(|key| !key.is_empty() && !key.starts_with(XFS_ACL_PREFIX));
             for key in keys.filter(|key| self.keeps_xattr(key)) {

@@ -178,7 +178,7 @@ report! {
         excluded: u64,
         /// Entries that are missing because `on_error` skipped them, because they are special
         /// files that this user or filesystem cannot make, or because they were removed meanwhile
-        /// under `allow_changes`.
+        /// under `allow_changes` with no `on_error`.
         skipped: u64,
     }
 }

@@ -13,6 +13,8 @@ with open(sys.argv[1], "rb") as diff:
     for offset, length in extents:
         ranges.append(holecopy.Range(offset, end, length))
         end += length
+    if end == extents.file_length:
+        sys.exit(f"{diff.name} has no holes: they may have been filled on its way here")
     with open(sys.argv[2], "xb") as packed:
         holecopy.copy_ranges(diff, packed, ranges)
 

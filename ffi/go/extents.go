@@ -20,7 +20,8 @@ func Extents(ctx context.Context, path string, window *Extent) (*ExtentStream, e
 }
 
 // ExtentsFD is as Extents, for an open file. The stream has a descriptor of its own, so the file
-// may be closed at once. Its offset and flags stay as they are.
+// may be closed at once. Its offset and flags stay as they are. Closing the stream, like any close,
+// releases the process's fcntl record locks on the file.
 func ExtentsFD(ctx context.Context, file *os.File, window *Extent) (*ExtentStream, error) {
 	return newStream(ctx, window, func(s *ExtentStream) error { return s.openFile(file, window) })
 }

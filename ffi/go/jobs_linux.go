@@ -68,7 +68,7 @@ func copyTree(ctx context.Context, source, destination string, options *TreeOpti
 		Directories: int64(r.directories),
 		Symlinks:    int64(r.symlinks),
 		Hardlinks:   int64(r.hardlinks),
-		Fifos:       int64(r.fifos),
+		FIFOs:       int64(r.fifos),
 		Sockets:     int64(r.sockets),
 		Devices:     int64(r.devices),
 		Excluded:    int64(r.excluded),
@@ -124,7 +124,8 @@ func rangesFromBitmap(bitmap []byte, pageSize int64, packed bool) ([]Range, erro
 		count   C.size_t
 		failure *C.holecopy_error
 	)
-	bits, size := unsafe.Pointer(first(bitmap)), C.size_t(len(bitmap))
+	// A copy, since cgo would refuse bytes that lie in a struct beside a Go pointer.
+	bits, size := unsafe.Pointer(first(append([]byte(nil), bitmap...))), C.size_t(len(bitmap))
 	if C.holecopy_ranges_from_bitmap(bits, size, C.uint64_t(pageSize), flag(packed), &found, &count, &failure) != 0 {
 		return nil, takeError(failure)
 	}

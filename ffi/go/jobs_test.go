@@ -165,7 +165,7 @@ func TestCopyTreeCountsWhatItsFilterLetsThrough(t *testing.T) {
 	Must(t, err)
 	dir.Holds("copy/link0", sparse)
 	Equal(t, report, TreeReport{CopyReport: report.CopyReport,
-		Files: 1, Directories: 2, Symlinks: 4, Hardlinks: 3, Fifos: 2, Sockets: 1, Excluded: 1})
+		Files: 1, Directories: 2, Symlinks: 4, Hardlinks: 3, FIFOs: 2, Sockets: 1, Excluded: 1})
 	Equal(t, fmt.Sprint(kinds["sub"], kinds["sub/file"], kinds["link0"], kinds["pipe0"], kinds["socket"], len(kinds)),
 		"directory file symlink fifo socket 13")
 }
@@ -214,4 +214,14 @@ func TestAClosedStreamGivesNoMore(t *testing.T) {
 	Must(t, stream.Close())
 	Must(t, stream.Close())
 	Equal(t, stream.Next(), false)
+}
+
+func TestABitmapMayLieBesideAGoPointer(t *testing.T) {
+	guest := &struct {
+		dirty [1]byte
+		next  *int
+	}{[1]byte{1}, new(int)}
+	ranges, err := RangesFromBitmap(guest.dirty[:], Page, false)
+	Must(t, err)
+	Equal(t, len(ranges), 1)
 }

@@ -34,7 +34,7 @@ type TreeReport struct {
 	Directories int64 // the root among them
 	Symlinks    int64
 	Hardlinks   int64 // further names of an entry that was already copied
-	Fifos       int64
+	FIFOs       int64
 	Sockets     int64
 	Devices     int64
 	Excluded    int64 // left out by Filter; a directory counts once

@@ -76,7 +76,8 @@ pub unsafe extern "C" fn holecopy_extents(
 }
 
 /// As holecopy_extents, for an open file. The stream has a descriptor of its own, so `fd` may be
-/// closed at once. Its flags and its offset stay as they are.
+/// closed at once. Its flags and its offset stay as they are. Freeing the stream closes that
+/// descriptor, which, like any close, releases the process's fcntl record locks on the file.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn holecopy_extents_fd(
     fd: c_int,

@@ -72,7 +72,11 @@ impl Extents {
             if stream.fetched.is_empty() {
                 py.detach(|| stream.fetch());
             }
-            stream.fetched.pop_front()
+            // An error stays, for a caller that missed it and asks again.
+            match stream.fetched.front() {
+                Some(Err(error)) => Some(Err(error.clone())),
+                _ => stream.fetched.pop_front(),
+            }
         };
         match next.transpose().map_err(|error| self.names.raise(py, &error))? {
             Some(it) => python!(py, "_values", "Extent")?.call1((it.offset, it.length)).map(Some),

@@ -38,7 +38,7 @@ def text_of(pattern):
 
 
 def snake_case(name):
-    return re.sub(r"\B([A-Z])", r"_\1", name).lower()
+    return re.sub(r"(?<=[a-z])([A-Z])", r"_\1", name).lower()
 
 
 @pytest.fixture(scope="module")

@@ -47,7 +47,7 @@ fn a_failure_with_json_gives_the_report_and_the_error() {
     let message = "cannot open missing: No such file or directory";
     assert_eq!((ran.code, &ran.stderr), (Some(1), &format!("holecopy: {message}\n")));
     let error = json!({
-        "kind": "not_found", "errno": 2, "operation": "open", "path": "missing", "message": message,
+        "kind": "not_found", "errno": 2, "entry": null, "xattr": null, "operation": "open", "path": "missing", "message": message,
     });
     assert_eq!((&ran.json()["error"], &ran.json()["bytes_written"]), (&error, &json!(0)));
 }

@@ -33,6 +33,7 @@ pub(crate) struct Control<'a> {
     cancel: Option<&'a CancelToken>,
     stopped: AtomicBool,
     watcher: Option<Watcher<'a>>,
+    in_callback: AtomicBool,
     rate_limit: Option<u64>,
     /// The time since `started` at which the bytes so far are paid for.
     paid_until: Mutex<Duration>,
@@ -64,6 +65,7 @@ impl<'a> Control<'a> {
             cancel: options.cancel,
             stopped: AtomicBool::new(false),
             watcher,
+            in_callback: AtomicBool::new(false),
             rate_limit: options.rate_limit,
             paid_until: Mutex::default(),
         }
@@ -128,10 +130,23 @@ impl<'a> Control<'a> {
             let (done, files) = (self.tally.done.get(), self.tally.files.get());
             let total = shown.total.map(|total| total.max(done));
             drop(shown);
-            (watcher.callback)(&Progress { phase, done, total, files });
+            self.call_back(|| (watcher.callback)(&Progress { phase, done, total, files }));
             // Timed from here, a slow callback cannot take all of the job's time.
             lock(&watcher.shown).at = Instant::now();
         }
+    }
+
+    /// Runs one of the caller's callbacks.
+    pub(crate) fn call_back<T>(&self, callback: impl FnOnce() -> T) -> T {
+        self.in_callback.store(true, Ordering::Relaxed);
+        let answer = callback();
+        self.in_callback.store(false, Ordering::Relaxed);
+        answer
+    }
+
+    /// After a panic, whether it is the caller's own.
+    pub(crate) fn callback_panicked(&self) -> bool {
+        self.in_callback.load(Ordering::Relaxed)
     }
 
     /// Waits until the rate limit lets these bytes move. One tick's worth may move at once.

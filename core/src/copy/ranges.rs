@@ -49,7 +49,7 @@ pub(super) fn copy(
                 let edges = cloner.clone(range)?;
                 cloner.insist(&[])?;
                 // Only now, so that a clone which is demanded and refused changes nothing.
-                missing_end.take().map_or(Ok(()), |end| destination.resize(end))?;
+                missing_end.take().map_or(Ok(()), |end| destination.extend_to(end))?;
                 let left = edges.unwrap_or([range, Range::default()]);
                 meter.advance(range.length - left[0].length - left[1].length);
                 for part in left {

@@ -10,6 +10,7 @@ mod stream;
 mod transfer;
 mod writeback;
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Mutex;
 
 pub(crate) use clone::{RangeCloner, can_clone, clone_file};
@@ -41,7 +42,8 @@ pub(crate) struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    /// Runs `work`, and makes the report, which an error carries too.
+    /// Runs `work`, and makes the report, which an error carries too. Only a panic of the
+    /// caller's own callback goes any further.
     pub(crate) fn run<R: Into<AnyReport>>(
         options: Common<'a>,
         work: impl FnOnce(&Self) -> Result<()>,
@@ -55,12 +57,11 @@ impl<'a> Job<'a> {
             refusals: Mutex::default(),
             dirty: Counter::default(),
         };
-        let mut result = work(&job);
-        if job.crew.has_panicked() {
-            result = Err(Error::internal("a worker has panicked"));
-        } else if result.is_ok() {
-            job.control.finish();
-        }
+        let result = match catch_unwind(AssertUnwindSafe(|| work(&job))) {
+            Err(panic) if job.control.callback_panicked() => resume_unwind(panic),
+            Ok(result) if !job.crew.has_panicked() => result.map(|()| job.control.finish()),
+            _ => Err(Error::internal("the job has panicked")),
+        };
         let report = report(&job, job.control.report());
         match result {
             Ok(()) => Ok(report),

@@ -44,7 +44,7 @@ pub(crate) fn stream(
         meter.advance(bytes.len() as u64);
         at += bytes.len() as u64;
         // A file that grows is not chased.
-        if at >= length && is_sized || at > length && source.check_unchanged().is_err() {
+        if at >= length && is_sized || at > length && source.status_now()?.length != length {
             break;
         }
     }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::WINDOW;
 use crate::control::lock;
@@ -22,17 +23,24 @@ struct Ledger {
 pub(super) struct Writeback<'a> {
     file: &'a File<'a>,
     drops_pages: bool,
+    /// One range can be written back by itself. On an overlay that call does nothing.
+    by_range: AtomicBool,
     ledger: Mutex<Ledger>,
 }
 
 impl<'a> Writeback<'a> {
     pub(super) fn new(file: &'a File<'a>, drops_pages: bool) -> Self {
-        Self { file, drops_pages, ledger: Mutex::default() }
+        let by_range = (file.kind() != Kind::Overlay).into();
+        Self { file, drops_pages, by_range, ledger: Mutex::default() }
     }
 
     /// Sends what was written within a range to the disk, and waits for older ranges.
     pub(super) fn send(&self, range: Extent, bytes: u64) -> Result<()> {
-        self.write_back(range, false)?;
+        match self.write_back(range, false) {
+            // Only this call tells: one that waits may be passing on a server's answer to a write.
+            Err(errno) if sys::is_missing(errno) => self.by_range.store(false, Ordering::Relaxed),
+            result => result.during(Op::Write, self.file.name)?,
+        }
         let mut ledger = lock(&self.ledger);
         ledger.ranges.push_back((range, bytes));
         ledger.bytes += bytes;
@@ -57,7 +65,9 @@ impl<'a> Writeback<'a> {
             ledger.bytes -= bytes;
             drop(ledger);
             let mut clean = vec![range];
-            if !self.write_back(range, true)? {
+            if self.by_range.load(Ordering::Relaxed) {
+                self.write_back(range, true).during(Op::Write, self.file.name)?;
+            } else {
                 let ledger = std::mem::take(&mut *lock(&self.ledger));
                 clean.extend(ledger.ranges.iter().map(|(range, _)| range));
                 sys::sync_data(self.file.fd()).during(Op::Sync, self.file.name)?;
@@ -71,15 +81,7 @@ impl<'a> Writeback<'a> {
         }
     }
 
-    /// Gives `false` if there is no way to write back one range.
-    fn write_back(&self, range: Extent, wait: bool) -> Result<bool> {
-        // On an overlay the call succeeds, and does nothing.
-        if self.file.kind() == Kind::Overlay {
-            return Ok(false);
-        }
-        match sys::write_back(self.file.fd(), range.offset, range.length, wait) {
-            Err(errno) if sys::is_missing(errno) => Ok(false),
-            result => result.map(|()| true).during(Op::Write, self.file.name),
-        }
+    fn write_back(&self, range: Extent, wait: bool) -> sys::Result<()> {
+        sys::write_back(self.file.fd(), range.offset, range.length, wait)
     }
 }

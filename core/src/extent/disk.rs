@@ -66,16 +66,16 @@ impl Disk {
     }
 }
 
-/// Whether the file is known to have no hole and to share no block, so that rewriting any part of
-/// it takes no more space.
-pub(crate) fn owns_every_block(file: &File<'_>, stop: &dyn Fn() -> bool) -> bool {
+/// Whether every block of the file is known to be written and to be its own, so that rewriting any
+/// part of it takes no more space, and leaves its map as it is.
+pub(crate) fn owns_every_block(file: &File<'_>, sync: bool, stop: &dyn Fn() -> bool) -> bool {
     let length = file.status.length;
     match file.kind() {
         Kind::Tmpfs => file.status.allocated >= length,
         Kind::Ext4 | Kind::Xfs | Kind::Btrfs | Kind::Overlay => {
-            let (mut disk, mut at) = (Disk::new(0, length, false), 0);
+            let (mut disk, mut at) = (Disk::new(0, length, sync), 0);
             while let (false, Ok(Some(extent))) = (stop(), disk.next(file)) {
-                if extent.offset > at || extent.is_shared() {
+                if extent.offset > at || extent.is_shared() || extent.is_unwritten() {
                     break;
                 }
                 at += extent.length;

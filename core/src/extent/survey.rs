@@ -12,7 +12,8 @@ use crate::sys::{self, Errno};
 named_enum! {
     /// How far a map can be trusted.
     pub enum Accuracy as "an accuracy" {
-        /// The runs are the pages that were written, to 4 KiB. A merge takes this map.
+        /// The runs are the pages that were written, to 4 KiB. If one run is the whole file, a merge
+        /// still refuses it for a page of zeros: its holes have probably been filled.
         Exact = "exact",
         /// The runs may include pages that were never written, or lack pages of zeros.
         Approximate = "approximate",
@@ -73,12 +74,16 @@ impl Flaw {
 }
 
 fn flaw_of(file: &File<'_>, control: &Control<'_>) -> Result<Option<Flaw>> {
+    let mut block_size = file.filesystem.block_size;
     let fills_gaps = match file.kind() {
         Kind::Tmpfs => return Ok((file.status.io_size > PAGE).then_some(Flaw::HugePages)),
         Kind::Ext4 => true,
         Kind::Xfs | Kind::Btrfs => false,
         Kind::Overlay => {
             let layers = overlay_layers(&file.status);
+            let on_disks = layers.iter().flatten().filter(|it| it.kind.is_disk());
+            block_size = on_disks.map(|it| it.block_size).fold(block_size, u64::max);
+            let layers: Vec<_> = layers.iter().map(|layer| layer.map(|it| it.kind)).collect();
             // A file that lies on one of these two gives itself away: they have no FIEMAP.
             let is_harmless = |it: &Kind| matches!(it, Kind::Tmpfs | Kind::Other("squashfs"));
             match layers.iter().flatten().find(|it| !it.is_disk() && !is_harmless(it)) {
@@ -88,8 +93,8 @@ fn flaw_of(file: &File<'_>, control: &Control<'_>) -> Result<Option<Flaw>> {
         }
         foreign => return Ok(Some(Flaw::Foreign(foreign))),
     };
-    if file.filesystem.block_size > PAGE {
-        return Ok(Some(Flaw::LargeBlocks(file.filesystem.block_size)));
+    if block_size > PAGE {
+        return Ok(Some(Flaw::LargeBlocks(block_size)));
     } else if file.status.is_dax {
         return Ok(Some(Flaw::Dax));
     }

@@ -99,12 +99,15 @@ pub(crate) struct Filesystem {
     pub block_size: u64,
 }
 
+impl From<sys::Volume> for Filesystem {
+    fn from(volume: sys::Volume) -> Self {
+        Self { kind: Kind::of(volume.magic), block_size: volume.block_size.max(512) }
+    }
+}
+
 impl Filesystem {
     pub(crate) fn of(fd: BorrowedFd<'_>) -> Self {
-        match sys::volume(fd) {
-            Ok(it) => Self { kind: Kind::of(it.magic), block_size: it.block_size.max(512) },
-            Err(_) => Self { kind: Kind::Unknown, block_size: PAGE },
-        }
+        sys::volume(fd).map_or(Self { kind: Kind::Unknown, block_size: PAGE }, Self::from)
     }
 
     /// Whether this file's data may be compressed, which direct writes would prevent.
@@ -119,17 +122,17 @@ impl Filesystem {
 
 /// The filesystems under the overlay that holds this file. One that is out of sight, as from inside
 /// a container, is `None`.
-pub(crate) fn overlay_layers(file: &Status) -> Vec<Option<Kind>> {
+pub(crate) fn overlay_layers(file: &Status) -> Vec<Option<Filesystem>> {
     let options = file.mount.and_then(sys::mount_options).unwrap_or_default();
     let paths = options
         .iter()
         .filter_map(|option| option.split_once('='))
         .filter(|(key, _)| matches!(*key, "lowerdir" | "lowerdir+" | "datadir+" | "upperdir"))
         .flat_map(|(_, paths)| paths.split(':').filter(|path| !path.is_empty()).map(Path::new));
-    let kind = |path: &Path| {
+    let filesystem = |path: &Path| {
         let volume = path.is_absolute().then(|| sys::volume_at(path).ok())??;
-        Some(Kind::of(volume.magic)).filter(|kind| *kind != Kind::Overlay)
+        Some(Filesystem::from(volume)).filter(|it| it.kind != Kind::Overlay)
     };
-    let layers: Vec<_> = paths.map(kind).collect();
+    let layers: Vec<_> = paths.map(filesystem).collect();
     if layers.is_empty() { vec![None] } else { layers }
 }

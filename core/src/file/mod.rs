@@ -91,7 +91,7 @@ impl<'a> File<'a> {
         // Merely opening a device can act on it, so look first.
         let seen = sys::status_at(sys::CWD, path.as_os_str(), true).during(Op::Open, name)?;
         require_regular(&seen, Op::Open, name)?;
-        let fd = sys::open_regular(sys::CWD, path.as_os_str(), access).during(Op::Open, name)?;
+        let fd = sys::open_promptly(sys::CWD, path.as_os_str(), access).during(Op::Open, name)?;
         let status = sys::status(fd.as_fd()).during(Op::Stat, name)?;
         require_regular(&status, Op::Open, name)?;
         let filesystem = Filesystem::of(fd.as_fd());
@@ -101,12 +101,15 @@ impl<'a> File<'a> {
     /// Takes a caller's descriptor for reading or for writing. Its offset and flags end as they were.
     pub(crate) fn borrow(fd: BorrowedFd<'a>, access: OFlags, name: Name<'a>) -> Result<Self> {
         let op = if access == OFlags::RDONLY { Op::Read } else { Op::Write };
-        let flags = sys::flags(fd).during(op, name)?;
-        let status = sys::status(fd).during(Op::Stat, name)?;
-        require_regular(&status, op, name)?;
         let refuse = |cause, errno| {
             Err(name.refused(op, ErrorKind::InvalidArgument, cause).with_errno(errno))
         };
+        let flags = match sys::flags(fd) {
+            Err(Errno::BADF) => return refuse("its descriptor is not open", Errno::BADF),
+            flags => flags.during(op, name)?,
+        };
+        let status = sys::status(fd).during(Op::Stat, name)?;
+        require_regular(&status, op, name)?;
         if flags.contains(OFlags::PATH)
             || ![access, OFlags::RDWR].contains(&(flags & OFlags::ACCMODE))
         {
@@ -156,8 +159,8 @@ impl<'a> File<'a> {
     }
 
     fn reopen(&self, flags: OFlags) -> Option<OwnedFd> {
-        // Closing any descriptor of a file drops the record locks that this process has on it.
-        if !self.is_private() && sys::has_record_locks(self.fd()) != Ok(false) {
+        // Opening a file would break the caller's lease, and closing it would drop its record locks.
+        if !self.is_private() && sys::is_locked(self.fd()) != Ok(false) {
             return None;
         }
         sys::reopen(self.fd(), self.access | flags).ok()
@@ -210,6 +213,15 @@ impl<'a> File<'a> {
 
     pub(crate) fn resize(&self, length: u64) -> Result<()> {
         sys::resize(self.fd(), length).during(Op::Resize, self.name)
+    }
+
+    /// Makes the file at least this long, by writing over the byte that ends there. `ftruncate`
+    /// could cut off what another caller has just written further on.
+    pub(crate) fn extend_to(&self, length: u64) -> Result<()> {
+        if self.status_now()?.length < length {
+            sys::write_at(self.fd(), &[0], length - 1).during(Op::Resize, self.name)?;
+        }
+        Ok(())
     }
 
     /// Fails if the length or the time of the last write is not what it was at the start.

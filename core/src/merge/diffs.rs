@@ -5,7 +5,7 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::Path;
 
-use crate::control::{Control, Phase};
+use crate::control::{Control, NAP, Phase};
 use crate::engine::Job;
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::extent::{Bounds, Survey, read_map};
@@ -15,8 +15,8 @@ use crate::plan::Layers;
 use crate::range::{Diff, Range, check_ranges};
 use crate::sys::{self, OFlags};
 
-const WAY_OUT: &str =
-    "save the map where the diff was made (holecopy map --json) and pass it with --ranges";
+const WAY_OUT: &str = "save the map where the diff was made (holecopy map --json) and pass it \
+     with --ranges, or as the diff's map_file";
 
 pub(super) struct Diffs<'a> {
     given: &'a [Diff],
@@ -86,14 +86,23 @@ fn saved(path: &Path, bounds: Bounds, control: &Control<'_>) -> Result<Vec<Range
 
     impl io::Read for Stream<'_> {
         fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-            self.2.checkpoint()?;
-            Ok(sys::read(self.0, buffer).during(Op::ReadMap, self.1)?)
+            let Self(fd, name, control) = *self;
+            loop {
+                control.checkpoint()?;
+                if sys::await_input(fd, NAP).during(Op::ReadMap, name)? {
+                    match sys::read(fd, buffer) {
+                        Err(sys::Errno::AGAIN) => {}
+                        result => return Ok(result.during(Op::ReadMap, name)?),
+                    }
+                }
+            }
         }
     }
 
-    // It is read once from its start, so it may be a pipe.
+    // It is read once from its start, so it may be a pipe, which must not hold up a cancel.
     let name = Name::Path(path);
-    let fd = sys::open(sys::CWD, path.as_os_str(), OFlags::RDONLY).during(Op::Open, name)?;
+    let fd =
+        sys::open_promptly(sys::CWD, path.as_os_str(), OFlags::RDONLY).during(Op::Open, name)?;
     read_map(Stream(fd.as_fd(), name, control), name, bounds)
 }
 

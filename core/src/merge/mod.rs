@@ -148,7 +148,10 @@ fn in_place(
     let directory = room::directory_of(path, &base);
     let mut room = Room::new(job, directory.as_ref().map(AsFd::as_fd), options.dry_run);
     let grows = merge.length > base.status.length;
-    let is_free = || !grows && owns_every_block(&base, &|| job.control.checkpoint().is_err());
+    let is_free = || {
+        !grows
+            && owns_every_block(&base, is_durable(options), &|| job.control.checkpoint().is_err())
+    };
     merge.choose(|| if is_free() { Cost::Time } else { Cost::Space }, &mut room);
     if options.dry_run {
         return job.control.checkpoint();

@@ -17,6 +17,9 @@ use crate::sys::{self, Errno, OFlags};
 /// Any program may hold a lock on a directory, and for any time.
 const PATIENCE: Duration = Duration::from_secs(2);
 
+/// On tmpfs, allocating takes as long as writing, and must not hold up a cancel.
+const STEP: u64 = 128 << 20;
+
 const READ_DIRECTORY: OFlags = OFlags::RDONLY.union(OFlags::DIRECTORY);
 
 /// The directory that names a file, if it is on the file's filesystem.
@@ -60,7 +63,10 @@ impl<'a> Room<'a> {
         let allocate = || {
             let flags = OFlags::WRONLY | OFlags::TMPFILE;
             let ballast = sys::create(directory, ".".as_ref(), flags, 0o600).ok()?;
-            sys::allocate(ballast.as_fd(), 0, bytes).ok()?;
+            for at in (0..bytes).step_by(STEP as usize) {
+                self.job.control.checkpoint().ok()?;
+                sys::allocate(ballast.as_fd(), at, STEP.min(bytes - at)).ok()?;
+            }
             // btrfs counts new blocks as used only once it has committed them.
             if Filesystem::of(directory).kind == Kind::Btrfs {
                 sys::sync_filesystem(ballast.as_fd()).ok()?;

@@ -29,8 +29,12 @@ impl Buffer {
             mm::mmap_anonymous(std::ptr::null_mut(), mapped, access, MapFlags::PRIVATE)
         })?;
         let lead = mapping.addr().next_multiple_of(HUGE_PAGE) - mapping.addr();
-        // SAFETY: the range is the new mapping, and this advice changes none of its contents.
-        let _ = call("madvise", || unsafe { mm::madvise(mapping, mapped, Advice::LinuxHugepage) });
+        // On older kernels, a fork during a direct read would leave the data in the child's pages.
+        for advice in [Advice::LinuxHugepage, Advice::LinuxDontFork] {
+            // SAFETY: the range is the new mapping, whose contents this does not change. A child
+            // that lacks it has no use for it: the job stays behind in the parent.
+            let _ = call("madvise", || unsafe { mm::madvise(mapping, mapped, advice) });
+        }
         Ok(Self { mapping, lead, length })
     }
 

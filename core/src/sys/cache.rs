@@ -28,7 +28,8 @@ pub(crate) fn cached_bytes(fd: BorrowedFd<'_>, offset: u64, length: u64) -> Resu
             libc::syscall(SYS_CACHESTAT, fd.as_raw_fd(), range.as_ptr(), counts.as_mut_ptr(), 0)
         })
     })?;
-    Ok(counts[0].saturating_mul(rustix::param::page_size() as u64))
+    // SAFETY: the call takes only an integer.
+    Ok(counts[0].saturating_mul(unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64))
 }
 
 /// Whether the byte at `offset` can be read without waiting for the disk.

@@ -1,7 +1,9 @@
 //! Reading, writing, seeking, sizing and syncing.
 
 use std::os::fd::BorrowedFd;
+use std::time::Duration;
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::FallocateFlags;
 pub(crate) use rustix::fs::SeekFrom;
 
@@ -9,6 +11,12 @@ use super::{Result, call, transfer};
 
 pub(crate) fn read(fd: BorrowedFd<'_>, buffer: &mut [u8]) -> Result<usize> {
     transfer("read", buffer.len(), |length| rustix::io::read(fd, &mut buffer[..length]))
+}
+
+/// Waits a while for a pipe to have data or to end, and says whether it has.
+pub(crate) fn await_input(fd: BorrowedFd<'_>, patience: Duration) -> Result<bool> {
+    let timeout = Timespec { tv_sec: 0, tv_nsec: patience.subsec_nanos() as _ };
+    call("ppoll", || poll(&mut [PollFd::new(&fd, PollFlags::IN)], Some(&timeout))).map(|it| it > 0)
 }
 
 pub(crate) fn read_at(fd: BorrowedFd<'_>, buffer: &mut [u8], offset: u64) -> Result<usize> {

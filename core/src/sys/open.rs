@@ -27,8 +27,8 @@ pub(crate) fn create(
     call(label, || rustix::fs::openat(directory, name, flags, Mode::from_raw_mode(mode)))
 }
 
-/// Opens what should be a regular file, without waiting if it turns out to be a FIFO.
-pub(crate) fn open_regular(
+/// Opens a file, without waiting for a writer if it is a FIFO.
+pub(crate) fn open_promptly(
     directory: BorrowedFd<'_>,
     name: &OsStr,
     flags: OFlags,
@@ -71,10 +71,15 @@ pub(crate) fn set_flags(fd: BorrowedFd<'_>, flags: OFlags) -> Result<()> {
     call("fcntl", || rustix::fs::fcntl_setfl(fd, flags))
 }
 
-/// Whether any process, this one included, has a record lock on the file.
+/// Whether this descriptor has a lease, or any process, this one included, has a record lock.
 #[allow(unsafe_code)]
-pub(crate) fn has_record_locks(fd: BorrowedFd<'_>) -> Result<bool> {
+pub(crate) fn is_locked(fd: BorrowedFd<'_>) -> Result<bool> {
     call("fcntl", || {
+        // SAFETY: this command takes no argument.
+        let lease = unsafe { libc::fcntl(fd.as_raw_fd(), libc::F_GETLEASE) };
+        if matches!(lease, libc::F_RDLCK | libc::F_WRLCK) {
+            return Ok(true);
+        }
         // SAFETY: `flock` holds only integers. Zeros ask about the whole file.
         let mut lock: libc::flock = unsafe { std::mem::zeroed() };
         lock.l_type = libc::F_WRLCK as _;

@@ -84,11 +84,9 @@ impl<'a> Caller<'a> {
         self.ask(move || {
             let keeps = |(path, kind): &(PathBuf, EntryKind)| {
                 tree.job.control.checkpoint()?;
-                Ok(tree
-                    .options
-                    .filter
-                    .as_ref()
-                    .is_none_or(|filter| filter(&Entry { path, kind: *kind })))
+                Ok(tree.options.filter.as_ref().is_none_or(|filter| {
+                    tree.job.control.call_back(|| filter(&Entry { path, kind: *kind }))
+                }))
             };
             entries.iter().map(keeps).collect()
         })
@@ -104,7 +102,7 @@ impl<'a> Caller<'a> {
                 .on_error
                 .as_ref()
                 .filter(|_| may_skip)
-                .map(|on_error| on_error(&error))
+                .map(|on_error| tree.job.control.call_back(|| on_error(&error)))
             {
                 Some(ErrorAction::Skip) => Ok(()),
                 _ => {

@@ -92,7 +92,7 @@ impl Worker<'_, '_> {
             };
 
             let is_linked = status.links > 1 && tree.keep.keeps(Preserve::HARDLINKS);
-            let slot = is_linked.then(|| tree.links.slot(status.identity));
+            let slot = is_linked.then(|| tree.links.slot(&status));
             let mut first = slot.as_ref().map(|it| take_turn(it, &tree.job.control)).transpose()?;
             if let Some(Some((home, name))) = first.as_deref() {
                 let home = self.trail.reach(tree, home);
@@ -143,6 +143,14 @@ impl<'a> Place<'a> {
     /// Links to the copy of an inode. Gives `false` if the entry is to be copied instead.
     fn link(&self, first: Result<(BorrowedFd<'_>, &OsStr), &Error>) -> Result<bool> {
         let linked = match first {
+            // Its directory has been moved or removed in the source, which is allowed.
+            Err(error)
+                if self.tree.options.allow_changes
+                    && matches!(error.kind(), ErrorKind::NotFound | ErrorKind::SourceChanged) =>
+            {
+                self.tree.job.control.tally.metadata_skipped.add(1);
+                return Ok(false);
+            }
             Ok(first) => self.create(|name| sys::link(first, (self.copy, name)))?,
             Err(error) => Err(Errno::from_raw_os_error(error.errno())),
         };

@@ -156,12 +156,12 @@ impl<'a> Tree<'a> {
         flags.set(OFlags::NOFOLLOW, !self.options.follow_symlinks);
         // Marking each file as read would cost a write. Only its owner may skip that.
         if self.spares_atime.load(Ordering::Relaxed) {
-            match sys::open_regular(directory, name, flags | OFlags::NOATIME) {
+            match sys::open_promptly(directory, name, flags | OFlags::NOATIME) {
                 Err(Errno::PERM) => self.spares_atime.store(false, Ordering::Relaxed),
                 result => return result,
             }
         }
-        sys::open_regular(directory, name, flags)
+        sys::open_promptly(directory, name, flags)
     }
 }
 

@@ -101,10 +101,13 @@ impl<'scope, 'a> Worker<'scope, 'a> {
     /// Goes on without an entry that has failed, if the caller says so.
     fn settle(&self, result: Result<()>) -> Result<()> {
         let Err(error) = result else { return Ok(()) };
-        let is_of_source = error.path().is_some_and(|path| path.starts_with(self.tree.source));
-        let has_vanished = error.kind() == ErrorKind::NotFound && is_of_source;
-        let options = self.tree.options;
-        if !(has_vanished && options.allow_changes && !options.follow_symlinks) {
+        let (options, source) =
+            (self.tree.options, error.entry().map(|it| self.tree.source.join(it)));
+        let has_vanished = error.kind() == ErrorKind::NotFound && error.path() == source.as_deref();
+        // Where links are followed, it may be one that dangles.
+        let may_vanish =
+            options.allow_changes && !options.follow_symlinks && options.on_error.is_none();
+        if !(has_vanished && may_vanish) {
             self.caller.on_error(error)?;
         }
         self.tree.counts.skipped.add(1);
@@ -151,14 +154,17 @@ impl<'scope, 'a> Worker<'scope, 'a> {
         self.share(None);
         match self.make_subdirectory(parent, first) {
             Ok((directory, handles, is_new)) => {
-                let place =
-                    |it: &Directory| (it.source.status.identity.device, it.source.status.mount);
-                let stays_empty =
-                    self.tree.options.one_file_system && place(&directory) != place(parent);
+                let stays_empty = self.stops_at(parent, &directory.source);
                 self.open_up(&directory, &handles, !is_new, !stays_empty)
             }
             Err(error) => self.settle(Err(error)),
         }
+    }
+
+    /// Whether a subdirectory is on another filesystem or mount, and is to be copied empty.
+    fn stops_at(&self, parent: &Directory, source: &Side) -> bool {
+        let place = |side: &Side| (side.status.identity.device, side.status.mount);
+        self.tree.options.one_file_system && place(source) != place(&parent.source)
     }
 
     fn make_subdirectory(
@@ -172,7 +178,9 @@ impl<'scope, 'a> Worker<'scope, 'a> {
                 let source =
                     tree.open(above.source.as_fd(), &name, DIRECTORY).during(Op::Open, from)?;
                 let source_side = Side::of(source.as_fd(), Some(&parent.source), from)?;
-                parent.check_subdirectory(&source_side.status, from)?;
+                if !self.stops_at(parent, &source_side) {
+                    parent.check_subdirectory(&source_side.status, from)?;
+                }
                 let (copy, is_new) =
                     make_or_open(tree, above.copy.as_fd(), &name, tree.options.overwrite, to)?;
                 let copy_side = Side::of(copy.as_fd(), Some(&parent.copy), to)?;

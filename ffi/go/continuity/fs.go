@@ -152,17 +152,16 @@ func CopyDir(dst, src string, opts ...CopyDirOpt) error {
 		}
 	}
 	var verdict error
-	if options.handler != nil {
-		options.tree.OnError = func(err *holecopy.Error) holecopy.ErrorAction {
-			if verdict != nil || !strings.Contains(err.Operation, "_xattr") {
-				return holecopy.ActionStop
-			}
-			verdict = options.handler(filepath.Join(dst, err.Entry), filepath.Join(src, err.Entry), err.Xattr, err)
-			if verdict != nil {
-				return holecopy.ActionStop
-			}
-			return holecopy.ActionSkip
+	// With OnError set, an entry that vanishes is an error too.
+	options.tree.OnError = func(err *holecopy.Error) holecopy.ErrorAction {
+		if options.handler == nil || verdict != nil || !strings.Contains(err.Operation, "_xattr") {
+			return holecopy.ActionStop
 		}
+		verdict = options.handler(filepath.Join(dst, err.Entry), filepath.Join(src, err.Entry), err.Xattr, err)
+		if verdict != nil {
+			return holecopy.ActionStop
+		}
+		return holecopy.ActionSkip
 	}
 	root, err := follow(dst)
 	if err != nil {
@@ -177,7 +176,8 @@ func CopyDir(dst, src string, opts ...CopyDirOpt) error {
 // follow resolves a symlink at path, which CopyTree would not. A path that is absent stays as is.
 func follow(path string) (string, error) {
 	resolved, err := filepath.EvalSymlinks(path)
-	if errors.Is(err, os.ErrNotExist) {
+	// The empty path would resolve to the working directory.
+	if path == "" || errors.Is(err, os.ErrNotExist) {
 		return path, nil
 	}
 	return resolved, err

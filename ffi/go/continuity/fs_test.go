@@ -125,3 +125,12 @@ func TestAnXAttrErrorStopsUnlessItIsHandled(t *testing.T) {
 	Must(t, err)
 	Equal(t, size, 1)
 }
+
+func TestAnEmptyDestinationIsNotTheWorkingDirectory(t *testing.T) {
+	source, here := t.TempDir(), t.TempDir()
+	before, err := os.Getwd()
+	Must(t, err)
+	Must(t, os.Chdir(here))
+	defer func() { Must(t, os.Chdir(before)) }()
+	Equal(t, errors.Is(fs.CopyDir("", source), os.ErrNotExist), true)
+}

@@ -39,7 +39,7 @@ func ranges(text string) (list []holecopy.Range) {
 }
 
 func snakeCase(name string) string {
-	return strings.ToLower(regexp.MustCompile(`\B[A-Z]`).ReplaceAllString(name, "_$0"))
+	return strings.ToLower(regexp.MustCompile(`([a-z])([A-Z])`).ReplaceAllString(name, "${1}_$2"))
 }
 
 func showProgress(progress holecopy.Progress) {

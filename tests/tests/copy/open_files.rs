@@ -213,3 +213,43 @@ fn a_descriptor_serves_a_user_who_could_not_open_the_file() {
     as_user(|| copy_fd(&from, &to, &defaults().cache(Cache::Bypass))).unwrap();
     source.assert_same(fs.join("target"));
 }
+
+#[test]
+fn ranges_do_not_cut_off_what_another_caller_writes_further_on() {
+    on_each(LOCAL, |fs| {
+        let source = Model::dense(2 * MIB).create(fs.join("source"));
+        let target = Model::new(0).create(fs.join("target"));
+        let half = |at, options: &CopyOptions| {
+            copy_ranges(source.open(), target.edit(), &[Range::new(at, at, MIB)], options).unwrap();
+        };
+        let once = std::sync::Once::new();
+        half(0, &no_clone().progress(|_| once.call_once(|| half(MIB, &no_clone()))));
+        source.assert_content(&target);
+    });
+}
+
+#[test]
+fn a_callers_record_lock_and_lease_outlive_the_call() {
+    use std::os::fd::AsRawFd;
+    in_own_process(|| {
+        let fs = or_skip!(EXT4.mount());
+        let source = Model::striped(16 * MIB, 4 * MIB, 2 * MIB).create(fs.join("source"));
+        let (target, bypass) =
+            (File::create(fs.join("target")).unwrap(), defaults().cache(Cache::Bypass));
+        let file = source.edit();
+        rustix::fs::fcntl_lock(&file, rustix::fs::FlockOperation::LockExclusive).unwrap();
+        copy_fd(&file, &target, &bypass).unwrap();
+        let held =
+            std::fs::read_to_string(format!("/proc/self/fdinfo/{}", file.as_raw_fd())).unwrap();
+        assert!(held.contains("POSIX"), "{held}");
+        drop(file);
+
+        let file = source.edit();
+        // SAFETY: these commands take only integers.
+        let control =
+            |command, value: i32| unsafe { libc::fcntl(file.as_raw_fd(), command, value) };
+        assert_eq!(control(libc::F_SETLEASE, libc::F_WRLCK), 0);
+        copy_fd(&file, &target, &bypass).unwrap();
+        assert_eq!(control(libc::F_GETLEASE, 0), libc::F_WRLCK);
+    });
+}

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use holecopy::faults::Fault;
 use holecopy_tests::{BTRFS, EXT4, Fs, TMPFS, XFS, or_skip, stress};
 
-use crate::job::Job;
+use crate::job::{Job, Operation};
 use crate::scene::{Done, Scene};
 use crate::served::Served;
 use crate::support::{
@@ -71,7 +71,9 @@ fn judge(
     calls: &[(&str, Fault)],
 ) -> Verdict {
     let lost = |&&(call, fault): &&(&str, Fault)| {
-        let waits_for_disk = matches!(call, "fsync" | "fdatasync" | "syncfs");
+        // A merge's `syncfs` is only for its claim on the room.
+        let waits_for_disk = matches!(call, "fsync" | "fdatasync")
+            || call == "syncfs" && job.operation() == Operation::CopyTree;
         waits_for_disk && matches!(fault, Fault::Fail(libc::EIO | libc::ENOSPC))
     };
     if let Some((call, _)) = calls.iter().find(lost) {
@@ -144,4 +146,20 @@ fn on_a_server_that_copies_and_has_no_unnamed_files() {
         let jobs = Job::portable().filter(|job| job.value("workers") == Some(1));
         fail_every_call(&served.show(&Scene::create(&backing)), jobs, 3);
     });
+}
+
+#[test]
+fn a_panic_within_the_library_is_an_error_and_leaves_nothing() {
+    let mount = or_skip!(TMPFS.mount());
+    let scene = Scene::create(&mount);
+    for job in ["copy_file workers=1", "copy_tree workers=3", "merge workers=3"].map(Job::new) {
+        scene.reset(&job);
+        let hook = |call| match call {
+            "pwrite" => std::panic::resume_unwind(Box::new(())),
+            _ => Fault::None,
+        };
+        let error = holecopy::faults::with(hook, scene.prepare(&job)).unwrap_err();
+        assert_eq!(error.kind(), holecopy::ErrorKind::Internal, "{job}");
+        scene.judge_remains(&job, End::Error).unwrap();
+    }
 }

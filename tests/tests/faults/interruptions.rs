@@ -1,6 +1,6 @@
 //! Jobs that are cancelled, killed, run out of room, or lose power.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::thread;
@@ -180,9 +180,10 @@ fn a_disk_that_fills_at_any_point_leaves_what_an_error_does() {
             scene.reset(&job);
             let ballast = File::create(mount.join("ballast")).unwrap();
             let weight = free_space(&mount) - pages * PAGE;
-            rustix::fs::fallocate(ballast, FallocateFlags::empty(), 0, weight).unwrap();
+            rustix::fs::fallocate(&ballast, FallocateFlags::empty(), 0, weight).unwrap();
             let outcome = scene.run(&job);
-            fs::remove_file(mount.join("ballast")).unwrap();
+            // Removing it would not do: a child of another test may have it open.
+            ballast.set_len(0).unwrap();
             tally.count_outcome(&outcome);
             let verdict = match &outcome {
                 Err(error) if error.kind() != ErrorKind::NoSpace => Err(error.to_string()),

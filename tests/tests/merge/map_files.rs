@@ -181,3 +181,24 @@ fn a_map_that_cannot_be_written_is_an_error() {
     let result = write_map(&diff, File::create(fs.join("map.json")).unwrap(), false);
     assert_fails(result, ErrorKind::NoSpace);
 }
+
+#[test]
+fn a_map_may_come_through_a_pipe_and_one_that_never_comes_can_be_cancelled() {
+    let directory = scratch();
+    let (base, diff) = base_and_diff(&directory, Model::dense(3 * PAGE));
+    let pipe = directory.path().join("pipe");
+    make_fifo(&pipe);
+    let (diffs, token) = ([diff.diff().map_file(&pipe)], holecopy::CancelToken::new());
+    let calls = std::sync::atomic::AtomicU32::new(0);
+    let impatient = defaults().cancel(token.clone()).progress(|_| {
+        if calls.fetch_add(1, std::sync::atomic::Ordering::Relaxed) == 1 {
+            token.cancel();
+        }
+    });
+    assert_fails(holecopy::merge_in_place(&base, &diffs, &impatient), ErrorKind::Cancelled);
+
+    let writer = std::thread::spawn(move || fs::write(pipe, list(&middle_page())).unwrap());
+    let expected = base.with_ranges(&diff, &[Range::new(PAGE, PAGE, PAGE)]);
+    assert_merges(&base, &diffs, defaults(), &expected);
+    writer.join().unwrap();
+}

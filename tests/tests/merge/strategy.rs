@@ -150,3 +150,17 @@ fn the_base_is_read_only_under_granules_that_the_diff_leaves_open() {
     let report = merge_in_place(&base, &[teeth.diff()], &options.strategy(Strategy::Runs)).unwrap();
     assert_eq!((report.base_reads, report.writes, report.bytes_written), (0, 256, MIB));
 }
+
+#[test]
+fn a_preallocated_base_that_is_itself_a_diff_keeps_its_map() {
+    on_each(CLONING, |fs| {
+        let older = Model::new(16 * MIB).create(fs.join("older"));
+        preallocate(&older.edit(), 0, 16 * MIB);
+        let newer = teeth().create(fs.join("newer"));
+        assert_eq!(
+            merge_in_place(&older, &[newer.diff()], &defaults()).unwrap().rule,
+            Rule::MinRuns
+        );
+        assert_eq!(data_runs(&older), newer.runs());
+    });
+}

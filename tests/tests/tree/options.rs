@@ -161,3 +161,45 @@ fn reflink_always_fails_a_tree_that_cannot_be_cloned() {
         assert!(listing(&trees.copy).is_empty());
     });
 }
+
+#[test]
+fn one_file_system_stops_at_a_mount_of_the_tree_itself() {
+    let fs = or_skip!(EXT4.mount());
+    let trees = Trees::new(&fs, &["file"]);
+    Mount::bind(&trees.source).unwrap().graft(&trees.source.join("again"));
+    trees.copy(defaults().one_file_system(true));
+    assert_eq!(listing(&trees.copy), ["again/", "file"]);
+}
+
+#[test]
+fn an_entry_that_vanishes_is_skipped_only_if_changes_are_allowed_and_nobody_is_to_be_asked() {
+    let live = defaults().allow_changes(true);
+    let asking = live.clone().on_error(|_| ErrorAction::Stop);
+    for (options, skipped) in [(defaults(), None), (live, Some(3)), (asking, None)] {
+        let directory = scratch();
+        let trees = Trees::new(&directory, &["file", "folder/", "link -> file"]);
+        let [from, to] = [trees.source.clone(), directory.path().to_owned()];
+        let result =
+            trees.try_copy(options.filter(move |entry| {
+                fs::rename(from.join(entry.path), to.join(entry.path)).is_ok()
+            }));
+        assert_eq!(
+            result.map(|it| it.skipped).map_err(|it| it.kind()),
+            skipped.ok_or(ErrorKind::NotFound)
+        );
+    }
+}
+
+#[test]
+fn an_inode_that_has_other_bytes_by_its_second_name_is_not_linked_to_the_first() {
+    let directory = scratch();
+    let trees = Trees::new(&directory, &["first", "later/"]);
+    let [first, second] = ["first", "later/second"].map(|name| trees.source.join(name));
+    fs::hard_link(&first, &second).unwrap();
+    // One worker copies a directory's files before it looks into its subdirectories.
+    trees.copy(defaults().workers(1).filter(|entry| {
+        !entry.path.ends_with("second")
+            || fs::write(&second, "as if its number were reused").is_ok()
+    }));
+    assert_eq!(fs::read(trees.copy.join("later/second")).unwrap(), fs::read(&second).unwrap());
+}

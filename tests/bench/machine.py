@@ -26,8 +26,11 @@ def meminfo(field: str) -> int:
 
 
 def touch_memory(size: int) -> None:
-    """A VM's host takes free pages back, and their first touch then costs more than a copy."""
-    size = min(size + 128 * MIB, meminfo("MemAvailable") // 2) // MIB * MIB
+    """A VM's host takes free pages back, and their first touch then costs more than a copy.
+
+    The kernel need not hand out these very pages next, so more are touched than are needed.
+    """
+    size = min(2 * size + GIB, meminfo("MemAvailable") // 2) // MIB * MIB
     with mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE) as memory:
         with contextlib.suppress(OSError):  # A kernel without huge pages is only slower.
             memory.madvise(mmap.MADV_HUGEPAGE)
@@ -119,21 +122,29 @@ class Disk:
 
     @classmethod
     def measure(cls, directory: Path, scale: float) -> Disk:
-        path = directory / "fio.data"
+        names = {"read": "fio.read", "write": "fio.write"}
+        flags = "--direct=1 --ioengine=libaio --iodepth=8 --bs=2M --iomem_align=2M --end_fsync=1"
+        # With huge pages a request is one segment, as ours are.
+        huge: dict[str, Word] = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 
-        def bandwidth(pattern: str) -> float:
-            flags = "--name=disk --direct=1 --ioengine=libaio --iodepth=16 --bs=1M --end_fsync=1"
-            size = f"--size={max(64, int(2048 * scale))}M"
-            words = [*flags.split(), size, f"--rw={pattern}", "--output-format=json"]
-            job = json.loads(run("fio", *words, f"--filename={path.name}", cwd=directory))["jobs"]
-            return float(job[0]["read"]["bw_bytes"] + job[0]["write"]["bw_bytes"])
+        def bandwidth(*patterns: str) -> float:
+            """Each pattern has a file of its own, and they run at the same time."""
+            words = [*flags.split(), f"--size={max(64, int(2048 * scale))}M", "--group_reporting"]
+            for each in patterns:
+                words += [f"--name={each}", f"--rw={each}", f"--filename={names[each]}"]
+            printed = run("fio", "--output-format=json", *words, cwd=directory, env=huge)
+            done = [json.loads(printed)["jobs"][0][each] for each in patterns]
+            milliseconds = max(each["runtime"] for each in done)
+            return float(1000 * sum(each["io_bytes"] for each in done) / milliseconds)
 
         try:
             write, read, both = (
-                max(bandwidth(pattern) for _ in range(2)) for pattern in ("write", "read", "rw")
+                max(bandwidth(*patterns) for _ in range(3))
+                for patterns in (["write"], ["read"], ["read", "write"])
             )
         finally:
-            path.unlink(missing_ok=True)
+            for name in names.values():
+                (directory / name).unlink(missing_ok=True)
         return cls(read, write, both)
 
     def least_seconds(self, read: float, written: float) -> float:

@@ -17,7 +17,7 @@ const SMALL_GAP: u64 = 128 << 10;
 const WORTH_DIRECT: u64 = 4 << 20;
 
 pub(crate) struct Input<'a> {
-    file: &'a File<'a>,
+    pub(super) file: &'a File<'a>,
     /// Pages of zeros become holes.
     pub skips_zeros: bool,
     /// It is the base of a merge, so the gaps between its pieces hold data too.

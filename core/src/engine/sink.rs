@@ -6,6 +6,7 @@ use std::sync::{OnceLock, PoisonError, RwLock};
 use super::Job;
 use super::gauge::Gauge;
 use super::writeback::Writeback;
+use crate::control::Counter;
 use crate::error::{Op, Result};
 use crate::file::{File, Kind};
 use crate::options::Cache;
@@ -16,7 +17,7 @@ use crate::sys::{self, Errno};
 const WORTH_DIRECT: usize = 256 << 10;
 
 /// From here on, one `fallocate` costs less than ext4's reserving of each block as it is written.
-const WORTH_ALLOCATING: usize = 256 << 10;
+const WORTH_ALLOCATING: u64 = 256 << 10;
 
 /// How much a job that bounds its dirty pages leaves to the kernel before it sends small files too.
 const DIRTY_IN_SMALL_FILES: u64 = 1 << 30;
@@ -58,6 +59,8 @@ pub(crate) struct Sink<'a> {
     wants_direct: bool,
     takes_direct: OnceLock<bool>,
     can_punch: AtomicBool,
+    /// Before this offset, a blank file may have blocks that wait for data.
+    allocated_to: Counter,
     writeback: Option<Writeback<'a>>,
     /// Direct writes share this, and any other change takes it alone: a page that is dirtied while
     /// a direct write covers part of its folio makes the kernel fail the file's next `fsync`.
@@ -76,6 +79,7 @@ impl<'a> Sink<'a> {
             wants_direct: bypasses || durable && job.cache == Cache::Auto,
             takes_direct: OnceLock::new(),
             can_punch: true.into(),
+            allocated_to: Counter::default(),
             writeback: (is_bounded && !file.kind().is_in_memory())
                 .then(|| Writeback::new(file, bypasses)),
             order: RwLock::new(()),
@@ -88,9 +92,19 @@ impl<'a> Sink<'a> {
         self.writeback.is_some() || self.file.kind().is_remote()
     }
 
+    /// Gets ready for data that is expected to fill a range, where that makes writing it faster.
+    pub(super) fn expect(&self, extent: Extent) {
+        let pays = self.is_blank && self.file.kind() == Kind::Ext4 && !self.wants_direct;
+        if pays && extent.length >= WORTH_ALLOCATING {
+            self.allocated_to.raise_to(extent.end());
+            // If this fails, the write says why.
+            let _ = sys::allocate(self.file.fd(), extent.offset, extent.length);
+        }
+    }
+
     /// Makes a range a hole. Gives `false` if it cannot, and zeros must be written.
     pub(crate) fn clear(&self, extent: Extent) -> Result<bool> {
-        if self.is_blank || extent.length == 0 {
+        if self.is_blank && extent.offset >= self.allocated_to.get() || extent.length == 0 {
             return Ok(true);
         } else if !self.can_punch.load(Ordering::Relaxed) {
             return Ok(false);
@@ -126,14 +140,6 @@ impl<'a> Sink<'a> {
     fn write(&self, mut bytes: &[u8], mut offset: u64) -> Result<u64> {
         let (file, mut dirtied) = (self.file, 0);
         let is_direct = bytes.len() >= WORTH_DIRECT && self.goes_direct();
-        if !is_direct
-            && self.is_blank
-            && file.kind() == Kind::Ext4
-            && bytes.len() >= WORTH_ALLOCATING
-        {
-            // If this fails, the write says why.
-            let _ = self.alone(|| sys::allocate(file.fd(), offset, bytes.len() as u64));
-        }
         while !bytes.is_empty() {
             self.job.control.checkpoint()?;
             let (head, pages) =

@@ -15,6 +15,12 @@ use crate::range::Extent;
 /// Enough windows for the helpers to go on while the one who cuts them is busy with its own.
 const QUEUE: usize = 16;
 
+/// How much is allocated ahead of the writes at a time.
+const STRIDE: u64 = 32 << 20;
+
+/// A server reads ahead for what looks like one reader, and that takes requests close together.
+const REMOTE_WINDOW: u64 = 256 << 10;
+
 /// A window, and the bytes of progress that it stands for.
 type Task = (Window, u64);
 
@@ -35,6 +41,7 @@ pub(crate) fn transfer(
     meter: &Meter<'_>,
     plan: impl FnOnce(&mut Feed<'_, '_>) -> Result<()>,
 ) -> Result<()> {
+    let window = if inputs[0].file.kind().is_remote() { REMOTE_WINDOW } else { WINDOW };
     let (tasks, queue) = bounded(QUEUE);
     let shared = Shared { job, inputs, sink, meter, queue, failure: OnceLock::new() };
     Threads::run(&job.control, |threads| {
@@ -42,7 +49,7 @@ pub(crate) fn transfer(
         let mut feed = Feed {
             shared: &shared,
             threads: threads.clone(),
-            windows: Windows::new(WINDOW.min(job.control.largest_step())),
+            windows: Windows::new(window.min(job.control.largest_step())),
             skipped: 0,
             submitted: 0,
             helpers: 0,
@@ -117,10 +124,24 @@ pub(crate) struct Feed<'scope, 'env> {
 }
 
 impl Feed<'_, '_> {
-    pub(crate) fn push(&mut self, mut piece: Piece) -> Result<()> {
-        self.shared.job.control.checkpoint()?;
-        while let Some(window) = self.windows.fill(&mut piece) {
-            self.submit(window)?;
+    pub(crate) fn push(&mut self, piece: Piece) -> Result<()> {
+        let Shared { job, inputs, sink, .. } = self.shared;
+        let may_be_zeros = matches!(piece.origin, Origin::Input(it) if inputs[it].skips_zeros);
+        job.control.checkpoint()?;
+        // Bytes that may be zeros are expected to be data only if the stride before them was.
+        let (mut at, mut zeros_before) = (piece.start(), None);
+        while at < piece.end() {
+            let is_first_look = may_be_zeros && zeros_before.is_none();
+            let stride = if is_first_look { 2 * WINDOW } else { STRIDE };
+            let mut part = piece.part(at, (at / WINDOW * WINDOW + stride).min(piece.end()));
+            let zeros = job.control.tally.zeros.get();
+            if zeros_before.replace(zeros) == Some(zeros) || !may_be_zeros {
+                sink.expect(Extent::between(at, part.end()));
+            }
+            at = part.end();
+            while let Some(window) = self.windows.fill(&mut part) {
+                self.submit(window)?;
+            }
         }
         Ok(())
     }

@@ -5,45 +5,17 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::sync::Arc;
 
 use super::Tree;
+use super::ahead::Opened;
 use super::directory::{Directory, Handles, with_names};
 use super::links::take_turn;
 use super::worker::Worker;
 use crate::control::Counter;
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
-use crate::file::{File, require_regular};
+use crate::file::File;
 use crate::metadata::OnError;
-use crate::options::{Cache, EntryKind, Preserve};
+use crate::options::{EntryKind, Preserve};
 use crate::publish::Provisional;
-use crate::sys::{self, Advice, Errno, Identity, Listed, Node, OFlags, Status};
-
-/// The most of one file that the kernel is asked to read ahead.
-const READ_AHEAD: u64 = 512 << 10;
-
-/// A regular file of the source.
-pub(super) struct Opened {
-    fd: OwnedFd,
-    pub status: Status,
-}
-
-impl Opened {
-    /// Opens a file before its turn, and starts its read. If that fails, it is tried in its turn.
-    pub(super) fn ahead(tree: &Tree<'_>, handles: &Handles, entry: &Listed) -> Option<Self> {
-        entry.kind.filter(|kind| *kind == EntryKind::File)?;
-        let opened = Self::now(tree, handles, &entry.name, Name::Role("a file")).ok()?;
-        let is_read = tree.job.control.tally.cloned.get() == 0 && tree.job.cache != Cache::Bypass;
-        if is_read && (1..=READ_AHEAD).contains(&opened.status.length) {
-            sys::advise(opened.fd.as_fd(), 0, opened.status.length, Advice::WillNeed);
-        }
-        Some(opened)
-    }
-
-    fn now(tree: &Tree<'_>, handles: &Handles, leaf: &OsStr, name: Name<'_>) -> Result<Self> {
-        let fd = tree.open(handles.source.as_fd(), leaf, OFlags::RDONLY).during(Op::Open, name)?;
-        let status = sys::status(fd.as_fd()).during(Op::Stat, name)?;
-        require_regular(&status, Op::Open, name)?;
-        Ok(Self { fd, status })
-    }
-}
+use crate::sys::{self, Errno, Identity, Listed, Node, OFlags, Status};
 
 /// What a new file in one directory is like, so that the next need not be asked.
 pub(super) struct Birth {
@@ -83,7 +55,7 @@ impl Worker<'_, '_> {
             let (fd, status) = match opened {
                 Some(Opened { fd, status }) => (Some(fd), status),
                 None if entry.kind == Some(EntryKind::File) => {
-                    Opened::now(tree, handles, leaf, from).map(|it| (Some(it.fd), it.status))?
+                    Opened::open(tree, handles, leaf, from).map(|it| (Some(it.fd), it.status))?
                 }
                 None => {
                     let status = sys::status_at(source, leaf, tree.options.follow_symlinks);

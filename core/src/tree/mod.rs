@@ -3,6 +3,7 @@
 //! Each worker walks its own part of the tree, depth first, and hands some to a new thread whenever
 //! the crew has a vacancy. All work is relative to directory descriptors.
 
+mod ahead;
 mod caller;
 mod directory;
 mod entries;
@@ -35,7 +36,7 @@ use crate::sys::{self, Errno, OFlags};
 const DESCRIPTORS_PER_WORKER: usize = 12;
 
 /// How many files a worker opens and asks the kernel to read before it needs them.
-const LOOKAHEAD: usize = 32;
+const LOOKAHEAD: usize = 64;
 
 /// Copies a directory with all that is in it. `destination` is the copy itself.
 ///

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use crossbeam_channel::bounded;
 
 use super::Tree;
+use super::ahead::Ahead;
 use super::caller::Caller;
 use super::directory::{DIRECTORY, Directory, Handles, Side, make_or_open, with_names};
-use super::entries::{Birth, Opened};
+use super::entries::Birth;
 use super::roots::Roots;
 use super::trail::Trail;
 use crate::engine::Threads;
@@ -22,9 +23,6 @@ const ENTRIES_AT_ONCE: usize = 32 << 10;
 
 /// Fewer small files than this are copied sooner than a thread is started.
 const WORTH_A_THREAD: usize = 16;
-
-/// Files are opened ahead only up to this size, so that others can take the large ones.
-const BYTES_AHEAD: u64 = 2 << 20;
 
 /// Each task is one hold on its directory.
 struct Task {
@@ -115,12 +113,12 @@ impl<'scope, 'a> Worker<'scope, 'a> {
     }
 
     /// Hands work to a new thread, if there is a vacancy: the oldest task, which is the largest, or
-    /// else half of the files at hand.
-    fn share(&mut self, at_hand: Option<(&Arc<Directory>, &mut VecDeque<Listed>)>) {
+    /// else half of the files at hand. Says whether it has.
+    fn share(&mut self, at_hand: Option<(&Arc<Directory>, &mut VecDeque<Listed>)>) -> bool {
         let tree = self.tree;
         let has_work = !self.tasks.is_empty() || at_hand.is_some();
         if !has_work || !self.caller.allows_help() || !tree.job.crew.has_vacancy(true) {
-            return;
+            return false;
         }
         let mut helper = Self::new(tree, self.threads.clone(), self.caller.for_another_thread());
         helper.trail = self.trail.clone();
@@ -129,7 +127,8 @@ impl<'scope, 'a> Worker<'scope, 'a> {
             helper.tasks.extend(take.recv());
             helper.run(Ok(()));
         };
-        if tree.job.crew.hire(&self.threads, &tree.job.control, true, work) {
+        let is_hired = tree.job.crew.hire(&self.threads, &tree.job.control, true, work);
+        if is_hired {
             let oldest =
                 self.tasks.front_mut().and_then(Task::split).or_else(|| self.tasks.pop_front());
             let task = oldest.or_else(|| {
@@ -139,6 +138,7 @@ impl<'scope, 'a> Worker<'scope, 'a> {
             // The thread waits for this, so it is there to take it.
             let _ = task.map(|task| give.send(task));
         }
+        is_hired
     }
 
     fn enter_first(
@@ -286,33 +286,22 @@ impl<'scope, 'a> Worker<'scope, 'a> {
         directory: &Arc<Directory>,
         mut entries: VecDeque<Listed>,
     ) -> Result<()> {
-        let (tree, mut ahead, mut bytes_ahead) = (self.tree, VecDeque::new(), 0);
+        let (tree, mut ahead) = (self.tree, Ahead::default());
         let handles = match self.trail.reach(tree, directory) {
             Ok(handles) => handles,
             Err(error) => return entries.iter().try_for_each(|_| self.settle(Err(error.clone()))),
         };
-        let length = |opened: &Option<Opened>| {
-            opened.as_ref().map_or(0, |it| it.status.length.min(BYTES_AHEAD))
-        };
         loop {
-            let is_worth_sharing =
-                entries.len() >= if bytes_ahead < BYTES_AHEAD { WORTH_A_THREAD } else { 1 };
-            self.share(is_worth_sharing.then_some((directory, &mut entries)));
-            let has_room = ahead.len() < tree.lookahead && bytes_ahead < BYTES_AHEAD;
+            ahead.refill(tree, directory, &handles, &mut entries)?;
+            let least = if ahead.has_large_files() { 1 } else { WORTH_A_THREAD };
+            while self.share((entries.len() >= least).then_some((directory, &mut entries))) {}
             tree.job.control.checkpoint()?;
-            if let Some(entry) = has_room.then(|| entries.pop_front()).flatten() {
-                let opened = Opened::ahead(tree, &handles, &entry);
-                bytes_ahead += length(&opened);
-                ahead.push_back((entry, opened));
-            } else if let Some((entry, opened)) =
-                ahead.pop_front().or_else(|| Some((entries.pop_front()?, None)))
-            {
-                bytes_ahead -= length(&opened);
-                let copied = self.copy_entry(directory, &handles, &entry, opened);
-                self.settle(copied)?;
-            } else {
+            let Some((entry, opened)) = ahead.next().or_else(|| Some((entries.pop_front()?, None)))
+            else {
                 return Ok(());
-            }
+            };
+            let copied = self.copy_entry(directory, &handles, &entry, opened);
+            self.settle(copied)?;
         }
     }
 

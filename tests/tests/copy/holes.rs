@@ -249,3 +249,16 @@ fn only_holes_trust_takes_a_file_with_no_blocks_for_all_hole() {
         Model::new(16 * MIB).assert_same(target.join(holes.name()));
     }
 }
+
+#[test]
+fn zeros_that_follow_a_long_stretch_of_data_keep_none_of_the_blocks_allocated_for_them() {
+    let fs = or_skip!(EXT4.mount());
+    let source = Model::dense(48 * MIB)
+        .zeros(9 * MIB + PAGE, 30 * MIB)
+        .zeros(47 * MIB, MIB)
+        .create(fs.join("source"));
+    for workers in [1, 4] {
+        copy(&source, fs.join(workers.to_string()), defaults().workers(workers));
+        source.without_zeros().assert_same(fs.join(workers.to_string()));
+    }
+}

@@ -144,8 +144,13 @@ pub fn set_mode(path: impl AsRef<Path>, mode: u32) {
 
 /// The sorted names in a directory, hidden ones included, but for `lost+found`.
 pub fn names_in(directory: impl AsRef<Path>) -> Vec<String> {
-    let entries = fs::read_dir(directory).unwrap();
-    let mut names: Vec<_> = entries.map(|e| holecopy::escape(e.unwrap().file_name())).collect();
+    let list = || -> Vec<_> {
+        let entries = fs::read_dir(&directory).unwrap();
+        entries.map(|entry| holecopy::escape(entry.unwrap().file_name())).collect()
+    };
+    // A FUSE server hears of a close late, and until then keeps a removed file under this name.
+    crate::wait_until(|| !list().iter().any(|name| name.starts_with(".fuse_hidden")));
+    let mut names = list();
     names.retain(|name| name != "lost+found");
     names.sort();
     names

@@ -101,6 +101,8 @@ def through_command(holecopy, scenario, directory):
         wrong_call = error["kind"] == "invalid_argument" and not error["path"]
         assert done.returncode == (2 if wrong_call else 1), said
         assert done.stderr == f"holecopy: {error['message']}\n"
+        entry, _ = error.pop("entry"), error.pop("xattr")
+        assert entry is None or scenario.job == "copy_tree", said
         return {**outcome, **error, "path": error["path"] or ""}
     assert done.returncode == bool(outcome.get("skipped")), said
     return outcome

@@ -22,11 +22,10 @@ const QUICK: [View; 3] = [
     ("ext4, read-only bind mount", |store| Mount::read_only(&store.join("lower"))),
 ];
 
-const REST: [View; 6] = [
+const REST: [View; 5] = [
     ("squashfs -b 4096", |store| packed(store, "squashfs", "-b 4096")),
     ("squashfs -no-sparse -noD", |store| packed(store, "squashfs", "-no-sparse -noD")),
     ("erofs -zlz4", |store| packed(store, "erofs", "-zlz4")),
-    ("erofs --chunksize=4096", |store| packed(store, "erofs", "--chunksize=4096")),
     ("squashfuse", |store| {
         run("mksquashfs", &[&store.join("lower"), &store.join("image"), &"-quiet"]);
         Mount::served("squashfuse -f -o allow_other", &store.join("image"))

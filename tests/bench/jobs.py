@@ -233,7 +233,12 @@ class Tree(Job):
         return sample
 
 
-class GoCall(Job):
+class Calls(Job):
+    def start_round(self, bench: Bench) -> None:
+        """Each run makes a new filesystem for itself."""
+
+
+class GoCall(Calls):
     """The benchmarks of the Go module, which check their own copies."""
 
     def contenders(self, bench: Bench, *, peers: bool) -> list[Contender]:
@@ -248,7 +253,7 @@ class GoCall(Job):
         return time_calls(bench, contender, {})
 
 
-class PythonCall(Job):
+class PythonCall(Calls):
     def contenders(self, bench: Bench, *, peers: bool) -> list[Contender]:
         script: list[Word] = [bench.tools.python, "-m", "tests.bench.calls", str(calls(bench))]
         ours = Contender("holecopy", [*script, "holecopy", "copy_file"], ours=True)

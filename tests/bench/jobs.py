@@ -246,7 +246,7 @@ class GoCall(Calls):
             flags = ["-test.run=^$", f"-test.benchtime={calls(bench)}x"]
             return [bench.tools.go_benchmarks, *flags, f"-test.bench=^{benchmark}$"]
 
-        ours = Contender("holecopy", command("BenchmarkSmallFileHolecopy"), ours=True)
+        ours = Contender("holecopy", command("BenchmarkSmallFileCopyFile"), ours=True)
         return [ours, *[Contender("io.Copy", command("BenchmarkSmallFileIOCopy"))] * peers]
 
     def run(self, bench: Bench, contender: Contender) -> Sample:

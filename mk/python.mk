@@ -11,8 +11,8 @@ test-python: develop-python ## Test the Python package, its stubs and its exampl
 	$(VENV)/bin/python -m mypy.stubtest --mypy-config-file pyproject.toml holecopy
 
 lint-python: venv
-	$(VENV)/bin/ruff check python examples
-	$(VENV)/bin/ruff format --check python examples
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check python examples scripts tests
 	$(VENV)/bin/mypy
 
 install-cli:

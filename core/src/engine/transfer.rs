@@ -79,15 +79,17 @@ impl Shared<'_> {
         self.failure.get().cloned().map_or(Ok(()), Err)
     }
 
+    fn skips_zeros(&self, piece: &Piece) -> bool {
+        matches!(piece.origin, Origin::Input(it) if self.inputs[it].skips_zeros)
+    }
+
     fn work(&self, reader: &mut Reader<'_>, (window, credit): Task) -> Result<()> {
         self.check()?;
         reader.fill(&window, self.inputs)?;
         let (buffer, mut stretches) = (reader.buffer.bytes(), Vec::new());
         for piece in &window.pieces {
-            let finds_holes =
-                matches!(piece.origin, Origin::Input(it) if self.inputs[it].skips_zeros);
             let bytes = &buffer[window.place(piece.start(), piece.end())];
-            sift(&mut stretches, bytes, piece.start(), finds_holes);
+            sift(&mut stretches, bytes, piece.start(), self.skips_zeros(piece));
         }
         self.check()?;
         let dirtied = self.sink.put(buffer, window.origin, &stretches)?;
@@ -125,8 +127,8 @@ pub(crate) struct Feed<'scope, 'env> {
 
 impl Feed<'_, '_> {
     pub(crate) fn push(&mut self, piece: Piece) -> Result<()> {
-        let Shared { job, inputs, sink, .. } = self.shared;
-        let may_be_zeros = matches!(piece.origin, Origin::Input(it) if inputs[it].skips_zeros);
+        let Shared { job, sink, .. } = self.shared;
+        let may_be_zeros = self.shared.skips_zeros(&piece);
         job.control.checkpoint()?;
         // Bytes that may be zeros are expected to be data only if the stride before them was.
         let (mut at, mut zeros_before) = (piece.start(), None);

@@ -1,6 +1,7 @@
 //! An open regular file, with what a job needs to know about it.
 
 mod filesystem;
+mod turn;
 
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::Path;
@@ -8,6 +9,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(crate) use filesystem::{Filesystem, Kind, overlay_layers};
+pub(crate) use turn::Turn;
 
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::options::EntryKind;

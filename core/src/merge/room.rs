@@ -6,26 +6,18 @@
 
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::Path;
-use std::time::{Duration, Instant};
 
-use crate::control::NAP;
 use crate::engine::Job;
-use crate::file::{File, Filesystem, Kind};
+use crate::file::{File, Filesystem, Kind, Turn};
 use crate::publish::split;
-use crate::sys::{self, Errno, OFlags};
-
-/// Any program may hold a lock on a directory, and for any time.
-const PATIENCE: Duration = Duration::from_secs(2);
+use crate::sys::{self, DIRECTORY, OFlags, PASS_THROUGH};
 
 /// On tmpfs, allocating takes as long as writing, and must not hold up a cancel.
 const STEP: u64 = 128 << 20;
 
-const READ_DIRECTORY: OFlags = OFlags::RDONLY.union(OFlags::DIRECTORY);
-
 /// The directory that names a file, if it is on the file's filesystem.
 pub(super) fn directory_of(path: &Path, file: &File<'_>) -> Option<OwnedFd> {
-    let flags = OFlags::PATH | OFlags::DIRECTORY;
-    let directory = sys::open(sys::CWD, split(path.as_os_str()).0, flags).ok()?;
+    let directory = sys::open(sys::CWD, split(path.as_os_str()).0, PASS_THROUGH).ok()?;
     let status = sys::status(directory.as_fd()).ok()?;
     let on_one_mount = status.mount.is_some() && status.mount == file.status.mount;
     (on_one_mount || status.identity.device == file.status.identity.device).then_some(directory)
@@ -59,7 +51,7 @@ impl<'a> Room<'a> {
         if self.only_looks || bytes == 0 {
             return has_free(bytes.saturating_add(spare));
         }
-        let turn = top_directory(directory).filter(|top| self.wait_for_lock(top.as_fd()));
+        let _turn = top_directory(directory).and_then(|top| Turn::wait(top, &self.job.control));
         let allocate = || {
             let flags = OFlags::WRONLY | OFlags::TMPFILE;
             let ballast = sys::create(directory, ".".as_ref(), flags, 0o600).ok()?;
@@ -76,25 +68,7 @@ impl<'a> Room<'a> {
         // A merge that looks at the same moment, past the lock, shows in a second look.
         let ballast = has_free(bytes.saturating_add(spare)).then(allocate).flatten();
         (self.ballast, self.claimed) = (ballast.filter(|_| has_free(spare)), bytes);
-        if let Some(top) = turn {
-            // Closing would not do: a child that was forked meanwhile shares the lock.
-            let _ = sys::unlock(top.as_fd());
-        }
         self.ballast.is_some()
-    }
-
-    fn wait_for_lock(&self, directory: BorrowedFd<'_>) -> bool {
-        let started = Instant::now();
-        loop {
-            match sys::try_lock(directory) {
-                Err(Errno::WOULDBLOCK)
-                    if started.elapsed() < PATIENCE && self.job.control.checkpoint().is_ok() =>
-                {
-                    std::thread::sleep(NAP);
-                }
-                result => return result.is_ok(),
-            }
-        }
     }
 
     pub(super) fn release_what_is_written(&mut self) {
@@ -110,9 +84,9 @@ impl<'a> Room<'a> {
 
 /// The highest readable directory of the same mount: one that all its merges can agree on.
 fn top_directory(directory: BorrowedFd<'_>) -> Option<OwnedFd> {
-    let mut top = sys::open(directory, ".".as_ref(), READ_DIRECTORY).ok()?;
+    let mut top = sys::open(directory, ".".as_ref(), DIRECTORY).ok()?;
     let mut status = sys::status(top.as_fd()).ok()?;
-    while let Ok(parent) = sys::open(top.as_fd(), "..".as_ref(), READ_DIRECTORY) {
+    while let Ok(parent) = sys::open(top.as_fd(), "..".as_ref(), DIRECTORY) {
         let above = sys::status(parent.as_fd()).ok()?;
         let is_same_mount = match above.mount {
             Some(mount) => Some(mount) == status.mount,

@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::hash::{BuildHasher, RandomState};
-use std::os::fd::{AsFd, BorrowedFd};
-use std::time::{Duration, Instant};
+use std::os::fd::BorrowedFd;
+use std::time::Instant;
 
-use crate::control::NAP;
-use crate::sys::{self, Errno, OFlags};
+use crate::control::Control;
+use crate::file::Turn;
+use crate::sys::{self, DIRECTORY, Errno};
 
 pub(crate) struct Provisional<'a> {
     directory: BorrowedFd<'a>,
@@ -51,8 +52,8 @@ impl<'a> Provisional<'a> {
         Ok(())
     }
 
-    /// Moves the entry to `name`, or fails with `EEXIST`.
-    pub(super) fn claim(mut self, name: &OsStr) -> sys::Result<()> {
+    /// Moves the entry to `name`, or fails with `EEXIST`, or with `ECANCELED` while it waits.
+    pub(super) fn claim(mut self, name: &OsStr, control: &Control<'_>) -> sys::Result<()> {
         let (directory, is_missing) =
             (self.directory, |it| it == Errno::INVAL || sys::is_missing(it));
         match sys::rename_if_free(directory, &self.name, name) {
@@ -64,12 +65,10 @@ impl<'a> Provisional<'a> {
             result => return result,
         }
         // The filesystem has no atomic way. The lock orders those who use this library.
-        let lock = sys::open(directory, ".".as_ref(), OFlags::RDONLY | OFlags::DIRECTORY);
-        let started = Instant::now();
-        while lock.as_ref().is_ok_and(|it| sys::try_lock(it.as_fd()) == Err(Errno::WOULDBLOCK))
-            && started.elapsed() < Duration::from_secs(2)
-        {
-            std::thread::sleep(NAP);
+        let readable = sys::open(directory, ".".as_ref(), DIRECTORY).ok();
+        let _turn = readable.and_then(|it| Turn::wait(it, control));
+        if control.is_stopped() {
+            return Err(Errno::CANCELED);
         }
         match sys::status_at(directory, name, false) {
             Err(Errno::NOENT) => self.replace(name),

@@ -68,7 +68,10 @@ impl<'a> Staged<'a> {
         let (file, named) = match self.hidden {
             Some(hidden) => {
                 self.file.close()?;
-                (None, if target.overwrites { hidden.replace(leaf) } else { hidden.claim(leaf) })
+                match target.overwrites {
+                    true => (None, hidden.replace(leaf)),
+                    false => (None, hidden.claim(leaf, control)),
+                }
             }
             None => {
                 let link = |name: &_| sys::link_open(self.file.fd(), directory, name);
@@ -80,6 +83,9 @@ impl<'a> Staged<'a> {
                 (Some(self.file), named)
             }
         };
+        if named == Err(Errno::CANCELED) {
+            control.checkpoint()?;
+        }
         named.map_err(|errno| match errno {
             Errno::EXIST => target.exists(),
             _ => target.name.failed(Op::Publish, errno),

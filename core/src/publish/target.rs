@@ -8,7 +8,7 @@ use std::path::Path;
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::file::{File, Filesystem, require_regular};
 use crate::options::EntryKind;
-use crate::sys::{self, Errno, OFlags, Status};
+use crate::sys::{self, DIRECTORY, Errno, OFlags, PASS_THROUGH, Status};
 
 /// A path's directory and its last name, exactly as they are spelled.
 pub(crate) fn split(path: &OsStr) -> (&OsStr, &OsStr) {
@@ -27,7 +27,7 @@ pub(crate) fn sync_directory(
     directory: BorrowedFd<'_>,
     other: Option<BorrowedFd<'_>>,
 ) -> sys::Result<()> {
-    match (sys::open(directory, ".".as_ref(), OFlags::RDONLY | OFlags::DIRECTORY), other) {
+    match (sys::open(directory, ".".as_ref(), DIRECTORY), other) {
         (Err(Errno::ACCESS), Some(other)) => sys::sync_filesystem(other),
         (readable, _) => match sys::sync(readable?.as_fd()) {
             // This filesystem has no such call, and keeps its names by other means.
@@ -50,8 +50,7 @@ pub(crate) struct Target<'a> {
 impl<'a> Target<'a> {
     pub(crate) fn new(path: &'a Path, overwrites: bool, inputs: &[&File<'_>]) -> Result<Self> {
         let ((parent, leaf), name) = (split(path.as_os_str()), Name::Path(path));
-        let flags = OFlags::PATH | OFlags::DIRECTORY;
-        let directory = sys::open(sys::CWD, parent, flags).during(Op::Create, name)?;
+        let directory = sys::open(sys::CWD, parent, PASS_THROUGH).during(Op::Create, name)?;
         let leaf =
             if leaf.is_empty() && !path.as_os_str().is_empty() { ".".as_ref() } else { leaf };
         let old = match sys::status_at(directory.as_fd(), leaf, false) {

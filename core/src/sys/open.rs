@@ -8,6 +8,12 @@ use rustix::process::{Resource, getrlimit};
 
 use super::{CWD, Errno, OFlags, Result, call, checked, proc_path, seam, status};
 
+/// Opens a directory so that it can be listed, synced or locked.
+pub(crate) const DIRECTORY: OFlags = OFlags::RDONLY.union(OFlags::DIRECTORY);
+
+/// Opens a directory only to reach what is in it, which needs no permission to read it.
+pub(crate) const PASS_THROUGH: OFlags = OFlags::PATH.union(OFlags::DIRECTORY);
+
 pub(crate) fn open(directory: BorrowedFd<'_>, name: &OsStr, flags: OFlags) -> Result<OwnedFd> {
     create(directory, name, flags, 0)
 }

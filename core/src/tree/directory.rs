@@ -12,9 +12,7 @@ use crate::error::{Context, ErrorKind, Name, Op, Result};
 use crate::file::{Filesystem, describe};
 use crate::metadata::OnError;
 use crate::options::{Preserve, SyncMode};
-use crate::sys::{self, Errno, Node, OFlags, Status};
-
-pub(super) const DIRECTORY: OFlags = OFlags::RDONLY.union(OFlags::DIRECTORY);
+use crate::sys::{self, DIRECTORY, Errno, Node, OFlags, Status};
 
 pub(super) struct Handles {
     pub source: OwnedFd,

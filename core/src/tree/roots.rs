@@ -6,12 +6,10 @@ use std::os::unix::ffi::OsStrExt;
 use std::sync::Arc;
 
 use super::Tree;
-use super::directory::{DIRECTORY, Directory, Handles, Side, make_or_open};
+use super::directory::{Directory, Handles, Side, make_or_open};
 use crate::error::{Context, ErrorKind, Name, Op, Result};
 use crate::publish::split;
-use crate::sys::{self, Identity, OFlags};
-
-const PASS_THROUGH: OFlags = OFlags::PATH.union(OFlags::DIRECTORY);
+use crate::sys::{self, DIRECTORY, Identity, OFlags, PASS_THROUGH};
 
 pub(super) struct Roots {
     pub directory: Arc<Directory>,

@@ -6,10 +6,10 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::sync::Arc;
 
 use super::Tree;
-use super::directory::{DIRECTORY, Directory, Handles, Side, with_names};
+use super::directory::{Directory, Handles, Side, with_names};
 use crate::control::lock;
 use crate::error::{Context, ErrorKind, Name, Op, Result};
-use crate::sys::{self, OFlags};
+use crate::sys::{self, DIRECTORY, OFlags};
 
 const LENGTH: usize = 2;
 

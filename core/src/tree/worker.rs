@@ -9,14 +9,14 @@ use crossbeam_channel::bounded;
 use super::Tree;
 use super::ahead::Ahead;
 use super::caller::Caller;
-use super::directory::{DIRECTORY, Directory, Handles, Side, make_or_open, with_names};
+use super::directory::{Directory, Handles, Side, make_or_open, with_names};
 use super::entries::Birth;
 use super::roots::Roots;
 use super::trail::Trail;
 use crate::engine::Threads;
 use crate::error::{Context, Error, ErrorKind, Op, Result};
 use crate::options::EntryKind;
-use crate::sys::{self, Listed};
+use crate::sys::{self, DIRECTORY, Listed};
 
 /// A larger directory is listed in several goes, so that memory stays bounded.
 const ENTRIES_AT_ONCE: usize = 32 << 10;

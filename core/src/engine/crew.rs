@@ -14,6 +14,17 @@ use crate::sys::{self, Buffer};
 /// With two buffers each, this many stay under 128 MiB.
 const MOST_WORKERS: usize = 24;
 
+/// What holds the workers up, and so how many are of use.
+#[derive(Clone, Copy)]
+pub(crate) enum Load {
+    /// A device or a server. They can be more than the processors.
+    Waiting,
+    /// The processors: each fills the page cache of a file of its own.
+    ManyFiles,
+    /// The lock of the one file whose page cache they all fill. A few are enough.
+    OneFile,
+}
+
 pub(crate) struct Crew {
     asked: Option<usize>,
     most: AtomicUsize,
@@ -38,22 +49,31 @@ impl Crew {
         }
     }
 
-    /// How many should work at once. Those who mostly wait for a device can be more than the
-    /// processors. Those who only fill the page cache take turns at one lock, so a few are enough.
-    pub(crate) fn size(&self, waits: bool) -> usize {
-        let chosen = || match *self.processors.get_or_init(sys::processors) {
-            processors if waits => processors.clamp(8, 16),
-            processors => processors.min(4),
+    /// How many should work at once.
+    pub(crate) fn size(&self, load: Load) -> usize {
+        let chosen = || match load {
+            Load::Waiting => self.processors().clamp(8, 16),
+            Load::ManyFiles => self.processors().min(16),
+            Load::OneFile => self.processors().min(4),
         };
         self.asked.unwrap_or_else(chosen).min(self.most.load(Acquire))
+    }
+
+    fn processors(&self) -> usize {
+        *self.processors.get_or_init(sys::processors)
+    }
+
+    /// Whether several threads share the time of one processor.
+    pub(super) fn is_crowded(&self) -> bool {
+        self.working.load(Acquire) > 1 && self.processors() == 1
     }
 
     pub(crate) fn limit_to(&self, most: usize) {
         self.most.fetch_min(most.max(1), AcqRel);
     }
 
-    pub(crate) fn has_vacancy(&self, waits: bool) -> bool {
-        self.working.load(Acquire) < self.size(waits)
+    pub(crate) fn has_vacancy(&self, load: Load) -> bool {
+        self.working.load(Acquire) < self.size(load)
     }
 
     /// The calling thread does no more work.
@@ -66,10 +86,10 @@ impl Crew {
         &'scope self,
         threads: &Threads<'scope, '_>,
         control: &'scope Control<'_>,
-        waits: bool,
+        load: Load,
         work: impl FnOnce() + Send + 'scope,
     ) -> bool {
-        let size = self.size(waits);
+        let size = self.size(load);
         let take_seat = |working| (working < size).then_some(working + 1);
         let Ok(others) = self.working.fetch_update(AcqRel, Acquire, take_seat) else {
             return false;

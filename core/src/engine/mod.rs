@@ -2,6 +2,7 @@
 
 mod clone;
 mod crew;
+mod gate;
 mod gauge;
 mod offload;
 mod reader;
@@ -14,7 +15,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Mutex;
 
 pub(crate) use clone::{RangeCloner, can_clone, clone_file};
-pub(crate) use crew::{Crew, Threads};
+pub(crate) use crew::{Crew, Load, Threads};
 pub(crate) use offload::Offload;
 pub(crate) use reader::Input;
 pub(crate) use sink::Sink;

@@ -2,13 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Job, gauge};
+use crossbeam_channel::{Receiver, bounded};
+
+use super::{Job, Load, Threads, gauge};
 use crate::control::Meter;
 use crate::error::{Op, Result};
 use crate::extent::Walk;
 use crate::file::{File, Kind};
 use crate::options::Reflink;
-use crate::range::Range;
+use crate::range::{Extent, Range};
 use crate::report::Fallback;
 use crate::sys::{self, Errno, SeekFrom};
 
@@ -17,6 +19,7 @@ const SMALL_HOLE: u64 = 1 << 20;
 const SMALLEST_CALL: u64 = 64 << 10;
 const FIRST_CALL: u64 = 1 << 20;
 const LARGEST_CALL: u64 = 1 << 30;
+const RUNS_AHEAD: usize = 64;
 
 pub(crate) struct Offload<'a> {
     job: &'a Job<'a>,
@@ -88,6 +91,9 @@ impl<'a> Offload<'a> {
                     Ok(data) if data > at => return self.cross_holes(walk, run.offset),
                     _ => _ = sys::punch(self.destination.fd(), at, run.offset - at),
                 }
+                if let Some(reached) = self.copy_runs_found_ahead(walk, run.offset)? {
+                    return Ok(reached);
+                }
             }
             self.meter.reach(run.offset);
             at = run.offset + self.copy_range(run.into())?;
@@ -95,6 +101,39 @@ impl<'a> Offload<'a> {
                 return Ok(at);
             }
         }
+    }
+
+    /// Copies run by run from the start of one, while another thread makes the two seeks that each
+    /// costs. Gives `None` if there is no thread for that.
+    fn copy_runs_found_ahead(&mut self, walk: &mut Walk<'_>, start: u64) -> Result<Option<u64>> {
+        let (Job { crew, control, .. }, length) = (self.job, walk.length());
+        let (mut reached, mut holes, scout) = (Ok(None), 0, &mut *walk);
+        Threads::run(control, |threads| {
+            let (found, runs) = bounded(RUNS_AHEAD);
+            let look = move || _ = scout.peek_runs(start).try_for_each(|run| found.send(run));
+            if crew.hire(threads, control, Load::Waiting, look) {
+                reached =
+                    self.copy_runs(&runs, Extent::between(start, length), &mut holes).map(Some);
+            }
+        });
+        walk.count_holes(holes);
+        // If the other thread has panicked, its runs have ended early, and this fails.
+        control.checkpoint().and(reached)
+    }
+
+    /// Gives the offset up to which `span` is done, and counts the holes before that.
+    fn copy_runs(&mut self, runs: &Receiver<Extent>, span: Extent, holes: &mut u64) -> Result<u64> {
+        let mut at = span.offset;
+        for run in runs {
+            *holes += run.offset - at;
+            self.meter.reach(run.offset);
+            at = run.offset + self.copy_range(run.into())?;
+            if at < run.end() {
+                return Ok(at);
+            }
+        }
+        *holes += span.end() - at;
+        Ok(span.end())
     }
 
     /// Copies from the start of a run in large calls, each of which costs one or two seeks.

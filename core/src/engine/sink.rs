@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{OnceLock, PoisonError, RwLock};
 
 use super::Job;
+use super::gate::Gate;
 use super::gauge::Gauge;
 use super::writeback::Writeback;
 use crate::control::Counter;
@@ -18,6 +19,9 @@ const WORTH_DIRECT: usize = 256 << 10;
 
 /// From here on, one `fallocate` costs less than ext4's reserving of each block as it is written.
 const WORTH_ALLOCATING: u64 = 256 << 10;
+
+/// With more than this in a window, each write is short.
+const FEW_WRITES: usize = 8;
 
 /// How much a job that bounds its dirty pages leaves to the kernel before it sends small files too.
 const DIRTY_IN_SMALL_FILES: u64 = 1 << 30;
@@ -65,6 +69,8 @@ pub(crate) struct Sink<'a> {
     /// Direct writes share this, and any other change takes it alone: a page that is dirtied while
     /// a direct write covers part of its folio makes the kernel fail the file's next `fsync`.
     order: RwLock<()>,
+    /// Held for all the writes of one window, where sleeping beats waiting in the kernel.
+    gate: Gate,
     gauge: Gauge,
 }
 
@@ -83,6 +89,7 @@ impl<'a> Sink<'a> {
             writeback: (is_bounded && !file.kind().is_in_memory())
                 .then(|| Writeback::new(file, bypasses)),
             order: RwLock::new(()),
+            gate: Gate::default(),
             gauge: Gauge::new(file),
         }
     }
@@ -124,6 +131,8 @@ impl<'a> Sink<'a> {
 
     /// Writes stretches from a buffer that starts at `origin`. Gives the bytes that were dirtied.
     pub(super) fn put(&self, buffer: &[u8], origin: u64, stretches: &[Stretch]) -> Result<u64> {
+        let _turn =
+            self.queues(stretches).then(|| self.gate.enter(&self.job.control)).transpose()?;
         let mut dirtied = 0;
         for &Stretch { extent, is_hole } in stretches {
             if is_hole && self.clear(extent)? {
@@ -135,6 +144,14 @@ impl<'a> Sink<'a> {
             self.job.control.tally.writes.add(1);
         }
         Ok(dirtied)
+    }
+
+    /// Cached writes take turns at the file's lock, and the kernel spins while it waits. That hands
+    /// over soonest, but it slows a holder that makes many short writes, and it spends a CPU quota.
+    fn queues(&self, stretches: &[Stretch]) -> bool {
+        let (crew, is_cached) =
+            (&self.job.crew, !self.wants_direct && self.file.kind().is_believed());
+        is_cached && (stretches.len() > FEW_WRITES || crew.is_crowded())
     }
 
     fn write(&self, mut bytes: &[u8], mut offset: u64) -> Result<u64> {

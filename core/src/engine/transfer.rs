@@ -6,7 +6,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, TrySendError, bounde
 
 use super::reader::Reader;
 use super::sink::sift;
-use super::{Input, Job, Sink, Threads, WINDOW};
+use super::{Input, Job, Load, Sink, Threads, WINDOW};
 use crate::control::{Meter, NAP};
 use crate::error::{Error, Op, Result};
 use crate::plan::{Origin, Piece, Window, Windows};
@@ -106,7 +106,7 @@ impl Shared<'_> {
                 self.note(self.queue.iter().try_for_each(|it| self.work(&mut reader, it)))
             }
             // The others will do without it.
-            Err(_) => self.job.crew.limit_to(self.job.crew.size(true) - 1),
+            Err(_) => self.job.crew.limit_to(self.job.crew.size(Load::Waiting) - 1),
         }
     }
 }
@@ -188,9 +188,10 @@ impl Feed<'_, '_> {
     fn hire(&mut self) {
         let (shared, Job { crew, control, .. }) = (self.shared, self.shared.job);
         let waits = shared.sink.waits() || self.reader.as_ref().is_some_and(|it| it.has_waited);
-        if crew.has_vacancy(waits) {
+        let load = if waits { Load::Waiting } else { Load::OneFile };
+        if crew.has_vacancy(load) {
             let alive = self.alive.clone();
-            let hired = crew.hire(&self.threads, control, waits, move || {
+            let hired = crew.hire(&self.threads, control, load, move || {
                 shared.help();
                 drop(alive);
             });

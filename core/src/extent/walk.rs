@@ -120,6 +120,17 @@ impl Walk<'_> {
         std::iter::from_fn(next).fuse()
     }
 
+    /// As `runs_from`, for runs that may not all be used. It counts no holes, and ends on a cancel.
+    pub(crate) fn peek_runs(&mut self, mut at: u64) -> impl Iterator<Item = Extent> {
+        std::iter::from_fn(move || {
+            (!self.control.is_stopped()).then(|| self.peek_run(at))?.inspect(|run| at = run.end())
+        })
+    }
+
+    pub(crate) fn count_holes(&mut self, bytes: u64) {
+        self.hole_bytes += bytes;
+    }
+
     /// Where the next data begins, or the length. It costs one seek, where a run costs two.
     pub(crate) fn data_from(&mut self, at: u64) -> u64 {
         let control = self.control;

@@ -35,6 +35,15 @@ impl Opened {
         require_regular(&status, Op::Open, name)?;
         Ok(Self { fd, status })
     }
+
+    /// Whether copying it waits for the disk: to read it, or to write it durably.
+    fn is_slow(&self, tree: &Tree<'_>, directory: &Directory) -> bool {
+        let is_cached = || {
+            directory.source.filesystem.kind.is_in_memory()
+                || sys::is_at_hand(self.fd.as_fd(), 0) == Ok(true)
+        };
+        tree.contents.durable && self.status.length > LARGEST_READ_AHEAD || !is_cached()
+    }
 }
 
 /// The entries that a worker copies next.
@@ -75,6 +84,7 @@ impl Ahead {
             self.entries.push_back((entry, opened));
         }
         let new = self.entries.range(old..).filter_map(|(_, opened)| opened.as_ref());
+        tree.note_waiting(|| new.clone().next_back().is_some_and(|it| it.is_slow(tree, directory)));
         read_ahead(tree, directory, new);
         Ok(())
     }

@@ -8,7 +8,7 @@ use super::Tree;
 use super::roots::Roots;
 use super::worker::Worker;
 use crate::control::NAP;
-use crate::engine::Threads;
+use crate::engine::{Load, Threads};
 use crate::error::{Error, ErrorKind, Result};
 use crate::options::{Entry, EntryKind, ErrorAction};
 
@@ -33,9 +33,9 @@ pub(super) fn attend<'a>(tree: &'a Tree<'a>, roots: &'a Roots) {
             let worker = Worker::new(tree, threads.clone(), caller);
             move || worker.start(roots)
         };
-        if caller.has_callbacks() && crew.size(true) > 1 {
+        if caller.has_callbacks() && crew.size(Load::Waiting) > 1 {
             crew.leave();
-            if !crew.hire(threads, control, true, work_as(caller.for_another_thread())) {
+            if !crew.hire(threads, control, Load::Waiting, work_as(caller.for_another_thread())) {
                 work_as(caller.clone())();
             }
         } else {

@@ -116,6 +116,11 @@ impl Directory {
         };
         let escapes_syncfs =
             copy.filesystem.kind.is_remote() || parent.as_ref().is_some_and(is_elsewhere);
+        let syncs_each =
+            tree.sync == SyncMode::Each || tree.sync == SyncMode::End && escapes_syncfs;
+        tree.note_waiting(|| {
+            syncs_each || [source, copy].iter().any(|it| it.filesystem.kind.is_remote())
+        });
         parent.iter().for_each(|parent| parent.hold());
         tree.counts.directories.add(1);
         Arc::new(Self {
@@ -124,7 +129,7 @@ impl Directory {
             name: name.unwrap_or_default(),
             source,
             copy,
-            syncs_each: tree.sync == SyncMode::Each || tree.sync == SyncMode::End && escapes_syncfs,
+            syncs_each,
             old_mode,
             pending: 1.into(),
             handles: Mutex::new(Arc::downgrade(handles)),

@@ -23,10 +23,10 @@ use roots::Roots;
 
 use crate::control::{Counter, Phase};
 use crate::copy::Contents;
-use crate::engine::Job;
+use crate::engine::{Job, Load};
 use crate::error::{Error, Name, Result};
 use crate::metadata::Keep;
-use crate::options::{SyncMode, TreeOptions};
+use crate::options::{Cache, SyncMode, TreeOptions};
 use crate::publish::sync_directory;
 use crate::report::TreeReport;
 use crate::sys::{self, Errno, OFlags};
@@ -108,6 +108,8 @@ struct Tree<'a> {
     links: Links,
     lookahead: usize,
     spares_atime: AtomicBool,
+    /// Workers wait for a device or a server. Once that is seen, it is taken to last.
+    waits: AtomicBool,
     failure: OnceLock<Error>,
 }
 
@@ -121,7 +123,8 @@ impl<'a> Tree<'a> {
         // The other half is left to the rest of the process.
         let descriptors = sys::descriptor_limit() / 2;
         job.crew.limit_to(descriptors / DESCRIPTORS_PER_WORKER);
-        let spare = (descriptors / job.crew.size(true)).saturating_sub(DESCRIPTORS_PER_WORKER);
+        let spare =
+            (descriptors / job.crew.size(Load::Waiting)).saturating_sub(DESCRIPTORS_PER_WORKER);
         let TreeOptions { sparse, holes, allow_changes, .. } = *options;
         let sync = options.sync.unwrap_or(SyncMode::None);
         let durable = sync != SyncMode::None;
@@ -137,7 +140,18 @@ impl<'a> Tree<'a> {
             links: Links::default(),
             lookahead: spare.min(LOOKAHEAD),
             spares_atime: true.into(),
+            waits: (job.cache == Cache::Bypass).into(),
             failure: OnceLock::new(),
+        }
+    }
+
+    fn load(&self) -> Load {
+        if self.waits.load(Ordering::Relaxed) { Load::Waiting } else { Load::ManyFiles }
+    }
+
+    fn note_waiting(&self, has_waited: impl FnOnce() -> bool) {
+        if !self.waits.load(Ordering::Relaxed) && has_waited() {
+            self.waits.store(true, Ordering::Relaxed);
         }
     }
 

@@ -115,9 +115,9 @@ impl<'scope, 'a> Worker<'scope, 'a> {
     /// Hands work to a new thread, if there is a vacancy: the oldest task, which is the largest, or
     /// else half of the files at hand. Says whether it has.
     fn share(&mut self, at_hand: Option<(&Arc<Directory>, &mut VecDeque<Listed>)>) -> bool {
-        let tree = self.tree;
+        let (tree, load) = (self.tree, self.tree.load());
         let has_work = !self.tasks.is_empty() || at_hand.is_some();
-        if !has_work || !self.caller.allows_help() || !tree.job.crew.has_vacancy(true) {
+        if !has_work || !self.caller.allows_help() || !tree.job.crew.has_vacancy(load) {
             return false;
         }
         let mut helper = Self::new(tree, self.threads.clone(), self.caller.for_another_thread());
@@ -127,7 +127,7 @@ impl<'scope, 'a> Worker<'scope, 'a> {
             helper.tasks.extend(take.recv());
             helper.run(Ok(()));
         };
-        let is_hired = tree.job.crew.hire(&self.threads, &tree.job.control, true, work);
+        let is_hired = tree.job.crew.hire(&self.threads, &tree.job.control, load, work);
         if is_hired {
             let oldest =
                 self.tasks.front_mut().and_then(Task::split).or_else(|| self.tasks.pop_front());

@@ -58,6 +58,29 @@ fn a_server_that_fills_holes_costs_at_most_one_call_of_space() {
 }
 
 #[test]
+fn runs_that_were_found_ahead_of_a_failed_call_are_copied_and_counted_once() {
+    let backing = or_skip!(TMPFS.mount());
+    let source = Model::comb(8 * MIB, 32 * KIB).create(backing.join("source"));
+    let served = or_skip!(Served::mount(&backing, "--copy=fill-holes"));
+    for (workers, failing) in [(1, 10), (2, 3), (2, 10), (2, u64::MAX)] {
+        let calls = AtomicU64::new(0);
+        let hook = move |_, call| match call {
+            "copy_file_range" if calls.fetch_add(1, Ordering::SeqCst) + 1 == failing => {
+                Fault::Fail(libc::EIO)
+            }
+            _ => Fault::None,
+        };
+        let options = CopyOptions::new().workers(workers).overwrite(true);
+        let copy = || holecopy::copy_file(served.join("source"), served.join("copy"), &options);
+        let report = listing_calls(hook, copy).0.unwrap();
+        source.assert_content(backing.join("copy"));
+        assert_eq!(report.hole_bytes, source.length() - source.data_bytes());
+        assert_eq!(report.workers, workers as u64);
+        assert_eq!(report.bytes_written > 0, failing < u64::MAX);
+    }
+}
+
+#[test]
 fn no_call_ends_inside_a_long_hole() {
     let backing = or_skip!(TMPFS.mount());
     let clusters = (0..6).map(|cluster| cluster * 100 * MIB);

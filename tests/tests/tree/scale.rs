@@ -140,3 +140,14 @@ fn sync_end_is_one_call_and_sync_each_is_one_a_file() {
     // The files, the root, and the directory that names the root.
     assert_eq!(or_skip!(syncs(SyncMode::Each)), (0, 52));
 }
+
+#[test]
+fn workers_outnumber_the_processors_only_once_they_wait() {
+    let fs = or_skip!(EXT4.mount());
+    let trees = Trees::new(&fs, &[]).with_files("", 2000, 100);
+    let processors = std::thread::available_parallelism().unwrap().get() as u64;
+    assert!(trees.copy(defaults()).workers <= processors);
+    trees.clear();
+    fs.remount();
+    assert!(trees.assert_copies(defaults()).workers > processors.min(4));
+}

@@ -21,14 +21,12 @@ export PATH := $(PATH):/usr/sbin:/sbin
 
 include $(wildcard mk/*.mk)
 
-all: need-build ## Build the command and the libraries
-	$(CARGO) build --release --locked -p holecopy-cli -p holecopy-ffi
+all: need-build command ## Build the command and the libraries
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 16
 
-demo: need-demo ## Copy a disk image and merge a memory diff, beside a plain copy
-	$(CARGO) build --release --locked -p holecopy-cli
+demo: need-demo command ## Copy a disk image and merge a memory diff, beside a plain copy
 	@$(PYTHON) -m scripts.demo "$(TARGET)/release/holecopy" build
 
 install: need-build install-lib install-cli ## Install under PREFIX, and DESTDIR if it is set

@@ -1,6 +1,6 @@
-# The Python package and the command.
+# The Python package.
 
-.PHONY: develop-python test-python lint-python install-cli
+.PHONY: develop-python test-python lint-python
 
 # A debug build of the extension, with the package installed in editable form.
 develop-python: venv
@@ -14,8 +14,3 @@ lint-python: venv
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check python examples scripts tests
 	$(VENV)/bin/mypy
-
-install-cli:
-	$(CARGO) build --release --locked -p holecopy-cli --bin holecopy --example share
-	install -D -m 755 "$(TARGET)/release/holecopy" "$(DESTDIR)$(PREFIX)/bin/holecopy"
-	umask 022 && "$(TARGET)/release/examples/share" "$(DESTDIR)$(PREFIX)/share"

@@ -7,6 +7,7 @@ only a failure or a wrong output makes the exit status 1. Most rows need root.
 from __future__ import annotations
 
 import argparse
+import contextlib
 import fnmatch
 import itertools
 import shlex
@@ -17,15 +18,13 @@ from pathlib import Path
 
 from . import machine, manual, results, tables
 from .bench import Bench
+from .disk import Disk
 from .race import race
 from .results import Result
 from .rows import ROWS, Row
 from .shell import ROOT, Failure, Unavailable
 from .tools import Tools
 from .volumes import Mounted
-
-# A larger volume is not kept: together they would fill the disk.
-LARGEST_KEPT_GIB = 12
 
 
 def parse() -> tuple[argparse.Namespace, list[Row]]:
@@ -42,7 +41,7 @@ def parse() -> tuple[argparse.Namespace, list[Row]]:
     add("--alone", action="store_true", help="run only holecopy, against the peers' saved times")
     add("--flags", default="", help="more flags for holecopy, as in --flags='--workers=4'")
     add("--binary", type=Path, help="use this holecopy command, and build none")
-    add("--keep", action="store_true", help="keep the inputs for the next time")
+    add("--keep", action="store_true", help="keep the last row's inputs for the next time")
     args = parser.parse_args()
 
     if args.runs < 1 or not 0 < args.scale < 1000:
@@ -57,7 +56,7 @@ def parse() -> tuple[argparse.Namespace, list[Row]]:
 
 
 class Session:
-    """One invocation: it measures the disk once, then runs rows."""
+    """One invocation, which runs rows."""
 
     def __init__(self, args: argparse.Namespace, saved: Path) -> None:
         self.args, self.saved, self.results = args, saved, results.load(saved)
@@ -65,14 +64,17 @@ class Session:
         self.work.mkdir(parents=True, exist_ok=True)
         self.tools = Tools(ROOT / "build/tools", args.binary and args.binary.resolve())
         self.machine = machine.describe(self.work)
-        self.disk = machine.Disk.measure(self.work, args.scale)
+        self.disk = Disk(self.work, args.scale)
         self.finished: list[Row] = []
         self.problems: list[str] = []
         self.failed = False
-        print(f"{self.machine}, on {self.disk}")
+        print(self.machine)
 
     def run(self, rows: list[Row]) -> None:
         for volume, group in itertools.groupby(rows, lambda row: row.volume):
+            # Together, the volumes that were kept would fill the disk.
+            for other in {row.volume for row in ROWS} - {volume}:
+                Mounted(other, self.work, self.args.scale).close(keep=False)
             mounted, opened = Mounted(volume, self.work, self.args.scale), False
             try:
                 for row in group:
@@ -85,7 +87,7 @@ class Session:
                     except (Unavailable, Failure) as problem:
                         self.note(row, problem)
             finally:
-                mounted.close(keep=self.args.keep and volume.gib <= LARGEST_KEPT_GIB)
+                mounted.close(keep=self.args.keep)
 
     def note(self, row: Row, problem: Exception) -> None:
         failed = isinstance(problem, Failure)
@@ -95,14 +97,15 @@ class Session:
 
     def run_row(self, row: Row, mounted: Mounted) -> None:
         args, started = self.args, time.monotonic()
-        bench = Bench(self.tools, mounted, args.scale, shlex.split(args.flags), row.limit)
+        flags = shlex.split(args.flags)
+        bench = Bench(self.tools, mounted, self.disk, args.scale, flags, row.limit)
         rounds = max(1, round(args.runs * row.runs))
         series, disqualified = race(row.job, bench, rounds, peers=not args.alone)
         earlier = self.results.get(row.name)
         if args.alone and earlier and earlier.scale == args.scale:
             series += [saved for saved in earlier.series if not saved.ours]
         versions = dict(self.tools.versions)
-        result = Result(args.scale, self.machine, self.disk, versions, series, disqualified)
+        result = Result(args.scale, self.machine, versions, series, disqualified)
         self.results[row.name] = result
         if not (args.alone or args.flags):
             results.save(self.saved, row.name, result)
@@ -125,7 +128,8 @@ def main() -> int:
         print(tables.summary(rows, known))
     else:
         session = Session(args, saved)
-        session.run(rows)
+        with contextlib.closing(session.disk):
+            session.run(rows)
         print("", tables.summary(session.finished, session.results), *session.problems, sep="\n")
         failed = session.failed
     if args.write_docs:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from . import machine
 from .check import Digest
+from .disk import Disk
 from .results import Sample
 from .shell import Failure, Word, run
 from .tools import Tools
@@ -42,6 +43,7 @@ class Contender:
 class Bench:
     tools: Tools
     volume: Mounted
+    disk: Disk
     scale: float
     extra_flags: Sequence[str]
     limit: Limit
@@ -83,6 +85,14 @@ class Bench:
         seconds, cpu, memory = figures.read_text().split()
         report = json.loads(printed) if "--json" in contender.command else {}
         return Sample(float(seconds), float(cpu), int(memory), report)
+
+    def time_disk(self, sample: Sample) -> None:
+        """Adds the time that the disk now needs for this run's traffic."""
+        read, written = (sample.facts.get(fact, 0) for fact in ("disk_read", "disk_written"))
+        if read or written:
+            self.settle()
+            seconds = self.disk.seconds(read, written)
+            sample.facts.update(disk_seconds=seconds, disk_rate=(read + written) / seconds)
 
     def verify(self, contender: Contender, output: Path, expected: Digest, room: int) -> Digest:
         """Wrong bytes fail anyone. To take more than `room` fails only us; a peer's is shown."""

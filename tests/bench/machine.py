@@ -1,16 +1,14 @@
-"""Puts the machine in a known state, limits it, and measures what its disk can do."""
+"""Puts the machine in a known state, and limits it."""
 
 from __future__ import annotations
 
 import contextlib
 import errno
-import json
 import mmap
 import os
 import platform
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from .shell import Unavailable, Word, run
@@ -110,52 +108,6 @@ def _cpu_cgroup() -> tuple[Path, dict[str, str]]:
         if kind == "cgroup2" and "cpu" in (root / "cgroup.subtree_control").read_text().split():
             return root / name, {"cpu.max": "100000 100000"}
     raise Unavailable("no cgroup hierarchy has the cpu controller enabled")
-
-
-@dataclass(frozen=True)
-class Disk:
-    """Bytes a second with direct I/O: reading, writing, and the sum of both at once."""
-
-    read: float
-    write: float
-    both: float
-
-    @classmethod
-    def measure(cls, directory: Path, scale: float) -> Disk:
-        names = {"read": "fio.read", "write": "fio.write"}
-        flags = "--direct=1 --ioengine=libaio --iodepth=8 --bs=2M --iomem_align=2M --end_fsync=1"
-        # With huge pages a request is one segment, as ours are.
-        huge: dict[str, Word] = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
-
-        def bandwidth(*patterns: str) -> float:
-            """Each pattern has a file of its own, and they run at the same time."""
-            words = [*flags.split(), f"--size={max(64, int(2048 * scale))}M", "--group_reporting"]
-            for each in patterns:
-                words += [f"--name={each}", f"--rw={each}", f"--filename={names[each]}"]
-            printed = run("fio", "--output-format=json", *words, cwd=directory, env=huge)
-            done = [json.loads(printed)["jobs"][0][each] for each in patterns]
-            milliseconds = max(each["runtime"] for each in done)
-            return float(1000 * sum(each["io_bytes"] for each in done) / milliseconds)
-
-        try:
-            write, read, both = (
-                max(bandwidth(*patterns) for _ in range(3))
-                for patterns in (["write"], ["read"], ["read", "write"])
-            )
-        finally:
-            for name in names.values():
-                (directory / name).unlink(missing_ok=True)
-        return cls(read, write, both)
-
-    def least_seconds(self, read: float, written: float) -> float:
-        shared = (read + written) / self.both if read and written else 0
-        return max(read / self.read, written / self.write, shared)
-
-    def __str__(self) -> str:
-        return (
-            f"a disk that reads {self.read / 1e9:.1f} GB/s, writes {self.write / 1e9:.1f} GB/s "
-            f"and does {self.both / 1e9:.1f} GB/s of both (fio, direct)"
-        )
 
 
 def describe(directory: Path) -> str:

@@ -27,6 +27,8 @@ def race(
         for contender, series in running[::-1] if number % 2 else running:
             try:
                 series.samples.append(job.run(bench, contender))
+                if series is entries[0][1]:
+                    bench.time_disk(series.samples[-1])
             except Failure as failure:
                 if contender.ours:
                     raise

@@ -8,8 +8,6 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .machine import Disk
-
 
 @dataclass
 class Sample:
@@ -53,7 +51,6 @@ class Result:
 
     scale: float
     machine: str
-    disk: Disk
     versions: dict[str, str]
     series: list[Series]
     disqualified: dict[str, str]
@@ -73,10 +70,8 @@ class Result:
 
     def disk_share(self, series: Series) -> float | None:
         """The time that the disk needs for holecopy's traffic, over the time taken."""
-        read, written = (
-            max(self.ours.values(fact), default=0) for fact in ("disk_read", "disk_written")
-        )
-        return self.disk.least_seconds(read, written) / series.median or None
+        needed = self.ours.values("disk_seconds")
+        return statistics.median(needed) / series.median if needed else None
 
 
 def load(path: Path) -> dict[str, Result]:
@@ -84,8 +79,7 @@ def load(path: Path) -> dict[str, Result]:
         return Series(**{**saved, "samples": [Sample(**sample) for sample in saved["samples"]]})
 
     def result(saved: dict[str, Any]) -> Result:
-        parts = {"disk": Disk(**saved["disk"]), "series": [series(s) for s in saved["series"]]}
-        return Result(**{**saved, **parts})
+        return Result(**{**saved, "series": [series(s) for s in saved["series"]]})
 
     rows = json.loads(path.read_text()) if path.exists() else {}
     return {name: result(saved) for name, saved in rows.items()}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import statistics
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -90,6 +91,20 @@ def markdown(headings: list[str], lines: Iterable[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in table)
 
 
+def disk_rates(results: Iterable[Result]) -> list[str]:
+    rates: dict[str, list[float]] = {}
+    for sample in (sample for result in results for sample in result.ours.samples):
+        if "disk_rate" in sample.facts:
+            kind = "read and written at once" if sample.facts.get("disk_written") else "read"
+            kind = kind if sample.facts["disk_read"] else "written"
+            rates.setdefault(kind, []).append(sample.facts["disk_rate"] / 1e9)
+    return [
+        f"- The disk, {kind}: {statistics.median(found):.1f} GB/s, "
+        f"and from {min(found):.1f} to {max(found):.1f} in {len(found)} runs of fio."
+        for kind, found in sorted(rates.items())
+    ]
+
+
 def for_manual(results: Mapping[str, Result]) -> dict[str, str]:
     """The text of each marked part of the manual's page."""
     rows = [(row, results[row.name]) for row in ROWS if row.name in results]
@@ -111,10 +126,9 @@ def for_manual(results: Mapping[str, Result]) -> dict[str, str]:
                 name = [cell * first for cell in start]
                 alone.append([*name, line[0], line[1], line[7], line[8], floors * first])
 
-    # Each run measures the disk again, so rows that were run apart differ a little.
-    machines = {f"{r.machine}, at scale {r.scale:g}": r.disk for _, r in reversed(rows)}
+    machines = {f"- {r.machine}, at scale {r.scale:g}." for _, r in rows}
     versions = sorted({version for _, r in rows for version in r.versions.values()})
-    setting = [f"- {machine}, on {disk}." for machine, disk in machines.items()]
+    setting = [*sorted(machines), *disk_rates(result for _, result in rows)]
     return {
         "machine": "\n".join([*setting, f"- {'; '.join(versions)}."]),
         "peers": markdown(

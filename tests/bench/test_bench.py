@@ -12,6 +12,7 @@ import pytest
 from . import machine, manual, results, tables
 from .bench import Bench, Contender
 from .check import Digest
+from .disk import Disk
 from .jobs import Copy
 from .race import race
 from .results import Result, Sample, Series
@@ -31,7 +32,7 @@ def tools(tmp_path_factory: pytest.TempPathFactory) -> Tools:
 def bench(tools: Tools, tmp_path: Path) -> Bench:
     mounted = Mounted(Volume("here", kind_of(tmp_path), 0, native=True), tmp_path, 0.005)
     mounted.open()
-    return Bench(tools, mounted, 0.005, [], machine.unlimited)
+    return Bench(tools, mounted, Disk(tmp_path, 0.005), 0.005, [], machine.unlimited)
 
 
 def test_a_digest_sees_bytes_and_their_places_but_not_holes(bench: Bench) -> None:
@@ -104,8 +105,9 @@ def test_a_wrong_output_fails_us_and_disqualifies_a_peer(bench: Bench) -> None:
 def test_saved_rows_are_merged_judged_and_written_to_the_manual(tmp_path: Path) -> None:
     saved, page = tmp_path / "results.json", tmp_path / "page.md"
     for name, seconds in (("comb-cold", 9.0), ("comb-warm", 0.9), ("comb-cold", 0.5)):
-        series = [Series("us", True, "", [Sample(seconds)]), Series("cp", False, "", [Sample(1)])]
-        results.save(saved, name, Result(1, "a machine", machine.Disk(1, 1, 1), {}, series, {}))
+        ours = Sample(seconds, facts={"disk_seconds": 0.4})
+        series = [Series("us", True, "", [ours]), Series("cp", False, "", [Sample(1)])]
+        results.save(saved, name, Result(1, "a machine", {}, series, {}))
     known = results.load(saved)
     judged = [tables.verdicts(row, known)[0][0] for row in ROWS if row.name in known]
     assert judged == ["met", "MISSED"]
@@ -114,5 +116,5 @@ def test_saved_rows_are_merged_judged_and_written_to_the_manual(tmp_path: Path) 
     manual.write(page, known)
     text = page.read_text()
     assert text.startswith("Before\n") and text.endswith("After\n") and "stale" not in text
-    assert "2.00x" in text and "1.11x (**missed**)" in text
+    assert "2.00x | 80%" in text and "1.11x (**missed**)" in text
     assert "2.00x cp" in ElementTree.parse(page.with_suffix(".svg")).getroot().itertext()

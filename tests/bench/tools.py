@@ -33,11 +33,6 @@ class Tools:
             announce(f"using {self.versions[name]}")
         return program
 
-    def _cargo(self, package: str, binary: str) -> Path:
-        announce(f"building {binary}")
-        run("cargo", "build", "--release", "--locked", "-p", package, "--bin", binary)
-        return self.target / "release" / binary
-
     def helper(self, name: str) -> Path:
         """One of the C programs beside this file."""
         source, program = HERE / f"{name}.c", self.directory / "bin" / name
@@ -77,11 +72,16 @@ class Tools:
 
     @cached_property
     def holecopy(self) -> Path:
-        return self._noted("holecopy", self.given or self._cargo("holecopy-cli", "holecopy"))
+        if not self.given:
+            announce("building holecopy")
+            run("make", "command")
+        return self._noted("holecopy", self.given or self.target / "release/holecopy")
 
     @cached_property
     def testfs(self) -> Path:
-        return self._cargo("holecopy-tests", "testfs")
+        announce("building testfs")
+        run("cargo", "build", "--release", "--locked", "-p", "holecopy-tests", "--bin", "testfs")
+        return self.target / "release/testfs"
 
     @cached_property
     def python_package(self) -> Path:

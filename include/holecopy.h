@@ -591,6 +591,26 @@ typedef struct holecopy_merge_report {
     uint64_t base_reads;
 } holecopy_merge_report;
 
+// Options of holecopy_write_map.
+typedef struct holecopy_map_options {
+    // sizeof this struct.
+    uint32_t size;
+    // 1 writes a map that a merge would refuse.
+    uint32_t allow_inexact;
+    // Stops the job when it is tripped. May be NULL.
+    const struct holecopy_cancel_token *cancel;
+} holecopy_map_options;
+
+// What holecopy_write_map has written. Its size is handled as a report's is.
+typedef struct holecopy_map_summary {
+    // sizeof this struct. The caller sets it, and the library all the rest.
+    uint32_t size;
+    // It is exact, unless `allow_inexact` let another map through.
+    holecopy_accuracy accuracy;
+    // The entries with data.
+    uint64_t runs;
+} holecopy_map_summary;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -744,6 +764,20 @@ holecopy_status holecopy_merge_in_place(const char *base,
                                         const struct holecopy_merge_options *options,
                                         struct holecopy_merge_report *report,
                                         struct holecopy_error **error);
+
+// Writes the map of the diff at `path` to `output`, from its offset on, as `holecopy map --json`
+// does. A diff's `map_file` takes it back after the diff has lost its holes. `output` is
+// neither synced nor closed. It may be a pipe or socket that blocks: as with write(2), one whose
+// reader has gone raises SIGPIPE, and `cancel` is not seen while a write waits.
+//
+// Unless `allow_inexact` is set, a map that a merge would refuse is HOLECOPY_STATUS_INEXACT_MAP,
+// and nothing is written. After any other failure the output is cut short, and no merge takes it.
+// `summary` may be NULL. On failure its fields are zero.
+holecopy_status holecopy_write_map(const char *path,
+                                   int output,
+                                   const struct holecopy_map_options *options,
+                                   struct holecopy_map_summary *summary,
+                                   struct holecopy_error **error);
 
 // The version of the library that is loaded, such as "1.2.3". The string is static.
 const char *holecopy_version(void);

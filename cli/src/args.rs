@@ -221,7 +221,7 @@ pub struct StrategyArgs {
 
 #[derive(Args)]
 pub struct MapArgs {
-    /// The file to map. None of its data is read
+    /// The file to map
     #[arg(value_parser = any_path())]
     pub file: PathBuf,
     /// Start here

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 
-use holecopy::{Accuracy, Extents, escape};
+use holecopy::{Accuracy, Extents, MapOptions, escape};
 use indicatif::HumanBytes;
 
 use crate::args::MapArgs;
@@ -27,7 +27,8 @@ pub fn run(args: &MapArgs) -> Status {
 
 /// On failure stdout gets no error object: what is saved from it is a map, or cannot pass for one.
 fn json(args: &MapArgs) -> Status {
-    match holecopy::write_map(&args.file, io::stdout().lock(), args.allow_inexact) {
+    let options = MapOptions::new().allow_inexact(args.allow_inexact);
+    match holecopy::write_map(&args.file, io::stdout().lock(), &options).map(|it| it.accuracy) {
         Ok(Accuracy::Exact) => output::checked(Ok(())),
         Ok(accuracy) => {
             let file = escape(&args.file);

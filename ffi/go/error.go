@@ -32,7 +32,7 @@ func (e *Error) Unwrap() error {
 	return e.Errno
 }
 
-// Is matches the Go error behind this one: the context's, or fs.ErrClosed.
+// Is matches the Go error behind this one: the context's, a writer's, or fs.ErrClosed.
 func (e *Error) Is(target error) bool {
 	return e.cause != nil && errors.Is(e.cause, target)
 }
@@ -53,7 +53,14 @@ func errNilContext() error {
 	return invalid("the context must not be nil")
 }
 
-func mapCancelled(ctx context.Context) error {
-	err := Error{Kind: KindCancelled, Errno: syscall.ECANCELED, Operation: "map", Message: "cannot list extents"}
+// checkContext fails if the context is nil or has ended. The message is that of the second case.
+func checkContext(ctx context.Context, message string) error {
+	if ctx == nil {
+		return errNilContext()
+	}
+	if ctx.Err() == nil {
+		return nil
+	}
+	err := Error{Kind: KindCancelled, Errno: syscall.ECANCELED, Operation: "map", Message: message}
 	return err.because(ctx.Err())
 }

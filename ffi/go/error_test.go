@@ -85,8 +85,8 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 		"index 1":            only(CopyRanges(background, from, to, []Range{{0, 0, 1}, {-1, 1, 0}}, nil)),
 		"window":             only(Extents(background, source, &Extent{0, -1})),
 		"path must not":      only(Extents(background, source+"\x00", nil)),
-		"pageSize":           only(RangesFromBitmap([]byte{1}, -1<<63, false)),
-		"page_size":          only(RangesFromBitmap([]byte{1}, 3000, false)),
+		"pageSize":           only(RangesFromBitmap(background, []byte{1}, -1<<63, false)),
+		"page_size":          only(RangesFromBitmap(background, []byte{1}, 3000, false)),
 	} {
 		fails(t, err, KindInvalidArgument, syscall.EINVAL, text)
 	}

@@ -14,7 +14,8 @@ type Extent struct {
 // Extents starts to list where a regular file has data, without reading any. This is the map that
 // a merge would use. The list is clipped to the window; nil is the whole file.
 //
-// The context governs the whole stream. Close the stream if it is not read to its end.
+// The context is checked before the stream is opened, which writes out the file's dirty pages, and
+// at each extent. Close the stream if it is not read to its end.
 func Extents(ctx context.Context, path string, window *Extent) (*ExtentStream, error) {
 	return newStream(ctx, window, func(s *ExtentStream) error { return s.openPath(path, window) })
 }
@@ -47,17 +48,17 @@ type extentSource interface {
 	close()
 }
 
-const extentsPerRead = 256
+const (
+	extentsPerRead = 256
+	cannotList     = "cannot list extents"
+)
 
 func newStream(ctx context.Context, window *Extent, open func(*ExtentStream) error) (*ExtentStream, error) {
 	if window != nil && (window.Offset < 0 || window.Length < 0) {
 		return nil, invalid("the window must not be negative: %+v", *window)
 	}
-	if ctx == nil {
-		return nil, errNilContext()
-	}
-	if ctx.Err() != nil {
-		return nil, mapCancelled(ctx)
+	if err := checkContext(ctx, cannotList); err != nil {
+		return nil, err
 	}
 	stream := &ExtentStream{ctx: ctx, batch: make([]Extent, extentsPerRead)}
 	if err := open(stream); err != nil {
@@ -69,7 +70,7 @@ func newStream(ctx context.Context, window *Extent, open func(*ExtentStream) err
 // Next moves to the next extent. It is false at the end, after Close, and on an error.
 func (s *ExtentStream) Next() bool {
 	if (s.source != nil || len(s.pending) > 0) && s.ctx.Err() != nil {
-		s.err = mapCancelled(s.ctx)
+		s.err = checkContext(s.ctx, cannotList)
 		s.Close()
 	}
 	if len(s.pending) == 0 && s.source != nil {

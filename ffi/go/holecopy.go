@@ -16,6 +16,7 @@ package holecopy
 
 import (
 	"context"
+	"io"
 	"os"
 )
 
@@ -69,12 +70,30 @@ func MergeInPlace(ctx context.Context, base string, diffs []Diff, options *Merge
 	return merge(ctx, base, diffs, nil, orDefault(options))
 }
 
+// WriteMap saves a diff's map, so that Diff.MapFile can take it back after the diff has lost its
+// holes. The format is that of "holecopy map --json".
+//
+// Unless AllowInexact is set, a map that a merge would refuse fails with KindInexactMap, and nothing
+// is written. After any other failure the output is cut short, and no merge takes it.
+func WriteMap(ctx context.Context, path string, output io.Writer, options *MapOptions) (MapSummary, error) {
+	if err := checkContext(ctx, "cannot write the map"); err != nil {
+		return MapSummary{}, err
+	}
+	if output == nil {
+		return MapSummary{}, invalid("the output must not be nil")
+	}
+	return writeMap(ctx, path, output, orDefault(options))
+}
+
 // RangesFromBitmap turns a dirty-page bitmap into the ranges of a Diff, joining neighbours.
 //
 // The layout is that of KVM_GET_DIRTY_LOG: page n is bit n%8 of byte n/8. The page size is a power
 // of two. With packed, the diff holds only the dirty pages, end to end; without, each page lies at
 // its own offset.
-func RangesFromBitmap(bitmap []byte, pageSize int64, packed bool) ([]Range, error) {
+func RangesFromBitmap(ctx context.Context, bitmap []byte, pageSize int64, packed bool) ([]Range, error) {
+	if err := checkContext(ctx, "cannot list the bitmap's ranges"); err != nil {
+		return nil, err
+	}
 	if pageSize < 0 {
 		return nil, invalid("pageSize must be a power of two, not %d", pageSize)
 	}
@@ -107,7 +126,7 @@ type Diff struct {
 	Ranges    []Range
 	HasRanges bool
 
-	// MapFile lists the bytes that count, as "holecopy map --json" prints them.
+	// MapFile lists the bytes that count, as WriteMap and "holecopy map --json" write them.
 	MapFile string
 }
 

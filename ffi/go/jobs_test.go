@@ -116,7 +116,7 @@ func TestMergeLaysDiffsOldestFirst(t *testing.T) {
 
 func TestMergeInPlaceTakesEachKindOfDiff(t *testing.T) {
 	dir, source, _ := furnished(t)
-	ranges, err := RangesFromBitmap([]byte{0b110, 1}, Page, true)
+	ranges, err := RangesFromBitmap(background, []byte{0b110, 1}, Page, true)
 	Must(t, err)
 	Equal(t, fmt.Sprint(ranges), fmt.Sprint([]Range{{0, Page, 2 * Page}, {2 * Page, 8 * Page, Page}}))
 	Must(t, os.WriteFile(dir.Path("map"), []byte(`[{"start": 0, "length": 4096, "data": true, "offset": 4096},
@@ -137,7 +137,7 @@ func TestMergeInPlaceTakesEachKindOfDiff(t *testing.T) {
 }
 
 func TestAnEmptyBitmapHasNoRanges(t *testing.T) {
-	ranges, err := RangesFromBitmap(nil, Page, false)
+	ranges, err := RangesFromBitmap(background, nil, Page, false)
 	Must(t, err)
 	Equal(t, len(ranges), 0)
 }
@@ -221,7 +221,7 @@ func TestABitmapMayLieBesideAGoPointer(t *testing.T) {
 		dirty [1]byte
 		next  *int
 	}{[1]byte{1}, new(int)}
-	ranges, err := RangesFromBitmap(guest.dirty[:], Page, false)
+	ranges, err := RangesFromBitmap(background, guest.dirty[:], Page, false)
 	Must(t, err)
 	Equal(t, len(ranges), 1)
 }

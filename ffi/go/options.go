@@ -103,3 +103,8 @@ type Entry struct {
 	Path string    // below the source's root
 	Kind EntryKind // with FollowSymlinks, a link is what it points to
 }
+
+// MapOptions are the options of WriteMap.
+type MapOptions struct {
+	AllowInexact bool // write a map that a merge would refuse
+}

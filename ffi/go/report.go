@@ -40,3 +40,9 @@ type TreeReport struct {
 	Excluded    int64 // left out by Filter; a directory counts once
 	Skipped     int64 // skipped by OnError, or special files that this user or filesystem cannot make
 }
+
+// A MapSummary is what WriteMap has written.
+type MapSummary struct {
+	Accuracy Accuracy // exact, unless AllowInexact let another map through
+	Runs     int64    // the entries with data
+}

@@ -4,6 +4,7 @@ package holecopy
 
 import (
 	"context"
+	"io"
 	"os"
 	"runtime"
 	"syscall"
@@ -36,6 +37,10 @@ func copyTree(context.Context, string, string, *TreeOptions) (TreeReport, error)
 
 func merge(context.Context, string, []Diff, *string, *MergeOptions) (MergeReport, error) {
 	return MergeReport{}, unsupported()
+}
+
+func writeMap(context.Context, string, io.Writer, *MapOptions) (MapSummary, error) {
+	return MapSummary{}, unsupported()
 }
 
 func rangesFromBitmap([]byte, int64, bool) ([]Range, error) { return nil, unsupported() }

@@ -26,5 +26,6 @@ func TestEveryCallSaysUnsupported(t *testing.T) {
 	check(MergeInPlace(ctx, "a", nil, nil))
 	check(Extents(ctx, "a", nil))
 	check(ExtentsFD(ctx, nil, nil))
-	check(RangesFromBitmap(nil, 4096, false))
+	check(WriteMap(ctx, "a", new(strings.Builder), nil))
+	check(RangesFromBitmap(ctx, nil, 4096, false))
 }

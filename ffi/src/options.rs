@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use holecopy::{CopyOptions, MergeOptions, Result, TreeOptions};
+use holecopy::{CopyOptions, MapOptions, MergeOptions, Result, TreeOptions};
 use libc::size_t;
 
 use crate::argument::{array, flag, flagged, path, reserved};
@@ -155,7 +155,20 @@ pub struct holecopy_tree_options {
     pub xattr_exclude_count: size_t,
 }
 
+/// Options of holecopy_write_map.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_map_options {
+    /// sizeof this struct.
+    pub size: u32,
+    /// 1 writes a map that a merge would refuse.
+    pub allow_inexact: u32,
+    /// Stops the job when it is tripped. May be NULL.
+    pub cancel: *const holecopy_cancel_token,
+}
+
 growing!(
+    holecopy_map_options.cancel,
     holecopy_copy_options.rate_limit,
     holecopy_merge_options.granule,
     holecopy_tree_options.rate_limit
@@ -242,6 +255,18 @@ impl holecopy_tree_options {
                 Ok(path(name.read_unaligned(), format_args!("xattr_exclude[{index}]"))?.into())
             })?;
         }
+        Ok(options)
+    }
+}
+
+impl holecopy_map_options {
+    /// As [`holecopy_copy_options::read`].
+    pub unsafe fn read<'a>(from: *const Self) -> Result<MapOptions<'a>> {
+        // SAFETY: the caller's promise.
+        let c = unsafe { read_options(from) }?;
+        let mut options = MapOptions::new().allow_inexact(flag(c.allow_inexact, "allow_inexact")?);
+        // SAFETY: the token is null or valid, as promised.
+        options.cancel = unsafe { c.cancel.as_ref() }.map(|token| token.0.clone());
         Ok(options)
     }
 }

@@ -20,8 +20,9 @@ from holecopy._native import (
     merge,
     merge_in_place,
     ranges_from_bitmap,
+    write_map,
 )
-from holecopy._reports import CopyReport, MergeReport, Report, TreeReport
+from holecopy._reports import CopyReport, MapSummary, MergeReport, Report, TreeReport
 from holecopy._values import Diff, Entry, Extent, Progress, Range
 
 __all__ = [
@@ -33,6 +34,7 @@ __all__ = [
     "Extent",
     "Extents",
     "InvalidArgumentError",
+    "MapSummary",
     "MergeReport",
     "Progress",
     "Range",
@@ -47,4 +49,5 @@ __all__ = [
     "merge",
     "merge_in_place",
     "ranges_from_bitmap",
+    "write_map",
 ]

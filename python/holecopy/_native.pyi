@@ -5,7 +5,7 @@ from _typeshed import ReadableBuffer
 from typing_extensions import Self, TypeAlias
 
 from holecopy._errors import Error
-from holecopy._reports import CopyReport, MergeReport, TreeReport
+from holecopy._reports import CopyReport, MapSummary, MergeReport, TreeReport
 from holecopy._values import AnyPath, Diff, Entry, Extent, Progress, Range
 
 __all__ = [
@@ -21,10 +21,14 @@ __all__ = [
     "merge",
     "merge_in_place",
     "ranges_from_bitmap",
+    "write_map",
 ]
 
 class _HasFileno(Protocol):
     def fileno(self) -> int: ...
+
+class _Writer(Protocol):
+    def write(self, data: bytes, /) -> int: ...
 
 _File: TypeAlias = int | _HasFileno
 _Reflink: TypeAlias = Literal["auto", "always", "never"]
@@ -172,6 +176,13 @@ def merge_in_place(
     cancel: CancelToken | None = None,
 ) -> MergeReport: ...
 def extents(file: AnyPath | _File, *, offset: int = 0, length: int | None = None) -> Extents: ...
+def write_map(
+    path: AnyPath,
+    output: _Writer,
+    *,
+    allow_inexact: bool = False,
+    cancel: CancelToken | None = None,
+) -> MapSummary: ...
 def ranges_from_bitmap(
     bitmap: ReadableBuffer, page_size: int, *, packed: bool = False
 ) -> list[Range]: ...

@@ -92,3 +92,13 @@ class TreeReport(Report):
     """Entries that `filter` left out. A directory counts once."""
     skipped: int
     """Entries that `on_error` skipped, and special files that could not be made."""
+
+
+@dataclass(frozen=True)
+class MapSummary:
+    """What `write_map` has written."""
+
+    accuracy: Literal["exact", "approximate", "unknown"]
+    """It is exact, unless `allow_inexact` let another map through."""
+    runs: int
+    """The entries with data."""

@@ -38,6 +38,7 @@ __all__ = [
     "extents",
     "merge",
     "merge_in_place",
+    "write_map",
 ]
 
 _T = TypeVar("_T")
@@ -121,6 +122,7 @@ copy_ranges = _asynchronous(holecopy.copy_ranges)
 copy_tree = _asynchronous(holecopy.copy_tree)
 merge = _asynchronous(holecopy.merge)
 merge_in_place = _asynchronous(holecopy.merge_in_place)
+write_map = _asynchronous(holecopy.write_map)
 
 
 class Extents:

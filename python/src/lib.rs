@@ -6,6 +6,7 @@ mod arguments;
 mod call;
 mod extents;
 mod jobs;
+mod map;
 mod options;
 mod results;
 mod token;
@@ -23,6 +24,8 @@ mod _native {
     use crate::extents::{Extents, extents, ranges_from_bitmap};
     #[pymodule_export]
     use crate::jobs::{copy_fd, copy_file, copy_ranges, copy_tree, merge, merge_in_place};
+    #[pymodule_export]
+    use crate::map::write_map;
     #[pymodule_export]
     use crate::token::CancelToken;
 

@@ -1,5 +1,8 @@
 import array
 import dataclasses
+import gzip
+import io
+import json
 import os
 import pickle
 from pathlib import Path
@@ -182,3 +185,28 @@ def test_a_report_is_a_plain_value():
     )
     assert pickle.loads(pickle.dumps(report)) == report
     assert isinstance(report.elapsed, float)
+
+
+def test_a_saved_map_stands_in_for_lost_holes():
+    make("diff", ".z0."), make("filled", "0z00"), make("mem", "aaaa")
+    token = holecopy.CancelToken()
+    token.cancel()
+    with open("map", "wb") as saved, open(os.devnull, "wb") as nowhere:
+        with fails("inexact_map"):
+            holecopy.write_map("filled", saved)
+        with fails("cancelled"):
+            holecopy.write_map("diff", saved, cancel=token)
+        assert holecopy.write_map("filled", nowhere, allow_inexact=True).accuracy == "approximate"
+        assert holecopy.write_map("diff", saved) == holecopy.MapSummary("exact", 1)
+    holecopy.merge_in_place("mem", [Diff("filled", map_file="map")])
+    assert content("mem") == "az0a"
+
+
+def test_a_map_goes_through_the_layers_of_its_output():
+    with gzip.open("map.gz", "wb") as packed:
+        holecopy.write_map(make("diff", "x." * 600), packed)
+    assert len(json.loads(gzip.decompress(Path("map.gz").read_bytes()))) == 1200
+    with pytest.raises(TypeError, match="bytes"):
+        holecopy.write_map("diff", io.StringIO())
+    with pytest.raises(TypeError, match="output must be a binary file object"):
+        holecopy.write_map("diff", "map")

@@ -9,7 +9,7 @@ use super::{Accuracy, Survey};
 use crate::control::Control;
 use crate::error::{Name, Result};
 use crate::file::File;
-use crate::options::CopyOptions;
+use crate::options::Common;
 use crate::range::Extent;
 use crate::sys::OFlags;
 
@@ -80,8 +80,8 @@ pub fn extents<'a>(file: impl Into<FileRef<'a>>, window: impl RangeBounds<u64>) 
         Bound::Excluded(end) => *end,
         Bound::Unbounded => u64::MAX,
     };
-    let (end, options) = (end.min(file.status.length), CopyOptions::new());
-    let survey = Survey::of(&file, start.min(end), end, &Control::new(&options.common()))?;
+    let end = end.min(file.status.length);
+    let survey = Survey::of(&file, start.min(end), end, &Control::new(&Common::default()))?;
     Ok(Extents { file: file.detach(ROLE)?, path, survey, failed: false })
 }
 

@@ -7,9 +7,19 @@ use super::{Accuracy, Survey};
 use crate::control::Control;
 use crate::error::{Op, Result};
 use crate::file::File;
-use crate::options::CopyOptions;
+use crate::options::{Common, MapOptions};
 use crate::range::Extent;
 use crate::sys::{Errno, OFlags};
+
+/// What [`write_map`] has written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MapSummary {
+    /// It is exact, unless `allow_inexact` let another map through.
+    pub accuracy: Accuracy,
+    /// The entries with data.
+    pub runs: u64,
+}
 
 /// Saves a diff's map, so that [`Diff::map_file`](crate::Diff::map_file) can take it back after the
 /// diff has lost its holes. The format is that of `qemu-img map --output=json`.
@@ -19,20 +29,21 @@ use crate::sys::{Errno, OFlags};
 /// bracket, and no merge takes it.
 ///
 /// ```no_run
-/// holecopy::write_map("mem.diff", std::fs::File::create("mem.diff.json")?, false)?;
+/// let output = std::fs::File::create("mem.map")?;
+/// holecopy::write_map("mem.diff", output, &holecopy::MapOptions::new())?;
 /// # Ok::<(), std::io::Error>(())
 /// ```
 pub fn write_map(
     path: impl AsRef<Path>,
     mut output: impl Write,
-    allow_inexact: bool,
-) -> Result<Accuracy> {
-    save(&File::open(path.as_ref(), OFlags::RDONLY)?, &mut output, allow_inexact)
+    options: &MapOptions<'_>,
+) -> Result<MapSummary> {
+    save(&File::open(path.as_ref(), OFlags::RDONLY)?, &mut output, options)
 }
 
-fn save(file: &File<'_>, output: &mut dyn Write, allow_inexact: bool) -> Result<Accuracy> {
-    let options = CopyOptions::new();
-    let control = Control::new(&options.common());
+fn save(file: &File<'_>, output: &mut dyn Write, options: &MapOptions<'_>) -> Result<MapSummary> {
+    let control = Control::new(&Common { cancel: options.cancel.as_ref(), ..Common::default() });
+    control.checkpoint()?;
     let mut survey = Survey::of_whole(file, &control)?;
     let mut run = survey.next(file, file.name)?;
     let (accuracy, flaw) = match survey.reason.take() {
@@ -42,9 +53,9 @@ fn save(file: &File<'_>, output: &mut dyn Write, allow_inexact: bool) -> Result<
             reason => (Accuracy::Approximate, reason),
         },
     };
-    if let (Some(reason), false) = (flaw, allow_inexact) {
-        let way_out = "save the map where the diff was made, or pass --allow-inexact for a map \
-                       that is not for a merge";
+    if let (Some(reason), false) = (flaw, options.allow_inexact) {
+        let way_out = "save the map where the diff was made, or set allow_inexact \
+                       (--allow-inexact) for a map that is not for a merge";
         return Err(Survey::refusal(file, Op::Map, &reason, way_out));
     }
 
@@ -53,17 +64,20 @@ fn save(file: &File<'_>, output: &mut dyn Write, allow_inexact: bool) -> Result<
     };
     let mut entries = Entries { output: BufWriter::with_capacity(64 << 10, output), at: 0 };
     entries.output.write_all(b"[").map_err(failed)?;
+    let mut runs = 0;
     while let Some(data) = run {
+        control.checkpoint()?;
+        runs += 1;
         entries
             .add(data.offset, false)
             .and_then(|()| entries.add(data.end(), true))
             .map_err(failed)?;
         run = survey.next(file, file.name)?;
     }
-    entries.add(file.status.length, false).map_err(failed)?;
+    entries.add(file.status.length, false).and_then(|()| entries.output.flush()).map_err(failed)?;
     file.check_unchanged()?;
     entries.output.write_all(b"]\n").and_then(|()| entries.output.flush()).map_err(failed)?;
-    Ok(accuracy)
+    Ok(MapSummary { accuracy, runs })
 }
 
 struct Entries<W> {

@@ -5,6 +5,7 @@ mod values;
 
 use std::ffi::OsString;
 use std::fmt;
+use std::marker::PhantomData;
 use std::sync::Arc;
 
 pub use values::{
@@ -22,6 +23,7 @@ pub type FilterFn<'a> = Arc<dyn Fn(&Entry<'_>) -> bool + Send + Sync + 'a>;
 pub type OnErrorFn<'a> = Arc<dyn Fn(&Error) -> ErrorAction + Send + Sync + 'a>;
 
 /// The options that every job has, and that say how data moves.
+#[derive(Default)]
 pub(crate) struct Common<'a> {
     pub reflink: Reflink,
     pub cache: Cache,
@@ -221,5 +223,36 @@ options! {
         /// Asked on the calling thread about each entry or piece of metadata that fails. Unset,
         /// the first failure stops the job.
         on_error: OnErrorFn = (&Error) -> ErrorAction,
+    }
+}
+
+/// Options of `write_map`.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct MapOptions<'a> {
+    /// Write a map that a merge would refuse.
+    pub allow_inexact: bool,
+    /// Stops the job when any thread trips it.
+    pub cancel: Option<CancelToken>,
+    /// As in the other options, a callback may come to borrow from the caller.
+    callbacks: PhantomData<ProgressFn<'a>>,
+}
+
+impl MapOptions<'_> {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Write a map that a merge would refuse.
+    #[must_use]
+    pub fn allow_inexact(self, allow_inexact: bool) -> Self {
+        Self { allow_inexact, ..self }
+    }
+
+    /// Stops the job when any thread trips it.
+    #[must_use]
+    pub fn cancel(self, cancel: CancelToken) -> Self {
+        Self { cancel: Some(cancel), ..self }
     }
 }

@@ -18,12 +18,13 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	ranges, err := holecopy.RangesFromBitmap(bitmap, 4096, true)
+	ctx := context.Background()
+	ranges, err := holecopy.RangesFromBitmap(ctx, bitmap, 4096, true)
 	if err != nil {
 		log.Fatal(err)
 	}
 	diffs := []holecopy.Diff{{Path: os.Args[2], Ranges: ranges, HasRanges: true}}
-	if _, err := holecopy.Merge(context.Background(), os.Args[1], diffs, os.Args[3], nil); err != nil {
+	if _, err := holecopy.Merge(ctx, os.Args[1], diffs, os.Args[3], nil); err != nil {
 		log.Fatal(err)
 	}
 }

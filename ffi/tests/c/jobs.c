@@ -201,3 +201,21 @@ TEST(a_child_token_trips_alone) {
     holecopy_cancel_token_free(child);
     holecopy_cancel_token_free(parent);
 }
+
+TEST(a_saved_map_stands_in_for_lost_holes) {
+    holecopy_map_options options = {.size = sizeof options};
+    holecopy_map_summary summary = {.size = sizeof summary, .runs = 9};
+    int map = open("map", O_WRONLY | O_CREAT, 0600);
+    put("filled", "0aa0000000000000");
+    FAILS(holecopy_write_map("filled", map, &options, &summary, &error), INEXACT_MAP, "filled");
+    CHECK(summary.runs == 0 && status_of("map").st_size == 0);
+    SUCCEEDS(holecopy_write_map("source", map, NULL, &summary, &error));
+    CHECK(summary.runs == 2 && summary.accuracy == HOLECOPY_ACCURACY_EXACT && close(map) == 0);
+    SUCCEEDS(holecopy_merge_in_place("base", DIFF(.path = "filled", .map_file = "map"), NULL, NULL, &error));
+    CHECK(holds("base", MERGED));
+
+    REFUSED(holecopy_write_map("source", map, NULL, NULL, &error), "output");
+    options.allow_inexact = 1;
+    SUCCEEDS(holecopy_write_map("filled", open("map", O_WRONLY), &options, &summary, &error));
+    CHECK(summary.accuracy == HOLECOPY_ACCURACY_APPROXIMATE);
+}

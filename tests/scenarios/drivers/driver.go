@@ -145,12 +145,12 @@ func listExtents(ctx context.Context) (err error) {
 	return stream.Err()
 }
 
-func listRanges() error {
+func listRanges(ctx context.Context) error {
 	var bitmap []byte
 	for _, value := range numbers(given["bitmap"]) {
 		bitmap = append(bitmap, byte(value))
 	}
-	list, err := holecopy.RangesFromBitmap(bitmap, numbers(given["page_size"])[0], given["packed"] != "")
+	list, err := holecopy.RangesFromBitmap(ctx, bitmap, numbers(given["page_size"])[0], given["packed"] != "")
 	for _, each := range list {
 		fmt.Printf("range=%d:%d:%d\n", each.SourceOffset, each.DestinationOffset, each.Length)
 	}
@@ -171,7 +171,7 @@ func run(ctx context.Context, job string, diffs []holecopy.Diff) error {
 	case "extents":
 		return listExtents(ctx)
 	case "ranges_from_bitmap":
-		return listRanges()
+		return listRanges(ctx)
 	}
 	from, to := must(os.Open(source)), must(os.OpenFile(destination, os.O_RDWR, 0))
 	if job == "copy_fd" {

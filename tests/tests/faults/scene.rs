@@ -245,7 +245,7 @@ impl Scene {
             }),
             Operation::WriteMap => Box::new(move || {
                 let mut done = Done::default();
-                holecopy::write_map(&diffs[0].path, &mut done.map, false)?;
+                holecopy::write_map(&diffs[0].path, &mut done.map, &holecopy::MapOptions::new())?;
                 Ok(done)
             }),
         }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::os::unix::fs::FileExt;
 use std::ptr;
 
-use holecopy::{Accuracy, Diff, ErrorKind, extents, merge, write_map};
+use holecopy::{Accuracy, Diff, ErrorKind, MapOptions, extents, merge, write_map};
 use holecopy_tests::*;
 use rustix::mm::{MapFlags, ProtFlags, mmap, munmap};
 
@@ -44,9 +44,12 @@ fn assert_needs_ranges(base: &Sample, diff: &Sample, cause: &str) {
 #[track_caller]
 fn assert_never_saved(diff: &Sample) {
     let mut saved = Vec::new();
-    assert_fails(write_map(diff, &mut saved, false), ErrorKind::InexactMap);
+    assert_fails(write_map(diff, &mut saved, &MapOptions::new()), ErrorKind::InexactMap);
     assert!(saved.is_empty());
-    assert_ne!(write_map(diff, &mut saved, true).unwrap(), Accuracy::Exact);
+    assert_ne!(
+        write_map(diff, &mut saved, &MapOptions::new().allow_inexact(true)).unwrap().accuracy,
+        Accuracy::Exact
+    );
     assert!(saved.starts_with(b"["));
 }
 

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 
-use holecopy::{Accuracy, Diff, ErrorKind, Range, write_map};
+use holecopy::{Accuracy, Diff, ErrorKind, MapOptions, Range, write_map};
 use holecopy_tests::*;
 use serde_json::Value;
 
@@ -36,7 +36,10 @@ fn a_saved_map_carries_a_diff_through_a_store_that_loses_holes() {
         for shape in &shapes {
             let (base, diff) = base_and_diff(fs, shape.clone());
             let mut saved = Vec::new();
-            assert_eq!(write_map(&diff, &mut saved, false).unwrap(), Accuracy::Exact);
+            assert_eq!(
+                write_map(&diff, &mut saved, &MapOptions::new()).unwrap().accuracy,
+                Accuracy::Exact
+            );
             let arrived = with_map(&diff.inflated().create(store.join("diff")), saved);
             assert_always_merges(&base, &arrived, defaults(), &base.merged(&diff));
         }
@@ -54,7 +57,7 @@ fn qemu_img_and_write_map_agree_and_a_merge_takes_either() {
         evict(&diff);
         let theirs = run("qemu-img map -f raw --output=json", &[&diff]);
         let mut ours = Vec::new();
-        write_map(&diff, &mut ours, false).unwrap();
+        write_map(&diff, &mut ours, &MapOptions::new()).unwrap();
         let [our_entries, their_entries] = [&ours[..], theirs.as_bytes()]
             .map(|text| serde_json::from_slice::<Vec<Value>>(text).unwrap());
         assert_eq!(our_entries.len(), their_entries.len());
@@ -178,7 +181,7 @@ fn a_map_of_another_file_is_refused() {
 fn a_map_that_cannot_be_written_is_an_error() {
     let fs = or_skip!(TMPFS.size(MIB).mount());
     let diff = Model::comb(2 * MIB, 2 * PAGE).create(fs.join("diff"));
-    let result = write_map(&diff, File::create(fs.join("map.json")).unwrap(), false);
+    let result = write_map(&diff, File::create(fs.join("map.json")).unwrap(), &MapOptions::new());
     assert_fails(result, ErrorKind::NoSpace);
 }
 

@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 use std::ffi::OsStr;
 use std::os::fd::{AsFd, OwnedFd};
-use std::sync::atomic::Ordering;
 
 use super::Tree;
 use super::directory::{Directory, Handles};
@@ -99,7 +98,6 @@ impl Ahead {
 fn read_ahead<'a>(tree: &Tree<'_>, directory: &Directory, files: impl Iterator<Item = &'a Opened>) {
     let is_cloning = tree.job.control.tally.cloned.get() > 0;
     if is_cloning
-        || !tree.waits.load(Ordering::Relaxed)
         || tree.job.cache == Cache::Bypass
         || directory.source.filesystem.kind.is_in_memory()
     {

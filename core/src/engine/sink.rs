@@ -131,8 +131,6 @@ impl<'a> Sink<'a> {
 
     /// Writes stretches from a buffer that starts at `origin`. Gives the bytes that were dirtied.
     pub(super) fn put(&self, buffer: &[u8], origin: u64, stretches: &[Stretch]) -> Result<u64> {
-        let _turn =
-            self.queues(stretches).then(|| self.gate.enter(&self.job.control)).transpose()?;
         let mut dirtied = 0;
         for &Stretch { extent, is_hole } in stretches {
             if is_hole && self.clear(extent)? {
@@ -146,12 +144,20 @@ impl<'a> Sink<'a> {
         Ok(dirtied)
     }
 
+    /// As `put`, for one of several workers.
+    ///
     /// Cached writes take turns at the file's lock, and the kernel spins while it waits. That hands
     /// over soonest, but it slows a holder that makes many short writes, and it spends a CPU quota.
-    fn queues(&self, stretches: &[Stretch]) -> bool {
-        let (crew, is_cached) =
-            (&self.job.crew, !self.wants_direct && self.file.kind().is_believed());
-        is_cached && (stretches.len() > FEW_WRITES || crew.is_crowded())
+    pub(super) fn put_in_turn(
+        &self,
+        buffer: &[u8],
+        origin: u64,
+        stretches: &[Stretch],
+    ) -> Result<u64> {
+        let is_cached = !self.wants_direct && self.file.kind().is_believed();
+        let sleeps = is_cached && (stretches.len() > FEW_WRITES || self.job.crew.is_crowded());
+        let _turn = sleeps.then(|| self.gate.enter(&self.job.control)).transpose()?;
+        self.put(buffer, origin, stretches)
     }
 
     fn write(&self, mut bytes: &[u8], mut offset: u64) -> Result<u64> {

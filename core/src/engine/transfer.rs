@@ -92,7 +92,7 @@ impl Shared<'_> {
             sift(&mut stretches, bytes, piece.start(), self.skips_zeros(piece));
         }
         self.check()?;
-        let dirtied = self.sink.put(buffer, window.origin, &stretches)?;
+        let dirtied = self.sink.put_in_turn(buffer, window.origin, &stretches)?;
         if let (Some(first), Some(last)) = (window.pieces.first(), window.pieces.last()) {
             self.sink.dirtied(Extent::between(first.start(), last.end()), dirtied)?;
         }

@@ -95,8 +95,10 @@ def disk_rates(results: Iterable[Result]) -> list[str]:
     rates: dict[str, list[float]] = {}
     for sample in (sample for result in results for sample in result.ours.samples):
         if "disk_rate" in sample.facts:
-            kind = "read and written at once" if sample.facts.get("disk_written") else "read"
-            kind = kind if sample.facts["disk_read"] else "written"
+            if sample.facts["disk_read"] and sample.facts.get("disk_written"):
+                kind = "read and written at once"
+            else:
+                kind = "read" if sample.facts["disk_read"] else "written"
             rates.setdefault(kind, []).append(sample.facts["disk_rate"] / 1e9)
     return [
         f"- The disk, {kind}: {statistics.median(found):.1f} GB/s, "

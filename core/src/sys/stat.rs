@@ -37,6 +37,9 @@ pub(crate) struct Status {
     pub mount: Option<u64>,
     pub is_compressed: bool,
     pub is_dax: bool,
+    /// Which `STATX_ATTR_*` bits the filesystem knows. 0 without `statx`.
+    #[allow(dead_code)]
+    pub attributes_known: u64,
 }
 
 pub(super) fn kind_of(file_type: FileType) -> Option<EntryKind> {
@@ -91,6 +94,7 @@ fn stat(directory: BorrowedFd<'_>, name: &OsStr, flags: AtFlags, sync: AtFlags) 
         mount: (it.stx_mask & StatxFlags::MNT_ID.bits() != 0).then_some(it.stx_mnt_id),
         is_compressed: it.stx_attributes.contains(StatxAttributes::COMPRESSED),
         is_dax: it.stx_attributes.contains(StatxAttributes::DAX),
+        attributes_known: it.stx_attributes_mask.bits(),
     })
 }
 
@@ -113,6 +117,7 @@ fn old_stat(directory: BorrowedFd<'_>, name: &OsStr, flags: AtFlags) -> Result<S
         mount: None,
         is_compressed: false,
         is_dax: false,
+        attributes_known: 0,
     })
 }
 

@@ -131,8 +131,8 @@ pub struct CopyArgs {
     /// If SRC is a directory, copy it and all below it
     #[arg(short, long, short_alias = 'R')]
     pub recursive: bool,
-    /// Where the copy has holes: `always` also turns written zeros into holes, and `exact`
-    /// reproduces the map of a diff or fails
+    /// Where the copy has holes: `always` also turns written zeros into holes, `keep` adds none, and
+    /// `exact` reproduces the map of a diff or fails
     #[arg(long, value_name = "WHEN", default_value_t, value_parser = one_of(Sparse::ALL))]
     pub sparse: Sparse,
     /// How far to believe the source's map: `ignore` reads everything
@@ -190,6 +190,10 @@ pub struct MergeArgs {
     /// Believe the holes that a diff's filesystem shows, though it is not known to be exact
     #[arg(long)]
     pub trust_diff_map: bool,
+    /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks
+    /// no dirty pages. Every page of it then counts
+    #[arg(long)]
+    pub allow_dense_diff: bool,
     /// Accept diffs of another length: data past the end extends the base
     #[arg(long)]
     pub allow_resize: bool,
@@ -237,6 +241,10 @@ pub struct MapArgs {
     /// With --json, print such a map too. A merge by it can corrupt the guest
     #[arg(long, requires = "json")]
     pub allow_inexact: bool,
+    /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks
+    /// no dirty pages. Every page of it then counts
+    #[arg(long, requires = "json")]
+    pub allow_dense_diff: bool,
 }
 
 #[derive(Args)]
@@ -256,6 +264,10 @@ pub struct RebaseArgs {
     /// Believe the holes that the diff's filesystem shows, though it is not known to be exact
     #[arg(long)]
     pub trust_diff_map: bool,
+    /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks
+    /// no dirty pages. Every page of it then counts
+    #[arg(long)]
+    pub allow_dense_diff: bool,
     /// Print the report, and any error, as one JSON object
     #[arg(long)]
     pub json: bool,

@@ -27,7 +27,8 @@ pub fn run(args: &MapArgs) -> Status {
 
 /// On failure stdout gets no error object: what is saved from it is a map, or cannot pass for one.
 fn json(args: &MapArgs) -> Status {
-    let options = MapOptions::new().allow_inexact(args.allow_inexact);
+    let options =
+        MapOptions::new().allow_inexact(args.allow_inexact).allow_dense_diff(args.allow_dense_diff);
     match holecopy::write_map(&args.file, io::stdout().lock(), &options).map(|it| it.accuracy) {
         Ok(Accuracy::Exact) => output::checked(Ok(())),
         Ok(accuracy) => {

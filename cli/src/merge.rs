@@ -15,6 +15,7 @@ pub fn run(args: &MergeArgs) -> Status {
         let mut options = common_options!(MergeOptions, args.common, job)
             .strategy(args.strategy.strategy)
             .trust_diff_map(args.trust_diff_map)
+            .allow_dense_diff(args.allow_dense_diff)
             .allow_resize(args.allow_resize)
             .dry_run(args.dry_run);
         options.mode = args.common.mode;
@@ -39,6 +40,7 @@ pub fn rebase(args: &RebaseArgs) -> Status {
             .min_runs(u64::MAX)
             .allow_resize(true)
             .trust_diff_map(args.trust_diff_map)
+            .allow_dense_diff(args.allow_dense_diff)
             .cancel(job.cancel.clone());
         options.progress = job.progress();
         let diffs = [diff(&args.diff_file, args.ranges.as_ref())];

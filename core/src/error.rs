@@ -51,6 +51,8 @@ named_enum! {
         Loop = "loop",
         /// A bug in this library, caught before it reached the caller.
         Internal = "internal",
+        /// Another job is merging into this file in place. Nothing was written.
+        Busy = "busy",
     }
 }
 
@@ -75,7 +77,7 @@ impl ErrorKind {
             Self::Exists => Errno::EXIST,
             Self::PermissionDenied => Errno::ACCESS,
             Self::NoSpace => Errno::NOSPC,
-            Self::SourceChanged => Errno::BUSY,
+            Self::SourceChanged | Self::Busy => Errno::BUSY,
             Self::InexactMap | Self::Unsupported => Errno::OPNOTSUPP,
             Self::Cancelled => Errno::CANCELED,
             Self::Loop => Errno::LOOP,

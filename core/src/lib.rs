@@ -61,11 +61,12 @@ pub mod faults;
 pub use control::{CancelToken, Phase, Progress};
 pub use copy::{copy_fd, copy_file, copy_ranges};
 pub use error::{Error, ErrorKind, Result, escape};
-pub use extent::{Accuracy, Extents, FileRef, MapSummary, extents, write_map};
+pub use extent::{Accuracy, Extents, FileRef, MapSummary, extents, extents_with, write_map};
 pub use merge::{merge, merge_in_place};
 pub use options::{
-    Cache, CopyOptions, Entry, EntryKind, ErrorAction, FilterFn, Holes, MapOptions, MergeOptions,
-    OnErrorFn, Preserve, ProgressFn, Reflink, Sparse, Strategy, SyncMode, TreeOptions,
+    Cache, CopyOptions, Entry, EntryKind, ErrorAction, ExtentsOptions, FilterFn, Holes, MapOptions,
+    MergeOptions, OnErrorFn, Preserve, ProgressFn, Reflink, Sparse, Strategy, SyncMode,
+    TreeOptions,
 };
 pub use range::{Diff, Extent, Range, ranges_from_bitmap};
 pub use report::{CopyReport, Fallback, MergeReport, ReportValue, Rule, TreeReport};

@@ -6,10 +6,10 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::path::{Path, PathBuf};
 
 use super::{Accuracy, Survey};
-use crate::control::Control;
+use crate::control::{Control, Phase};
 use crate::error::{Name, Result};
 use crate::file::File;
-use crate::options::Common;
+use crate::options::ExtentsOptions;
 use crate::range::Extent;
 use crate::sys::OFlags;
 
@@ -66,6 +66,18 @@ impl<'a> From<BorrowedFd<'a>> for FileRef<'a> {
 /// # Ok::<(), holecopy::Error>(())
 /// ```
 pub fn extents<'a>(file: impl Into<FileRef<'a>>, window: impl RangeBounds<u64>) -> Result<Extents> {
+    extents_with(file, window, &ExtentsOptions::new())
+}
+
+/// As [`extents`], with a way to watch and cancel the opening. That may take a while: a file of
+/// millions of extents on ext4 is looked through once, to tell how far its map can be trusted.
+pub fn extents_with<'a>(
+    file: impl Into<FileRef<'a>>,
+    window: impl RangeBounds<u64>,
+    options: &ExtentsOptions<'_>,
+) -> Result<Extents> {
+    let control = Control::new(&options.common());
+    control.enter(Phase::Map)?;
     let (file, path) = match file.into() {
         FileRef::Path(path) => (File::open(path, OFlags::RDONLY)?, Some(path.to_owned())),
         FileRef::Open(fd) => (File::borrow(fd, OFlags::RDONLY, Name::Role(ROLE))?, None),
@@ -81,8 +93,10 @@ pub fn extents<'a>(file: impl Into<FileRef<'a>>, window: impl RangeBounds<u64>) 
         Bound::Unbounded => u64::MAX,
     };
     let end = end.min(file.status.length);
-    let survey = Survey::of(&file, start.min(end), end, &Control::new(&Common::default()))?;
-    Ok(Extents { file: file.detach(ROLE)?, path, survey, failed: false })
+    let survey = Survey::of(&file, start.min(end), end, &control)?;
+    let file = file.detach(ROLE)?;
+    control.finish();
+    Ok(Extents { file, path, survey, failed: false })
 }
 
 /// The runs of data in a file, in order. It ends after its first error.

@@ -3,11 +3,11 @@
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use super::{Accuracy, Survey};
-use crate::control::Control;
-use crate::error::{Op, Result};
+use super::{Accuracy, Leeway, Objection, Survey};
+use crate::control::{Control, Phase};
+use crate::error::{Error, Op, Result};
 use crate::file::File;
-use crate::options::{Common, MapOptions};
+use crate::options::MapOptions;
 use crate::range::Extent;
 use crate::sys::{Errno, OFlags};
 
@@ -42,22 +42,17 @@ pub fn write_map(
 }
 
 fn save(file: &File<'_>, output: &mut dyn Write, options: &MapOptions<'_>) -> Result<MapSummary> {
-    let control = Control::new(&Common { cancel: options.cancel.as_ref(), ..Common::default() });
-    control.checkpoint()?;
+    let control = Control::new(&options.common());
+    control.set_total(file.status.length);
+    control.enter(Phase::Map)?;
     let mut survey = Survey::of_whole(file, &control)?;
     let mut run = survey.next(file, file.name)?;
-    let (accuracy, flaw) = match survey.reason.take() {
-        Some(reason) => (survey.accuracy, Some(reason)),
-        None => match Survey::inflation(file, run, &control)? {
-            None => (Accuracy::Exact, None),
-            reason => (Accuracy::Approximate, reason),
-        },
+    let leeway = Leeway { trusts_seeks: false, allows_dense: options.allow_dense_diff };
+    let accuracy = match survey.objection(file, run, leeway, &control)? {
+        Some(objection) if !options.allow_inexact => return Err(refusal(file, &objection)),
+        Some(Objection::Dense(_)) => Accuracy::Approximate,
+        _ => survey.accuracy,
     };
-    if let (Some(reason), false) = (flaw, options.allow_inexact) {
-        let way_out = "save the map where the diff was made, or set allow_inexact \
-                       (--allow-inexact) for a map that is not for a merge";
-        return Err(Survey::refusal(file, Op::Map, &reason, way_out));
-    }
 
     let failed = |error: io::Error| {
         file.name.failed(Op::WriteMap, Errno::from_io_error(&error).unwrap_or(Errno::IO))
@@ -67,6 +62,7 @@ fn save(file: &File<'_>, output: &mut dyn Write, options: &MapOptions<'_>) -> Re
     let mut runs = 0;
     while let Some(data) = run {
         control.checkpoint()?;
+        control.tally.done.raise_to(data.end());
         runs += 1;
         entries
             .add(data.offset, false)
@@ -77,7 +73,25 @@ fn save(file: &File<'_>, output: &mut dyn Write, options: &MapOptions<'_>) -> Re
     entries.add(file.status.length, false).and_then(|()| entries.output.flush()).map_err(failed)?;
     file.check_unchanged()?;
     entries.output.write_all(b"]\n").and_then(|()| entries.output.flush()).map_err(failed)?;
+    control.tally.done.raise_to(file.status.length);
+    control.finish();
     Ok(MapSummary { accuracy, runs })
+}
+
+fn refusal(file: &File<'_>, objection: &Objection) -> Error {
+    let (reason, way_out) = match objection {
+        Objection::Dense(reason) => (
+            reason,
+            "if it was made that way, set allow_dense_diff (--allow-dense-diff); otherwise save \
+             the map before the holes are lost",
+        ),
+        Objection::Inexact(reason) | Objection::Misleading(reason) => (
+            reason,
+            "set allow_inexact (--allow-inexact) for a map that is not for a merge; a merge needs \
+             the ranges that the diff's maker knows",
+        ),
+    };
+    Survey::refusal(file, Op::Map, reason, way_out)
 }
 
 struct Entries<W> {

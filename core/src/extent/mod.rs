@@ -12,9 +12,9 @@ mod survey;
 mod walk;
 
 pub(crate) use disk::owns_every_block;
-pub use list::{Extents, FileRef, extents};
+pub use list::{Extents, FileRef, extents, extents_with};
 pub(crate) use map_reader::{Bounds, read_map};
 pub use map_writer::{MapSummary, write_map};
 pub use survey::Accuracy;
-pub(crate) use survey::Survey;
+pub(crate) use survey::{Leeway, Objection, Survey};
 pub(crate) use walk::{Walk, with_walk};

@@ -34,10 +34,27 @@ pub(crate) struct Survey {
     /// Why it is not exact.
     pub reason: Option<String>,
     /// Whether the filesystem's answers are known to be wrong, so that no trust makes them usable.
-    pub is_misleading: bool,
+    is_misleading: bool,
     cursor: Cursor,
     at: u64,
     end: u64,
+}
+
+/// What the caller accepts of a diff's own map.
+#[derive(Clone, Copy)]
+pub(crate) struct Leeway {
+    pub trusts_seeks: bool,
+    pub allows_dense: bool,
+}
+
+/// Why a diff's own map is not one to merge by, in words.
+pub(crate) enum Objection {
+    /// The filesystem is not known to give exact maps.
+    Inexact(String),
+    /// The filesystem's answers about this file are known to be wrong.
+    Misleading(String),
+    /// The file has no hole, and a page of zeros.
+    Dense(String),
 }
 
 /// Why a filesystem's map is not exact.
@@ -176,9 +193,30 @@ impl Survey {
         Ok(run.map(|run| Extent::between(run.offset, self.at)))
     }
 
+    /// Why the map is not one to merge by, if it is not. `first` is its first run.
+    pub(crate) fn objection(
+        &self,
+        file: &File<'_>,
+        first: Option<Extent>,
+        leeway: Leeway,
+        control: &Control<'_>,
+    ) -> Result<Option<Objection>> {
+        if let Some(reason) = self.reason.clone() {
+            if self.is_misleading {
+                return Ok(Some(Objection::Misleading(reason)));
+            } else if !leeway.trusts_seeks {
+                return Ok(Some(Objection::Inexact(reason)));
+            }
+        }
+        if leeway.allows_dense {
+            return Ok(None);
+        }
+        Ok(Self::inflation(file, first, control)?.map(Objection::Dense))
+    }
+
     /// Why a diff with this as its first run has probably lost its holes, if it has: it has none,
     /// but it has a page of zeros.
-    pub(crate) fn inflation(
+    fn inflation(
         file: &File<'_>,
         first: Option<Extent>,
         control: &Control<'_>,

@@ -8,15 +8,12 @@ use std::path::Path;
 use crate::control::{Control, NAP, Phase};
 use crate::engine::Job;
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
-use crate::extent::{Bounds, Survey, read_map};
+use crate::extent::{Bounds, Leeway, Objection, Survey, read_map};
 use crate::file::File;
 use crate::options::MergeOptions;
 use crate::plan::Layers;
 use crate::range::{Diff, Range, check_ranges};
 use crate::sys::{self, OFlags};
-
-const WAY_OUT: &str = "save the map where the diff was made (holecopy map --json) and pass it \
-     with --ranges, or as the diff's map_file";
 
 pub(super) struct Diffs<'a> {
     given: &'a [Diff],
@@ -50,12 +47,14 @@ impl<'a> Diffs<'a> {
     ) -> Result<()> {
         job.control.enter(Phase::Map)?;
         let base_length = (!options.allow_resize).then_some(base.status.length);
+        let leeway =
+            Leeway { trusts_seeks: options.trust_diff_map, allows_dense: options.allow_dense_diff };
         for (diff, file) in self.given.iter().zip(&self.files) {
             let bounds = Bounds { base_length, diff_length: file.status.length };
             self.ranges.push(match (&diff.ranges, &diff.map_file) {
                 (Some(ranges), _) => Cow::Borrowed(checked(file, ranges, bounds)?),
                 (_, Some(map_file)) => Cow::Owned(saved(map_file, bounds, &job.control)?),
-                _ => Cow::Owned(discovered(file, bounds, options.trust_diff_map, &job.control)?),
+                _ => Cow::Owned(discovered(file, bounds, leeway, &job.control)?),
             });
         }
         Ok(())
@@ -109,7 +108,7 @@ fn saved(path: &Path, bounds: Bounds, control: &Control<'_>) -> Result<Vec<Range
 fn discovered(
     file: &File<'_>,
     bounds: Bounds,
-    trusted: bool,
+    leeway: Leeway,
     control: &Control<'_>,
 ) -> Result<Vec<Range>> {
     if let Some(length) = bounds.base_length.filter(|length| *length != bounds.diff_length) {
@@ -119,14 +118,10 @@ fn discovered(
         );
         return Err(file.name.refused(Op::Merge, ErrorKind::LengthMismatch, cause));
     }
-    let refuse = |reason: &str| Err(Survey::refusal(file, Op::Merge, reason, WAY_OUT));
     let mut survey = Survey::of_whole(file, control)?;
-    if let Some(reason) = survey.reason.as_ref().filter(|_| !trusted || survey.is_misleading) {
-        return refuse(reason);
-    }
     let mut run = survey.next(file, file.name)?;
-    if let Some(reason) = Survey::inflation(file, run, control)? {
-        return refuse(&reason);
+    if let Some(objection) = survey.objection(file, run, leeway, control)? {
+        return Err(refusal(file, &objection));
     }
     let mut ranges = Vec::new();
     while let Some(extent) = run {
@@ -137,4 +132,18 @@ fn discovered(
     // A map that was taken while the diff was written must not be acted on.
     file.check_unchanged()?;
     Ok(ranges)
+}
+
+/// Each way out that this names leads past the objection.
+fn refusal(file: &File<'_>, objection: &Objection) -> Error {
+    const RANGES: &str = "give the diff's ranges, from the dirty-page bitmap or from a map that \
+         was saved (holecopy map --json) while it was exact: --ranges, or the diff's map_file";
+    let (reason, way_out) = match objection {
+        Objection::Inexact(reason) | Objection::Misleading(reason) => (reason, RANGES.to_owned()),
+        Objection::Dense(reason) => {
+            let dense = "if it was made that way, set allow_dense_diff (--allow-dense-diff)";
+            (reason, format!("{dense}; otherwise {RANGES}"))
+        }
+    };
+    Survey::refusal(file, Op::Merge, reason, &way_out)
 }

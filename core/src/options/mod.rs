@@ -5,7 +5,6 @@ mod values;
 
 use std::ffi::OsString;
 use std::fmt;
-use std::marker::PhantomData;
 use std::sync::Arc;
 
 pub use values::{
@@ -73,10 +72,18 @@ macro_rules! options {
                 $($callbacks)*
             }
         }
+
+        impl $type<'_> {
+            pub(crate) fn common(&self) -> Common<'_> {
+                let Self { reflink, cache, workers, rate_limit, .. } = *self;
+                let (cancel, progress) = (self.cancel.as_ref(), self.progress.as_deref());
+                Common { reflink, cache, workers, rate_limit, cancel, progress }
+            }
+        }
     };
     (
         @define $(#[$meta:meta])* $type:ident
-        plain { $($(#[$plain_doc:meta])* $plain:ident: $plain_type:ty,)+ }
+        plain { $($(#[$plain_doc:meta])* $plain:ident: $plain_type:ty,)* }
         optional { $($(#[$optional_doc:meta])* $optional:ident: $optional_type:ty,)+ }
         callbacks {
             $($(#[$call_doc:meta])* $call:ident: $alias:ident = ($argument:ty) -> $answer:ty,)+
@@ -86,7 +93,7 @@ macro_rules! options {
         #[derive(Clone, Default)]
         #[non_exhaustive]
         pub struct $type<'a> {
-            $($(#[$plain_doc])* pub $plain: $plain_type,)+
+            $($(#[$plain_doc])* pub $plain: $plain_type,)*
             $($(#[$optional_doc])* pub $optional: Option<$optional_type>,)+
             $($(#[$call_doc])* pub $call: Option<$alias<'a>>,)+
         }
@@ -97,12 +104,6 @@ macro_rules! options {
                 Self::default()
             }
 
-            pub(crate) fn common(&self) -> Common<'_> {
-                let Self { reflink, cache, workers, rate_limit, .. } = *self;
-                let (cancel, progress) = (self.cancel.as_ref(), self.progress.as_deref());
-                Common { reflink, cache, workers, rate_limit, cancel, progress }
-            }
-
             $(
                 $(#[$plain_doc])*
                 #[must_use]
@@ -110,7 +111,7 @@ macro_rules! options {
                     self.$plain = $plain;
                     self
                 }
-            )+
+            )*
 
             $(
                 $(#[$optional_doc])*
@@ -134,7 +135,7 @@ macro_rules! options {
         impl fmt::Debug for $type<'_> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.debug_struct(stringify!($type))
-                    $(.field(stringify!($plain), &self.$plain))+
+                    $(.field(stringify!($plain), &self.$plain))*
                     $(.field(stringify!($optional), &self.$optional))+
                     $(.field(stringify!($call), &self.$call.is_some()))+
                     .finish()
@@ -182,6 +183,8 @@ options! {
         allow_resize: bool,
         /// Believe the holes that a diff's filesystem shows, though it is not known to be exact.
         trust_diff_map: bool,
+        /// Accept a diff that has no hole at all and a page of zeros. Every page of it then counts.
+        allow_dense_diff: bool,
         /// Write nothing, and report the plan.
         dry_run: bool,
     }
@@ -226,33 +229,43 @@ options! {
     }
 }
 
-/// Options of `write_map`.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct MapOptions<'a> {
-    /// Write a map that a merge would refuse.
-    pub allow_inexact: bool,
-    /// Stops the job when any thread trips it.
-    pub cancel: Option<CancelToken>,
-    /// As in the other options, a callback may come to borrow from the caller.
-    callbacks: PhantomData<ProgressFn<'a>>,
+/// Defines the options of a job that only reads a map: its switches, `cancel` and `progress`.
+macro_rules! map_options {
+    ($(#[$meta:meta])* $type:ident { $($switches:tt)* }) => {
+        options! {
+            @define $(#[$meta])* $type
+            plain { $($switches)* }
+            optional {
+                /// Stops the job when any thread trips it.
+                cancel: CancelToken,
+            }
+            callbacks {
+                /// Called on the calling thread about 20 times a second, and last with
+                /// [`Phase::Done`](crate::Phase::Done) on success.
+                progress: ProgressFn = (&Progress) -> (),
+            }
+        }
+
+        impl $type<'_> {
+            pub(crate) fn common(&self) -> Common<'_> {
+                let (cancel, progress) = (self.cancel.as_ref(), self.progress.as_deref());
+                Common { cancel, progress, ..Common::default() }
+            }
+        }
+    };
 }
 
-impl MapOptions<'_> {
-    /// The defaults.
-    pub fn new() -> Self {
-        Self::default()
+map_options! {
+    /// Options of `write_map`.
+    MapOptions {
+        /// Write a map that a merge would refuse.
+        allow_inexact: bool,
+        /// Accept a diff that has no hole at all and a page of zeros. Every page of it then counts.
+        allow_dense_diff: bool,
     }
+}
 
-    /// Write a map that a merge would refuse.
-    #[must_use]
-    pub fn allow_inexact(self, allow_inexact: bool) -> Self {
-        Self { allow_inexact, ..self }
-    }
-
-    /// Stops the job when any thread trips it.
-    #[must_use]
-    pub fn cancel(self, cancel: CancelToken) -> Self {
-        Self { cancel: Some(cancel), ..self }
-    }
+map_options! {
+    /// Options of `extents_with`. They apply while the list is opened, and not as it is read.
+    ExtentsOptions {}
 }

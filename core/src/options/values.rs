@@ -30,10 +30,13 @@ named_enum! {
         Auto = "auto",
         /// Also turn written zeros into holes.
         Always = "always",
-        /// Reproduce an exact map and check the result, or fail. This is the mode for a diff.
+        /// Reproduce an exact map and check the result, or fail. This is the mode for a diff. In
+        /// `copy_ranges`, every byte of each range becomes data.
         Exact = "exact",
         /// Allocate everything.
         Never = "never",
+        /// Keep the source's holes, and add none. This suits kernels and swap files.
+        Keep = "keep",
     }
 }
 

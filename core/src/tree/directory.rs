@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use super::Tree;
 use crate::error::{Context, ErrorKind, Name, Op, Result};
-use crate::file::{Filesystem, describe};
+use crate::file::{Filesystem, Kind, describe};
 use crate::metadata::OnError;
 use crate::options::{Preserve, SyncMode};
 use crate::sys::{self, DIRECTORY, Errno, Node, OFlags, Status};
@@ -47,7 +47,7 @@ pub(super) struct Directory {
     pub depth: usize,
     pub source: Side,
     pub copy: Side,
-    /// The one `syncfs` at the end is not asked for, or would not reach this directory.
+    /// The one `syncfs` at the end is not asked for, or would not answer for this directory.
     pub syncs_each: bool,
     /// The mode of a directory that was there already, and had to be opened up.
     old_mode: Option<u32>,
@@ -97,6 +97,12 @@ pub(super) fn make_or_open(
     }
 }
 
+/// Whether `syncfs` writes this filesystem's files, and fails if it could not. An overlay passes
+/// the call down but not the errors up, and OpenZFS keeps its write errors to itself.
+fn reports_at_syncfs(kind: Kind) -> bool {
+    !kind.is_remote() && !matches!(kind, Kind::Overlay | Kind::Other("zfs"))
+}
+
 impl Directory {
     /// Readies a copy to be filled. It is pending once, for the one who lists it.
     pub(super) fn begin(
@@ -115,7 +121,7 @@ impl Directory {
             it.syncs_each || it.copy.status.identity.device != copy.status.identity.device
         };
         let escapes_syncfs =
-            copy.filesystem.kind.is_remote() || parent.as_ref().is_some_and(is_elsewhere);
+            !reports_at_syncfs(copy.filesystem.kind) || parent.as_ref().is_some_and(is_elsewhere);
         let syncs_each =
             tree.sync == SyncMode::Each || tree.sync == SyncMode::End && escapes_syncfs;
         tree.note_waiting(|| {

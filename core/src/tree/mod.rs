@@ -24,7 +24,7 @@ use roots::Roots;
 use crate::control::{Counter, Phase};
 use crate::copy::Contents;
 use crate::engine::{Job, Load};
-use crate::error::{Error, Name, Result};
+use crate::error::{Error, Name, Op, Result, describe};
 use crate::metadata::Keep;
 use crate::options::{Cache, SyncMode, TreeOptions};
 use crate::publish::sync_directory;
@@ -86,13 +86,17 @@ fn copy(
         return Ok(());
     }
     job.control.enter(Phase::Sync)?;
+    let (root, name) = (roots.handles.copy.as_fd(), Name::Path(tree.destination));
+    if roots.directory.syncs_each {
+        // Every entry is on the disk. Only the root's own name is left.
+        return sync_directory(roots.parent.as_fd(), Some(root))
+            .map_err(|errno| name.not_durable(errno));
+    }
     // The root was opened before anything was written, so `syncfs` reports every error since.
-    let root = roots.handles.copy.as_fd();
-    let synced = match roots.directory.syncs_each {
-        true => sync_directory(roots.parent.as_fd(), Some(root)),
-        false => sys::sync_filesystem(root),
-    };
-    synced.map_err(|errno| Name::Path(tree.destination).not_durable(errno))
+    sys::sync_filesystem(root).map_err(|errno| {
+        let cause = format!("{}; any file of the copy may have lost data", describe(errno));
+        name.refused(Op::Sync, name.failed(Op::Sync, errno).kind(), cause).with_errno(errno)
+    })
 }
 
 /// What all workers share.

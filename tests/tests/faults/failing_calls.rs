@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use holecopy::ErrorKind;
 use holecopy::faults::Fault;
 use holecopy_tests::{BTRFS, EXT4, Fs, TMPFS, XFS, or_skip, stress};
 
@@ -78,6 +79,9 @@ fn judge(
     };
     if let Some((call, _)) = calls.iter().find(lost) {
         ensure!(outcome.is_err() || !job.is_durable(), "it succeeded though {call} failed");
+        // The seam loses no data, but a `syncfs` that fails may have.
+        let says_complete = outcome.as_ref().is_err_and(|it| it.kind() == ErrorKind::NotDurable);
+        ensure!(*call != "syncfs" || !says_complete, "it is called complete though syncfs failed");
     }
     if calls.iter().all(|&(call, fault)| can_be_overcome(call, fault)) {
         return scene.demand_success(job, outcome);
@@ -159,7 +163,7 @@ fn a_panic_within_the_library_is_an_error_and_leaves_nothing() {
             _ => Fault::None,
         };
         let error = holecopy::faults::with(hook, scene.prepare(&job)).unwrap_err();
-        assert_eq!(error.kind(), holecopy::ErrorKind::Internal, "{job}");
+        assert_eq!(error.kind(), ErrorKind::Internal, "{job}");
         scene.judge_remains(&job, End::Error).unwrap();
     }
 }

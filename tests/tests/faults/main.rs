@@ -18,5 +18,6 @@ mod failing_calls;
 mod interruptions;
 mod lies;
 mod load;
+mod lost_writes;
 mod missing_calls;
 mod network;

@@ -158,6 +158,11 @@ impl Scene {
         Self { seen: (self.seen.0.clone(), outputs.clone()), outputs, ..self.clone() }
     }
 
+    /// The same inputs, with the outputs on another filesystem.
+    pub fn with_outputs_in(self, root: &Path) -> Self {
+        Self { outputs: root.join("out"), ..self }.writing_through(root)
+    }
+
     /// Where the job finds an input.
     pub fn seen_input(&self, name: &str) -> PathBuf {
         self.seen.0.join(name)

@@ -41,7 +41,7 @@ lint-rust:
 	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps -p holecopy
 
 lint-scripts:
-	$(VENV)/bin/mypy --strict -p scripts -p tests.bench
+	$(VENV)/bin/mypy --strict -p scripts -p tests.bench -p tests.kernels
 	$(CC) -fsyntax-only -Wall -Wextra -Werror tests/bench/*.c
 	@! gofmt -l tests | sed 's/$$/ needs gofmt/' | grep .
 
@@ -66,7 +66,7 @@ bench: need-bench ## Run the benchmark: ROWS="image-* layers" RUNS=3 SCALE=1 BEN
 	@set -f; CARGO_TARGET_DIR="$(TARGET)" \
 		$(PYTHON) -m tests.bench --runs $(RUNS) --scale $(SCALE) $(BENCH_FLAGS) $(ROWS)
 
-need-build need-demo need-test need-stress need-bench:
+need-build need-demo need-test need-stress need-bench need-kernels:
 	@CARGO="$(CARGO)" PYTHON="$(PYTHON)" scripts/need $(@:need-%=%)
 
 develop-python lint-python lint-scripts test-install test-bench: venv

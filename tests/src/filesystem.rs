@@ -4,6 +4,7 @@ use std::fmt;
 use std::fs::{self, File};
 use std::path::Path;
 
+use crate::process::left_out;
 use crate::{GIB, Mount, as_user, command, skip, try_run};
 
 #[derive(Clone, Copy)]
@@ -89,6 +90,9 @@ impl Fs {
 
     /// Makes and mounts it, with a root that anyone may write to; or skips.
     pub fn mount(&self) -> Option<Mount> {
+        if left_out(&self.to_string()) {
+            return None;
+        }
         let mount = match self.kind {
             Kind::Image(mkfs) => {
                 let mount = self.format(mkfs)?;

@@ -24,6 +24,19 @@ pub fn stress() -> bool {
     env::var("HOLECOPY_STRESS").is_ok_and(|value| value == "1")
 }
 
+/// In a guest of `make test-kernels`, the version of its kernel, such as `6.1`.
+pub fn guest_kernel() -> Option<String> {
+    env::var("HOLECOPY_GUEST").ok()
+}
+
+/// Whether `tests/kernels/left_out.py` leaves this filesystem out of this guest. If so, it says why.
+pub(crate) fn left_out(filesystem: &str) -> bool {
+    let (list, start) =
+        (env::var("HOLECOPY_LEFT_OUT").unwrap_or_default(), format!("{filesystem}: "));
+    let entry = list.lines().find(|line| line.starts_with(&start));
+    entry.inspect(|entry| announce(&format!("\nLEFT OUT {entry}"))).is_some()
+}
+
 fn test_name() -> String {
     thread::current().name().unwrap_or("a test").to_owned()
 }
@@ -127,7 +140,7 @@ pub fn rerun_message() -> Option<String> {
 /// The command that runs the current test alone, behind the words of `wrapper` if there are any.
 pub fn rerun(wrapper: &str, message: &str) -> Command {
     let mut command = command(&format!("env {wrapper}"), &[&env::current_exe().unwrap()]);
-    command.args(["--exact", &test_name(), "--nocapture"]).env(RERUN, message);
+    command.args(["--exact", &test_name(), "--include-ignored", "--nocapture"]).env(RERUN, message);
     command
 }
 

@@ -1,0 +1,1 @@
+"""Runs the Rust suites on Debian's kernels, in an emulated guest with no network device."""

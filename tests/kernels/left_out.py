@@ -1,0 +1,37 @@
+"""All that a guest does not run, and why. A run prints each entry that it applies."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from .images import KERNELS
+
+
+class LeftOut(NamedTuple):
+    kernels: tuple[str, ...]
+    name: str
+    reason: str
+
+
+ALL = tuple(KERNELS)
+BEFORE_6_12 = ("5.10", "6.1")
+
+# Tests, by their full names.
+TESTS = [
+    LeftOut(
+        ALL,
+        "copy::transfer::a_run_of_over_two_gibibytes_is_copied_whole_in_bounded_memory",
+        "too large for the guest's memory",
+    ),
+]
+
+# Filesystems, as the fixture prints them. A test that tries several goes on with the others.
+FILESYSTEMS = [
+    LeftOut(BEFORE_6_12, "xfs -b size=16384", "blocks larger than a page came with Linux 6.12"),
+    LeftOut(BEFORE_6_12, "xfs -b size=65536", "blocks larger than a page came with Linux 6.12"),
+]
+
+
+def reasons(entries: list[LeftOut], kernel: str) -> dict[str, str]:
+    """Each name that is left out on this kernel, with its reason."""
+    return {entry.name: entry.reason for entry in entries if kernel in entry.kernels}

@@ -21,6 +21,14 @@ from .suites import Test
 TEST_SECONDS = 600
 GUEST_SECONDS = 2 * 3600
 
+# Without a source of random numbers, each mkfs waits three seconds for its UUID.
+PROCESSOR = "qemu64,+rdrand"
+# A kernel that finds a fault in itself stops the guest, and so fails the run. The rest saves time.
+BOOT = (
+    "console=ttyS0 loglevel=3 oops=panic panic=-1 "
+    "random.trust_cpu=on mitigations=off init_on_alloc=0 tsc=reliable cryptomgr.notests"
+)
+
 
 @dataclass(frozen=True)
 class Result:
@@ -93,14 +101,12 @@ class Guest:
             return ["-virtfs", f"local,mount_tag={tag},path={path},security_model={options}"]
 
         firmware = self.system.root / "usr/share"
-        # A kernel that finds a fault in itself stops the guest, and so fails the run.
-        boot = "console=ttyS0 quiet oops=panic panic=-1 mitigations=off cryptomgr.notests"
         return [
             *self.system.command("qemu-system-x86_64"),
             *("-L", firmware / "qemu", "-L", firmware / "seabios"),
-            *("-accel", "tcg", "-smp", "2", "-m", "3G"),
+            *("-accel", "tcg", "-cpu", PROCESSOR, "-smp", "2", "-m", "3G"),
             *("-nodefaults", "-no-user-config", "-nic", "none", "-display", "none", "-no-reboot"),
-            *("-kernel", self.kernel.image, "-initrd", self.kernel.initramfs, "-append", boot),
+            *("-kernel", self.kernel.image, "-initrd", self.kernel.initramfs, "-append", BOOT),
             *("-serial", f"file:{self.console}", "-serial", "stdio"),
             *("-drive", f"file={self.system.disk},format=raw,if=virtio,snapshot=on"),
             *share("modules", self.kernel.modules, "none,readonly=on"),

@@ -23,6 +23,11 @@ TESTS = [
         "copy::transfer::a_run_of_over_two_gibibytes_is_copied_whole_in_bounded_memory",
         "too large for the guest's memory",
     ),
+    LeftOut(
+        ALL,
+        "merge::exact_maps::trust_diff_map_takes_the_seeks_of_an_unknown_filesystem",
+        "it needs a squashfs whose seeks show holes",
+    ),
 ]
 
 # Filesystems, as the fixture prints them. A test that tries several goes on with the others.

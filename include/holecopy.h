@@ -84,6 +84,8 @@ typedef uint32_t holecopy_status;
 #define HOLECOPY_STATUS_LOOP 16
 // A bug in this library, caught before it reached the caller.
 #define HOLECOPY_STATUS_INTERNAL 17
+// Another job is merging into this file in place. Nothing was written.
+#define HOLECOPY_STATUS_BUSY 18
 
 // A stretch of a file. This struct will never grow.
 typedef struct holecopy_extent {
@@ -92,6 +94,58 @@ typedef struct holecopy_extent {
     // How many bytes it has.
     uint64_t length;
 } holecopy_extent;
+
+// What a job is doing. Later releases may add phases.
+typedef uint32_t holecopy_phase;
+// Not set. The library never gives this value.
+#define HOLECOPY_PHASE_DEFAULT 0
+// Finding and checking the diffs' runs.
+#define HOLECOPY_PHASE_MAP 1
+// Cloning a whole file. This is one system call, and cannot be cancelled.
+#define HOLECOPY_PHASE_CLONE 2
+// Moving data.
+#define HOLECOPY_PHASE_COPY 3
+// Waiting for the disk. This cannot be cancelled.
+#define HOLECOPY_PHASE_SYNC 4
+// The job has succeeded.
+#define HOLECOPY_PHASE_DONE 5
+
+// How far a job has come.
+typedef struct holecopy_progress {
+    // The size of this struct in the library that is loaded.
+    uint32_t size;
+    // What the job is doing.
+    holecopy_phase phase;
+    // 1 if `total` is known. A tree does not know it until it ends.
+    uint32_t has_total;
+    // 0.
+    uint32_t reserved;
+    // Bytes dealt with, holes included. It never falls.
+    uint64_t done;
+    // What `done` will reach, or 0 if that is not known.
+    uint64_t total;
+    // Files finished: in a tree, every entry that is not a directory.
+    uint64_t files;
+} holecopy_progress;
+
+// Called when the phase changes, about 20 times a second in between, and last with
+// HOLECOPY_PHASE_DONE on success. To stop the job from here, trip its cancel token.
+typedef void (*holecopy_progress_fn)(const struct holecopy_progress *progress, uintptr_t data);
+
+// Options of holecopy_extents_with and holecopy_extents_fd_with. They apply until that call
+// returns, and not while the stream is read.
+typedef struct holecopy_extents_options {
+    // sizeof this struct.
+    uint32_t size;
+    // Must be 0.
+    uint32_t reserved;
+    // Stops the job when it is tripped. May be NULL.
+    const struct holecopy_cancel_token *cancel;
+    // Told how far the job has come. May be NULL.
+    holecopy_progress_fn progress;
+    // Passed to `progress`.
+    uintptr_t progress_data;
+} holecopy_extents_options;
 
 // How far a file's map can be trusted.
 typedef uint32_t holecopy_accuracy;
@@ -164,10 +218,13 @@ typedef uint32_t holecopy_sparse;
 #define HOLECOPY_SPARSE_AUTO 1
 // Also turn written zeros into holes.
 #define HOLECOPY_SPARSE_ALWAYS 2
-// Reproduce an exact map and check the result, or fail. This is the mode for a diff.
+// Reproduce an exact map and check the result, or fail. This is the mode for a diff. In
+// holecopy_copy_ranges, every byte of each range becomes data.
 #define HOLECOPY_SPARSE_EXACT 3
 // Allocate everything.
 #define HOLECOPY_SPARSE_NEVER 4
+// Keep the source's holes, and add none. This suits kernels and swap files.
+#define HOLECOPY_SPARSE_KEEP 5
 
 // How far a copy believes the source's map.
 typedef uint32_t holecopy_holes;
@@ -180,43 +237,6 @@ typedef uint32_t holecopy_holes;
 #define HOLECOPY_HOLES_TRUST 2
 // Read everything.
 #define HOLECOPY_HOLES_IGNORE 3
-
-// What a job is doing. Later releases may add phases.
-typedef uint32_t holecopy_phase;
-// Not set. The library never gives this value.
-#define HOLECOPY_PHASE_DEFAULT 0
-// Finding and checking the diffs' runs.
-#define HOLECOPY_PHASE_MAP 1
-// Cloning a whole file. This is one system call, and cannot be cancelled.
-#define HOLECOPY_PHASE_CLONE 2
-// Moving data.
-#define HOLECOPY_PHASE_COPY 3
-// Waiting for the disk. This cannot be cancelled.
-#define HOLECOPY_PHASE_SYNC 4
-// The job has succeeded.
-#define HOLECOPY_PHASE_DONE 5
-
-// How far a job has come.
-typedef struct holecopy_progress {
-    // The size of this struct in the library that is loaded.
-    uint32_t size;
-    // What the job is doing.
-    holecopy_phase phase;
-    // 1 if `total` is known. A tree does not know it until it ends.
-    uint32_t has_total;
-    // 0.
-    uint32_t reserved;
-    // Bytes dealt with, holes included. It never falls.
-    uint64_t done;
-    // What `done` will reach, or 0 if that is not known.
-    uint64_t total;
-    // Files finished: in a tree, every entry that is not a directory.
-    uint64_t files;
-} holecopy_progress;
-
-// Called when the phase changes, about 20 times a second in between, and last with
-// HOLECOPY_PHASE_DONE on success. To stop the job from here, trip its cancel token.
-typedef void (*holecopy_progress_fn)(const struct holecopy_progress *progress, uintptr_t data);
 
 // Options of holecopy_copy_file, holecopy_copy_fd and holecopy_copy_ranges.
 // The last two refuse `overwrite`, `mode` and `preserve`: their file exists and keeps its own.
@@ -531,6 +551,10 @@ typedef struct holecopy_merge_options {
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
+    // 1 accepts a diff that has no hole at all and a page of zeros. Every page of it then counts.
+    uint32_t allow_dense_diff;
+    // Must be 0.
+    uint32_t reserved2;
 } holecopy_merge_options;
 
 // What decided a merge's strategy. Later releases may add rules.
@@ -599,6 +623,14 @@ typedef struct holecopy_map_options {
     uint32_t allow_inexact;
     // Stops the job when it is tripped. May be NULL.
     const struct holecopy_cancel_token *cancel;
+    // Told how far the job has come. May be NULL.
+    holecopy_progress_fn progress;
+    // Passed to `progress`.
+    uintptr_t progress_data;
+    // 1 accepts a diff that has no hole at all and a page of zeros. Every page of it then counts.
+    uint32_t allow_dense_diff;
+    // Must be 0.
+    uint32_t reserved;
 } holecopy_map_options;
 
 // What holecopy_write_map has written. Its size is handled as a report's is.
@@ -665,6 +697,14 @@ holecopy_status holecopy_extents(const char *path,
                                  struct holecopy_extent_stream **stream,
                                  struct holecopy_error **error);
 
+// As holecopy_extents, with options. Opening writes out the file's dirty pages and checks its
+// map, which can take long; the options can show and stop that.
+holecopy_status holecopy_extents_with(const char *path,
+                                      const struct holecopy_extent *window,
+                                      const struct holecopy_extents_options *options,
+                                      struct holecopy_extent_stream **stream,
+                                      struct holecopy_error **error);
+
 // As holecopy_extents, for an open file. The stream has a descriptor of its own, so `fd` may be
 // closed at once. Its flags and its offset stay as they are. Freeing the stream closes that
 // descriptor, which, like any close, releases the process's fcntl record locks on the file.
@@ -672,6 +712,14 @@ holecopy_status holecopy_extents_fd(int fd,
                                     const struct holecopy_extent *window,
                                     struct holecopy_extent_stream **stream,
                                     struct holecopy_error **error);
+
+// As holecopy_extents_fd, with options. Opening writes out the file's dirty pages and checks its
+// map, which can take long; the options can show and stop that.
+holecopy_status holecopy_extents_fd_with(int fd,
+                                         const struct holecopy_extent *window,
+                                         const struct holecopy_extents_options *options,
+                                         struct holecopy_extent_stream **stream,
+                                         struct holecopy_error **error);
 
 // Stores the next extents, up to `capacity` of them (at least 1), and their number in `*count`.
 // Success with fewer than `capacity` is the end. If the map cannot be read further, `*count` has
@@ -757,6 +805,7 @@ holecopy_status holecopy_merge(const char *base,
 // As holecopy_merge, but writes into `base`, which nothing else may be using.
 //
 // After a failure or a kill, `base` may be partly merged. The same call again completes it.
+// While another such call has `base`, this one waits 2 s, and then fails with HOLECOPY_STATUS_BUSY.
 holecopy_status holecopy_merge_in_place(const char *base,
                                         const struct holecopy_diff *diffs,
                                         size_t diff_count,

@@ -6,7 +6,7 @@ use std::os::fd::BorrowedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use holecopy::{Error, Result};
+use holecopy::{CancelToken, Error, Result};
 
 pub(crate) fn refuse<T>(what: impl Display, cause: impl Display) -> Result<T> {
     Err(Error::invalid_argument(format!("{what} {cause}")))
@@ -76,11 +76,14 @@ pub(crate) fn check_array<T>(
 }
 
 /// Converts each element of an array, given its index and its address.
+///
+/// Once `cancel` is tripped the list may be cut short, so its job must be given that token too.
 pub(crate) fn array<T, U>(
     first: *const T,
     count: usize,
     stride: usize,
     what: &str,
+    cancel: Option<&CancelToken>,
     convert: impl Fn(usize, *const T) -> Result<U>,
 ) -> Result<Vec<U>> {
     check_array(first, count, stride, what)?;
@@ -90,6 +93,9 @@ pub(crate) fn array<T, U>(
     }
     for index in 0..count {
         all.push(convert(index, first.wrapping_byte_add(index * stride))?);
+        if index % 1024 == 1023 && cancel.is_some_and(CancelToken::is_cancelled) {
+            break;
+        }
     }
     Ok(all)
 }

@@ -9,6 +9,7 @@ use libc::size_t;
 use crate::argument::{self, c_string, descriptor, free, give, not_null, refuse};
 use crate::enums::{Numbered, holecopy_accuracy, holecopy_status};
 use crate::error::{boundary, catching, holecopy_error, text_or_null};
+use crate::options::holecopy_extents_options;
 
 /// A stretch of a file. This struct will never grow.
 #[repr(C)]
@@ -39,10 +40,11 @@ impl holecopy_extent_stream {
 }
 
 /// # Safety
-/// `stream` and `error` are null or writable.
+/// `options` is null or valid, and `stream` and `error` are null or writable.
 unsafe fn open<'a>(
     file: impl FnOnce() -> Result<FileRef<'a>>,
     window: Option<&holecopy_extent>,
+    options: *const holecopy_extents_options,
     stream: *mut *mut holecopy_extent_stream,
     error: *mut *mut holecopy_error,
 ) -> holecopy_status {
@@ -52,7 +54,8 @@ unsafe fn open<'a>(
         give(stream, ptr::null_mut());
         boundary(error, || {
             not_null(stream, "stream")?;
-            let extents = holecopy::extents(file()?, window)?;
+            let options = holecopy_extents_options::read(options)?;
+            let extents = holecopy::extents_with(file()?, window, &options)?;
             let reason = extents.reason().map(c_string);
             let opened = holecopy_extent_stream { extents, reason, failure: None };
             give(stream, Box::into_raw(Box::new(opened)));
@@ -72,7 +75,21 @@ pub unsafe extern "C" fn holecopy_extents(
     error: *mut *mut holecopy_error,
 ) -> holecopy_status {
     // SAFETY: the header's pointer contract.
-    unsafe { open(|| Ok(argument::path(path, "path")?.into()), window, stream, error) }
+    unsafe { holecopy_extents_with(path, window, ptr::null(), stream, error) }
+}
+
+/// As holecopy_extents, with options. Opening writes out the file's dirty pages and checks its
+/// map, which can take long; the options can show and stop that.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_extents_with(
+    path: *const c_char,
+    window: Option<&holecopy_extent>,
+    options: *const holecopy_extents_options,
+    stream: *mut *mut holecopy_extent_stream,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the header's pointer contract.
+    unsafe { open(|| Ok(argument::path(path, "path")?.into()), window, options, stream, error) }
 }
 
 /// As holecopy_extents, for an open file. The stream has a descriptor of its own, so `fd` may be
@@ -86,7 +103,21 @@ pub unsafe extern "C" fn holecopy_extents_fd(
     error: *mut *mut holecopy_error,
 ) -> holecopy_status {
     // SAFETY: the header's pointer contract.
-    unsafe { open(|| Ok(descriptor(fd, "fd")?.into()), window, stream, error) }
+    unsafe { holecopy_extents_fd_with(fd, window, ptr::null(), stream, error) }
+}
+
+/// As holecopy_extents_fd, with options. Opening writes out the file's dirty pages and checks its
+/// map, which can take long; the options can show and stop that.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_extents_fd_with(
+    fd: c_int,
+    window: Option<&holecopy_extent>,
+    options: *const holecopy_extents_options,
+    stream: *mut *mut holecopy_extent_stream,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the header's pointer contract.
+    unsafe { open(|| Ok(descriptor(fd, "fd")?.into()), window, options, stream, error) }
 }
 
 /// Stores the next extents, up to `capacity` of them (at least 1), and their number in `*count`.

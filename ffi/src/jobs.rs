@@ -98,8 +98,9 @@ pub unsafe extern "C" fn holecopy_copy_ranges(
         run(report, error, || {
             let (from, to) =
                 (descriptor(source, "source")?, descriptor(destination, "destination")?);
-            let ranges = holecopy_range::read(ranges, range_count)?;
-            holecopy::copy_ranges(from, to, &ranges, &holecopy_copy_options::read(options)?)
+            let options = holecopy_copy_options::read(options)?;
+            let ranges = holecopy_range::read(ranges, range_count, options.cancel.as_ref())?;
+            holecopy::copy_ranges(from, to, &ranges, &options)
         })
     }
 }
@@ -147,8 +148,10 @@ pub unsafe extern "C" fn holecopy_merge(
     unsafe {
         run(report, error, || {
             let (base, output) = (path(base, "base")?, path(output, "output")?);
-            let diffs = holecopy_diff::read(diffs, diff_count, diff_stride)?;
-            holecopy::merge(base, &diffs, output, &holecopy_merge_options::read(options)?)
+            let options = holecopy_merge_options::read(options)?;
+            let diffs =
+                holecopy_diff::read(diffs, diff_count, diff_stride, options.cancel.as_ref())?;
+            holecopy::merge(base, &diffs, output, &options)
         })
     }
 }
@@ -156,6 +159,7 @@ pub unsafe extern "C" fn holecopy_merge(
 /// As holecopy_merge, but writes into `base`, which nothing else may be using.
 ///
 /// After a failure or a kill, `base` may be partly merged. The same call again completes it.
+/// While another such call has `base`, this one waits 2 s, and then fails with HOLECOPY_STATUS_BUSY.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn holecopy_merge_in_place(
     base: *const c_char,
@@ -170,8 +174,10 @@ pub unsafe extern "C" fn holecopy_merge_in_place(
     unsafe {
         run(report, error, || {
             let base = path(base, "base")?;
-            let diffs = holecopy_diff::read(diffs, diff_count, diff_stride)?;
-            holecopy::merge_in_place(base, &diffs, &holecopy_merge_options::read(options)?)
+            let options = holecopy_merge_options::read(options)?;
+            let diffs =
+                holecopy_diff::read(diffs, diff_count, diff_stride, options.cancel.as_ref())?;
+            holecopy::merge_in_place(base, &diffs, &options)
         })
     }
 }

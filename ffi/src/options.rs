@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use holecopy::{CopyOptions, MapOptions, MergeOptions, Result, TreeOptions};
+use holecopy::{CopyOptions, ExtentsOptions, MapOptions, MergeOptions, Result, TreeOptions};
 use libc::size_t;
 
 use crate::argument::{array, flag, flagged, path, reserved};
@@ -102,6 +102,10 @@ pub struct holecopy_merge_options {
     pub progress: holecopy_progress_fn,
     /// Passed to `progress`.
     pub progress_data: usize,
+    /// 1 accepts a diff that has no hole at all and a page of zeros. Every page of it then counts.
+    pub allow_dense_diff: u32,
+    /// Must be 0.
+    pub reserved2: u32,
 }
 
 /// Options of holecopy_copy_tree. With `overwrite`, entries of an existing tree are replaced
@@ -165,19 +169,58 @@ pub struct holecopy_map_options {
     pub allow_inexact: u32,
     /// Stops the job when it is tripped. May be NULL.
     pub cancel: *const holecopy_cancel_token,
+    /// Told how far the job has come. May be NULL.
+    pub progress: holecopy_progress_fn,
+    /// Passed to `progress`.
+    pub progress_data: usize,
+    /// 1 accepts a diff that has no hole at all and a page of zeros. Every page of it then counts.
+    pub allow_dense_diff: u32,
+    /// Must be 0.
+    pub reserved: u32,
+}
+
+/// Options of holecopy_extents_with and holecopy_extents_fd_with. They apply until that call
+/// returns, and not while the stream is read.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_extents_options {
+    /// sizeof this struct.
+    pub size: u32,
+    /// Must be 0.
+    pub reserved: u32,
+    /// Stops the job when it is tripped. May be NULL.
+    pub cancel: *const holecopy_cancel_token,
+    /// Told how far the job has come. May be NULL.
+    pub progress: holecopy_progress_fn,
+    /// Passed to `progress`.
+    pub progress_data: usize,
 }
 
 growing!(
+    holecopy_extents_options.cancel,
     holecopy_map_options.cancel,
     holecopy_copy_options.rate_limit,
     holecopy_merge_options.granule,
     holecopy_tree_options.rate_limit
 );
 
-/// Core's options of the given type, with the fields that every job has.
-macro_rules! common {
+/// Core's options of the given type, with `cancel` and `progress`.
+macro_rules! controlled {
     ($type:ident, $c:ident) => {{
         let mut options = $type::new();
+        // SAFETY: the pointers in the struct are null or valid, as `read` requires.
+        unsafe {
+            options.cancel = $c.cancel.as_ref().map(|token| token.0.clone());
+            options.progress = callback::progress($c.progress, $c.progress_data);
+        }
+        options
+    }};
+}
+
+/// As `controlled`, with the fields of every job that copies or merges.
+macro_rules! common {
+    ($type:ident, $c:ident) => {{
+        let mut options = controlled!($type, $c);
         options.reflink = $c.reflink.read("reflink")?.unwrap_or_default();
         options.sync = $c.sync.read("sync")?;
         options.cache = $c.cache.read("cache")?.unwrap_or_default();
@@ -185,11 +228,6 @@ macro_rules! common {
         options.overwrite = flag($c.overwrite, "overwrite")?;
         options.workers = ($c.workers != 0).then_some($c.workers as usize);
         options.rate_limit = ($c.rate_limit != 0).then_some($c.rate_limit);
-        // SAFETY: the pointers in the struct are null or valid, as `read` requires.
-        unsafe {
-            options.cancel = $c.cancel.as_ref().map(|token| token.0.clone());
-            options.progress = callback::progress($c.progress, $c.progress_data);
-        }
         options
     }};
 }
@@ -224,12 +262,13 @@ impl holecopy_merge_options {
     pub unsafe fn read<'a>(from: *const Self) -> Result<MergeOptions<'a>> {
         // SAFETY: the caller's promise.
         let c = unsafe { read_options(from) }?;
-        reserved(c.reserved)?;
+        reserved(c.reserved | c.reserved2)?;
         let mut options = common!(MergeOptions, c);
         options.mode = flagged(c.mode, c.has_mode, "mode")?;
         options.strategy = c.strategy.read("strategy")?.unwrap_or_default();
         options.allow_resize = flag(c.allow_resize, "allow_resize")?;
         options.trust_diff_map = flag(c.trust_diff_map, "trust_diff_map")?;
+        options.allow_dense_diff = flag(c.allow_dense_diff, "allow_dense_diff")?;
         options.dry_run = flag(c.dry_run, "dry_run")?;
         options.granule = (c.granule != 0).then_some(c.granule);
         options.min_runs = flagged(c.min_runs, c.has_min_runs, "min_runs")?;
@@ -251,9 +290,10 @@ impl holecopy_tree_options {
         unsafe {
             options.filter = callback::filter(c.filter, c.filter_data);
             options.on_error = callback::on_error(c.on_error, c.on_error_data);
-            options.xattr_exclude = array(names, count, stride, "xattr_exclude", |index, name| {
-                Ok(path(name.read_unaligned(), format_args!("xattr_exclude[{index}]"))?.into())
-            })?;
+            options.xattr_exclude =
+                array(names, count, stride, "xattr_exclude", None, |index, name| {
+                    Ok(path(name.read_unaligned(), format_args!("xattr_exclude[{index}]"))?.into())
+                })?;
         }
         Ok(options)
     }
@@ -264,9 +304,19 @@ impl holecopy_map_options {
     pub unsafe fn read<'a>(from: *const Self) -> Result<MapOptions<'a>> {
         // SAFETY: the caller's promise.
         let c = unsafe { read_options(from) }?;
-        let mut options = MapOptions::new().allow_inexact(flag(c.allow_inexact, "allow_inexact")?);
-        // SAFETY: the token is null or valid, as promised.
-        options.cancel = unsafe { c.cancel.as_ref() }.map(|token| token.0.clone());
-        Ok(options)
+        reserved(c.reserved)?;
+        Ok(controlled!(MapOptions, c)
+            .allow_inexact(flag(c.allow_inexact, "allow_inexact")?)
+            .allow_dense_diff(flag(c.allow_dense_diff, "allow_dense_diff")?))
+    }
+}
+
+impl holecopy_extents_options {
+    /// As [`holecopy_copy_options::read`].
+    pub unsafe fn read<'a>(from: *const Self) -> Result<ExtentsOptions<'a>> {
+        // SAFETY: the caller's promise.
+        let c = unsafe { read_options(from) }?;
+        reserved(c.reserved)?;
+        Ok(controlled!(ExtentsOptions, c))
     }
 }

@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_void};
 use std::{ptr, slice};
 
-use holecopy::{Diff, Range, Result};
+use holecopy::{CancelToken, Diff, Range, Result};
 use libc::size_t;
 
 use crate::argument::{array, check_array, flag, give, not_null, path, refuse, reserved};
@@ -49,12 +49,16 @@ pub struct holecopy_diff {
 growing!(holecopy_diff.path);
 
 impl holecopy_range {
-    /// Converts a caller's array.
+    /// Converts a caller's array, or only its start if `cancel` is tripped.
     ///
     /// # Safety
     /// `first` is null, or `count` ranges there are readable.
-    pub unsafe fn read(first: *const Self, count: usize) -> Result<Vec<Range>> {
-        array(first, count, size_of::<Self>(), "ranges", |_, range| {
+    pub unsafe fn read(
+        first: *const Self,
+        count: usize,
+        cancel: Option<&CancelToken>,
+    ) -> Result<Vec<Range>> {
+        array(first, count, size_of::<Self>(), "ranges", cancel, |_, range| {
             // SAFETY: it lies within the caller's array.
             let range = unsafe { range.read_unaligned() };
             Ok(Range::new(range.source_offset, range.destination_offset, range.length))
@@ -68,18 +72,23 @@ impl holecopy_diff {
     /// # Safety
     /// `first` is null, or `count * stride` bytes there are readable. The pointers among those
     /// bytes are null or valid.
-    pub unsafe fn read(first: *const Self, count: usize, stride: usize) -> Result<Vec<Diff>> {
+    pub unsafe fn read(
+        first: *const Self,
+        count: usize,
+        stride: usize,
+        cancel: Option<&CancelToken>,
+    ) -> Result<Vec<Diff>> {
         check_size::<Self>(stride, "diff_stride")?;
-        array(first, count, stride, "diffs", |index, diff| {
+        array(first, count, stride, "diffs", cancel, |index, diff| {
             // SAFETY: it lies within the caller's array, and its pointers are as promised.
-            unsafe { read_bytes(diff, stride, "it").and_then(|diff| diff.convert()) }
+            unsafe { read_bytes(diff, stride, "it").and_then(|diff| diff.convert(cancel)) }
                 .or_else(|error| refuse(format_args!("diffs[{index}]:"), error))
         })
     }
 
     /// # Safety
     /// The pointers are null or valid.
-    unsafe fn convert(&self) -> Result<Diff> {
+    unsafe fn convert(&self, cancel: Option<&CancelToken>) -> Result<Diff> {
         reserved(self.reserved)?;
         let has_ranges = flag(self.has_ranges, "has_ranges")?;
         if !has_ranges && (self.range_count != 0 || !self.ranges.is_null()) {
@@ -89,7 +98,7 @@ impl holecopy_diff {
         unsafe {
             let mut diff = Diff::new(path(self.path, "path")?);
             if has_ranges {
-                diff.ranges = Some(holecopy_range::read(self.ranges, self.range_count)?);
+                diff.ranges = Some(holecopy_range::read(self.ranges, self.range_count, cancel)?);
             }
             if !self.map_file.is_null() {
                 diff.map_file = Some(path(self.map_file, "map_file")?.into());

@@ -4,8 +4,8 @@ use std::ffi::{CStr, c_char};
 use std::ptr;
 
 use holecopy::{
-    Cache, CopyOptions, Holes, MergeOptions, Preserve, Reflink, Sparse, Strategy, SyncMode,
-    TreeOptions,
+    Cache, CancelToken, CopyOptions, Holes, MapOptions, MergeOptions, Preserve, Reflink, Sparse,
+    Strategy, SyncMode, TreeOptions,
 };
 use holecopy_ffi::*;
 
@@ -99,6 +99,7 @@ fn merge_options_arrive() {
         { strategy: holecopy_strategy::RUNS } => strategy(Strategy::Runs),
         { allow_resize: 1 } => allow_resize(true),
         { trust_diff_map: 1 } => trust_diff_map(true),
+        { allow_dense_diff: 1 } => allow_dense_diff(true),
         { dry_run: 1 } => dry_run(true),
         { granule: 8192 } => granule(8192),
         { has_min_runs: 1 } => min_runs(0),
@@ -116,4 +117,22 @@ fn tree_options_arrive() {
         { xattr_exclude: excluded.as_ptr(), xattr_exclude_count: 2 }
             => xattr_exclude(vec!["user.a".into(), "user.b".into()]),
     }
+}
+
+#[test]
+fn map_options_arrive() {
+    converts! { holecopy_map_options to MapOptions:
+        { allow_inexact: 1 } => allow_inexact(true),
+        { allow_dense_diff: 1 } => allow_dense_diff(true),
+    }
+}
+
+#[test]
+fn a_cancel_does_not_wait_for_a_long_list() {
+    let (ranges, token) = (vec![holecopy_range::default(); 100_000], CancelToken::new());
+    // SAFETY: the array has that length.
+    let read = || unsafe { holecopy_range::read(ranges.as_ptr(), ranges.len(), Some(&token)) };
+    assert_eq!(read().unwrap().len(), ranges.len());
+    token.cancel();
+    assert!(read().unwrap().len() < 10_000);
 }

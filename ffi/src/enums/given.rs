@@ -28,10 +28,13 @@ impl holecopy_sparse {
     pub const AUTO: Self = Self(1);
     /// Also turn written zeros into holes.
     pub const ALWAYS: Self = Self(2);
-    /// Reproduce an exact map and check the result, or fail. This is the mode for a diff.
+    /// Reproduce an exact map and check the result, or fail. This is the mode for a diff. In
+    /// holecopy_copy_ranges, every byte of each range becomes data.
     pub const EXACT: Self = Self(3);
     /// Allocate everything.
     pub const NEVER: Self = Self(4);
+    /// Keep the source's holes, and add none. This suits kernels and swap files.
+    pub const KEEP: Self = Self(5);
 }
 
 /// How far a copy believes the source's map.

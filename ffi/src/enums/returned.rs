@@ -42,6 +42,8 @@ impl holecopy_status {
     pub const LOOP: Self = Self(16);
     /// A bug in this library, caught before it reached the caller.
     pub const INTERNAL: Self = Self(17);
+    /// Another job is merging into this file in place. Nothing was written.
+    pub const BUSY: Self = Self(18);
 }
 
 /// Why a faster path was not taken. Later releases may add reasons.

@@ -6,6 +6,7 @@ import errno
 import os
 import shutil
 import stat
+import sys
 from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, Literal
@@ -14,9 +15,16 @@ import holecopy
 
 _ORDINARY = ("file", "directory", "symlink")
 
-# What `shutil.copystat` passes over in silence.
-_XATTR_OPERATIONS = ("list_xattrs", "get_xattr", "set_xattr", "remove_xattr")
-_XATTR_ERRNOS = (errno.EPERM, errno.ENOTSUP, errno.ENODATA, errno.EINVAL)
+# For each operation, the errnos that this Python's `shutil.copystat` passes over in silence.
+_NO_XATTRS = (errno.ENOTSUP, errno.ENODATA, errno.EINVAL)
+_REFUSALS = (errno.EPERM, errno.EACCES) if sys.version_info >= (3, 12) else (errno.EPERM,)
+_EXCUSED = {
+    "list_xattrs": _NO_XATTRS,
+    "get_xattr": _NO_XATTRS + _REFUSALS,
+    "set_xattr": _NO_XATTRS + _REFUSALS,
+    # It removes none, so it cannot fail at that.
+    "remove_xattr": (*_NO_XATTRS, errno.EPERM, errno.EACCES),
+}
 
 
 class TreeCopy:
@@ -51,6 +59,7 @@ class TreeCopy:
         holecopy.copy_tree(
             self._source,
             os.path.realpath(self._destination),
+            sparse="keep",
             preserve="mode,times,xattrs",
             follow_symlinks=not self._symlinks,
             allow_changes=True,
@@ -99,7 +108,7 @@ class TreeCopy:
     def _on_error(self, error: holecopy.Error) -> Literal["skip"]:
         entry = error.entry or self._source[:0]
         source, _ = self._paths(entry)
-        excused = error.operation in _XATTR_OPERATIONS and error.errno in _XATTR_ERRNOS
+        excused = error.errno in _EXCUSED.get(error.operation, ())
         dangling = not self._symlinks and os.path.islink(source) and not os.path.exists(source)
         if not excused and not (dangling and self._ignore_dangling):
             self._failed(entry, error)

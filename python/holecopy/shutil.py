@@ -36,6 +36,12 @@ __all__ = [
     "ignore_patterns",
     "move",
 ]
+__all__ += [name for name in _standard.__all__ if name not in __all__]
+
+# Taken now, because a program may go on to put this module's functions in their place.
+_ORIGINAL: dict[str, Callable[..., Any]] = {
+    name: getattr(_standard, name) for name in ("copyfile", "copy", "copy2", "copytree", "move")
+}
 
 _Path = TypeVar("_Path", bound="AnyPath")
 
@@ -46,6 +52,10 @@ def __getattr__(name: str) -> Any:
     return getattr(_standard, name)
 
 
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
+
 def copyfile(src: AnyPath, dst: _Path, *, follow_symlinks: bool = True) -> _Path:
     """Copy the contents of `src` to `dst`, and return `dst`.
 
@@ -53,13 +63,14 @@ def copyfile(src: AnyPath, dst: _Path, *, follow_symlinks: bool = True) -> _Path
     """
     # Links, devices and every mistake go to the original, which has nothing to be slow at there.
     if not _are_distinct_files(src, dst, follow_symlinks):
-        return _standard.copyfile(src, dst, follow_symlinks=follow_symlinks)
+        _ORIGINAL["copyfile"](src, dst, follow_symlinks=follow_symlinks)
+        return dst
     sys.audit("shutil.copyfile", src, dst)
     source = os.open(src, os.O_RDONLY)
     try:
         destination = os.open(dst, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666)
         try:
-            holecopy.copy_fd(source, destination, allow_changes=True, sync="none")
+            holecopy.copy_fd(source, destination, sparse="keep", allow_changes=True, sync="none")
         except holecopy.Error as error:
             _add_names(error, src, dst)
             raise
@@ -110,7 +121,7 @@ def copy2(src: AnyPath, dst: AnyPath, *, follow_symlinks: bool = True) -> Any:
 
 def _ours(copy_function: Callable[..., object]) -> Callable[..., object]:
     for function in (copy2, copy, copyfile):
-        if copy_function is getattr(_standard, function.__name__):
+        if copy_function is _ORIGINAL[function.__name__]:
             return function
     return copy_function
 
@@ -145,7 +156,7 @@ def copytree(
         }
 
     skip = ignore_dangling_too if ignore_dangling_symlinks and not symlinks else ignore
-    walk: Callable[..., _Path] = _standard.copytree
+    walk: Callable[..., _Path] = _ORIGINAL["copytree"]
     return walk(src, dst, symlinks, skip, function, dirs_exist_ok=dirs_exist_ok)
 
 
@@ -163,5 +174,4 @@ def _suits_engine(src: AnyPath, dst: AnyPath) -> bool:
 
 def move(src: AnyPath, dst: AnyPath, copy_function: Callable[[Any, Any], object] = copy2) -> Any:
     """Move a file or tree as the original does. Across filesystems, files keep their holes."""
-    original: Callable[..., object] = _standard.move
-    return original(src, dst, _ours(copy_function))
+    return _ORIGINAL["move"](src, dst, _ours(copy_function))

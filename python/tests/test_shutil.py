@@ -7,11 +7,13 @@ import random
 import shutil as standard
 import socket
 import stat
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 import pytest
-from support import layout, make, make_tree, need
+from support import layout, make, make_tree, need, python
 
 import holecopy
 from holecopy import shutil as ours
@@ -271,3 +273,57 @@ def test_a_loop_of_links_is_one_error():
 def test_other_names_are_the_standard_modules():
     assert (ours.rmtree, ours.Error) == (standard.rmtree, standard.Error)
     assert not hasattr(ours, "no_such_name")
+
+
+def test_a_star_import_gives_every_standard_name():
+    names = {}
+    exec("from holecopy.shutil import *", names)
+    assert names.keys() - {"__builtins__"} == set(standard.__all__) <= set(dir(ours))
+    assert (names["rmtree"], names["copy2"]) == (standard.rmtree, ours.copy2)
+
+
+def test_no_hole_is_added_on_any_path():
+    os.mkdir("src")
+    make("src/a", "x00y0")
+    ours.copytree("src", "dst")
+    assert layout(ours.copy2("src/a", "b")) == layout("dst/a") == "x00y0"
+
+
+def test_the_functions_may_take_the_place_of_the_standard_ones():
+    make_tree("src/sub/a", "full/sub/mine")
+    make("src/sub/sparse", "x.y")
+    os.symlink("src/sub/a", "link")
+    script = """if True:
+        import shutil, tempfile
+        from holecopy import shutil as ours
+        for name in "copyfile", "copy", "copy2", "copytree", "move":
+            setattr(shutil, name, getattr(ours, name))
+        shutil.copy2("link", "copy", follow_symlinks=False)
+        shutil.copytree("src", "full", dirs_exist_ok=True)
+        with tempfile.TemporaryDirectory(dir="/dev/shm") as elsewhere:
+            shutil.move(shutil.move("src", elsewhere), "back")
+    """
+    assert python("-c", script).stderr == ""
+    assert os.readlink("copy") == "src/sub/a"
+    assert layout("full/sub/sparse") == layout("back/sub/sparse") == "x.y"
+
+
+@pytest.mark.parametrize("error", ["EACCES", "EPERM", "EIO"])
+@pytest.mark.parametrize("call", ["listxattr", "getxattr", "setxattr"])
+def test_an_xattr_error_counts_as_in_the_standard_module(call, error):
+    need("strace", standard.which("strace"))
+    make_tree("src/a")
+    os.setxattr("src/a", "user.note", b"1")
+    script = """if True:
+        import shutil, holecopy.shutil
+        for module in shutil, holecopy.shutil:
+            try:
+                module.copytree("src", module.__name__)
+                print("copied")
+            except shutil.Error:
+                print("failed")
+    """
+    strace = ["strace", "-f", "-o", os.devnull, f"--inject={call},f{call},l{call}:error={error}"]
+    theirs, mine = subprocess.check_output([*strace, sys.executable, "-c", script]).split()
+    assert mine == theirs
+    assert error != "EIO" or mine == b"failed"

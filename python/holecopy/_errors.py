@@ -33,6 +33,7 @@ class Error(OSError):
         "not_durable",
         "loop",
         "internal",
+        "busy",
     ] = "io"
     """What a caller can act on; `errno` has the detail."""
     operation: str = ""

@@ -32,7 +32,7 @@ class _Writer(Protocol):
 
 _File: TypeAlias = int | _HasFileno
 _Reflink: TypeAlias = Literal["auto", "always", "never"]
-_Sparse: TypeAlias = Literal["auto", "always", "exact", "never"]
+_Sparse: TypeAlias = Literal["auto", "always", "exact", "never", "keep"]
 _Holes: TypeAlias = Literal["check", "trust", "ignore"]
 _Sync: TypeAlias = Literal["none", "end", "each"]
 _Cache: TypeAlias = Literal["auto", "keep", "bypass"]
@@ -145,6 +145,7 @@ def merge(
     max_padding: int | None = None,
     allow_resize: bool = False,
     trust_diff_map: bool = False,
+    allow_dense_diff: bool = False,
     dry_run: bool = False,
     overwrite: bool = False,
     preserve: _Preserve | None = None,
@@ -167,6 +168,7 @@ def merge_in_place(
     max_padding: int | None = None,
     allow_resize: bool = False,
     trust_diff_map: bool = False,
+    allow_dense_diff: bool = False,
     dry_run: bool = False,
     sync: _Sync | None = None,
     cache: _Cache = "auto",
@@ -175,12 +177,21 @@ def merge_in_place(
     progress: Callable[[Progress], object] | None = None,
     cancel: CancelToken | None = None,
 ) -> MergeReport: ...
-def extents(file: AnyPath | _File, *, offset: int = 0, length: int | None = None) -> Extents: ...
+def extents(
+    file: AnyPath | _File,
+    *,
+    offset: int = 0,
+    length: int | None = None,
+    progress: Callable[[Progress], object] | None = None,
+    cancel: CancelToken | None = None,
+) -> Extents: ...
 def write_map(
     path: AnyPath,
     output: _Writer,
     *,
     allow_inexact: bool = False,
+    allow_dense_diff: bool = False,
+    progress: Callable[[Progress], object] | None = None,
     cancel: CancelToken | None = None,
 ) -> MapSummary: ...
 def ranges_from_bitmap(

@@ -10,6 +10,10 @@ from typing import Any, Literal, NamedTuple, Union
 AnyPath = Union[str, bytes, "os.PathLike[str]", "os.PathLike[bytes]"]
 
 
+def let_threads_run() -> None:
+    """Entering any Python function hands the GIL to a thread that has asked for it."""
+
+
 class Range(NamedTuple):
     """Bytes to take from one place and put in another. A plain tuple of three will do as well."""
 
@@ -40,8 +44,9 @@ class Diff:
 
     def __post_init__(self) -> None:
         # A generator would be spent by a dry run, and the merge after it would change nothing.
-        if self.ranges is not None:
-            object.__setattr__(self, "ranges", tuple(self.ranges))
+        # `tuple` alone would see no Ctrl-C until it had them all.
+        if self.ranges is not None and type(self.ranges) is not tuple:
+            object.__setattr__(self, "ranges", tuple(each for each in self.ranges))
 
 
 @dataclass(frozen=True)

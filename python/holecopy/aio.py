@@ -123,6 +123,7 @@ copy_tree = _asynchronous(holecopy.copy_tree)
 merge = _asynchronous(holecopy.merge)
 merge_in_place = _asynchronous(holecopy.merge_in_place)
 write_map = _asynchronous(holecopy.write_map)
+_open_extents = _asynchronous(holecopy.extents)
 
 
 class Extents:
@@ -152,6 +153,15 @@ class Extents:
         return self._fetched.popleft()
 
 
-async def extents(file: AnyPath | _File, *, offset: int = 0, length: int | None = None) -> Extents:
+async def extents(
+    file: AnyPath | _File,
+    *,
+    offset: int = 0,
+    length: int | None = None,
+    progress: Callable[[Progress], object] | None = None,
+    cancel: CancelToken | None = None,
+) -> Extents:
     """List a file's data as `holecopy.extents` does: `async for extent in await extents(file)`."""
-    return Extents(await _in_thread(lambda: holecopy.extents(file, offset=offset, length=length)))
+    return Extents(
+        await _open_extents(file, offset=offset, length=length, progress=progress, cancel=cancel)
+    )

@@ -7,7 +7,7 @@ use std::time::Instant;
 use holecopy::{CancelToken, Entry, Error, ErrorAction, Progress};
 use pyo3::prelude::*;
 
-use crate::arguments::wrong_type;
+use crate::arguments::{Object, wrong_type};
 use crate::options::{FromOption, Keywords, given};
 use crate::results::{Names, Report, python};
 use crate::token;
@@ -29,15 +29,22 @@ pub struct Call {
 
 impl Call {
     pub fn new(names: Names, keywords: Option<&Keywords<'_>>) -> PyResult<Self> {
-        let cancel = match given(keywords, "cancel")? {
+        Self::with(names, given(keywords, "progress")?, given(keywords, "cancel")?)
+    }
+
+    pub fn with(
+        names: Names,
+        progress: Option<Object<'_>>,
+        cancel: Option<Object<'_>>,
+    ) -> PyResult<Self> {
+        let cancel = match cancel {
             None => CancelToken::new(),
             Some(value) => match value.cast::<token::CancelToken>() {
                 Ok(token) => token.get().0.child(),
                 Err(_) => return Err(wrong_type("cancel", "a holecopy.CancelToken", &value)),
             },
         };
-        let progress =
-            given(keywords, "progress")?.map(|value| FromOption::read("progress", &value));
+        let progress = progress.map(|value| FromOption::read("progress", &value));
         Ok(Self {
             names,
             cancel,
@@ -48,17 +55,19 @@ impl Call {
         })
     }
 
-    /// Runs the job without the GIL. An exception that stopped it counts before its own result.
+    /// Runs a job that gives a report.
     pub fn run<'py, R: Report>(
         &self,
         py: Python<'py>,
         job: impl FnOnce() -> holecopy::Result<R> + Send,
     ) -> PyResult<Bound<'py, PyAny>> {
+        self.names.outcome(py, self.detach(py, job)?)
+    }
+
+    /// Runs a job without the GIL. An exception that stopped it counts before its own result.
+    pub fn detach<T: Send>(&self, py: Python<'_>, job: impl FnOnce() -> T + Send) -> PyResult<T> {
         let result = py.detach(job);
-        match self.raised.get() {
-            Some(exception) => Err(exception.clone_ref(py)),
-            None => self.names.outcome(py, result),
-        }
+        self.raised.get().map_or(Ok(result), |exception| Err(exception.clone_ref(py)))
     }
 
     pub fn progress(&self, progress: &Progress) {
@@ -89,7 +98,7 @@ impl Call {
     }
 
     /// Takes the GIL, runs any signal handlers and then `work`, and stops the job if one raises.
-    fn in_python<T>(&self, work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Option<T> {
+    pub fn in_python<T>(&self, work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Option<T> {
         if self.raised.get().is_some() {
             return None;
         }

@@ -3,14 +3,16 @@
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use holecopy::Extent;
+use holecopy::{Extent, ExtentsOptions, FileRef};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
-use pyo3::types::{PyBytes, PyMemoryView, PyTuple};
+use pyo3::types::{PyBytes, PyList, PyMemoryView, PyTuple};
 
 use crate::arguments::{Object, descriptor, is_path, named_path, number, wrong_type};
-use crate::results::{Names, python};
+use crate::call::Call;
+use crate::lists;
+use crate::results::{Names, python, value};
 
 /// How many extents are fetched for one release of the GIL.
 const BATCH: usize = 1024;
@@ -79,7 +81,7 @@ impl Extents {
             }
         };
         match next.transpose().map_err(|error| self.names.raise(py, &error))? {
-            Some(it) => python!(py, "_values", "Extent")?.call1((it.offset, it.length)).map(Some),
+            Some(it) => value(python!(py, "_values", "Extent")?, [it.offset, it.length]).map(Some),
             None => Ok(None),
         }
     }
@@ -101,26 +103,31 @@ impl Extents {
 /// List the data of a path, a descriptor or a file object, without reading it.
 ///
 /// The result streams `Extent`s, clipped to the window of `length` bytes from `offset`, and its
-/// `accuracy` says how far they can be trusted. It is the map that a merge would use.
+/// `accuracy` says how far they can be trusted. It is the map that a merge would use. `progress`
+/// and `cancel` apply only until this call returns.
 #[pyfunction]
-#[pyo3(signature = (file, *, offset=None, length=None))]
-#[pyo3(text_signature = "(file, *, offset=0, length=None)")]
+#[pyo3(signature = (file, *, offset=None, length=None, progress=None, cancel=None))]
+#[pyo3(text_signature = "(file, *, offset=0, length=None, progress=None, cancel=None)")]
 pub fn extents(
     file: &Object<'_>,
     offset: Option<&Object<'_>>,
     length: Option<&Object<'_>>,
+    progress: Option<Object<'_>>,
+    cancel: Option<Object<'_>>,
 ) -> PyResult<Extents> {
     let py = file.py();
     let start: u64 = offset.map_or(Ok(0), |offset| number("offset", offset))?;
     let length = length.map_or(Ok(u64::MAX), |length| number("length", length))?;
     let window = start..start.saturating_add(length);
-    let (result, names) = if is_path(file)? {
-        let (path, names) = named_path("file", file)?;
-        (py.detach(|| holecopy::extents(&path, window)), names)
-    } else {
-        let fd = descriptor("a file that is not a path", file)?;
-        (py.detach(|| holecopy::extents(fd, window)), Names::Text)
+    let named = is_path(file)?.then(|| named_path("file", file)).transpose()?;
+    let (file, names): (FileRef<'_>, _) = match &named {
+        Some((path, names)) => (path.as_path().into(), *names),
+        None => (descriptor("a file that is not a path", file)?.into(), Names::Text),
     };
+    let call = Call::with(names, progress, cancel)?;
+    let options =
+        ExtentsOptions::new().cancel(call.cancel.clone()).progress(|now| call.progress(now));
+    let result = call.detach(py, || holecopy::extents_with(file, window, &options))?;
     let map = result.map_err(|error| names.raise(py, &error))?;
     Ok(Extents {
         accuracy: map.accuracy().name(),
@@ -141,7 +148,7 @@ pub fn ranges_from_bitmap<'py>(
     bitmap: &Object<'py>,
     page_size: &Object<'py>,
     packed: bool,
-) -> PyResult<Vec<Object<'py>>> {
+) -> PyResult<Bound<'py, PyList>> {
     let py = bitmap.py();
     let page_size = number("page_size", page_size)?;
     // The stable ABI of Python 3.9 has no other way to a buffer's bytes.
@@ -150,7 +157,5 @@ pub fn ranges_from_bitmap<'py>(
     let copy = view.call_method0("tobytes")?.cast_into::<PyBytes>()?;
     let bytes = copy.as_bytes();
     let ranges = py.detach(|| holecopy::ranges_from_bitmap(bytes, page_size, packed));
-    let class = python!(py, "_values", "Range")?;
-    let ranges = ranges.map_err(|error| Names::Text.raise(py, &error))?.into_iter();
-    ranges.map(|it| class.call1((it.source_offset, it.destination_offset, it.length))).collect()
+    lists::of_ranges(py, &ranges.map_err(|error| Names::Text.raise(py, &error))?)
 }

@@ -2,8 +2,9 @@
 
 use pyo3::prelude::*;
 
-use crate::arguments::{self, Object, descriptor, named_path, path};
+use crate::arguments::{Object, descriptor, named_path, path};
 use crate::call::Call;
+use crate::lists;
 use crate::options::{Keywords, for_copy, for_merge, for_tree};
 use crate::results::Names;
 
@@ -60,10 +61,10 @@ pub fn copy_ranges<'py>(
     ranges: &Object<'py>,
     keywords: Option<&Keywords<'py>>,
 ) -> PyResult<Object<'py>> {
-    // A generator of ranges may still write to the files, so it runs before they are flushed.
-    let ranges = arguments::ranges(ranges)?;
-    let (from, to) = (descriptor("source", source)?, descriptor("destination", destination)?);
     let call = Call::new(Names::Text, keywords)?;
+    // A generator of ranges may still write to the files, so it runs before they are flushed.
+    let ranges = lists::ranges(ranges, &call.cancel)?;
+    let (from, to) = (descriptor("source", source)?, descriptor("destination", destination)?);
     let options = for_copy("copy_ranges", &call, keywords)?;
     call.run(source.py(), || holecopy::copy_ranges(from, to, &ranges, &options))
 }
@@ -97,9 +98,9 @@ pub fn copy_tree<'py>(
 #[pyfunction]
 #[pyo3(signature = (base, diffs, output, **keywords))]
 #[pyo3(text_signature = "(base, diffs, output, *, reflink='auto', strategy='auto', granule=None, \
-    min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, dry_run=False, \
-    overwrite=False, preserve=None, mode=None, sync=None, cache='auto', workers=None, \
-    rate_limit=None, progress=None, cancel=None)")]
+    min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, \
+    allow_dense_diff=False, dry_run=False, overwrite=False, preserve=None, mode=None, sync=None, \
+    cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)")]
 pub fn merge<'py>(
     base: &Object<'py>,
     diffs: &Object<'py>,
@@ -107,8 +108,8 @@ pub fn merge<'py>(
     keywords: Option<&Keywords<'py>>,
 ) -> PyResult<Object<'py>> {
     let ((from, names), to) = (named_path("base", base)?, path("output", output)?);
-    let diffs = arguments::diffs(diffs)?;
     let call = Call::new(names, keywords)?;
+    let diffs = lists::diffs(diffs, &call.cancel)?;
     let options = for_merge("merge", &call, keywords)?;
     call.run(base.py(), || holecopy::merge(from, &diffs, to, &options))
 }
@@ -119,16 +120,17 @@ pub fn merge<'py>(
 #[pyfunction]
 #[pyo3(signature = (base, diffs, **keywords))]
 #[pyo3(text_signature = "(base, diffs, *, reflink='auto', strategy='auto', granule=None, \
-    min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, dry_run=False, \
-    sync=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)")]
+    min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, \
+    allow_dense_diff=False, dry_run=False, sync=None, cache='auto', workers=None, rate_limit=None, \
+    progress=None, cancel=None)")]
 pub fn merge_in_place<'py>(
     base: &Object<'py>,
     diffs: &Object<'py>,
     keywords: Option<&Keywords<'py>>,
 ) -> PyResult<Object<'py>> {
     let (into, names) = named_path("base", base)?;
-    let diffs = arguments::diffs(diffs)?;
     let call = Call::new(names, keywords)?;
+    let diffs = lists::diffs(diffs, &call.cancel)?;
     let options = for_merge("merge_in_place", &call, keywords)?;
     call.run(base.py(), || holecopy::merge_in_place(into, &diffs, &options))
 }

@@ -6,6 +6,7 @@ mod arguments;
 mod call;
 mod extents;
 mod jobs;
+mod lists;
 mod map;
 mod options;
 mod results;

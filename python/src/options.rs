@@ -11,9 +11,10 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyDict, PyString};
 
-use crate::arguments::{Object, items, number, path, wrong_type};
+use crate::arguments::{Object, check_length, number, path, wrong_type};
 use crate::call::Call;
-use crate::results::Names;
+use crate::lists;
+use crate::results::{Names, invalid};
 
 pub type Keywords<'py> = Bound<'py, PyDict>;
 
@@ -51,7 +52,7 @@ impl FromOption for Py<PyAny> {
 impl FromOption for Vec<OsString> {
     fn read(name: &str, value: &Object<'_>) -> PyResult<Self> {
         let what = format!("a name in {name}");
-        items(name, value)?.map(|item| Ok(path(&what, &item?)?.into())).collect()
+        lists::read(name, value, None, |_, item| Ok(path(&what, &item)?.into()))
     }
 }
 
@@ -59,18 +60,22 @@ impl FromOption for Vec<OsString> {
 impl FromOption for Preserve {
     fn read(name: &str, value: &Object<'_>) -> PyResult<Self> {
         if value.is_instance_of::<PyString>() {
-            return parse(value.py(), &text(name, value)?);
+            return by_name(name, value);
         }
-        let names = items(name, value)?.map(|item| text("a name in preserve", &item?));
-        match &*names.collect::<PyResult<Vec<_>>>()? {
-            [] => Ok(Self::NONE),
-            names => parse(value.py(), &names.join(",")),
+        let sets = lists::read(name, value, None, |_, item| by_name("a name in preserve", &item))?;
+        if sets.len() > 1 && sets.contains(&Self::NONE) {
+            return Err(invalid(
+                value.py(),
+                "preserve cannot combine none with another name".into(),
+            ));
         }
+        Ok(sets.into_iter().fold(Self::NONE, |all, set: Self| all | set))
     }
 }
 
 fn text(name: &str, value: &Object<'_>) -> PyResult<String> {
     let text = value.cast::<PyString>().map_err(|_| wrong_type(name, "a str", value))?;
+    check_length(name, value)?;
     Ok(text.to_string_lossy().into_owned())
 }
 
@@ -143,7 +148,8 @@ reader! {
 
 reader! {
     for_merge -> MergeOptions {
-        strategy, granule, min_runs, max_padding, allow_resize, trust_diff_map, dry_run, mode
+        strategy, granule, min_runs, max_padding, allow_resize, trust_diff_map, allow_dense_diff,
+        dry_run, mode
     } callbacks {}
 }
 

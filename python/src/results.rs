@@ -49,6 +49,25 @@ fn values<'py>(py: Python<'py>, fields: &[(&str, ReportValue)]) -> PyResult<Boun
     PyTuple::new(py, values.collect::<PyResult<Vec<_>>>()?)
 }
 
+/// An `Extent` or a `Range`, of which there may be more than fit in memory. PyO3's own conversions
+/// panic then.
+pub fn value<'py, const N: usize>(
+    class: &Bound<'py, PyAny>,
+    fields: [u64; N],
+) -> PyResult<Bound<'py, PyAny>> {
+    let format = const { [c"KK", c"KKK"][N - 2] };
+    let [a, b, c] = std::array::from_fn(|index| fields.get(index).copied().unwrap_or(0));
+    // SAFETY: the format asks for at most these three numbers, and the call returns a new reference
+    // or sets an exception. The named tuple holds only ints, so it is part of no cycle; while it is
+    // tracked, each collection stalls on millions of its kind.
+    unsafe {
+        let made = pyo3::ffi::PyObject_CallFunction(class.as_ptr(), format.as_ptr(), a, b, c);
+        let made = Bound::from_owned_ptr_or_err(class.py(), made)?;
+        pyo3::ffi::PyObject_GC_UnTrack(made.as_ptr().cast());
+        Ok(made)
+    }
+}
+
 /// The type in which names go back to the caller: that of the call's first path, as in `os`.
 #[derive(Clone, Copy, Default)]
 pub enum Names {

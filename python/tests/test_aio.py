@@ -2,6 +2,7 @@ import asyncio
 import inspect
 import os
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -127,3 +128,25 @@ def test_an_exception_in_progress_stops_the_job():
     with pytest.raises(ZeroDivisionError):
         asyncio.run(aio.copy_file(make_slow("a"), "b", progress=lambda _: 1 / 0, **SLOWLY))
     assert listing() == ["a"]
+
+
+def test_cancelling_the_task_stops_the_opening_of_extents(monkeypatch):
+    """The job is held in its first call of `progress` until its token has been tripped."""
+    outcomes = []
+
+    def held(relay, _):
+        relay._loop.call_soon_threadsafe(tasks[0].cancel)
+        deadline = time.monotonic() + 30
+        while not relay._token.is_cancelled() and time.monotonic() < deadline:
+            time.sleep(0.001)
+        outcomes.append(relay._token.is_cancelled())
+
+    async def main():
+        tasks.append(asyncio.create_task(aio.extents(make("a", "x."), progress=print)))
+        await tasks[0]
+
+    tasks = []
+    monkeypatch.setattr(aio._Relay, "__call__", held)
+    with pytest.raises(asyncio.CancelledError):
+        asyncio.run(main())
+    assert outcomes == [True]

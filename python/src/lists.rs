@@ -1,0 +1,92 @@
+//! Lists of any length, in both directions.
+//!
+//! One that does not fit in memory is a `MemoryError`. While one is converted, signal handlers and
+//! other threads run.
+
+use holecopy::{CancelToken, Diff, Range};
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::{PyFrozenSet, PyList, PySet};
+
+use crate::arguments::{Object, is_string, no_memory, number, path, wrong_type};
+use crate::results::{python, value};
+
+/// How many items are converted between two offers of the GIL.
+const BATCH: usize = 1024;
+
+/// To be called after each item. Says whether a batch has ended.
+fn pause(py: Python<'_>, index: usize) -> PyResult<bool> {
+    py.check_signals()?;
+    let has_ended = index % BATCH == BATCH - 1;
+    if has_ended {
+        python!(py, "_values", "let_threads_run")?.call0()?;
+    }
+    Ok(has_ended)
+}
+
+/// Converts each item, given its index. A string is refused: its characters are never what was meant.
+///
+/// Once `cancel` is tripped the list may be cut short, so its job must be given that token too.
+pub fn read<'py, T>(
+    what: &str,
+    list: &Object<'py>,
+    cancel: Option<&CancelToken>,
+    convert: impl Fn(usize, Object<'py>) -> PyResult<T>,
+) -> PyResult<Vec<T>> {
+    let py = list.py();
+    let items = match list.try_iter() {
+        Ok(items) if !is_string(list) => items,
+        Err(error) if !error.is_instance_of::<PyTypeError>(py) => return Err(error),
+        _ => return Err(wrong_type(what, "a list or other iterable", list)),
+    };
+    let mut all = Vec::new();
+    for (index, item) in items.enumerate() {
+        all.try_reserve(1).map_err(|_| no_memory(py))?;
+        all.push(convert(index, item?)?);
+        if pause(py, index)? && cancel.is_some_and(CancelToken::is_cancelled) {
+            break;
+        }
+    }
+    Ok(all)
+}
+
+pub fn ranges(list: &Object<'_>, cancel: &CancelToken) -> PyResult<Vec<Range>> {
+    read("ranges", list, Some(cancel), |index, item| {
+        let what = format_args!("the range at index {index}");
+        let Ok([from, to, length]) = item.extract::<[Object<'_>; 3]>() else {
+            return Err(wrong_type(what, "(source_offset, destination_offset, length)", &item));
+        };
+        let what = format_args!("a number in {what}");
+        Ok(Range::new(number(what, &from)?, number(what, &to)?, number(what, &length)?))
+    })
+}
+
+pub fn diffs(list: &Object<'_>, cancel: &CancelToken) -> PyResult<Vec<Diff>> {
+    if list.is_instance_of::<PySet>() || list.is_instance_of::<PyFrozenSet>() {
+        return Err(wrong_type("diffs", "in order, oldest first", list));
+    }
+    read("diffs", list, Some(cancel), |_, item| diff(&item, cancel))
+}
+
+fn diff(value: &Object<'_>, cancel: &CancelToken) -> PyResult<Diff> {
+    let py = value.py();
+    if !value.is_instance(python!(py, "_values", "Diff")?)? {
+        return Ok(Diff::new(path("a diff that is not a holecopy.Diff", value)?));
+    }
+    let given = |name| value.getattr(name).map(|field| (!field.is_none()).then_some(field));
+    let mut diff = Diff::new(path("a diff's path", &value.getattr(pyo3::intern!(py, "path"))?)?);
+    let (list, file) = (given(pyo3::intern!(py, "ranges"))?, given(pyo3::intern!(py, "map_file"))?);
+    diff.ranges = list.map(|list| ranges(&list, cancel)).transpose()?;
+    diff.map_file = file.map(|file| path("map_file", &file)).transpose()?;
+    Ok(diff)
+}
+
+/// A list of `holecopy.Range`.
+pub fn of_ranges<'py>(py: Python<'py>, ranges: &[Range]) -> PyResult<Bound<'py, PyList>> {
+    let (class, list) = (python!(py, "_values", "Range")?, PyList::empty(py));
+    for (index, it) in ranges.iter().enumerate() {
+        list.append(value(class, [it.source_offset, it.destination_offset, it.length])?)?;
+        pause(py, index)?;
+    }
+    Ok(list)
+}

@@ -3,8 +3,9 @@
 //
 //	import fs "holecopy/continuity"
 //
-// As there, and unlike in package holecopy, the destination comes first, nothing is synced unless
-// an option asks, and a source that is written meanwhile is no error.
+// As there, and unlike in package holecopy, the destination comes first, a copy gains no holes, and
+// a source that is written meanwhile is no error. As in its release 0.5.0, what is copied is always
+// synced. The options with which later versions ask for that are accepted too.
 package fs
 
 import (
@@ -22,7 +23,7 @@ import (
 // A CopyFileOpt is an option of CopyFile.
 type CopyFileOpt func(*holecopy.CopyOptions)
 
-// WithFileSync makes the content durable before CopyFile returns.
+// WithFileSync makes the content durable before CopyFile returns, which it is anyway.
 func WithFileSync() CopyFileOpt {
 	return func(options *holecopy.CopyOptions) { options.Sync = holecopy.SyncEnd }
 }
@@ -31,7 +32,7 @@ func WithFileSync() CopyFileOpt {
 // is copied. The target is opened as by os.Create: an existing file is written through, also behind
 // a symlink, and a new one has mode 0666 less the umask.
 func CopyFile(target, source string, opts ...CopyFileOpt) (err error) {
-	options := holecopy.CopyOptions{AllowChanges: true, Sync: holecopy.SyncNone}
+	options := holecopy.CopyOptions{AllowChanges: true, Sparse: holecopy.SparseKeep, Sync: holecopy.SyncEnd}
 	for _, apply := range opts {
 		apply(&options)
 	}
@@ -85,7 +86,11 @@ func stream(to, from *os.File, truncate, sync bool) error {
 	if _, err := io.Copy(to, from); err != nil || !sync {
 		return err
 	}
-	return to.Sync()
+	// A pipe or a terminal has nothing to sync.
+	if err := to.Sync(); !errors.Is(err, syscall.EINVAL) {
+		return err
+	}
+	return nil
 }
 
 // An XAttrErrorHandler is asked about an xattr that could not be copied from src to dst. The key
@@ -122,13 +127,12 @@ func WithXAttrExclude(keys ...string) CopyDirOpt {
 	}
 }
 
-// WithCopyFileSync makes every file durable before CopyDir returns. It does all that
-// WithCopyDirSync does, since one sync at the end costs less than one for each file.
+// WithCopyFileSync makes every file durable before CopyDir returns, which it is anyway.
 func WithCopyFileSync() CopyDirOpt {
 	return WithCopyDirSync()
 }
 
-// WithCopyDirSync makes every file and directory durable before CopyDir returns.
+// WithCopyDirSync makes every file and directory durable before CopyDir returns, as they are anyway.
 func WithCopyDirSync() CopyDirOpt {
 	return func(options *dirOptions) error {
 		options.tree.Sync = holecopy.SyncEnd
@@ -138,11 +142,13 @@ func WithCopyDirSync() CopyDirOpt {
 
 // CopyDir copies the directory src to dst, with owners, modes, times, xattrs, hard links and
 // special files. Either may be a symlink to a directory. If dst exists it is reused: it takes the
-// metadata of src, and keeps the entries that src does not have.
+// metadata of src, and keeps the entries that src does not have. A file there is written through if
+// it is a mount point or has other hard links, and is otherwise replaced.
 func CopyDir(dst, src string, opts ...CopyDirOpt) error {
 	options := dirOptions{tree: holecopy.TreeOptions{
 		Preserve:     holecopy.PreserveAll,
-		Sync:         holecopy.SyncNone,
+		Sparse:       holecopy.SparseKeep,
+		Sync:         holecopy.SyncEnd,
 		Overwrite:    true,
 		AllowChanges: true,
 	}}
@@ -151,26 +157,81 @@ func CopyDir(dst, src string, opts ...CopyDirOpt) error {
 			return err
 		}
 	}
-	var verdict error
-	// With OnError set, an entry that vanishes is an error too.
-	options.tree.OnError = func(err *holecopy.Error) holecopy.ErrorAction {
-		if options.handler == nil || verdict != nil || !strings.Contains(err.Operation, "_xattr") {
-			return holecopy.ActionStop
-		}
-		verdict = options.handler(filepath.Join(dst, err.Entry), filepath.Join(src, err.Entry), err.Xattr, err)
-		if verdict != nil {
-			return holecopy.ActionStop
-		}
-		return holecopy.ActionSkip
-	}
 	root, err := follow(dst)
 	if err != nil {
 		return err
 	}
-	if _, err = holecopy.CopyTree(context.Background(), src, root, &options.tree); verdict != nil {
-		return verdict
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	job := dirCopy{dirOptions: options, dst: dst, src: src, stop: stop}
+	// With OnError set, an entry that vanishes is an error too.
+	options.tree.OnError = job.onError
+	if hasEntries(root) {
+		options.tree.Filter = job.filter
+	}
+	if _, err = holecopy.CopyTree(ctx, src, root, &options.tree); job.failure != nil {
+		return job.failure
 	}
 	return err
+}
+
+// A dirCopy answers the engine's questions during one CopyDir.
+type dirCopy struct {
+	dirOptions
+	dst, src string
+	stop     func()
+	failure  error // what CopyDir returns, in place of the engine's error
+
+	// For each file that was written through, the file whose content it got.
+	written map[inode]inode
+}
+
+type inode struct{ device, number uint64 }
+
+// succeeds stops the job on an error.
+func (c *dirCopy) succeeds(err error) bool {
+	if err != nil && c.failure == nil {
+		c.failure = err
+		c.stop()
+	}
+	return c.failure == nil
+}
+
+// filter takes from the engine each file whose target has other names, which must see the content.
+func (c *dirCopy) filter(entry holecopy.Entry) bool {
+	return entry.Kind != holecopy.EntryFile || !c.writeThrough(entry.Path, false)
+}
+
+func (c *dirCopy) onError(err *holecopy.Error) holecopy.ErrorAction {
+	isHandled := false
+	if strings.Contains(err.Operation, "_xattr") {
+		isHandled = c.handler != nil && c.succeeds(c.askHandler(err.Entry, err.Xattr, err))
+	} else if err.Errno == syscall.EBUSY && err.Kind != holecopy.KindSourceChanged {
+		// The engine cannot replace a mount point.
+		isHandled = c.writeThrough(err.Entry, true)
+	}
+	if isHandled && c.failure == nil {
+		return holecopy.ActionSkip
+	}
+	return holecopy.ActionStop
+}
+
+func (c *dirCopy) askHandler(entry, key string, err error) error {
+	if c.handler == nil || c.failure != nil {
+		return err
+	}
+	return c.handler(filepath.Join(c.dst, entry), filepath.Join(c.src, entry), key, err)
+}
+
+func hasEntries(path string) bool {
+	// Only a directory has this entry, so a FIFO is not opened.
+	directory, err := os.Open(path + "/.")
+	if err != nil {
+		return !errors.Is(err, os.ErrNotExist)
+	}
+	defer directory.Close()
+	_, err = directory.Readdirnames(1)
+	return err != io.EOF
 }
 
 // follow resolves a symlink at path, which CopyTree would not. A path that is absent stays as is.

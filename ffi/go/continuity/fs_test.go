@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -14,7 +16,7 @@ import (
 	. "holecopy/internal/fixture"
 )
 
-// Code that was written for containerd's package must compile as it is.
+// Code that was written for containerd's package, in its versions after 0.5.0, must compile as it is.
 var (
 	_ func(dst, src string, opts ...fs.CopyDirOpt) error        = fs.CopyDir
 	_ func(target, source string, opts ...fs.CopyFileOpt) error = fs.CopyFile
@@ -133,4 +135,74 @@ func TestAnEmptyDestinationIsNotTheWorkingDirectory(t *testing.T) {
 	Must(t, os.Chdir(here))
 	defer func() { Must(t, os.Chdir(before)) }()
 	Equal(t, errors.Is(fs.CopyDir("", source), os.ErrNotExist), true)
+}
+
+func TestNoHoleIsAdded(t *testing.T) {
+	dir := New(t)
+	Must(t, fs.CopyFile(dir.Path("target"), dir.Put("src/file", "a00b")))
+	Must(t, fs.CopyDir(dir.Path("dst"), dir.Path("src")))
+	Equal(t, dir.Stat("target").Blocks*512, 4*Page)
+	Equal(t, dir.Stat("dst/file").Blocks*512, 4*Page)
+}
+
+func TestCopiesAreSyncedUnasked(t *testing.T) {
+	if root := os.Getenv("HOLECOPY_TRACED"); root != "" {
+		Must(t, fs.CopyFile(root+"/target", root+"/src/file"))
+		Must(t, fs.CopyDir(root+"/dst", root+"/src"))
+		return
+	}
+	if _, err := exec.LookPath("strace"); err != nil && os.Getenv("CI") != "true" {
+		t.Skip("this test needs strace")
+	}
+	dir := New(t)
+	dir.Put("src/file", "f")
+	traced := exec.Command("strace", "-fy", "--trace=fsync,fdatasync,syncfs", os.Args[0], "-test.run="+t.Name())
+	traced.Env = append(os.Environ(), "HOLECOPY_TRACED="+dir.Path(""))
+	calls, err := traced.CombinedOutput()
+	Must(t, err)
+	for _, name := range []string{"target", "dst"} {
+		Equal(t, strings.Contains(string(calls), dir.Path(name)+">"), true)
+	}
+}
+
+func TestCopyDirWritesThroughAMountedFileAndOneWithOtherNames(t *testing.T) {
+	dir := New(t)
+	dir.Mount("m", "tmpfs", "")
+	for _, name := range []string{"bound", "linked"} {
+		source := dir.Put("m/src/"+name, "n.w")
+		Must(t, os.Chown(source, 1, 2))
+		Must(t, syscall.Chmod(source, 0o4751))
+		Must(t, syscall.Setxattr(source, "trusted.kept", []byte("1"), 0))
+		Must(t, syscall.Setxattr(source, "trusted.excluded", []byte("1"), 0))
+		Must(t, os.Chtimes(source, time.Unix(1, 2), time.Unix(3, 4)))
+	}
+	dir.Put("m/src/plain", "p")
+	Must(t, syscall.Mount(dir.Put("m/bound", "oooo"), dir.Put("m/dst/bound", ""), "", syscall.MS_BIND, ""))
+	Must(t, os.Link(dir.Put("m/linked", "oooo"), dir.Path("m/dst/linked")))
+
+	Must(t, fs.CopyDir(dir.Path("m/dst"), dir.Path("m/src"), fs.WithXAttrExclude("trusted.excluded")))
+	dir.Lists("m/dst", "bound linked plain")
+	for _, name := range []string{"m/bound", "m/linked"} {
+		dir.Holds(name, "n.w")
+		status, keys := dir.Stat(name), make([]byte, 99)
+		Equal(t, fmt.Sprintf("%o %d %d %v", status.Mode, status.Uid, status.Gid, status.Mtim), "104751 1 2 {3 4}")
+		size, err := syscall.Listxattr(dir.Path(name), keys)
+		Must(t, err)
+		Equal(t, string(keys[:size]), "trusted.kept\x00")
+	}
+
+	Must(t, syscall.Mount("", dir.Path("m/dst/bound"), "", syscall.MS_BIND|syscall.MS_REMOUNT|syscall.MS_RDONLY, ""))
+	Equal(t, errors.Is(fs.CopyDir(dir.Path("m/dst"), dir.Path("m/src")), syscall.EROFS), true)
+}
+
+func TestCopyDirLosesNothingToLinksInItsTarget(t *testing.T) {
+	dir := New(t)
+	dir.Put("src/a", "a")
+	dir.Put("src/b", "b")
+	Must(t, os.Link(dir.Put("dst/a", "o"), dir.Path("dst/b")))
+	Must(t, os.Link(dir.Put("src/same", "s"), dir.Path("dst/same")))
+	Must(t, fs.CopyDir(dir.Path("dst"), dir.Path("src")))
+	for name, pages := range map[string]string{"dst/a": "a", "dst/b": "b", "dst/same": "s", "src/same": "s"} {
+		dir.Holds(name, pages)
+	}
 }

@@ -5,6 +5,7 @@ package holecopy
 import "C"
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"math"
@@ -16,22 +17,29 @@ import (
 // arguments copies Go values to C memory, which a job's thread may keep between two cgo calls. It
 // remembers the first value that C could not express; the library checks all else.
 type arguments struct {
+	ctx     context.Context // cuts a long list short
 	memory  []unsafe.Pointer
 	refusal error
 }
 
-// allocate gives zeroed C memory that lasts until free.
-func allocate[T any](a *arguments, count int) []T {
+// reserve gives C memory that lasts until free. It is not cleared, so T must hold no pointers.
+func reserve[T any](a *arguments, count int) []T {
 	var zero T
 	// Unlike calloc, cgo's malloc never returns nil.
 	first := C.malloc(C.size_t(count) * C.size_t(unsafe.Sizeof(zero)))
 	a.memory = append(a.memory, first)
+	return unsafe.Slice((*T)(first), count)
+}
+
+// allocate is as reserve, but gives zeroed memory.
+func allocate[T any](a *arguments, count int) []T {
+	var zero T
 	// Cleared as bytes, so that the garbage collector is not shown old content as pointers.
-	bytes := unsafe.Slice((*byte)(first), count*int(unsafe.Sizeof(zero)))
+	bytes := reserve[byte](a, count*int(unsafe.Sizeof(zero)))
 	for i := range bytes {
 		bytes[i] = 0
 	}
-	return unsafe.Slice((*T)(first), count)
+	return unsafe.Slice((*T)(unsafe.Pointer(first(bytes))), count)
 }
 
 // first is the address of a slice's elements, or nil if it has none.
@@ -94,9 +102,18 @@ func unixMode(mode fs.FileMode) C.uint32_t {
 	return C.uint32_t(mode)
 }
 
+// A long list is converted in batches of this many, and the context is checked between them.
+const batch = 1 << 16
+
 func (a *arguments) ranges(ranges []Range) (*C.holecopy_range, C.size_t) {
-	all := allocate[C.holecopy_range](a, len(ranges))
+	all := reserve[C.holecopy_range](a, len(ranges))
 	for i, r := range ranges {
+		if i%batch == batch-1 && a.refusal == nil {
+			a.refusal = checkContext(a.ctx, "the job was cancelled")
+		}
+		if a.refusal != nil {
+			break
+		}
 		if r.SourceOffset < 0 || r.DestinationOffset < 0 || r.Length < 0 {
 			a.refuse("the range at index %d must not be negative: %+v", i, r)
 		}
@@ -143,25 +160,26 @@ func (a *arguments) copyOptions(o *CopyOptions) C.holecopy_copy_options {
 
 func (a *arguments) mergeOptions(o *MergeOptions) C.holecopy_merge_options {
 	return C.holecopy_merge_options{
-		size:            C.sizeof_holecopy_merge_options,
-		strategy:        C.holecopy_strategy(o.Strategy),
-		granule:         a.count("Granule", o.Granule),
-		min_runs:        a.count("MinRuns", o.MinRuns),
-		has_min_runs:    flag(o.HasMinRuns),
-		max_padding:     a.count("MaxPadding", o.MaxPadding),
-		has_max_padding: flag(o.HasMaxPadding),
-		allow_resize:    flag(o.AllowResize),
-		trust_diff_map:  flag(o.TrustDiffMap),
-		dry_run:         flag(o.DryRun),
-		reflink:         C.holecopy_reflink(o.Reflink),
-		sync:            C.holecopy_sync(o.Sync),
-		cache:           C.holecopy_cache(o.Cache),
-		preserve:        C.holecopy_preserve(o.Preserve),
-		overwrite:       flag(o.Overwrite),
-		workers:         a.workers(o.Workers),
-		rate_limit:      a.count("RateLimit", o.RateLimit),
-		mode:            unixMode(o.Mode),
-		has_mode:        flag(o.HasMode),
+		size:             C.sizeof_holecopy_merge_options,
+		strategy:         C.holecopy_strategy(o.Strategy),
+		granule:          a.count("Granule", o.Granule),
+		min_runs:         a.count("MinRuns", o.MinRuns),
+		has_min_runs:     flag(o.HasMinRuns),
+		max_padding:      a.count("MaxPadding", o.MaxPadding),
+		has_max_padding:  flag(o.HasMaxPadding),
+		allow_resize:     flag(o.AllowResize),
+		trust_diff_map:   flag(o.TrustDiffMap),
+		allow_dense_diff: flag(o.AllowDenseDiff),
+		dry_run:          flag(o.DryRun),
+		reflink:          C.holecopy_reflink(o.Reflink),
+		sync:             C.holecopy_sync(o.Sync),
+		cache:            C.holecopy_cache(o.Cache),
+		preserve:         C.holecopy_preserve(o.Preserve),
+		overwrite:        flag(o.Overwrite),
+		workers:          a.workers(o.Workers),
+		rate_limit:       a.count("RateLimit", o.RateLimit),
+		mode:             unixMode(o.Mode),
+		has_mode:         flag(o.HasMode),
 	}
 }
 
@@ -186,6 +204,14 @@ func (a *arguments) treeOptions(o *TreeOptions) C.holecopy_tree_options {
 		sync:                C.holecopy_sync(o.Sync),
 		cache:               C.holecopy_cache(o.Cache),
 		preserve:            C.holecopy_preserve(o.Preserve),
+	}
+}
+
+func (a *arguments) mapOptions(o *MapOptions) C.holecopy_map_options {
+	return C.holecopy_map_options{
+		size:             C.sizeof_holecopy_map_options,
+		allow_inexact:    flag(o.AllowInexact),
+		allow_dense_diff: flag(o.AllowDenseDiff),
 	}
 }
 

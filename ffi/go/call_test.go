@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"runtime"
 	"strings"
@@ -182,4 +183,53 @@ func TestManyGoroutinesUnderPreemptionSignals(t *testing.T) {
 		}(fmt.Sprint(i))
 	}
 	all.Wait()
+}
+
+func TestEveryCallSeesTheMountsOfTheCallersThread(t *testing.T) {
+	dir := New(t)
+	dir.Mount("own", "tmpfs", "")
+	source, base := dir.Put("own/tree/source", sparse), dir.Put("own/base", dense)
+	ctx, cancel := context.WithCancel(background)
+	defer cancel()
+	diffs, made := []Diff{{Path: source}}, dir.Path("own/made")
+	for _, progress := range []func(Progress){nil, func(Progress) {}} {
+		Must(t, only(WriteMap(ctx, source, io.Discard, &MapOptions{Progress: progress})))
+		Must(t, only(CopyFile(ctx, source, made, &CopyOptions{Overwrite: true, Progress: progress})))
+		Must(t, only(Merge(ctx, base, diffs, made, &MergeOptions{Overwrite: true, Progress: progress})))
+		Must(t, only(MergeInPlace(ctx, base, diffs, &MergeOptions{Progress: progress})))
+		Must(t, only(CopyTree(ctx, dir.Path("own/tree"), made+".d", &TreeOptions{Overwrite: true, Progress: progress})))
+	}
+	stream, err := Extents(ctx, source, nil)
+	Must(t, err)
+	stream.Close()
+}
+
+// endsLate is a context that ends just after it is first asked.
+type endsLate struct {
+	context.Context
+	end func()
+}
+
+func (c endsLate) Err() error {
+	defer c.end()
+	return c.Context.Err()
+}
+
+func TestAContextThatEndsAfterTheCallBeganStopsIt(t *testing.T) {
+	dir, source, _ := furnished(t)
+	late := func() context.Context {
+		ctx, cancel := context.WithCancel(background)
+		return endsLate{ctx, cancel}
+	}
+	// The last range would be refused, if it were reached.
+	ranges := append(make([]Range, 4*batch), Range{Length: -1})
+	for _, err := range []error{
+		only(Extents(late(), source, nil)),
+		only(WriteMap(late(), source, io.Discard, nil)),
+		only(RangesFromBitmap(late(), []byte{1}, Page, false)),
+		only(CopyRanges(late(), dir.Open("source", os.O_RDONLY), dir.Open("base", os.O_RDWR), ranges, nil)),
+		only(MergeInPlace(late(), dir.Path("base"), []Diff{{Path: source, Ranges: ranges, HasRanges: true}}, nil)),
+	} {
+		fails(t, err, KindCancelled, context.Canceled, "context canceled")
+	}
 }

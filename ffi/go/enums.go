@@ -36,12 +36,13 @@ const (
 	SparseDefault Sparse = iota // as SparseAuto
 	SparseAuto                  // keep the holes that the source shows. Where it shows none, find them by reading
 	SparseAlways                // also turn written zeros into holes
-	SparseExact                 // reproduce an exact map and check the result, or fail. This is the mode for a diff
+	SparseExact                 // reproduce an exact map and check the result, or fail. This is the mode for a diff. In CopyRanges, every byte of each range becomes data
 	SparseNever                 // allocate everything
+	SparseKeep                  // keep the source's holes, and add none. This suits kernels and swap files
 )
 
 func (v Sparse) String() string {
-	return name(v, "default auto always exact never")
+	return name(v, "default auto always exact never keep")
 }
 
 // Holes says how far a copy believes the source's map.
@@ -148,12 +149,13 @@ const (
 	KindNotDurable                            // the result is complete and has its name, but may not survive a power cut
 	KindLoop                                  // symbolic links lead in a circle
 	KindInternal                              // a bug in this library, caught before it reached the caller
+	KindBusy                                  // another job is merging into this file in place. Nothing was written
 )
 
 func (v ErrorKind) String() string {
 	return name(v, "ok io not_found exists permission_denied no_space invalid_argument "+
 		"wrong_type same_file source_changed length_mismatch inexact_map "+
-		"invalid_map unsupported cancelled not_durable loop internal")
+		"invalid_map unsupported cancelled not_durable loop internal busy")
 }
 
 // Fallback says why a faster path was not taken.

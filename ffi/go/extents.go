@@ -14,8 +14,8 @@ type Extent struct {
 // Extents starts to list where a regular file has data, without reading any. This is the map that
 // a merge would use. The list is clipped to the window; nil is the whole file.
 //
-// The context is checked before the stream is opened, which writes out the file's dirty pages, and
-// at each extent. Close the stream if it is not read to its end.
+// The context stops the opening, which writes out the file's dirty pages, and is checked again at
+// each extent. Close the stream if it is not read to its end.
 func Extents(ctx context.Context, path string, window *Extent) (*ExtentStream, error) {
 	return newStream(ctx, window, func(s *ExtentStream) error { return s.openPath(path, window) })
 }

@@ -34,24 +34,27 @@ func (s *ExtentStream) openPath(path string, window *Extent) error {
 	if a.refusal != nil {
 		return a.refusal
 	}
-	return s.open(func(stream **C.holecopy_extent_stream, failure **C.holecopy_error) {
-		C.holecopy_extents(cPath, cWindow(window), stream, failure)
+	return s.open(func(options *C.holecopy_extents_options, stream **C.holecopy_extent_stream, failure **C.holecopy_error) {
+		C.holecopy_extents_with(cPath, cWindow(window), options, stream, failure)
 	})
 }
 
 func (s *ExtentStream) openFile(file *os.File, window *Extent) error {
 	return withDescriptor("file", file, func(fd C.int) error {
-		return s.open(func(stream **C.holecopy_extent_stream, failure **C.holecopy_error) {
-			C.holecopy_extents_fd(fd, cWindow(window), stream, failure)
+		return s.open(func(options *C.holecopy_extents_options, stream **C.holecopy_extent_stream, failure **C.holecopy_error) {
+			C.holecopy_extents_fd_with(fd, cWindow(window), options, stream, failure)
 		})
 	})
 }
 
-func (s *ExtentStream) open(open func(**C.holecopy_extent_stream, **C.holecopy_error)) error {
+func (s *ExtentStream) open(open func(*C.holecopy_extents_options, **C.holecopy_extent_stream, **C.holecopy_error)) error {
 	var stream *C.holecopy_extent_stream
 	var failure *C.holecopy_error
-	if open(&stream, &failure); failure != nil {
-		return takeError(failure)
+	stop := newToken(s.ctx)
+	defer stop.free()
+	options := C.holecopy_extents_options{size: C.sizeof_holecopy_extents_options, cancel: stop.c}
+	if open(&options, &stream, &failure); failure != nil {
+		return jobError(s.ctx, failure)
 	}
 	s.Accuracy = Accuracy(C.holecopy_extent_stream_accuracy(stream))
 	s.Reason = C.GoString(C.holecopy_extent_stream_reason(stream))

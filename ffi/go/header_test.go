@@ -119,4 +119,5 @@ func TestEveryOptionReachesItsCField(t *testing.T) {
 	convertsEachField(t, a.copyOptions)
 	convertsEachField(t, a.mergeOptions)
 	convertsEachField(t, a.treeOptions)
+	convertsEachField(t, a.mapOptions)
 }

@@ -12,6 +12,9 @@
 //
 // Callbacks run on the goroutine that made the call, one at a time, and never after it returns. If
 // one panics or calls runtime.Goexit, the job is cancelled and cleans up as the stack unwinds.
+//
+// Files are opened on the caller's thread, or on one that is started from it. So a caller under
+// runtime.LockOSThread keeps its namespaces and credentials.
 package holecopy
 
 import (
@@ -66,6 +69,7 @@ func Merge(ctx context.Context, base string, diffs []Diff, output string, option
 // MergeInPlace is as Merge, but writes into the base, which nothing else may be using.
 //
 // After a failure or a kill, the base may be partly merged. The same call again completes it.
+// While another such call has the base, this one waits 2 s, and then fails with KindBusy.
 func MergeInPlace(ctx context.Context, base string, diffs []Diff, options *MergeOptions) (MergeReport, error) {
 	return merge(ctx, base, diffs, nil, orDefault(options))
 }
@@ -91,14 +95,16 @@ func WriteMap(ctx context.Context, path string, output io.Writer, options *MapOp
 // of two. With packed, the diff holds only the dirty pages, end to end; without, each page lies at
 // its own offset.
 func RangesFromBitmap(ctx context.Context, bitmap []byte, pageSize int64, packed bool) ([]Range, error) {
-	if err := checkContext(ctx, "cannot list the bitmap's ranges"); err != nil {
+	if err := checkContext(ctx, cannotListRanges); err != nil {
 		return nil, err
 	}
 	if pageSize < 0 {
 		return nil, invalid("pageSize must be a power of two, not %d", pageSize)
 	}
-	return rangesFromBitmap(bitmap, pageSize, packed)
+	return rangesFromBitmap(ctx, bitmap, pageSize, packed)
 }
+
+const cannotListRanges = "cannot list the bitmap's ranges"
 
 // Version is that of the library in use, such as "1.2.3". It is empty if this build has none.
 func Version() string {

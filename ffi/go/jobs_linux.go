@@ -12,55 +12,55 @@ import (
 )
 
 func copyFile(ctx context.Context, source, destination string, options *CopyOptions) (CopyReport, error) {
-	c := newCall(C.JOB_COPY_FILE)
+	c := newCall(ctx, C.JOB_COPY_FILE)
 	defer c.free()
 	c.c.source, c.c.destination = c.text("source", source), c.text("destination", destination)
-	return c.copy(ctx, options)
+	return c.copy(options)
 }
 
 func copyFD(ctx context.Context, source, destination *os.File, options *CopyOptions) (CopyReport, error) {
-	c := newCall(C.JOB_COPY_FD)
+	c := newCall(ctx, C.JOB_COPY_FD)
 	defer c.free()
-	return c.copyOpen(ctx, source, destination, options)
+	return c.copyOpen(source, destination, options)
 }
 
 func copyRanges(ctx context.Context, source, destination *os.File, ranges []Range, options *CopyOptions) (CopyReport, error) {
-	c := newCall(C.JOB_COPY_RANGES)
+	c := newCall(ctx, C.JOB_COPY_RANGES)
 	defer c.free()
 	items, count := c.ranges(ranges)
 	c.c.items, c.c.count = unsafe.Pointer(items), count
-	return c.copyOpen(ctx, source, destination, options)
+	return c.copyOpen(source, destination, options)
 }
 
-func (c *call) copyOpen(ctx context.Context, source, destination *os.File, options *CopyOptions) (report CopyReport, err error) {
+func (c *call) copyOpen(source, destination *os.File, options *CopyOptions) (report CopyReport, err error) {
 	err = withDescriptor("source", source, func(from C.int) error {
 		return withDescriptor("destination", destination, func(to C.int) (err error) {
 			c.c.source_fd, c.c.destination_fd = from, to
-			report, err = c.copy(ctx, options)
+			report, err = c.copy(options)
 			return err
 		})
 	})
 	return report, err
 }
 
-func (c *call) copy(ctx context.Context, options *CopyOptions) (CopyReport, error) {
+func (c *call) copy(options *CopyOptions) (CopyReport, error) {
 	c.c.copy_options, c.progress = c.copyOptions(options), options.Progress
 	r := &c.c.copy_report
 	r.size = C.sizeof_holecopy_copy_report
-	err := c.run(ctx)
+	err := c.run()
 	return copyReport(r.fallback, r.bytes_cloned, r.bytes_offloaded, r.bytes_written, r.hole_bytes,
 		r.zero_bytes_skipped, r.metadata_skipped, r.workers, r.elapsed_ns), err
 }
 
 func copyTree(ctx context.Context, source, destination string, options *TreeOptions) (TreeReport, error) {
-	c := newCall(C.JOB_COPY_TREE)
+	c := newCall(ctx, C.JOB_COPY_TREE)
 	defer c.free()
 	c.c.source, c.c.destination = c.text("source", source), c.text("destination", destination)
 	c.c.tree_options = c.treeOptions(options)
 	c.progress, c.filter, c.onError = options.Progress, options.Filter, options.OnError
 	r := &c.c.tree_report
 	r.size = C.sizeof_holecopy_tree_report
-	err := c.run(ctx)
+	err := c.run()
 	return TreeReport{
 		CopyReport: copyReport(r.fallback, r.bytes_cloned, r.bytes_offloaded, r.bytes_written,
 			r.hole_bytes, r.zero_bytes_skipped, r.metadata_skipped, r.workers, r.elapsed_ns),
@@ -78,7 +78,7 @@ func copyTree(ctx context.Context, source, destination string, options *TreeOpti
 
 // merge works in place if there is no output.
 func merge(ctx context.Context, base string, diffs []Diff, output *string, options *MergeOptions) (MergeReport, error) {
-	c := newCall(C.JOB_MERGE_IN_PLACE)
+	c := newCall(ctx, C.JOB_MERGE_IN_PLACE)
 	defer c.free()
 	c.c.source = c.text("base", base)
 	if output != nil {
@@ -89,7 +89,7 @@ func merge(ctx context.Context, base string, diffs []Diff, output *string, optio
 	c.c.merge_options, c.progress = c.mergeOptions(options), options.Progress
 	r := &c.c.merge_report
 	r.size = C.sizeof_holecopy_merge_report
-	err := c.run(ctx)
+	err := c.run()
 	return MergeReport{
 		CopyReport: copyReport(r.fallback, r.bytes_cloned, r.bytes_offloaded, r.bytes_written,
 			r.hole_bytes, r.zero_bytes_skipped, r.metadata_skipped, r.workers, r.elapsed_ns),
@@ -118,7 +118,7 @@ func copyReport(fallback C.holecopy_fallback, cloned, offloaded, written, holes,
 	}
 }
 
-func rangesFromBitmap(bitmap []byte, pageSize int64, packed bool) ([]Range, error) {
+func rangesFromBitmap(ctx context.Context, bitmap []byte, pageSize int64, packed bool) ([]Range, error) {
 	var (
 		found   *C.holecopy_range
 		count   C.size_t
@@ -132,6 +132,9 @@ func rangesFromBitmap(bitmap []byte, pageSize int64, packed bool) ([]Range, erro
 	defer C.holecopy_ranges_free(found)
 	ranges := make([]Range, count)
 	for i, r := range unsafe.Slice(found, count) {
+		if i%batch == 0 && ctx.Err() != nil {
+			return nil, checkContext(ctx, cannotListRanges)
+		}
 		ranges[i] = Range{int64(r.source_offset), int64(r.destination_offset), int64(r.length)}
 	}
 	return ranges, nil

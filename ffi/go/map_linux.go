@@ -1,64 +1,35 @@
 package holecopy
 
-// #include <holecopy.h>
+// #include "call_linux.h"
 import "C"
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
-	"os"
 	"syscall"
 )
 
-// writeMap has the library write into a pipe, which the calling goroutine empties into output.
 func writeMap(ctx context.Context, path string, output io.Writer, options *MapOptions) (MapSummary, error) {
-	var a arguments
-	defer a.free()
-	cPath := a.text("path", path)
-	if a.refusal != nil {
-		return MapSummary{}, a.refusal
-	}
-	reader, writer, err := os.Pipe()
-	if err != nil {
-		return MapSummary{}, outputFailed(path, err)
-	}
-	defer reader.Close()
-	stop := newToken(ctx)
-	defer stop.free()
-
-	summary := C.holecopy_map_summary{size: C.sizeof_holecopy_map_summary}
-	var failure *Error
-	ended := make(chan struct{})
-	go func() {
-		defer close(ended)
-		defer writer.Close()
-		cOptions := C.holecopy_map_options{size: C.sizeof_holecopy_map_options, allow_inexact: flag(options.AllowInexact), cancel: stop.c}
-		var cError *C.holecopy_error
-		// Fd makes the pipe block.
-		if C.holecopy_write_map(cPath, C.int(writer.Fd()), &cOptions, &summary, &cError) != 0 {
-			failure = takeError(cError)
+	c := newCall(ctx, C.JOB_WRITE_MAP)
+	defer c.free()
+	c.c.source = c.text("path", path)
+	c.c.map_options, c.progress = c.mapOptions(options), options.Progress
+	var failure error
+	c.output = func(part []byte) bool {
+		if failure == nil {
+			_, failure = bytes.NewReader(part).WriteTo(output)
 		}
-	}()
-	func() {
-		// Even if output fails or panics, the job must end before its arguments are freed.
-		defer func() {
-			stop.trip()
-			io.Copy(io.Discard, reader)
-			<-ended
-		}()
-		_, err = io.Copy(output, reader)
-	}()
-
-	switch {
-	case err != nil:
-		return MapSummary{}, outputFailed(path, err)
-	case failure == nil:
-		return MapSummary{Accuracy(summary.accuracy), int64(summary.runs)}, nil
-	case failure.Kind == KindCancelled && ctx.Err() != nil:
-		return MapSummary{}, failure.because(ctx.Err())
+		return failure == nil
 	}
-	return MapSummary{}, failure
+	summary := &c.c.map_summary
+	summary.size = C.sizeof_holecopy_map_summary
+	err := c.run()
+	if failure != nil {
+		return MapSummary{}, outputFailed(path, failure)
+	}
+	return MapSummary{Accuracy(summary.accuracy), int64(summary.runs)}, err
 }
 
 func outputFailed(path string, cause error) error {

@@ -50,6 +50,9 @@ func TestAMapStopsWithItsWriterOrItsContext(t *testing.T) {
 		WriteMap(background, diff, writerFunc(func([]byte) (int, error) { panic(full) }), nil)
 	}()
 
+	_, err = WriteMap(background, diff, writerFunc(func([]byte) (int, error) { return 1, nil }), nil)
+	Equal(t, errors.Is(err, io.ErrShortWrite), true)
+
 	ctx, cancel := context.WithCancel(background)
 	cancel()
 	_, err = WriteMap(ctx, diff, io.Discard, nil)

@@ -47,6 +47,10 @@ type MergeOptions struct {
 	// hole does not, and a longer base keeps its tail.
 	AllowResize bool
 
+	// AllowDenseDiff accepts a diff that has no hole at all and a page of zeros. Every page of it
+	// then counts.
+	AllowDenseDiff bool
+
 	TrustDiffMap bool // believe a diff's holes, though its filesystem is not known to be exact
 	DryRun       bool // write nothing, and report the plan
 
@@ -106,5 +110,7 @@ type Entry struct {
 
 // MapOptions are the options of WriteMap.
 type MapOptions struct {
-	AllowInexact bool // write a map that a merge would refuse
+	AllowInexact   bool           // write a map that a merge would refuse
+	AllowDenseDiff bool           // as in MergeOptions
+	Progress       func(Progress) // as in CopyOptions, with PhaseMap and PhaseDone
 }

@@ -43,7 +43,9 @@ func writeMap(context.Context, string, io.Writer, *MapOptions) (MapSummary, erro
 	return MapSummary{}, unsupported()
 }
 
-func rangesFromBitmap([]byte, int64, bool) ([]Range, error) { return nil, unsupported() }
+func rangesFromBitmap(context.Context, []byte, int64, bool) ([]Range, error) {
+	return nil, unsupported()
+}
 
 func (*ExtentStream) openPath(string, *Extent) error { return unsupported() }
 

@@ -6,6 +6,7 @@ A driver is called as `driver JOB NAME=VALUE...`, with the names of the Python A
     ranges=S:D:L,... source offset, destination offset and length
     bitmap=B,B,...   the bytes, in decimal
     open=true        `extents` gets an open file
+    output=PATH      for `write_map`, a file that the driver makes and opens
     cancel=true      a token that is already tripped
     progress=true    prints progress=PHASE:DONE:TOTAL:FILES
     filter=PATH      leaves out that entry, and prints entry=PATH:KIND
@@ -21,6 +22,8 @@ import subprocess
 from tests.bench.shell import run
 
 LANGUAGES = ("rust", "c", "python", "go", "command")
+# For these, the command prints a map or a message, and nothing else.
+WITHOUT_JSON_REPORT = ("extents", "write_map")
 REPEATED = ("progress", "entry", "asked", "extent", "range")
 
 
@@ -68,6 +71,9 @@ def command_line(scenario):
     given.pop("progress", None)
     if scenario.job == "extents":
         words = ["map", given.pop("file")]
+    elif scenario.job == "write_map":
+        words = ["map", "--json", given.pop("path")]
+        del given["output"]
     elif scenario.job.startswith("copy"):
         words = ["copy", "--json", given.pop("source"), given.pop("destination")]
         words += ["-r"] * (scenario.job == "copy_tree")
@@ -87,10 +93,14 @@ def through_command(holecopy, scenario, directory):
     words = [holecopy, *command_line(scenario)]
     done = subprocess.run(words, cwd=directory, capture_output=True, text=True, check=False)
     said = f"{words}: {done.stderr}"
-    if scenario.job == "extents":
+    if scenario.job == "write_map":
+        (directory / scenario.arguments["output"]).write_text(done.stdout)
+    if scenario.job in WITHOUT_JSON_REPORT:
         assert done.returncode == bool(scenario.error), said
         if scenario.error:
             return {"message": done.stderr.removeprefix("holecopy: ").strip()}
+        if scenario.job == "write_map":
+            return {"runs": sum(entry["data"] for entry in json.loads(done.stdout))}
         extents = re.findall(r"^\s*(\d+)\s+(\d+)$", done.stdout, re.MULTILINE)
         return {"extent": [":".join(extent) for extent in extents]}
 

@@ -1,11 +1,13 @@
 """The directory that a scenario runs in: what it holds before, and what it holds after."""
 
 import contextlib
+import fcntl
 import json
 import os
 import shutil
 import socket
 import stat
+import struct
 import tempfile
 import threading
 from dataclasses import dataclass, field
@@ -85,6 +87,17 @@ def no_holes(stack, directory):
 def mount_in_tree(stack, directory):
     mount(stack, directory / "rootfs/mnt", "tmpfs")
     (directory / "rootfs/mnt/inside").touch()
+
+
+def dense_file_in_tree(_, directory):
+    shutil.copy(directory / "filled.diff", directory / "rootfs")
+
+
+def base_in_use(stack, directory):
+    """Takes the lock that a merge in place holds on its base."""
+    base = stack.enter_context((directory / "mem").open("r+b"))
+    lock = struct.pack("hhqqi4x", fcntl.F_WRLCK, os.SEEK_SET, 2**63 - 2, 1, 0)
+    fcntl.fcntl(base, fcntl.F_OFD_SETLK, lock)
 
 
 def with_xattrs(_, directory):

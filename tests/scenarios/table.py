@@ -19,13 +19,14 @@ class Scenario:
     prepare: object = None
     on_xfs: bool = False
     least_seconds: float = 0
-    in_python: bool = True
+    # Languages that have no way to make this call.
+    not_in: tuple = ()
 
     def gives(self, **outcome):
         return replace(self, outcome={**self.outcome, **outcome})
 
     def makes(self, path, content=None, **found):
-        """`found` are fields of places.Found, or `like` another path, or `absent`."""
+        """`found` are fields of places.Found, `like` another path, `absent`, or a map's `runs`."""
         found.update({} if content is None else {"content": bytes(content)})
         return replace(self, made={**self.made, path: {**self.made.get(path, {}), **found}})
 
@@ -70,9 +71,14 @@ def in_place(diffs=("mem.diff",), **options):
     )
 
 
+def write_map(path="mem.diff", **options):
+    return Scenario("write_map", {"path": path, "output": "new", **options})
+
+
 WRITTEN = tuple(sorted(DISK.pages))
 NOT_ZERO = tuple(page for page in WRITTEN if any(DISK.pages[page]))
 DATA, ZEROS = len(WRITTEN) * PAGE, (len(WRITTEN) - len(NOT_ZERO)) * PAGE
+ALL_OF_DIFF = tuple(range(DIFF.length // PAGE))
 REGULAR = 0o100000
 MOVED = File(OLD.length, {**OLD.pages, 1: DISK.pages[0], 30: bytes(PAGE), 40: DISK.pages[512]})
 MOVES = [(0, PAGE, PAGE), (MIB, 30 * PAGE, PAGE), (512 * PAGE, 40 * PAGE, PAGE)]
@@ -92,6 +98,11 @@ COPIES = {
     .makes("new", pages=NOT_ZERO)
     .gives(zero_bytes_skipped=ZEROS),
     "copy sparse=exact": copy(sparse="exact").makes("new", pages=WRITTEN),
+    "copy of a dense file": copy("filled.diff").makes("new", DIFF, pages=(1, 2, 7, 100)),
+    "copy sparse=keep": copy(sparse="keep").makes("new", pages=WRITTEN),
+    "copy sparse=keep of a dense file": copy("filled.diff", sparse="keep").makes(
+        "new", DIFF, pages=ALL_OF_DIFF
+    ),
     "copy sparse=never": copy(sparse="never").makes("new", allocated=DISK.length),
     "copy holes=ignore": copy(holes="ignore").gives(hole_bytes=0),
     "copy holes=trust": copy(holes="trust").gives(hole_bytes=DISK.length - DATA),
@@ -126,6 +137,9 @@ COPIES = {
         "old", DISK, pages=NOT_ZERO
     ),
     "copy_ranges": onto_old("copy_ranges", ranges=MOVES).makes("old", MOVED),
+    "copy_ranges sparse=exact": onto_old("copy_ranges", ranges=MOVES, sparse="exact").makes(
+        "old", MOVED, pages=tuple(sorted(MOVED.pages))
+    ),
     "copy_ranges of none": onto_old("copy_ranges", ranges=[]).gives(bytes_written=0),
 }
 
@@ -151,7 +165,7 @@ BAD_COPIES = {
     "mode contradicts preserve": copy(mode=0, preserve="mode").fails("invalid_argument"),
     # In Python the function has no such keyword.
     "copy_fd with a mode": onto_old("copy_fd", mode=0o600)
-    .where(in_python=False)
+    .where(not_in=("python",))
     .fails("invalid_argument"),
     "range is past the end": onto_old("copy_ranges", ranges=[(DISK.length, 0, 1)]).fails(
         "invalid_argument"
@@ -190,6 +204,10 @@ MERGES = {
     "merge trust_diff_map": merge(["ram/full.diff"], trust_diff_map=True)
     .where(places.no_holes)
     .makes("new", FULL_DIFF),
+    "merge allow_dense_diff": merge(["filled.diff"], allow_dense_diff=True).makes("new", DIFF),
+    "merge in place allow_dense_diff": in_place(["filled.diff"], allow_dense_diff=True).makes(
+        "mem", DIFF
+    ),
     "merge allow_resize": merge(["longer.diff"], allow_resize=True).makes(
         "new", MEMORY + LONGER_DIFF
     ),
@@ -222,6 +240,8 @@ BAD_MERGES = {
         "length_mismatch"
     ),
     "diff has no exact map": in_place(["ram/mem.diff"]).where(places.no_holes).fails("inexact_map"),
+    "diff is dense": in_place(["filled.diff"]).fails("inexact_map", path="filled.diff"),
+    "base is in use": in_place().where(places.base_in_use).fails("busy", errno=16, path="mem"),
     "map is cut short": merge([{"diff": "filled.diff", "map_file": "cut.map"}]).fails(
         "invalid_map"
     ),
@@ -242,6 +262,9 @@ TREES = {
     "tree preserve=mode": tree("kinds", preserve="mode").makes("new/link0", links=1).gives(files=5),
     "tree preserve=hardlinks": tree("kinds", preserve="hardlinks").makes("new/link0", links=4),
     "tree sparse=always": tree(sparse="always").makes("new/var/disk.raw", DISK, pages=NOT_ZERO),
+    "tree sparse=keep": tree(sparse="keep")
+    .where(places.dense_file_in_tree)
+    .makes("new/filled.diff", DIFF, pages=ALL_OF_DIFF),
     "tree holes=ignore": tree(holes="ignore").gives(hole_bytes=0),
     "tree reflink=always": tree(reflink="always").where(on_xfs=True).gives(bytes_written=0),
     "tree cache=bypass": tree(reflink="never", cache="bypass")
@@ -286,6 +309,7 @@ BAD_TREES = {
 }
 
 DISK_EXTENTS = [f"0:{20 * PAGE}", f"{2 * MIB}:{8 * PAGE}"]
+DIFF_RUNS = [(PAGE, 2 * PAGE), (7 * PAGE, PAGE), (9 * PAGE, PAGE), (100 * PAGE, PAGE)]
 BITMAP = {"bitmap": [0b1000_0110, 1], "page_size": PAGE}
 
 MAPS = {
@@ -302,6 +326,27 @@ MAPS = {
     .where(places.no_holes)
     .gives(accuracy="unknown", extent=[f"0:{DISK.length}"]),
     "extents of a FIFO": Scenario("extents", {"file": "fifo"}).fails("wrong_type"),
+    # In Go, Extents has no options.
+    "extents progress": Scenario("extents", {"file": "disk.raw", "progress": True})
+    .where(not_in=("go",))
+    .gives(extent=DISK_EXTENTS, phases=["map", "done"]),
+    "extents is cancelled": Scenario("extents", {"file": "disk.raw", "cancel": True}).fails(
+        "cancelled"
+    ),
+    "write_map": write_map().makes("new", runs=DIFF_RUNS).gives(accuracy="exact", runs=4),
+    "write_map progress": write_map(progress=True)
+    .makes("new", runs=DIFF_RUNS)
+    .gives(phases=["map", "done"]),
+    "write_map allow_inexact": write_map("ram/mem.diff", allow_inexact=True)
+    .where(places.no_holes)
+    .makes("new", runs=[(0, DIFF.length)])
+    .gives(accuracy="unknown", runs=1),
+    "write_map allow_dense_diff": write_map("filled.diff", allow_dense_diff=True)
+    .makes("new", runs=[(0, DIFF.length)])
+    .gives(accuracy="exact", runs=1),
+    "write_map of a dense diff": write_map("filled.diff").fails("inexact_map").makes("new", b""),
+    "write_map of no file": write_map("missing").fails("not_found").makes("new", b""),
+    "write_map is cancelled": write_map(cancel=True).fails("cancelled").makes("new", b""),
     "bitmap": Scenario("ranges_from_bitmap", BITMAP).gives(
         range=["4096:4096:8192", "28672:28672:8192"]
     ),

@@ -1,5 +1,6 @@
 """Each scenario gives what the table expects, and the same in every language."""
 
+import json
 import os
 from pathlib import Path
 
@@ -7,7 +8,13 @@ import pytest
 from tests.bench.machine import cached_bytes
 from tests.bench.shell import Unavailable
 from tests.scenarios import places
-from tests.scenarios.languages import LANGUAGES, command_can, through_command, through_driver
+from tests.scenarios.languages import (
+    LANGUAGES,
+    WITHOUT_JSON_REPORT,
+    command_can,
+    through_command,
+    through_driver,
+)
 from tests.scenarios.table import SCENARIOS
 
 # A tmpfs, which every user has, and whose maps and reports are the same on every machine.
@@ -30,7 +37,10 @@ def check_files(scenario, before, after):
         assert (path in after) != ("absent" in wanted), path
         if "like" in wanted:
             assert below(after, path) == below(after, wanted["like"])
-        for name in wanted.keys() - {"like", "absent", "cached"}:
+        if "runs" in wanted:
+            entries = json.loads(after[path].content)
+            assert [(e["start"], e["length"]) for e in entries if e["data"]] == wanted["runs"]
+        for name in wanted.keys() - {"like", "absent", "cached", "runs"}:
             is_right = getattr(after[path], name) == wanted[name]
             assert is_right, f"{path} has the wrong {name}: {after[path]}"
 
@@ -55,7 +65,7 @@ def play(scenario, language, request):
         outcome["synced"] = "sync" in outcome["phases"]
     expected = {"kind": scenario.error or None, **scenario.outcome}
     if language == "command":
-        unseen = UNSEEN_BY_COMMAND | ({"kind"} if scenario.job == "extents" else set())
+        unseen = UNSEEN_BY_COMMAND | ({"kind"} if scenario.job in WITHOUT_JSON_REPORT else set())
         expected = {name: value for name, value in expected.items() if name not in unseen}
     assert {name: outcome.get(name) for name in expected} == expected, outcome
     if "elapsed" in outcome:
@@ -70,7 +80,7 @@ def play(scenario, language, request):
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_every_language_agrees(name, request):
     scenario = SCENARIOS[name]
-    able = {"python": scenario.in_python, "command": command_can(scenario)}
+    able = {"command": command_can(scenario), **dict.fromkeys(scenario.not_in, False)}
     try:
         rust_outcome, rust_files = play(scenario, "rust", request)
     except Unavailable as reason:
@@ -81,8 +91,16 @@ def test_every_language_agrees(name, request):
         expected = rust_outcome
         if language == "go" and scenario.error == "cancelled":
             expected = {**expected, "message": f"{expected['message']}: context canceled"}
+            if scenario.job in WITHOUT_JSON_REPORT:
+                # Go sees an ended context before it calls the library, and has its own words.
+                assert outcome["message"].endswith(": context canceled")
+                expected.update(message=outcome["message"], operation="map")
         if language == "command":
-            seen = outcome if scenario.job == "extents" else expected.keys() - UNSEEN_BY_COMMAND
+            seen = (
+                outcome
+                if scenario.job in WITHOUT_JSON_REPORT
+                else expected.keys() - UNSEEN_BY_COMMAND
+            )
             expected = {name: expected[name] for name in seen}
         assert outcome == expected
         assert files == rust_files

@@ -15,6 +15,8 @@ JOBS = {
     "CopyOptions": ("copy_file", "copy_fd", "copy_ranges"),
     "MergeOptions": ("merge", "merge_in_place"),
     "TreeOptions": ("copy_tree",),
+    "MapOptions": ("write_map",),
+    "ExtentsOptions": ("extents",),
 }
 IN_PLACE, ONLY_FOR_NEW_FILES = (
     ("copy_fd", "copy_ranges", "merge_in_place"),
@@ -105,7 +107,8 @@ def test_go(structs, enums):
         names = re.findall(rf"^\t{prefixes.get(enum, enum)}(\w+)", source, re.MULTILINE)
         return [name.lower() if name.isupper() else snake_case(name) for name in names]
 
-    assert missing(structs, fields) == {}
+    # Extents takes only a context.
+    assert missing({k: v for k, v in structs.items() if k != "ExtentsOptions"}, fields) == {}
     assert missing(enums, values) == {}
 
 
@@ -146,15 +149,64 @@ def test_command(structs, enums, built):
         - {"progress", "cancel"}
         for options in JOBS
     }
-    assert missing(wanted, lambda options: merge if options == "MergeOptions" else copy) == {}
+    offered = {"MergeOptions": merge, "MapOptions": flags("map")}
+    assert missing(wanted, lambda options: offered.get(options, copy)) == {}
     values = {option: enums[enum] for enum, option in OPTION_OF.items()}
     assert missing(values, lambda option: re.findall(r"\w+", {**copy, **merge}[option])) == {}
 
 
+def quoted(text):
+    """The names that stand alone in backticks."""
+    return [span for span in re.findall(r"`([^`]+)`", text) if re.fullmatch(r"\w+", span)]
+
+
+def rows_of(manual, heading):
+    """For each name in the first column of the table with that first heading, its other cells."""
+    table = re.search(rf"^\| {heading} \|.*\n\|[-|]+\n((?:\|.*\n)+)", manual, re.MULTILINE)[1]
+    rows = [line.strip("|").split("|") for line in table.splitlines()]
+    return {name: cells for first, *cells in rows for name in quoted(first)}
+
+
+def undocumented(manual, structs, enums):
+    options, fields, kinds = (rows_of(manual, first) for first in ("Option", "Field", "Kind"))
+
+    def paragraphs_with(words):
+        return " ".join(part for part in manual.split("\n\n") if words in part and part[0] != "|")
+
+    def about(option):
+        """Its row, and its section if it has one."""
+        section = re.search(rf"^### {option}\n(.*?)^#", manual, re.DOTALL | re.MULTILINE)
+        return " ".join(options.get(option, ())) + (section[1] if section else "")
+
+    homes = {enum: quoted(about(option)) for enum, option in OPTION_OF.items()}
+    homes["ErrorKind"] = kinds
+    homes["Fallback"] = quoted(" ".join(fields.get("fallback", ())))
+    homes["Rule"] = quoted(" ".join(fields.get("rule", ())))
+    # These belong to a callback or a call, which a paragraph explains.
+    homes["ErrorAction"] += quoted(paragraphs_with("`on_error` answers"))
+    homes["EntryKind"] = quoted(paragraphs_with("`filter` is told"))
+    homes["Phase"] = quoted(paragraphs_with("The phases are"))
+    homes["Accuracy"] = quoted(paragraphs_with("`extents` lists"))
+    homes.update({name: options if name in JOBS else fields for name in structs})
+    return missing({**structs, **enums}, homes.get)
+
+
 def test_manual(structs, enums):
-    spans = re.findall(r"`([^`\n]+)`", (ROOT / "docs/options.md").read_text())
-    words = re.findall(r"\w+", " ".join(spans))
-    assert missing({**structs, **enums}, lambda _: words) == {}
+    assert undocumented(text_of("docs/options.md"), structs, enums) == {}
+
+
+@pytest.mark.parametrize(
+    ("entry", "lacking"),
+    [
+        ("| `dry_run` |", {"MergeOptions": {"dry_run"}}),
+        ("| `runs` | merge", {"MergeReport": {"runs"}}),
+        ("| `inexact_map` |", {"ErrorKind": {"inexact_map"}}),
+        ("`granules` | merge", {"Strategy": {"granules"}}),
+    ],
+)
+def test_a_mention_elsewhere_in_the_manual_is_no_entry(structs, enums, entry, lacking):
+    manual = text_of("docs/options.md").replace(entry, entry.replace("`", ""))
+    assert undocumented(f"{manual}\nSee {entry}\n", structs, enums) == lacking
 
 
 def test_scenarios_use_every_option(structs):

@@ -51,7 +51,7 @@ static size_t parse_ranges(const char *list, holecopy_range *ranges) {
 }
 
 static int opened(const char *name, int flags) {
-    int descriptor = open(text(name), flags);
+    int descriptor = open(text(name), flags, 0666);
     if (descriptor < 0) err(2, "%s", text(name));
     return descriptor;
 }
@@ -84,10 +84,12 @@ static holecopy_cancel_token *tripped(void) {
 #define NUMBER(name) .name = number(#name)
 #define OPTIONAL(name) .has_##name = text(#name) != NULL, NUMBER(name)
 #define ENUM(name) .name = named(#name, holecopy_##name##_name)
-#define COMMON_OPTIONS                                                                      \
-    .size = sizeof options, ENUM(reflink), ENUM(sync), ENUM(cache), .preserve = preserve(), \
-    FLAG(overwrite), NUMBER(workers), NUMBER(rate_limit),                                   \
-    .cancel = text("cancel") ? tripped() : NULL, .progress = text("progress") ? show_progress : NULL
+#define CONTROL_OPTIONS                                                  \
+    .size = sizeof options, .cancel = text("cancel") ? tripped() : NULL, \
+    .progress = text("progress") ? show_progress : NULL
+#define COMMON_OPTIONS                                                               \
+    CONTROL_OPTIONS, ENUM(reflink), ENUM(sync), ENUM(cache), .preserve = preserve(), \
+    FLAG(overwrite), NUMBER(workers), NUMBER(rate_limit)
 
 #define COUNT(name) printf(#name "=%" PRIu64 "\n", report.name)
 #define NAME(name) printf(#name "=%s\n", holecopy_##name##_name(report.name))
@@ -148,7 +150,8 @@ static holecopy_status merge(const char *job) {
     }
     holecopy_merge_options options = {
         COMMON_OPTIONS, OPTIONAL(mode), ENUM(strategy), FLAG(allow_resize), FLAG(trust_diff_map),
-        FLAG(dry_run), NUMBER(granule), OPTIONAL(min_runs), OPTIONAL(max_padding)};
+        FLAG(allow_dense_diff), FLAG(dry_run), NUMBER(granule), OPTIONAL(min_runs),
+        OPTIONAL(max_padding)};
     holecopy_merge_report report = {.size = sizeof report};
     const char *base = text("base"), *output = text("output");
     holecopy_status status =
@@ -164,9 +167,11 @@ static holecopy_status list_extents(void) {
     holecopy_extent extent = {number("offset"), number("length")};
     const holecopy_extent *window = text("length") ? &extent : NULL;
     holecopy_extent_stream *stream;
+    holecopy_extents_options options = {CONTROL_OPTIONS};
     holecopy_status status =
-        text("open") ? holecopy_extents_fd(opened("file", O_RDONLY), window, &stream, &error)
-                     : holecopy_extents(text("file"), window, &stream, &error);
+        text("open")
+            ? holecopy_extents_fd_with(opened("file", O_RDONLY), window, &options, &stream, &error)
+            : holecopy_extents_with(text("file"), window, &options, &stream, &error);
     if (status) return status;
     printf("accuracy=%s\n", holecopy_accuracy_name(holecopy_extent_stream_accuracy(stream)));
     printf("file_length=%" PRIu64 "\n", holecopy_extent_stream_file_length(stream));
@@ -174,6 +179,15 @@ static holecopy_status list_extents(void) {
     while (!(status = holecopy_extent_stream_next(stream, &extent, 1, &count, &error)) && count)
         printf("extent=%" PRIu64 ":%" PRIu64 "\n", extent.offset, extent.length);
     holecopy_extent_stream_free(stream);
+    return status;
+}
+
+static holecopy_status write_map(void) {
+    holecopy_map_options options = {CONTROL_OPTIONS, FLAG(allow_inexact), FLAG(allow_dense_diff)};
+    holecopy_map_summary report = {.size = sizeof report};
+    int output = opened("output", O_WRONLY | O_CREAT);
+    holecopy_status status = holecopy_write_map(text("path"), output, &options, &report, &error);
+    if (!status) NAME(accuracy), COUNT(runs);
     return status;
 }
 
@@ -195,6 +209,7 @@ static holecopy_status list_ranges(void) {
 static holecopy_status run(const char *job) {
     if (strcmp(job, "copy_tree") == 0) return copy_tree();
     if (strcmp(job, "extents") == 0) return list_extents();
+    if (strcmp(job, "write_map") == 0) return write_map();
     if (strcmp(job, "ranges_from_bitmap") == 0) return list_ranges();
     return strncmp(job, "merge", 5) == 0 ? merge(job) : copy(job);
 }

@@ -170,6 +170,12 @@ func run(ctx context.Context, job string, diffs []holecopy.Diff) error {
 		return showReport(holecopy.MergeInPlace(ctx, base, diffs, options[holecopy.MergeOptions]()))
 	case "extents":
 		return listExtents(ctx)
+	case "write_map":
+		summary, err := holecopy.WriteMap(ctx, given["path"], must(os.Create(given["output"])), options[holecopy.MapOptions]())
+		if err != nil {
+			return err
+		}
+		return showReport(summary, nil)
 	case "ranges_from_bitmap":
 		return listRanges(ctx)
 	}

@@ -54,7 +54,8 @@ def run(job, words, stack):
         else:
             given[name] = convert(name, text)
 
-    modes = {"source": "rb", "destination": "r+b"} if job in ("copy_fd", "copy_ranges") else {}
+    files = {"source": "rb", "destination": "r+b"}
+    modes = {"copy_fd": files, "copy_ranges": files, "write_map": {"output": "wb"}}.get(job, {})
     for name, mode in ({"file": "rb"} if given.pop("open", False) else modes).items():
         given[name] = stack.enter_context(open(given[name], mode))  # noqa: SIM115
 
@@ -62,6 +63,8 @@ def run(job, words, stack):
     if job == "extents":
         print(f"accuracy={result.accuracy}\nfile_length={result.file_length}")
         return [("extent", f"{extent.offset}:{extent.length}") for extent in result]
+    if job == "write_map":
+        return dataclasses.asdict(result).items()
     if job == "ranges_from_bitmap":
         return [("range", ":".join(map(str, each))) for each in result]
     return result

@@ -6,8 +6,8 @@ use std::path::Path;
 use std::str::FromStr;
 
 use holecopy::{
-    CancelToken, CopyOptions, CopyReport, Diff, Error, ErrorAction, MergeOptions, MergeReport,
-    Progress, Range, ReportValue, Result, TreeOptions, TreeReport,
+    CancelToken, CopyOptions, CopyReport, Diff, Error, ErrorAction, ExtentsOptions, MapOptions,
+    MergeOptions, MergeReport, Progress, Range, ReportValue, Result, TreeOptions, TreeReport,
 };
 
 struct Arguments(Vec<(String, String)>);
@@ -53,9 +53,13 @@ fn show_progress(progress: &Progress) {
 /// Options of this type, with the fields that every job has and those named here.
 macro_rules! options {
     ($type:ident, $arguments:ident, $($own:ident),+) => {{
-        let mut options = $type::new();
+        let mut options = options!(@control $type, $arguments);
         options!(@set options, $arguments, reflink, cache, overwrite, sync, preserve, workers);
         options!(@set options, $arguments, rate_limit, $($own),+);
+        options
+    }};
+    (@control $type:ident, $arguments:ident) => {{
+        let mut options = $type::new();
         if $arguments.get("progress") == Some(true) {
             options = options.progress(show_progress);
         }
@@ -77,7 +81,7 @@ fn copy_options(arguments: &Arguments) -> CopyOptions<'static> {
 
 fn merge_options(arguments: &Arguments) -> MergeOptions<'static> {
     let mut options = options!(MergeOptions, arguments, strategy, granule, min_runs, max_padding);
-    options!(@set options, arguments, mode, allow_resize, trust_diff_map, dry_run);
+    options!(@set options, arguments, mode, allow_resize, trust_diff_map, allow_dense_diff, dry_run);
     options
 }
 
@@ -103,12 +107,22 @@ fn tree_options(arguments: &Arguments) -> TreeOptions<'static> {
 fn list_extents(arguments: &Arguments) -> Result<()> {
     let (path, start) = (arguments.text("file"), arguments.get("offset").unwrap_or(0));
     let window = start..arguments.get("length").map_or(u64::MAX, |length: u64| start + length);
+    let options = options!(@control ExtentsOptions, arguments);
     let extents = match arguments.get("open") {
-        Some(true) => holecopy::extents(&File::open(path).unwrap(), window)?,
-        _ => holecopy::extents(path.as_str(), window)?,
+        Some(true) => holecopy::extents_with(&File::open(path).unwrap(), window, &options)?,
+        _ => holecopy::extents_with(path.as_str(), window, &options)?,
     };
     println!("accuracy={}\nfile_length={}", extents.accuracy(), extents.file_length());
     extents.into_iter().try_for_each(|e| e.map(|e| println!("extent={}:{}", e.offset, e.length)))
+}
+
+fn write_map(arguments: &Arguments) -> Result<Vec<(&'static str, ReportValue)>> {
+    let mut options = options!(@control MapOptions, arguments);
+    options!(@set options, arguments, allow_inexact, allow_dense_diff);
+    let output = File::create(arguments.text("output")).unwrap();
+    let summary = holecopy::write_map(arguments.text("path"), output, &options)?;
+    let accuracy = ReportValue::Name(summary.accuracy.name());
+    Ok(vec![("accuracy", accuracy), ("runs", ReportValue::Count(summary.runs))])
 }
 
 fn list_ranges(arguments: &Arguments) -> Result<()> {
@@ -123,6 +137,7 @@ fn list_ranges(arguments: &Arguments) -> Result<()> {
 /// What the other languages are checked against.
 fn describe() {
     println!("{:?}\n{:?}\n{:?}", CopyOptions::new(), MergeOptions::new(), TreeOptions::new());
+    println!("{:?}\n{:?}", MapOptions::new(), ExtentsOptions::new());
     let (copy, merge) = (CopyReport::default(), MergeReport::default());
     println!("{copy:?}\n{merge:?}\n{:?}", TreeReport::default());
 }
@@ -152,6 +167,7 @@ fn run(job: &str, given: &Arguments) -> Result<Vec<(&'static str, ReportValue)>>
             holecopy::merge_in_place(text("base"), &given.diffs(), &merge_options(given))?.fields()
         }
         "extents" => list_extents(given).map(|()| Vec::new())?,
+        "write_map" => write_map(given)?,
         "ranges_from_bitmap" => list_ranges(given).map(|()| Vec::new())?,
         _ => panic!("no job is called {job}"),
     })

@@ -59,13 +59,18 @@ impl<'a> Keep<'a> {
         self.set.contains(what)
     }
 
+    /// Whether the caller has asked for `all` by name, which takes in special files.
+    pub(crate) fn demands_all(&self) -> bool {
+        self.is_strict && self.keeps(Preserve::ALL)
+    }
+
     fn keeps_xattr(&self, key: &[u8]) -> bool {
         self.keeps(Preserve::XATTRS) && !self.excluded.iter().any(|it| it.as_bytes() == key)
     }
 
     /// Whether a failure only says that this user or this filesystem cannot do it, and so is to be
     /// counted rather than reported.
-    pub(crate) fn excuses(&self, op: Op, errno: Errno) -> bool {
+    fn excuses(&self, op: Op, errno: Errno) -> bool {
         let is_a_limit = match errno {
             // An id that is not mapped in this user namespace gives one of the last two.
             Errno::ACCESS | Errno::INVAL | Errno::OVERFLOW => true,

@@ -1,7 +1,7 @@
 //! Names that are removed again unless they are kept.
 
 use std::borrow::Cow;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::hash::{BuildHasher, RandomState};
 use std::os::fd::BorrowedFd;
 use std::time::Instant;
@@ -9,6 +9,22 @@ use std::time::Instant;
 use crate::control::Control;
 use crate::file::Turn;
 use crate::sys::{self, DIRECTORY, Errno};
+
+/// Has `make` create an entry named `.holecopy-` and 16 hex digits and `.tmp`.
+pub(super) fn with_hidden_name<T>(
+    mut make: impl FnMut(&OsStr) -> sys::Result<T>,
+) -> sys::Result<(T, OsString)> {
+    for _ in 0..8 {
+        // A forked child has the keys of its parent, but not its process id.
+        let random = RandomState::new().hash_one((std::process::id(), Instant::now()));
+        let name = OsString::from(format!(".holecopy-{random:016x}.tmp"));
+        match make(&name) {
+            Err(Errno::EXIST) => {}
+            result => return result.map(|made| (made, name)),
+        }
+    }
+    Err(Errno::EXIST)
+}
 
 pub(crate) struct Provisional<'a> {
     directory: BorrowedFd<'a>,
@@ -22,21 +38,12 @@ impl<'a> Provisional<'a> {
         Self { directory, name: name.into(), is_kept: false }
     }
 
-    /// Has `make` create an entry named `.holecopy-` and 16 hex digits and `.tmp`.
+    /// Has `make` create an entry under a hidden name.
     pub(crate) fn hidden<T>(
         directory: BorrowedFd<'a>,
-        mut make: impl FnMut(&OsStr) -> sys::Result<T>,
+        make: impl FnMut(&OsStr) -> sys::Result<T>,
     ) -> sys::Result<(T, Self)> {
-        for _ in 0..8 {
-            // A forked child has the keys of its parent, but not its process id.
-            let random = RandomState::new().hash_one((std::process::id(), Instant::now()));
-            let name = std::ffi::OsString::from(format!(".holecopy-{random:016x}.tmp"));
-            match make(&name) {
-                Err(Errno::EXIST) => {}
-                result => return result.map(|made| (made, Self::new(directory, name))),
-            }
-        }
-        Err(Errno::EXIST)
+        with_hidden_name(make).map(|(made, name)| (made, Self::new(directory, name)))
     }
 
     pub(crate) fn name(&self) -> &OsStr {

@@ -1,18 +1,27 @@
 //! Builds a file out of sight and gives it its name last, or leaves nothing behind.
 
 mod hidden;
+mod obstacle;
 mod target;
+mod trial;
 
 use std::os::fd::AsFd;
 
 pub(crate) use hidden::Provisional;
+pub(crate) use obstacle::Obstacle;
 pub(crate) use target::{Target, split, sync_directory};
+pub(crate) use trial::{NameTrial, check_name, is_bad_name};
 
 use crate::control::{Control, Phase};
 use crate::error::{Context, Op, Result};
-use crate::file::File;
+use crate::file::{File, Kind};
 use crate::metadata::{Keep, Metadata};
 use crate::sys::{self, Errno, Node, OFlags};
+
+/// OpenZFS syncs its whole pool when an unnamed file is given a name.
+fn names_files_cheaply(kind: Kind) -> bool {
+    kind != Kind::Other("zfs")
+}
 
 /// A new file that is not yet at its target.
 pub(crate) struct Staged<'a> {
@@ -35,12 +44,14 @@ impl<'a> Staged<'a> {
         let (directory, name) = (target.directory(), target.name);
         // Without a name a file is of use only if it can be given one. "." always exists, so the
         // answer tells whether the kernel got as far as that.
-        let unnamed = target
-            .unnamed_file(keep.birth_mode(&metadata, false, None))
+        let unnamed = names_files_cheaply(target.filesystem.kind)
+            .then(|| target.unnamed_file(keep.birth_mode(&metadata, false, None)))
+            .flatten()
             .filter(|fd| sys::link_open(fd.as_fd(), directory, ".".as_ref()) == Err(Errno::EXIST));
         let (fd, hidden) = match unnamed {
             Some(fd) => (fd, None),
             None => {
+                target.check_renaming()?;
                 let (flags, mode) = (
                     OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL,
                     keep.birth_mode(&metadata, true, None),

@@ -5,8 +5,9 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
+use super::{Obstacle, check_name};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
-use crate::file::{File, Filesystem, require_regular};
+use crate::file::{File, Filesystem, describe, require_regular};
 use crate::options::EntryKind;
 use crate::sys::{self, DIRECTORY, Errno, OFlags, PASS_THROUGH, Status};
 
@@ -72,12 +73,44 @@ impl<'a> Target<'a> {
             let cause = "it is one of the job's inputs, perhaps under another name";
             Err(self.name.refused(Op::Create, ErrorKind::SameFile, cause))
         } else if !self.overwrites {
-            Err(self.exists())
-        } else if is_link {
-            Ok(())
+            // `overwrite` is advised only where it would do what the caller means.
+            let why = match behind.unwrap_or(*old).kind {
+                Some(EntryKind::File | EntryKind::Symlink) => {
+                    self.obstacle(Some(old)).map(|obstacle| obstacle.cause.to_owned())
+                }
+                kind => {
+                    let link = if is_link { "a symbolic link to " } else { "" };
+                    Some(format!("it is {link}{}, not a regular file", describe(kind)))
+                }
+            };
+            let refuse = |why| {
+                self.name.refused(Op::Create, ErrorKind::Exists, format!("it exists, and {why}"))
+            };
+            Err(why.map_or_else(|| self.exists(), refuse))
         } else {
-            require_regular(old, Op::Create, self.name)
+            if !is_link {
+                require_regular(old, Op::Create, self.name)?;
+            }
+            self.obstacle(Some(old)).map_or(Ok(()), |obstacle| Err(obstacle.error(self.name)))
         }
+    }
+
+    /// What would stop a hidden file from being moved here, in place of `old` if there is one.
+    fn obstacle(&self, old: Option<&Status>) -> Option<Obstacle> {
+        let directory = sys::status_at(self.directory(), ".".as_ref(), false).ok()?;
+        match old {
+            Some(old) => Obstacle::to_replacing(old, &directory),
+            None => Obstacle::to_renaming(&directory),
+        }
+    }
+
+    /// Fails if a file that is built under a hidden name could not be moved here.
+    pub(super) fn check_renaming(&self) -> Result<()> {
+        if self.replaces {
+            return Ok(());
+        }
+        self.obstacle(None).map_or(Ok(()), |obstacle| Err(obstacle.error(self.name)))?;
+        check_name(self.directory(), self.filesystem.kind, self.leaf).during(Op::Create, self.name)
     }
 
     pub(super) fn exists(&self) -> Error {

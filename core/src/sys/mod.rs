@@ -5,6 +5,7 @@
 mod attributes;
 mod buffer;
 mod cache;
+mod ids;
 mod io;
 mod ioctl;
 mod mounts;
@@ -20,6 +21,7 @@ use std::path::PathBuf;
 pub(crate) use attributes::*;
 pub(crate) use buffer::*;
 pub(crate) use cache::*;
+pub(crate) use ids::*;
 pub(crate) use io::*;
 pub(crate) use ioctl::*;
 pub(crate) use mounts::*;

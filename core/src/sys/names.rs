@@ -102,3 +102,7 @@ pub(crate) fn rename_if_free(directory: BorrowedFd<'_>, old: &OsStr, new: &OsStr
 pub(crate) fn unlink(directory: BorrowedFd<'_>, name: &OsStr) -> Result<()> {
     call("unlinkat", || rustix::fs::unlinkat(directory, name, AtFlags::empty()))
 }
+
+pub(crate) fn remove_directory(directory: BorrowedFd<'_>, name: &OsStr) -> Result<()> {
+    call("unlinkat", || rustix::fs::unlinkat(directory, name, AtFlags::REMOVEDIR))
+}

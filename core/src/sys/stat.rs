@@ -37,6 +37,10 @@ pub(crate) struct Status {
     pub mount: Option<u64>,
     pub is_compressed: bool,
     pub is_dax: bool,
+    pub is_immutable: bool,
+    pub is_append_only: bool,
+    /// Something is mounted here. Known since Linux 5.8.
+    pub is_mount_root: bool,
     /// Which `STATX_ATTR_*` bits the filesystem knows. 0 without `statx`.
     #[allow(dead_code)]
     pub attributes_known: u64,
@@ -94,6 +98,9 @@ fn stat(directory: BorrowedFd<'_>, name: &OsStr, flags: AtFlags, sync: AtFlags) 
         mount: (it.stx_mask & StatxFlags::MNT_ID.bits() != 0).then_some(it.stx_mnt_id),
         is_compressed: it.stx_attributes.contains(StatxAttributes::COMPRESSED),
         is_dax: it.stx_attributes.contains(StatxAttributes::DAX),
+        is_immutable: it.stx_attributes.contains(StatxAttributes::IMMUTABLE),
+        is_append_only: it.stx_attributes.contains(StatxAttributes::APPEND),
+        is_mount_root: it.stx_attributes.contains(StatxAttributes::MOUNT_ROOT),
         attributes_known: it.stx_attributes_mask.bits(),
     })
 }
@@ -117,6 +124,9 @@ fn old_stat(directory: BorrowedFd<'_>, name: &OsStr, flags: AtFlags) -> Result<S
         mount: None,
         is_compressed: false,
         is_dax: false,
+        is_immutable: false,
+        is_append_only: false,
+        is_mount_root: false,
         attributes_known: 0,
     })
 }

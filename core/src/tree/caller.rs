@@ -17,7 +17,7 @@ type Question<'a> = Box<dyn FnOnce() + Send + 'a>;
 /// A worker's way to the callbacks. The job is over when the last one is dropped.
 #[derive(Clone)]
 pub(super) struct Caller<'a> {
-    tree: &'a Tree<'a>,
+    pub tree: &'a Tree<'a>,
     questions: Sender<Question<'a>>,
     /// The worker is the calling thread.
     is_here: bool,

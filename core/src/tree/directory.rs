@@ -8,10 +8,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 
 use super::Tree;
+use super::collisions::Names;
+use crate::control::lock;
 use crate::error::{Context, ErrorKind, Name, Op, Result};
 use crate::file::{Filesystem, Kind, describe};
 use crate::metadata::OnError;
 use crate::options::{Preserve, SyncMode};
+use crate::publish::Obstacle;
 use crate::sys::{self, DIRECTORY, Errno, Node, OFlags, Status};
 
 pub(super) struct Handles {
@@ -54,6 +57,7 @@ pub(super) struct Directory {
     /// The tasks and subdirectories that are not done.
     pending: AtomicUsize,
     pub handles: Mutex<Weak<Handles>>,
+    pub names: Mutex<Names>,
 }
 
 /// The two paths of an entry, made only if a message needs them.
@@ -70,18 +74,23 @@ pub(super) fn with_names<T>(
     work([Name::Lazy(&source), Name::Lazy(&copy)]).map_err(|error| error.with_entry(entry()))
 }
 
-/// Makes the directory for a copy, or opens one that is there. Says whether it is new.
+/// Makes the directory for a copy, or opens one that is there if `may_reuse` lets it. Says whether
+/// it is new.
 pub(super) fn make_or_open(
     tree: &Tree<'_>,
     parent: BorrowedFd<'_>,
     leaf: &OsStr,
-    may_exist: bool,
+    may_reuse: impl FnOnce() -> Result<()>,
     name: Name<'_>,
 ) -> Result<(OwnedFd, bool)> {
     // Nobody else gets in until it is finished.
     let mode = if tree.keep.keeps(Preserve::MODE) { 0o700 } else { 0o777 };
     let is_new = match sys::make_directory(parent, leaf, mode) {
-        Err(Errno::EXIST) if may_exist => false,
+        Err(Errno::EXIST) => may_reuse().map(|()| false)?,
+        Err(errno @ Errno::PERM) => {
+            let obstacle = sys::status(parent).ok().as_ref().and_then(Obstacle::to_creating);
+            return Err(obstacle.map_or(name.failed(Op::Create, errno), |it| it.error(name)));
+        }
         result => result.map(|()| true).during(Op::Create, name)?,
     };
     match sys::open(parent, leaf, DIRECTORY | OFlags::NOFOLLOW) {
@@ -139,6 +148,7 @@ impl Directory {
             old_mode,
             pending: 1.into(),
             handles: Mutex::new(Arc::downgrade(handles)),
+            names: Mutex::default(),
         })
     }
 
@@ -187,6 +197,8 @@ impl Directory {
         [from, to]: [Name<'_>; 2],
         on_error: OnError<'_>,
     ) -> Result<()> {
+        // The table of hard links may keep this directory until the job ends.
+        *lock(&self.names) = Names::default();
         let (source, copy) = (Node::Open(handles.source.as_fd()), Node::Open(handles.copy.as_fd()));
         if let Some(mode) = self.old_mode.filter(|_| !tree.keep.keeps(Preserve::MODE)) {
             tree.keep.settle(copy.set_mode(mode), (Op::Chmod, to, None), on_error)?;

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use super::Tree;
 use super::ahead::Opened;
+use super::caller::Caller;
+use super::collisions;
 use super::directory::{Directory, Handles, with_names};
 use super::links::take_turn;
 use super::worker::Worker;
@@ -14,7 +16,7 @@ use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::file::File;
 use crate::metadata::OnError;
 use crate::options::{EntryKind, Preserve};
-use crate::publish::Provisional;
+use crate::publish::{Obstacle, Provisional};
 use crate::sys::{self, Errno, Identity, Listed, Node, OFlags, Status};
 
 /// What a new file in one directory is like, so that the next need not be asked.
@@ -26,9 +28,11 @@ pub(super) struct Birth {
 }
 
 /// An entry, where it lies on both sides.
-struct Place<'a> {
+struct Place<'a, 't> {
     tree: &'a Tree<'a>,
+    caller: &'a Caller<'t>,
     directory: &'a Directory,
+    handles: &'a Handles,
     source: BorrowedFd<'a>,
     copy: BorrowedFd<'a>,
     leaf: &'a OsStr,
@@ -50,8 +54,18 @@ impl Worker<'_, '_> {
         let on_error = |error: Error| caller.on_error(error.with_entry(path()));
         with_names(tree, &path, |[from, to]| {
             let (source, copy) = (handles.source.as_fd(), handles.copy.as_fd());
-            let place =
-                Place { tree, directory, source, copy, leaf, from, to, on_error: &on_error };
+            let place = Place {
+                tree,
+                caller,
+                directory,
+                handles,
+                source,
+                copy,
+                leaf,
+                from,
+                to,
+                on_error: &on_error,
+            };
             let (fd, status) = match opened {
                 Some(Opened { fd, status }) => (Some(fd), status),
                 None if entry.kind == Some(EntryKind::File) => {
@@ -84,15 +98,22 @@ impl Worker<'_, '_> {
     }
 }
 
-impl<'a> Place<'a> {
+impl<'a> Place<'a, '_> {
     /// Has `make` create the entry: under its own name, or under a hidden one if it replaces another.
     fn create<T>(
         &self,
         mut make: impl FnMut(&OsStr) -> sys::Result<T>,
     ) -> Result<sys::Result<(T, Provisional<'a>)>> {
+        let home = &self.directory.copy.status;
+        let refuse = |it: Option<Obstacle>| it.map_or(Ok(()), |it| Err(it.error(self.to)));
+        refuse(Obstacle::to_creating(home))?;
         match make(self.leaf) {
-            Err(Errno::EXIST) if self.tree.options.overwrite => {}
+            Err(Errno::EXIST) => {}
             made => return Ok(made.map(|made| (made, Provisional::new(self.copy, self.leaf)))),
+        }
+        collisions::check(self.caller, self.directory, self.handles, self.leaf, self.to)?;
+        if !self.tree.options.overwrite {
+            return Ok(Err(Errno::EXIST));
         }
         let old = sys::status_at(self.copy, self.leaf, false);
         if old.is_ok_and(|old| old.kind == Some(EntryKind::Directory)) {
@@ -102,6 +123,7 @@ impl<'a> Place<'a> {
                 .refused(Op::Create, ErrorKind::WrongType, cause)
                 .with_errno(Errno::ISDIR));
         }
+        refuse(old.ok().and_then(|old| Obstacle::to_replacing(&old, home)))?;
         Ok(Provisional::hidden(self.copy, make))
     }
 
@@ -195,7 +217,7 @@ impl<'a> Place<'a> {
         } else {
             let mode = keep.birth_mode(&metadata, true, None) & status.permissions;
             match self.create(|name| sys::make_node(self.copy, name, kind, mode, status.node))? {
-                Err(errno) if sys::is_missing(errno) && keep.excuses(Op::Create, errno) => {
+                Err(errno) if sys::is_missing(errno) && !keep.demands_all() => {
                     counts.skipped.add(1);
                     return Ok(false);
                 }

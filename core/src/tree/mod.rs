@@ -5,6 +5,7 @@
 
 mod ahead;
 mod caller;
+mod collisions;
 mod directory;
 mod entries;
 mod links;

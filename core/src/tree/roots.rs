@@ -16,6 +16,7 @@ pub(super) struct Roots {
     pub handles: Arc<Handles>,
     /// The directory that names the copy.
     pub parent: OwnedFd,
+    pub is_new: bool,
 }
 
 impl Roots {
@@ -41,7 +42,7 @@ impl Roots {
             return Err(to.refused(Op::Create, ErrorKind::SameFile, cause));
         }
 
-        let (copy, is_new) = make_or_open(tree, parent.as_fd(), leaf, true, to)?;
+        let (copy, is_new) = make_or_open(tree, parent.as_fd(), leaf, || Ok(()), to)?;
         if !is_new && !tree.options.overwrite && !is_empty(copy.as_fd()).during(Op::List, to)? {
             let cause = "it exists and is not empty; set overwrite to copy into it";
             return Err(to.refused(Op::Create, ErrorKind::Exists, cause));
@@ -49,7 +50,7 @@ impl Roots {
         let sides = [source_side, Side::of(copy.as_fd(), None, to)?];
         let handles = Arc::new(Handles { source, copy });
         let directory = Directory::begin(tree, None, &handles, sides);
-        Ok(Self { directory, handles, parent })
+        Ok(Self { directory, handles, parent, is_new })
     }
 }
 

@@ -9,14 +9,16 @@ use crossbeam_channel::bounded;
 use super::Tree;
 use super::ahead::Ahead;
 use super::caller::Caller;
+use super::collisions::{self, Names};
 use super::directory::{Directory, Handles, Side, make_or_open, with_names};
 use super::entries::Birth;
 use super::roots::Roots;
 use super::trail::Trail;
+use crate::control::lock;
 use crate::engine::Threads;
 use crate::error::{Context, Error, ErrorKind, Op, Result};
 use crate::options::EntryKind;
-use crate::sys::{self, DIRECTORY, Listed};
+use crate::sys::{self, DIRECTORY, Errno, Listed};
 
 /// A larger directory is listed in several goes, so that memory stays bounded.
 const ENTRIES_AT_ONCE: usize = 32 << 10;
@@ -77,7 +79,9 @@ impl<'scope, 'a> Worker<'scope, 'a> {
     }
 
     pub(super) fn start(mut self, roots: &Roots) {
-        let result = self.open_up(&roots.directory, &roots.handles, true, true);
+        let result = self
+            .note_old_names(&roots.directory, &roots.handles, roots.is_new)
+            .and_then(|()| self.open_up(&roots.directory, &roots.handles, true, true));
         self.run(result);
     }
 
@@ -155,6 +159,7 @@ impl<'scope, 'a> Worker<'scope, 'a> {
         match self.make_subdirectory(parent, first) {
             Ok((directory, handles, is_new)) => {
                 let stays_empty = self.stops_at(parent, &directory.source);
+                self.note_old_names(&directory, &handles, is_new)?;
                 self.open_up(&directory, &handles, !is_new, !stays_empty)
             }
             Err(error) => self.settle(Err(error)),
@@ -181,8 +186,11 @@ impl<'scope, 'a> Worker<'scope, 'a> {
                 if !self.stops_at(parent, &source_side) {
                     parent.check_subdirectory(&source_side.status, from)?;
                 }
-                let (copy, is_new) =
-                    make_or_open(tree, above.copy.as_fd(), &name, tree.options.overwrite, to)?;
+                let may_reuse = || {
+                    collisions::check(&self.caller, parent, &above, &name, to)?;
+                    tree.options.overwrite.then_some(()).ok_or(Errno::EXIST).during(Op::Create, to)
+                };
+                let (copy, is_new) = make_or_open(tree, above.copy.as_fd(), &name, may_reuse, to)?;
                 let copy_side = Side::of(copy.as_fd(), Some(&parent.copy), to)?;
                 let sources = parent.lineage().map(|it| &it.source).chain([&source_side]);
                 if !is_new
@@ -197,6 +205,13 @@ impl<'scope, 'a> Worker<'scope, 'a> {
                 Ok((Arc::new(Handles { source, copy }), [source_side, copy_side], is_new))
             })?;
         Ok((Directory::begin(tree, Some((parent, name)), &handles, sides), handles, is_new))
+    }
+
+    fn note_old_names(&self, directory: &Directory, handles: &Handles, is_new: bool) -> Result<()> {
+        if !is_new && self.tree.options.overwrite {
+            *lock(&directory.names) = Names::found_in(handles.copy.as_fd(), self.tree)?;
+        }
+        Ok(())
     }
 
     /// Starts on a directory that has just been begun.

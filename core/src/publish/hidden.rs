@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::hash::{BuildHasher, RandomState};
-use std::os::fd::BorrowedFd;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::time::Instant;
 
 use crate::control::Control;
-use crate::file::Turn;
-use crate::sys::{self, DIRECTORY, Errno};
+use crate::error::{Context, Op, Result};
+use crate::file::{File, Kind, Turn};
+use crate::metadata::{Accepted, Keep, OnError};
+use crate::sys::{self, DIRECTORY, Errno, Node, OFlags};
 
 /// Has `make` create an entry named `.holecopy-` and 16 hex digits and `.tmp`.
 pub(super) fn with_hidden_name<T>(
@@ -30,12 +32,14 @@ pub(crate) struct Provisional<'a> {
     directory: BorrowedFd<'a>,
     name: Cow<'a, OsStr>,
     is_kept: bool,
+    /// It is a file on NFS, which may have writes that the server has not confirmed.
+    is_on_nfs: bool,
 }
 
 impl<'a> Provisional<'a> {
     /// Takes charge of an entry that has just been made.
     pub(crate) fn new(directory: BorrowedFd<'a>, name: impl Into<Cow<'a, OsStr>>) -> Self {
-        Self { directory, name: name.into(), is_kept: false }
+        Self { directory, name: name.into(), is_kept: false, is_on_nfs: false }
     }
 
     /// Has `make` create an entry under a hidden name.
@@ -44,6 +48,37 @@ impl<'a> Provisional<'a> {
         make: impl FnMut(&OsStr) -> sys::Result<T>,
     ) -> sys::Result<(T, Self)> {
         with_hidden_name(make).map(|(made, name)| (made, Self::new(directory, name)))
+    }
+
+    /// Notes that the entry is a file that will be written, on this filesystem.
+    pub(crate) fn written_on(mut self, kind: Kind) -> Self {
+        self.is_on_nfs = kind == Kind::Remote("nfs");
+        self
+    }
+
+    /// Closes the file that has this name, and looks whether it has kept its metadata.
+    pub(crate) fn close(
+        &mut self,
+        file: File<'_>,
+        (keep, accepted): (&Keep<'_>, &Accepted),
+        is_durable: bool,
+        on_error: OnError<'_>,
+    ) -> Result<()> {
+        let (name, copy) = (file.name, (Node::Named(self.directory, &self.name), file.kind()));
+        file.close()?;
+        self.is_on_nfs = false;
+        if keep.confirm(accepted, copy, name, on_error)? && is_durable {
+            // The times were set after the file's sync. Its mode may bar its owner from another.
+            let file = self.open();
+            file.map_or(Ok(()), |file| sys::sync(file.as_fd())).during(Op::Sync, name)?;
+        }
+        Ok(())
+    }
+
+    fn open(&self) -> Option<OwnedFd> {
+        let flags = OFlags::NOFOLLOW | OFlags::NONBLOCK;
+        let open = |access| sys::open(self.directory, &self.name, access | flags).ok();
+        open(OFlags::RDONLY).or_else(|| open(OFlags::WRONLY))
     }
 
     pub(crate) fn name(&self) -> &OsStr {
@@ -86,8 +121,15 @@ impl<'a> Provisional<'a> {
 
 impl Drop for Provisional<'_> {
     fn drop(&mut self) {
-        if !self.is_kept {
-            let _ = sys::unlink(self.directory, &self.name);
+        if self.is_kept {
+            return;
         }
+        // After a failed write, the client holds the file until the other writes are confirmed.
+        // Removed before that, it would stay on the server as `.nfs…`. A sync has them confirmed,
+        // though the first may only repeat the error.
+        if let Some(file) = self.is_on_nfs.then(|| self.open()).flatten() {
+            let _ = sys::sync(file.as_fd()).or_else(|_| sys::sync(file.as_fd()));
+        }
+        let _ = sys::unlink(self.directory, &self.name);
     }
 }

@@ -5,7 +5,8 @@ mod obstacle;
 mod target;
 mod trial;
 
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, OwnedFd};
+use std::path::PathBuf;
 
 pub(crate) use hidden::Provisional;
 pub(crate) use obstacle::Obstacle;
@@ -13,9 +14,9 @@ pub(crate) use target::{Target, split, sync_directory};
 pub(crate) use trial::{NameTrial, check_name, is_bad_name};
 
 use crate::control::{Control, Phase};
-use crate::error::{Context, Op, Result};
+use crate::error::{Context, Name, Op, Result};
 use crate::file::{File, Kind};
-use crate::metadata::{Keep, Metadata};
+use crate::metadata::{Keep, Metadata, Transfer};
 use crate::sys::{self, Errno, Node, OFlags};
 
 /// OpenZFS syncs its whole pool when an unnamed file is given a name.
@@ -31,6 +32,9 @@ pub(crate) struct Staged<'a> {
     target: &'a Target<'a>,
     keep: &'a Keep<'a>,
     metadata: Metadata,
+    /// The model, if it has xattrs to be read.
+    model: Option<OwnedFd>,
+    model_path: PathBuf,
 }
 
 impl<'a> Staged<'a> {
@@ -41,10 +45,17 @@ impl<'a> Staged<'a> {
         model: &File<'_>,
     ) -> Result<Self> {
         let metadata = keep.read(Node::Open(model.fd()), &model.status, model.name, &Err)?;
-        let (directory, name) = (target.directory(), target.name);
+        let (directory, name, kind) = (target.directory(), target.name, target.filesystem.kind);
+        let model_path = match model.name {
+            Name::Path(path) => path.to_owned(),
+            Name::Lazy(path) => path(),
+            Name::Role(role) => role.into(),
+        };
+        let duplicate = || sys::duplicate(model.fd()).during(Op::Open, model.name);
+        let model = metadata.has_xattrs().then(duplicate).transpose()?;
         // Without a name a file is of use only if it can be given one. "." always exists, so the
         // answer tells whether the kernel got as far as that.
-        let unnamed = names_files_cheaply(target.filesystem.kind)
+        let unnamed = names_files_cheaply(kind)
             .then(|| target.unnamed_file(keep.birth_mode(&metadata, false, None)))
             .flatten()
             .filter(|fd| sys::link_open(fd.as_fd(), directory, ".".as_ref()) == Err(Errno::EXIST));
@@ -58,18 +69,30 @@ impl<'a> Staged<'a> {
                 );
                 let made =
                     Provisional::hidden(directory, |it| sys::create(directory, it, flags, mode));
-                made.map(|(fd, hidden)| (fd, Some(hidden))).during(Op::Create, name)?
+                made.map(|(fd, hidden)| (fd, Some(hidden.written_on(kind))))
+                    .during(Op::Create, name)?
             }
         };
         let status = sys::status(fd.as_fd()).during(Op::Stat, name)?;
         let file = File::new(fd, OFlags::WRONLY, name, status, target.filesystem);
-        Ok(Self { file, hidden, target, keep, metadata })
+        Ok(Self { file, hidden, target, keep, metadata, model, model_path })
     }
 
     pub(crate) fn publish(self, control: &Control<'_>, durable: bool) -> Result<()> {
         let Self { file, target, keep, .. } = &self;
         keep.disinherit(file.fd(), &file.status, file.name, &Err)?;
-        keep.apply(&self.metadata, Node::Open(file.fd()), &file.status, file.name, &Err)?;
+        let ends = Transfer {
+            source: Node::Open(self.model.as_ref().map_or(file.fd(), AsFd::as_fd)),
+            copy: Node::Open(file.fd()),
+            born: &file.status,
+            kind: file.kind(),
+            names: [Name::Path(&self.model_path), file.name],
+            on_error: &Err,
+        };
+        let accepted = keep.apply(&self.metadata, &ends, control)?;
+        if self.hidden.is_none() {
+            keep.confirm(&accepted, (ends.copy, ends.kind), file.name, &Err)?;
+        }
         if durable {
             control.enter(Phase::Sync)?;
             file.sync()?;
@@ -77,8 +100,8 @@ impl<'a> Staged<'a> {
         control.checkpoint()?;
         let (directory, leaf, target) = (target.directory(), target.leaf, *target);
         let (file, named) = match self.hidden {
-            Some(hidden) => {
-                self.file.close()?;
+            Some(mut hidden) => {
+                hidden.close(self.file, (self.keep, &accepted), durable, &Err)?;
                 match target.overwrites {
                     true => (None, hidden.replace(leaf)),
                     false => (None, hidden.claim(leaf, control)),

@@ -5,6 +5,7 @@ use std::os::fd::{AsFd, BorrowedFd};
 
 use rustix::fs::{self, AtFlags, Gid, Mode, Timestamps, Uid, XattrFlags};
 
+use super::stat::fresh_status_at;
 use super::{CWD, Errno, OFlags, Result, Status, call, open, proc_path, status, status_at};
 use crate::options::EntryKind;
 
@@ -15,7 +16,7 @@ const LONGEST_XATTR: usize = 64 << 10;
 #[derive(Clone, Copy)]
 pub(crate) enum Node<'a> {
     Open(BorrowedFd<'a>),
-    /// A symlink or a special file, which must not be opened, by its name in a directory.
+    /// A symlink, a special file or a file that is closed, by its name in a directory.
     Named(BorrowedFd<'a>, &'a OsStr),
 }
 
@@ -43,6 +44,14 @@ fn fetch(mut read: impl FnMut(&mut [u8]) -> Result<usize>) -> Result<Vec<u8>> {
 }
 
 impl Node<'_> {
+    /// A network filesystem asks its server, not its cache.
+    pub(crate) fn status(self) -> Result<Status> {
+        match self {
+            Self::Open(fd) => status(fd),
+            Self::Named(directory, name) => fresh_status_at(directory, name),
+        }
+    }
+
     pub(crate) fn set_owner(self, user: Option<u32>, group: u32) -> Result<()> {
         // To chown, -1 is no id, but "leave it as it is".
         if user == Some(u32::MAX) || group == u32::MAX {

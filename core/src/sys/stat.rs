@@ -69,6 +69,11 @@ pub(crate) fn status_at(directory: BorrowedFd<'_>, name: &OsStr, follow: bool) -
     stat(directory, name, flags, AtFlags::empty())
 }
 
+/// As [`status`], for an entry that is not open. A symlink is not followed.
+pub(super) fn fresh_status_at(directory: BorrowedFd<'_>, name: &OsStr) -> Result<Status> {
+    stat(directory, name, AtFlags::SYMLINK_NOFOLLOW, AtFlags::STATX_FORCE_SYNC)
+}
+
 fn stat(directory: BorrowedFd<'_>, name: &OsStr, flags: AtFlags, sync: AtFlags) -> Result<Status> {
     let wanted = StatxFlags::BASIC_STATS | StatxFlags::MNT_ID;
     let it = match call("statx", || rustix::fs::statx(directory, name, flags | sync, wanted)) {

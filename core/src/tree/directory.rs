@@ -12,7 +12,7 @@ use super::collisions::Names;
 use crate::control::lock;
 use crate::error::{Context, ErrorKind, Name, Op, Result};
 use crate::file::{Filesystem, Kind, describe};
-use crate::metadata::OnError;
+use crate::metadata::{OnError, Transfer};
 use crate::options::{Preserve, SyncMode};
 use crate::publish::Obstacle;
 use crate::sys::{self, DIRECTORY, Errno, Node, OFlags, Status};
@@ -204,7 +204,10 @@ impl Directory {
             tree.keep.settle(copy.set_mode(mode), (Op::Chmod, to, None), on_error)?;
         }
         let metadata = tree.keep.read(source, &self.source.status, from, on_error)?;
-        tree.keep.apply(&metadata, copy, &self.copy.status, to, on_error)?;
+        let (born, kind) = (&self.copy.status, self.copy.filesystem.kind);
+        let ends = Transfer { source, copy, born, kind, names: [from, to], on_error };
+        let accepted = tree.keep.apply(&metadata, &ends, &tree.job.control)?;
+        tree.keep.confirm(&accepted, (copy, kind), to, on_error)?;
         match self.syncs_each.then(|| sys::sync(handles.copy.as_fd())) {
             // With `EINVAL` the filesystem says that it has no such call for directories.
             None | Some(Err(Errno::INVAL)) => Ok(()),

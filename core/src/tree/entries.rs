@@ -14,7 +14,7 @@ use super::worker::Worker;
 use crate::control::Counter;
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::file::File;
-use crate::metadata::OnError;
+use crate::metadata::{Accepted, Metadata, OnError, Transfer, may_drop_metadata};
 use crate::options::{EntryKind, Preserve};
 use crate::publish::{Obstacle, Provisional};
 use crate::sys::{self, Errno, Identity, Listed, Node, OFlags, Status};
@@ -127,6 +127,17 @@ impl<'a> Place<'a, '_> {
         Ok(Provisional::hidden(self.copy, make))
     }
 
+    fn apply(
+        &self,
+        metadata: &Metadata,
+        [source, copy]: [Node<'_>; 2],
+        born: &Status,
+    ) -> Result<Accepted> {
+        let (kind, names) = (self.directory.copy.filesystem.kind, [self.from, self.to]);
+        let ends = Transfer { source, copy, born, kind, names, on_error: self.on_error };
+        self.tree.keep.apply(metadata, &ends, &self.tree.job.control)
+    }
+
     fn commit(&self, made: Provisional<'_>, count: &Counter) -> Result<()> {
         made.replace(self.leaf).during(Op::Publish, self.to)?;
         count.add(1);
@@ -164,13 +175,14 @@ impl<'a> Place<'a, '_> {
         let metadata = keep.read(Node::Open(source.fd()), &status, self.from, self.on_error)?;
 
         birth.take_if(|birth| {
-            birth.directory != home.status.identity || home.filesystem.kind.is_remote()
+            birth.directory != home.status.identity || may_drop_metadata(home.filesystem.kind)
         });
         let mode = keep.birth_mode(&metadata, true, birth.as_ref().map(|it| it.status.group));
         let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL;
         let created = self.create(|name| sys::create(self.copy, name, flags, mode))?;
         // In this order, the file is closed before its name is removed.
-        let (made, fd) = created.map(|(fd, made)| (made, fd)).during(Op::Create, self.to)?;
+        let created = created.map(|(fd, made)| (made.written_on(home.filesystem.kind), fd));
+        let (mut made, fd) = created.during(Op::Create, self.to)?;
         let born = match birth {
             Some(birth) if mode & !birth.granted == 0 => {
                 Status { permissions: mode, ..birth.status }
@@ -186,11 +198,11 @@ impl<'a> Place<'a, '_> {
         let mut copy = File::new(fd, OFlags::WRONLY, self.to, born, home.filesystem);
 
         self.tree.contents.copy(job, &source, &mut copy)?;
-        keep.apply(&metadata, Node::Open(copy.fd()), &born, self.to, self.on_error)?;
+        let accepted = self.apply(&metadata, [source.fd(), copy.fd()].map(Node::Open), &born)?;
         if self.directory.syncs_each {
             copy.sync()?;
         }
-        copy.close()?;
+        made.close(copy, (keep, &accepted), self.directory.syncs_each, self.on_error)?;
         self.commit(made, &self.tree.counts.files)
     }
 
@@ -209,8 +221,8 @@ impl<'a> Place<'a, '_> {
                 return Err(self.from.refused(Op::Open, ErrorKind::SourceChanged, cause));
             }
         };
-        let metadata =
-            keep.read(Node::Named(self.source, leaf), status, self.from, self.on_error)?;
+        let source = Node::Named(self.source, leaf);
+        let metadata = keep.read(source, status, self.from, self.on_error)?;
         let created = if kind == EntryKind::Symlink {
             let target = sys::read_symlink(self.source, leaf).during(Op::ReadLink, self.from)?;
             self.create(|name| sys::make_symlink(self.copy, name, &target))?
@@ -226,7 +238,10 @@ impl<'a> Place<'a, '_> {
         };
         let ((), made) = created.during(Op::Create, self.to)?;
         let born = sys::status_at(self.copy, made.name(), false).during(Op::Stat, self.to)?;
-        keep.apply(&metadata, Node::Named(self.copy, made.name()), &born, self.to, self.on_error)?;
+        let (copy, filesystem) =
+            (Node::Named(self.copy, made.name()), self.directory.copy.filesystem);
+        let accepted = self.apply(&metadata, [source, copy], &born)?;
+        keep.confirm(&accepted, (copy, filesystem.kind), self.to, self.on_error)?;
         self.commit(made, count).map(|()| true)
     }
 }

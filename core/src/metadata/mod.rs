@@ -1,8 +1,16 @@
 //! Owner, xattrs, mode and times, in the order that keeps them.
 
+mod apply;
+mod confirm;
+mod nfs4_acl;
+
 use std::ffi::OsString;
 use std::os::fd::BorrowedFd;
 use std::os::unix::ffi::OsStrExt;
+use std::sync::Mutex;
+
+pub(crate) use apply::Transfer;
+pub(crate) use confirm::{Accepted, may_drop_metadata};
 
 use crate::control::Tally;
 use crate::error::{Error, Name, Op, Result};
@@ -22,7 +30,14 @@ pub(crate) type OnError<'a> = &'a dyn Fn(Error) -> Result<()>;
 /// What a source has.
 pub(crate) struct Metadata {
     status: Status,
-    xattrs: Vec<(Vec<u8>, Vec<u8>)>,
+    /// Only their names. The values may come to hundreds of MiB, and are copied one at a time.
+    xattrs: Vec<Vec<u8>>,
+}
+
+impl Metadata {
+    pub(crate) fn has_xattrs(&self) -> bool {
+        !self.xattrs.is_empty()
+    }
 }
 
 /// What a job keeps.
@@ -33,6 +48,8 @@ pub(crate) struct Keep<'a> {
     mode: Option<u32>,
     excluded: &'a [OsString],
     tally: &'a Tally,
+    /// The mount that was last asked about, and what [`sys::may_hide_owners`] said of it.
+    hides_owners: Mutex<Option<(Option<u64>, Option<bool>)>>,
 }
 
 impl<'a> Keep<'a> {
@@ -43,7 +60,7 @@ impl<'a> Keep<'a> {
     ) -> Self {
         let (set, is_strict) =
             (preserve.unwrap_or(Preserve::MODE), preserve.is_some() || mode.is_some());
-        Self { set, is_strict, mode, excluded: &[], tally }
+        Self { set, is_strict, mode, excluded: &[], tally, hides_owners: Mutex::default() }
     }
 
     pub(crate) fn for_tree(
@@ -52,7 +69,7 @@ impl<'a> Keep<'a> {
         tally: &'a Tally,
     ) -> Self {
         let (set, is_strict) = (preserve.unwrap_or(Preserve::ALL), preserve.is_some());
-        Self { set, is_strict, mode: None, excluded, tally }
+        Self { set, is_strict, mode: None, excluded, tally, hides_owners: Mutex::default() }
     }
 
     pub(crate) fn keeps(&self, what: Preserve) -> bool {
@@ -116,16 +133,9 @@ impl<'a> Keep<'a> {
             };
             let keys = list.iter().flat_map(|list| list.split(|byte| *byte == 0));
             let keys = keys.filter(|key| !key.is_empty() && !key.starts_with(XFS_ACL_PREFIX));
-            for key in keys.filter(|key| self.keeps_xattr(key)) {
-                let value = source.get_xattr(key);
-                // It has been removed since it was listed.
-                if value != Err(Errno::NODATA) {
-                    let value = self.settle(value, (Op::GetXattr, name, Some(key)), on_error)?;
-                    xattrs.extend(value.map(|value| (key.to_vec(), value)));
-                }
-            }
+            xattrs.extend(keys.filter(|key| self.keeps_xattr(key)).map(<[u8]>::to_vec));
             // An ACL may take away the write permission that setting the others needs.
-            xattrs.sort_by_key(|(key, _)| key == ACCESS_ACL);
+            xattrs.sort_by_key(|key| key == ACCESS_ACL);
         }
         Ok(Metadata { status: *status, xattrs })
     }
@@ -161,49 +171,6 @@ impl<'a> Keep<'a> {
                     on_error,
                 )?;
             }
-        }
-        Ok(())
-    }
-
-    /// Gives `copy`, whose status is `born`, the source's metadata. Its data must be complete:
-    /// writing clears setuid and capabilities, as does the change of owner that comes first here.
-    pub(crate) fn apply(
-        &self,
-        source: &Metadata,
-        copy: Node<'_>,
-        born: &Status,
-        name: Name<'_>,
-        on_error: OnError<'_>,
-    ) -> Result<()> {
-        let step =
-            |op, key, result| self.settle(result, (op, name, key), on_error).map(|it| it.is_some());
-        let (wanted, mut owner) = (&source.status, (born.user, born.group));
-        let changes_owner = self.keeps(Preserve::OWNER) && owner != (wanted.user, wanted.group);
-        if changes_owner && step(Op::Chown, None, copy.set_owner(Some(wanted.user), wanted.group))?
-        {
-            owner = (wanted.user, wanted.group);
-        } else if changes_owner
-            && owner.1 != wanted.group
-            && copy.set_owner(None, wanted.group).is_ok()
-        {
-            owner.1 = wanted.group;
-        }
-        for (key, value) in &source.xattrs {
-            step(Op::SetXattr, Some(key), copy.set_xattr(key, value))?;
-        }
-        if let Some(mut mode) =
-            self.final_mode(wanted).filter(|_| wanted.kind != Some(EntryKind::Symlink))
-        {
-            if self.mode.is_none() && wanted.kind != Some(EntryKind::Directory) {
-                mode &= if owner.0 == wanted.user { !0 } else { !SETUID };
-                mode &= if owner.1 == wanted.group { !0 } else { !SETGID };
-            }
-            if mode != born.permissions || !source.xattrs.is_empty() {
-                step(Op::Chmod, None, copy.set_mode(mode))?;
-            }
-        }
-        if self.keeps(Preserve::TIMES) {
-            step(Op::SetTimes, None, copy.set_times(wanted))?;
         }
         Ok(())
     }

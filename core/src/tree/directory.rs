@@ -1,5 +1,6 @@
 //! A directory of the source and its copy, from when the copy is made until it is finished.
 
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::iter;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -15,7 +16,7 @@ use crate::file::{Filesystem, Kind, describe};
 use crate::metadata::{OnError, Transfer};
 use crate::options::{Preserve, SyncMode};
 use crate::publish::Obstacle;
-use crate::sys::{self, DIRECTORY, Errno, Node, OFlags, Status};
+use crate::sys::{self, DIRECTORY, Errno, Identity, Node, OFlags, Status};
 
 pub(super) struct Handles {
     pub source: OwnedFd,
@@ -37,9 +38,43 @@ impl Side {
         Ok(Self { status, filesystem })
     }
 
+    /// Makes sure that a directory that has been opened again is still this one.
+    pub(super) fn verify(&self, fd: OwnedFd, name: Name<'_>) -> Result<OwnedFd> {
+        if sys::status(fd.as_fd()).during(Op::Stat, name)?.identity != self.status.identity {
+            let cause = "it changed during the job: it was moved or replaced";
+            return Err(name.refused(Op::Open, ErrorKind::SourceChanged, cause));
+        }
+        Ok(fd)
+    }
+
     pub(super) fn filesystem_of(&self, entry: BorrowedFd<'_>, status: &Status) -> Filesystem {
         let is_same = status.identity.device == self.status.identity.device;
         if is_same { self.filesystem } else { Filesystem::of(entry) }
+    }
+}
+
+/// The directories of both sides that are being worked on, each with the number of times. It spares
+/// a new directory a comparison with every one above it.
+#[derive(Default)]
+pub(super) struct Unfinished(Mutex<HashMap<Identity, usize>>);
+
+impl Unfinished {
+    fn add(&self, sides: [&Side; 2]) {
+        let mut counts = lock(&self.0);
+        sides.iter().for_each(|side| *counts.entry(side.status.identity).or_default() += 1);
+    }
+
+    fn remove(&self, sides: [&Side; 2]) {
+        let mut counts = lock(&self.0);
+        for identity in sides.map(|side| side.status.identity) {
+            if let Some(count @ 2..) = counts.remove(&identity) {
+                counts.insert(identity, count - 1);
+            }
+        }
+    }
+
+    fn has(&self, status: &Status) -> bool {
+        lock(&self.0).contains_key(&status.identity)
     }
 }
 
@@ -138,6 +173,7 @@ impl Directory {
         });
         parent.iter().for_each(|parent| parent.hold());
         tree.counts.directories.add(1);
+        tree.unfinished.add([&source, &copy]);
         Arc::new(Self {
             depth: parent.as_ref().map_or(0, |parent| parent.depth + 1),
             parent,
@@ -163,9 +199,23 @@ impl Directory {
         names.into_iter().rev().collect()
     }
 
+    /// The lineage, or nothing if it is sure that `other` is not in it on either side.
+    pub(super) fn lineage_that_may_hold(
+        &self,
+        tree: &Tree<'_>,
+        other: &Status,
+    ) -> impl Iterator<Item = &Self> {
+        self.lineage().take(if tree.unfinished.has(other) { usize::MAX } else { 0 })
+    }
+
     /// Refuses a subdirectory of the source that would make the copy endless.
-    pub(super) fn check_subdirectory(&self, source: &Status, name: Name<'_>) -> Result<()> {
-        for above in self.lineage() {
+    pub(super) fn check_subdirectory(
+        &self,
+        tree: &Tree<'_>,
+        source: &Status,
+        name: Name<'_>,
+    ) -> Result<()> {
+        for above in self.lineage_that_may_hold(tree, source) {
             if above.source.status.identity == source.identity {
                 return Err(name.refused(
                     Op::Copy,
@@ -185,8 +235,12 @@ impl Directory {
     }
 
     /// Says whether that was the last hold, so that the directory is to be finished.
-    pub(super) fn release(&self) -> bool {
-        self.pending.fetch_sub(1, Ordering::AcqRel) == 1
+    pub(super) fn release(&self, tree: &Tree<'_>) -> bool {
+        let is_last = self.pending.fetch_sub(1, Ordering::AcqRel) == 1;
+        if is_last {
+            tree.unfinished.remove([&self.source, &self.copy]);
+        }
+        is_last
     }
 
     /// Gives the copy its metadata, now that nothing more is made in it.

@@ -81,8 +81,8 @@ impl Worker<'_, '_> {
             let slot = is_linked.then(|| tree.links.slot(&status));
             let mut first = slot.as_ref().map(|it| take_turn(it, &tree.job.control)).transpose()?;
             if let Some(Some((home, name))) = first.as_deref() {
-                let home = self.trail.reach(tree, home);
-                if place.link(home.as_ref().map(|it| (it.copy.as_fd(), &**name)))? {
+                let home = self.link_sources.reach(tree, (directory, copy), home);
+                if place.link(home.map(|home| (home, &**name)))? {
                     return Ok(());
                 }
             }
@@ -146,16 +146,9 @@ impl<'a> Place<'a, '_> {
     }
 
     /// Links to the copy of an inode. Gives `false` if the entry is to be copied instead.
-    fn link(&self, first: Result<(BorrowedFd<'_>, &OsStr), &Error>) -> Result<bool> {
+    fn link(&self, first: Result<(BorrowedFd<'_>, &OsStr)>) -> Result<bool> {
         let linked = match first {
-            // Its directory has been moved or removed in the source, which is allowed.
-            Err(error)
-                if self.tree.options.allow_changes
-                    && matches!(error.kind(), ErrorKind::NotFound | ErrorKind::SourceChanged) =>
-            {
-                self.tree.job.control.tally.metadata_skipped.add(1);
-                return Ok(false);
-            }
+            Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
             Ok(first) => self.create(|name| sys::link(first, (self.copy, name)))?,
             Err(error) => Err(Errno::from_raw_os_error(error.errno())),
         };

@@ -10,6 +10,7 @@ mod directory;
 mod entries;
 mod links;
 mod roots;
+mod route;
 mod trail;
 mod worker;
 
@@ -18,11 +19,13 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
+use directory::Unfinished;
 use links::Links;
 use roots::Roots;
 
-use crate::control::{Counter, Phase};
+use crate::control::{Counter, NAP, Phase};
 use crate::copy::Contents;
 use crate::engine::{Job, Load};
 use crate::error::{Error, Name, Op, Result, describe};
@@ -32,12 +35,16 @@ use crate::publish::sync_directory;
 use crate::report::TreeReport;
 use crate::sys::{self, Errno, OFlags};
 
-/// What one worker may have open besides the files that it reads ahead: two directories on each
-/// side, two more on its way to others, and a file on each side with its twin for direct I/O.
+/// What one worker may have open besides the files that it reads ahead: three directories on each
+/// side, two that it links from, and either a file on each side with its twin for direct I/O, or as
+/// many descriptors on its way to another directory.
 const DESCRIPTORS_PER_WORKER: usize = 12;
 
 /// How many files a worker opens and asks the kernel to read before it needs them.
 const LOOKAHEAD: usize = 64;
+
+/// By default, the kernel takes a lease away 45 seconds after it has asked for it.
+const LONGEST_LEASE: Duration = Duration::from_secs(60);
 
 /// Copies a directory with all that is in it. `destination` is the copy itself.
 ///
@@ -111,6 +118,7 @@ struct Tree<'a> {
     sync: SyncMode,
     counts: &'a Counts,
     links: Links,
+    unfinished: Unfinished,
     lookahead: usize,
     spares_atime: AtomicBool,
     /// Workers wait for a device or a server. Once that is seen, it is taken to last.
@@ -143,6 +151,7 @@ impl<'a> Tree<'a> {
             sync,
             counts,
             links: Links::default(),
+            unfinished: Unfinished::default(),
             lookahead: spare.min(LOOKAHEAD),
             spares_atime: true.into(),
             waits: (job.cache == Cache::Bypass).into(),
@@ -161,7 +170,10 @@ impl<'a> Tree<'a> {
     }
 
     /// Stops all workers. The first error is the job's.
-    fn fail(&self, error: Error) {
+    fn fail(&self, mut error: Error) {
+        if error.errno() == Errno::CANCELED.raw_os_error() {
+            error = self.job.control.checkpoint().err().unwrap_or(error);
+        }
         self.failure.get_or_init(|| error);
         self.job.control.stop();
     }
@@ -174,14 +186,37 @@ impl<'a> Tree<'a> {
         mut flags: OFlags,
     ) -> sys::Result<OwnedFd> {
         flags.set(OFlags::NOFOLLOW, !self.options.follow_symlinks);
+        // With this flag, a FIFO that was swapped in does not wait for a writer.
+        flags |= OFlags::NONBLOCK;
+        let mut started = None;
+        loop {
+            match self.open_sparing_atime(directory, name, flags) {
+                // Another process has a lease, and has been told to give it up.
+                Err(Errno::WOULDBLOCK)
+                    if started.get_or_insert_with(Instant::now).elapsed() < LONGEST_LEASE =>
+                {
+                    self.job.control.checkpoint().map_err(|_| Errno::CANCELED)?;
+                    std::thread::sleep(NAP);
+                }
+                result => return result,
+            }
+        }
+    }
+
+    fn open_sparing_atime(
+        &self,
+        directory: BorrowedFd<'_>,
+        name: &OsStr,
+        flags: OFlags,
+    ) -> sys::Result<OwnedFd> {
         // Marking each file as read would cost a write. Only its owner may skip that.
         if self.spares_atime.load(Ordering::Relaxed) {
-            match sys::open_promptly(directory, name, flags | OFlags::NOATIME) {
+            match sys::open(directory, name, flags | OFlags::NOATIME) {
                 Err(Errno::PERM) => self.spares_atime.store(false, Ordering::Relaxed),
                 result => return result,
             }
         }
-        sys::open_promptly(directory, name, flags)
+        sys::open(directory, name, flags)
     }
 }
 

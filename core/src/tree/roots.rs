@@ -37,7 +37,8 @@ impl Roots {
         });
         let parent = sys::open(sys::CWD, parent, PASS_THROUGH).during(Op::Create, to)?;
         let existing = sys::open(parent.as_fd(), leaf, PASS_THROUGH | OFlags::NOFOLLOW);
-        if lies_within(existing.as_ref().unwrap_or(&parent).as_fd(), source_side.status.identity) {
+        let place = existing.as_ref().unwrap_or(&parent).as_fd();
+        if lies_within(tree, place, source_side.status.identity)? {
             let cause = "it is the source, or lies inside it";
             return Err(to.refused(Op::Create, ErrorKind::SameFile, cause));
         }
@@ -55,18 +56,19 @@ impl Roots {
 }
 
 /// What cannot be seen from here, as through a bind mount, the walk finds when it meets the copy.
-fn lies_within(directory: BorrowedFd<'_>, outer: Identity) -> bool {
+fn lies_within(tree: &Tree<'_>, directory: BorrowedFd<'_>, outer: Identity) -> Result<bool> {
     let (mut at, mut last) = (sys::open(directory, ".".as_ref(), PASS_THROUGH), None);
     while let Ok(fd) = at {
+        tree.job.control.checkpoint()?;
         let Ok(status) = sys::status(fd.as_fd()) else { break };
         if status.identity == outer {
-            return true;
+            return Ok(true);
         } else if last.replace((status.identity, status.mount)) == last {
             break;
         }
         at = sys::open(fd.as_fd(), "..".as_ref(), PASS_THROUGH);
     }
-    false
+    Ok(false)
 }
 
 fn is_empty(directory: BorrowedFd<'_>) -> sys::Result<bool> {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::Tree;
 use super::directory::{Directory, Handles, Side, with_names};
 use crate::control::lock;
-use crate::error::{Context, ErrorKind, Name, Op, Result};
+use crate::error::{Context, Name, Op, Result};
 use crate::sys::{self, DIRECTORY, OFlags};
 
 const LENGTH: usize = 2;
@@ -72,13 +72,9 @@ fn step(
     leaf: &OsStr,
     expected: &Directory,
 ) -> Result<Arc<Handles>> {
+    tree.job.control.checkpoint()?;
     let verified = |opened: sys::Result<OwnedFd>, side: &Side, name: Name<'_>| {
-        let fd = opened.during(Op::Open, name)?;
-        if sys::status(fd.as_fd()).during(Op::Stat, name)?.identity != side.status.identity {
-            let cause = "it changed during the job: it was moved or replaced";
-            return Err(name.refused(Op::Open, ErrorKind::SourceChanged, cause));
-        }
-        Ok(fd)
+        side.verify(opened.during(Op::Open, name)?, name)
     };
     with_names(tree, &|| expected.path(), |[source, copy]| {
         let source =

@@ -13,6 +13,7 @@ use super::collisions::{self, Names};
 use super::directory::{Directory, Handles, Side, make_or_open, with_names};
 use super::entries::Birth;
 use super::roots::Roots;
+use super::route::LinkSources;
 use super::trail::Trail;
 use crate::control::lock;
 use crate::engine::Threads;
@@ -66,6 +67,7 @@ pub(super) struct Worker<'scope, 'a> {
     /// The worker takes from the back, and gives away from the front.
     tasks: VecDeque<Task>,
     pub trail: Trail,
+    pub link_sources: LinkSources,
     pub birth: Option<Birth>,
 }
 
@@ -75,7 +77,15 @@ impl<'scope, 'a> Worker<'scope, 'a> {
         threads: Threads<'scope, 'a>,
         caller: Caller<'a>,
     ) -> Self {
-        Self { tree, threads, caller, tasks: VecDeque::new(), trail: Trail::default(), birth: None }
+        Self {
+            tree,
+            threads,
+            caller,
+            tasks: VecDeque::new(),
+            trail: Trail::default(),
+            link_sources: LinkSources::default(),
+            birth: None,
+        }
     }
 
     pub(super) fn start(mut self, roots: &Roots) {
@@ -184,7 +194,7 @@ impl<'scope, 'a> Worker<'scope, 'a> {
                     tree.open(above.source.as_fd(), &name, DIRECTORY).during(Op::Open, from)?;
                 let source_side = Side::of(source.as_fd(), Some(&parent.source), from)?;
                 if !self.stops_at(parent, &source_side) {
-                    parent.check_subdirectory(&source_side.status, from)?;
+                    parent.check_subdirectory(tree, &source_side.status, from)?;
                 }
                 let may_reuse = || {
                     collisions::check(&self.caller, parent, &above, &name, to)?;
@@ -192,7 +202,10 @@ impl<'scope, 'a> Worker<'scope, 'a> {
                 };
                 let (copy, is_new) = make_or_open(tree, above.copy.as_fd(), &name, may_reuse, to)?;
                 let copy_side = Side::of(copy.as_fd(), Some(&parent.copy), to)?;
-                let sources = parent.lineage().map(|it| &it.source).chain([&source_side]);
+                let sources = parent
+                    .lineage_that_may_hold(tree, &copy_side.status)
+                    .map(|it| &it.source)
+                    .chain([&source_side]);
                 if !is_new
                     && sources.into_iter().any(|it| it.status.identity == copy_side.status.identity)
                 {
@@ -269,11 +282,16 @@ impl<'scope, 'a> Worker<'scope, 'a> {
 
         let (subdirectories, files): (VecDeque<_>, VecDeque<_>) =
             entries.into_iter().partition(|entry| entry.kind == Some(EntryKind::Directory));
-        let work = [
+        let mut work = [
             has_more.then(|| Work::List(handles.clone())),
             (!subdirectories.is_empty()).then_some(Work::Subdirectories(subdirectories)),
             (!files.is_empty()).then_some(Work::Files(files)),
         ];
+        // A listing that waits holds descriptors, so only one does. Any other goes on to its end
+        // before its subdirectories are entered.
+        if has_more && self.tasks.iter().any(|task| matches!(task.work, Work::List(_))) {
+            work.swap(0, 1);
+        }
         self.tasks.extend(work.into_iter().flatten().map(|work| Task::new(directory, work)));
         Ok(())
     }
@@ -322,7 +340,7 @@ impl<'scope, 'a> Worker<'scope, 'a> {
 
     /// Gives up one hold, and finishes each directory, from here upwards, that has no other.
     fn release(&mut self, mut directory: Arc<Directory>) -> Result<()> {
-        while directory.release() {
+        while directory.release(self.tree) {
             self.tree.job.control.checkpoint()?;
             let finished = self.trail.reach(self.tree, &directory).and_then(|handles| {
                 if let Some(parent) = &directory.parent {

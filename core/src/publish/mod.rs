@@ -9,7 +9,7 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::path::PathBuf;
 
 pub(crate) use hidden::Provisional;
-pub(crate) use obstacle::Obstacle;
+pub(crate) use obstacle::{Obstacle, creation_error};
 pub(crate) use target::{Target, split, sync_directory};
 pub(crate) use trial::{NameTrial, check_name, is_bad_name};
 
@@ -69,8 +69,8 @@ impl<'a> Staged<'a> {
                 );
                 let made =
                     Provisional::hidden(directory, |it| sys::create(directory, it, flags, mode));
-                made.map(|(fd, hidden)| (fd, Some(hidden.written_on(kind))))
-                    .during(Op::Create, name)?
+                let (fd, hidden) = made.map_err(|errno| creation_error(directory, name, errno))?;
+                (fd, Some(hidden.written_on(kind)))
             }
         };
         let status = sys::status(fd.as_fd()).during(Op::Stat, name)?;

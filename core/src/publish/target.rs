@@ -76,7 +76,7 @@ impl<'a> Target<'a> {
             // `overwrite` is advised only where it would do what the caller means.
             let why = match behind.unwrap_or(*old).kind {
                 Some(EntryKind::File | EntryKind::Symlink) => {
-                    self.obstacle(Some(old)).map(|obstacle| obstacle.cause.to_owned())
+                    self.obstacle(old).map(|obstacle| obstacle.cause.to_owned())
                 }
                 kind => {
                     let link = if is_link { "a symbolic link to " } else { "" };
@@ -91,17 +91,16 @@ impl<'a> Target<'a> {
             if !is_link {
                 require_regular(old, Op::Create, self.name)?;
             }
-            self.obstacle(Some(old)).map_or(Ok(()), |obstacle| Err(obstacle.error(self.name)))
+            self.obstacle(old).map_or(Ok(()), |obstacle| Err(obstacle.error(self.name)))
         }
     }
 
-    /// What would stop a hidden file from being moved here, in place of `old` if there is one.
-    fn obstacle(&self, old: Option<&Status>) -> Option<Obstacle> {
-        let directory = sys::status_at(self.directory(), ".".as_ref(), false).ok()?;
-        match old {
-            Some(old) => Obstacle::to_replacing(old, &directory),
-            None => Obstacle::to_renaming(&directory),
-        }
+    fn directory_status(&self) -> Option<Status> {
+        sys::status_at(self.directory(), ".".as_ref(), false).ok()
+    }
+
+    fn obstacle(&self, old: &Status) -> Option<Obstacle> {
+        Obstacle::to_replacing(old, &self.directory_status()?)
     }
 
     /// Fails if a file that is built under a hidden name could not be moved here.
@@ -109,7 +108,8 @@ impl<'a> Target<'a> {
         if self.replaces {
             return Ok(());
         }
-        self.obstacle(None).map_or(Ok(()), |obstacle| Err(obstacle.error(self.name)))?;
+        let obstacle = self.directory_status().as_ref().and_then(Obstacle::to_renaming);
+        obstacle.map_or(Ok(()), |obstacle| Err(obstacle.error(self.name)))?;
         check_name(self.directory(), self.filesystem.kind, self.leaf).during(Op::Create, self.name)
     }
 

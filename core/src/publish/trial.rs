@@ -15,7 +15,7 @@ const SURELY_SHORT: usize = 128;
 pub(crate) struct NameTrial<'a> {
     parent: BorrowedFd<'a>,
     name: OsString,
-    /// `None` only once it is being removed.
+    /// `None` only while it is being made or removed.
     directory: Option<OwnedFd>,
 }
 
@@ -66,19 +66,21 @@ pub(crate) fn is_bad_name(errno: Errno) -> bool {
     matches!(errno, Errno::NAMETOOLONG | Errno::INVAL | Errno::ILSEQ)
 }
 
+/// Removes the files that one listing shows, and says whether there were any.
+fn remove_listed(directory: BorrowedFd<'_>) -> sys::Result<bool> {
+    let (listing, mut entries) = (sys::open(directory, ".".as_ref(), DIRECTORY)?, Vec::new());
+    let mut has_removed = false;
+    while sys::list_more(listing.as_fd(), &mut entries)? {
+        entries.drain(..).for_each(|it| has_removed |= sys::unlink(directory, &it.name).is_ok());
+    }
+    Ok(has_removed)
+}
+
 impl Drop for NameTrial<'_> {
     fn drop(&mut self) {
-        // Removing entries may make a listing miss others, so it starts anew until they are gone.
-        let mut has_removed = true;
-        while let Some(directory) = self.directory.take().filter(|_| has_removed) {
-            let (mut entries, directory) = (Vec::new(), directory.as_fd());
-            has_removed = false;
-            while sys::list_more(directory, &mut entries) == Ok(true) {
-                for entry in entries.drain(..) {
-                    has_removed |= sys::unlink(directory, &entry.name).is_ok();
-                }
-            }
-            self.directory = sys::open(directory, ".".as_ref(), DIRECTORY).ok();
+        if let Some(directory) = self.directory.take() {
+            // Removing entries may make a listing miss others, or a server keep one for a moment.
+            let _ = (0..64).all(|_| remove_listed(directory.as_fd()) == Ok(true));
         }
         let _ = sys::remove_directory(self.parent, &self.name);
     }

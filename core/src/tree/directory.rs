@@ -15,7 +15,7 @@ use crate::error::{Context, ErrorKind, Name, Op, Result};
 use crate::file::{Filesystem, Kind, describe};
 use crate::metadata::{OnError, Transfer};
 use crate::options::{Preserve, SyncMode};
-use crate::publish::Obstacle;
+use crate::publish::creation_error;
 use crate::sys::{self, DIRECTORY, Errno, Identity, Node, OFlags, Status};
 
 pub(super) struct Handles {
@@ -122,11 +122,8 @@ pub(super) fn make_or_open(
     let mode = if tree.keep.keeps(Preserve::MODE) { 0o700 } else { 0o777 };
     let is_new = match sys::make_directory(parent, leaf, mode) {
         Err(Errno::EXIST) => may_reuse().map(|()| false)?,
-        Err(errno @ Errno::PERM) => {
-            let obstacle = sys::status(parent).ok().as_ref().and_then(Obstacle::to_creating);
-            return Err(obstacle.map_or(name.failed(Op::Create, errno), |it| it.error(name)));
-        }
-        result => result.map(|()| true).during(Op::Create, name)?,
+        Err(errno) => return Err(creation_error(parent, name, errno)),
+        Ok(()) => true,
     };
     match sys::open(parent, leaf, DIRECTORY | OFlags::NOFOLLOW) {
         Err(Errno::NOTDIR | Errno::LOOP) if !tree.options.overwrite => {

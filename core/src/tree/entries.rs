@@ -16,7 +16,7 @@ use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::file::File;
 use crate::metadata::{Accepted, Metadata, OnError, Transfer, may_drop_metadata};
 use crate::options::{EntryKind, Preserve};
-use crate::publish::{Obstacle, Provisional};
+use crate::publish::{Obstacle, Provisional, creation_error};
 use crate::sys::{self, Errno, Identity, Listed, Node, OFlags, Status};
 
 /// What a new file in one directory is like, so that the next need not be asked.
@@ -105,10 +105,11 @@ impl<'a> Place<'a, '_> {
         mut make: impl FnMut(&OsStr) -> sys::Result<T>,
     ) -> Result<sys::Result<(T, Provisional<'a>)>> {
         let home = &self.directory.copy.status;
-        let refuse = |it: Option<Obstacle>| it.map_or(Ok(()), |it| Err(it.error(self.to)));
-        refuse(Obstacle::to_creating(home))?;
         match make(self.leaf) {
             Err(Errno::EXIST) => {}
+            Err(errno) if home.is_immutable => {
+                return Err(creation_error(self.copy, self.to, errno));
+            }
             made => return Ok(made.map(|made| (made, Provisional::new(self.copy, self.leaf)))),
         }
         collisions::check(self.caller, self.directory, self.handles, self.leaf, self.to)?;
@@ -123,7 +124,9 @@ impl<'a> Place<'a, '_> {
                 .refused(Op::Create, ErrorKind::WrongType, cause)
                 .with_errno(Errno::ISDIR));
         }
-        refuse(old.ok().and_then(|old| Obstacle::to_replacing(&old, home)))?;
+        if let Some(obstacle) = old.ok().and_then(|old| Obstacle::to_replacing(&old, home)) {
+            return Err(obstacle.error(self.to));
+        }
         Ok(Provisional::hidden(self.copy, make))
     }
 

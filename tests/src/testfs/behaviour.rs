@@ -42,6 +42,19 @@ pub struct Behaviour {
     /// Accept writes, drop them, and say so only at this request.
     #[arg(long, value_enum)]
     pub(super) lose_writes_until: Option<LateError>,
+    /// Store each name in lower case, with "e" and a combining acute as "é", and without trailing
+    /// dots.
+    #[arg(long)]
+    pub(super) fold_names: bool,
+    /// Refuse to make a name of more bytes than this. Looking one up only finds nothing.
+    #[arg(long, default_value_t = 255)]
+    pub(super) longest_name: usize,
+    /// Set a file's times to now when a descriptor that may write it is closed.
+    #[arg(long)]
+    pub(super) stamp_at_close: bool,
+    /// Accept changes of this metadata, and do not make them.
+    #[arg(long, value_enum, value_delimiter = ',')]
+    pub(super) ignore: Vec<Attribute>,
     /// Features that are missing.
     #[arg(long, value_enum, value_delimiter = ',')]
     pub(super) without: Vec<Feature>,
@@ -93,6 +106,14 @@ pub(super) enum Offload {
 pub(super) enum LateError {
     Close,
     Fsync,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub(super) enum Attribute {
+    Mode,
+    Owner,
+    Times,
+    Xattrs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]

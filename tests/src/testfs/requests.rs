@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::fs::{self, File, Metadata, Permissions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, DirEntryExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use fuser::{
@@ -16,7 +16,8 @@ use fuser::{
 use rustix::fs::{AtFlags, CWD, FallocateFlags, Mode, OFlags, Timespec, Timestamps};
 
 use super::Server;
-use super::behaviour::{Feature, LateError};
+use super::behaviour::{Attribute, Feature, LateError};
+use super::contents::fail;
 use super::nodes::path_of;
 
 /// Attributes are cached, as on a network mount. Names are not, so that a test may change the
@@ -52,6 +53,31 @@ impl Server {
     fn attributes(&self, metadata: &Metadata) -> FileAttr {
         let real = FileAttr::try_from(metadata).expect("a kind of file that FUSE knows");
         FileAttr { blocks: if self.behaviour.no_blocks { 0 } else { real.blocks }, ..real }
+    }
+
+    fn child(&self, parent: INodeNo, name: &OsStr) -> PathBuf {
+        match name.to_str().filter(|_| self.behaviour.fold_names) {
+            Some(name) => {
+                let folded = name.to_lowercase().replace("e\u{301}", "é");
+                self.nodes.child(parent, folded.trim_end_matches('.').as_ref())
+            }
+            None => self.nodes.child(parent, name),
+        }
+    }
+
+    fn check_length(&self, name: &OsStr) -> io::Result<()> {
+        if name.len() > self.behaviour.longest_name { fail(libc::ENAMETOOLONG) } else { Ok(()) }
+    }
+
+    fn keeps(&self, attribute: Attribute) -> bool {
+        !self.behaviour.ignore.contains(&attribute)
+    }
+
+    fn stamp(&self, file: &File) -> io::Result<()> {
+        if self.behaviour.stamp_at_close && rustix::fs::fcntl_getfl(file)?.contains(OFlags::RDWR) {
+            file.set_modified(SystemTime::now())?;
+        }
+        Ok(())
     }
 
     /// Answers with the entry at `path`, once `make` has made it.
@@ -108,7 +134,7 @@ impl Server {
 impl Filesystem for Server {
     fn lookup(&self, _: &Request, parent: INodeNo, name: &OsStr, reply: ReplyEntry) {
         self.receive("lookup");
-        self.entry(&self.nodes.child(parent, name), |_| Ok(()), reply);
+        self.entry(&self.child(parent, name), |_| Ok(()), reply);
     }
 
     fn forget(&self, _: &Request, node: INodeNo, lookups: u64) {
@@ -134,18 +160,27 @@ impl Filesystem for Server {
             if let Some(size) = size {
                 File::options().write(true).open(&path)?.set_len(size)?;
             }
-            if uid.or(gid).is_some() {
+            if uid.or(gid).is_some() && self.keeps(Attribute::Owner) {
                 std::os::unix::fs::chown(&path, uid, gid)?;
             }
-            if let Some(mode) = mode {
+            if let Some(mode) = mode.filter(|_| self.keeps(Attribute::Mode)) {
                 fs::set_permissions(&path, Permissions::from_mode(mode))?;
             }
             let (last_access, last_modification) = (timespec(atime), timespec(mtime));
             let times = Timestamps { last_access, last_modification };
-            rustix::fs::utimensat(CWD, &path, &times, AtFlags::empty())?;
+            if self.keeps(Attribute::Times) {
+                rustix::fs::utimensat(CWD, &path, &times, AtFlags::empty())?;
+            }
             fs::metadata(&path)
         };
         answer!(reply, change(), now => reply.attr(&ATTRIBUTES_LAST, &self.attributes(&now)));
+    }
+
+    fn setxattr(
+        &self, _: &Request, _: INodeNo, _: &OsStr, _: &[u8], _: i32, _: u32,
+        reply: ReplyEmpty,
+    ) {
+        answer!(reply, if self.keeps(Attribute::Xattrs) { fail(libc::ENOSYS) } else { Ok(()) });
     }
 
     fn readlink(&self, _: &Request, node: INodeNo, reply: ReplyData) {
@@ -161,7 +196,7 @@ impl Filesystem for Server {
     ) {
         self.receive("mkdir");
         let make = |path: &Path| fs::DirBuilder::new().mode(mode).create(path);
-        self.entry(&self.nodes.child(parent, name), make, reply);
+        self.entry(&self.child(parent, name), make, reply);
     }
 
     fn symlink(
@@ -170,7 +205,7 @@ impl Filesystem for Server {
     ) {
         self.receive("symlink");
         let make = |path: &Path| std::os::unix::fs::symlink(target, path);
-        self.entry(&self.nodes.child(parent, name), make, reply);
+        self.entry(&self.child(parent, name), make, reply);
     }
 
     fn link(&self, _: &Request, node: INodeNo, parent: INodeNo, name: &OsStr, reply: ReplyEntry) {
@@ -179,17 +214,17 @@ impl Filesystem for Server {
             self.behaviour.require(Feature::Link, libc::EPERM)?;
             Ok(rustix::fs::linkat(CWD, self.nodes.path(node), CWD, path, AtFlags::SYMLINK_FOLLOW)?)
         };
-        self.entry(&self.nodes.child(parent, name), make, reply);
+        self.entry(&self.child(parent, name), make, reply);
     }
 
     fn unlink(&self, _: &Request, parent: INodeNo, name: &OsStr, reply: ReplyEmpty) {
         self.receive("unlink");
-        answer!(reply, fs::remove_file(self.nodes.child(parent, name)));
+        answer!(reply, fs::remove_file(self.child(parent, name)));
     }
 
     fn rmdir(&self, _: &Request, parent: INodeNo, name: &OsStr, reply: ReplyEmpty) {
         self.receive("rmdir");
-        answer!(reply, fs::remove_dir(self.nodes.child(parent, name)));
+        answer!(reply, fs::remove_dir(self.child(parent, name)));
     }
 
     fn rename(
@@ -197,9 +232,10 @@ impl Filesystem for Server {
         flags: RenameFlags, _: Option<Owner>, reply: ReplyEmpty,
     ) {
         self.receive("rename");
-        let (from, to) = (self.nodes.child(parent, name), self.nodes.child(new_parent, new_name));
+        let (from, to) = (self.child(parent, name), self.child(new_parent, new_name));
         let flags = rustix::fs::RenameFlags::from_bits_retain(flags.bits());
         let rename = || -> io::Result<()> {
+            self.check_length(new_name)?;
             if !flags.is_empty() {
                 self.behaviour.require(Feature::Noreplace, libc::EINVAL)?;
             }
@@ -220,7 +256,8 @@ impl Filesystem for Server {
         _: Owner, reply: ReplyCreate,
     ) {
         self.receive("create");
-        self.created(self.open_file(&self.nodes.child(parent, name), flags, mode), reply);
+        let open = |()| self.open_file(&self.child(parent, name), flags, mode);
+        self.created(self.check_length(name).and_then(open), reply);
     }
 
     fn tmpfile(
@@ -280,7 +317,8 @@ impl Filesystem for Server {
 
     fn flush(&self, _: &Request, _: INodeNo, handle: FileHandle, _: LockOwner, reply: ReplyEmpty) {
         self.receive("flush");
-        answer!(reply, self.confess(&self.nodes.file(handle), LateError::Close));
+        let file = self.nodes.file(handle);
+        answer!(reply, self.stamp(&file).and_then(|()| self.confess(&file, LateError::Close)));
     }
 
     fn fsync(&self, _: &Request, _: INodeNo, handle: FileHandle, _: bool, reply: ReplyEmpty) {

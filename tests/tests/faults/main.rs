@@ -14,10 +14,13 @@ mod support;
 mod verdict;
 
 mod changing_sources;
+mod dropped_metadata;
 mod failing_calls;
 mod interruptions;
 mod lies;
 mod load;
 mod lost_writes;
 mod missing_calls;
+mod names;
 mod network;
+mod tree_costs;

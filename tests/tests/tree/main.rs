@@ -3,6 +3,7 @@
 mod control;
 mod entries;
 mod metadata;
+mod obstacles;
 mod options;
 mod overwrite;
 mod properties;

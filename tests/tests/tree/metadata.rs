@@ -178,3 +178,49 @@ fn an_owner_that_was_asked_for_by_name_must_be_kept() {
     let result = as_user(|| trees.try_copy(defaults().preserve(Preserve::OWNER)));
     assert_eq!(assert_fails(result, ErrorKind::PermissionDenied).operation(), "chown");
 }
+
+#[test]
+fn owners_without_an_id_are_not_taken_for_the_same() {
+    if let Some(directory) = rerun_message() {
+        let trees = Trees::new(directory, &[]);
+        assert_eq!(trees.copy(defaults()).metadata_skipped, 2);
+        let strict = Trees { copy: trees.copy.with_extension("strict"), ..trees };
+        let error = strict.try_copy(defaults().preserve(Preserve::OWNER)).unwrap_err();
+        return assert_eq!(error.operation(), "chown");
+    }
+    let fs = or_skip!(TMPFS.mount());
+    let trees = Trees::new(&fs, &["program"]);
+    let program = trees.source.join("program");
+    chown(&program, Some(65534), Some(65534)).unwrap();
+    set_mode(&program, 0o6755);
+    // Where every id is mapped, the one that stands in for the others is an owner like any other.
+    trees.assert_copies(defaults().preserve(Preserve::ALL));
+    trees.clear();
+    try_run(&mut rerun("unshare --user", fs.to_str().unwrap())).unwrap();
+    assert_eq!(mode_of(trees.copy.join("program")), 0o755);
+}
+
+#[test]
+fn setgid_that_the_kernel_drops_is_not_taken_for_kept() {
+    let fs = or_skip!(EXT4.mount());
+    let trees = Trees::new(&fs, &["program"]);
+    for (path, mode) in [(&*trees.source.join("program"), 0o2755), (&*fs, 0o2777)] {
+        chown(path, None, Some(88)).unwrap();
+        set_mode(path, mode);
+    }
+    let result = as_user(|| trees.try_copy(defaults().preserve(Preserve::MODE)));
+    assert_eq!(assert_fails(result, ErrorKind::Unsupported).operation(), "chmod");
+}
+
+#[test]
+fn only_preserve_all_demands_a_device_node() {
+    let fs = or_skip!(TMPFS.mount());
+    let trees = Trees::new(&fs, &[]);
+    make_node(trees.source.join("null"), rustix::fs::FileType::CharacterDevice, (1, 3));
+    for preserve in [Preserve::NONE, Preserve::MODE | Preserve::TIMES] {
+        assert_eq!(as_user(|| trees.copy(defaults().preserve(preserve))).skipped, 1);
+        trees.clear();
+    }
+    let result = as_user(|| trees.try_copy(defaults().preserve(Preserve::ALL)));
+    assert_eq!(assert_fails(result, ErrorKind::PermissionDenied).entry(), Some("null".as_ref()));
+}

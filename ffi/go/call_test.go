@@ -226,7 +226,7 @@ func TestAContextThatEndsAfterTheCallBeganStopsIt(t *testing.T) {
 	for _, err := range []error{
 		only(Extents(late(), source, nil)),
 		only(WriteMap(late(), source, io.Discard, nil)),
-		only(RangesFromBitmap(late(), []byte{1}, Page, false)),
+		only(RangesFromBitmap(late(), make([]byte, 64<<20), Page, false)),
 		only(CopyRanges(late(), dir.Open("source", os.O_RDONLY), dir.Open("base", os.O_RDWR), ranges, nil)),
 		only(MergeInPlace(late(), dir.Path("base"), []Diff{{Path: source, Ranges: ranges, HasRanges: true}}, nil)),
 	} {

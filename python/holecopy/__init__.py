@@ -7,6 +7,8 @@ Every job releases the GIL, answers Ctrl-C, and returns a report or raises an `E
 `holecopy.shutil` stands in for the standard module, and `holecopy.aio` serves asyncio.
 """
 
+# The extension calls these two. By then the process may no longer be able to read them.
+from holecopy import _files, _lists  # noqa: F401
 from holecopy._errors import Error, InvalidArgumentError
 from holecopy._native import (
     CancelToken,

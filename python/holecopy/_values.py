@@ -10,10 +10,6 @@ from typing import Any, Literal, NamedTuple, Union
 AnyPath = Union[str, bytes, "os.PathLike[str]", "os.PathLike[bytes]"]
 
 
-def let_threads_run() -> None:
-    """Entering any Python function hands the GIL to a thread that has asked for it."""
-
-
 class Range(NamedTuple):
     """Bytes to take from one place and put in another. A plain tuple of three will do as well."""
 

@@ -4,7 +4,7 @@
 //! other threads run.
 
 use holecopy::{CancelToken, Diff, Range};
-use pyo3::exceptions::PyTypeError;
+use pyo3::exceptions::{PyMemoryError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyFrozenSet, PyList, PySet};
 
@@ -19,7 +19,7 @@ fn pause(py: Python<'_>, index: usize) -> PyResult<bool> {
     py.check_signals()?;
     let has_ended = index % BATCH == BATCH - 1;
     if has_ended {
-        python!(py, "_values", "let_threads_run")?.call0()?;
+        python!(py, "_lists", "let_threads_run")?.call0()?;
     }
     Ok(has_ended)
 }
@@ -84,9 +84,13 @@ fn diff(value: &Object<'_>, cancel: &CancelToken) -> PyResult<Diff> {
 /// A list of `holecopy.Range`.
 pub fn of_ranges<'py>(py: Python<'py>, ranges: &[Range]) -> PyResult<Bound<'py, PyList>> {
     let (class, list) = (python!(py, "_values", "Range")?, PyList::empty(py));
-    for (index, it) in ranges.iter().enumerate() {
+    let filled = ranges.iter().enumerate().try_for_each(|(index, it)| {
         list.append(value(class, [it.source_offset, it.destination_offset, it.length])?)?;
-        pause(py, index)?;
+        pause(py, index).map(drop)
+    });
+    if filled.as_ref().is_err_and(|error| !error.is_instance_of::<PyMemoryError>(py)) {
+        // If this fails, the list is freed here.
+        let _ = python!(py, "_lists", "discard").and_then(|discard| discard.call1((&list,)));
     }
-    Ok(list)
+    filled.map(|()| list)
 }

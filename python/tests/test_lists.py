@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import operator
 import signal
+import sys
 import threading
 
 import pytest
@@ -96,3 +97,29 @@ def test_signal_handlers_run_while_ranges_are_made(convert):
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, previous)
     assert len(calls) > 5
+
+
+def test_an_interrupted_list_is_freed_by_another_thread(monkeypatch):
+    freed_by, done = [], threading.Event()
+
+    def interrupt(*_):
+        if sys.getallocatedblocks() > before + 1_000_000:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+            raise KeyboardInterrupt
+
+    def run(thread, original=threading.Thread.run):
+        held = sys.getallocatedblocks()
+        original(thread)
+        freed_by.append(held - sys.getallocatedblocks())
+        done.set()
+
+    monkeypatch.setattr(threading.Thread, "run", run)
+    before, previous = sys.getallocatedblocks(), signal.signal(signal.SIGVTALRM, interrupt)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0.005, 0.005)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            holecopy.ranges_from_bitmap(b"U" * (1 << 19), PAGE)
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, previous)
+    assert done.wait(30) and freed_by[0] > 900_000

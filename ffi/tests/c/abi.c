@@ -207,7 +207,7 @@ TEST(unknown_values_and_bits_are_refused_by_name) {
     ALL_REFUSE(preserve, HOLECOPY_PRESERVE_HARDLINKS << 1);
     ALL_REFUSE(preserve, HOLECOPY_PRESERVE_NONE | HOLECOPY_PRESERVE_MODE);
     ALL_REFUSE(overwrite, 2);
-    REFUSES(copy_with, COPY, sparse, HOLECOPY_SPARSE_NEVER + 1);
+    REFUSES(copy_with, COPY, sparse, HOLECOPY_SPARSE_KEEP + 1);
     REFUSES(copy_with, COPY, holes, HOLECOPY_HOLES_IGNORE + 1);
     REFUSES(copy_with, COPY, allow_changes, 256);
     REFUSES(copy_with, COPY, has_mode, 2);

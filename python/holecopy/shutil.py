@@ -16,27 +16,39 @@ import shutil as _standard
 import stat
 import sys
 from collections.abc import Callable, Iterable
-from shutil import Error, SameFileError, SpecialFileError, ignore_patterns
+from shutil import __all__ as __all__  # type: ignore[attr-defined,unused-ignore]
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import holecopy
 from holecopy._copytree import TreeCopy
 
 if TYPE_CHECKING:
-    from holecopy._values import AnyPath
+    # At run time, `__getattr__` gives these.
+    from shutil import (  # noqa: F401
+        Error,
+        ExecError,
+        SameFileError,
+        SpecialFileError,
+        chown,
+        copyfileobj,
+        copymode,
+        copystat,
+        disk_usage,
+        get_archive_formats,
+        get_terminal_size,
+        get_unpack_formats,
+        ignore_patterns,
+        make_archive,
+        register_archive_format,
+        register_unpack_format,
+        rmtree,
+        unpack_archive,
+        unregister_archive_format,
+        unregister_unpack_format,
+        which,
+    )
 
-__all__ = [
-    "Error",
-    "SameFileError",
-    "SpecialFileError",
-    "copy",
-    "copy2",
-    "copyfile",
-    "copytree",
-    "ignore_patterns",
-    "move",
-]
-__all__ += [name for name in _standard.__all__ if name not in __all__]
+    from holecopy._values import AnyPath
 
 # Taken now, because a program may go on to put this module's functions in their place.
 _ORIGINAL: dict[str, Callable[..., Any]] = {

@@ -4,14 +4,19 @@
 use crate::error::{Error, Name, Result};
 use crate::extent::Bounds;
 use crate::options::MergeOptions;
-use crate::plan::{Layers, Origin, Windows, granules, over, padding};
+use crate::plan::{Layer, Layers, Origin, Windows, granules, over, padding};
 use crate::range::{LONGEST_FILE, Range, check_ranges};
 pub use crate::sys::seam::{Fault, with};
 
 /// Reads a map file for a base of this length, or of any.
 pub fn read_map(text: &[u8], base_length: Option<u64>) -> Result<Vec<Range>> {
-    let bounds = Bounds { base_length, diff_length: u64::MAX };
-    crate::extent::read_map(text, Name::Role("the map"), bounds)
+    let bounds = Bounds {
+        base_length: base_length.unwrap_or(0),
+        allows_resize: base_length.is_none(),
+        diff_length: u64::MAX,
+        looks_like_qcow2: false,
+    };
+    crate::extent::read_map(text, Name::Role("the map"), bounds).map(|map| map.data)
 }
 
 /// The pieces of the windows that a merge would write, each with its input. The base is 0.
@@ -21,11 +26,11 @@ pub fn plan(
     granule: Option<u64>,
 ) -> Result<Vec<(usize, Range)>> {
     MergeOptions { granule, ..MergeOptions::new() }.check_for_new_file()?;
-    let layers: Vec<_> = layers.iter().map(Vec::as_slice).collect();
     layers
         .iter()
         .try_for_each(|it| check_ranges(it, LONGEST_FILE))
         .map_err(Error::invalid_argument)?;
+    let layers: Vec<_> = layers.iter().enumerate().map(|(n, it)| Layer::of_diff(n, it)).collect();
     let layers = Layers(&layers);
     if length > LONGEST_FILE || layers.end() > length {
         return Err(Error::invalid_argument("the ranges do not fit the base"));

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::error::{Error, Result};
+use rustix::io::Errno;
+
+use crate::error::{Error, ErrorKind, Op, Result};
 
 /// The unit in which zeros become holes, and to which a diff's map must be exact.
 pub(crate) const PAGE: u64 = 4096;
@@ -107,6 +109,16 @@ impl Diff {
     }
 }
 
+/// Adds to a list whose size the input decides. Running out of memory is an error, not an abort.
+pub(crate) fn try_push<T>(list: &mut Vec<T>, item: T) -> Result<()> {
+    if list.try_reserve(1).is_err() {
+        let cause = format!("there is no memory for more than {} ranges", list.len());
+        return Err(Error::bare(Op::Map, ErrorKind::Io, cause).with_errno(Errno::NOMEM));
+    }
+    list.push(item);
+    Ok(())
+}
+
 /// Says what is wrong with a caller's list. After this, no sum of an offset and a length overflows.
 pub(crate) fn check_ranges(ranges: &[Range], source_length: u64) -> Result<(), String> {
     let mut reached = 0;
@@ -164,7 +176,10 @@ pub fn ranges_from_bitmap(bitmap: &[u8], page_size: u64, packed: bool) -> Result
             let at = page * page_size;
             match ranges.last_mut() {
                 Some(last) if last.destination_end() == at => last.length += page_size,
-                _ => ranges.push(Range::new(if packed { dirty_bytes } else { at }, at, page_size)),
+                _ => {
+                    let from = if packed { dirty_bytes } else { at };
+                    try_push(&mut ranges, Range::new(from, at, page_size))?;
+                }
             }
             dirty_bytes += page_size;
         }

@@ -7,14 +7,16 @@ mod disk;
 mod list;
 mod map_reader;
 mod map_writer;
+mod saved;
 mod seeks;
 mod survey;
 mod walk;
 
 pub(crate) use disk::owns_every_block;
 pub use list::{Extents, FileRef, extents, extents_with};
-pub(crate) use map_reader::{Bounds, read_map};
+pub(crate) use map_reader::read_map;
 pub use map_writer::{MapSummary, write_map};
+pub(crate) use saved::{Bounds, SavedMap};
 pub use survey::Accuracy;
 pub(crate) use survey::{Leeway, Objection, Survey};
 pub(crate) use walk::{Walk, with_walk};

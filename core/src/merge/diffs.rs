@@ -8,17 +8,20 @@ use std::path::Path;
 use crate::control::{Control, NAP, Phase};
 use crate::engine::Job;
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
-use crate::extent::{Bounds, Leeway, Objection, Survey, read_map};
+use crate::extent::{Bounds, Leeway, Objection, SavedMap, Survey, read_map};
 use crate::file::File;
 use crate::options::MergeOptions;
-use crate::plan::Layers;
-use crate::range::{Diff, Range, check_ranges};
+use crate::plan::{Layer, Origin};
+use crate::range::{Diff, Range, check_ranges, try_push};
 use crate::sys::{self, OFlags};
 
 pub(super) struct Diffs<'a> {
     given: &'a [Diff],
     pub files: Vec<File<'a>>,
+    /// For each diff, the bytes to take from it.
     ranges: Vec<Cow<'a, [Range]>>,
+    /// For each diff, the bytes that its map file clears.
+    zeros: Vec<Vec<Range>>,
 }
 
 impl<'a> Diffs<'a> {
@@ -36,7 +39,8 @@ impl<'a> Diffs<'a> {
             ));
         }
         let files = given.iter().map(|diff| File::open(&diff.path, OFlags::RDONLY));
-        Ok(Self { given, files: files.collect::<Result<_>>()?, ranges: Vec::new() })
+        let files = files.collect::<Result<_>>()?;
+        Ok(Self { given, files, ranges: Vec::new(), zeros: Vec::new() })
     }
 
     pub(super) fn map(
@@ -46,30 +50,43 @@ impl<'a> Diffs<'a> {
         options: &MergeOptions<'_>,
     ) -> Result<()> {
         job.control.enter(Phase::Map)?;
-        let base_length = (!options.allow_resize).then_some(base.status.length);
         let leeway =
             Leeway { trusts_seeks: options.trust_diff_map, allows_dense: options.allow_dense_diff };
         for (diff, file) in self.given.iter().zip(&self.files) {
-            let bounds = Bounds { base_length, diff_length: file.status.length };
-            self.ranges.push(match (&diff.ranges, &diff.map_file) {
-                (Some(ranges), _) => Cow::Borrowed(checked(file, ranges, bounds)?),
-                (_, Some(map_file)) => Cow::Owned(saved(map_file, bounds, &job.control)?),
-                _ => Cow::Owned(discovered(file, bounds, leeway, &job.control)?),
-            });
+            let bounds = Bounds {
+                base_length: base.status.length,
+                allows_resize: options.allow_resize,
+                diff_length: file.status.length,
+                looks_like_qcow2: false,
+            };
+            let (ranges, zeros) = match (&diff.ranges, &diff.map_file) {
+                (Some(ranges), _) => (checked(file, ranges, bounds)?.into(), Vec::new()),
+                (_, Some(path)) => {
+                    let map = saved(path, file, bounds, &job.control)?;
+                    (map.data.into(), map.zeros)
+                }
+                _ => (discovered(file, bounds, leeway, &job.control)?.into(), Vec::new()),
+            };
+            self.ranges.push(ranges);
+            self.zeros.push(zeros);
         }
         Ok(())
     }
 
-    pub(super) fn layers(&self) -> Vec<&[Range]> {
-        self.ranges.iter().map(AsRef::as_ref).collect()
+    pub(super) fn layers(&self) -> Vec<Layer<'_>> {
+        let both = |index: usize| {
+            let zeros = Layer { origin: Origin::Zeros, ranges: &self.zeros[index] };
+            [Layer::of_diff(index, &self.ranges[index]), zeros]
+        };
+        (0..self.ranges.len()).flat_map(both).filter(|it| !it.ranges.is_empty()).collect()
     }
 }
 
 fn checked<'a>(file: &File<'_>, ranges: &'a [Range], bounds: Bounds) -> Result<&'a [Range]> {
     check_ranges(ranges, bounds.diff_length)
         .map_err(|cause| file.name.refused(Op::Merge, ErrorKind::InvalidArgument, cause))?;
-    match (Layers(&[ranges]).end(), bounds.base_length) {
-        (end, Some(length)) if end > length => {
+    match (Layer::of_diff(0, ranges).end(), bounds.base_length) {
+        (end, length) if end > length && !bounds.allows_resize => {
             let cause = format!(
                 "its ranges reach to {end}, but the base has {length} bytes; set allow_resize to \
                  extend the base"
@@ -80,7 +97,7 @@ fn checked<'a>(file: &File<'_>, ranges: &'a [Range], bounds: Bounds) -> Result<&
     }
 }
 
-fn saved(path: &Path, bounds: Bounds, control: &Control<'_>) -> Result<Vec<Range>> {
+fn saved(path: &Path, diff: &File<'_>, bounds: Bounds, control: &Control<'_>) -> Result<SavedMap> {
     struct Stream<'a>(BorrowedFd<'a>, Name<'a>, &'a Control<'a>);
 
     impl io::Read for Stream<'_> {
@@ -102,7 +119,23 @@ fn saved(path: &Path, bounds: Bounds, control: &Control<'_>) -> Result<Vec<Range
     let name = Name::Path(path);
     let fd =
         sys::open_promptly(sys::CWD, path.as_os_str(), OFlags::RDONLY).during(Op::Open, name)?;
-    read_map(Stream(fd.as_fd(), name, control), name, bounds)
+    let read = |offset: u64, length: u64| {
+        let mut bytes = vec![0; length.min(bounds.diff_length.saturating_sub(offset)) as usize];
+        diff.read_exactly(&mut bytes, offset).map(|()| bytes)
+    };
+    let bounds = Bounds { looks_like_qcow2: read(0, 4)? == b"QFI\xfb", ..bounds };
+    let map = read_map(Stream(fd.as_fd(), name, control), name, bounds)?;
+    match map.rounding {
+        Some(rounding) if !sys::is_zero(&read(rounding.offset, rounding.length)?) => {
+            let cause = format!(
+                "it has data past the end of the base, which has {} bytes; the map was made for \
+                 another file, unless allow_resize is meant",
+                bounds.base_length
+            );
+            Err(name.refused(Op::ReadMap, ErrorKind::LengthMismatch, cause))
+        }
+        _ => Ok(map),
+    }
 }
 
 fn discovered(
@@ -111,10 +144,10 @@ fn discovered(
     leeway: Leeway,
     control: &Control<'_>,
 ) -> Result<Vec<Range>> {
-    if let Some(length) = bounds.base_length.filter(|length| *length != bounds.diff_length) {
+    if bounds.base_length != bounds.diff_length && !bounds.allows_resize {
         let cause = format!(
-            "it has {} bytes, but the base has {length}; set allow_resize if that is meant",
-            bounds.diff_length
+            "it has {} bytes, but the base has {}; set allow_resize if that is meant",
+            bounds.diff_length, bounds.base_length
         );
         return Err(file.name.refused(Op::Merge, ErrorKind::LengthMismatch, cause));
     }
@@ -126,7 +159,7 @@ fn discovered(
     let mut ranges = Vec::new();
     while let Some(extent) = run {
         control.checkpoint()?;
-        ranges.push(extent.into());
+        try_push(&mut ranges, extent.into())?;
         run = survey.next(file, file.name)?;
     }
     // A map that was taken while the diff was written must not be acted on.

@@ -8,7 +8,9 @@ use crate::error::Result;
 use crate::extent::with_walk;
 use crate::file::File;
 use crate::options::{Holes, MergeOptions, Strategy};
-use crate::plan::{Census, Cost, FIRST, Layers, Origin, Piece, Rules, granules, over, padding};
+use crate::plan::{
+    Census, Cost, FIRST, Layer, Layers, Origin, Piece, Rules, granules, over, padding,
+};
 use crate::report::MergeReport;
 
 /// With more layers than this, a second descriptor for each would be too many.
@@ -33,7 +35,7 @@ impl<'a> Merge<'a> {
         job: &'a Job<'a>,
         base: &'a File<'a>,
         diffs: &'a [File<'a>],
-        layers: &'a [&'a [crate::Range]],
+        layers: &'a [Layer<'a>],
         options: &MergeOptions<'_>,
         planned: &'a Planned,
     ) -> Self {

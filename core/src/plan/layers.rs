@@ -7,9 +7,28 @@ use std::iter;
 use super::{FIRST, Origin, Piece};
 use crate::range::{Extent, Range};
 
-/// The ranges of each diff, oldest first. Within a diff they are sorted and disjoint.
+/// Ranges that are sorted and disjoint, and where their bytes come from.
 #[derive(Clone, Copy)]
-pub(crate) struct Layers<'a>(pub &'a [&'a [Range]]);
+pub(crate) struct Layer<'a> {
+    pub origin: Origin,
+    pub ranges: &'a [Range],
+}
+
+impl<'a> Layer<'a> {
+    /// The ranges of the diff with this index, counted from 0.
+    pub(crate) fn of_diff(index: usize, ranges: &'a [Range]) -> Self {
+        Self { origin: Origin::Input(index + 1), ranges }
+    }
+
+    /// Where the last byte ends.
+    pub(crate) fn end(&self) -> u64 {
+        self.ranges.iter().rfind(|range| range.length > 0).map_or(0, Range::destination_end)
+    }
+}
+
+/// The changes of a merge, oldest first.
+#[derive(Clone, Copy)]
+pub(crate) struct Layers<'a>(pub &'a [Layer<'a>]);
 
 impl<'a> Layers<'a> {
     /// Each changed byte once, from the newest diff that has it.
@@ -31,14 +50,13 @@ impl<'a> Layers<'a> {
 
     /// Where the last changed byte ends.
     pub(crate) fn end(self) -> u64 {
-        let last = |layer: &&[Range]| layer.iter().rfind(|range| range.length > 0).copied();
-        self.0.iter().filter_map(last).map(|range| range.destination_end()).max().unwrap_or(0)
+        self.0.iter().map(Layer::end).max().unwrap_or(0)
     }
 }
 
 /// One pass from the start of the file to its end, at a cost of log(layers) for each range.
 struct Sweep<'a> {
-    left: Vec<&'a [Range]>,
+    left: Vec<Layer<'a>>,
     at: u64,
     /// The layers whose next range has not begun, by its start.
     waiting: BinaryHeap<Reverse<(u64, usize)>>,
@@ -49,9 +67,9 @@ struct Sweep<'a> {
 impl Sweep<'_> {
     fn queue(&mut self, layer: usize) {
         let is_over = |range: &&Range| range.length == 0 || range.destination_end() <= self.at;
-        let over = self.left[layer].iter().take_while(is_over).count();
-        self.left[layer] = &self.left[layer][over..];
-        if let Some(range) = self.left[layer].first() {
+        let ranges = &mut self.left[layer].ranges;
+        *ranges = &ranges[ranges.iter().take_while(is_over).count()..];
+        if let Some(range) = ranges.first() {
             self.waiting.push(Reverse((range.destination_offset, layer)));
         }
     }
@@ -67,7 +85,7 @@ impl Iterator for Sweep<'_> {
                 self.waiting.pop();
                 self.begun.push(layer);
             } else if let Some(&layer) = self.begun.peek() {
-                let whole = Piece::new(Origin::Input(layer + 1), self.left[layer][0]);
+                let whole = Piece::new(self.left[layer].origin, self.left[layer].ranges[0]);
                 if whole.end() > self.at {
                     let end = upcoming.map_or(whole.end(), |(start, _)| start.min(whole.end()));
                     return Some(whole.part(std::mem::replace(&mut self.at, end), end));
@@ -164,13 +182,13 @@ mod tests {
         for _ in 0..2000 {
             let diffs: Vec<_> =
                 (0..random.usize(0..6)).map(|_| random_layer(&mut random)).collect();
-            let diffs: Vec<_> = diffs.iter().map(Vec::as_slice).collect();
+            let diffs: Vec<_> =
+                diffs.iter().enumerate().map(|(n, it)| Layer::of_diff(n, it)).collect();
             let (granule, base_length) = (random.u64(1..50), random.u64(0..=LENGTH));
 
             let mut expected = [None; LENGTH as usize];
-            for (index, diff) in diffs.iter().enumerate() {
-                let origin = Origin::Input(index + 1);
-                diff.iter().for_each(|range| paint(&mut expected, Piece::new(origin, *range)));
+            for Layer { origin, ranges } in &diffs {
+                ranges.iter().for_each(|range| paint(&mut expected, Piece::new(*origin, *range)));
             }
             for (number, cell) in (0..).zip(expected.chunks_mut(granule as usize)) {
                 if cell.iter().any(Option::is_some) {
@@ -191,7 +209,7 @@ mod tests {
                 at = piece.end();
                 paint(&mut planned, piece);
             }
-            assert_eq!(planned, expected, "{diffs:?}");
+            assert_eq!(planned, expected);
         }
     }
 }

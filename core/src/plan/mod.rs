@@ -4,7 +4,7 @@ mod layers;
 mod strategy;
 mod windows;
 
-pub(crate) use layers::{Layers, granules, over, padding};
+pub(crate) use layers::{Layer, Layers, granules, over, padding};
 pub(crate) use strategy::{Census, Cost, Rules};
 pub(crate) use windows::{Window, Windows};
 

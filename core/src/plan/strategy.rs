@@ -87,12 +87,14 @@ impl Rules {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::plan::Layer;
     use crate::range::Range;
 
     #[test]
     fn runs_of_two_layers_that_touch_count_once() {
         let (old, new) = ([Range::new(0, 0, 10), Range::new(0, 250, 10)], [Range::new(0, 5, 10)]);
-        let census = Census::take(Layers(&[&old, &new]), 100, 270);
+        let census =
+            Census::take(Layers(&[Layer::of_diff(0, &old), Layer::of_diff(1, &new)]), 100, 270);
         assert_eq!(census, Census { runs: 2, diff_bytes: 25, rounded_bytes: 170 });
     }
 

@@ -179,6 +179,31 @@ fn a_diff_with_no_hole_merges_unless_one_page_is_all_zero() {
 }
 
 #[test]
+fn a_dense_diff_gets_past_each_refusal_by_the_way_that_it_names() {
+    on_each(LOCAL, |fs| {
+        let (base, diff) = base_and_diff(fs, third_pages().inflated());
+        let error = assert_refused(&base, &[diff.diff()], defaults(), ErrorKind::InexactMap);
+        assert_mentions(&error, &["allow_dense_diff"]);
+        assert_always_merges(&base, &[diff.diff()], defaults().allow_dense_diff(true), &diff);
+
+        let save = |options| write_map(&diff, File::create(fs.join("map")).unwrap(), &options);
+        let error = assert_fails(save(MapOptions::new()), ErrorKind::InexactMap);
+        assert_mentions(&error, &["allow_dense_diff"]);
+        let summary = save(MapOptions::new().allow_dense_diff(true)).unwrap();
+        assert_eq!((summary.accuracy, summary.runs), (Accuracy::Exact, 1));
+        assert_always_merges(&base, &[diff.diff().map_file(fs.join("map"))], defaults(), &diff);
+    });
+}
+
+#[test]
+fn allow_dense_diff_does_not_vouch_for_a_mount_that_hides_holes() {
+    let fs = or_skip!(BINDFS.mount());
+    let (base, diff) = base_and_diff(&fs, third_pages());
+    let dense = defaults().allow_dense_diff(true);
+    assert_refused(&base, &[diff.diff()], dense, ErrorKind::InexactMap);
+}
+
+#[test]
 fn trust_diff_map_takes_the_seeks_of_an_unknown_filesystem() {
     let (fs, store) = (or_skip!(EXT4.mount()), or_skip!(EXT4.mount()));
     let base = Model::dense(LENGTH).create(fs.join("base"));

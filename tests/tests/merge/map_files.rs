@@ -88,6 +88,75 @@ fn the_map_of_a_qcow2_file_finds_its_clusters() {
 }
 
 #[test]
+fn a_qcow2_cluster_that_was_cleared_is_cleared_in_the_result() {
+    or_skip!(need_program("qemu-io"));
+    let fs = or_skip!(XFS.mount());
+    let base = Model::dense(MIB).create(fs.join("base"));
+    let image = Sample { path: fs.join("diff.qcow2"), model: Model::default() };
+    let sevens = [7; 64 << 10];
+    for (backing, cleared) in [
+        ("", (128 * KIB, 64 * KIB)),
+        // Every entry of this map is present, as in that of a raw file.
+        ("", (64 * KIB, MIB - 64 * KIB)),
+        ("-b empty -F raw", (512 * KIB, 128 * KIB)),
+    ] {
+        Model::new(MIB).create(fs.join("empty"));
+        run(&format!("qemu-img create -q -f qcow2 {backing}"), &[&image, &"1M"]);
+        let clear = format!("write -z {} {}", cleared.0, cleared.1);
+        run("qemu-io -c", &[&"write -P 7 0 64k", &"-c", &clear, &image]);
+        let diffs = with_map(&image, run("qemu-img map --output=json", &[&image]));
+        let expected = base.model.clone().bytes(0, &sevens).zeros(cleared.0, cleared.1);
+        assert_always_merges(&base, &diffs, defaults(), &expected);
+    }
+}
+
+#[test]
+fn a_guest_cannot_make_its_memory_pass_for_a_qcow2_file() {
+    let directory = scratch();
+    let (base, memory) = base_and_diff(&directory, Model::dense(3 * PAGE).bytes(0, b"QFI\xfb"));
+    let holes = list(&middle_page()).replace("false", r#"false, "present": true, "zero": true"#);
+    let expected = base.with_ranges(&memory, &[Range::new(PAGE, PAGE, PAGE)]);
+    assert_merges(&base, &with_map(&memory, holes), defaults(), &expected);
+}
+
+#[test]
+fn only_a_length_that_qemu_img_has_rounded_up_is_cut_back() {
+    let directory = scratch();
+    let (base, diff) = base_and_diff(&directory, Model::dense(16_000));
+    let rounded = list(&[entry(0, 4 * PAGE, true)]);
+    for options in [defaults(), defaults().allow_resize(true)] {
+        assert_always_merges(&base, &with_map(&diff, &rounded), options, &diff);
+    }
+
+    let longer = Model::dense(4 * PAGE).create(&diff);
+    assert_refused(&base, &with_map(&longer, &rounded), defaults(), ErrorKind::LengthMismatch);
+    assert_merges(&base, &with_map(&longer, &rounded), defaults().allow_resize(true), &longer);
+}
+
+#[test]
+fn a_diff_that_was_cut_by_less_than_a_sector_is_refused() {
+    let directory = scratch();
+    for base_length in [PAGE, 4 * PAGE, 8 * PAGE] {
+        let base = Model::dense(base_length).create(directory.path().join("base"));
+        let cut = Model::dense(16_000).create(directory.path().join("diff"));
+        let diffs = with_map(&cut, list(&[entry(0, PAGE, false), entry(PAGE, 3 * PAGE, true)]));
+        let resizing = defaults().allow_resize(true);
+        let error = assert_refused(&base, &diffs, resizing, ErrorKind::LengthMismatch);
+        assert_mentions(&error, &["entry 2", "16000"]);
+    }
+}
+
+#[test]
+fn the_first_entry_past_the_base_ends_the_reading() {
+    let directory = scratch();
+    let (base, diff) = base_and_diff(&directory, Model::dense(3 * PAGE));
+    let text = format!("[{}, {}, and no end", entry(0, 3 * PAGE, true), entry(3 * PAGE, 1, false));
+    let error =
+        assert_refused(&base, &with_map(&diff, text), defaults(), ErrorKind::LengthMismatch);
+    assert_mentions(&error, &["entry 2", "12288"]);
+}
+
+#[test]
 fn the_spelling_of_a_map_changes_nothing() {
     let directory = scratch();
     let (base, diff) = base_and_diff(&directory, Model::dense(3 * PAGE));

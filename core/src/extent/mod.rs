@@ -4,6 +4,7 @@
 //! A merge may err in neither direction, so it takes the map of [`Survey`] or a saved one.
 
 mod disk;
+mod flaw;
 mod list;
 mod map_reader;
 mod map_writer;

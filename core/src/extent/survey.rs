@@ -1,10 +1,11 @@
 //! The map that a merge goes by, and whether it is exact.
 
 use super::disk::Disk;
+use super::flaw::Flaw;
 use super::seeks::{Doubt, Seeks};
 use crate::control::Control;
-use crate::error::{Context, Error, ErrorKind, Name, Op, Result, describe};
-use crate::file::{File, Kind, overlay_layers};
+use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
+use crate::file::{File, Kind};
 use crate::named::named_enum;
 use crate::range::{Extent, PAGE};
 use crate::sys::{self, Errno};
@@ -57,87 +58,12 @@ pub(crate) enum Objection {
     Dense(String),
 }
 
-/// Why a filesystem's map is not exact.
-enum Flaw {
-    Foreign(Kind),
-    HugePages,
-    LargeBlocks(u64),
-    Dax,
-    NoFiemap(Errno),
-    Preallocated,
-}
-
-impl Flaw {
-    fn describe(&self, kind: Kind) -> String {
-        let name = kind.name();
-        match self {
-            Self::Foreign(it) => {
-                format!("its filesystem ({}) does not report holes exactly", it.name())
-            }
-            Self::HugePages => "its filesystem (tmpfs) keeps it in huge pages".to_owned(),
-            Self::LargeBlocks(size) => {
-                format!("its filesystem ({name}) has blocks of {size} bytes, larger than a page")
-            }
-            Self::Dax => format!("its filesystem ({name}) maps it directly (DAX)"),
-            Self::NoFiemap(errno) => {
-                format!("its filesystem ({name}) does not list its extents ({})", describe(*errno))
-            }
-            Self::Preallocated => format!(
-                "it was preallocated, and its filesystem ({name}) may then show zeros that were \
-                 never written as data"
-            ),
-        }
-    }
-}
-
-fn flaw_of(file: &File<'_>, control: &Control<'_>) -> Result<Option<Flaw>> {
-    let mut block_size = file.filesystem.block_size;
-    let fills_gaps = match file.kind() {
-        Kind::Tmpfs => return Ok((file.status.io_size > PAGE).then_some(Flaw::HugePages)),
-        Kind::Ext4 => true,
-        Kind::Xfs | Kind::Btrfs => false,
-        Kind::Overlay => {
-            let layers = overlay_layers(&file.status);
-            let on_disks = layers.iter().flatten().filter(|it| it.kind.is_disk());
-            block_size = on_disks.map(|it| it.block_size).fold(block_size, u64::max);
-            let layers: Vec<_> = layers.iter().map(|layer| layer.map(|it| it.kind)).collect();
-            // A file that lies on one of these two gives itself away: they have no FIEMAP.
-            let is_harmless = |it: &Kind| matches!(it, Kind::Tmpfs | Kind::Other("squashfs"));
-            match layers.iter().flatten().find(|it| !it.is_disk() && !is_harmless(it)) {
-                Some(&foreign) => return Ok(Some(Flaw::Foreign(foreign))),
-                None => layers.iter().any(|layer| matches!(layer, None | Some(Kind::Ext4))),
-            }
-        }
-        foreign => return Ok(Some(Flaw::Foreign(foreign))),
-    };
-    if block_size > PAGE {
-        return Ok(Some(Flaw::LargeBlocks(block_size)));
-    } else if file.status.is_dax {
-        return Ok(Some(Flaw::Dax));
-    }
-    let mut disk = Disk::new(0, if fills_gaps { file.status.length } else { 1 }, true);
-    loop {
-        control.checkpoint()?;
-        match disk.next(file) {
-            Ok(Some(extent)) if fills_gaps && extent.is_unwritten() => {
-                // A page that is on its way to the disk is unwritten too.
-                file.check_unchanged()?;
-                return Ok(Some(Flaw::Preallocated));
-            }
-            Ok(Some(_)) => {}
-            Ok(None) => return Ok(None),
-            Err(errno) if sys::is_missing(errno) => return Ok(Some(Flaw::NoFiemap(errno))),
-            Err(errno) => return Err(file.name.failed(Op::Map, errno)),
-        }
-    }
-}
-
 impl Survey {
-    /// Judges the whole file, and readies the runs between two offsets within it.
+    /// Judges the map between two offsets, and readies its runs.
     pub(crate) fn of(file: &File<'_>, at: u64, end: u64, control: &Control<'_>) -> Result<Self> {
         let (length, kind) = (file.status.length, file.kind());
         let mut seeks = Seeks::new(length, !kind.is_believed());
-        let Some(flaw) = flaw_of(file, control)? else {
+        let Some(flaw) = Flaw::of(file, Extent::between(at, end), &mut seeks, control)? else {
             let cursor = match kind {
                 Kind::Tmpfs => Cursor::Seeks(seeks),
                 _ => Cursor::Disk(Disk::new(at, end, true)),

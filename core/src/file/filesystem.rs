@@ -107,7 +107,16 @@ impl From<sys::Volume> for Filesystem {
 
 impl Filesystem {
     pub(crate) fn of(fd: BorrowedFd<'_>) -> Self {
-        sys::volume(fd).map_or(Self { kind: Kind::Unknown, block_size: PAGE }, Self::from)
+        let unknown = Self { kind: Kind::Unknown, block_size: PAGE };
+        let claimed = sys::volume(fd).map_or(unknown, Self::from);
+        // qemu's 9p server passes on the type of the host's filesystem.
+        let status = claimed.kind.has_true_sizes().then(|| sys::status(fd).ok()).flatten();
+        let Some(status) = status.filter(|it| !is_surely_local(it)) else { return claimed };
+        match (sys::mount_type(status.identity.device).as_deref(), claimed.kind) {
+            (Some("9p"), _) => Self { kind: Kind::Remote("9p"), ..claimed },
+            (_, Kind::Ext4 | Kind::Xfs) => Self { kind: Kind::Unknown, ..claimed },
+            _ => claimed,
+        }
     }
 
     /// Whether this file's data may be compressed, which direct writes would prevent.
@@ -118,6 +127,21 @@ impl Filesystem {
         };
         file.is_compressed || self.kind == Kind::Btrfs && by_mount()
     }
+}
+
+/// Whether `statx` knows the flag "no dump" here. ext4, XFS and btrfs all do, and tmpfs since Linux
+/// 6.0. 9p, erofs and squashfs do not.
+fn knows_inode_flags(file: &Status) -> bool {
+    file.attributes_known & libc::STATX_ATTR_NODUMP as u64 != 0
+}
+
+fn is_surely_local(file: &Status) -> bool {
+    !sys::is_anonymous(file.identity.device) || knows_inode_flags(file)
+}
+
+/// Whether a file of an overlay shows that it does not lie on ext4, XFS or btrfs.
+pub(crate) fn lies_on_no_disk(file: &Status) -> bool {
+    file.attributes_known != 0 && !knows_inode_flags(file)
 }
 
 /// The filesystems under the overlay that holds this file. One that is out of sight, as from inside

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub(crate) use filesystem::{Filesystem, Kind, overlay_layers};
+pub(crate) use filesystem::{Filesystem, Kind, lies_on_no_disk, overlay_layers};
 pub(crate) use turn::Turn;
 
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};

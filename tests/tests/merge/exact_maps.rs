@@ -155,6 +155,47 @@ fn an_overlay_is_as_exact_as_what_it_lies_on() {
 }
 
 #[test]
+fn a_layer_that_is_out_of_sight_is_judged_by_what_its_file_shows() {
+    let (home, store) = (or_skip!(EXT4.mount()), or_skip!(EXT4.mount()));
+    let base = Model::dense(LENGTH).create(home.join("base"));
+    let model = third_pages();
+    let through_overlay = |layer: &Mount| {
+        let place = tempfile::tempdir_in(&store).unwrap().keep();
+        layer.graft(&place.join("lower"));
+        let overlay = Mount::overlay(&place, "").unwrap();
+        // As from inside a container, the paths of the layers now lead nowhere.
+        fs::rename(&place, place.with_extension("gone")).unwrap();
+        (Sample { path: overlay.join("diff"), model: model.clone() }, overlay)
+    };
+    on_each([EXT4, XFS, BTRFS], |layer| {
+        model.create(layer.join("diff"));
+        let (diff, _overlay) = through_overlay(layer);
+        assert_always_merges(&base, &[diff.diff()], defaults(), &base.merged(&diff));
+    });
+    on_each([XFS.mkfs("-b size=65536")], |layer| {
+        model.create(layer.join("diff"));
+        let (diff, _overlay) = through_overlay(layer);
+        assert_needs_ranges(&base, &diff, "65536");
+    });
+    fs::create_dir(home.join("image")).unwrap();
+    model.create(home.join("image/diff"));
+    let (diff, _overlay) =
+        through_overlay(&or_skip!(Mount::packed(&home.join("image"), "erofs", "")));
+    assert_needs_ranges(&base, &diff, "layer");
+}
+
+#[test]
+#[cfg(debug_assertions)]
+fn a_tmpfs_whose_seeks_fail_is_not_called_exact() {
+    use holecopy::faults::{self, Fault};
+
+    let fs = or_skip!(TMPFS.mount());
+    let (base, diff) = base_and_diff(&fs, third_pages());
+    let no_seeks = |call| if call == "lseek" { Fault::Fail(libc::EINVAL) } else { Fault::None };
+    faults::with(no_seeks, || assert_needs_ranges(&base, &diff, "tmpfs"));
+}
+
+#[test]
 fn an_inflated_diff_needs_ranges_whoever_is_trusted() {
     on_each([EXT4, XFS, BTRFS, TMPFS, BINDFS], |fs| {
         let pages = third_pages();

@@ -93,13 +93,13 @@ macro_rules! report {
         report! {
             @define $(#[$meta])* $type {
                 /// Bytes that now share their blocks with an input. A whole-file clone counts
-                /// the file's length.
+                /// the file's length, less what a merge then writes over.
                 bytes_cloned: u64,
                 /// Bytes that the kernel or the server copied, with the small holes among them.
                 bytes_offloaded: u64,
                 /// Bytes that this process wrote.
                 bytes_written: u64,
-                /// Bytes that the source's map showed as holes, and that were never read.
+                /// Bytes that the source's map showed as holes, and that are holes in the result.
                 hole_bytes: u64,
                 /// Bytes that were read, found to be zero, and left as holes.
                 zero_bytes_skipped: u64,

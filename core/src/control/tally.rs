@@ -14,6 +14,14 @@ impl Counter {
         self.0.fetch_add(amount, Relaxed).wrapping_add(amount)
     }
 
+    pub(crate) fn subtract(&self, amount: u64) {
+        self.0.fetch_sub(amount, Relaxed);
+    }
+
+    pub(crate) fn set(&self, count: u64) {
+        self.0.store(count, Relaxed);
+    }
+
     /// Gives the old count.
     pub(crate) fn raise_to(&self, least: u64) -> u64 {
         self.0.fetch_max(least, Relaxed)
@@ -61,16 +69,23 @@ impl Tally {
     }
 }
 
-/// One file's share of the progress. It does not fall when the file is begun again.
+/// One file's share of the progress and of the report.
+///
+/// The progress does not fall when the file is begun again. The counts do, since they describe the
+/// result, and so they reach the report only when the meter is dropped.
 pub(crate) struct Meter<'a> {
     tally: &'a Tally,
     done: Counter,
     shown: Counter,
+    pub cloned: Counter,
+    pub holes: Counter,
+    pub zeros: Counter,
 }
 
 impl<'a> Meter<'a> {
     pub(crate) fn new(tally: &'a Tally) -> Self {
-        Self { tally, done: Counter::default(), shown: Counter::default() }
+        let [done, shown, cloned, holes, zeros] = Default::default();
+        Self { tally, done, shown, cloned, holes, zeros }
     }
 
     pub(crate) fn advance(&self, bytes: u64) {
@@ -81,7 +96,21 @@ impl<'a> Meter<'a> {
         self.tally.done.add(done.saturating_sub(self.shown.raise_to(done)));
     }
 
+    /// The next `advance` counts from here.
+    pub(crate) fn resume_at(&self, done: u64) {
+        self.done.set(done);
+        self.reach(done);
+    }
+
     pub(crate) fn rewind(&self) {
-        self.done.0.store(0, Relaxed);
+        [&self.done, &self.cloned, &self.holes, &self.zeros].iter().for_each(|it| it.set(0));
+    }
+}
+
+impl Drop for Meter<'_> {
+    fn drop(&mut self) {
+        self.tally.cloned.add(self.cloned.get());
+        self.tally.holes.add(self.holes.get());
+        self.tally.zeros.add(self.zeros.get());
     }
 }

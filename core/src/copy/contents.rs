@@ -37,6 +37,7 @@ impl Contents {
         } else {
             self.enter(job, Phase::Clone)?;
             if let Some(length) = clone_file(job, source, destination)? {
+                meter.cloned.add(length);
                 meter.reach(length);
                 return Ok(());
             }
@@ -69,8 +70,8 @@ impl Contents {
     ) -> Result<u64> {
         let (status, kind) = (&source.status, source.kind());
         let is_small = status.length <= SMALL && status.allocated >= status.length;
-        let sink = Sink::new(job, destination, true, self.durable);
-        let read_to_end = |start| stream(job, source, &sink, meter, start, self.skips_zeros(false));
+        let sink = Sink::new(job, destination, meter, true, self.durable);
+        let read_to_end = |start| stream(job, source, &sink, start, self.skips_zeros(false));
         let length = if is_small || matches!(kind, Kind::Pseudo(_)) {
             wipe(destination, 0)?;
             let length = read_to_end(0)?;
@@ -140,16 +141,15 @@ impl Contents {
     ) -> Result<()> {
         let (mut input, length) = (Input::new(source), walk.length());
         input.skips_zeros = self.skips_zeros(walk.shows_holes());
-        meter.rewind();
-        meter.advance(start);
-        transfer(job, &[input], sink, meter, |feed| {
+        meter.resume_at(start);
+        transfer(job, &[input], sink, |feed| {
             let mut at = start;
             for run in walk.runs_from(start).chain([Extent::new(length, 0)]) {
                 match Extent::between(at, run.offset) {
                     hole if self.sparse == Sparse::Never => {
                         feed.push(Piece::new(Origin::Zeros, hole))?
                     }
-                    hole => feed.skip(hole.length),
+                    hole => feed.clear(hole)?,
                 }
                 feed.push(Piece::new(FIRST, run))?;
                 at = run.end();
@@ -175,16 +175,14 @@ impl Contents {
         destination.refresh()?;
         survey(destination)?;
 
-        let (sink, mut at) = (Sink::new(job, destination, true, self.durable), 0);
-        transfer(job, &[Input::new(source)], &sink, meter, |feed| {
+        let (sink, mut at) = (Sink::new(job, destination, meter, true, self.durable), 0);
+        transfer(job, &[Input::new(source)], &sink, |feed| {
             while let Some(run) = runs.next(source, source.name)? {
-                job.control.tally.holes.add(run.offset - at);
-                feed.skip(run.offset - std::mem::replace(&mut at, run.end()));
+                feed.clear(Extent::between(std::mem::replace(&mut at, run.end()), run.offset))?;
                 feed.push(Piece::new(FIRST, run))?;
             }
-            Ok(())
+            feed.clear(Extent::between(at, length))
         })?;
-        job.control.tally.holes.add(length - at);
         sink.finish()?;
 
         destination.refresh()?;

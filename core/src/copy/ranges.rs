@@ -27,8 +27,8 @@ pub(super) fn copy(
     job.control.set_total(total);
     job.control.enter(Phase::Copy)?;
 
-    let (sink, meter) =
-        (Sink::new(job, destination, false, contents.durable), Meter::new(&job.control.tally));
+    let meter = Meter::new(&job.control.tally);
+    let sink = Sink::new(job, destination, &meter, false, contents.durable);
     let mut cloner = RangeCloner::new(job, source, &sink);
     if contents.sparse == Sparse::Never {
         cloner.refusal = Some(Fallback::CloneDisabled);
@@ -44,7 +44,7 @@ pub(super) fn copy(
         input.skips_zeros = contents.skips_zeros(walk.shows_holes());
         let offloads = contents.sparse == Sparse::Auto && walk.shows_holes();
         let mut offload = Offload::between(job, source, destination, &meter).filter(|_| offloads);
-        transfer(job, &[input], &sink, &meter, |feed| {
+        transfer(job, &[input], &sink, |feed| {
             for range in ranges() {
                 let edges = cloner.clone(range)?;
                 cloner.insist(&[])?;

@@ -90,11 +90,7 @@ pub(crate) fn clone_file(
         destination.resize(0)?;
         outcome = Err(Fallback::CloneRefused);
     }
-    match outcome {
-        Ok(()) => job.control.tally.cloned.add(length),
-        Err(why) => return do_without(job, source, why).map(|()| None),
-    };
-    Ok(Some(length))
+    outcome.map_or_else(|why| do_without(job, source, why).map(|()| None), |()| Ok(Some(length)))
 }
 
 /// Clones ranges of one file into a sink, until the filesystem refuses one.
@@ -144,7 +140,7 @@ impl<'a> RangeCloner<'a> {
         if self.refusal.is_some() {
             return Ok(None);
         }
-        self.job.control.tally.cloned.add(middle);
+        self.sink.meter.cloned.add(middle);
         self.job.control.tally.writes.add(1);
         let tail =
             Range::new(blocks.source_end(), blocks.destination_end(), length - head - middle);

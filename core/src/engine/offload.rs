@@ -80,7 +80,10 @@ impl<'a> Offload<'a> {
         let (mut at, mut may_probe) = (0, self.job.control.rate_limit().is_none());
         loop {
             self.job.control.checkpoint()?;
-            let Some(run) = walk.run_within(at, walk.length()) else { return Ok(walk.length()) };
+            let Some(run) = walk.run_within(at, walk.length()) else {
+                self.meter.holes.add(walk.length() - at);
+                return Ok(walk.length());
+            };
             let probes = may_probe && at > 0 && (1..=SMALL_HOLE).contains(&(run.offset - at));
             if probes {
                 may_probe = false;
@@ -91,49 +94,51 @@ impl<'a> Offload<'a> {
                     Ok(data) if data > at => return self.cross_holes(walk, run.offset),
                     _ => _ = sys::punch(self.destination.fd(), at, run.offset - at),
                 }
-                if let Some(reached) = self.copy_runs_found_ahead(walk, run.offset)? {
+                if let Some(reached) = self.copy_runs_found_ahead(walk, at)? {
                     return Ok(reached);
                 }
             }
-            self.meter.reach(run.offset);
-            at = run.offset + self.copy_range(run.into())?;
+            at = self.copy_run(at, run)?;
             if at < run.end() {
                 return Ok(at);
             }
         }
     }
 
-    /// Copies run by run from the start of one, while another thread makes the two seeks that each
+    /// Copies run by run from an offset on, while another thread makes the two seeks that each
     /// costs. Gives `None` if there is no thread for that.
     fn copy_runs_found_ahead(&mut self, walk: &mut Walk<'_>, start: u64) -> Result<Option<u64>> {
         let (Job { crew, control, .. }, length) = (self.job, walk.length());
-        let (mut reached, mut holes, scout) = (Ok(None), 0, &mut *walk);
+        let mut reached = Ok(None);
         Threads::run(control, |threads| {
             let (found, runs) = bounded(RUNS_AHEAD);
-            let look = move || _ = scout.peek_runs(start).try_for_each(|run| found.send(run));
+            let look = move || _ = walk.runs_from(start).try_for_each(|run| found.send(run));
             if crew.hire(threads, control, Load::Waiting, look) {
-                reached =
-                    self.copy_runs(&runs, Extent::between(start, length), &mut holes).map(Some);
+                reached = self.copy_runs(&runs, Extent::between(start, length)).map(Some);
             }
         });
-        walk.count_holes(holes);
         // If the other thread has panicked, its runs have ended early, and this fails.
         control.checkpoint().and(reached)
     }
 
-    /// Gives the offset up to which `span` is done, and counts the holes before that.
-    fn copy_runs(&mut self, runs: &Receiver<Extent>, span: Extent, holes: &mut u64) -> Result<u64> {
+    /// Gives the offset up to which `span` is done.
+    fn copy_runs(&mut self, runs: &Receiver<Extent>, span: Extent) -> Result<u64> {
         let mut at = span.offset;
         for run in runs {
-            *holes += run.offset - at;
-            self.meter.reach(run.offset);
-            at = run.offset + self.copy_range(run.into())?;
+            at = self.copy_run(at, run)?;
             if at < run.end() {
                 return Ok(at);
             }
         }
-        *holes += span.end() - at;
+        self.meter.holes.add(span.end() - at);
         Ok(span.end())
+    }
+
+    /// Skips the hole that begins at `at`, and copies the run after it. Gives how far that got.
+    fn copy_run(&mut self, at: u64, run: Extent) -> Result<u64> {
+        self.meter.holes.add(run.offset - at);
+        self.meter.resume_at(run.offset);
+        Ok(run.offset + self.copy_range(run.into())?)
     }
 
     /// Copies from the start of a run in large calls, each of which costs one or two seeks.
@@ -150,7 +155,9 @@ impl<'a> Offload<'a> {
             };
             self.meter.reach(start + count);
             self.job.control.checkpoint()?;
-            start = if start + count == next { next } else { walk.data_from(start + count) };
+            let reached = start + count;
+            start = if reached == next { next } else { walk.data_from(reached) };
+            self.meter.holes.add(start - reached);
         }
         Ok(walk.length())
     }

@@ -7,7 +7,7 @@ use super::Job;
 use super::gate::Gate;
 use super::gauge::Gauge;
 use super::writeback::Writeback;
-use crate::control::Counter;
+use crate::control::{Counter, Meter};
 use crate::error::{Op, Result};
 use crate::file::{File, Kind};
 use crate::options::Cache;
@@ -58,8 +58,9 @@ pub(super) fn sift(
 pub(crate) struct Sink<'a> {
     job: &'a Job<'a>,
     pub(super) file: &'a File<'a>,
+    pub(super) meter: &'a Meter<'a>,
     /// It is all hole, so a hole needs no work.
-    is_blank: bool,
+    pub(super) is_blank: bool,
     wants_direct: bool,
     takes_direct: OnceLock<bool>,
     can_punch: AtomicBool,
@@ -75,12 +76,19 @@ pub(crate) struct Sink<'a> {
 }
 
 impl<'a> Sink<'a> {
-    pub(crate) fn new(job: &'a Job<'a>, file: &'a File<'a>, is_blank: bool, durable: bool) -> Self {
+    pub(crate) fn new(
+        job: &'a Job<'a>,
+        file: &'a File<'a>,
+        meter: &'a Meter<'a>,
+        is_blank: bool,
+        durable: bool,
+    ) -> Self {
         let bypasses = job.cache == Cache::Bypass;
         let is_bounded = durable || bypasses || job.control.rate_limit().is_some();
         Self {
             job,
             file,
+            meter,
             is_blank,
             wants_direct: bypasses || durable && job.cache == Cache::Auto,
             takes_direct: OnceLock::new(),
@@ -134,7 +142,7 @@ impl<'a> Sink<'a> {
         let mut dirtied = 0;
         for &Stretch { extent, is_hole } in stretches {
             if is_hole && self.clear(extent)? {
-                self.job.control.tally.zeros.add(extent.length);
+                self.meter.zeros.add(extent.length);
                 continue;
             }
             let bytes = &buffer[(extent.offset - origin) as usize..][..extent.length as usize];
@@ -227,6 +235,13 @@ impl<'a> Sink<'a> {
     }
 
     pub(crate) fn finish(self) -> Result<()> {
+        let (Meter { holes, zeros, .. }, file) = (self.meter, self.file);
+        // Some filesystems, such as vfat, have no holes, and fill whatever is skipped.
+        let is_filled = || file.status_now().is_ok_and(|it| it.allocated >= it.length);
+        if holes.get() + zeros.get() > 0 && !file.kind().has_true_sizes() && is_filled() {
+            holes.set(0);
+            zeros.set(0);
+        }
         self.writeback.as_ref().map_or(Ok(()), Writeback::finish)
     }
 }

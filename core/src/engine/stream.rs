@@ -2,7 +2,6 @@
 
 use super::sink::sift;
 use super::{Job, Sink};
-use crate::control::Meter;
 use crate::error::{Context, Op, Result};
 use crate::file::File;
 use crate::options::Cache;
@@ -16,7 +15,6 @@ pub(crate) fn stream(
     job: &Job<'_>,
     source: &File<'_>,
     sink: &Sink<'_>,
-    meter: &Meter<'_>,
     start: u64,
     skips_zeros: bool,
 ) -> Result<u64> {
@@ -41,7 +39,7 @@ pub(crate) fn stream(
         stretches.clear();
         sift(&mut stretches, bytes, at, skips_zeros);
         dirtied += sink.put(bytes, at, &stretches)?;
-        meter.advance(bytes.len() as u64);
+        sink.meter.advance(bytes.len() as u64);
         at += bytes.len() as u64;
         // A file that grows is not chased.
         if at >= length && is_sized || at > length && source.status_now()?.length != length {

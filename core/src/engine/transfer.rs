@@ -7,7 +7,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, TrySendError, bounde
 use super::reader::Reader;
 use super::sink::sift;
 use super::{Input, Job, Load, Sink, Threads, WINDOW};
-use crate::control::{Meter, NAP};
+use crate::control::NAP;
 use crate::error::{Error, Op, Result};
 use crate::plan::{Origin, Piece, Window, Windows};
 use crate::range::Extent;
@@ -28,7 +28,6 @@ struct Shared<'a> {
     job: &'a Job<'a>,
     inputs: &'a [Input<'a>],
     sink: &'a Sink<'a>,
-    meter: &'a Meter<'a>,
     queue: Receiver<Task>,
     failure: OnceLock<Error>,
 }
@@ -38,12 +37,11 @@ pub(crate) fn transfer(
     job: &Job<'_>,
     inputs: &[Input<'_>],
     sink: &Sink<'_>,
-    meter: &Meter<'_>,
     plan: impl FnOnce(&mut Feed<'_, '_>) -> Result<()>,
 ) -> Result<()> {
     let window = if inputs[0].file.kind().is_remote() { REMOTE_WINDOW } else { WINDOW };
     let (tasks, queue) = bounded(QUEUE);
-    let shared = Shared { job, inputs, sink, meter, queue, failure: OnceLock::new() };
+    let shared = Shared { job, inputs, sink, queue, failure: OnceLock::new() };
     Threads::run(&job.control, |threads| {
         let (alive, gone) = bounded(0);
         let mut feed = Feed {
@@ -96,7 +94,7 @@ impl Shared<'_> {
         if let (Some(first), Some(last)) = (window.pieces.first(), window.pieces.last()) {
             self.sink.dirtied(Extent::between(first.start(), last.end()), dirtied)?;
         }
-        self.meter.advance(credit);
+        self.sink.meter.advance(credit);
         Ok(())
     }
 
@@ -136,7 +134,7 @@ impl Feed<'_, '_> {
             let is_first_look = may_be_zeros && zeros_before.is_none();
             let stride = if is_first_look { 2 * WINDOW } else { STRIDE };
             let mut part = piece.part(at, (at / WINDOW * WINDOW + stride).min(piece.end()));
-            let zeros = job.control.tally.zeros.get();
+            let zeros = sink.meter.zeros.get();
             if zeros_before.replace(zeros) == Some(zeros) || !may_be_zeros {
                 sink.expect(Extent::between(at, part.end()));
             }
@@ -148,9 +146,13 @@ impl Feed<'_, '_> {
         Ok(())
     }
 
-    /// Counts bytes that need no work as done, along with the next window.
-    pub(crate) fn skip(&mut self, bytes: u64) {
-        self.skipped += bytes;
+    /// Leaves a range as it is. It counts as done along with the next window.
+    pub(crate) fn pass(&mut self, extent: Extent) {
+        let sink = self.shared.sink;
+        if sink.is_blank {
+            sink.meter.holes.add(extent.length);
+        }
+        self.skipped += extent.length;
     }
 
     /// Makes a range a hole, or zeros where it cannot be one.
@@ -158,7 +160,8 @@ impl Feed<'_, '_> {
         if !self.shared.sink.clear(extent)? {
             return self.push(Piece::new(Origin::Zeros, extent));
         }
-        self.skip(extent.length);
+        self.shared.sink.meter.holes.add(extent.length);
+        self.skipped += extent.length;
         Ok(())
     }
 
@@ -224,7 +227,7 @@ impl Feed<'_, '_> {
         while let Ok(task) = self.shared.queue.try_recv() {
             self.work(task)?;
         }
-        self.shared.meter.advance(self.skipped);
+        self.shared.sink.meter.advance(self.skipped);
         Ok(())
     }
 }

@@ -23,7 +23,6 @@ pub(crate) struct Walk<'a> {
     doubt: Option<Doubt>,
     /// Why a map that was wanted is missing.
     lack: Fallback,
-    hole_bytes: u64,
 }
 
 /// Runs `pass` over the first `length` bytes of a source. If the map turns out to be doubtful, runs
@@ -36,7 +35,7 @@ pub(crate) fn with_walk(
     mut pass: impl FnMut(&mut Walk<'_>) -> Result<()>,
 ) -> Result<()> {
     let (map, lack) = (Map::AllData, Fallback::None);
-    let mut walk = Walk { file, control, length, map, doubt: None, lack, hole_bytes: 0 };
+    let mut walk = Walk { file, control, length, map, doubt: None, lack };
     if holes != Holes::Ignore && length > 0 {
         walk.look(holes);
     }
@@ -45,11 +44,10 @@ pub(crate) fn with_walk(
         control.checkpoint()?;
         walk.lack =
             if doubt == Doubt::Unsupported { Fallback::NoMap } else { Fallback::MapDoubted };
-        (walk.map, walk.hole_bytes) = (Map::AllData, 0);
+        walk.map = Map::AllData;
         result = pass(&mut walk);
     }
     control.tally.fell_back(walk.lack);
-    control.tally.holes.add(walk.hole_bytes);
     result
 }
 
@@ -107,35 +105,25 @@ impl Walk<'_> {
         }
     }
 
-    /// The first data between two offsets. The hole before it counts as skipped.
+    /// The first data between two offsets.
     pub(crate) fn run_within(&mut self, at: u64, end: u64) -> Option<Extent> {
         let run = (at < end).then(|| self.peek_run(at))?.filter(|run| run.offset < end);
-        self.hole_bytes += run.map_or(end, |run| run.offset) - at;
         run.map(|run| Extent::between(run.offset, run.end().min(end)))
     }
 
-    /// The runs from an offset to the end.
+    /// The runs from an offset to the end, or until the job is cancelled.
     pub(crate) fn runs_from(&mut self, mut at: u64) -> impl Iterator<Item = Extent> {
-        let next = move || self.run_within(at, self.length).inspect(|run| at = run.end());
-        std::iter::from_fn(next).fuse()
-    }
-
-    /// As `runs_from`, for runs that may not all be used. It counts no holes, and ends on a cancel.
-    pub(crate) fn peek_runs(&mut self, mut at: u64) -> impl Iterator<Item = Extent> {
         std::iter::from_fn(move || {
             (!self.control.is_stopped()).then(|| self.peek_run(at))?.inspect(|run| at = run.end())
         })
-    }
-
-    pub(crate) fn count_holes(&mut self, bytes: u64) {
-        self.hole_bytes += bytes;
+        .fuse()
     }
 
     /// Where the next data begins, or the length. It costs one seek, where a run costs two.
     pub(crate) fn data_from(&mut self, at: u64) -> u64 {
         let control = self.control;
         let start = self.ask(|seeks, file| seeks.data_from(file, at, &|| control.is_stopped()));
-        start.inspect(|start| self.hole_bytes += start - at).unwrap_or(self.length)
+        start.unwrap_or(self.length)
     }
 
     /// As `data_from`, but the hole is not going to be skipped.

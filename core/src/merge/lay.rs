@@ -11,6 +11,7 @@ use crate::options::{Holes, MergeOptions, Strategy};
 use crate::plan::{
     Census, Cost, FIRST, Layer, Layers, Origin, Piece, Rules, granules, over, padding,
 };
+use crate::range::Extent;
 use crate::report::MergeReport;
 
 /// With more layers than this, a second descriptor for each would be too many.
@@ -91,13 +92,24 @@ impl<'a> Merge<'a> {
     }
 
     /// Writes the changes into a file that holds the base's bytes.
-    pub(super) fn lay_over_base(&self, result: &File<'_>, room: &mut Room<'_>) -> Result<()> {
+    pub(super) fn lay_over_base(
+        &self,
+        result: &File<'_>,
+        is_clone: bool,
+        room: &mut Room<'_>,
+    ) -> Result<()> {
+        let shared = if is_clone { self.base.status.length } else { 0 };
+        self.meter.cloned.add(shared);
         self.job.control.enter(Phase::Copy)?;
         if self.length > self.base.status.length {
             result.resize(self.length)?;
         }
-        let sink = Sink::new(self.job, result, false, self.durable);
-        self.write(&self.inputs(), &sink, self.changes(), room)?;
+        let sink = Sink::new(self.job, result, &self.meter, false, self.durable);
+        // What a change covers is no longer shared with the base.
+        let changes = self.changes().inspect(|piece| {
+            self.meter.cloned.subtract(piece.end().min(shared).saturating_sub(piece.start()));
+        });
+        self.write(&self.inputs(), &sink, changes, room)?;
         sink.finish()
     }
 
@@ -105,8 +117,9 @@ impl<'a> Merge<'a> {
     pub(super) fn write_whole(&self, result: &File<'_>, room: &mut Room<'_>) -> Result<()> {
         self.job.control.enter(Phase::Copy)?;
         result.resize(self.length)?;
-        let sink = Sink::new(self.job, result, true, self.durable);
+        let sink = Sink::new(self.job, result, &self.meter, true, self.durable);
         with_walk(self.base, self.base.status.length, Holes::Check, &self.job.control, |walk| {
+            self.meter.rewind();
             let mut inputs = self.inputs();
             inputs[0].skips_zeros = !walk.shows_holes();
             let base = walk.runs_from(0).map(|run| Piece::new(FIRST, run));
@@ -124,11 +137,10 @@ impl<'a> Merge<'a> {
     ) -> Result<()> {
         let mut cloners: Vec<_> =
             self.diffs.iter().map(|diff| RangeCloner::new(self.job, diff, sink)).collect();
-        self.meter.rewind();
-        transfer(self.job, inputs, sink, &self.meter, |feed| {
+        transfer(self.job, inputs, sink, |feed| {
             let mut at = 0;
             for piece in pieces {
-                let gap = piece.start() - std::mem::replace(&mut at, piece.end());
+                feed.pass(Extent::between(std::mem::replace(&mut at, piece.end()), piece.start()));
                 let edges = match piece.origin {
                     Origin::Input(diff @ 1..) if !self.in_granules => {
                         cloners[diff - 1].clone(piece.range)?
@@ -136,20 +148,17 @@ impl<'a> Merge<'a> {
                     _ => None,
                 };
                 if let Some(edges) = edges {
-                    self.meter
-                        .advance(gap + piece.range.length - edges[0].length - edges[1].length);
+                    self.meter.advance(piece.range.length - edges[0].length - edges[1].length);
                     edges
                         .into_iter()
                         .try_for_each(|edge| feed.push(Piece::new(piece.origin, edge)))?;
                 } else {
-                    feed.skip(gap);
                     feed.push(piece)?;
                 }
                 room.release_what_is_written();
             }
+            feed.pass(Extent::between(at, self.length));
             Ok(())
-        })?;
-        self.meter.reach(self.length);
-        Ok(())
+        })
     }
 }

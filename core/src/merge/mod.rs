@@ -118,7 +118,7 @@ fn to_new_file(
     let is_cloned = clone_file(job, &base, &staged.file)?.is_some();
     merge.choose(|| cost(is_cloned), &mut room);
     if is_cloned {
-        merge.lay_over_base(&staged.file, &mut room)?;
+        merge.lay_over_base(&staged.file, true, &mut room)?;
     } else {
         merge.write_whole(&staged.file, &mut room)?;
     }
@@ -157,8 +157,8 @@ fn in_place(
         return job.control.checkpoint();
     }
 
-    merge.lay_over_base(&base, &mut room)?;
-    drop(room);
+    merge.lay_over_base(&base, false, &mut room)?;
+    drop((merge, room));
     inputs_unchanged(diffs.files.iter())?;
     if is_durable(options) {
         job.control.enter(Phase::Sync)?;

@@ -40,15 +40,11 @@ fn any_copy_equals_its_source_and_accounts_for_every_byte() {
             copy_fd(source.open(), old.edit(), &options).unwrap()
         };
         source.assert_content(&destination);
+        let holes = report.hole_bytes + report.zero_bytes_skipped;
+        assert_eq!(report.bytes_cloned + moved(&report) + holes, source.length(), "{report:?}");
         if options.sparse == Sparse::Never {
-            assert!(allocated(&destination) >= source.length());
+            assert!(holes == 0 && allocated(&destination) >= source.length());
         } else {
-            let left_out = report.hole_bytes + report.zero_bytes_skipped;
-            assert_eq!(
-                report.bytes_cloned + moved(&report) + left_out,
-                source.length(),
-                "{report:?}"
-            );
             source.assert_allocated(&destination);
         }
         if options.sparse == Sparse::Always && report.bytes_cloned == 0 {

@@ -43,7 +43,10 @@ fn any_merge_equals_the_model_and_counts_its_runs() {
         options.min_runs = (options.strategy == Strategy::Auto).then(|| random.u64(0..8));
         println!("{options:?}");
         let report = if random.bool() {
-            assert_merges(&base, &diffs, options, &expected)
+            let report = assert_merges(&base, &diffs, options, &expected);
+            let holes = report.hole_bytes + report.zero_bytes_skipped;
+            assert_eq!(report.bytes_cloned + report.bytes_written + holes, length, "{report:?}");
+            report
         } else {
             let report = merge_in_place(&base, &diffs, &options).unwrap();
             expected.assert_content(&base);

@@ -65,7 +65,7 @@ fn reflink_always_is_about_the_base_alone() {
     let (far_base, diff) = base_and_diff(&plain, Model::striped(8 * MIB, 4 * MIB, 2 * MIB));
     let always = defaults().reflink(Reflink::Always);
     let report = assert_merges(&base, &[diff.diff()], always.clone(), &base.merged(&diff));
-    assert_eq!((report.bytes_cloned, report.bytes_written), (8 * MIB, 4 * MIB));
+    assert_eq!((report.bytes_cloned, report.bytes_written), (4 * MIB, 4 * MIB));
     assert_fails(
         merge(&far_base, &[diff.diff()], plain.join("out"), &always),
         ErrorKind::Unsupported,

@@ -64,7 +64,7 @@ pub(crate) struct Sink<'a> {
     wants_direct: bool,
     takes_direct: OnceLock<bool>,
     can_punch: AtomicBool,
-    /// Before this offset, a blank file may have blocks that wait for data.
+    /// Where the last range that was allocated ahead of its writes ends.
     allocated_to: Counter,
     writeback: Option<Writeback<'a>>,
     /// Direct writes share this, and any other change takes it alone: a page that is dirtied while
@@ -107,19 +107,23 @@ impl<'a> Sink<'a> {
         self.writeback.is_some() || self.file.kind().is_remote()
     }
 
-    /// Gets ready for data that is expected to fill a range, where that makes writing it faster.
+    /// Gets ready for data that is certain to fill a range, where that makes writing it faster.
     pub(super) fn expect(&self, extent: Extent) {
-        let pays = self.is_blank && self.file.kind() == Kind::Ext4 && !self.wants_direct;
-        if pays && extent.length >= WORTH_ALLOCATING {
+        if self.allocate(extent) {
             self.allocated_to.raise_to(extent.end());
-            // If this fails, the write says why.
-            let _ = sys::allocate(self.file.fd(), extent.offset, extent.length);
         }
+    }
+
+    /// Says whether that was worth a try. If it fails, the write says why.
+    fn allocate(&self, extent: Extent) -> bool {
+        let pays = self.is_blank && self.file.kind() == Kind::Ext4 && !self.wants_direct;
+        let allocate = || sys::allocate(self.file.fd(), extent.offset, extent.length);
+        (pays && extent.length >= WORTH_ALLOCATING).then(allocate).is_some()
     }
 
     /// Makes a range a hole. Gives `false` if it cannot, and zeros must be written.
     pub(crate) fn clear(&self, extent: Extent) -> Result<bool> {
-        if self.is_blank && extent.offset >= self.allocated_to.get() || extent.length == 0 {
+        if self.is_blank || extent.length == 0 {
             return Ok(true);
         } else if !self.can_punch.load(Ordering::Relaxed) {
             return Ok(false);
@@ -144,6 +148,9 @@ impl<'a> Sink<'a> {
             if is_hole && self.clear(extent)? {
                 self.meter.zeros.add(extent.length);
                 continue;
+            }
+            if extent.end() > self.allocated_to.get() {
+                self.allocate(extent);
             }
             let bytes = &buffer[(extent.offset - origin) as usize..][..extent.length as usize];
             dirtied += self.write(bytes, extent.offset)?;

@@ -25,6 +25,7 @@ pub(crate) fn stream(
     let mut buffer = vec![0; step as usize];
     let drops_pages = job.cache == Cache::Bypass && sys::cached_bytes(fd, 0, 0).unwrap_or(0) == 0;
     let (mut at, mut dirtied, mut stretches) = (start, 0, Vec::new());
+    let mut sized_to = 0;
     loop {
         job.control.checkpoint()?;
         let count = match sys::read_at(fd, &mut buffer, at) {
@@ -38,6 +39,12 @@ pub(crate) fn stream(
         job.control.pace(bytes.len() as u64)?;
         stretches.clear();
         sift(&mut stretches, bytes, at, skips_zeros);
+        // XFS allocates ahead of a write that extends a file, and a hole would keep those blocks.
+        let may_have_holes = length > STEP || stretches.iter().any(|it| it.is_hole);
+        if at == 0 && skips_zeros && may_have_holes && sink.file.kind().may_be_xfs() {
+            sink.file.resize(length)?;
+            sized_to = length;
+        }
         dirtied += sink.put(bytes, at, &stretches)?;
         sink.meter.advance(bytes.len() as u64);
         at += bytes.len() as u64;
@@ -46,7 +53,7 @@ pub(crate) fn stream(
             break;
         }
     }
-    if stretches.last().is_some_and(|last| last.is_hole) {
+    if at < sized_to || at > sized_to && stretches.last().is_some_and(|last| last.is_hole) {
         sink.file.resize(at)?;
     }
     if drops_pages {

@@ -126,16 +126,12 @@ pub(crate) struct Feed<'scope, 'env> {
 impl Feed<'_, '_> {
     pub(crate) fn push(&mut self, piece: Piece) -> Result<()> {
         let Shared { job, sink, .. } = self.shared;
-        let may_be_zeros = self.shared.skips_zeros(&piece);
+        let is_all_data = !self.shared.skips_zeros(&piece);
         job.control.checkpoint()?;
-        // Bytes that may be zeros are expected to be data only if the stride before them was.
-        let (mut at, mut zeros_before) = (piece.start(), None);
+        let mut at = piece.start();
         while at < piece.end() {
-            let is_first_look = may_be_zeros && zeros_before.is_none();
-            let stride = if is_first_look { 2 * WINDOW } else { STRIDE };
-            let mut part = piece.part(at, (at / WINDOW * WINDOW + stride).min(piece.end()));
-            let zeros = sink.meter.zeros.get();
-            if zeros_before.replace(zeros) == Some(zeros) || !may_be_zeros {
+            let mut part = piece.part(at, (at / WINDOW * WINDOW + STRIDE).min(piece.end()));
+            if is_all_data {
                 sink.expect(Extent::between(at, part.end()));
             }
             at = part.end();

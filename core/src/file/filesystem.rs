@@ -83,6 +83,10 @@ impl Kind {
         matches!(self, Self::Ext4 | Self::Xfs | Self::Btrfs)
     }
 
+    pub(crate) fn may_be_xfs(self) -> bool {
+        matches!(self, Self::Xfs | Self::Overlay)
+    }
+
     /// Calls may be slow, errors may come at `close`, and `syncfs` may not reach the disk.
     pub(crate) fn is_remote(self) -> bool {
         matches!(self, Self::Remote(_) | Self::Unknown)

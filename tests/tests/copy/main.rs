@@ -9,6 +9,7 @@ mod options;
 mod properties;
 mod publish;
 mod reflink;
+mod space;
 mod transfer;
 
 use std::path::Path;

@@ -2,7 +2,7 @@
 
 use crate::control::{Meter, Phase};
 use crate::engine::{Input, Job, Offload, Sink, clone_file, stream, transfer};
-use crate::error::{ErrorKind, Op, Result};
+use crate::error::{Op, Result};
 use crate::extent::{Survey, Walk, with_walk};
 use crate::file::{File, Kind};
 use crate::options::{Holes, Reflink, Sparse};
@@ -71,7 +71,8 @@ impl Contents {
         let (status, kind) = (&source.status, source.kind());
         let is_small = status.length <= SMALL && status.allocated >= status.length;
         let sink = Sink::new(job, destination, meter, true, self.durable);
-        let read_to_end = |start| stream(job, source, &sink, start, self.skips_zeros(false));
+        let read_to_end =
+            |start| stream(job, source, &sink, start, self.skips_zeros(false), self.allow_changes);
         let length = if is_small || matches!(kind, Kind::Pseudo(_)) {
             wipe(destination, 0)?;
             let length = read_to_end(0)?;
@@ -84,7 +85,7 @@ impl Contents {
             length
         } else {
             wipe(destination, status.length)?;
-            match self.copy_while_it_lasts(job, source, &sink, destination, meter)? {
+            match self.copy_by_map(job, source, &sink, destination, meter)? {
                 length if length == status.length && !kind.has_true_sizes() => read_to_end(length)?,
                 length => length,
             }
@@ -93,9 +94,9 @@ impl Contents {
         Ok(length)
     }
 
-    /// Copies by the source's map. If changes are allowed and the source is cut meanwhile, begins
-    /// again with what is left of it.
-    fn copy_while_it_lasts(
+    /// Copies by the source's map, and gives the length of the copy. If changes are allowed and the
+    /// source is cut meanwhile, that is the shortest that it was seen to be.
+    fn copy_by_map(
         &self,
         job: &Job<'_>,
         source: &File<'_>,
@@ -103,46 +104,40 @@ impl Contents {
         destination: &File<'_>,
         meter: &Meter<'_>,
     ) -> Result<u64> {
-        let (mut length, mut tries) = (source.status.length, 0);
-        loop {
-            let result = with_walk(source, length, self.holes, &job.control, |walk| {
-                meter.rewind();
-                let offload = Offload::between(job, source, destination, meter);
-                let start = match offload.filter(|_| self.sparse == Sparse::Auto) {
-                    Some(mut offload) => offload.copy_file(walk)?,
-                    None => 0,
-                };
-                self.copy_runs(job, source, sink, meter, walk, start)
-            });
-            let was_cut =
-                result.as_ref().is_err_and(|error| error.kind() == ErrorKind::SourceChanged);
-            if !self.allow_changes || result.is_err() && !was_cut {
-                return result.map(|()| length);
-            }
-            let left = source.status_now()?.length.min(length);
-            if left < length {
-                destination.resize(left)?;
-            }
-            (length, tries) = (left, tries + 1);
-            if !was_cut || tries == 4 {
-                return result.map(|()| length);
-            }
+        let (length, mut inputs) = (source.status.length, [Input::new(source)]);
+        inputs[0].may_shrink = self.allow_changes;
+        with_walk(source, length, self.holes, &job.control, |walk| {
+            meter.rewind();
+            let offload = Offload::between(job, source, destination, meter);
+            let start = match offload.filter(|_| self.sparse == Sparse::Auto) {
+                Some(mut offload) => offload.copy_file(walk)?,
+                None => 0,
+            };
+            inputs[0].skips_zeros = self.skips_zeros(walk.shows_holes());
+            self.copy_runs(job, &inputs, sink, meter, walk, start)
+        })?;
+        if !self.allow_changes {
+            return Ok(length);
         }
+        let left = source.status_now()?.length.min(inputs[0].end()).min(length);
+        if left < length {
+            destination.resize(left)?;
+        }
+        Ok(left)
     }
 
     fn copy_runs(
         &self,
         job: &Job<'_>,
-        source: &File<'_>,
+        inputs: &[Input<'_>],
         sink: &Sink<'_>,
         meter: &Meter<'_>,
         walk: &mut Walk<'_>,
         start: u64,
     ) -> Result<()> {
-        let (mut input, length) = (Input::new(source), walk.length());
-        input.skips_zeros = self.skips_zeros(walk.shows_holes());
+        let length = walk.length();
         meter.resume_at(start);
-        transfer(job, &[input], sink, |feed| {
+        transfer(job, inputs, sink, |feed| {
             let mut at = start;
             for run in walk.runs_from(start).chain([Extent::new(length, 0)]) {
                 match Extent::between(at, run.offset) {

@@ -1,5 +1,8 @@
 //! Fills a window's buffer from its inputs.
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::crew::Lease;
 use super::gauge::Gauge;
 use super::{Job, WINDOW};
@@ -24,6 +27,10 @@ pub(crate) struct Input<'a> {
     pub is_base: bool,
     /// A second descriptor may be opened for direct reads.
     pub may_reopen: bool,
+    /// It may be cut meanwhile. What is gone then reads as zeros.
+    pub may_shrink: bool,
+    /// The lowest offset at which a read has found it to end.
+    end: AtomicU64,
     gauge: Gauge,
 }
 
@@ -38,7 +45,20 @@ enum Route {
 
 impl<'a> Input<'a> {
     pub(crate) fn new(file: &'a File<'a>) -> Self {
-        Self { file, skips_zeros: false, is_base: false, may_reopen: true, gauge: Gauge::new(file) }
+        Self {
+            file,
+            skips_zeros: false,
+            is_base: false,
+            may_reopen: true,
+            may_shrink: false,
+            end: u64::MAX.into(),
+            gauge: Gauge::new(file),
+        }
+    }
+
+    /// Where it has been seen to end, or the largest offset if it has not.
+    pub(crate) fn end(&self) -> u64 {
+        self.end.load(Relaxed)
     }
 
     fn route(&self, cache: Cache, pieces: &[Piece]) -> Route {
@@ -200,6 +220,11 @@ fn read(
             _ if direct.is_some() => {
                 file.give_up_direct();
                 is_direct = false;
+            }
+            Ok(_) if input.may_shrink => {
+                input.end.fetch_min(offset, Relaxed);
+                buffer[done..needed].fill(0);
+                break;
             }
             Ok(_) => return Err(file.ended_early(offset)),
             Err(errno) => return Err(file.name.failed(Op::Read, errno)),

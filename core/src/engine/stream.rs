@@ -17,6 +17,7 @@ pub(crate) fn stream(
     sink: &Sink<'_>,
     start: u64,
     skips_zeros: bool,
+    allows_growth: bool,
 ) -> Result<u64> {
     let (fd, length, is_sized) =
         (source.fd(), source.status.length, source.kind().has_true_sizes());
@@ -25,7 +26,7 @@ pub(crate) fn stream(
     let mut buffer = vec![0; step as usize];
     let drops_pages = job.cache == Cache::Bypass && sys::cached_bytes(fd, 0, 0).unwrap_or(0) == 0;
     let (mut at, mut dirtied, mut stretches) = (start, 0, Vec::new());
-    let mut sized_to = 0;
+    let (mut sized_to, mut grown_to) = (0, None);
     loop {
         job.control.checkpoint()?;
         let count = match sys::read_at(fd, &mut buffer, at) {
@@ -48,9 +49,15 @@ pub(crate) fn stream(
         dirtied += sink.put(bytes, at, &stretches)?;
         sink.meter.advance(bytes.len() as u64);
         at += bytes.len() as u64;
-        // A file that grows is not chased.
-        if at >= length && is_sized || at > length && source.status_now()?.length != length {
-            break;
+        // A file that grows is read up to the length that it has when that is noticed.
+        if at > length && grown_to.is_none() {
+            let now = source.status_now()?.length;
+            grown_to = (now != length || is_sized).then_some(if allows_growth { now } else { at });
+        }
+        match grown_to {
+            Some(end) if at < end => buffer.resize(STEP.min(end - at) as usize, 0),
+            None if at < length || !is_sized => {}
+            _ => break,
         }
     }
     if at < sized_to || at > sized_to && stretches.last().is_some_and(|last| last.is_hole) {

@@ -125,11 +125,11 @@ pub(crate) struct Feed<'scope, 'env> {
 
 impl Feed<'_, '_> {
     pub(crate) fn push(&mut self, piece: Piece) -> Result<()> {
-        let Shared { job, sink, .. } = self.shared;
+        let Shared { job, sink, inputs, .. } = self.shared;
         let is_all_data = !self.shared.skips_zeros(&piece);
         job.control.checkpoint()?;
         let mut at = piece.start();
-        while at < piece.end() {
+        while at < piece.end().min(inputs[0].end()) {
             let mut part = piece.part(at, (at / WINDOW * WINDOW + STRIDE).min(piece.end()));
             if is_all_data {
                 sink.expect(Extent::between(at, part.end()));

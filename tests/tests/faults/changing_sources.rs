@@ -5,9 +5,9 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::sync::Once;
 
-use holecopy::ErrorKind;
-use holecopy::faults::Fault;
-use holecopy_tests::{MIB, Model, PAGE, TMPFS, or_skip};
+use holecopy::faults::{self, Fault};
+use holecopy::{CopyOptions, ErrorKind, copy_file};
+use holecopy_tests::{KIB, MIB, Model, PAGE, TMPFS, or_skip};
 
 use crate::job::{Job, Operation};
 use crate::scene::{CONTENTS, Scene, create_old};
@@ -153,5 +153,43 @@ fn allow_changes_accepts_a_live_source_and_adds_no_padding() {
                 "{job}, {change:?}: it has made-up bytes"
             );
         }
+    }
+}
+
+#[test]
+fn allow_changes_accepts_a_source_that_is_cut_again_and_again() {
+    let fs = or_skip!(TMPFS.mount());
+    let source = Model::dense(16 * MIB).create(fs.join("source"));
+    let file = source.edit();
+    let cut_at_each_read = move |call| {
+        if call == "pread" {
+            file.set_len(file.metadata().unwrap().len() - 1000).unwrap();
+        }
+        Fault::None
+    };
+    let options = CopyOptions::new().allow_changes(true).workers(1);
+    faults::with(cut_at_each_read, || copy_file(&source, fs.join("copy"), &options)).unwrap();
+    let copy = fs::read(fs.join("copy")).unwrap();
+    assert!(copy.len() as u64 > 15 * MIB && copy == source.read(0, copy.len() as u64));
+    assert_eq!(copy.len() as u64, source.open().metadata().unwrap().len());
+}
+
+#[test]
+fn allow_changes_copies_all_of_a_small_file_that_has_grown() {
+    let fs = or_skip!(TMPFS.mount());
+    for (before, after) in [(0, 10), (100, 200), (100, 300 * KIB), (128 * KIB, 129 * KIB)] {
+        let whole = Model::dense(after);
+        let source = Model::new(0).bytes(0, &whole.read(0, before)).create(fs.join("source"));
+        let (file, grown) = (source.edit(), whole.clone());
+        let grow_at_the_first_read = move |call| {
+            if call == "pread" && file.metadata().unwrap().len() == before {
+                grown.write_runs(&file);
+            }
+            Fault::None
+        };
+        let options = CopyOptions::new().allow_changes(true).overwrite(true);
+        faults::with(grow_at_the_first_read, || copy_file(&source, fs.join("copy"), &options))
+            .unwrap();
+        whole.assert_content(fs.join("copy"));
     }
 }

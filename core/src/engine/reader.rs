@@ -38,7 +38,7 @@ pub(crate) struct Input<'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum Route {
     Cache,
-    /// Through the cache, for want of direct I/O, and dropped from it afterwards.
+    /// Through the cache, for want of direct I/O, and dropped from it if it was not there.
     CacheAndDrop,
     Direct,
 }
@@ -70,11 +70,7 @@ impl<'a> Input<'a> {
         let start = pieces[0].range.source_offset;
         let end = pieces[pieces.len() - 1].range.source_end().clamp(start + 1, start + WINDOW);
         let wanted: u64 = pieces.iter().map(|piece| piece.range.length).sum();
-        // An overlay's own inode has no pages: they are those of the file below it.
-        let cached = (file.kind() != Kind::Overlay)
-            .then(|| sys::cached_bytes(file.fd(), start, end - start).ok())
-            .flatten();
-        let is_cached = match cached {
+        let is_cached = match file.cached_bytes(Extent::between(start, end)) {
             Some(bytes) => bytes >= if bypasses { wanted } else { wanted.div_ceil(2) },
             None => !bypasses && sys::is_at_hand(file.fd(), start).unwrap_or(true),
         };
@@ -199,12 +195,14 @@ fn read(
     if may_fall_back {
         buffer.iter_mut().step_by(PAGE as usize).for_each(|byte| *byte = 0);
     }
-    let drops_pages = route == Route::CacheAndDrop || may_fall_back && job.cache == Cache::Bypass;
-    let own = if is_direct { file.direct() } else { file.is_private().then(|| file.fd()) };
-    if let Some(fd) = own.filter(|_| drops_pages) {
+    let may_drop = route == Route::CacheAndDrop || may_fall_back && job.cache == Cache::Bypass;
+    if may_drop {
         // What is read ahead would look like another program's pages, and be left there.
-        sys::advise(fd, 0, 0, Advice::Random);
+        let own =
+            [file.is_private().then(|| file.fd()), is_direct.then(|| file.direct()).flatten()];
+        own.into_iter().flatten().for_each(|fd| sys::advise(fd, 0, 0, Advice::Random));
     }
+    let drops_pages = may_drop && file.is_uncached(source);
     while done < needed {
         job.control.checkpoint()?;
         let offset = source.offset + done as u64;

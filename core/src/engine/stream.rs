@@ -24,7 +24,9 @@ pub(crate) fn stream(
     // A read that could give one byte more, and does not, has seen the end.
     let step = if is_sized { STEP.min(length.saturating_sub(start) + 1) } else { STEP };
     let mut buffer = vec![0; step as usize];
-    let drops_pages = job.cache == Cache::Bypass && sys::cached_bytes(fd, 0, 0).unwrap_or(0) == 0;
+    let drops_pages = job.cache == Cache::Bypass
+        && start < length
+        && source.is_uncached(Extent::between(start, length));
     let (mut at, mut dirtied, mut stretches) = (start, 0, Vec::new());
     let (mut sized_to, mut grown_to) = (0, None);
     loop {

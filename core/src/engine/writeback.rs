@@ -4,12 +4,11 @@ use std::collections::VecDeque;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::WINDOW;
 use crate::control::lock;
 use crate::error::{Context, Op, Result};
 use crate::file::{File, Kind};
 use crate::range::Extent;
-use crate::sys::{self, Advice};
+use crate::sys;
 
 const MOST_DIRTY: u64 = 64 << 20;
 
@@ -72,11 +71,8 @@ impl<'a> Writeback<'a> {
                 clean.extend(ledger.ranges.iter().map(|(range, _)| range));
                 sys::sync_data(self.file.fd()).during(Op::Sync, self.file.name)?;
             }
-            for range in clean.iter().filter(|_| self.drops_pages) {
-                // A large folio is dropped only if all of it is named.
-                let (start, end) =
-                    (range.offset / WINDOW * WINDOW, range.end().next_multiple_of(WINDOW));
-                sys::advise(self.file.fd(), start, end - start, Advice::DontNeed);
+            if self.drops_pages {
+                clean.into_iter().for_each(|range| self.file.drop_folios(range));
             }
         }
     }

@@ -1,5 +1,6 @@
 //! An open regular file, with what a job needs to know about it.
 
+mod cache;
 mod filesystem;
 mod turn;
 

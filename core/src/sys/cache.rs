@@ -19,8 +19,16 @@ pub(crate) fn advise(fd: BorrowedFd<'_>, offset: u64, length: u64, advice: Advic
 }
 
 /// How many bytes of a range are in the page cache, in whole pages.
+///
+/// Under a seccomp filter this fails without the call. It is newer than many lists of allowed
+/// calls, such as systemd's `@system-service`, and those may kill the process for it.
 #[allow(unsafe_code)]
 pub(crate) fn cached_bytes(fd: BorrowedFd<'_>, offset: u64, length: u64) -> Result<u64> {
+    // SAFETY: this request takes no argument, and touches no memory.
+    let mode = call("prctl", || Ok(unsafe { libc::prctl(libc::PR_GET_SECCOMP, 0, 0, 0, 0) }))?;
+    if mode != 0 {
+        return Err(Errno::NOSYS);
+    }
     let (range, mut counts) = ([offset, length], [0u64; 5]);
     call("cachestat", || {
         // SAFETY: `cachestat_range` is two u64 and `cachestat` is five, and both outlive the call.

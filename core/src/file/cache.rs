@@ -1,0 +1,48 @@
+//! What the page cache holds of a file.
+
+use super::{File, Kind};
+use crate::error::{Context, Op, Result};
+use crate::range::Extent;
+use crate::sys::{self, Advice};
+
+/// The largest unit in which the kernel caches a file. One is dropped only if all of it is named.
+const LARGEST_FOLIO: u64 = 2 << 20;
+
+impl File<'_> {
+    /// How many bytes of a range are cached, where the kernel tells.
+    pub(crate) fn cached_bytes(&self, range: Extent) -> Option<u64> {
+        // An overlay's own inode has no pages: they are those of the file below it.
+        let ask = || sys::cached_bytes(self.fd(), range.offset, range.length).ok();
+        (self.kind() != Kind::Overlay).then(ask)?
+    }
+
+    /// Whether a range has been seen to be out of the cache, so that dropping it after a read
+    /// evicts nothing of another program's.
+    pub(crate) fn is_uncached(&self, range: Extent) -> bool {
+        let misses = |offset| sys::is_at_hand(self.fd(), offset) == Ok(false);
+        let samples = [0, range.length / 2, range.length.saturating_sub(1)];
+        match self.cached_bytes(range) {
+            Some(bytes) => bytes == 0,
+            None => samples.into_iter().all(|at| misses(range.offset + at)),
+        }
+    }
+
+    /// Drops the clean pages of a range from the cache, with the rest of their folios.
+    pub(crate) fn drop_folios(&self, range: Extent) {
+        let start = range.offset / LARGEST_FOLIO * LARGEST_FOLIO;
+        let length = range.end().next_multiple_of(LARGEST_FOLIO) - start;
+        sys::advise(self.fd(), start, length, Advice::DontNeed);
+    }
+
+    /// Sees to it that writing within these ranges makes data only of the bytes that are written.
+    ///
+    /// Before Linux 6.6, XFS writes all of a cached folio if one page of it is dirty. Where that
+    /// covers a hole that has spare blocks, the hole becomes written zeros.
+    pub(crate) fn shield_holes(&self, ranges: impl Iterator<Item = Extent>) -> Result<()> {
+        if self.kind().may_be_xfs() {
+            sys::sync_data(self.fd()).during(Op::Sync, self.name)?;
+            ranges.for_each(|range| self.drop_folios(range));
+        }
+        Ok(())
+    }
+}

@@ -95,6 +95,7 @@ impl Crew {
             return false;
         };
         let started = threads.start(move || {
+            let work = || sys::retrying_while(&|| !control.is_stopped(), work);
             if catch_unwind(AssertUnwindSafe(work)).is_err() {
                 self.panicked.store(true, Release);
                 control.stop();

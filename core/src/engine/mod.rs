@@ -24,6 +24,7 @@ pub(crate) use transfer::{Feed, transfer};
 
 use crate::control::{Control, Counter};
 use crate::error::{Error, Result};
+use crate::file::cancellably;
 use crate::options::{Cache, Common, Reflink};
 use crate::report::{AnyReport, CopyReport, Fallback};
 
@@ -58,11 +59,12 @@ impl<'a> Job<'a> {
             refusals: Mutex::default(),
             dirty: Counter::default(),
         };
-        let result = match catch_unwind(AssertUnwindSafe(|| work(&job))) {
-            Err(panic) if job.control.callback_panicked() => resume_unwind(panic),
-            Ok(result) if !job.crew.has_panicked() => result.map(|()| job.control.finish()),
-            _ => Err(Error::internal("the job has panicked")),
-        };
+        let result =
+            match catch_unwind(AssertUnwindSafe(|| cancellably(&job.control, || work(&job)))) {
+                Err(panic) if job.control.callback_panicked() => resume_unwind(panic),
+                Ok(result) if !job.crew.has_panicked() => result.map(|()| job.control.finish()),
+                _ => Err(Error::internal("the job has panicked")),
+            };
         let report = report(&job, job.control.report());
         match result {
             Ok(()) => Ok(report),

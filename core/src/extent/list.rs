@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::{Accuracy, Survey};
 use crate::control::{Control, Phase};
 use crate::error::{Name, Result};
-use crate::file::File;
+use crate::file::{File, cancellably};
 use crate::options::ExtentsOptions;
 use crate::range::Extent;
 use crate::sys::OFlags;
@@ -77,8 +77,16 @@ pub fn extents_with<'a>(
     options: &ExtentsOptions<'_>,
 ) -> Result<Extents> {
     let control = Control::new(&options.common());
+    cancellably(&control, || open(file.into(), window, &control))
+}
+
+fn open(
+    file: FileRef<'_>,
+    window: impl RangeBounds<u64>,
+    control: &Control<'_>,
+) -> Result<Extents> {
     control.enter(Phase::Map)?;
-    let (file, path) = match file.into() {
+    let (file, path) = match file {
         FileRef::Path(path) => (File::open(path, OFlags::RDONLY)?, Some(path.to_owned())),
         FileRef::Open(fd) => (File::borrow(fd, OFlags::RDONLY, Name::Role(ROLE))?, None),
     };
@@ -93,7 +101,7 @@ pub fn extents_with<'a>(
         Bound::Unbounded => u64::MAX,
     };
     let end = end.min(file.status.length);
-    let survey = Survey::of(&file, start.min(end), end, &control)?;
+    let survey = Survey::of(&file, start.min(end), end, control)?;
     let file = file.detach(ROLE)?;
     control.finish();
     Ok(Extents { file, path, survey, failed: false })

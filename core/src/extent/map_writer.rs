@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{Accuracy, Leeway, Objection, Survey};
 use crate::control::{Control, Phase};
 use crate::error::{Error, Op, Result};
-use crate::file::File;
+use crate::file::{File, cancellably};
 use crate::options::MapOptions;
 use crate::range::Extent;
 use crate::sys::{Errno, OFlags};
@@ -38,17 +38,24 @@ pub fn write_map(
     mut output: impl Write,
     options: &MapOptions<'_>,
 ) -> Result<MapSummary> {
-    save(&File::open(path.as_ref(), OFlags::RDONLY)?, &mut output, options)
+    let control = Control::new(&options.common());
+    cancellably(&control, || {
+        save(&File::open(path.as_ref(), OFlags::RDONLY)?, &mut output, options, &control)
+    })
 }
 
-fn save(file: &File<'_>, output: &mut dyn Write, options: &MapOptions<'_>) -> Result<MapSummary> {
-    let control = Control::new(&options.common());
+fn save(
+    file: &File<'_>,
+    output: &mut dyn Write,
+    options: &MapOptions<'_>,
+    control: &Control<'_>,
+) -> Result<MapSummary> {
     control.set_total(file.status.length);
     control.enter(Phase::Map)?;
-    let mut survey = Survey::of_whole(file, &control)?;
+    let mut survey = Survey::of_whole(file, control)?;
     let mut run = survey.next(file, file.name)?;
     let leeway = Leeway { trusts_seeks: false, allows_dense: options.allow_dense_diff };
-    let accuracy = match survey.objection(file, run, leeway, &control)? {
+    let accuracy = match survey.objection(file, run, leeway, control)? {
         Some(objection) if !options.allow_inexact => return Err(refusal(file, &objection)),
         Some(Objection::Dense(_)) => Accuracy::Approximate,
         _ => survey.accuracy,

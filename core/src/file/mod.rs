@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub(crate) use filesystem::{Filesystem, Kind, lies_on_no_disk, overlay_layers};
 pub(crate) use turn::Turn;
 
+use crate::control::Control;
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::options::EntryKind;
 use crate::sys::{self, Errno, OFlags, SeekFrom, Status};
@@ -42,6 +43,14 @@ pub(crate) struct File<'a> {
     direct: OnceLock<Option<OwnedFd>>,
     direct_failed: AtomicBool,
     flags: Option<Flags<'a>>,
+}
+
+/// Runs a job's work on this thread, so that a cancel also ends a call that is interrupted for ever.
+pub(crate) fn cancellably<T>(control: &Control<'_>, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    match sys::retrying_while(&|| control.checkpoint().is_ok(), work) {
+        Err(error) if error.errno() == libc::EINTR => control.checkpoint().and(Err(error)),
+        result => result,
+    }
 }
 
 /// The words for what an entry is.

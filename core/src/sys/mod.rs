@@ -6,6 +6,7 @@ mod attributes;
 mod buffer;
 mod cache;
 mod ids;
+mod interrupt;
 mod io;
 mod ioctl;
 mod mounts;
@@ -22,6 +23,7 @@ pub(crate) use attributes::*;
 pub(crate) use buffer::*;
 pub(crate) use cache::*;
 pub(crate) use ids::*;
+pub(crate) use interrupt::retrying_while;
 pub(crate) use io::*;
 pub(crate) use ioctl::*;
 pub(crate) use mounts::*;
@@ -42,9 +44,12 @@ fn transfer<T>(
     length: usize,
     mut make: impl FnMut(usize) -> Result<T>,
 ) -> Result<T> {
+    let mut interruptions = 0u32;
     loop {
         match seam::admit(name, length).and_then(&mut make) {
-            Err(Errno::INTR) => {}
+            Err(Errno::INTR) if interrupt::may_retry(interruptions) => {
+                interruptions = interruptions.saturating_add(1);
+            }
             result => return result,
         }
     }

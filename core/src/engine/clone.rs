@@ -9,6 +9,9 @@ use crate::range::Range;
 use crate::report::Fallback;
 use crate::sys::{self, Errno};
 
+/// The devices and the mounts of two files. Before Linux 5.18, no clone crosses mounts.
+pub(super) type Route = [(u64, Option<u64>); 2];
+
 /// Makes one attempt. A refusal is `Ok(Err(..))`, and a full disk is an error.
 fn attempt(
     job: &Job<'_>,
@@ -16,10 +19,10 @@ fn attempt(
     destination: &File<'_>,
     range: Range,
 ) -> Result<Result<(), Fallback>> {
-    let devices = [source, destination].map(|file| file.status.identity.device);
+    let route = [source, destination].map(|file| (file.status.identity.device, file.status.mount));
     if job.reflink == Reflink::Never {
         return Ok(Err(Fallback::CloneDisabled));
-    } else if let Some((_, why)) = lock(&job.refusals).iter().find(|(pair, _)| *pair == devices) {
+    } else if let Some((_, why)) = lock(&job.refusals).iter().find(|(known, _)| *known == route) {
         return Ok(Err(*why));
     }
     let (from, to) =
@@ -27,16 +30,42 @@ fn attempt(
     let why = match sys::clone_range(from, to, range.length) {
         Ok(()) => return Ok(Ok(())),
         Err(errno) if sys::is_full(errno) => return Err(destination.name.failed(Op::Clone, errno)),
-        // The layers of an overlay may lie on several filesystems, behind one device number.
-        Err(Errno::XDEV) if source.kind() == Kind::Overlay => {
+        // This says nothing of the next file, which may lie on another layer of the overlay, or
+        // on another mount that the kernel does not tell apart.
+        Err(Errno::XDEV) if source.kind() == Kind::Overlay || route[0] == route[1] => {
             return Ok(Err(Fallback::CrossFilesystem));
         }
         Err(Errno::XDEV) => Fallback::CrossFilesystem,
         Err(Errno::OPNOTSUPP | Errno::NOTTY | Errno::NOSYS) => Fallback::CloneUnsupported,
         Err(_) => return Ok(Err(Fallback::CloneRefused)),
     };
-    lock(&job.refusals).push((devices, why));
+    lock(&job.refusals).push((route, why));
     Ok(Err(why))
+}
+
+/// As `attempt`, into an empty file. btrfs clones a `nodatacow` file only into another, so a file
+/// that this job has made takes that flag.
+fn attempt_into_empty(
+    job: &Job<'_>,
+    source: &File<'_>,
+    destination: &File<'_>,
+    range: Range,
+) -> Result<Result<(), Fallback>> {
+    let outcome = attempt(job, source, destination, range)?;
+    let takes_flag = outcome == Err(Fallback::CloneRefused)
+        && !destination.is_callers
+        && sys::is_nodatacow(source.fd())
+        && !sys::is_nodatacow(destination.fd())
+        && sys::set_nodatacow(destination.fd(), true).is_ok();
+    if !takes_flag {
+        return Ok(outcome);
+    }
+    let outcome = attempt(job, source, destination, range)?;
+    if outcome.is_err() {
+        // A plain copy keeps its checksums.
+        let _ = sys::set_nodatacow(destination.fd(), false);
+    }
+    Ok(outcome)
 }
 
 fn refusal(source: &File<'_>, why: Fallback) -> Error {
@@ -58,7 +87,7 @@ fn do_without(job: &Job<'_>, source: &File<'_>, why: Fallback) -> Result<()> {
 /// Asks whether `source` could be cloned, by cloning the nothing that lies past its end. If it has
 /// grown, that is something: `destination` must be a file whose bytes do not matter.
 pub(crate) fn can_clone(job: &Job<'_>, source: &File<'_>, destination: &File<'_>) -> Result<bool> {
-    match attempt(job, source, destination, Range::new(source.status.length, 0, 0))? {
+    match attempt_into_empty(job, source, destination, Range::new(source.status.length, 0, 0))? {
         Ok(()) => Ok(true),
         Err(why) => do_without(job, source, why).map(|()| false),
     }
@@ -79,12 +108,12 @@ pub(crate) fn clone_file(
         destination.resize(length)?;
     }
     // With an explicit length, the kernel fails a clone that came up short.
-    let mut outcome = attempt(job, source, destination, Range::new(0, 0, length))?;
+    let mut outcome = attempt_into_empty(job, source, destination, Range::new(0, 0, length))?;
     let may_be_live = matches!(outcome, Ok(()) | Err(Fallback::CloneRefused));
     if may_be_live && source.status_now()?.length != length {
         // Only a clone "to the end" is a snapshot of a file whose length keeps changing.
         destination.resize(0)?;
-        outcome = attempt(job, source, destination, Range::new(0, 0, 0))?;
+        outcome = attempt_into_empty(job, source, destination, Range::new(0, 0, 0))?;
         length = destination.status_now()?.length;
     } else if outcome.is_ok() && destination.status_now()?.length != length {
         destination.resize(0)?;

@@ -37,8 +37,8 @@ pub(crate) struct Job<'a> {
     pub crew: Crew,
     pub reflink: Reflink,
     pub cache: Cache,
-    /// The pairs of devices between which nothing can be cloned, and why.
-    refusals: Mutex<Vec<([u64; 2], Fallback)>>,
+    /// The pairs of mounts between which nothing can be cloned, and why.
+    refusals: Mutex<Vec<(clone::Route, Fallback)>>,
     /// Bytes of small files that were left for the kernel to write back.
     dirty: Counter,
 }

@@ -40,6 +40,8 @@ pub(crate) struct File<'a> {
     /// As it was when the file was opened.
     pub status: Status,
     pub filesystem: Filesystem,
+    /// The caller has opened it.
+    pub is_callers: bool,
     direct: OnceLock<Option<OwnedFd>>,
     direct_failed: AtomicBool,
     flags: Option<Flags<'a>>,
@@ -95,7 +97,18 @@ impl<'a> File<'a> {
         filesystem: Filesystem,
     ) -> Self {
         let (direct, direct_failed) = (OnceLock::new(), AtomicBool::new(false));
-        Self { handle, access, name, status, filesystem, direct, direct_failed, flags: None }
+        let is_callers = matches!(handle, Handle::Borrowed(_));
+        Self {
+            handle,
+            access,
+            name,
+            status,
+            filesystem,
+            is_callers,
+            direct,
+            direct_failed,
+            flags: None,
+        }
     }
 
     pub(crate) fn open(path: &'a Path, access: OFlags) -> Result<Self> {

@@ -1,8 +1,10 @@
-//! `FICLONERANGE` and `FS_IOC_FIEMAP`.
+//! `FICLONERANGE`, `FS_IOC_FIEMAP`, and the flags of an inode.
 
 #![allow(unsafe_code)]
 
 use std::os::fd::{AsRawFd, BorrowedFd};
+
+use rustix::fs::{IFlags, ioctl_getflags, ioctl_setflags};
 
 use super::{Result, call, checked};
 
@@ -24,6 +26,22 @@ pub(crate) fn clone_range(
             libc::ioctl(destination.as_raw_fd(), libc::FICLONERANGE, &raw const request)
         })
     })
+}
+
+fn inode_flags(fd: BorrowedFd<'_>) -> Result<IFlags> {
+    call("ioctl(FS_IOC_GETFLAGS)", || ioctl_getflags(fd))
+}
+
+/// Whether btrfs is known to write the file in place, as `chattr +C` asks.
+pub(crate) fn is_nodatacow(fd: BorrowedFd<'_>) -> bool {
+    inode_flags(fd).is_ok_and(|flags| flags.contains(IFlags::NOCOW))
+}
+
+/// This has an effect only on an empty file.
+pub(crate) fn set_nodatacow(fd: BorrowedFd<'_>, is_set: bool) -> Result<()> {
+    let mut flags = inode_flags(fd)?;
+    flags.set(IFlags::NOCOW, is_set);
+    call("ioctl(FS_IOC_SETFLAGS)", || ioctl_setflags(fd, flags))
 }
 
 /// The kernel's `fiemap_extent`.

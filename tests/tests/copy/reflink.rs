@@ -74,6 +74,51 @@ fn btrfs_refuses_to_clone_into_a_nodatacow_directory() {
 }
 
 #[test]
+fn a_new_file_takes_the_nodatacow_flag_of_its_source_to_be_cloned() {
+    let fs = or_skip!(BTRFS.mount());
+    let is_nodatacow = |name| run("lsattr -l", &[&fs.join(name)]).contains("No_COW");
+    fs::create_dir(fs.join("nocow")).unwrap();
+    run("chattr +C", &[&fs.join("nocow")]);
+    let source = disk().create(fs.join("nocow/source"));
+    assert_eq!(copy(&source, fs.join("clone"), defaults()).bytes_cloned, source.length());
+    let tree = holecopy::copy_tree(fs.join("nocow"), fs.join("tree"), &Default::default());
+    assert_eq!(tree.unwrap().bytes_cloned, source.length());
+    let diffs = [Model::new(source.length()).create(fs.join("diff")).diff()];
+    let merged = holecopy::merge(&source, &diffs, fs.join("merged"), &Default::default());
+    assert_eq!(merged.unwrap().bytes_cloned, source.length());
+    for name in ["clone", "tree/source", "merged"] {
+        source.assert_same(fs.join(name));
+        assert!(is_nodatacow(name));
+    }
+
+    let theirs = Model::new(0).create(fs.join("theirs"));
+    copy_fd(source.open(), theirs.edit(), &defaults()).unwrap();
+    source.assert_same(&theirs);
+    assert!(!is_nodatacow("theirs"), "a caller's file keeps its own flags");
+}
+
+#[test]
+#[cfg(debug_assertions)]
+fn a_refusal_across_one_mount_does_not_stop_the_clones_of_a_tree() {
+    use holecopy::faults::{self, Fault};
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    let fs = or_skip!(XFS.mount());
+    fs::create_dir(fs.join("tree")).unwrap();
+    (0..4).for_each(|name| _ = Model::dense(MIB).create(fs.join(format!("tree/{name}"))));
+    let is_first = AtomicBool::new(true);
+    let refuse_once = move |call| match call {
+        "ioctl(FICLONERANGE)" if is_first.swap(false, Ordering::Relaxed) => {
+            Fault::Fail(libc::EXDEV)
+        }
+        _ => Fault::None,
+    };
+    let options = holecopy::TreeOptions::new().workers(1);
+    let job = || holecopy::copy_tree(fs.join("tree"), fs.join("copy"), &options);
+    assert_eq!(faults::with(refuse_once, job).unwrap().bytes_cloned, 3 * MIB);
+}
+
+#[test]
 fn a_clone_crosses_subvolumes() {
     let fs = or_skip!(BTRFS.mount());
     run("btrfs subvolume create", &[&fs.join("a")]);

@@ -120,9 +120,12 @@ pub(crate) fn try_push<T>(list: &mut Vec<T>, item: T) -> Result<()> {
 }
 
 /// Says what is wrong with a caller's list. After this, no sum of an offset and a length overflows.
-pub(crate) fn check_ranges(ranges: &[Range], source_length: u64) -> Result<(), String> {
+pub(crate) fn check_ranges<'a>(
+    ranges: impl IntoIterator<Item = &'a Range>,
+    source_length: u64,
+) -> Result<(), String> {
     let mut reached = 0;
-    for (index, range) in ranges.iter().enumerate() {
+    for (index, range) in ranges.into_iter().enumerate() {
         let ends_by =
             |offset: u64, limit| offset.checked_add(range.length).is_some_and(|e| e <= limit);
         let fault = if range.length == 0 {

@@ -99,6 +99,13 @@ impl<'a> Control<'a> {
         Ok(())
     }
 
+    /// Keeps to the checkpoints through a long list, and ends it early if one fails. The caller's
+    /// next checkpoint then fails too.
+    pub(crate) fn watch<I: IntoIterator>(&self, items: I) -> impl Iterator<Item = I::Item> {
+        let goes_on = |number: usize| !number.is_multiple_of(4096) || self.checkpoint().is_ok();
+        items.into_iter().enumerate().map_while(move |(n, it)| goes_on(n + 1).then_some(it)).fuse()
+    }
+
     pub(crate) fn set_total(&self, total: u64) {
         if let Some(watcher) = &self.watcher {
             lock(&watcher.shown).total = Some(total);

@@ -1,15 +1,14 @@
 //! Gives one open file all the bytes of another.
 
 use crate::control::{Meter, Phase};
-use crate::engine::{Input, Job, Offload, Sink, clone_file, stream, transfer};
+use crate::engine::{Input, Job, Offload, Sink, clone_file, punch, stream, transfer};
 use crate::error::{Op, Result};
-use crate::extent::{Survey, Walk, with_walk};
+use crate::extent::{Allocation, Survey, Walk, with_walk};
 use crate::file::{File, Kind};
 use crate::options::{Holes, Reflink, Sparse};
 use crate::plan::{FIRST, Origin, Piece};
 use crate::range::Extent;
 use crate::report::Fallback;
-use crate::sys;
 
 /// Up to here, a map, a sized destination and a worker's buffer cost more than they save.
 const SMALL: u64 = 512 << 10;
@@ -32,6 +31,15 @@ impl Contents {
         destination: &mut File<'_>,
     ) -> Result<()> {
         let meter = Meter::new(&job.control.tally);
+        let allocation = match self.sparse {
+            Sparse::Keep => Allocation::of(source, &job.control),
+            _ if source.status.allocated < source.status.length => Allocation::Partial,
+            _ => Allocation::Written,
+        };
+        // Blocks that wait for data look like holes, and a clone or a walk would make them so.
+        if allocation == Allocation::Reserved && job.reflink != Reflink::Always {
+            return Self { sparse: Sparse::Never, ..*self }.copy(job, source, destination);
+        }
         if job.reflink == Reflink::Never || self.sparse == Sparse::Never {
             job.control.tally.fell_back(Fallback::CloneDisabled);
         } else {
@@ -45,7 +53,7 @@ impl Contents {
         self.enter(job, Phase::Copy)?;
         let length = match self.sparse {
             Sparse::Exact => self.copy_exactly(job, source, destination, &meter)?,
-            _ => self.copy_data(job, source, destination, &meter)?,
+            _ => self.copy_data(job, source, allocation, destination, &meter)?,
         };
         meter.reach(length);
         if self.allow_changes { Ok(()) } else { source.check_unchanged() }
@@ -56,8 +64,20 @@ impl Contents {
     }
 
     /// Whether zeros that are read become holes.
-    pub(super) fn skips_zeros(&self, shows_holes: bool) -> bool {
-        self.sparse == Sparse::Always || self.sparse == Sparse::Auto && !shows_holes
+    pub(super) fn skips_zeros(&self, source: &File<'_>, shows_holes: bool) -> bool {
+        let hides_holes =
+            || !source.kind().has_true_sizes() && source.status.allocated < source.status.length;
+        match self.sparse {
+            Sparse::Always => true,
+            Sparse::Auto => !shows_holes,
+            Sparse::Keep => !shows_holes && hides_holes(),
+            Sparse::Exact | Sparse::Never => false,
+        }
+    }
+
+    /// Whether a server may copy, which neither finds holes nor fills them.
+    pub(super) fn may_offload(&self) -> bool {
+        matches!(self.sparse, Sparse::Auto | Sparse::Keep)
     }
 
     /// Gives the length of the copy.
@@ -65,16 +85,18 @@ impl Contents {
         &self,
         job: &Job<'_>,
         source: &File<'_>,
+        allocation: Allocation,
         destination: &File<'_>,
         meter: &Meter<'_>,
     ) -> Result<u64> {
         let (status, kind) = (&source.status, source.kind());
-        let is_small = status.length <= SMALL && status.allocated >= status.length;
+        let is_small = status.length <= SMALL && allocation == Allocation::Written;
         let sink = Sink::new(job, destination, meter, true, self.durable);
-        let read_to_end =
-            |start| stream(job, source, &sink, start, self.skips_zeros(false), self.allow_changes);
+        let read_to_end = |start| {
+            stream(job, source, &sink, start, self.skips_zeros(source, false), self.allow_changes)
+        };
         let length = if is_small || matches!(kind, Kind::Pseudo(_)) {
-            wipe(destination, 0)?;
+            wipe(job, destination, 0)?;
             let length = read_to_end(0)?;
             if length != status.length && kind.has_true_sizes() && !self.allow_changes {
                 source.check_unchanged()?;
@@ -84,7 +106,7 @@ impl Contents {
             }
             length
         } else {
-            wipe(destination, status.length)?;
+            wipe(job, destination, status.length)?;
             match self.copy_by_map(job, source, &sink, destination, meter)? {
                 length if length == status.length && !kind.has_true_sizes() => read_to_end(length)?,
                 length => length,
@@ -109,11 +131,11 @@ impl Contents {
         with_walk(source, length, self.holes, &job.control, |walk| {
             meter.rewind();
             let offload = Offload::between(job, source, destination, meter);
-            let start = match offload.filter(|_| self.sparse == Sparse::Auto) {
+            let start = match offload.filter(|_| self.may_offload()) {
                 Some(mut offload) => offload.copy_file(walk)?,
                 None => 0,
             };
-            inputs[0].skips_zeros = self.skips_zeros(walk.shows_holes());
+            inputs[0].skips_zeros = self.skips_zeros(source, walk.shows_holes());
             self.copy_runs(job, &inputs, sink, meter, walk, start)
         })?;
         if !self.allow_changes {
@@ -166,7 +188,7 @@ impl Contents {
             survey.reason.clone().map_or(Ok(survey), |reason| Err(inexact(file, &reason)))
         };
         let (mut runs, length) = (survey(source)?, source.status.length);
-        wipe(destination, length)?;
+        wipe(job, destination, length)?;
         destination.refresh()?;
         survey(destination)?;
 
@@ -206,17 +228,16 @@ fn inexact(file: &File<'_>, reason: &str) -> crate::Error {
 }
 
 /// Makes a file all hole, and of this length. Sized first, it traps no spare blocks of XFS.
-fn wipe(file: &File<'_>, length: u64) -> Result<()> {
+fn wipe(job: &Job<'_>, file: &File<'_>, length: u64) -> Result<()> {
     let old = file.status.length;
     if old == 0 {
         return if length > 0 { file.resize(length) } else { Ok(()) };
     }
-    file.resize(length)?;
-    // Cutting it to nothing would fault any mapping of it, and make ext4 flush it when it is closed.
-    let whole = length.next_multiple_of(file.filesystem.block_size);
-    if length > 0 && sys::punch(file.fd(), 0, whole).is_err() {
+    // Cutting it to nothing would fault any mapping of it, make ext4 flush it when it is closed,
+    // and be one long call.
+    let whole = Extent::new(0, old.next_multiple_of(file.filesystem.block_size));
+    if !punch(&job.control, file, whole)? {
         file.resize(0)?;
-        file.resize(length)?;
     }
-    Ok(())
+    file.resize(length)
 }

@@ -1,59 +1,68 @@
 //! Copies a caller's list of ranges.
 
 use super::Contents;
-use crate::control::{Meter, Phase};
+use crate::control::{Control, Meter, Phase};
 use crate::engine::{Feed, Input, Job, Offload, RangeCloner, Sink, transfer};
 use crate::error::{ErrorKind, Op, Result};
 use crate::extent::{Walk, with_walk};
-use crate::file::File;
-use crate::options::Sparse;
+use crate::file::{File, Kind};
+use crate::options::{Holes, Sparse};
 use crate::plan::{FIRST, Origin, Piece};
 use crate::range::{Extent, Range, check_ranges};
 use crate::report::Fallback;
+
+/// The source's map is looked up for this many ranges at a time.
+const BATCH: usize = 64 << 10;
 
 pub(super) fn copy(
     job: &Job<'_>,
     source: &File<'_>,
     destination: &File<'_>,
-    ranges: &[Range],
+    list: &[Range],
     contents: &Contents,
 ) -> Result<()> {
+    let (control, sparse) = (&job.control, contents.sparse);
     let is_one_file = source.status.identity == destination.status.identity;
-    check_ranges(ranges, source.status.length)
-        .and_then(|()| if is_one_file { check_within_one_file(ranges) } else { Ok(()) })
+    check_ranges(control.watch(list), source.status.length)
+        .and_then(|()| if is_one_file { check_within_one_file(list, control) } else { Ok(()) })
         .map_err(|cause| source.name.refused(Op::Copy, ErrorKind::InvalidArgument, cause))?;
-    let ranges = || ranges.iter().copied().filter(|range| range.length > 0);
-    let total = ranges().map(|range| range.length).sum();
-    job.control.set_total(total);
-    job.control.enter(Phase::Copy)?;
+    control.checkpoint()?;
+    let ranges = |list| control.watch::<&[Range]>(list).copied().filter(|range| range.length > 0);
+    let total = ranges(list).map(|range| range.length).sum();
+    control.set_total(total);
+    control.enter(Phase::Copy)?;
 
-    let meter = Meter::new(&job.control.tally);
+    let meter = Meter::new(&control.tally);
     let sink = Sink::new(job, destination, &meter, false, contents.durable);
     let mut cloner = RangeCloner::new(job, source, &sink);
-    if contents.sparse == Sparse::Never {
-        cloner.refusal = Some(Fallback::CloneDisabled);
+    cloner.refusal = (sparse == Sparse::Never).then_some(Fallback::CloneDisabled);
+    (cloner.reports_refusal, cloner.clones_only_data) = (true, sparse == Sparse::Exact);
+    ranges(list).try_for_each(|range| cloner.check(range))?;
+    if sparse == Sparse::Exact {
+        let landings = ranges(list).map(|it| Extent::new(it.destination_offset, it.length));
+        destination.shield_holes(landings)?;
     }
-    ranges().try_for_each(|range| cloner.insist(&[range]))?;
-    let mut missing_end = ranges()
-        .next_back()
-        .map(|it| it.destination_end())
-        .filter(|end| *end > destination.status.length);
-    with_walk(source, source.status.length, contents.holes, &job.control, |walk| {
+    let end = list.iter().rfind(|range| range.length > 0).map(Range::destination_end);
+    let mut missing_end = end.filter(|end| *end > destination.status.length);
+    let holes = if sparse == Sparse::Exact { Holes::Ignore } else { contents.holes };
+    with_walk(source, source.status.length, holes, control, |walk| {
         meter.rewind();
         let mut input = Input::new(source);
-        input.skips_zeros = contents.skips_zeros(walk.shows_holes());
-        let offloads = contents.sparse == Sparse::Auto && walk.shows_holes();
+        input.skips_zeros = contents.skips_zeros(source, walk.shows_holes());
+        // Before Linux 6.7 a copy on an SMB server drops the dirty pages of all the destination,
+        // also those that another thread has just written.
+        let offloads =
+            contents.may_offload() && walk.shows_holes() && source.kind() != Kind::Remote("smb");
         let mut offload = Offload::between(job, source, destination, &meter).filter(|_| offloads);
         transfer(job, &[input], &sink, |feed| {
-            for range in ranges() {
-                let edges = cloner.clone(range)?;
-                cloner.insist(&[])?;
-                // Only now, so that a clone which is demanded and refused changes nothing.
-                missing_end.take().map_or(Ok(()), |end| destination.extend_to(end))?;
-                let left = edges.unwrap_or([range, Range::default()]);
-                meter.advance(range.length - left[0].length - left[1].length);
-                for part in left {
-                    copy_by_map(feed, walk, offload.as_mut(), part, contents.sparse)?;
+            for batch in list.chunks(BATCH) {
+                walk.prepare(ranges(batch).map(|it| Extent::new(it.source_offset, it.length)))?;
+                for range in ranges(batch) {
+                    cloner.clone(range, |rest| {
+                        // Only now, so that a clone which is demanded and refused changes nothing.
+                        missing_end.take().map_or(Ok(()), |end| destination.extend_to(end))?;
+                        copy_by_map(feed, walk, offload.as_mut(), rest, sparse)
+                    })?;
                 }
             }
             Ok(())
@@ -92,14 +101,14 @@ fn copy_by_map(
 }
 
 /// Workers take ranges in no set order, so none may write what any reads.
-fn check_within_one_file(ranges: &[Range]) -> Result<(), String> {
-    let written: Vec<_> = ranges.iter().filter(|range| range.length > 0).collect();
+fn check_within_one_file(ranges: &[Range], control: &Control<'_>) -> Result<(), String> {
+    let written: Vec<_> = control.watch(ranges).filter(|range| range.length > 0).collect();
     let is_overwritten = |read: &Range| {
         let next = written.partition_point(|it| it.destination_end() <= read.source_offset);
         read.length > 0
             && written.get(next).is_some_and(|it| it.destination_offset < read.source_end())
     };
-    match ranges.iter().position(is_overwritten) {
+    match control.watch(ranges).position(is_overwritten) {
         Some(index) => Err(format!(
             "the range at index {index} reads bytes that a range writes, in one and the same file"
         )),

@@ -1,6 +1,6 @@
 //! Sharing blocks. Nothing is predicted: the filesystem is asked, and its refusal remembered.
 
-use super::{Job, Sink};
+use super::Job;
 use crate::control::lock;
 use crate::error::{Error, ErrorKind, Op, Result, describe};
 use crate::file::{File, Kind};
@@ -13,7 +13,7 @@ use crate::sys::{self, Errno};
 pub(super) type Route = [(u64, Option<u64>); 2];
 
 /// Makes one attempt. A refusal is `Ok(Err(..))`, and a full disk is an error.
-fn attempt(
+pub(super) fn attempt(
     job: &Job<'_>,
     source: &File<'_>,
     destination: &File<'_>,
@@ -79,7 +79,7 @@ fn refusal(source: &File<'_>, why: Fallback) -> Error {
 }
 
 /// Notes why there is no clone, and fails if one was demanded.
-fn do_without(job: &Job<'_>, source: &File<'_>, why: Fallback) -> Result<()> {
+pub(super) fn do_without(job: &Job<'_>, source: &File<'_>, why: Fallback) -> Result<()> {
     job.control.tally.fell_back(why);
     if job.reflink == Reflink::Always { Err(refusal(source, why)) } else { Ok(()) }
 }
@@ -120,59 +120,4 @@ pub(crate) fn clone_file(
         outcome = Err(Fallback::CloneRefused);
     }
     outcome.map_or_else(|why| do_without(job, source, why).map(|()| None), |()| Ok(Some(length)))
-}
-
-/// Clones ranges of one file into a sink, until the filesystem refuses one.
-pub(crate) struct RangeCloner<'a> {
-    job: &'a Job<'a>,
-    source: &'a File<'a>,
-    sink: &'a Sink<'a>,
-    pub refusal: Option<Fallback>,
-}
-
-impl<'a> RangeCloner<'a> {
-    pub(crate) fn new(job: &'a Job<'a>, source: &'a File<'a>, sink: &'a Sink<'a>) -> Self {
-        Self { job, source, sink, refusal: None }
-    }
-
-    fn block(&self) -> u64 {
-        self.sink.file.filesystem.block_size
-    }
-
-    /// Whether the range's blocks land on blocks.
-    fn is_congruent(&self, range: &Range) -> bool {
-        range.length == 0
-            || range.source_offset % self.block() == range.destination_offset % self.block()
-    }
-
-    /// With `reflink=always`, fails if a range cannot be cloned for its offsets, or if a clone has
-    /// been refused. Otherwise it notes that in the report.
-    pub(crate) fn insist(&self, ranges: &[Range]) -> Result<()> {
-        let shifts = !ranges.iter().all(|range| self.is_congruent(range));
-        let refusal = self.refusal.or(shifts.then_some(Fallback::CloneRefused));
-        refusal.map_or(Ok(()), |why| do_without(self.job, self.source, why))
-    }
-
-    /// Clones the whole blocks within a range. Gives the two edges that are left to copy, either of
-    /// which may be empty; or `None` if nothing was cloned.
-    pub(crate) fn clone(&mut self, range: Range) -> Result<Option<[Range; 2]>> {
-        let Range { source_offset: from, destination_offset: to, length } = range;
-        let head = from.next_multiple_of(self.block()) - from;
-        let middle = length.saturating_sub(head) / self.block() * self.block();
-        if self.refusal.is_some() || middle == 0 || !self.is_congruent(&range) {
-            return Ok(None);
-        }
-        self.job.control.checkpoint()?;
-        let blocks = Range::new(from + head, to + head, middle);
-        self.refusal =
-            self.sink.alone(|| attempt(self.job, self.source, self.sink.file, blocks))?.err();
-        if self.refusal.is_some() {
-            return Ok(None);
-        }
-        self.sink.meter.cloned.add(middle);
-        self.job.control.tally.writes.add(1);
-        let tail =
-            Range::new(blocks.source_end(), blocks.destination_end(), length - head - middle);
-        Ok(Some([Range::new(from, to, head), tail]))
-    }
 }

@@ -1,10 +1,12 @@
 //! Moves bytes: by a clone, by a copy on the server, or by reading and writing on a few threads.
 
 mod clone;
+mod clone_ranges;
 mod crew;
 mod gate;
 mod gauge;
 mod offload;
+mod punch;
 mod reader;
 mod sink;
 mod stream;
@@ -14,9 +16,11 @@ mod writeback;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Mutex;
 
-pub(crate) use clone::{RangeCloner, can_clone, clone_file};
+pub(crate) use clone::{can_clone, clone_file};
+pub(crate) use clone_ranges::RangeCloner;
 pub(crate) use crew::{Crew, Load, Threads};
 pub(crate) use offload::Offload;
+pub(crate) use punch::punch;
 pub(crate) use reader::Input;
 pub(crate) use sink::Sink;
 pub(crate) use stream::stream;

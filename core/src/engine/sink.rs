@@ -3,10 +3,10 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{OnceLock, PoisonError, RwLock};
 
-use super::Job;
 use super::gate::Gate;
 use super::gauge::Gauge;
 use super::writeback::Writeback;
+use super::{Job, punch};
 use crate::control::{Counter, Meter};
 use crate::error::{Op, Result};
 use crate::file::{File, Kind};
@@ -128,10 +128,9 @@ impl<'a> Sink<'a> {
         } else if !self.can_punch.load(Ordering::Relaxed) {
             return Ok(false);
         }
-        self.job.control.checkpoint()?;
-        let punched = self.alone(|| sys::punch(self.file.fd(), extent.offset, extent.length));
-        self.can_punch.store(punched.is_ok(), Ordering::Relaxed);
-        Ok(punched.is_ok())
+        let is_punched = self.alone(|| punch(&self.job.control, self.file, extent))?;
+        self.can_punch.store(is_punched, Ordering::Relaxed);
+        Ok(is_punched)
     }
 
     /// Changes the file other than by a direct write.

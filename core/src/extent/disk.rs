@@ -3,9 +3,10 @@
 use std::iter::Peekable;
 use std::vec;
 
+use crate::control::Control;
 use crate::file::{File, Kind};
-use crate::range::Extent;
-use crate::sys::{self, DiskExtent, Errno};
+use crate::range::{Extent, PAGE};
+use crate::sys::{self, DiskExtent, Errno, SeekFrom};
 
 /// A file's extents on the disk, in order, fetched a batch at a time.
 pub(super) struct Disk {
@@ -66,21 +67,84 @@ impl Disk {
     }
 }
 
+/// The written blocks within a range of a file, with its dirty pages written out first.
+pub(crate) struct WrittenRuns<'a>(&'a File<'a>, Disk);
+
+impl<'a> WrittenRuns<'a> {
+    pub(crate) fn within(file: &'a File<'a>, range: Extent) -> Self {
+        Self(file, Disk::new(range.offset, range.end(), true))
+    }
+}
+
+impl Iterator for WrittenRuns<'_> {
+    type Item = sys::Result<Extent>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.1.next_run(self.0).transpose()
+    }
+}
+
+/// Whether extents that all pass the test cover the file. `None` if there is no FIEMAP.
+fn every_block(
+    file: &File<'_>,
+    sync: bool,
+    control: &Control<'_>,
+    passes: impl Fn(&DiskExtent) -> bool,
+) -> Option<bool> {
+    let (mut disk, mut at) = (Disk::new(0, file.status.length, sync), 0);
+    while let Some(extent) = disk.next(file).ok()? {
+        if extent.offset > at || !passes(&extent) || control.checkpoint().is_err() {
+            break;
+        }
+        at += extent.length;
+    }
+    Some(at == file.status.length)
+}
+
+/// Whether seeks show a hole in the file.
+pub(crate) fn shows_hole(file: &File<'_>) -> bool {
+    file.seek(SeekFrom::Hole(0)).is_ok_and(|hole| hole < file.status.length)
+}
+
+/// How much of a file has blocks.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Allocation {
+    /// All of it, and they hold data.
+    Written,
+    /// All of it, but some were only preallocated.
+    Reserved,
+    /// It has holes, or is compressed.
+    Partial,
+}
+
+impl Allocation {
+    pub(crate) fn of(file: &File<'_>, control: &Control<'_>) -> Self {
+        let every_block = |passes: fn(&DiskExtent) -> bool| {
+            file.kind().has_true_sizes().then(|| every_block(file, false, control, passes))?
+        };
+        if file.status.allocated < file.status.length {
+            Self::Partial
+        } else if file.status.length <= PAGE
+            || every_block(|it| !it.is_unwritten()).unwrap_or_else(|| !shows_hole(file))
+        {
+            Self::Written
+        // The file's blocks may also be its index, or lie past its end.
+        } else if every_block(|_| true).unwrap_or(file.kind().has_true_sizes()) {
+            Self::Reserved
+        } else {
+            Self::Partial
+        }
+    }
+}
+
 /// Whether every block of the file is known to be written and to be its own, so that rewriting any
 /// part of it takes no more space, and leaves its map as it is.
-pub(crate) fn owns_every_block(file: &File<'_>, sync: bool, stop: &dyn Fn() -> bool) -> bool {
-    let length = file.status.length;
+pub(crate) fn owns_every_block(file: &File<'_>, sync: bool, control: &Control<'_>) -> bool {
+    let is_own = |extent: &DiskExtent| !extent.is_shared() && !extent.is_unwritten();
     match file.kind() {
-        Kind::Tmpfs => file.status.allocated >= length,
+        Kind::Tmpfs => file.status.allocated >= file.status.length,
         Kind::Ext4 | Kind::Xfs | Kind::Btrfs | Kind::Overlay => {
-            let (mut disk, mut at) = (Disk::new(0, length, sync), 0);
-            while let (false, Ok(Some(extent))) = (stop(), disk.next(file)) {
-                if extent.offset > at || extent.is_shared() || extent.is_unwritten() {
-                    break;
-                }
-                at += extent.length;
-            }
-            at == length
+            every_block(file, sync, control, is_own) == Some(true)
         }
         _ => false,
     }

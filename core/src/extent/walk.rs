@@ -5,7 +5,7 @@ use crate::control::Control;
 use crate::error::Result;
 use crate::file::File;
 use crate::options::Holes;
-use crate::range::Extent;
+use crate::range::{Extent, try_push};
 use crate::report::Fallback;
 
 enum Map {
@@ -20,6 +20,8 @@ pub(crate) struct Walk<'a> {
     control: &'a Control<'a>,
     length: u64,
     map: Map,
+    /// The runs within the stretches that `prepare` was last given, if those are out of order.
+    prepared: Option<Vec<Extent>>,
     doubt: Option<Doubt>,
     /// Why a map that was wanted is missing.
     lack: Fallback,
@@ -35,7 +37,7 @@ pub(crate) fn with_walk(
     mut pass: impl FnMut(&mut Walk<'_>) -> Result<()>,
 ) -> Result<()> {
     let (map, lack) = (Map::AllData, Fallback::None);
-    let mut walk = Walk { file, control, length, map, doubt: None, lack };
+    let mut walk = Walk { file, control, length, map, prepared: None, doubt: None, lack };
     if holes != Holes::Ignore && length > 0 {
         walk.look(holes);
     }
@@ -44,7 +46,7 @@ pub(crate) fn with_walk(
         control.checkpoint()?;
         walk.lack =
             if doubt == Doubt::Unsupported { Fallback::NoMap } else { Fallback::MapDoubted };
-        walk.map = Map::AllData;
+        (walk.map, walk.prepared) = (Map::AllData, None);
         result = pass(&mut walk);
     }
     control.tally.fell_back(walk.lack);
@@ -99,10 +101,40 @@ impl Walk<'_> {
 
     fn peek_run(&mut self, at: u64) -> Option<Extent> {
         let control = self.control;
+        if let Some(runs) = &self.prepared {
+            let run = runs.get(runs.partition_point(|run| run.end() <= at))?;
+            return Some(Extent::between(run.offset.max(at), run.end()));
+        }
         match self.map {
             Map::AllData => (at < self.length).then(|| Extent::between(at, self.length)),
             _ => self.ask(|seeks, file| seeks.run_from(file, at, &|| control.is_stopped()))?,
         }
+    }
+
+    /// Gets ready for questions about these stretches alone, in their order. A seek costs as much
+    /// as the run is long, so stretches that jump about are looked up once, from front to back.
+    pub(crate) fn prepare(&mut self, stretches: impl Iterator<Item = Extent>) -> Result<()> {
+        self.prepared = None;
+        if !matches!(self.map, Map::Seeks(_)) {
+            return Ok(());
+        }
+        let mut stretches: Vec<_> = stretches.collect();
+        if stretches.is_sorted_by(|a, b| a.end() <= b.offset) {
+            return Ok(());
+        }
+        stretches.sort_unstable_by_key(|stretch| stretch.offset);
+        let (mut runs, mut at) = (Vec::new(), 0);
+        for stretch in stretches {
+            at = at.max(stretch.offset);
+            while at < stretch.end() {
+                self.control.checkpoint()?;
+                let run = self.peek_run(at).unwrap_or(Extent::new(self.length, 0));
+                try_push(&mut runs, run)?;
+                at = run.end();
+            }
+        }
+        self.prepared = Some(runs);
+        Ok(())
     }
 
     /// The first data between two offsets.

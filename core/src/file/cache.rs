@@ -34,14 +34,20 @@ impl File<'_> {
         sys::advise(self.fd(), start, length, Advice::DontNeed);
     }
 
-    /// Sees to it that writing within these ranges makes data only of the bytes that are written.
+    /// Sees to it that writing within these sorted ranges makes data of no other byte.
     ///
     /// Before Linux 6.6, XFS writes all of a cached folio if one page of it is dirty. Where that
     /// covers a hole that has spare blocks, the hole becomes written zeros.
     pub(crate) fn shield_holes(&self, ranges: impl Iterator<Item = Extent>) -> Result<()> {
         if self.kind().may_be_xfs() {
             sys::sync_data(self.fd()).during(Op::Sync, self.name)?;
-            ranges.for_each(|range| self.drop_folios(range));
+            let mut dropped_to = 0;
+            for range in ranges {
+                if range.end() > dropped_to {
+                    self.drop_folios(range);
+                    dropped_to = range.end().next_multiple_of(LARGEST_FOLIO);
+                }
+            }
         }
         Ok(())
     }

@@ -15,14 +15,24 @@ use crate::plan::{Layer, Origin};
 use crate::range::{Diff, Range, check_ranges, try_push};
 use crate::sys::{self, OFlags};
 
-pub(super) struct Diffs<'a> {
-    given: &'a [Diff],
-    pub files: Vec<File<'a>>,
-    /// For each diff, the bytes to take from it.
-    ranges: Vec<Cow<'a, [Range]>>,
-    /// For each diff, the bytes that its map file clears.
-    zeros: Vec<Vec<Range>>,
+pub(super) struct OpenDiff<'a> {
+    given: &'a Diff,
+    pub file: File<'a>,
+    /// The bytes to take from it.
+    ranges: Cow<'a, [Range]>,
+    /// The bytes that its map file clears.
+    zeros: Vec<Range>,
 }
+
+impl OpenDiff<'_> {
+    /// Whether its ranges come from the caller, and so may cover holes of the file.
+    pub(super) fn has_given_ranges(&self) -> bool {
+        self.given.ranges.is_some() || self.given.map_file.is_some()
+    }
+}
+
+/// Oldest first.
+pub(super) struct Diffs<'a>(pub Vec<OpenDiff<'a>>);
 
 impl<'a> Diffs<'a> {
     pub(super) fn open(given: &'a [Diff]) -> Result<Self> {
@@ -38,9 +48,15 @@ impl<'a> Diffs<'a> {
                 cause,
             ));
         }
-        let files = given.iter().map(|diff| File::open(&diff.path, OFlags::RDONLY));
-        let files = files.collect::<Result<_>>()?;
-        Ok(Self { given, files, ranges: Vec::new(), zeros: Vec::new() })
+        let open = |given: &'a Diff| {
+            let file = File::open(&given.path, OFlags::RDONLY)?;
+            Ok(OpenDiff { given, file, ranges: Cow::default(), zeros: Vec::new() })
+        };
+        given.iter().map(open).collect::<Result<_>>().map(Self)
+    }
+
+    pub(super) fn files(&self) -> impl Iterator<Item = &File<'a>> {
+        self.0.iter().map(|diff| &diff.file)
     }
 
     pub(super) fn map(
@@ -52,39 +68,47 @@ impl<'a> Diffs<'a> {
         job.control.enter(Phase::Map)?;
         let leeway =
             Leeway { trusts_seeks: options.trust_diff_map, allows_dense: options.allow_dense_diff };
-        for (diff, file) in self.given.iter().zip(&self.files) {
+        for OpenDiff { given, file, ranges, zeros } in &mut self.0 {
             let bounds = Bounds {
                 base_length: base.status.length,
                 allows_resize: options.allow_resize,
                 diff_length: file.status.length,
                 looks_like_qcow2: false,
             };
-            let (ranges, zeros) = match (&diff.ranges, &diff.map_file) {
-                (Some(ranges), _) => (checked(file, ranges, bounds)?.into(), Vec::new()),
+            (*ranges, *zeros) = match (&given.ranges, &given.map_file) {
+                (Some(ranges), _) => {
+                    (checked(file, ranges, bounds, &job.control)?.into(), Vec::new())
+                }
                 (_, Some(path)) => {
                     let map = saved(path, file, bounds, &job.control)?;
                     (map.data.into(), map.zeros)
                 }
                 _ => (discovered(file, bounds, leeway, &job.control)?.into(), Vec::new()),
             };
-            self.ranges.push(ranges);
-            self.zeros.push(zeros);
         }
         Ok(())
     }
 
     pub(super) fn layers(&self) -> Vec<Layer<'_>> {
-        let both = |index: usize| {
-            let zeros = Layer { origin: Origin::Zeros, ranges: &self.zeros[index] };
-            [Layer::of_diff(index, &self.ranges[index]), zeros]
-        };
-        (0..self.ranges.len()).flat_map(both).filter(|it| !it.ranges.is_empty()).collect()
+        let both = self.0.iter().enumerate().flat_map(|(index, diff)| {
+            [
+                Layer::of_diff(index, &diff.ranges),
+                Layer { origin: Origin::Zeros, ranges: &diff.zeros },
+            ]
+        });
+        both.filter(|layer| !layer.ranges.is_empty()).collect()
     }
 }
 
-fn checked<'a>(file: &File<'_>, ranges: &'a [Range], bounds: Bounds) -> Result<&'a [Range]> {
-    check_ranges(ranges, bounds.diff_length)
+fn checked<'a>(
+    file: &File<'_>,
+    ranges: &'a [Range],
+    bounds: Bounds,
+    control: &Control<'_>,
+) -> Result<&'a [Range]> {
+    check_ranges(control.watch(ranges), bounds.diff_length)
         .map_err(|cause| file.name.refused(Op::Merge, ErrorKind::InvalidArgument, cause))?;
+    control.checkpoint()?;
     match (Layer::of_diff(0, ranges).end(), bounds.base_length) {
         (end, length) if end > length && !bounds.allows_resize => {
             let cause = format!(

@@ -1,5 +1,6 @@
 //! Chooses a merge's strategy, and hands its pieces to the engine.
 
+use super::diffs::OpenDiff;
 use super::room::Room;
 use super::{Planned, is_durable};
 use crate::control::{Meter, Phase};
@@ -20,7 +21,7 @@ const FEW_LAYERS: usize = 64;
 pub(super) struct Merge<'a> {
     job: &'a Job<'a>,
     base: &'a File<'a>,
-    diffs: &'a [File<'a>],
+    diffs: &'a [OpenDiff<'a>],
     layers: Layers<'a>,
     rules: Rules,
     durable: bool,
@@ -35,7 +36,7 @@ impl<'a> Merge<'a> {
     pub(super) fn new(
         job: &'a Job<'a>,
         base: &'a File<'a>,
-        diffs: &'a [File<'a>],
+        diffs: &'a [OpenDiff<'a>],
         layers: &'a [Layer<'a>],
         options: &MergeOptions<'_>,
         planned: &'a Planned,
@@ -58,8 +59,13 @@ impl<'a> Merge<'a> {
         }
     }
 
-    pub(super) fn choose(&mut self, cost: impl FnOnce() -> Cost, room: &mut Room<'_>) {
-        let census = Census::take(self.layers, self.rules.granule, self.length);
+    pub(super) fn choose(
+        &mut self,
+        cost: impl FnOnce() -> Cost,
+        room: &mut Room<'_>,
+    ) -> Result<()> {
+        let census = Census::take(self.pieces(), self.rules.granule, self.length);
+        self.job.control.checkpoint()?;
         let has_room = || room.claim(census.rounded_bytes, self.length);
         let (strategy, rule) = self.rules.choose(&census, self.durable, cost, has_room);
         self.in_granules = strategy == Strategy::Granules;
@@ -73,19 +79,27 @@ impl<'a> Merge<'a> {
             ..MergeReport::default()
         };
         self.planned.replace(report);
+        self.job.control.checkpoint()
+    }
+
+    /// Each changed byte once. After a cancel it ends early.
+    fn pieces(&self) -> impl Iterator<Item = Piece> + 'a {
+        self.job.control.watch(self.layers.pieces())
     }
 
     /// The runs and, in granule form, the base's bytes around them.
     fn changes(&self) -> impl Iterator<Item = Piece> + 'a {
-        let rounded = self
-            .in_granules
-            .then(|| granules(self.layers.pieces(), self.rules.granule, self.length));
-        over(self.layers.pieces(), padding(rounded.into_iter().flatten(), self.base.status.length))
+        let rounded =
+            self.in_granules.then(|| granules(self.pieces(), self.rules.granule, self.length));
+        over(self.pieces(), padding(rounded.into_iter().flatten(), self.base.status.length))
     }
 
     fn inputs(&self) -> Vec<Input<'a>> {
-        let mut inputs: Vec<_> =
-            [self.base].into_iter().chain(self.diffs).map(Input::new).collect();
+        let mut inputs: Vec<_> = [self.base]
+            .into_iter()
+            .chain(self.diffs.iter().map(|it| &it.file))
+            .map(Input::new)
+            .collect();
         inputs[0].is_base = true;
         inputs[1..].iter_mut().for_each(|diff| diff.may_reopen = self.diffs.len() <= FEW_LAYERS);
         inputs
@@ -135,25 +149,21 @@ impl<'a> Merge<'a> {
         pieces: impl Iterator<Item = Piece>,
         room: &mut Room<'_>,
     ) -> Result<()> {
-        let mut cloners: Vec<_> =
-            self.diffs.iter().map(|diff| RangeCloner::new(self.job, diff, sink)).collect();
+        let mut cloners: Vec<_> = (self.diffs.iter())
+            .map(|diff| {
+                let mut cloner = RangeCloner::new(self.job, &diff.file, sink);
+                cloner.clones_only_data = diff.has_given_ranges();
+                cloner
+            })
+            .collect();
         transfer(self.job, inputs, sink, |feed| {
             let mut at = 0;
             for piece in pieces {
                 feed.pass(Extent::between(std::mem::replace(&mut at, piece.end()), piece.start()));
-                let edges = match piece.origin {
-                    Origin::Input(diff @ 1..) if !self.in_granules => {
-                        cloners[diff - 1].clone(piece.range)?
-                    }
-                    _ => None,
-                };
-                if let Some(edges) = edges {
-                    self.meter.advance(piece.range.length - edges[0].length - edges[1].length);
-                    edges
-                        .into_iter()
-                        .try_for_each(|edge| feed.push(Piece::new(piece.origin, edge)))?;
-                } else {
-                    feed.push(piece)?;
+                match piece.origin {
+                    origin @ Origin::Input(diff @ 1..) if !self.in_granules => cloners[diff - 1]
+                        .clone(piece.range, |rest| feed.push(Piece::new(origin, rest)))?,
+                    _ => feed.push(piece)?,
                 }
                 room.release_what_is_written();
             }

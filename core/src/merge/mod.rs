@@ -93,11 +93,11 @@ fn to_new_file(
     job.control.checkpoint()?;
     let mut diffs = Diffs::open(diffs)?;
     let base = File::open(base, OFlags::RDONLY)?;
-    let inputs: Vec<_> = diffs.files.iter().chain([&base]).collect();
+    let inputs: Vec<_> = diffs.files().chain([&base]).collect();
     let target = Target::new(output, options.overwrite, &inputs)?;
     diffs.map(job, &base, options)?;
     let layers = diffs.layers();
-    let mut merge = Merge::new(job, &base, &diffs.files, &layers, options, planned);
+    let mut merge = Merge::new(job, &base, &diffs.0, &layers, options, planned);
     let mut room = Room::new(job, Some(target.directory()), options.dry_run);
     // Copied, the base costs its space anyway, unless it has holes.
     let cost = |is_cloned| match is_cloned || base.status.allocated < base.status.length {
@@ -106,8 +106,7 @@ fn to_new_file(
     };
     if options.dry_run {
         let is_cloned = would_clone(job, &base, &target)?;
-        merge.choose(|| cost(is_cloned), &mut room);
-        return Ok(());
+        return merge.choose(|| cost(is_cloned), &mut room);
     }
 
     let keep = Keep::for_file(options.preserve, options.mode, &job.control.tally);
@@ -116,14 +115,14 @@ fn to_new_file(
         job.control.enter(Phase::Clone)?;
     }
     let is_cloned = clone_file(job, &base, &staged.file)?.is_some();
-    merge.choose(|| cost(is_cloned), &mut room);
+    merge.choose(|| cost(is_cloned), &mut room)?;
     if is_cloned {
         merge.lay_over_base(&staged.file, true, &mut room)?;
     } else {
         merge.write_whole(&staged.file, &mut room)?;
     }
     drop(room);
-    inputs_unchanged(diffs.files.iter().chain([&base]))?;
+    inputs_unchanged(diffs.files().chain([&base]))?;
     staged.publish(&job.control, is_durable(options))
 }
 
@@ -139,27 +138,24 @@ fn in_place(
     let mut diffs = Diffs::open(diffs)?;
     // On an overlay, even opening a file for writing copies it.
     let base = File::open(path, if options.dry_run { OFlags::RDONLY } else { OFlags::RDWR })?;
-    if let Some(diff) = diffs.files.iter().find(|it| it.status.identity == base.status.identity) {
+    if let Some(diff) = diffs.files().find(|it| it.status.identity == base.status.identity) {
         return Err(diff.name.refused(Op::Merge, ErrorKind::SameFile, "it is the base itself"));
     }
     diffs.map(job, &base, options)?;
     let layers = diffs.layers();
-    let mut merge = Merge::new(job, &base, &diffs.files, &layers, options, planned);
+    let mut merge = Merge::new(job, &base, &diffs.0, &layers, options, planned);
     let directory = room::directory_of(path, &base);
     let mut room = Room::new(job, directory.as_ref().map(AsFd::as_fd), options.dry_run);
     let grows = merge.length > base.status.length;
-    let is_free = || {
-        !grows
-            && owns_every_block(&base, is_durable(options), &|| job.control.checkpoint().is_err())
-    };
-    merge.choose(|| if is_free() { Cost::Time } else { Cost::Space }, &mut room);
+    let is_free = || !grows && owns_every_block(&base, is_durable(options), &job.control);
+    merge.choose(|| if is_free() { Cost::Time } else { Cost::Space }, &mut room)?;
     if options.dry_run {
-        return job.control.checkpoint();
+        return Ok(());
     }
 
     merge.lay_over_base(&base, false, &mut room)?;
     drop((merge, room));
-    inputs_unchanged(diffs.files.iter())?;
+    inputs_unchanged(diffs.files())?;
     if is_durable(options) {
         job.control.enter(Phase::Sync)?;
         base.sync()?;

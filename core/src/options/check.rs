@@ -62,8 +62,9 @@ impl CopyOptions<'_> {
     }
 
     pub(crate) fn check_for_ranges(&self) -> Result<()> {
-        self.check_for_open_file()?;
-        refuse(self.sparse == Sparse::Exact, "sparse=exact applies to whole files, not to ranges")
+        // Here `exact` asks for no map, so it goes with any `holes`.
+        let holes = if self.sparse == Sparse::Exact { Holes::Check } else { self.holes };
+        self.clone().holes(holes).check_for_open_file()
     }
 }
 

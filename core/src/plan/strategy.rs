@@ -1,6 +1,6 @@
 //! Run by run, or in whole granules.
 
-use super::{Layers, granules};
+use super::{Piece, granules};
 use crate::options::{MergeOptions, Strategy};
 use crate::report::Rule;
 
@@ -16,9 +16,9 @@ pub(crate) struct Census {
 }
 
 impl Census {
-    pub(crate) fn take(layers: Layers<'_>, granule: u64, length: u64) -> Self {
+    pub(crate) fn take(pieces: impl Iterator<Item = Piece>, granule: u64, length: u64) -> Self {
         let (mut runs, mut diff_bytes, mut end) = (0, 0, None);
-        let counted = layers.pieces().inspect(|piece| {
+        let counted = pieces.inspect(|piece| {
             runs += u64::from(end.replace(piece.end()) != Some(piece.start()));
             diff_bytes += piece.range.length;
         });
@@ -87,14 +87,17 @@ impl Rules {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::plan::Layer;
+    use crate::plan::{Layer, Layers};
     use crate::range::Range;
 
     #[test]
     fn runs_of_two_layers_that_touch_count_once() {
         let (old, new) = ([Range::new(0, 0, 10), Range::new(0, 250, 10)], [Range::new(0, 5, 10)]);
-        let census =
-            Census::take(Layers(&[Layer::of_diff(0, &old), Layer::of_diff(1, &new)]), 100, 270);
+        let census = Census::take(
+            Layers(&[Layer::of_diff(0, &old), Layer::of_diff(1, &new)]).pieces(),
+            100,
+            270,
+        );
         assert_eq!(census, Census { runs: 2, diff_bytes: 25, rounded_bytes: 170 });
     }
 

@@ -8,6 +8,7 @@ mod open_files;
 mod options;
 mod properties;
 mod publish;
+mod ranges;
 mod reflink;
 mod space;
 mod transfer;

@@ -4,7 +4,7 @@ use std::iter::Peekable;
 use std::vec;
 
 use crate::control::Control;
-use crate::file::{File, Kind};
+use crate::file::{File, Kind, overlay_layers};
 use crate::range::{Extent, PAGE};
 use crate::sys::{self, DiskExtent, Errno, SeekFrom};
 
@@ -106,6 +106,16 @@ pub(crate) fn shows_hole(file: &File<'_>) -> bool {
     file.seek(SeekFrom::Hole(0)).is_ok_and(|hole| hole < file.status.length)
 }
 
+/// Gives `false` only for a file that has no hole. It does not make the kernel write the file out.
+pub(crate) fn may_have_holes(file: &File<'_>, control: &Control<'_>) -> bool {
+    // On XFS, seeks call a cached hole data, and so does FIEMAP until spare blocks are placed.
+    let is_data = |extent: &DiskExtent| !extent.is_unwritten() && !extent.is_pending();
+    let by_fiemap =
+        || file.kind().may_be_xfs().then(|| every_block(file, false, control, is_data))?;
+    file.status.allocated < file.status.length
+        || by_fiemap().map_or_else(|| shows_hole(file), |is_dense| !is_dense)
+}
+
 /// How much of a file has blocks.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Allocation {
@@ -141,11 +151,18 @@ impl Allocation {
 /// part of it takes no more space, and leaves its map as it is.
 pub(crate) fn owns_every_block(file: &File<'_>, sync: bool, control: &Control<'_>) -> bool {
     let is_own = |extent: &DiskExtent| !extent.is_shared() && !extent.is_unwritten();
-    match file.kind() {
-        Kind::Tmpfs => file.status.allocated >= file.status.length,
-        Kind::Ext4 | Kind::Xfs | Kind::Btrfs | Kind::Overlay => {
-            every_block(file, sync, control, is_own) == Some(true)
-        }
+    // btrfs writes elsewhere, and frees an old extent only once all of it has been replaced.
+    let is_in_place = |kind| match kind {
+        Kind::Ext4 | Kind::Xfs => true,
+        Kind::Btrfs => sys::is_nodatacow(file.fd()),
         _ => false,
-    }
+    };
+    let writes_in_place = match file.kind() {
+        Kind::Tmpfs => return file.status.allocated >= file.status.length,
+        Kind::Overlay => {
+            overlay_layers(&file.status).iter().all(|it| it.is_some_and(|it| is_in_place(it.kind)))
+        }
+        kind => is_in_place(kind),
+    };
+    writes_in_place && every_block(file, sync, control, is_own) == Some(true)
 }

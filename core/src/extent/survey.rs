@@ -119,6 +119,21 @@ impl Survey {
         Ok(run.map(|run| Extent::between(run.offset, self.at)))
     }
 
+    /// Hands `work` the runs of a whole file, or gives `None` if its map is not exact.
+    pub(crate) fn with_exact_runs<T>(
+        file: &File<'_>,
+        control: &Control<'_>,
+        work: impl FnOnce(&mut dyn Iterator<Item = Extent>) -> T,
+    ) -> Result<Option<T>> {
+        let (mut survey, mut outcome) = (Self::of_whole(file, control)?, Ok(()));
+        if survey.accuracy != Accuracy::Exact {
+            return Ok(None);
+        }
+        let next = || survey.next(file, file.name).map_err(|error| outcome = Err(error)).ok()?;
+        let value = work(&mut control.watch(std::iter::from_fn(next)));
+        outcome.and_then(|()| control.checkpoint()).map(|()| Some(value))
+    }
+
     /// Why the map is not one to merge by, if it is not. `first` is its first run.
     pub(crate) fn objection(
         &self,

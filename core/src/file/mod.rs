@@ -22,6 +22,8 @@ enum Handle<'a> {
     /// A duplicate of a caller's descriptor, with which it shares its offset.
     Duplicate(OwnedFd),
     Borrowed(BorrowedFd<'a>),
+    /// The descriptor of another `File` of this job, which has it to itself.
+    Shared(BorrowedFd<'a>),
 }
 
 /// Puts back the flags of a caller's descriptor.
@@ -170,7 +172,7 @@ impl<'a> File<'a> {
     pub(crate) fn fd(&self) -> BorrowedFd<'_> {
         match &self.handle {
             Handle::Own(fd) | Handle::Duplicate(fd) => fd.as_fd(),
-            Handle::Borrowed(fd) => *fd,
+            Handle::Borrowed(fd) | Handle::Shared(fd) => *fd,
         }
     }
 
@@ -180,7 +182,7 @@ impl<'a> File<'a> {
 
     /// Whether the description is this job's alone.
     pub(crate) fn is_private(&self) -> bool {
-        matches!(self.handle, Handle::Own(_))
+        matches!(self.handle, Handle::Own(_) | Handle::Shared(_))
     }
 
     fn reopen(&self, flags: OFlags) -> Option<OwnedFd> {
@@ -234,6 +236,13 @@ impl<'a> File<'a> {
     pub(crate) fn refresh(&mut self) -> Result<()> {
         self.status = self.status_now()?;
         Ok(())
+    }
+
+    /// The same file, with the status that it has now.
+    pub(crate) fn as_it_is_now(&self) -> Result<File<'_>> {
+        let fd = self.fd();
+        let handle = if self.is_private() { Handle::Shared(fd) } else { Handle::Borrowed(fd) };
+        Ok(File::with(handle, self.access, self.name, self.status_now()?, self.filesystem))
     }
 
     pub(crate) fn resize(&self, length: u64) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Chooses a merge's strategy, and hands its pieces to the engine.
 
+use super::base_map::BaseMap;
 use super::diffs::OpenDiff;
 use super::room::Room;
 use super::{Planned, is_durable};
@@ -105,17 +106,30 @@ impl<'a> Merge<'a> {
         inputs
     }
 
-    /// Writes the changes into a file that holds the base's bytes.
+    /// The map that the result must extend, if there is one.
+    fn base_map(&self) -> Result<Option<BaseMap>> {
+        if self.in_granules { Ok(None) } else { BaseMap::of(self.base, &self.job.control) }
+    }
+
+    fn check_map(&self, base_map: Option<BaseMap>, result: &File<'_>) -> Result<()> {
+        base_map.map_or(Ok(()), |map| map.check(result, || self.pieces(), &self.job.control))
+    }
+
+    /// Writes the changes into the base itself, or into a clone of it.
     pub(super) fn lay_over_base(
         &self,
-        result: &File<'_>,
-        is_clone: bool,
+        clone: Option<&File<'_>>,
         room: &mut Room<'_>,
     ) -> Result<()> {
-        let shared = if is_clone { self.base.status.length } else { 0 };
+        let (result, base_length) = (clone.unwrap_or(self.base), self.base.status.length);
+        let shared = clone.map_or(0, |_| base_length);
         self.meter.cloned.add(shared);
+        let base_map = self.base_map()?;
+        if let (Some(map), None) = (&base_map, clone) {
+            result.shield_holes(self.job.control.watch(map.holes(self.length)))?;
+        }
         self.job.control.enter(Phase::Copy)?;
-        if self.length > self.base.status.length {
+        if self.length > base_length {
             result.resize(self.length)?;
         }
         let sink = Sink::new(self.job, result, &self.meter, false, self.durable);
@@ -124,22 +138,28 @@ impl<'a> Merge<'a> {
             self.meter.cloned.subtract(piece.end().min(shared).saturating_sub(piece.start()));
         });
         self.write(&self.inputs(), &sink, changes, room)?;
-        sink.finish()
+        sink.finish()?;
+        self.check_map(base_map, result)
     }
 
     /// Writes all of the result into an empty file, in one pass.
     pub(super) fn write_whole(&self, result: &File<'_>, room: &mut Room<'_>) -> Result<()> {
-        self.job.control.enter(Phase::Copy)?;
+        let (base_map, control) = (self.base_map()?, &self.job.control);
+        control.enter(Phase::Copy)?;
         result.resize(self.length)?;
-        let sink = Sink::new(self.job, result, &self.meter, true, self.durable);
-        with_walk(self.base, self.base.status.length, Holes::Check, &self.job.control, |walk| {
-            self.meter.rewind();
-            let mut inputs = self.inputs();
-            inputs[0].skips_zeros = !walk.shows_holes();
-            let base = walk.runs_from(0).map(|run| Piece::new(FIRST, run));
-            self.write(&inputs, &sink, over(self.changes(), base), room)
-        })?;
-        sink.finish()
+        let (sink, mut inputs) =
+            (Sink::new(self.job, result, &self.meter, true, self.durable), self.inputs());
+        match &base_map {
+            Some(map) => self.write(&inputs, &sink, over(self.changes(), map.pieces()), room),
+            None => with_walk(self.base, self.base.status.length, Holes::Check, control, |walk| {
+                self.meter.rewind();
+                inputs[0].skips_zeros = !walk.shows_holes();
+                let base = walk.runs_from(0).map(|run| Piece::new(FIRST, run));
+                self.write(&inputs, &sink, over(self.changes(), base), room)
+            }),
+        }?;
+        sink.finish()?;
+        self.check_map(base_map, result)
     }
 
     fn write(

@@ -1,5 +1,6 @@
 //! `merge` and `merge_in_place`.
 
+mod base_map;
 mod diffs;
 mod lay;
 mod room;
@@ -117,7 +118,7 @@ fn to_new_file(
     let is_cloned = clone_file(job, &base, &staged.file)?.is_some();
     merge.choose(|| cost(is_cloned), &mut room)?;
     if is_cloned {
-        merge.lay_over_base(&staged.file, true, &mut room)?;
+        merge.lay_over_base(Some(&staged.file), &mut room)?;
     } else {
         merge.write_whole(&staged.file, &mut room)?;
     }
@@ -153,7 +154,7 @@ fn in_place(
         return Ok(());
     }
 
-    merge.lay_over_base(&base, false, &mut room)?;
+    merge.lay_over_base(None, &mut room)?;
     drop((merge, room));
     inputs_unchanged(diffs.files())?;
     if is_durable(options) {

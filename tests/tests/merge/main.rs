@@ -1,6 +1,7 @@
 //! `merge` and `merge_in_place`, on real filesystems.
 
 mod exact_maps;
+mod folds;
 mod images;
 mod interruption;
 mod layers;

@@ -1,0 +1,98 @@
+//! A base with holes may itself be a diff. So a merge that goes run by run must leave it with data
+//! exactly where it or a diff had data, wherever the filesystem gives exact maps.
+
+use crate::control::Control;
+use crate::error::{ErrorKind, Op, Result};
+use crate::extent::{Survey, may_have_holes};
+use crate::file::File;
+use crate::plan::{FIRST, Origin, Piece, granules, over};
+use crate::range::{Extent, PAGE, try_push};
+use crate::sys;
+
+/// The exact runs of a base, from before the merge.
+pub(super) struct BaseMap(Vec<Extent>);
+
+fn collect(mut extents: impl Iterator<Item = Extent>) -> Result<Vec<Extent>> {
+    let mut list = Vec::new();
+    extents.try_for_each(|extent| try_push(&mut list, extent)).map(|()| list)
+}
+
+fn in_pages(pieces: impl Iterator<Item = Piece>, length: u64) -> impl Iterator<Item = Extent> {
+    granules(pieces, PAGE, length)
+}
+
+impl BaseMap {
+    /// `None` if the base has no hole, or no exact map.
+    pub(super) fn of(base: &File<'_>, control: &Control<'_>) -> Result<Option<Self>> {
+        if !may_have_holes(base, control) {
+            return Ok(None);
+        }
+        let runs = Survey::with_exact_runs(base, control, |runs| collect(runs))?.transpose()?;
+        Ok(runs.filter(|runs| *runs != [Extent::new(0, base.status.length)]).map(Self))
+    }
+
+    pub(super) fn pieces(&self) -> impl Iterator<Item = Piece> {
+        self.0.iter().map(|run| Piece::new(FIRST, *run))
+    }
+
+    /// The holes, in a file of this length.
+    pub(super) fn holes(&self, length: u64) -> impl Iterator<Item = Extent> {
+        let starts = [0].into_iter().chain(self.0.iter().map(Extent::end));
+        let ends = self.0.iter().map(|run| run.offset).chain([length]);
+        starts.zip(ends).map(|(start, end)| Extent::between(start, end)).filter(|it| it.length > 0)
+    }
+
+    /// Holds the result's map against the union of this one and the changes. Zeros that the kernel
+    /// has written around the changes become holes again.
+    pub(super) fn check<I: Iterator<Item = Piece>>(
+        &self,
+        result: &File<'_>,
+        changes: impl Fn() -> I,
+        control: &Control<'_>,
+    ) -> Result<()> {
+        let result = result.as_it_is_now()?;
+        let length = result.status.length;
+        let union = || in_pages(over(changes(), self.pieces()), length);
+        let as_data = |run| Piece::new(FIRST, run);
+        let is_union = || {
+            let compare =
+                |runs: &mut dyn Iterator<Item = _>| in_pages(runs.map(as_data), length).eq(union());
+            Survey::with_exact_runs(&result, control, compare).map(|it| it != Some(false))
+        };
+        if is_union()? {
+            return Ok(());
+        }
+
+        let surplus = Survey::with_exact_runs(&result, control, |runs| {
+            let pieces = over(union().map(|it| Piece::new(Origin::Zeros, it)), runs.map(as_data));
+            let surplus = pieces.filter(|piece| piece.origin == FIRST);
+            collect(surplus.map(|piece| Extent::between(piece.start(), piece.end())))
+        })?;
+        for extent in surplus.transpose()?.into_iter().flatten() {
+            if !is_zero(&result, extent, control)? {
+                return Err(result.changed("was written by another program"));
+            }
+            // If this fails, so does the second look.
+            let _ = sys::punch(result.fd(), extent.offset, extent.length);
+        }
+        if is_union()? {
+            return Ok(());
+        }
+        let cause = "its filesystem has not kept its holes where they belong; its bytes are right, \
+                     but it must not be used as a diff";
+        Err(result.name.refused(Op::Merge, ErrorKind::InexactMap, cause))
+    }
+}
+
+fn is_zero(file: &File<'_>, extent: Extent, control: &Control<'_>) -> Result<bool> {
+    let mut buffer = vec![0; extent.length.min(256 << 10) as usize];
+    for at in (extent.offset..extent.end()).step_by(buffer.len()) {
+        control.checkpoint()?;
+        buffer.truncate((extent.end() - at) as usize);
+        file.read_exactly(&mut buffer, at)?;
+        if !sys::is_zero(&buffer) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}

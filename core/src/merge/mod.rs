@@ -16,7 +16,7 @@ use room::Room;
 use crate::control::Phase;
 use crate::engine::{Job, can_clone, clone_file};
 use crate::error::{Context, ErrorKind, Op, Result};
-use crate::extent::owns_every_block;
+use crate::extent::{owns_every_block, shows_hole};
 use crate::file::File;
 use crate::metadata::Keep;
 use crate::options::{MergeOptions, Reflink, SyncMode};
@@ -100,11 +100,10 @@ fn to_new_file(
     let layers = diffs.layers();
     let mut merge = Merge::new(job, &base, &diffs.0, &layers, options, planned);
     let mut room = Room::new(job, Some(target.directory()), options.dry_run);
-    // Copied, the base costs its space anyway, unless it has holes.
-    let cost = |is_cloned| match is_cloned || base.status.allocated < base.status.length {
-        true => Cost::Space,
-        false => Cost::Time,
-    };
+    // Copied, the base costs its space anyway, unless it has holes or the result is longer.
+    let grows = merge.length > base.status.length;
+    let has_holes = || base.status.allocated < base.status.length || shows_hole(&base);
+    let cost = |is_cloned| if is_cloned || grows || has_holes() { Cost::Space } else { Cost::Time };
     if options.dry_run {
         let is_cloned = would_clone(job, &base, &target)?;
         return merge.choose(|| cost(is_cloned), &mut room);

@@ -48,13 +48,17 @@ impl<'a> Room<'a> {
         let has_free = |wanted| {
             sys::volume(directory).is_ok_and(|it| it.free.is_some_and(|free| free >= wanted))
         };
-        if self.only_looks || bytes == 0 {
-            return has_free(bytes.saturating_add(spare));
+        let unnamed_file =
+            || sys::create(directory, ".".as_ref(), OFlags::WRONLY | OFlags::TMPFILE, 0o600).ok();
+        if bytes == 0 {
+            return has_free(spare);
+        } else if self.only_looks {
+            let can_claim = |file: OwnedFd| sys::allocate(file.as_fd(), 0, 1).is_ok();
+            return has_free(bytes.saturating_add(spare)) && unnamed_file().is_some_and(can_claim);
         }
         let _turn = top_directory(directory).and_then(|top| Turn::wait(top, &self.job.control));
         let allocate = || {
-            let flags = OFlags::WRONLY | OFlags::TMPFILE;
-            let ballast = sys::create(directory, ".".as_ref(), flags, 0o600).ok()?;
+            let ballast = unnamed_file()?;
             for at in (0..bytes).step_by(STEP as usize) {
                 self.job.control.checkpoint().ok()?;
                 sys::allocate(ballast.as_fd(), at, STEP.min(bytes - at)).ok()?;

@@ -142,3 +142,46 @@ fn merges_that_start_together_do_not_count_the_same_room() {
         assert_eq!(names_in(fs), ["ballast", "base", "diff", "w", "x", "y", "z"]);
     });
 }
+
+#[test]
+fn granules_in_place_on_btrfs_cost_space_unless_it_writes_in_place() {
+    let fs = or_skip!(BTRFS.mount());
+    std::fs::create_dir(fs.join("nocow")).unwrap();
+    run("chattr +C", &[&fs.join("nocow")]);
+    for (directory, rule) in [(fs.to_owned(), Rule::MinRuns), (fs.join("nocow"), Rule::Faster)] {
+        let (base, diff) = base_and_diff(directory, Model::comb(8 * MIB, 64 * KIB));
+        let report = merge_in_place(&base, &[diff.diff()], &defaults()).unwrap();
+        assert_eq!(report.rule, rule);
+        base.merged(&diff).assert_content(&base);
+    }
+}
+
+#[test]
+fn granules_over_a_preallocated_or_a_shorter_base_cost_space() {
+    let (fs, small) = (or_skip!(EXT4.mount()), or_skip!(EXT4.size(32 * MIB).mount()));
+    let diff = Model::comb(64 * MIB, 64 * KIB).create(fs.join("diff"));
+    for length in [64 * MIB, 0] {
+        let base = Model::new(length).create(fs.join("base"));
+        preallocate(&base.edit(), 0, 64 * MIB);
+        let options = defaults().allow_resize(true).overwrite(true);
+        let report = merge(&base, &[diff.diff()], small.join("out"), &options).unwrap();
+        assert_eq!(report.strategy, Strategy::Runs);
+        base.merged(&diff).assert_same(small.join("out"));
+    }
+}
+
+#[test]
+fn a_dry_run_knows_when_no_room_can_be_claimed() {
+    let fs = or_skip!(TMPFS.mount());
+    let base = Model::new(8 * MIB).create(fs.join("base"));
+    let diffs =
+        [Model::comb(MIB, 2 * PAGE).data(8 * MIB - PAGE, PAGE).create(fs.join("diff")).diff()];
+    set_mode(&base, 0o666);
+    for (mode, rule) in [(0o777, Rule::RulesMet), (0o755, Rule::Room)] {
+        set_mode(&fs, mode);
+        let plan = defaults().min_runs(1).dry_run(true);
+        assert_eq!(as_user(|| merge_in_place(&base, &diffs, &plan)).unwrap().rule, rule);
+    }
+    let real = as_user(|| merge_in_place(&base, &diffs, &defaults().min_runs(1)));
+    assert_eq!(real.unwrap().rule, Rule::Room);
+}

@@ -5,6 +5,7 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::Path;
 
+use super::lock::open_input;
 use crate::control::{Control, NAP, Phase};
 use crate::engine::Job;
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
@@ -35,7 +36,7 @@ impl OpenDiff<'_> {
 pub(super) struct Diffs<'a>(pub Vec<OpenDiff<'a>>);
 
 impl<'a> Diffs<'a> {
-    pub(super) fn open(given: &'a [Diff]) -> Result<Self> {
+    pub(super) fn open(given: &'a [Diff], control: &Control<'_>) -> Result<Self> {
         if given.is_empty() {
             return Err(Error::invalid_argument("a merge needs at least one diff"));
         } else if let Some(diff) =
@@ -49,7 +50,7 @@ impl<'a> Diffs<'a> {
             ));
         }
         let open = |given: &'a Diff| {
-            let file = File::open(&given.path, OFlags::RDONLY)?;
+            let file = open_input(&given.path, control)?;
             Ok(OpenDiff { given, file, ranges: Cow::default(), zeros: Vec::new() })
         };
         given.iter().map(open).collect::<Result<_>>().map(Self)

@@ -3,6 +3,7 @@
 mod base_map;
 mod diffs;
 mod lay;
+mod lock;
 mod room;
 
 use std::cell::RefCell;
@@ -11,6 +12,7 @@ use std::path::Path;
 
 use diffs::Diffs;
 use lay::Merge;
+use lock::{MergeLock, open_input};
 use room::Room;
 
 use crate::control::Phase;
@@ -52,7 +54,8 @@ pub fn merge(
 /// Lays diffs over a base, oldest first, in the base itself.
 ///
 /// If this is cut short, each byte is old or new, and a second run completes the first. Do not
-/// merge in place under a VM that maps the base.
+/// merge in place under a VM that maps the base. A second merge into the same base waits for two
+/// seconds, and then fails with [`ErrorKind::Busy`] before it writes.
 pub fn merge_in_place(
     base: impl AsRef<Path>,
     diffs: &[Diff],
@@ -92,8 +95,8 @@ fn to_new_file(
 ) -> Result<()> {
     options.check_for_new_file()?;
     job.control.checkpoint()?;
-    let mut diffs = Diffs::open(diffs)?;
-    let base = File::open(base, OFlags::RDONLY)?;
+    let mut diffs = Diffs::open(diffs, &job.control)?;
+    let base = open_input(base, &job.control)?;
     let inputs: Vec<_> = diffs.files().chain([&base]).collect();
     let target = Target::new(output, options.overwrite, &inputs)?;
     diffs.map(job, &base, options)?;
@@ -135,9 +138,15 @@ fn in_place(
 ) -> Result<()> {
     options.check_for_in_place()?;
     job.control.checkpoint()?;
-    let mut diffs = Diffs::open(diffs)?;
+    let mut diffs = Diffs::open(diffs, &job.control)?;
     // On an overlay, even opening a file for writing copies it.
-    let base = File::open(path, if options.dry_run { OFlags::RDONLY } else { OFlags::RDWR })?;
+    let opened = match options.dry_run {
+        true => open_input(path, &job.control)?,
+        false => File::open(path, OFlags::RDWR)?,
+    };
+    let lock = (!options.dry_run).then(|| MergeLock::take(&opened, &job.control)).transpose()?;
+    // The merge before this one may have made it longer.
+    let base = opened.as_it_is_now()?;
     if let Some(diff) = diffs.files().find(|it| it.status.identity == base.status.identity) {
         return Err(diff.name.refused(Op::Merge, ErrorKind::SameFile, "it is the base itself"));
     }
@@ -160,7 +169,8 @@ fn in_place(
         job.control.enter(Phase::Sync)?;
         base.sync()?;
     }
-    base.close()?;
+    drop((base, lock));
+    opened.close()?;
     job.control.tally.files.add(1);
     Ok(())
 }

@@ -95,6 +95,30 @@ pub(crate) fn is_locked(fd: BorrowedFd<'_>) -> Result<bool> {
     })
 }
 
+/// A request for a record lock on one byte.
+#[allow(unsafe_code)]
+fn byte_lock(fd: BorrowedFd<'_>, command: i32, kind: i32, offset: u64) -> Result<libc::flock> {
+    call("fcntl(lock)", || {
+        // SAFETY: `flock` holds only integers.
+        let mut lock: libc::flock = unsafe { std::mem::zeroed() };
+        (lock.l_type, lock.l_start, lock.l_len) = (kind as _, offset as _, 1);
+        // SAFETY: both commands read, and may write, one `flock`, which outlives the call.
+        checked(unsafe { libc::fcntl(fd.as_raw_fd(), command, &raw mut lock) }).map(|()| lock)
+    })
+}
+
+/// Locks one byte for this description alone, or unlocks it. It does not wait.
+pub(crate) fn set_byte_lock(fd: BorrowedFd<'_>, offset: u64, is_locked: bool) -> Result<()> {
+    let kind = if is_locked { libc::F_WRLCK } else { libc::F_UNLCK };
+    byte_lock(fd, libc::F_OFD_SETLK, kind, offset).map(drop)
+}
+
+/// Where the lock begins that another holds on this byte, if there is one.
+pub(crate) fn byte_lock_start(fd: BorrowedFd<'_>, offset: u64) -> Result<Option<u64>> {
+    let lock = byte_lock(fd, libc::F_OFD_GETLK, libc::F_WRLCK, offset)?;
+    Ok((lock.l_type != libc::F_UNLCK as libc::c_short).then_some(lock.l_start as u64))
+}
+
 /// Takes an exclusive `flock`, or fails with `EWOULDBLOCK`.
 pub(crate) fn try_lock(fd: BorrowedFd<'_>) -> Result<()> {
     call("flock", || rustix::fs::flock(fd, FlockOperation::NonBlockingLockExclusive))

@@ -11,6 +11,7 @@ mod properties;
 mod ranges;
 mod space;
 mod strategy;
+mod two_writers;
 
 use std::path::Path;
 

@@ -81,7 +81,7 @@ pub fn copy_ranges(
 ) -> Result<CopyReport> {
     let (source, destination) = (source.as_fd(), destination.as_fd());
     run(options, &|job| {
-        options.check_for_ranges()?;
+        options.check_for_open_file()?;
         between_open_files(job, [source, destination], options, |source, destination, contents| {
             ranges::copy(job, source, destination, ranges, contents)
         })

@@ -60,12 +60,6 @@ impl CopyOptions<'_> {
         existing_file(self.overwrite, self.mode, self.preserve)?;
         self.check_for_new_file()
     }
-
-    pub(crate) fn check_for_ranges(&self) -> Result<()> {
-        // Here `exact` asks for no map, so it goes with any `holes`.
-        let holes = if self.sparse == Sparse::Exact { Holes::Check } else { self.holes };
-        self.clone().holes(holes).check_for_open_file()
-    }
 }
 
 impl MergeOptions<'_> {

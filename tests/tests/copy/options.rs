@@ -7,9 +7,8 @@ use holecopy_tests::*;
 
 use crate::defaults;
 
-#[derive(PartialEq, PartialOrd)]
+#[derive(PartialEq)]
 enum RefusedBy {
-    Ranges,
     OpenFiles,
     All,
 }
@@ -19,10 +18,10 @@ fn assert_refused(options: CopyOptions<'_>, by: RefusedBy, words: &[&str]) {
     let directory = scratch();
     let source = Model::dense(PAGE).create(directory.path().join("source"));
     let target = Model::dense(PAGE).create(directory.path().join("target"));
-    let mut results = vec![copy_ranges(source.open(), target.edit(), &source.ranges(), &options)];
-    if by >= RefusedBy::OpenFiles {
-        results.push(copy_fd(source.open(), target.edit(), &options));
-    }
+    let mut results = vec![
+        copy_ranges(source.open(), target.edit(), &source.ranges(), &options),
+        copy_fd(source.open(), target.edit(), &options),
+    ];
     if by == RefusedBy::All {
         results.push(copy_file(&source, directory.path().join("copy"), &options));
     }
@@ -55,6 +54,3 @@ fn an_open_file_keeps_its_own_name_and_metadata() {
     assert_refused(defaults().mode(0o600), RefusedBy::OpenFiles, &["mode"]);
     assert_refused(defaults().preserve(Preserve::NONE), RefusedBy::OpenFiles, &["preserve"]);
 }
-
-#[test]
-fn ranges_have_no_exact_map() {}

@@ -14,7 +14,7 @@ fn sparse_exact_makes_data_of_every_byte_of_each_range() {
         std::fs::read(&memory).unwrap();
         let dirty = [(MIB - PAGE, 20 * PAGE), (2 * MIB, PAGE), (3 * MIB - PAGE, 3 * PAGE)];
         let ranges = dirty.map(|(at, length)| Range::new(at, at, length));
-        for holes in [Holes::Check, Holes::Ignore] {
+        for holes in [Holes::Check, Holes::Trust] {
             let diff = Model::new(4 * MIB).create(fs.join("diff"));
             let exact = defaults().sparse(Sparse::Exact).holes(holes);
             let report = copy_ranges(memory.open(), diff.edit(), &ranges, &exact).unwrap();

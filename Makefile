@@ -31,7 +31,7 @@ demo: need-demo command ## Copy a disk image and merge a memory diff, beside a p
 
 install: need-build install-lib install-cli ## Install under PREFIX, and DESTDIR if it is set
 
-test: need-test lint test-rust test-c test-go test-python test-scenarios test-docs test-bench test-install ## Run every lint and test
+test: need-test lint test-rust test-kernels-short test-c test-go test-python test-scenarios test-docs test-bench test-install ## Run every lint and test
 
 lint: lint-rust lint-go lint-python lint-scripts ## Run every lint
 

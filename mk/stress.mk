@@ -7,7 +7,7 @@ FUZZ_TARGETS := map plan c_structs
 
 .PHONY: stress stress-tests fuzz
 
-stress: stress-tests fuzz ## Run the long fault, kill and load tests, and fuzz (as root)
+stress: stress-tests test-kernels fuzz ## Run the long fault, kill and load tests, test-kernels, and fuzz (as root)
 
 stress-tests: need-test need-stress
 	HOLECOPY_STRESS=1 $(CARGO) test --locked -p holecopy-tests -- --nocapture

@@ -63,8 +63,10 @@ def run_guest(guest: Guest, chosen: Sequence[Test]) -> tuple[bool, str]:
 def main() -> bool:
     options = arguments()
     debian.sources(debian.DEBIAN_12)  # On another system, this says so before anything is built.
-    tests = suites.build(options.workspace)
-    if stale := {entry.name for entry in left_out.TESTS} - set(map(str, tests)):
+    built = suites.needed(options.tests)
+    tests = suites.build(built, options.workspace)
+    listed = {entry.name for entry in left_out.TESTS if entry.name.split("::")[0] in built}
+    if stale := listed - set(map(str, tests)):
         raise Failure(f"left_out.py names tests that do not exist: {sorted(stale)}")
     chosen = suites.select(tests, options.tests) if options.tests else tests
     with builder(options.cache.resolve()) as parts:

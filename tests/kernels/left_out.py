@@ -32,6 +32,7 @@ TESTS = [
 
 # Filesystems, as the fixture prints them. A test that tries several goes on with the others.
 FILESYSTEMS = [
+    LeftOut(BEFORE_6_12, "ksmbd", "5.10 lacks it, and that of 6.1 crashes at its first use"),
     LeftOut(BEFORE_6_12, "xfs -b size=16384", "blocks larger than a page came with Linux 6.12"),
     LeftOut(BEFORE_6_12, "xfs -b size=65536", "blocks larger than a page came with Linux 6.12"),
 ]

@@ -24,11 +24,17 @@ class Test:
         return f"{self.suite}::{self.name}"
 
 
-def build(workspace: bool) -> list[Test]:
-    """Every test of the suites, those that only a guest can run included."""
+def needed(patterns: Sequence[str]) -> list[str]:
+    """The suites to build: all, unless each pattern begins with the name of one."""
+    named = {pattern.split("::")[0] if "::" in pattern else "" for pattern in patterns}
+    return [suite for suite in SUITES if suite in named] if named and named <= set(SUITES) else SUITES
+
+
+def build(suites: Sequence[str], workspace: bool) -> list[Test]:
+    """Every test of these suites, those that only a guest can run included."""
     cargo = shlex.split(os.environ.get("CARGO", "cargo"))
     flags = ["--workspace" if workspace else "--package=holecopy-tests"]
-    flags += [f"--test={suite}" for suite in SUITES]
+    flags += [f"--test={suite}" for suite in suites]
     output = run(
         *cargo, "test", "--locked", "--no-run", "--message-format=json-render-diagnostics", *flags
     )
@@ -38,7 +44,7 @@ def build(workspace: bool) -> list[Test]:
     }
     return [
         Test(suite, Path(programs[suite]), line.removesuffix(": test"))
-        for suite in SUITES
+        for suite in suites
         for line in run(programs[suite], "--list", "--format=terse").splitlines()
     ]
 

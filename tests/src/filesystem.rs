@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::path::Path;
 
 use crate::process::left_out;
+use crate::server::{self, Recipe};
 use crate::{GIB, Mount, as_user, command, skip, try_run};
 
 #[derive(Clone, Copy)]
@@ -17,6 +18,10 @@ enum Kind {
     /// This command serves a directory of another filesystem.
     ServedDirectory(&'static str),
     Stacked(fn(&Path, &str) -> Option<Mount>),
+    /// This server exports another filesystem, and the kernel mounts that over the loopback.
+    Exported(&'static Recipe),
+    /// The directory that qemu shares with the guest.
+    Shared,
 }
 
 /// How to make a fresh filesystem: `XFS.mkfs("-b size=1024").options("noatime").mount()`.
@@ -52,6 +57,17 @@ pub const EXFAT: Fs = Fs::new("exfat-fuse", Kind::ServedImage("mkfs.exfat", "mou
 pub const MERGERFS: Fs =
     Fs::new("mergerfs", Kind::ServedDirectory("mergerfs -f -o allow_other,minfreespace=1M"))
         .over(&EXT4);
+
+// Only a guest of `make test-kernels` has these.
+pub const F2FS: Fs = Fs::new("f2fs", Kind::Image("mkfs.f2fs -qf"));
+pub const VFAT: Fs = Fs::new("vfat", Kind::Image("mkfs.fat"));
+pub const KERNEL_EXFAT: Fs = Fs::new("exfat", Kind::Image("mkfs.exfat"));
+pub const NFS: Fs = Fs::new("nfs", Kind::Exported(&server::NFSD)).over(&EXT4);
+pub const SAMBA: Fs = Fs::new("samba", Kind::Exported(&server::SMBD)).over(&EXT4);
+pub const KSMBD: Fs = Fs::new("ksmbd", Kind::Exported(&server::KSMBD_MOUNTD)).over(&EXT4);
+pub const DIOD: Fs = Fs::new("9p from diod", Kind::Exported(&server::DIOD)).over(&EXT4);
+/// Unlike the others it is not fresh: each mount shows the same directory of the host.
+pub const QEMU_9P: Fs = Fs::new("9p from qemu", Kind::Shared);
 
 /// The filesystems with exact maps and 4 KiB holes.
 pub const LOCAL: [Fs; 4] = [EXT4, XFS, BTRFS, TMPFS];
@@ -90,7 +106,7 @@ impl Fs {
 
     /// Makes and mounts it, with a root that anyone may write to; or skips.
     pub fn mount(&self) -> Option<Mount> {
-        if left_out(&self.to_string()) {
+        if left_out(&self.to_string()) || left_out(self.name) {
             return None;
         }
         let mount = match self.kind {
@@ -117,6 +133,8 @@ impl Fs {
                 let under = self.under?.mount()?;
                 stack(&under, self.options)?.keeping(under)
             }
+            Kind::Exported(server) => Mount::exported(server, self.under?.mount()?, self.options)?,
+            Kind::Shared => Mount::prepare()?.of_source("9p", "scratch", "trans=virtio")?,
         };
         // Some filesystems have no permissions, and let everyone in anyway.
         let _ = rustix::fs::chmod(&*mount, 0o777.into());

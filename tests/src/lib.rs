@@ -15,6 +15,7 @@ mod model;
 mod mount;
 mod process;
 mod scenario;
+mod server;
 pub mod testfs;
 
 pub use filesystem::*;

@@ -14,7 +14,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::mount::{MountFlags, MountPropagationFlags, UnmountFlags, unmount};
 use rustix::process::Signal;
@@ -22,6 +22,7 @@ use rustix::thread::UnshareFlags;
 use tempfile::TempDir;
 
 use crate::process::unshare;
+use crate::server::{Recipe, Server};
 use crate::{command, need_root, run, skip, try_run};
 
 /// Moves this thread to a mount namespace of its own, once; or skips.
@@ -48,21 +49,24 @@ pub fn scratch() -> TempDir {
 
 /// Asks until `ready` says yes, for about half a minute.
 pub fn wait_until(mut ready: impl FnMut() -> bool) -> bool {
-    (0..6000).any(|_| {
-        let yes = ready();
-        if !yes {
-            thread::sleep(Duration::from_millis(5));
+    let deadline = Instant::now() + Duration::from_secs(30);
+    while !ready() {
+        if Instant::now() > deadline {
+            return false;
         }
-        yes
-    })
+        thread::sleep(Duration::from_millis(5));
+    }
+    true
 }
 
 /// A mounted filesystem. It stands for the path of its root, and is unmounted when dropped.
 pub struct Mount {
     root: PathBuf,
-    /// The type and options to mount it with again.
-    recipe: (String, String),
+    /// The type, source and options to mount it with again.
+    recipe: [String; 3],
     server: Option<Child>,
+    /// The network server that exports `under`.
+    exporter: Option<Server>,
     /// The loop device, which clears itself once this descriptor and the mount are gone.
     device: Option<(PathBuf, File)>,
     under: Option<Box<Mount>>,
@@ -82,6 +86,7 @@ impl Mount {
             root,
             recipe: Default::default(),
             server: None,
+            exporter: None,
             device: None,
             under: None,
             home,
@@ -157,6 +162,17 @@ impl Mount {
         self.under.as_deref().map_or(self, Self::lowest)
     }
 
+    /// The server's own disk, if this is a network mount.
+    pub fn server_disk(&self) -> Option<&Self> {
+        self.exporter.as_ref().and(self.under.as_deref())
+    }
+
+    /// Another mount of the same network server, which shares no cache with this one.
+    pub fn another_client(&self) -> Option<Self> {
+        let [kind, source, options] = &self.recipe;
+        Self::prepare()?.of_source(kind, source, options)
+    }
+
     /// The file behind the loop device.
     pub fn image(&self) -> PathBuf {
         self.home.path().join("image")
@@ -192,14 +208,26 @@ impl Mount {
     }
 
     fn call_mount(&self) -> Result<String, String> {
-        let (kind, options) = &self.recipe;
+        let [kind, source, options] = &self.recipe;
         let line = format!("mount --no-mtab -i -t {kind} -o");
-        try_run(&mut command(&line, &[&format!("defaults,{options}"), &self.device(), self]))
+        try_run(&mut command(&line, &[&format!("defaults,{options}"), source, self]))
     }
 
-    pub(crate) fn of_kernel(mut self, kind: &str, options: &str) -> Option<Self> {
-        self.recipe = (kind.to_owned(), options.to_owned());
+    pub(crate) fn of_kernel(self, kind: &str, options: &str) -> Option<Self> {
+        let device = self.device().display().to_string();
+        self.of_source(kind, &device, options)
+    }
+
+    pub(crate) fn of_source(mut self, kind: &str, source: &str, options: &str) -> Option<Self> {
+        self.recipe = [kind, source, options].map(str::to_owned);
         self.call_mount().map_or_else(|failure| skip(&failure), |_| Some(self))
+    }
+
+    /// Starts a network server that exports `disk`, and mounts that.
+    pub(crate) fn exported(server: &Recipe, disk: Self, options: &str) -> Option<Self> {
+        let ([kind, source, usual], mut mount) = (server.client, Self::prepare()?);
+        mount.exporter = Some(Server::start(server, &disk));
+        mount.keeping(disk).of_source(kind, source, &format!("{usual},{options}"))
     }
 
     /// Starts a FUSE server that stays in the foreground, and waits for its mount.

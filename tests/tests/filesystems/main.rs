@@ -3,6 +3,7 @@
 //! Each filesystem must give the right bytes, and must behave as its row in docs/filesystems.md
 //! says. Those after `quick` in each list run only with `HOLECOPY_STRESS=1`.
 
+mod network;
 mod read_only;
 mod source;
 mod writable;
@@ -29,13 +30,19 @@ fn survey<T: Copy>(
         match catch_unwind(AssertUnwindSafe(|| observe(case))) {
             Err(_) => faults.push(format!("{name} failed")),
             Ok(cells) => {
-                let row = cells.map(|cells| format!("| `{name}` | {} |", cells.join(" | ")));
+                let row = cells.map(|cells| format!("{} {} |", heading(&name), cells.join(" | ")));
                 let missing = row.filter(|row| !MANUAL.contains(row));
                 faults.extend(missing.map(|row| format!("the manual lacks {row}")));
             }
         }
     }
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+}
+
+/// The first cell of a row. Where a guest's kernel differs from the others, it has a row of its own.
+fn heading(name: &str) -> String {
+    let own = guest_kernel().map(|version| format!("| `{name}`, Linux {version} |"));
+    own.filter(|own| MANUAL.contains(own)).unwrap_or_else(|| format!("| `{name}` |"))
 }
 
 fn survey_writable(quick: &[Fs], rest: &[Fs]) {
@@ -142,4 +149,10 @@ fn fuse() {
         MERGERFS,
     ];
     survey_writable(&[BINDFS, FUSE_OVERLAY, NTFS, EXFAT], &rest);
+}
+
+#[test]
+#[ignore = "needs a guest"]
+fn f2fs_vfat_and_exfat() {
+    survey_writable(&[F2FS, VFAT.options("umask=0"), KERNEL_EXFAT.options("umask=0")], &[]);
 }

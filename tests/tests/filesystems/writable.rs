@@ -10,7 +10,7 @@ use holecopy_tests::*;
 use crate::source::{Files, create_tree, read_tree};
 
 /// The cells of the manual's table: map, clones, holes and trees.
-pub fn observe(fs: &Path) -> Option<Vec<String>> {
+pub fn observe(fs: &Mount) -> Option<Vec<String>> {
     let (home, files) = (EXT4.size(128 * MIB).mount()?, Files::new());
     files.create(&home);
     let disk = Sample { path: home.join("disk"), model: files.disk.clone() };
@@ -29,52 +29,70 @@ pub fn observe(fs: &Path) -> Option<Vec<String>> {
     } else {
         assert_fails(exact, ErrorKind::InexactMap);
     }
-    assert!(!names_in(fs).iter().any(|name| name.starts_with(".holecopy")));
+    assert_no_hidden_files(fs);
     Some([accuracy].into_iter().chain(cells).collect())
 }
 
-fn copy_into(fs: &Path, disk: &Sample) {
+/// The file has these bytes, and on a network mount it has them on the server's disk too.
+#[track_caller]
+fn assert_stored(model: &Model, fs: &Mount, name: &str) {
+    for view in fs.server_disk().into_iter().chain([fs]) {
+        model.assert_content(view.join(name));
+    }
+}
+
+/// Neither a staged file is left, nor the name that NFS gives to one that is removed while open.
+fn assert_no_hidden_files(fs: &Mount) {
+    for view in fs.server_disk().into_iter().chain([fs]) {
+        assert_eq!(run("find", &[view, &"-name", &".holecopy*", &"-o", &"-name", &".nfs*"]), "");
+    }
+}
+
+fn copy_into(fs: &Mount, disk: &Sample) {
     let copy = fs.join("copy");
     as_user(|| copy_file(disk, &copy, &CopyOptions::new())).unwrap();
-    disk.assert_content(&copy);
+    assert_stored(disk, fs, "copy");
     assert_fails(copy_file(disk, &copy, &CopyOptions::new()), ErrorKind::Exists);
     for (cache, sparse) in [(Cache::Keep, Sparse::Never), (Cache::Bypass, Sparse::Always)] {
         let options = CopyOptions::new().overwrite(true).cache(cache).sparse(sparse).workers(3);
         copy_file(disk, &copy, &options).unwrap();
         evict(&copy);
-        disk.assert_content(&copy);
+        assert_stored(disk, fs, "copy");
     }
 }
 
-fn change_in_place(fs: &Path, disk: &Sample, diff: &Sample) {
+fn change_in_place(fs: &Mount, disk: &Sample, diff: &Sample) {
     let target = Model::dense(7 * MIB).create(fs.join("target"));
     let ranges = [Range::new(0, 5, MIB + 5), Range::new(2 * MIB, 2 * MIB, 4 * MIB)];
     copy_ranges(disk.open(), target.edit(), &ranges, &CopyOptions::new()).unwrap();
-    target.with_ranges(disk, &ranges).assert_content(&target);
+    assert_stored(&target.with_ranges(disk, &ranges), fs, "target");
     for strategy in [Strategy::Runs, Strategy::Granules] {
         copy_fd(disk.open(), target.edit(), &CopyOptions::new()).unwrap();
         merge_in_place(&target, &[diff.diff()], &MergeOptions::new().strategy(strategy)).unwrap();
         evict(&target);
-        disk.merged(diff).assert_content(&target);
+        assert_stored(&disk.merged(diff), fs, "target");
     }
 }
 
 /// Copies and merges within the filesystem.
-fn clones(fs: &Path, disk: &Sample, diff: &Sample) -> String {
+fn clones(fs: &Mount, disk: &Sample, diff: &Sample) -> String {
     let near = diff.create(fs.join("near")).diff().ranges(diff.ranges());
     merge(fs.join("copy"), &[near], fs.join("merged"), &MergeOptions::new()).unwrap();
-    disk.merged(diff).assert_content(fs.join("merged"));
+    assert_stored(&disk.merged(diff), fs, "merged");
     let report = copy_file(fs.join("copy"), fs.join("clone"), &CopyOptions::new()).unwrap();
-    disk.assert_content(fs.join("clone"));
+    assert_stored(disk, fs, "clone");
     if report.bytes_cloned > 0 { "yes" } else { "no" }.to_owned()
 }
 
 /// What each lone page of a copy costs, rounded down to a power of two.
-fn smallest_hole(fs: &Path, home: &Path) -> String {
+fn smallest_hole(fs: &Mount, home: &Path) -> String {
     let lone_pages = Model::comb(32 * MIB, 4 * MIB).create(home.join("pages"));
     copy_file(&lone_pages, fs.join("pages"), &CopyOptions::new()).unwrap();
-    let cost = 1 << (allocated(fs.join("pages")) / 8).ilog2();
-    lone_pages.assert_content(fs.join("pages"));
+    let cost = 1 << (allocated(fs.server_disk().unwrap_or(fs).join("pages")) / 8).ilog2();
+    assert_stored(&lone_pages, fs, "pages");
+    if let Some(server) = fs.server_disk() {
+        holes_stay_within_and_from(fs, server, home);
+    }
     match cost {
         ..MIB => format!("{} KiB", cost / KIB),
         _ if cost < 4 * MIB => format!("{} MiB", cost / MIB),
@@ -82,8 +100,29 @@ fn smallest_hole(fs: &Path, home: &Path) -> String {
     }
 }
 
+/// A copy that the server may make, or that comes from it, takes no more room than one sent to it.
+fn holes_stay_within_and_from(fs: &Mount, server: &Path, home: &Path) {
+    let shapes = [Model::striped(8 * MIB, 64 * KIB, 32 * KIB), Model::comb(8 * MIB, 2 * MIB)];
+    for (index, shape) in shapes.iter().enumerate() {
+        let [source, sent, within] =
+            ["shape", "sent", "within"].map(|name| format!("{name}{index}"));
+        shape.create(server.join(&source));
+        copy_file(fs.join(&source), home.join(&source), &CopyOptions::new()).unwrap();
+        shape.assert_same(home.join(&source));
+
+        copy_file(home.join(&source), fs.join(&sent), &CopyOptions::new()).unwrap();
+        copy_file(fs.join(&source), fs.join(&within), &CopyOptions::new()).unwrap();
+        let [sent, within] = [sent, within].map(|name| {
+            assert_stored(shape, fs, &name);
+            allocated(server.join(name))
+        });
+        // The margin is for the one small hole that tries whether the server keeps holes.
+        assert!(within <= sent + 64 * KIB, "a copy within takes {within} bytes, not {sent}");
+    }
+}
+
 /// What rsync finds missing from a tree that was copied here with the default options.
-fn tree(fs: &Path, home: &Path) -> String {
+fn tree(fs: &Mount, home: &Path) -> String {
     let (source, copy) = (home.join("tree"), fs.join("tree"));
     create_tree(&source);
     let skip_links = TreeOptions::new().sync(SyncMode::End).on_error(|error| {
@@ -93,10 +132,8 @@ fn tree(fs: &Path, home: &Path) -> String {
     });
     let report = copy_tree(&source, &copy, &skip_links).unwrap();
     for name in ["directory/file", "twin", "sparse"] {
-        assert!(
-            fs::read(source.join(name)).unwrap() == fs::read(copy.join(name)).unwrap(),
-            "{name}"
-        );
+        let bytes = Model::new(0).bytes(0, &fs::read(source.join(name)).unwrap());
+        assert_stored(&bytes, fs, &format!("tree/{name}"));
     }
     read_tree(&copy, home);
 

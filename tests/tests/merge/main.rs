@@ -1,5 +1,6 @@
 //! `merge` and `merge_in_place`, on real filesystems.
 
+mod chains;
 mod exact_maps;
 mod folds;
 mod images;

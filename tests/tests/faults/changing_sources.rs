@@ -177,7 +177,7 @@ fn allow_changes_accepts_a_source_that_is_cut_again_and_again() {
 #[test]
 fn allow_changes_copies_all_of_a_small_file_that_has_grown() {
     let fs = or_skip!(TMPFS.mount());
-    for (before, after) in [(0, 10), (100, 200), (100, 300 * KIB), (128 * KIB, 129 * KIB)] {
+    for (before, after) in [(0, 10), (100, 200), (100, 300 * KIB), (200 * KIB, 400 * KIB)] {
         let whole = Model::dense(after);
         let source = Model::new(0).bytes(0, &whole.read(0, before)).create(fs.join("source"));
         let (file, grown) = (source.edit(), whole.clone());

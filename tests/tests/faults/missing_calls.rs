@@ -1,9 +1,11 @@
 //! Older kernels, seccomp filters, and no `/proc`.
 
-use std::thread;
+use std::path::Path;
+use std::{fs, thread};
 
 use holecopy::faults::Fault;
-use holecopy_tests::{BTRFS, EXT4, OVERLAY, TMPFS, XFS, as_user, on_each, or_skip, private_mounts};
+use holecopy::{Cache, CopyOptions, Reflink, copy_file};
+use holecopy_tests::*;
 use rustix::mount::{UnmountFlags, unmount};
 use seccompiler::BpfProgram;
 use serde_json::{Value, json};
@@ -11,7 +13,7 @@ use serde_json::{Value, json};
 use crate::job::{Job, Operation};
 use crate::scene::{Done, Scene};
 use crate::served::Served;
-use crate::support::{Tally, alone, listing_calls, numbering_calls, quick_or};
+use crate::support::{Tally, Verdict, alone, ensure, listing_calls, numbering_calls, quick_or};
 use crate::verdict::End;
 
 const MANUAL: &str = include_str!("../../../docs/guarantees.md");
@@ -37,17 +39,18 @@ fn filter(calls: &[&str], listed: Value, others: Value) -> BpfProgram {
     programs.unwrap().remove("job").unwrap()
 }
 
-/// A filter binds the thread that installs it and those that it starts, so the checks stay free.
 fn run_under(filter: &BpfProgram, scene: &Scene, job: &Job) -> holecopy::Result<Done> {
     scene.reset(job);
-    let mut call = scene.prepare(job);
-    thread::scope(|scope| {
-        let filtered = scope.spawn(|| {
-            seccompiler::apply_filter(filter).unwrap();
-            call()
-        });
-        filtered.join().unwrap()
-    })
+    under(filter, scene.prepare(job))
+}
+
+/// A filter binds the thread that installs it and those that it starts, so the checks stay free.
+fn under<T: Send>(filter: &BpfProgram, job: impl FnOnce() -> T + Send) -> T {
+    let filtered = || {
+        seccompiler::apply_filter(filter).unwrap();
+        job()
+    };
+    thread::scope(|scope| scope.spawn(filtered).join().unwrap())
 }
 
 #[test]
@@ -72,20 +75,50 @@ fn every_job_runs_under_a_filter_that_kills_for_any_call_that_the_manual_does_no
     });
 }
 
-/// Without `ioctl` there is no FIEMAP, and so no exact map on a disk.
+/// The space that the files of a result take.
+fn space(path: &Path) -> u64 {
+    match fs::symlink_metadata(path) {
+        Ok(it) if it.is_file() => allocated(path),
+        Ok(it) if it.is_dir() => {
+            fs::read_dir(path).unwrap().map(|it| space(&it.unwrap().path())).sum()
+        }
+        _ => 0,
+    }
+}
+
+/// The space that a job's result takes when no call is missing.
+fn usual_space(scene: &Scene, job: &Job) -> u64 {
+    scene.reset(job);
+    scene.run(job).unwrap();
+    space(&scene.result())
+}
+
+/// A missing call may cost time, but neither bytes nor space. There are two exceptions. Without
+/// `ioctl` there is no FIEMAP, and so no exact map on a disk. Without `fallocate`, old data under a
+/// range's holes is overwritten with zeros.
 fn judge_without(
     missing: &[&str],
     scene: &Scene,
-    job: &Job,
+    (job, usual_space): &(Job, u64),
     outcome: &holecopy::Result<Done>,
-) -> crate::support::Verdict {
+) -> Verdict {
     let maps = job.needs_exact_map()
         || matches!(job.operation(), Operation::Merge | Operation::MergeInPlace);
+    let cannot_punch = job.operation() == Operation::CopyRanges && missing.contains(&"fallocate");
+    let judge_space = || {
+        let found = space(&scene.result());
+        // The filesystem's index of the file may take a block more.
+        ensure!(
+            found <= usual_space + PAGE || cannot_punch,
+            "it takes more space: {found}, not {usual_space}"
+        );
+        Ok(())
+    };
     match outcome {
         Err(_) if maps && missing.iter().any(|call| ["ioctl", "ioctl(FIEMAP)"].contains(call)) => {
             scene.judge(job, outcome, End::Error)
         }
-        _ => scene.demand_success(job, outcome),
+        _ => scene.demand_success(job, outcome).and_then(|()| judge_space()),
     }
     .map_err(|how| format!("without {missing:?}, {how}"))
 }
@@ -104,16 +137,14 @@ fn every_job_runs_under_a_filter_that_refuses_the_calls_that_may_be_missing() {
         for filesystem in quick_or(vec![XFS], vec![XFS, EXT4, BTRFS, TMPFS]) {
             let mount = or_skip!(filesystem.mount());
             let scene = Scene::create(&mount);
+            let cases: Vec<_> =
+                Job::all().map(|job| (job.clone(), usual_space(&scene, &job))).collect();
             for missing in each_and_all(optional_calls()) {
                 for errno in [libc::ENOSYS, libc::EPERM] {
                     let filter = filter(&missing, json!({"errno": errno}), json!("allow"));
-                    for job in Job::all() {
-                        let verdict = judge_without(
-                            &missing,
-                            &scene,
-                            &job,
-                            &run_under(&filter, &scene, &job),
-                        );
+                    for case @ (job, _) in &cases {
+                        let outcome = run_under(&filter, &scene, job);
+                        let verdict = judge_without(&missing, &scene, case, &outcome);
                         tally.record(format_args!("{job} on {filesystem}, errno {errno}"), verdict);
                     }
                 }
@@ -137,6 +168,7 @@ fn every_job_runs_without_each_newer_call_and_flag() {
         for job in jobs {
             scene.reset(&job);
             let (_, made) = listing_calls(|_, _| Fault::None, scene.prepare(&job));
+            let case = (job.clone(), space(&scene.result()));
             let mut newer: Vec<_> = made.into_iter().map(|(call, _)| call).collect();
             newer.retain(|call| call.contains('(') || optional.contains(call));
             newer.sort_unstable();
@@ -149,7 +181,7 @@ fn every_job_runs_without_each_newer_call_and_flag() {
                     };
                     scene.reset(&job);
                     let outcome = numbering_calls(hook, scene.prepare(&job));
-                    let verdict = judge_without(&missing, &scene, &job, &outcome);
+                    let verdict = judge_without(&missing, &scene, &case, &outcome);
                     tally.record(format_args!("{job}, errno {errno}"), verdict);
                 }
             }
@@ -164,7 +196,7 @@ fn every_job_runs_without_proc() {
     // This is the thread's own view of the mounts.
     or_skip!(private_mounts());
     while unmount("/proc", UnmountFlags::DETACH).is_ok() {}
-    assert!(!std::path::Path::new("/proc/self").exists());
+    assert!(!Path::new("/proc/self").exists());
 
     let mut tally = Tally::default();
     for mount in &mounts {
@@ -182,4 +214,36 @@ fn every_job_runs_without_proc() {
         as_user(|| run_all("user"));
     }
     tally.finish();
+}
+
+#[test]
+fn zeros_after_data_become_holes_without_fallocate() {
+    let fs = or_skip!(EXT4.mount());
+    let source = Model::dense(5 * MIB).zeros(5 * MIB, 11 * MIB).create(fs.join("source"));
+    let filter = filter(&["fallocate"], json!({"errno": libc::EPERM}), json!("allow"));
+    under(&filter, || copy_file(&source, fs.join("copy"), &CopyOptions::new())).unwrap();
+    source.without_zeros().assert_same(fs.join("copy"));
+}
+
+/// So does systemd's `@system-service`, where it is older than the call.
+#[test]
+fn a_filter_that_kills_for_cachestat_costs_no_other_program_its_pages() {
+    alone(|| {
+        let filter = filter(&["cachestat"], json!("kill_process"), json!("allow"));
+        on_each([EXT4, BTRFS, OVERLAY], |fs| {
+            for (length, cache) in [256 * KIB, 8 * MIB]
+                .into_iter()
+                .flat_map(|it| [(it, Cache::Auto), (it, Cache::Bypass)])
+            {
+                let source = Model::dense(length).create(fs.join("source"));
+                evict(&source);
+                fs::read(&source).unwrap();
+                let options =
+                    CopyOptions::new().reflink(Reflink::Never).cache(cache).overwrite(true);
+                under(&filter, || copy_file(&source, fs.join("copy"), &options)).unwrap();
+                assert_eq!(cached(&source), length);
+                source.assert_content(fs.join("copy"));
+            }
+        });
+    });
 }

@@ -79,15 +79,30 @@ fn pages_far_into_a_huge_guest_land_in_their_place() {
 fn memory_grows_by_at_most_32_bytes_a_run() {
     in_own_process(|| {
         // Runs of one byte cost the planner as much as runs of a page.
-        const RUNS: u64 = 2_400_000;
+        const RUNS: u64 = 1_000_000;
         let directory = scratch();
         let base = Model::new(2 * RUNS).create(directory.path().join("base"));
         let packed = Model::dense(RUNS).create(directory.path().join("diff"));
-        let diffs = [packed.diff().ranges((0..RUNS).map(|run| Range::new(run, 2 * run, 1)))];
-        let options = defaults().strategy(Strategy::Granules);
-        let peak =
-            peak_memory(|| assert_eq!(merge_in_place(&base, &diffs, &options).unwrap().runs, RUNS));
-        assert!(peak < 128 * MIB + 32 * RUNS, "{peak}");
+        let mut map = BufWriter::new(File::create(directory.path().join("map")).unwrap());
+        for run in 0..RUNS {
+            let (opening, at) = (if run == 0 { '[' } else { ',' }, 2 * run);
+            write!(map, r#"{opening}{{"start":{at},"length":1,"data":true,"offset":{run}}},"#)
+                .unwrap();
+            write!(map, r#"{{"start":{},"length":1,"data":false}}"#, at + 1).unwrap();
+        }
+        map.write_all(b"]").and_then(|()| map.flush()).unwrap();
+
+        // One worker's two buffers are all that does not grow. The list of ranges counts.
+        let options = defaults().strategy(Strategy::Granules).workers(1);
+        let diffs: [&dyn Fn() -> Diff; 2] =
+            [&|| packed.diff().map_file(directory.path().join("map")), &|| {
+                packed.diff().ranges((0..RUNS).map(|run| Range::new(run, 2 * run, 1)))
+            }];
+        for diff in diffs {
+            let merge = || merge_in_place(&base, &[diff()], &options).unwrap();
+            let peak = peak_memory(|| assert_eq!(merge().runs, RUNS));
+            assert!((20 * RUNS..6 * MIB + 32 * RUNS).contains(&peak), "{peak}");
+        }
         let bytes: Vec<_> = packed.read(0, RUNS).into_iter().flat_map(|byte| [byte, 0]).collect();
         Model::new(0).bytes(0, &bytes).assert_content(&base);
     });

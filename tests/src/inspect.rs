@@ -63,7 +63,14 @@ pub fn seek_runs(path: impl AsRef<Path>) -> Vec<Run> {
 /// Where the file has data, once it is on the disk and out of the cache.
 pub fn data_runs(path: impl AsRef<Path>) -> Vec<Run> {
     evict(&path);
-    seek_runs(path)
+    let (extents, length) = (disk_extents(&path), fs::metadata(&path).unwrap().len());
+    let is_written = |extent: &&DiskExtent| extent.flags & DiskExtent::UNWRITTEN == 0;
+    if extents.iter().all(|it| is_written(&it)) {
+        return seek_runs(path);
+    }
+    // In a clone of a preallocated file, the seeks of btrfs call unwritten blocks data.
+    let written = extents.iter().filter(is_written).filter(|it| it.offset < length);
+    join_runs(written.map(|it| (it.offset, it.length.min(length - it.offset))))
 }
 
 /// The space that the file takes once it is on the disk.

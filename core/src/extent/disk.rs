@@ -116,6 +116,13 @@ pub(crate) fn may_have_holes(file: &File<'_>, control: &Control<'_>) -> bool {
         || by_fiemap().map_or_else(|| shows_hole(file), |is_dense| !is_dense)
 }
 
+/// Whether btrfs has blocks without data in a file whose seeks show no hole. A clone of a
+/// preallocated file is such a one. Looking takes as long as the file has extents.
+pub(crate) fn hides_unwritten_blocks(file: &File<'_>, control: &Control<'_>) -> bool {
+    let is_written = |extent: &DiskExtent| !extent.is_unwritten();
+    file.kind() == Kind::Btrfs && every_block(file, false, control, is_written) == Some(false)
+}
+
 /// How much of a file has blocks.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Allocation {

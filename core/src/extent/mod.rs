@@ -13,7 +13,9 @@ mod seeks;
 mod survey;
 mod walk;
 
-pub(crate) use disk::{Allocation, WrittenRuns, may_have_holes, owns_every_block, shows_hole};
+pub(crate) use disk::{
+    Allocation, WrittenRuns, hides_unwritten_blocks, may_have_holes, owns_every_block, shows_hole,
+};
 pub use list::{Extents, FileRef, extents, extents_with};
 pub(crate) use map_reader::read_map;
 pub use map_writer::{MapSummary, write_map};

@@ -3,7 +3,7 @@
 
 use crate::control::Control;
 use crate::error::{ErrorKind, Op, Result};
-use crate::extent::{Survey, may_have_holes};
+use crate::extent::{Survey, hides_unwritten_blocks, may_have_holes};
 use crate::file::File;
 use crate::plan::{FIRST, Origin, Piece, granules, over};
 use crate::range::{Extent, PAGE, try_push};
@@ -22,9 +22,14 @@ fn in_pages(pieces: impl Iterator<Item = Piece>, length: u64) -> impl Iterator<I
 }
 
 impl BaseMap {
-    /// `None` if the base has no hole, or no exact map.
-    pub(super) fn of(base: &File<'_>, control: &Control<'_>) -> Result<Option<Self>> {
-        if !may_have_holes(base, control) {
+    /// `None` if the base has no hole, or no exact map. A base that `is_copied` keeps only the map
+    /// that is found here, so it is worth a longer look.
+    pub(super) fn of(
+        base: &File<'_>,
+        is_copied: bool,
+        control: &Control<'_>,
+    ) -> Result<Option<Self>> {
+        if !(may_have_holes(base, control) || is_copied && hides_unwritten_blocks(base, control)) {
             return Ok(None);
         }
         let runs = Survey::with_exact_runs(base, control, |runs| collect(runs))?.transpose()?;

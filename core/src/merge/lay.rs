@@ -107,8 +107,12 @@ impl<'a> Merge<'a> {
     }
 
     /// The map that the result must extend, if there is one.
-    fn base_map(&self) -> Result<Option<BaseMap>> {
-        if self.in_granules { Ok(None) } else { BaseMap::of(self.base, &self.job.control) }
+    fn base_map(&self, is_copied: bool) -> Result<Option<BaseMap>> {
+        if self.in_granules {
+            Ok(None)
+        } else {
+            BaseMap::of(self.base, is_copied, &self.job.control)
+        }
     }
 
     fn check_map(&self, base_map: Option<BaseMap>, result: &File<'_>) -> Result<()> {
@@ -124,7 +128,7 @@ impl<'a> Merge<'a> {
         let (result, base_length) = (clone.unwrap_or(self.base), self.base.status.length);
         let shared = clone.map_or(0, |_| base_length);
         self.meter.cloned.add(shared);
-        let base_map = self.base_map()?;
+        let base_map = self.base_map(false)?;
         if let (Some(map), None) = (&base_map, clone) {
             result.shield_holes(self.job.control.watch(map.holes(self.length)))?;
         }
@@ -144,7 +148,7 @@ impl<'a> Merge<'a> {
 
     /// Writes all of the result into an empty file, in one pass.
     pub(super) fn write_whole(&self, result: &File<'_>, room: &mut Room<'_>) -> Result<()> {
-        let (base_map, control) = (self.base_map()?, &self.job.control);
+        let (base_map, control) = (self.base_map(true)?, &self.job.control);
         control.enter(Phase::Copy)?;
         result.resize(self.length)?;
         let (sink, mut inputs) =

@@ -28,18 +28,18 @@ fn by_runs() -> MergeOptions<'static> {
 type Make = fn(&Path) -> Sample;
 
 /// Each of these leaves the older diff with spare blocks, or with holes in the page cache.
-const HISTORIES: [(&str, Make); 4] = [
+const HISTORIES: [(&str, Make); 5] = [
     ("read", |path| every_sixteenth(2).create(path)),
     ("reflinked and read", |path| {
         let older = every_sixteenth(2).create(path);
         run("cp --reflink=auto", &[&older, &path.with_extension("twin")]);
         older
     }),
-    ("preallocated and read", |path| {
-        let older = Sample { model: every_sixteenth(2), ..Model::new(LENGTH).create(path) };
-        preallocate(&older.edit(), 0, LENGTH);
-        older.write_runs(&older.edit());
-        older
+    ("preallocated and read", preallocated),
+    ("cloned from one that was preallocated, and read", |path| {
+        let original = preallocated(&path.with_extension("original"));
+        run("cp --reflink=auto", &[&original, &path]);
+        Sample { path: path.to_owned(), ..original }
     }),
     ("written past its end and read", |path| {
         let older = Sample { path: path.to_owned(), model: every_sixteenth(2) };
@@ -48,6 +48,13 @@ const HISTORIES: [(&str, Make); 4] = [
         older
     }),
 ];
+
+fn preallocated(path: &Path) -> Sample {
+    let older = Sample { model: every_sixteenth(2), ..Model::new(LENGTH).create(path) };
+    preallocate(&older.edit(), 0, LENGTH);
+    older.write_runs(&older.edit());
+    older
+}
 
 /// Makes the older diff, and gives it with the map that it really has. An old kernel may have
 /// inflated it as it was written, and no merge can know.

@@ -90,7 +90,8 @@ fn the_rules_hold_only_where_granules_cost_space() {
         evict(base);
         merge_in_place(base, &[diff.diff()], &defaults().dry_run(true)).unwrap().rule
     };
-    on_each(CLONING, |fs| {
+    // Otherwise btrfs writes every change to a new place.
+    on_each([XFS, BTRFS.options("nodatacow")], |fs| {
         let (base, diff) = base_and_diff(fs, teeth());
         assert_eq!(rule(&base, &diff), Rule::Faster);
         run("cp --reflink=always", &[&base, &fs.join("sibling")]);

@@ -115,3 +115,21 @@ fn a_base_that_is_itself_a_diff_stays_one_after_a_rebase() {
     dir.run("rebase -m two -d three").succeeds();
     assert_eq!(dir.pages("two"), "dcd.d.0c");
 }
+
+#[test]
+fn the_way_out_that_a_dense_diff_is_given_works_in_every_job() {
+    let dir = with_snapshots();
+    dir.sparse("dense", "bb0bbbbb");
+    for job in ["map --json dense", "merge mem dense -o new", "rebase -m mem -d dense"] {
+        dir.run(job).fails(1, "--allow-dense-diff");
+        dir.run(&format!("{job} --allow-dense-diff")).succeeds();
+    }
+    assert_eq!([content(&dir, "new"), content(&dir, "mem")], ["bb0bbbbb"; 2]);
+}
+
+#[test]
+fn the_summary_of_a_merge_in_place_claims_no_holes() {
+    let dir = with_snapshots();
+    let ran = dir.run("merge mem one --in-place --strategy=runs");
+    assert!(!ran.succeeds().contains("holes"), "{ran:?}");
+}

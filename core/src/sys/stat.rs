@@ -42,7 +42,6 @@ pub(crate) struct Status {
     /// Something is mounted here. Known since Linux 5.8.
     pub is_mount_root: bool,
     /// Which `STATX_ATTR_*` bits the filesystem knows. 0 without `statx`.
-    #[allow(dead_code)]
     pub attributes_known: u64,
 }
 

@@ -10,7 +10,7 @@ use holecopy::{Reflink, Sparse, TreeReport, copy_tree};
 use holecopy_tests::*;
 use rustix::fs::FileType;
 
-use crate::{Trees, defaults, listing};
+use crate::{Trees, defaults, listing, plant};
 
 /// One of everything that an ordinary user can make.
 fn ordinary(from: &Path, to: &Path) -> Trees {
@@ -132,11 +132,13 @@ fn the_files_of_procfs_arrive_with_what_reading_gives() {
 fn files_are_cloned_and_one_refusal_does_not_stop_the_others() {
     let fs = or_skip!(BTRFS.mount());
     let trees = Trees::new(&fs, &["a-nocow/", "z-nocow/"]);
-    run("chattr +C", &[&trees.source.join("a-nocow"), &trees.source.join("z-nocow")]);
+    // Their new files are born with the flag, and btrfs clones no other file into those.
+    plant(&trees.copy, &["a-nocow/", "z-nocow/"]);
+    run("chattr +C", &[&trees.copy.join("a-nocow"), &trees.copy.join("z-nocow")]);
     let trees = ["a-nocow", "plain", "z-nocow"]
         .iter()
         .fold(trees, |t, name| t.with_files(name, 8, 256 * KIB));
-    let report = trees.assert_copies(defaults().workers(1));
+    let report = trees.assert_copies(defaults().workers(1).overwrite(true));
     assert_eq!(
         (report.bytes_cloned, report.bytes_written + report.bytes_offloaded),
         (2 * MIB, 4 * MIB)

@@ -122,7 +122,23 @@ impl<'a> File<'a> {
         let status = sys::status(fd.as_fd()).during(Op::Stat, name)?;
         require_regular(&status, Op::Open, name)?;
         let filesystem = Filesystem::of(fd.as_fd());
-        Ok(Self::new(fd, access, name, status, filesystem))
+        Self::new(fd, access, name, status, filesystem).with_final_time()
+    }
+
+    /// Has an SMB server stamp the writes that this machine has made so far. It would otherwise do
+    /// that a second later, when the writer's handle is really closed. Says whether it has asked.
+    fn stamp_writes(&self) -> bool {
+        let is_on_smb = self.kind() == Kind::Remote("smb");
+        // An old client asks through this descriptor, which may not be open for writing.
+        is_on_smb.then(|| sys::sync(self.fd())).is_some()
+    }
+
+    /// Makes sure that no write from before the job looks like one during it.
+    pub(crate) fn with_final_time(mut self) -> Result<Self> {
+        if self.stamp_writes() {
+            self.refresh()?;
+        }
+        Ok(self)
     }
 
     /// Takes a caller's descriptor for reading or for writing. Its offset and flags end as they were.
@@ -157,7 +173,7 @@ impl<'a> File<'a> {
             }
             None => {}
         }
-        Ok(file)
+        file.with_final_time()
     }
 
     /// The same file, free of its path and of a caller's descriptor.
@@ -260,6 +276,7 @@ impl<'a> File<'a> {
 
     /// Fails if the length or the time of the last write is not what it was at the start.
     pub(crate) fn check_unchanged(&self) -> Result<()> {
+        self.stamp_writes();
         let (then, now) = (&self.status, self.status_now()?);
         if now.length != then.length {
             Err(self.changed(&format!("went from {} to {} bytes", then.length, now.length)))

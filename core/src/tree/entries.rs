@@ -167,8 +167,10 @@ impl<'a> Place<'a, '_> {
     fn copy_file(&self, fd: OwnedFd, status: Status, birth: &mut Option<Birth>) -> Result<()> {
         let (Tree { job, keep, .. }, home) = (self.tree, &self.directory.copy);
         let filesystem = self.directory.source.filesystem_of(fd.as_fd(), &status);
-        let source = File::new(fd, OFlags::RDONLY, self.from, status, filesystem);
-        let metadata = keep.read(Node::Open(source.fd()), &status, self.from, self.on_error)?;
+        let source =
+            File::new(fd, OFlags::RDONLY, self.from, status, filesystem).with_final_time()?;
+        let metadata =
+            keep.read(Node::Open(source.fd()), &source.status, self.from, self.on_error)?;
 
         birth.take_if(|birth| {
             birth.directory != home.status.identity || may_drop_metadata(home.filesystem.kind)

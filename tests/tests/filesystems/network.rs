@@ -72,7 +72,9 @@ fn a_file_that_was_just_written_has_not_changed() {
 /// A copy from `fs` fails if its source is written meanwhile, through the directory `writer`.
 #[track_caller]
 fn assert_writer_is_caught(fs: &Mount, writer: &Path, name: &str, home: &Path) {
-    let source = Model::dense(6 * MIB).create(fs.join(name));
+    // Once a client has set a file's time, as sizing it does, Samba holds that while it is open.
+    let source =
+        Sample { path: fs.join(name), ..Model::dense(6 * MIB).create(fs.under().join(name)) };
     let options = slow().progress(once_under_way(|| {
         let file = File::options().write(true).open(writer.join(name)).unwrap();
         // At both ends, so that a copy that has only one of the two is torn.

@@ -124,11 +124,12 @@ impl Drop for Provisional<'_> {
         if self.is_kept {
             return;
         }
-        // After a failed write, the client holds the file until the other writes are confirmed.
-        // Removed before that, it would stay on the server as `.nfs…`. A sync has them confirmed,
-        // though the first may only repeat the error.
-        if let Some(file) = self.is_on_nfs.then(|| self.open()).flatten() {
-            let _ = sys::sync(file.as_fd()).or_else(|_| sys::sync(file.as_fd()));
+        // After a failed write, the client holds the file for the pages that the server has not
+        // taken. Removed like that, it would stay on the server as `.nfs…`. Cutting it drops them.
+        if self.is_on_nfs {
+            let flags = OFlags::WRONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK;
+            let file = sys::open(self.directory, &self.name, flags);
+            let _ = file.and_then(|file| sys::resize(file.as_fd(), 0));
         }
         let _ = sys::unlink(self.directory, &self.name);
     }

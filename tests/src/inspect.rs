@@ -65,10 +65,10 @@ pub fn data_runs(path: impl AsRef<Path>) -> Vec<Run> {
     evict(&path);
     let (extents, length) = (disk_extents(&path), fs::metadata(&path).unwrap().len());
     let is_written = |extent: &&DiskExtent| extent.flags & DiskExtent::UNWRITTEN == 0;
-    if extents.iter().all(|it| is_written(&it)) {
+    if extents.is_empty() {
         return seek_runs(path);
     }
-    // In a clone of a preallocated file, the seeks of btrfs call unwritten blocks data.
+    // In a clone, the seeks of btrfs may call unwritten blocks data, and those of XFS miss data.
     let written = extents.iter().filter(is_written).filter(|it| it.offset < length);
     join_runs(written.map(|it| (it.offset, it.length.min(length - it.offset))))
 }

@@ -14,18 +14,31 @@ pub(super) struct Disk {
     fetched_to: u64,
     end: u64,
     sync: bool,
+    /// One batch has been fetched, and was not all.
+    is_long: bool,
 }
 
 impl Disk {
     /// Unless `sync` is on, data that was written lately may be missing or shown as unwritten.
     pub(super) fn new(start: u64, end: u64, sync: bool) -> Self {
-        Self { batch: Vec::new().into_iter().peekable(), fetched_to: start, end, sync }
+        Self {
+            batch: Vec::new().into_iter().peekable(),
+            fetched_to: start,
+            end,
+            sync,
+            is_long: false,
+        }
     }
 
     fn peek(&mut self, file: &File<'_>) -> sys::Result<Option<DiskExtent>> {
         let from = self.fetched_to;
         if self.batch.peek().is_none() && from < self.end {
-            let mut batch = sys::disk_extents(file.fd(), from, self.end - from, self.sync)?;
+            // Many lists are short or empty, and a large request takes time to clear.
+            let fetch = match std::mem::replace(&mut self.is_long, true) {
+                true => sys::disk_extents::<1024>,
+                false => sys::disk_extents::<8>,
+            };
+            let mut batch = fetch(file.fd(), from, self.end - from, self.sync)?;
             let is_final = batch.last().is_none_or(DiskExtent::is_last);
             // Only the extents at the two ends may stick out of the range that was asked for.
             batch.retain(|it| it.offset < self.end && it.offset.saturating_add(it.length) > from);
@@ -82,6 +95,13 @@ impl Iterator for WrittenRuns<'_> {
     fn next(&mut self) -> Option<Self::Item> {
         self.1.next_run(self.0).transpose()
     }
+}
+
+/// Where the first written block within a range is, if FIEMAP shows one.
+pub(super) fn first_written(file: &File<'_>, range: Extent) -> Option<u64> {
+    let mut disk = Disk::new(range.offset, range.end(), false);
+    let mut extents = std::iter::from_fn(|| disk.next(file).ok()?);
+    extents.find(|it| !it.is_unwritten() && !it.is_pending()).map(|it| it.offset)
 }
 
 /// Whether extents that all pass the test cover the file. `None` if there is no FIEMAP.

@@ -1,5 +1,6 @@
 //! The map that `SEEK_DATA` and `SEEK_HOLE` give, and the checks on it.
 
+use super::disk::first_written;
 use crate::file::{File, Kind};
 use crate::range::{Extent, PAGE};
 use crate::sys::{self, Errno, SeekFrom};
@@ -74,7 +75,12 @@ impl Seeks {
         at: u64,
         stop: &dyn Fn() -> bool,
     ) -> Result<u64, Doubt> {
-        let start = self.peek(file, at)?;
+        let mut start = self.peek(file, at)?;
+        // Before Linux 6.9, XFS may seek past data that lies among the spare blocks of a file
+        // that shares blocks and was written. What was only in the cache has been found by then.
+        if start > at && file.kind().may_be_xfs() {
+            start = first_written(file, Extent::between(at, start)).unwrap_or(start);
+        }
         if start > at && self.samples_holes {
             self.sample(file, Extent::between(at, start), stop)?;
         }

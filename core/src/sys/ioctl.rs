@@ -86,26 +86,25 @@ struct Header {
     reserved: u32,
 }
 
-const BATCH: usize = 1024;
 const FS_IOC_FIEMAP: libc::Ioctl = libc::_IOWR::<Header>(b'f' as u32, 11);
 
 #[repr(C)]
-struct Request(Header, [DiskExtent; BATCH]);
+struct Request<const MOST: usize>(Header, [DiskExtent; MOST]);
 
-/// The first extents that touch a range. With `sync`, dirty pages are written first.
-pub(crate) fn disk_extents(
+/// The first `MOST` extents that touch a range. With `sync`, dirty pages are written first.
+pub(crate) fn disk_extents<const MOST: usize>(
     fd: BorrowedFd<'_>,
     start: u64,
     length: u64,
     sync: bool,
 ) -> Result<Vec<DiskExtent>> {
     call("ioctl(FIEMAP)", || {
-        let (flags, capacity) = (sync.into(), BATCH as u32);
+        let (flags, capacity) = (sync.into(), MOST as u32);
         let header = Header { start, length, flags, mapped: 0, capacity, reserved: 0 };
-        let mut request = Box::new(Request(header, [DiskExtent::default(); BATCH]));
+        let mut request = Box::new(Request(header, [DiskExtent::default(); MOST]));
         // SAFETY: the kernel writes the header and at most `capacity` extents right after it.
         // `Request` has that layout, since the header's 32 bytes keep the extents aligned.
         checked(unsafe { libc::ioctl(fd.as_raw_fd(), FS_IOC_FIEMAP, &raw mut *request) })?;
-        Ok(request.1[..BATCH.min(request.0.mapped as usize)].to_vec())
+        Ok(request.1[..MOST.min(request.0.mapped as usize)].to_vec())
     })
 }

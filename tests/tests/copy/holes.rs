@@ -262,3 +262,20 @@ fn zeros_that_follow_a_long_stretch_of_data_keep_none_of_the_blocks_allocated_fo
         source.without_zeros().assert_same(fs.join(workers.to_string()));
     }
 }
+
+/// Writing a shared block gives the file spare blocks around it, and those mislead an old kernel.
+#[test]
+fn a_clone_on_xfs_that_was_written_loses_no_data_to_its_seeks() {
+    let elsewhere = or_skip!(EXT4.mount());
+    on_each([XFS, OVERLAY.over(&XFS)], |fs| {
+        let original = Model::comb(2 * MIB, 32 * KIB).create(fs.join("original"));
+        let clone = Sample { path: fs.join("clone"), ..original.clone() };
+        run("cp --reflink=always", &[&original, &clone]);
+        let file = clone.edit();
+        let model = write_both(&file, clone.model.clone(), 128 * KIB, PAGE);
+        let model = write_both(&file, model, MIB, PAGE);
+        evict(&clone);
+        copy_file(&clone, elsewhere.join("copy"), &defaults().overwrite(true)).unwrap();
+        model.assert_same(elsewhere.join("copy"));
+    });
+}

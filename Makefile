@@ -1,4 +1,4 @@
-# `make help` lists what can be made. Each language's own rules are in mk/.
+# `make help` lists what can be made. Each part's own rules are in the rules.mk beside it.
 
 CARGO ?= cargo
 PYTHON ?= python3
@@ -19,7 +19,7 @@ export PATH := $(PATH):/usr/sbin:/sbin
 .PHONY: all help demo install test lint lint-rust lint-scripts test-rust test-scenarios \
 	test-docs test-install test-bench bench venv clean need-build need-demo need-test need-stress need-bench
 
-include $(wildcard mk/*.mk)
+include $(addsuffix /rules.mk,cli ffi ffi/go python tests tests/kernels)
 
 all: need-build command ## Build the command and the libraries
 
@@ -27,7 +27,7 @@ help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 16
 
 demo: need-demo command ## Copy a disk image and merge a memory diff, beside a plain copy
-	@$(PYTHON) -m scripts.demo "$(TARGET)/release/holecopy" build
+	@$(PYTHON) -m examples.demo "$(TARGET)/release/holecopy" build
 
 install: need-build install-lib install-cli ## Install under PREFIX, and DESTDIR if it is set
 
@@ -41,7 +41,7 @@ lint-rust:
 	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps -p holecopy
 
 lint-scripts:
-	$(VENV)/bin/mypy --strict -p scripts -p tests.bench -p tests.kernels
+	$(VENV)/bin/mypy --strict -m examples.demo -p tests.bench -p tests.kernels
 	$(CC) -fsyntax-only -Wall -Wextra -Werror tests/bench/*.c
 	@! gofmt -l tests | sed 's/$$/ needs gofmt/' | grep .
 
@@ -67,13 +67,13 @@ bench: need-bench ## Run the benchmark: ROWS="image-* layers" RUNS=3 SCALE=1 BEN
 		$(PYTHON) -m tests.bench --runs $(RUNS) --scale $(SCALE) $(BENCH_FLAGS) $(ROWS)
 
 need-build need-demo need-test need-stress need-bench need-kernels:
-	@CARGO="$(CARGO)" PYTHON="$(PYTHON)" scripts/need $(@:need-%=%)
+	@CARGO="$(CARGO)" PYTHON="$(PYTHON)" tests/setup/need $(@:need-%=%)
 
 develop-python lint-python lint-scripts test-install test-bench: venv
 
 venv $(VENV): $(VENV)/installed
 
-$(VENV)/installed: scripts/requirements.txt
+$(VENV)/installed: tests/setup/requirements.txt
 	$(PYTHON) -m venv $(VENV)
 	$(VENV)/bin/pip install --quiet -r $<
 	touch $@

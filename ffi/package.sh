@@ -1,5 +1,5 @@
 #!/bin/sh
-# Turns cargo's output into libholecopy. mk/c.mk calls it.
+# Turns cargo's output into libholecopy. rules.mk calls it.
 #
 #   package.sh libraries BUILD_DIR SONAME
 #   package.sh install   BUILD_DIR SONAME DESTDIR PREFIX LIBDIR

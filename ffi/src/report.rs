@@ -14,13 +14,13 @@ pub struct holecopy_copy_report {
     /// Why a faster path was not taken.
     pub fallback: holecopy_fallback,
     /// Bytes that now share their blocks with an input. A whole-file clone counts
-    /// the file's length.
+    /// the file's length, less what a merge then writes over.
     pub bytes_cloned: u64,
     /// Bytes that the kernel or the server copied, with the small holes among them.
     pub bytes_offloaded: u64,
     /// Bytes that this process wrote.
     pub bytes_written: u64,
-    /// Bytes that the source's map showed as holes, and that were never read.
+    /// Bytes that the source's map showed as holes, and that are holes in the result.
     pub hole_bytes: u64,
     /// Bytes that were read, found to be zero, and left as holes.
     pub zero_bytes_skipped: u64,
@@ -41,13 +41,13 @@ pub struct holecopy_merge_report {
     /// Why a faster path was not taken.
     pub fallback: holecopy_fallback,
     /// Bytes that now share their blocks with an input. A whole-file clone counts
-    /// the file's length.
+    /// the file's length, less what a merge then writes over.
     pub bytes_cloned: u64,
     /// Bytes that the kernel or the server copied, with the small holes among them.
     pub bytes_offloaded: u64,
     /// Bytes that this process wrote.
     pub bytes_written: u64,
-    /// Bytes that the source's map showed as holes, and that were never read.
+    /// Bytes that the source's map showed as holes, and that are holes in the result.
     pub hole_bytes: u64,
     /// Bytes that were read, found to be zero, and left as holes.
     pub zero_bytes_skipped: u64,
@@ -82,13 +82,13 @@ pub struct holecopy_tree_report {
     /// Why a faster path was not taken.
     pub fallback: holecopy_fallback,
     /// Bytes that now share their blocks with an input. A whole-file clone counts
-    /// the file's length.
+    /// the file's length, less what a merge then writes over.
     pub bytes_cloned: u64,
     /// Bytes that the kernel or the server copied, with the small holes among them.
     pub bytes_offloaded: u64,
     /// Bytes that this process wrote.
     pub bytes_written: u64,
-    /// Bytes that the source's map showed as holes, and that were never read.
+    /// Bytes that the source's map showed as holes, and that are holes in the result.
     pub hole_bytes: u64,
     /// Bytes that were read, found to be zero, and left as holes.
     pub zero_bytes_skipped: u64,

@@ -17,9 +17,9 @@ fuzz: ## Fuzz the map reader, the planner and the C structs, each for FUZZ_SECON
 	@$(CARGO) fuzz --version >/dev/null 2>&1 || \
 		{ echo "make fuzz needs cargo-fuzz: cargo install cargo-fuzz" >&2; exit 1; }
 	set -e; for target in $(FUZZ_TARGETS); do \
-		mkdir -p fuzz/corpus/$$target; \
-		seeds=fuzz/seeds/$$target; [ -d $$seeds ] || seeds=; \
-		$(CARGO) fuzz run --sanitizer $(FUZZ_SANITIZER) --target-dir "$(TARGET)/fuzz" \
-			$$target fuzz/corpus/$$target $$seeds -- \
+		mkdir -p tests/fuzz/corpus/$$target; \
+		seeds=tests/fuzz/seeds/$$target; [ -d $$seeds ] || seeds=; \
+		$(CARGO) fuzz run --fuzz-dir tests/fuzz --sanitizer $(FUZZ_SANITIZER) --target-dir "$(TARGET)/fuzz" \
+			$$target tests/fuzz/corpus/$$target $$seeds -- \
 			-max_total_time=$(FUZZ_SECONDS) -timeout=20 -verbosity=0 -print_final_stats=1; \
 	done

@@ -12,5 +12,5 @@ test-python: develop-python ## Test the Python package, its stubs and its exampl
 
 lint-python: venv
 	$(VENV)/bin/ruff check .
-	$(VENV)/bin/ruff format --check python examples scripts tests
+	$(VENV)/bin/ruff format --check python core examples tests
 	$(VENV)/bin/mypy

@@ -1,6 +1,6 @@
 """Copies a sparse disk image and merges a memory diff, beside plain code that does the same.
 
-python3 -m scripts.demo HOLECOPY DIRECTORY
+python3 -m examples.demo HOLECOPY DIRECTORY
 """
 
 from __future__ import annotations

@@ -16,7 +16,7 @@ export PATH := $(PATH):/usr/sbin:/sbin
 .DEFAULT_GOAL := all
 # Cargo already uses every core, and the steps of `test` build on one another.
 .NOTPARALLEL:
-.PHONY: all help demo install test lint lint-rust lint-scripts test-rust test-scenarios \
+.PHONY: all help demo install test lint lint-rust lint-scripts test-rust test-api api test-scenarios \
 	test-docs test-install test-bench bench venv clean need-build need-demo need-test need-stress need-bench
 
 include $(addsuffix /rules.mk,cli ffi ffi/go python tests tests/kernels)
@@ -31,7 +31,7 @@ demo: need-demo command ## Copy a disk image and merge a memory diff, beside a p
 
 install: need-build install-lib install-cli ## Install under PREFIX, and DESTDIR if it is set
 
-test: need-test lint test-rust test-kernels-short test-c test-go test-python test-scenarios test-docs test-bench test-install ## Run every lint and test
+test: need-test lint test-rust test-kernels-short test-c test-go test-python test-api test-scenarios test-docs test-bench test-install ## Run every lint and test
 
 lint: lint-rust lint-go lint-python lint-scripts ## Run every lint
 
@@ -41,7 +41,7 @@ lint-rust:
 	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps -p holecopy
 
 lint-scripts:
-	$(VENV)/bin/mypy --strict -m examples.demo -p tests.bench -p tests.kernels
+	$(VENV)/bin/mypy --strict -m examples.demo -m tests.api.describe -p tests.bench -p tests.kernels
 	$(CC) -fsyntax-only -Wall -Wextra -Werror tests/bench/*.c
 	@! gofmt -l tests | sed 's/$$/ needs gofmt/' | grep .
 
@@ -49,6 +49,13 @@ test-rust: ## Test core, the command and the real filesystems
 	$(CARGO) test --locked --workspace
 
 PYTEST = CARGO_TARGET_DIR="$(TARGET)" $(VENV)/bin/python -m pytest
+
+test-api: develop-python ## Check that nothing released is removed or changed
+	$(PYTEST) tests/api
+
+api: abi-baseline develop-python ## Add what is new in any interface to its golden file
+	$(CARGO) build --locked --workspace --bins --examples
+	$(VENV)/bin/python -m tests.api.describe "$(TARGET)/debug/holecopy"
 
 test-scenarios: stage-lib develop-python ## Check that every language gives the same results
 	$(PYTEST) tests/scenarios

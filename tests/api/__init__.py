@@ -1,0 +1,1 @@
+"""The released interfaces, as lists of facts that must stay true."""

@@ -6,7 +6,7 @@ use crate::extent::Bounds;
 use crate::options::MergeOptions;
 use crate::plan::{Layer, Layers, Origin, Windows, granules, over, padding};
 use crate::range::{LONGEST_FILE, Range, check_ranges};
-pub use crate::sys::seam::{Fault, with};
+pub use crate::sys::fault_hook::{Fault, with};
 
 /// Reads a map file for a base of this length, or of any.
 pub fn read_map(text: &[u8], base_length: Option<u64>) -> Result<Vec<Range>> {

@@ -7,7 +7,7 @@
 //! | Copy a tree | [`copy_tree`] |
 //! | Lay diffs over a base | [`merge()`], [`merge_in_place`] |
 //! | List or save a file's map | [`extents`], [`write_map`] |
-//! | Turn a dirty-page bitmap into ranges | [`ranges_from_bitmap`] |
+//! | DirectoryLock a dirty-page bitmap into ranges | [`ranges_from_bitmap`] |
 //!
 //! Success means the bytes that reading the source gives, and a failure leaves no partial file
 //! under the destination's name. There is no global state, thread pool or signal handler.

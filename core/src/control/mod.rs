@@ -1,25 +1,25 @@
 //! Progress, cancellation and the rate limit of a running job.
 
+mod counts;
 mod signals;
-mod tally;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
+pub(crate) use counts::{Counter, Counts, FileCounts};
 pub use signals::{CancelToken, Phase, Progress};
-pub(crate) use tally::{Counter, Meter, Tally};
 
 use crate::error::{Error, ErrorKind, Op, Result};
 use crate::options::Common;
 use crate::report::CopyReport;
 
 /// The time between two calls of `progress`.
-const TICK: Duration = Duration::from_millis(50);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
 
 /// The longest that a waiting thread goes without a checkpoint.
-pub(crate) const NAP: Duration = Duration::from_millis(10);
+pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// Locks a mutex whose data no panic leaves half changed.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -28,7 +28,7 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// What all threads of a job share with its caller.
 pub(crate) struct Control<'a> {
-    pub tally: Tally,
+    pub counts: Counts,
     started: Instant,
     cancel: Option<&'a CancelToken>,
     stopped: AtomicBool,
@@ -60,7 +60,7 @@ impl<'a> Control<'a> {
             shown: Mutex::new(Shown { phase: None, total: None, at: started }),
         });
         Self {
-            tally: Tally::default(),
+            counts: Counts::default(),
             started,
             cancel: options.cancel,
             stopped: AtomicBool::new(false),
@@ -87,7 +87,7 @@ impl<'a> Control<'a> {
     /// To be called between system calls, on any thread. On the caller's it shows the progress.
     pub(crate) fn checkpoint(&self) -> Result<()> {
         if !self.is_stopped() {
-            self.show(|shown| shown.at.elapsed() >= TICK);
+            self.show(|shown| shown.at.elapsed() >= PROGRESS_INTERVAL);
         }
         if self.is_stopped() {
             return Err(Error::bare(
@@ -122,7 +122,7 @@ impl<'a> Control<'a> {
     /// Tells the caller that the job has succeeded.
     pub(crate) fn finish(&self) {
         self.show(|shown| {
-            (shown.phase, shown.total) = (Some(Phase::Done), Some(self.tally.done.get()));
+            (shown.phase, shown.total) = (Some(Phase::Done), Some(self.counts.done.get()));
             true
         });
     }
@@ -134,7 +134,7 @@ impl<'a> Control<'a> {
         };
         let mut shown = lock(&watcher.shown);
         if let (true, Some(phase)) = (is_due(&mut shown), shown.phase) {
-            let (done, files) = (self.tally.done.get(), self.tally.files.get());
+            let (done, files) = (self.counts.done.get(), self.counts.files.get());
             let total = shown.total.map(|total| total.max(done));
             drop(shown);
             self.call_back(|| (watcher.callback)(&Progress { phase, done, total, files }));
@@ -163,12 +163,12 @@ impl<'a> Control<'a> {
             let mut paid_until = lock(&self.paid_until);
             let price = Duration::from_secs_f64(bytes as f64 / rate as f64);
             *paid_until = self.started.elapsed().max(*paid_until).saturating_add(price);
-            paid_until.saturating_sub(TICK)
+            paid_until.saturating_sub(PROGRESS_INTERVAL)
         };
         loop {
             self.checkpoint()?;
             match due.checked_sub(self.started.elapsed()) {
-                Some(left) => thread::sleep(left.min(NAP)),
+                Some(left) => thread::sleep(left.min(POLL_INTERVAL)),
                 None => return Ok(()),
             }
         }
@@ -180,6 +180,6 @@ impl<'a> Control<'a> {
     }
 
     pub(crate) fn report(&self) -> CopyReport {
-        CopyReport { elapsed: self.started.elapsed(), ..self.tally.report() }
+        CopyReport { elapsed: self.started.elapsed(), ..self.counts.report() }
     }
 }

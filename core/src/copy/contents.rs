@@ -1,9 +1,9 @@
 //! Gives one open file all the bytes of another.
 
-use crate::control::{Meter, Phase};
+use crate::control::{FileCounts, Phase};
 use crate::engine::{Input, Job, Offload, Sink, clone_file, punch, stream, transfer};
 use crate::error::{Op, Result};
-use crate::extent::{Allocation, Survey, Walk, with_walk};
+use crate::extent::{Allocation, CopyMap, DiffMap, with_walk};
 use crate::file::{File, Kind};
 use crate::options::{Holes, Reflink, Sparse};
 use crate::plan::{FIRST, Origin, Piece};
@@ -30,7 +30,7 @@ impl Contents {
         source: &File<'_>,
         destination: &mut File<'_>,
     ) -> Result<()> {
-        let meter = Meter::new(&job.control.tally);
+        let counts = FileCounts::new(&job.control.counts);
         let allocation = match self.sparse {
             Sparse::Keep => Allocation::of(source, &job.control),
             _ if source.status.allocated < source.status.length => Allocation::Partial,
@@ -41,21 +41,21 @@ impl Contents {
             return Self { sparse: Sparse::Never, ..*self }.copy(job, source, destination);
         }
         if job.reflink == Reflink::Never || self.sparse == Sparse::Never {
-            job.control.tally.fell_back(Fallback::CloneDisabled);
+            job.control.counts.fell_back(Fallback::CloneDisabled);
         } else {
             self.enter(job, Phase::Clone)?;
             if let Some(length) = clone_file(job, source, destination)? {
-                meter.cloned.add(length);
-                meter.reach(length);
+                counts.cloned.add(length);
+                counts.reach(length);
                 return Ok(());
             }
         }
         self.enter(job, Phase::Copy)?;
         let length = match self.sparse {
-            Sparse::Exact => self.copy_exactly(job, source, destination, &meter)?,
-            _ => self.copy_data(job, source, allocation, destination, &meter)?,
+            Sparse::Exact => self.copy_exactly(job, source, destination, &counts)?,
+            _ => self.copy_data(job, source, allocation, destination, &counts)?,
         };
-        meter.reach(length);
+        counts.reach(length);
         if self.allow_changes { Ok(()) } else { source.check_unchanged() }
     }
 
@@ -87,16 +87,16 @@ impl Contents {
         source: &File<'_>,
         allocation: Allocation,
         destination: &File<'_>,
-        meter: &Meter<'_>,
+        counts: &FileCounts<'_>,
     ) -> Result<u64> {
         let (status, kind) = (&source.status, source.kind());
         let is_small = status.length <= SMALL && allocation == Allocation::Written;
-        let sink = Sink::new(job, destination, meter, true, self.durable);
+        let sink = Sink::new(job, destination, counts, true, self.durable);
         let read_to_end = |start| {
             stream(job, source, &sink, start, self.skips_zeros(source, false), self.allow_changes)
         };
         let length = if is_small || matches!(kind, Kind::Pseudo(_)) {
-            wipe(job, destination, 0)?;
+            make_blank(job, destination, 0)?;
             let length = read_to_end(0)?;
             if length != status.length && kind.has_true_sizes() && !self.allow_changes {
                 source.check_unchanged()?;
@@ -106,8 +106,8 @@ impl Contents {
             }
             length
         } else {
-            wipe(job, destination, status.length)?;
-            match self.copy_by_map(job, source, &sink, destination, meter)? {
+            make_blank(job, destination, status.length)?;
+            match self.copy_by_map(job, source, &sink, destination, counts)? {
                 length if length == status.length && !kind.has_true_sizes() => read_to_end(length)?,
                 length => length,
             }
@@ -124,19 +124,19 @@ impl Contents {
         source: &File<'_>,
         sink: &Sink<'_>,
         destination: &File<'_>,
-        meter: &Meter<'_>,
+        counts: &FileCounts<'_>,
     ) -> Result<u64> {
         let (length, mut inputs) = (source.status.length, [Input::new(source)]);
         inputs[0].may_shrink = self.allow_changes;
-        with_walk(source, length, self.holes, &job.control, |walk| {
-            meter.rewind();
-            let offload = Offload::between(job, source, destination, meter);
+        with_walk(source, length, self.holes, &job.control, |map| {
+            counts.rewind();
+            let offload = Offload::between(job, source, destination, counts);
             let start = match offload.filter(|_| self.may_offload()) {
-                Some(mut offload) => offload.copy_file(walk)?,
+                Some(mut offload) => offload.copy_file(map)?,
                 None => 0,
             };
-            inputs[0].skips_zeros = self.skips_zeros(source, walk.shows_holes());
-            self.copy_runs(job, &inputs, sink, meter, walk, start)
+            inputs[0].skips_zeros = self.skips_zeros(source, map.shows_holes());
+            self.copy_runs(job, &inputs, sink, counts, map, start)
         })?;
         if !self.allow_changes {
             return Ok(length);
@@ -153,22 +153,22 @@ impl Contents {
         job: &Job<'_>,
         inputs: &[Input<'_>],
         sink: &Sink<'_>,
-        meter: &Meter<'_>,
-        walk: &mut Walk<'_>,
+        counts: &FileCounts<'_>,
+        map: &mut CopyMap<'_>,
         start: u64,
     ) -> Result<()> {
-        let length = walk.length();
-        meter.resume_at(start);
-        transfer(job, inputs, sink, |feed| {
+        let length = map.length();
+        counts.resume_at(start);
+        transfer(job, inputs, sink, |queue| {
             let mut at = start;
-            for run in walk.runs_from(start).chain([Extent::new(length, 0)]) {
+            for run in map.runs_from(start).chain([Extent::new(length, 0)]) {
                 match Extent::between(at, run.offset) {
                     hole if self.sparse == Sparse::Never => {
-                        feed.push(Piece::new(Origin::Zeros, hole))?
+                        queue.push(Piece::new(Origin::Zeros, hole))?
                     }
-                    hole => feed.clear(hole)?,
+                    hole => queue.clear(hole)?,
                 }
-                feed.push(Piece::new(FIRST, run))?;
+                queue.push(Piece::new(FIRST, run))?;
                 at = run.end();
             }
             Ok(())
@@ -181,29 +181,29 @@ impl Contents {
         job: &Job<'_>,
         source: &File<'_>,
         destination: &mut File<'_>,
-        meter: &Meter<'_>,
+        counts: &FileCounts<'_>,
     ) -> Result<u64> {
-        let survey = |file: &File<'_>| {
-            let survey = Survey::of_whole(file, &job.control)?;
-            survey.reason.clone().map_or(Ok(survey), |reason| Err(inexact(file, &reason)))
+        let map = |file: &File<'_>| {
+            let map = DiffMap::of_whole(file, &job.control)?;
+            map.reason.clone().map_or(Ok(map), |reason| Err(inexact(file, &reason)))
         };
-        let (mut runs, length) = (survey(source)?, source.status.length);
-        wipe(job, destination, length)?;
+        let (mut runs, length) = (map(source)?, source.status.length);
+        make_blank(job, destination, length)?;
         destination.refresh()?;
-        survey(destination)?;
+        map(destination)?;
 
-        let (sink, mut at) = (Sink::new(job, destination, meter, true, self.durable), 0);
-        transfer(job, &[Input::new(source)], &sink, |feed| {
+        let (sink, mut at) = (Sink::new(job, destination, counts, true, self.durable), 0);
+        transfer(job, &[Input::new(source)], &sink, |queue| {
             while let Some(run) = runs.next(source, source.name)? {
-                feed.clear(Extent::between(std::mem::replace(&mut at, run.end()), run.offset))?;
-                feed.push(Piece::new(FIRST, run))?;
+                queue.clear(Extent::between(std::mem::replace(&mut at, run.end()), run.offset))?;
+                queue.push(Piece::new(FIRST, run))?;
             }
-            feed.clear(Extent::between(at, length))
+            queue.clear(Extent::between(at, length))
         })?;
         sink.finish()?;
 
         destination.refresh()?;
-        let (mut wanted, mut found) = (survey(source)?, survey(destination)?);
+        let (mut wanted, mut found) = (map(source)?, map(destination)?);
         loop {
             job.control.checkpoint()?;
             match (wanted.next(source, source.name)?, found.next(destination, destination.name)?) {
@@ -224,11 +224,11 @@ impl Contents {
 fn inexact(file: &File<'_>, reason: &str) -> crate::Error {
     let way_out = "sparse=exact needs an exact map on both sides: save the map where the diff was \
                    made (holecopy map --json), and ship it with a plain copy";
-    Survey::refusal(file, Op::Copy, reason, way_out)
+    DiffMap::refusal(file, Op::Copy, reason, way_out)
 }
 
 /// Makes a file all hole, and of this length. Sized first, it traps no spare blocks of XFS.
-fn wipe(job: &Job<'_>, file: &File<'_>, length: u64) -> Result<()> {
+fn make_blank(job: &Job<'_>, file: &File<'_>, length: u64) -> Result<()> {
     let old = file.status.length;
     if old == 0 {
         return if length > 0 { file.resize(length) } else { Ok(()) };

@@ -109,7 +109,7 @@ fn to_new_file(
     let source = File::open(source, OFlags::RDONLY)?;
     let target = Target::new(destination, options.overwrite, &[&source])?;
     let contents = contents(options, if target.replaces { SyncMode::End } else { SyncMode::None });
-    let keep = Keep::for_file(options.preserve, options.mode, &job.control.tally);
+    let keep = Keep::for_file(options.preserve, options.mode, &job.control.counts);
     let mut staged = Staged::new(&target, &keep, &source)?;
     job.control.set_total(source.status.length);
     contents.copy(job, &source, &mut staged.file)?;
@@ -132,6 +132,6 @@ fn between_open_files(
         destination.sync()?;
     }
     destination.close()?;
-    job.control.tally.files.add(1);
+    job.control.counts.files.add(1);
     Ok(())
 }

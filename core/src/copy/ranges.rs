@@ -1,10 +1,10 @@
 //! Copies a caller's list of ranges.
 
 use super::Contents;
-use crate::control::{Control, Meter, Phase};
-use crate::engine::{Feed, Input, Job, Offload, RangeCloner, Sink, transfer};
+use crate::control::{Control, FileCounts, Phase};
+use crate::engine::{Input, Job, Offload, PieceQueue, RangeCloner, Sink, transfer};
 use crate::error::{ErrorKind, Op, Result};
-use crate::extent::{Walk, with_walk};
+use crate::extent::{CopyMap, with_walk};
 use crate::file::{File, Kind};
 use crate::options::{Holes, Sparse};
 use crate::plan::{FIRST, Origin, Piece};
@@ -32,8 +32,8 @@ pub(super) fn copy(
     control.set_total(total);
     control.enter(Phase::Copy)?;
 
-    let meter = Meter::new(&control.tally);
-    let sink = Sink::new(job, destination, &meter, false, contents.durable);
+    let counts = FileCounts::new(&control.counts);
+    let sink = Sink::new(job, destination, &counts, false, contents.durable);
     let mut cloner = RangeCloner::new(job, source, &sink);
     cloner.refusal = (sparse == Sparse::Never).then_some(Fallback::CloneDisabled);
     (cloner.reports_refusal, cloner.clones_only_data) = (true, sparse == Sparse::Exact);
@@ -45,23 +45,23 @@ pub(super) fn copy(
     let end = list.iter().rfind(|range| range.length > 0).map(Range::destination_end);
     let mut missing_end = end.filter(|end| *end > destination.status.length);
     let holes = if sparse == Sparse::Exact { Holes::Ignore } else { contents.holes };
-    with_walk(source, source.status.length, holes, control, |walk| {
-        meter.rewind();
+    with_walk(source, source.status.length, holes, control, |map| {
+        counts.rewind();
         let mut input = Input::new(source);
-        input.skips_zeros = contents.skips_zeros(source, walk.shows_holes());
+        input.skips_zeros = contents.skips_zeros(source, map.shows_holes());
         // Before Linux 6.7 a copy on an SMB server drops the dirty pages of all the destination,
         // also those that another thread has just written.
         let offloads =
-            contents.may_offload() && walk.shows_holes() && source.kind() != Kind::Remote("smb");
-        let mut offload = Offload::between(job, source, destination, &meter).filter(|_| offloads);
-        transfer(job, &[input], &sink, |feed| {
+            contents.may_offload() && map.shows_holes() && source.kind() != Kind::Remote("smb");
+        let mut offload = Offload::between(job, source, destination, &counts).filter(|_| offloads);
+        transfer(job, &[input], &sink, |queue| {
             for batch in list.chunks(BATCH) {
-                walk.prepare(ranges(batch).map(|it| Extent::new(it.source_offset, it.length)))?;
+                map.prepare(ranges(batch).map(|it| Extent::new(it.source_offset, it.length)))?;
                 for range in ranges(batch) {
                     cloner.clone(range, |rest| {
                         // Only now, so that a clone which is demanded and refused changes nothing.
                         missing_end.take().map_or(Ok(()), |end| destination.extend_to(end))?;
-                        copy_by_map(feed, walk, offload.as_mut(), rest, sparse)
+                        copy_by_map(queue, map, offload.as_mut(), rest, sparse)
                     })?;
                 }
             }
@@ -69,14 +69,14 @@ pub(super) fn copy(
         })
     })?;
     sink.finish()?;
-    meter.reach(total);
+    counts.reach(total);
     if contents.allow_changes || is_one_file { Ok(()) } else { source.check_unchanged() }
 }
 
 /// Copies the data within a range, and wipes what lies under its holes.
 fn copy_by_map(
-    feed: &mut Feed<'_, '_>,
-    walk: &mut Walk<'_>,
+    queue: &mut PieceQueue<'_, '_>,
+    map: &mut CopyMap<'_>,
     mut offload: Option<&mut Offload<'_>>,
     range: Range,
     sparse: Sparse,
@@ -84,17 +84,17 @@ fn copy_by_map(
     let landing = |offset| range.destination_offset + (offset - range.source_offset);
     let (mut at, end) = (range.source_offset, range.source_end());
     while at < end {
-        let run = walk.run_within(at, end).unwrap_or(Extent::new(end, 0));
-        if walk.is_in_doubt() {
+        let run = map.run_within(at, end).unwrap_or(Extent::new(end, 0));
+        if map.is_in_doubt() {
             break;
         }
         match Extent::between(landing(at), landing(run.offset)) {
-            hole if sparse == Sparse::Never => feed.push(Piece::new(Origin::Zeros, hole))?,
-            hole => feed.clear(hole)?,
+            hole if sparse == Sparse::Never => queue.push(Piece::new(Origin::Zeros, hole))?,
+            hole => queue.clear(hole)?,
         }
         let data = Piece::new(FIRST, Range::new(run.offset, landing(run.offset), run.length));
         let offloaded = offload.as_mut().map_or(Ok(0), |it| it.copy_range(data.range))?;
-        feed.push(data.part(data.start() + offloaded, data.end()))?;
+        queue.push(data.part(data.start() + offloaded, data.end()))?;
         at = run.end();
     }
     Ok(())

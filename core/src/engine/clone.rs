@@ -80,7 +80,7 @@ fn refusal(source: &File<'_>, why: Fallback) -> Error {
 
 /// Notes why there is no clone, and fails if one was demanded.
 pub(super) fn do_without(job: &Job<'_>, source: &File<'_>, why: Fallback) -> Result<()> {
-    job.control.tally.fell_back(why);
+    job.control.counts.fell_back(why);
     if job.reflink == Reflink::Always { Err(refusal(source, why)) } else { Ok(()) }
 }
 

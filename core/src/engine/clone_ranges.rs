@@ -110,9 +110,9 @@ impl<'a> RangeCloner<'a> {
         if let Err(why) = sink.alone(|| attempt(job, source, sink.file, blocks))? {
             return self.refuse(why).map(|()| false);
         }
-        sink.meter.cloned.add(blocks.length);
-        sink.meter.advance(blocks.length);
-        job.control.tally.writes.add(1);
+        sink.counts.cloned.add(blocks.length);
+        sink.counts.advance(blocks.length);
+        job.control.counts.writes.add(1);
         Ok(true)
     }
 }

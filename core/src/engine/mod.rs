@@ -2,15 +2,15 @@
 
 mod clone;
 mod clone_ranges;
-mod crew;
-mod gate;
-mod gauge;
+mod io_sizer;
 mod offload;
+mod plain_reads;
 mod punch;
 mod reader;
 mod sink;
-mod stream;
+mod sleeping_lock;
 mod transfer;
+mod workers;
 mod writeback;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -18,13 +18,13 @@ use std::sync::Mutex;
 
 pub(crate) use clone::{can_clone, clone_file};
 pub(crate) use clone_ranges::RangeCloner;
-pub(crate) use crew::{Crew, Load, Threads};
 pub(crate) use offload::Offload;
+pub(crate) use plain_reads::stream;
 pub(crate) use punch::punch;
 pub(crate) use reader::Input;
 pub(crate) use sink::Sink;
-pub(crate) use stream::stream;
-pub(crate) use transfer::{Feed, transfer};
+pub(crate) use transfer::{PieceQueue, transfer};
+pub(crate) use workers::{Load, Threads, WorkerBudget};
 
 use crate::control::{Control, Counter};
 use crate::error::{Error, Result};
@@ -38,7 +38,7 @@ const WINDOW: u64 = 2 << 20;
 /// One call into the library, with its one budget of workers and buffers.
 pub(crate) struct Job<'a> {
     pub control: Control<'a>,
-    pub crew: Crew,
+    pub workers: WorkerBudget,
     pub reflink: Reflink,
     pub cache: Cache,
     /// The pairs of mounts between which nothing can be cloned, and why.
@@ -57,7 +57,7 @@ impl<'a> Job<'a> {
     ) -> Result<R> {
         let job = Self {
             control: Control::new(&options),
-            crew: Crew::new(options.workers),
+            workers: WorkerBudget::new(options.workers),
             reflink: options.reflink,
             cache: options.cache,
             refusals: Mutex::default(),
@@ -66,7 +66,7 @@ impl<'a> Job<'a> {
         let result =
             match catch_unwind(AssertUnwindSafe(|| cancellably(&job.control, || work(&job)))) {
                 Err(panic) if job.control.callback_panicked() => resume_unwind(panic),
-                Ok(result) if !job.crew.has_panicked() => result.map(|()| job.control.finish()),
+                Ok(result) if !job.workers.has_panicked() => result.map(|()| job.control.finish()),
                 _ => Err(Error::internal("the job has panicked")),
             };
         let report = report(&job, job.control.report());

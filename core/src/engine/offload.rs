@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, bounded};
 
-use super::{Job, Load, Threads, gauge};
-use crate::control::Meter;
+use super::{Job, Load, Threads, io_sizer};
+use crate::control::FileCounts;
 use crate::error::{Op, Result};
-use crate::extent::Walk;
+use crate::extent::CopyMap;
 use crate::file::{File, Kind};
 use crate::options::Reflink;
 use crate::range::{Extent, Range};
@@ -25,7 +25,7 @@ pub(crate) struct Offload<'a> {
     job: &'a Job<'a>,
     source: &'a File<'a>,
     destination: &'a File<'a>,
-    meter: &'a Meter<'a>,
+    counts: &'a FileCounts<'a>,
     size: u64,
     quickest: Duration,
     has_failed: bool,
@@ -37,7 +37,7 @@ impl<'a> Offload<'a> {
         job: &'a Job<'a>,
         source: &'a File<'a>,
         destination: &'a File<'a>,
-        meter: &'a Meter<'a>,
+        counts: &'a FileCounts<'a>,
     ) -> Option<Self> {
         let one_mount = source.status.identity.device == destination.status.identity.device;
         let one_server = source.kind() == destination.kind()
@@ -48,7 +48,7 @@ impl<'a> Offload<'a> {
             job,
             source,
             destination,
-            meter,
+            counts,
             size,
             quickest,
             has_failed,
@@ -57,32 +57,32 @@ impl<'a> Offload<'a> {
 
     /// Copies a file into one of its length that is all hole. Gives the offset up to which that is
     /// done. From there on, the destination is still all hole.
-    pub(crate) fn copy_file(&mut self, walk: &mut Walk<'_>) -> Result<u64> {
-        if !walk.shows_holes() {
+    pub(crate) fn copy_file(&mut self, map: &mut CopyMap<'_>) -> Result<u64> {
+        if !map.shows_holes() {
             // A mount that hides its holes would have them filled. The new file shows if it does.
-            if !walk.lacks_map() || self.destination.seek(SeekFrom::Data(0)) != Err(Errno::NXIO) {
+            if !map.lacks_map() || self.destination.seek(SeekFrom::Data(0)) != Err(Errno::NXIO) {
                 return Ok(0);
             }
-            walk.confirm_dense();
+            map.confirm_dense();
         }
-        let reached = self.walk_runs(walk)?;
+        let reached = self.walk_runs(map)?;
         if self.has_failed {
             // The call that failed may have written anything.
             self.destination.resize(reached)?;
-            self.destination.resize(walk.length())?;
+            self.destination.resize(map.length())?;
         }
         Ok(reached)
     }
 
     /// Copies run by run, until the server is seen to keep a small hole that it is asked to copy.
-    fn walk_runs(&mut self, walk: &mut Walk<'_>) -> Result<u64> {
+    fn walk_runs(&mut self, map: &mut CopyMap<'_>) -> Result<u64> {
         // Holes are free of the rate limit, so under one they stay out of the calls.
         let (mut at, mut may_probe) = (0, self.job.control.rate_limit().is_none());
         loop {
             self.job.control.checkpoint()?;
-            let Some(run) = walk.run_within(at, walk.length()) else {
-                self.meter.holes.add(walk.length() - at);
-                return Ok(walk.length());
+            let Some(run) = map.run_within(at, map.length()) else {
+                self.counts.holes.add(map.length() - at);
+                return Ok(map.length());
             };
             let probes = may_probe && at > 0 && (1..=SMALL_HOLE).contains(&(run.offset - at));
             if probes {
@@ -91,10 +91,10 @@ impl<'a> Offload<'a> {
                     return Ok(at);
                 }
                 match self.destination.seek(SeekFrom::Data(at)) {
-                    Ok(data) if data > at => return self.cross_holes(walk, run.offset),
+                    Ok(data) if data > at => return self.cross_holes(map, run.offset),
                     _ => _ = sys::punch(self.destination.fd(), at, run.offset - at),
                 }
-                if let Some(reached) = self.copy_runs_found_ahead(walk, at)? {
+                if let Some(reached) = self.copy_runs_found_ahead(map, at)? {
                     return Ok(reached);
                 }
             }
@@ -107,13 +107,13 @@ impl<'a> Offload<'a> {
 
     /// Copies run by run from an offset on, while another thread makes the two seeks that each
     /// costs. Gives `None` if there is no thread for that.
-    fn copy_runs_found_ahead(&mut self, walk: &mut Walk<'_>, start: u64) -> Result<Option<u64>> {
-        let (Job { crew, control, .. }, length) = (self.job, walk.length());
+    fn copy_runs_found_ahead(&mut self, map: &mut CopyMap<'_>, start: u64) -> Result<Option<u64>> {
+        let (Job { workers, control, .. }, length) = (self.job, map.length());
         let mut reached = Ok(None);
         Threads::run(control, |threads| {
             let (found, runs) = bounded(RUNS_AHEAD);
-            let look = move || _ = walk.runs_from(start).try_for_each(|run| found.send(run));
-            if crew.hire(threads, control, Load::Waiting, look) {
+            let look = move || _ = map.runs_from(start).try_for_each(|run| found.send(run));
+            if workers.try_spawn(threads, control, Load::Waiting, look) {
                 reached = self.copy_runs(&runs, Extent::between(start, length)).map(Some);
             }
         });
@@ -130,44 +130,44 @@ impl<'a> Offload<'a> {
                 return Ok(at);
             }
         }
-        self.meter.holes.add(span.end() - at);
+        self.counts.holes.add(span.end() - at);
         Ok(span.end())
     }
 
     /// Skips the hole that begins at `at`, and copies the run after it. Gives how far that got.
     fn copy_run(&mut self, at: u64, run: Extent) -> Result<u64> {
-        self.meter.holes.add(run.offset - at);
-        self.meter.resume_at(run.offset);
+        self.counts.holes.add(run.offset - at);
+        self.counts.resume_at(run.offset);
         Ok(run.offset + self.copy_range(run.into())?)
     }
 
     /// Copies from the start of a run in large calls, each of which costs one or two seeks.
-    fn cross_holes(&mut self, walk: &mut Walk<'_>, mut start: u64) -> Result<u64> {
-        while start < walk.length() {
-            let mut end = (start + self.size).min(walk.length());
+    fn cross_holes(&mut self, map: &mut CopyMap<'_>, mut start: u64) -> Result<u64> {
+        while start < map.length() {
+            let mut end = (start + self.size).min(map.length());
             self.job.control.checkpoint()?;
-            let next = walk.peek(end);
-            if next - end >= SMALL_HOLE || next == walk.length() {
-                end = self.end_of_data(walk, start, end)?;
+            let next = map.peek(end);
+            if next - end >= SMALL_HOLE || next == map.length() {
+                end = self.end_of_data(map, start, end)?;
             }
             let Some(count) = self.call(Range::new(start, start, end - start), None)? else {
                 return Ok(start);
             };
-            self.meter.reach(start + count);
+            self.counts.reach(start + count);
             self.job.control.checkpoint()?;
             let reached = start + count;
-            start = if reached == next { next } else { walk.data_from(reached) };
-            self.meter.holes.add(start - reached);
+            start = if reached == next { next } else { map.data_from(reached) };
+            self.counts.holes.add(start - reached);
         }
-        Ok(walk.length())
+        Ok(map.length())
     }
 
     /// An offset no later than `end`, and soon after the last data that lies between the two.
-    fn end_of_data(&self, walk: &mut Walk<'_>, mut data: u64, mut end: u64) -> Result<u64> {
+    fn end_of_data(&self, map: &mut CopyMap<'_>, mut data: u64, mut end: u64) -> Result<u64> {
         while end - data > SMALL_HOLE {
             self.job.control.checkpoint()?;
             let middle = (data + (end - data) / 2).next_multiple_of(SMALLEST_CALL);
-            match walk.peek(middle) {
+            match map.peek(middle) {
                 next if next < end => data = next,
                 _ => end = middle,
             }
@@ -183,7 +183,7 @@ impl<'a> Offload<'a> {
             let part =
                 Range::new(range.source_offset + done, range.destination_offset + done, length);
             let count = self.call(part, Some(length))?.unwrap_or(0);
-            self.meter.advance(count);
+            self.counts.advance(count);
             done += count;
         }
         Ok(done)
@@ -204,12 +204,12 @@ impl<'a> Offload<'a> {
             }
             _ => {
                 self.has_failed = true;
-                self.job.control.tally.fell_back(Fallback::OffloadFailed);
+                self.job.control.counts.fell_back(Fallback::OffloadFailed);
                 return Ok(None);
             }
         };
         let took = started.elapsed();
-        self.job.control.tally.offloaded.add(count);
+        self.job.control.counts.offloaded.add(count);
         let data = data.unwrap_or_else(|| allocated().saturating_sub(before));
         self.adapt(data.min(count), took);
         Ok(Some(count))
@@ -221,8 +221,9 @@ impl<'a> Offload<'a> {
         if data <= SMALLEST_CALL {
             self.quickest = self.quickest.min(took);
         }
-        let target =
-            gauge::target(Some(self.quickest).filter(|it| *it < Duration::MAX).unwrap_or_default());
+        let target = io_sizer::target(
+            Some(self.quickest).filter(|it| *it < Duration::MAX).unwrap_or_default(),
+        );
         let by_rate = (data as f64 * target.div_duration_f64(took)) as u64;
         let least = if took < target { FIRST_CALL.min(self.size * 2) } else { SMALLEST_CALL };
         let size = by_rate.clamp(least, (self.size * 4).min(LARGEST_CALL));

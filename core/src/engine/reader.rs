@@ -3,8 +3,8 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::crew::Lease;
-use super::gauge::Gauge;
+use super::io_sizer::IoSizer;
+use super::workers::Lease;
 use super::{Job, WINDOW};
 use crate::error::{Op, Result};
 use crate::file::{File, Kind};
@@ -31,7 +31,7 @@ pub(crate) struct Input<'a> {
     pub may_shrink: bool,
     /// The lowest offset at which a read has found it to end.
     end: AtomicU64,
-    gauge: Gauge,
+    sizer: IoSizer,
 }
 
 /// How a window's part of an input is read.
@@ -52,7 +52,7 @@ impl<'a> Input<'a> {
             may_reopen: true,
             may_shrink: false,
             end: u64::MAX.into(),
-            gauge: Gauge::new(file),
+            sizer: IoSizer::new(file),
         }
     }
 
@@ -72,7 +72,7 @@ impl<'a> Input<'a> {
         let wanted: u64 = pieces.iter().map(|piece| piece.range.length).sum();
         let is_cached = match file.cached_bytes(Extent::between(start, end)) {
             Some(bytes) => bytes >= if bypasses { wanted } else { wanted.div_ceil(2) },
-            None => !bypasses && sys::is_at_hand(file.fd(), start).unwrap_or(true),
+            None => !bypasses && sys::is_cached(file.fd(), start).unwrap_or(true),
         };
         match () {
             () if is_cached => Route::Cache,
@@ -98,7 +98,7 @@ fn shift(piece: &Piece) -> u64 {
 
 impl<'a> Reader<'a> {
     pub(super) fn new(job: &'a Job<'a>) -> sys::Result<Self> {
-        Ok(Self { job, buffer: job.crew.lend()?, scratch: None, has_waited: false })
+        Ok(Self { job, buffer: job.workers.lend()?, scratch: None, has_waited: false })
     }
 
     /// Puts each piece in its place. What lies between them is left undefined.
@@ -158,7 +158,7 @@ impl<'a> Reader<'a> {
         source: Extent,
         span: &[Piece],
     ) -> Result<()> {
-        self.scratch = self.scratch.take().or_else(|| self.job.crew.lend().ok());
+        self.scratch = self.scratch.take().or_else(|| self.job.workers.lend().ok());
         let Some(scratch) = self.scratch.as_mut().map(Lease::bytes) else {
             return span.iter().try_for_each(|piece| {
                 let source = Extent::new(piece.range.source_offset, piece.range.length);
@@ -188,7 +188,7 @@ fn read(
 ) -> Result<()> {
     let (file, needed) = (input.file, source.length as usize);
     let (mut done, mut is_direct) = (0, route == Route::Direct);
-    job.control.tally.base_reads.add(input.is_base.into());
+    job.control.counts.base_reads.add(input.is_base.into());
     // btrfs turns a direct read into a cached one if the data is compressed, or if the buffer has
     // never been touched.
     let may_fall_back = is_direct && file.kind() == Kind::Btrfs;
@@ -210,7 +210,7 @@ fn read(
         let rest = if direct.is_some() { &mut buffer[done..] } else { &mut buffer[done..needed] };
         let fd = direct.unwrap_or(file.fd());
         match input
-            .gauge
+            .sizer
             .measure(rest.len(), |length| sys::read_at(fd, &mut rest[..length], offset))
         {
             Ok(count @ 1..) => done += count,

@@ -3,11 +3,11 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{OnceLock, PoisonError, RwLock};
 
-use super::gate::Gate;
-use super::gauge::Gauge;
+use super::io_sizer::IoSizer;
+use super::sleeping_lock::SleepingLock;
 use super::writeback::Writeback;
 use super::{Job, punch};
-use crate::control::{Counter, Meter};
+use crate::control::{Counter, FileCounts};
 use crate::error::{Op, Result};
 use crate::file::{File, Kind};
 use crate::options::Cache;
@@ -35,7 +35,7 @@ pub(super) struct Stretch {
 }
 
 /// Adds the bytes at `offset` to the list, as data or, page by page, as data and holes.
-pub(super) fn sift(
+pub(super) fn split_zero_pages(
     stretches: &mut Vec<Stretch>,
     mut bytes: &[u8],
     mut offset: u64,
@@ -58,7 +58,7 @@ pub(super) fn sift(
 pub(crate) struct Sink<'a> {
     job: &'a Job<'a>,
     pub(super) file: &'a File<'a>,
-    pub(super) meter: &'a Meter<'a>,
+    pub(super) counts: &'a FileCounts<'a>,
     /// It is all hole, so a hole needs no work.
     pub(super) is_blank: bool,
     wants_direct: bool,
@@ -71,15 +71,15 @@ pub(crate) struct Sink<'a> {
     /// a direct write covers part of its folio makes the kernel fail the file's next `fsync`.
     order: RwLock<()>,
     /// Held for all the writes of one window, where sleeping beats waiting in the kernel.
-    gate: Gate,
-    gauge: Gauge,
+    gate: SleepingLock,
+    sizer: IoSizer,
 }
 
 impl<'a> Sink<'a> {
     pub(crate) fn new(
         job: &'a Job<'a>,
         file: &'a File<'a>,
-        meter: &'a Meter<'a>,
+        counts: &'a FileCounts<'a>,
         is_blank: bool,
         durable: bool,
     ) -> Self {
@@ -88,7 +88,7 @@ impl<'a> Sink<'a> {
         Self {
             job,
             file,
-            meter,
+            counts,
             is_blank,
             wants_direct: bypasses || durable && job.cache == Cache::Auto,
             takes_direct: OnceLock::new(),
@@ -97,8 +97,8 @@ impl<'a> Sink<'a> {
             writeback: (is_bounded && !file.kind().is_in_memory())
                 .then(|| Writeback::new(file, bypasses)),
             order: RwLock::new(()),
-            gate: Gate::default(),
-            gauge: Gauge::new(file),
+            gate: SleepingLock::default(),
+            sizer: IoSizer::new(file),
         }
     }
 
@@ -135,7 +135,7 @@ impl<'a> Sink<'a> {
 
     /// Changes the file other than by a direct write.
     pub(super) fn alone<T>(&self, change: impl FnOnce() -> T) -> T {
-        let _turn =
+        let _guard =
             self.wants_direct.then(|| self.order.write().unwrap_or_else(PoisonError::into_inner));
         change()
     }
@@ -145,7 +145,7 @@ impl<'a> Sink<'a> {
         let mut dirtied = 0;
         for &Stretch { extent, is_hole } in stretches {
             if is_hole && self.clear(extent)? {
-                self.meter.zeros.add(extent.length);
+                self.counts.zeros.add(extent.length);
                 continue;
             }
             if extent.end() > self.allocated_to.get() {
@@ -153,7 +153,7 @@ impl<'a> Sink<'a> {
             }
             let bytes = &buffer[(extent.offset - origin) as usize..][..extent.length as usize];
             dirtied += self.write(bytes, extent.offset)?;
-            self.job.control.tally.writes.add(1);
+            self.job.control.counts.writes.add(1);
         }
         Ok(dirtied)
     }
@@ -162,15 +162,15 @@ impl<'a> Sink<'a> {
     ///
     /// Cached writes take turns at the file's lock, and the kernel spins while it waits. That hands
     /// over soonest, but it slows a holder that makes many short writes, and it spends a CPU quota.
-    pub(super) fn put_in_turn(
+    pub(super) fn put_among_workers(
         &self,
         buffer: &[u8],
         origin: u64,
         stretches: &[Stretch],
     ) -> Result<u64> {
         let is_cached = !self.wants_direct && self.file.kind().is_believed();
-        let sleeps = is_cached && (stretches.len() > FEW_WRITES || self.job.crew.is_crowded());
-        let _turn = sleeps.then(|| self.gate.enter(&self.job.control)).transpose()?;
+        let sleeps = is_cached && (stretches.len() > FEW_WRITES || self.job.workers.is_crowded());
+        let _guard = sleeps.then(|| self.gate.enter(&self.job.control)).transpose()?;
         self.put(buffer, origin, stretches)
     }
 
@@ -185,7 +185,7 @@ impl<'a> Sink<'a> {
                 head == 0 && pages > 0 && bytes.as_ptr().addr().is_multiple_of(PAGE as usize);
             let direct = (is_direct && is_aligned).then(|| file.direct()).flatten();
             let call = |fd, wanted| {
-                self.gauge.measure(wanted, |it| sys::write_at(fd, &bytes[..it], offset))
+                self.sizer.measure(wanted, |it| sys::write_at(fd, &bytes[..it], offset))
             };
             let written = match direct {
                 Some(fd) => {
@@ -208,7 +208,7 @@ impl<'a> Sink<'a> {
                 }
                 other => return Err(file.name.failed(Op::Write, other.err().unwrap_or(Errno::IO))),
             };
-            self.job.control.tally.written.add(count as u64);
+            self.job.control.counts.written.add(count as u64);
             dirtied += if direct.is_some() { 0 } else { count as u64 };
             (bytes, offset) = (&bytes[count..], offset + count as u64);
         }
@@ -241,7 +241,7 @@ impl<'a> Sink<'a> {
     }
 
     pub(crate) fn finish(self) -> Result<()> {
-        let (Meter { holes, zeros, .. }, file) = (self.meter, self.file);
+        let (FileCounts { holes, zeros, .. }, file) = (self.counts, self.file);
         // Some filesystems, such as vfat, have no holes, and fill whatever is skipped.
         let is_filled = || file.status_now().is_ok_and(|it| it.allocated >= it.length);
         if holes.get() + zeros.get() > 0 && !file.kind().has_true_sizes() && is_filled() {

@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, TrySendError, bounded};
 
 use super::reader::Reader;
-use super::sink::sift;
+use super::sink::split_zero_pages;
 use super::{Input, Job, Load, Sink, Threads, WINDOW};
-use crate::control::NAP;
+use crate::control::POLL_INTERVAL;
 use crate::error::{Error, Op, Result};
 use crate::plan::{Origin, Piece, Window, Windows};
 use crate::range::Extent;
@@ -37,14 +37,14 @@ pub(crate) fn transfer(
     job: &Job<'_>,
     inputs: &[Input<'_>],
     sink: &Sink<'_>,
-    plan: impl FnOnce(&mut Feed<'_, '_>) -> Result<()>,
+    plan: impl FnOnce(&mut PieceQueue<'_, '_>) -> Result<()>,
 ) -> Result<()> {
     let window = if inputs[0].file.kind().is_remote() { REMOTE_WINDOW } else { WINDOW };
     let (tasks, queue) = bounded(QUEUE);
     let shared = Shared { job, inputs, sink, queue, failure: OnceLock::new() };
     Threads::run(&job.control, |threads| {
         let (alive, gone) = bounded(0);
-        let mut feed = Feed {
+        let mut queue = PieceQueue {
             shared: &shared,
             threads: threads.clone(),
             windows: Windows::new(window.min(job.control.largest_step())),
@@ -55,9 +55,9 @@ pub(crate) fn transfer(
             tasks,
             alive,
         };
-        shared.note(plan(&mut feed).and_then(|()| feed.finish()));
-        drop(feed);
-        while gone.recv_timeout(NAP) == Err(RecvTimeoutError::Timeout) {
+        shared.note(plan(&mut queue).and_then(|()| queue.finish()));
+        drop(queue);
+        while gone.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
             shared.note(job.control.checkpoint());
         }
     });
@@ -87,14 +87,14 @@ impl Shared<'_> {
         let (buffer, mut stretches) = (reader.buffer.bytes(), Vec::new());
         for piece in &window.pieces {
             let bytes = &buffer[window.place(piece.start(), piece.end())];
-            sift(&mut stretches, bytes, piece.start(), self.skips_zeros(piece));
+            split_zero_pages(&mut stretches, bytes, piece.start(), self.skips_zeros(piece));
         }
         self.check()?;
-        let dirtied = self.sink.put_in_turn(buffer, window.origin, &stretches)?;
+        let dirtied = self.sink.put_among_workers(buffer, window.origin, &stretches)?;
         if let (Some(first), Some(last)) = (window.pieces.first(), window.pieces.last()) {
             self.sink.dirtied(Extent::between(first.start(), last.end()), dirtied)?;
         }
-        self.sink.meter.advance(credit);
+        self.sink.counts.advance(credit);
         Ok(())
     }
 
@@ -104,13 +104,13 @@ impl Shared<'_> {
                 self.note(self.queue.iter().try_for_each(|it| self.work(&mut reader, it)))
             }
             // The others will do without it.
-            Err(_) => self.job.crew.limit_to(self.job.crew.size(Load::Waiting) - 1),
+            Err(_) => self.job.workers.limit_to(self.job.workers.size(Load::Waiting) - 1),
         }
     }
 }
 
 /// Takes the pieces of a transfer, in the order of the destination.
-pub(crate) struct Feed<'scope, 'env> {
+pub(crate) struct PieceQueue<'scope, 'env> {
     shared: &'scope Shared<'scope>,
     threads: Threads<'scope, 'env>,
     windows: Windows,
@@ -123,7 +123,7 @@ pub(crate) struct Feed<'scope, 'env> {
     alive: Sender<()>,
 }
 
-impl Feed<'_, '_> {
+impl PieceQueue<'_, '_> {
     pub(crate) fn push(&mut self, piece: Piece) -> Result<()> {
         let Shared { job, sink, inputs, .. } = self.shared;
         let is_all_data = !self.shared.skips_zeros(&piece);
@@ -146,7 +146,7 @@ impl Feed<'_, '_> {
     pub(crate) fn pass(&mut self, extent: Extent) {
         let sink = self.shared.sink;
         if sink.is_blank {
-            sink.meter.holes.add(extent.length);
+            sink.counts.holes.add(extent.length);
         }
         self.skipped += extent.length;
     }
@@ -156,7 +156,7 @@ impl Feed<'_, '_> {
         if !self.shared.sink.clear(extent)? {
             return self.push(Piece::new(Origin::Zeros, extent));
         }
-        self.shared.sink.meter.holes.add(extent.length);
+        self.shared.sink.counts.holes.add(extent.length);
         self.skipped += extent.length;
         Ok(())
     }
@@ -169,7 +169,7 @@ impl Feed<'_, '_> {
         self.submitted += 1;
         // The first window shows whether workers will wait, and two are not worth a thread.
         if self.submitted > 2 {
-            self.hire();
+            self.try_spawn();
         }
         while self.helpers > 0 {
             match self.tasks.try_send(task) {
@@ -184,13 +184,13 @@ impl Feed<'_, '_> {
         self.work(task)
     }
 
-    fn hire(&mut self) {
-        let (shared, Job { crew, control, .. }) = (self.shared, self.shared.job);
+    fn try_spawn(&mut self) {
+        let (shared, Job { workers, control, .. }) = (self.shared, self.shared.job);
         let waits = shared.sink.waits() || self.reader.as_ref().is_some_and(|it| it.has_waited);
         let load = if waits { Load::Waiting } else { Load::OneFile };
-        if crew.has_vacancy(load) {
+        if workers.has_room(load) {
             let alive = self.alive.clone();
-            let hired = crew.hire(&self.threads, control, load, move || {
+            let hired = workers.try_spawn(&self.threads, control, load, move || {
                 shared.help();
                 drop(alive);
             });
@@ -206,9 +206,9 @@ impl Feed<'_, '_> {
                 None => match Reader::new(shared.job) {
                     Ok(reader) => self.reader = Some(reader),
                     // Another file of the tree has a buffer, and will give it back.
-                    Err(_) if shared.job.crew.has_buffers() => {
+                    Err(_) if shared.job.workers.has_buffers() => {
                         shared.job.control.checkpoint()?;
-                        std::thread::sleep(NAP);
+                        std::thread::sleep(POLL_INTERVAL);
                     }
                     Err(errno) => return Err(shared.sink.file.name.failed(Op::Write, errno)),
                 },
@@ -223,7 +223,7 @@ impl Feed<'_, '_> {
         while let Ok(task) = self.shared.queue.try_recv() {
             self.work(task)?;
         }
-        self.shared.sink.meter.advance(self.skipped);
+        self.shared.sink.counts.advance(self.skipped);
         Ok(())
     }
 }

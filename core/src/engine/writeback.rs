@@ -14,7 +14,7 @@ const MOST_DIRTY: u64 = 64 << 20;
 
 /// What has been sent to the disk and not waited for: each range, with the bytes written in it.
 #[derive(Default)]
-struct Ledger {
+struct InFlight {
     ranges: VecDeque<(Extent, u64)>,
     bytes: u64,
 }
@@ -24,13 +24,13 @@ pub(super) struct Writeback<'a> {
     drops_pages: bool,
     /// One range can be written back by itself. On an overlay that call does nothing.
     by_range: AtomicBool,
-    ledger: Mutex<Ledger>,
+    in_flight: Mutex<InFlight>,
 }
 
 impl<'a> Writeback<'a> {
     pub(super) fn new(file: &'a File<'a>, drops_pages: bool) -> Self {
         let by_range = (file.kind() != Kind::Overlay).into();
-        Self { file, drops_pages, by_range, ledger: Mutex::default() }
+        Self { file, drops_pages, by_range, in_flight: Mutex::default() }
     }
 
     /// Sends what was written within a range to the disk, and waits for older ranges.
@@ -40,10 +40,10 @@ impl<'a> Writeback<'a> {
             Err(errno) if sys::is_missing(errno) => self.by_range.store(false, Ordering::Relaxed),
             result => result.during(Op::Write, self.file.name)?,
         }
-        let mut ledger = lock(&self.ledger);
-        ledger.ranges.push_back((range, bytes));
-        ledger.bytes += bytes;
-        drop(ledger);
+        let mut in_flight = lock(&self.in_flight);
+        in_flight.ranges.push_back((range, bytes));
+        in_flight.bytes += bytes;
+        drop(in_flight);
         self.settle(MOST_DIRTY)
     }
 
@@ -54,21 +54,21 @@ impl<'a> Writeback<'a> {
 
     fn settle(&self, most: u64) -> Result<()> {
         loop {
-            let mut ledger = lock(&self.ledger);
+            let mut in_flight = lock(&self.in_flight);
             let Some((range, bytes)) =
-                ledger.ranges.front().copied().filter(|_| ledger.bytes > most)
+                in_flight.ranges.front().copied().filter(|_| in_flight.bytes > most)
             else {
                 return Ok(());
             };
-            ledger.ranges.pop_front();
-            ledger.bytes -= bytes;
-            drop(ledger);
+            in_flight.ranges.pop_front();
+            in_flight.bytes -= bytes;
+            drop(in_flight);
             let mut clean = vec![range];
             if self.by_range.load(Ordering::Relaxed) {
                 self.write_back(range, true).during(Op::Write, self.file.name)?;
             } else {
-                let ledger = std::mem::take(&mut *lock(&self.ledger));
-                clean.extend(ledger.ranges.iter().map(|(range, _)| range));
+                let in_flight = std::mem::take(&mut *lock(&self.in_flight));
+                clean.extend(in_flight.ranges.iter().map(|(range, _)| range));
                 sys::sync_data(self.file.fd()).during(Op::Sync, self.file.name)?;
             }
             if self.drops_pages {

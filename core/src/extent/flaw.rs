@@ -1,6 +1,6 @@
 //! Why a file's map is not exact. It counts as exact only if no such reason is found.
 
-use super::disk::Disk;
+use super::fiemap::Fiemap;
 use super::seeks::Seeks;
 use crate::control::Control;
 use crate::error::{Op, Result, describe};
@@ -94,7 +94,7 @@ impl Flaw {
             false => &[(0, 1, 1)],
         };
         for &(start, end, most) in stretches {
-            let mut disk = Disk::new(start, end, true);
+            let mut disk = Fiemap::new(start, end, true);
             for _ in 0..most {
                 control.checkpoint()?;
                 match disk.next(file) {

@@ -5,7 +5,7 @@ use std::ops::{Bound, RangeBounds};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::{Path, PathBuf};
 
-use super::{Accuracy, Survey};
+use super::{Accuracy, DiffMap};
 use crate::control::{Control, Phase};
 use crate::error::{Name, Result};
 use crate::file::{File, cancellably};
@@ -101,29 +101,29 @@ fn open(
         Bound::Unbounded => u64::MAX,
     };
     let end = end.min(file.status.length);
-    let survey = Survey::of(&file, start.min(end), end, control)?;
+    let map = DiffMap::of(&file, start.min(end), end, control)?;
     let file = file.detach(ROLE)?;
     control.finish();
-    Ok(Extents { file, path, survey, failed: false })
+    Ok(Extents { file, path, map, failed: false })
 }
 
 /// The runs of data in a file, in order. It ends after its first error.
 pub struct Extents {
     file: File<'static>,
     path: Option<PathBuf>,
-    survey: Survey,
+    map: DiffMap,
     failed: bool,
 }
 
 impl Extents {
     /// How far the map can be trusted.
     pub fn accuracy(&self) -> Accuracy {
-        self.survey.accuracy
+        self.map.accuracy
     }
 
     /// Why the map is not exact.
     pub fn reason(&self) -> Option<&str> {
-        self.survey.reason.as_deref()
+        self.map.reason.as_deref()
     }
 
     /// The length of the whole file.
@@ -140,7 +140,7 @@ impl Iterator for Extents {
             return None;
         }
         let name = self.path.as_deref().map_or(self.file.name, Name::Path);
-        self.survey.next(&self.file, name).inspect_err(|_| self.failed = true).transpose()
+        self.map.next(&self.file, name).inspect_err(|_| self.failed = true).transpose()
     }
 }
 

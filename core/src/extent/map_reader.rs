@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
-use super::saved::{Bounds, Collector, Entry, Fault, SavedMap};
+use super::saved::{Bounds, Entry, Fault, MapBuilder, SavedMap};
 use crate::error::{Error, ErrorKind, Name, Op, Result, escape};
 use crate::sys::Errno;
 
@@ -15,7 +15,7 @@ const LONGEST_ENTRY: u32 = 1 << 20;
 
 /// Stops at the first entry that cannot be right. An error of `input` should wrap an [`Error`].
 pub(crate) fn read_map(input: impl Read, name: Name<'_>, bounds: Bounds) -> Result<SavedMap> {
-    let mut list = List { map: Collector::new(bounds), is_open: false, fault: None };
+    let mut list = List { map: MapBuilder::new(bounds), is_open: false, fault: None };
     let mut input = BufReader::with_capacity(64 << 10, input);
     let parsed = skip_byte_order_mark(&mut input).map_err(serde_json::Error::io).and_then(|()| {
         let limited = Limited { input, depth: 0, length: 0, in_string: false, escaped: false };
@@ -95,7 +95,7 @@ impl<R: BufRead> Read for Limited<R> {
 
 /// Feeds the entries to a collector.
 struct List {
-    map: Collector,
+    map: MapBuilder,
     /// The parser is among the entries.
     is_open: bool,
     /// Why the collector has stopped the parser.

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use super::{Accuracy, Leeway, Objection, Survey};
+use super::{Accuracy, Allowances, DiffMap, Objection};
 use crate::control::{Control, Phase};
 use crate::error::{Error, Op, Result};
 use crate::file::{File, cancellably};
@@ -52,13 +52,13 @@ fn save(
 ) -> Result<MapSummary> {
     control.set_total(file.status.length);
     control.enter(Phase::Map)?;
-    let mut survey = Survey::of_whole(file, control)?;
-    let mut run = survey.next(file, file.name)?;
-    let leeway = Leeway { trusts_seeks: false, allows_dense: options.allow_dense_diff };
-    let accuracy = match survey.objection(file, run, leeway, control)? {
+    let mut map = DiffMap::of_whole(file, control)?;
+    let mut run = map.next(file, file.name)?;
+    let allowances = Allowances { trusts_seeks: false, allows_dense: options.allow_dense_diff };
+    let accuracy = match map.objection(file, run, allowances, control)? {
         Some(objection) if !options.allow_inexact => return Err(refusal(file, &objection)),
         Some(Objection::Dense(_)) => Accuracy::Approximate,
-        _ => survey.accuracy,
+        _ => map.accuracy,
     };
 
     let failed = |error: io::Error| {
@@ -69,18 +69,18 @@ fn save(
     let mut runs = 0;
     while let Some(data) = run {
         control.checkpoint()?;
-        control.tally.done.raise_to(data.end());
+        control.counts.done.raise_to(data.end());
         runs += 1;
         entries
             .add(data.offset, false)
             .and_then(|()| entries.add(data.end(), true))
             .map_err(failed)?;
-        run = survey.next(file, file.name)?;
+        run = map.next(file, file.name)?;
     }
     entries.add(file.status.length, false).and_then(|()| entries.output.flush()).map_err(failed)?;
     file.check_unchanged()?;
     entries.output.write_all(b"]\n").and_then(|()| entries.output.flush()).map_err(failed)?;
-    control.tally.done.raise_to(file.status.length);
+    control.counts.done.raise_to(file.status.length);
     control.finish();
     Ok(MapSummary { accuracy, runs })
 }
@@ -98,7 +98,7 @@ fn refusal(file: &File<'_>, objection: &Objection) -> Error {
              the ranges that the diff's maker knows",
         ),
     };
-    Survey::refusal(file, Op::Map, reason, way_out)
+    DiffMap::refusal(file, Op::Map, reason, way_out)
 }
 
 struct Entries<W> {

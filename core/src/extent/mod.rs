@@ -1,25 +1,25 @@
 //! Where a file's data lies, and how far that can be trusted.
 //!
 //! A copy may take a hole for data, so seeks serve it, and it can fall back on reading everything.
-//! A merge may err in neither direction, so it takes the map of [`Survey`] or a saved one.
+//! A merge may err in neither direction, so it takes the map of [`DiffMap`] or a saved one.
 
-mod disk;
+mod copy_map;
+mod diff_map;
+mod fiemap;
 mod flaw;
 mod list;
 mod map_reader;
 mod map_writer;
 mod saved;
 mod seeks;
-mod survey;
-mod walk;
 
-pub(crate) use disk::{
+pub(crate) use copy_map::{CopyMap, with_walk};
+pub use diff_map::Accuracy;
+pub(crate) use diff_map::{Allowances, DiffMap, Objection};
+pub(crate) use fiemap::{
     Allocation, WrittenRuns, hides_unwritten_blocks, may_have_holes, owns_every_block, shows_hole,
 };
 pub use list::{Extents, FileRef, extents, extents_with};
 pub(crate) use map_reader::read_map;
 pub use map_writer::{MapSummary, write_map};
 pub(crate) use saved::{Bounds, SavedMap};
-pub use survey::Accuracy;
-pub(crate) use survey::{Leeway, Objection, Survey};
-pub(crate) use walk::{Walk, with_walk};

@@ -57,7 +57,7 @@ pub(super) enum Fault {
 /// An entry that is `present` and `zero` has two meanings. Of a raw file it describes a hole, which
 /// changes nothing. Of an image with layers, such as qcow2, it describes bytes that were cleared.
 /// Only the whole map tells which, so such entries are called candidates until then.
-pub(super) struct Collector {
+pub(super) struct MapBuilder {
     bounds: Bounds,
     map: SavedMap,
     pub entries: u64,
@@ -89,7 +89,7 @@ fn append(list: &mut Vec<Range>, range: Range) -> Result<(), Fault> {
     Ok(())
 }
 
-impl Collector {
+impl MapBuilder {
     pub(super) fn new(bounds: Bounds) -> Self {
         Self {
             bounds,
@@ -216,7 +216,7 @@ mod tests {
     fn the_entry_past_the_limit_is_refused() {
         let bounds =
             Bounds { base_length: 0, allows_resize: true, diff_length: 0, looks_like_qcow2: false };
-        let mut map = Collector { entries: MOST_ENTRIES - 1, ..Collector::new(bounds) };
+        let mut map = MapBuilder { entries: MOST_ENTRIES - 1, ..MapBuilder::new(bounds) };
         let entry =
             Entry { start: Some(0), length: Some(0), data: Some(false), ..Entry::default() };
         assert!(map.add(&entry).is_ok());

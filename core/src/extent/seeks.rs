@@ -1,6 +1,6 @@
 //! The map that `SEEK_DATA` and `SEEK_HOLE` give, and the checks on it.
 
-use super::disk::first_written;
+use super::fiemap::first_written;
 use crate::file::{File, Kind};
 use crate::range::{Extent, PAGE};
 use crate::sys::{self, Errno, SeekFrom};

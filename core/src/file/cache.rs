@@ -19,7 +19,7 @@ impl File<'_> {
     /// Whether a range has been seen to be out of the cache, so that dropping it after a read
     /// evicts nothing of another program's.
     pub(crate) fn is_uncached(&self, range: Extent) -> bool {
-        let misses = |offset| sys::is_at_hand(self.fd(), offset) == Ok(false);
+        let misses = |offset| sys::is_cached(self.fd(), offset) == Ok(false);
         let samples = [0, range.length / 2, range.length.saturating_sub(1)];
         match self.cached_bytes(range) {
             Some(bytes) => bytes == 0,

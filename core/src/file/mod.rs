@@ -1,16 +1,16 @@
 //! An open regular file, with what a job needs to know about it.
 
 mod cache;
+mod directory_lock;
 mod filesystem;
-mod turn;
 
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub(crate) use directory_lock::DirectoryLock;
 pub(crate) use filesystem::{Filesystem, Kind, lies_on_no_disk, overlay_layers};
-pub(crate) use turn::Turn;
 
 use crate::control::Control;
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};

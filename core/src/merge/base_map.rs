@@ -3,7 +3,7 @@
 
 use crate::control::Control;
 use crate::error::{ErrorKind, Op, Result};
-use crate::extent::{Survey, hides_unwritten_blocks, may_have_holes};
+use crate::extent::{DiffMap, hides_unwritten_blocks, may_have_holes};
 use crate::file::File;
 use crate::plan::{FIRST, Origin, Piece, granules, over};
 use crate::range::{Extent, PAGE, try_push};
@@ -32,7 +32,7 @@ impl BaseMap {
         if !(may_have_holes(base, control) || is_copied && hides_unwritten_blocks(base, control)) {
             return Ok(None);
         }
-        let runs = Survey::with_exact_runs(base, control, |runs| collect(runs))?.transpose()?;
+        let runs = DiffMap::with_exact_runs(base, control, |runs| collect(runs))?.transpose()?;
         Ok(runs.filter(|runs| *runs != [Extent::new(0, base.status.length)]).map(Self))
     }
 
@@ -62,13 +62,13 @@ impl BaseMap {
         let is_union = || {
             let compare =
                 |runs: &mut dyn Iterator<Item = _>| in_pages(runs.map(as_data), length).eq(union());
-            Survey::with_exact_runs(&result, control, compare).map(|it| it != Some(false))
+            DiffMap::with_exact_runs(&result, control, compare).map(|it| it != Some(false))
         };
         if is_union()? {
             return Ok(());
         }
 
-        let surplus = Survey::with_exact_runs(&result, control, |runs| {
+        let surplus = DiffMap::with_exact_runs(&result, control, |runs| {
             let pieces = over(union().map(|it| Piece::new(Origin::Zeros, it)), runs.map(as_data));
             let surplus = pieces.filter(|piece| piece.origin == FIRST);
             collect(surplus.map(|piece| Extent::between(piece.start(), piece.end())))

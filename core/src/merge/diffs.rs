@@ -6,10 +6,10 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::path::Path;
 
 use super::lock::open_input;
-use crate::control::{Control, NAP, Phase};
+use crate::control::{Control, POLL_INTERVAL, Phase};
 use crate::engine::Job;
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
-use crate::extent::{Bounds, Leeway, Objection, SavedMap, Survey, read_map};
+use crate::extent::{Allowances, Bounds, DiffMap, Objection, SavedMap, read_map};
 use crate::file::File;
 use crate::options::MergeOptions;
 use crate::plan::{Layer, Origin};
@@ -67,8 +67,10 @@ impl<'a> Diffs<'a> {
         options: &MergeOptions<'_>,
     ) -> Result<()> {
         job.control.enter(Phase::Map)?;
-        let leeway =
-            Leeway { trusts_seeks: options.trust_diff_map, allows_dense: options.allow_dense_diff };
+        let allowances = Allowances {
+            trusts_seeks: options.trust_diff_map,
+            allows_dense: options.allow_dense_diff,
+        };
         for OpenDiff { given, file, ranges, zeros } in &mut self.0 {
             let bounds = Bounds {
                 base_length: base.status.length,
@@ -84,7 +86,7 @@ impl<'a> Diffs<'a> {
                     let map = saved(path, file, bounds, &job.control)?;
                     (map.data.into(), map.zeros)
                 }
-                _ => (discovered(file, bounds, leeway, &job.control)?.into(), Vec::new()),
+                _ => (discovered(file, bounds, allowances, &job.control)?.into(), Vec::new()),
             };
         }
         Ok(())
@@ -130,7 +132,7 @@ fn saved(path: &Path, diff: &File<'_>, bounds: Bounds, control: &Control<'_>) ->
             let Self(fd, name, control) = *self;
             loop {
                 control.checkpoint()?;
-                if sys::await_input(fd, NAP).during(Op::ReadMap, name)? {
+                if sys::await_input(fd, POLL_INTERVAL).during(Op::ReadMap, name)? {
                     match sys::read(fd, buffer) {
                         Err(sys::Errno::AGAIN) => {}
                         result => return Ok(result.during(Op::ReadMap, name)?),
@@ -166,7 +168,7 @@ fn saved(path: &Path, diff: &File<'_>, bounds: Bounds, control: &Control<'_>) ->
 fn discovered(
     file: &File<'_>,
     bounds: Bounds,
-    leeway: Leeway,
+    allowances: Allowances,
     control: &Control<'_>,
 ) -> Result<Vec<Range>> {
     if bounds.base_length != bounds.diff_length && !bounds.allows_resize {
@@ -176,16 +178,16 @@ fn discovered(
         );
         return Err(file.name.refused(Op::Merge, ErrorKind::LengthMismatch, cause));
     }
-    let mut survey = Survey::of_whole(file, control)?;
-    let mut run = survey.next(file, file.name)?;
-    if let Some(objection) = survey.objection(file, run, leeway, control)? {
+    let mut map = DiffMap::of_whole(file, control)?;
+    let mut run = map.next(file, file.name)?;
+    if let Some(objection) = map.objection(file, run, allowances, control)? {
         return Err(refusal(file, &objection));
     }
     let mut ranges = Vec::new();
     while let Some(extent) = run {
         control.checkpoint()?;
         try_push(&mut ranges, extent.into())?;
-        run = survey.next(file, file.name)?;
+        run = map.next(file, file.name)?;
     }
     // A map that was taken while the diff was written must not be acted on.
     file.check_unchanged()?;
@@ -203,5 +205,5 @@ fn refusal(file: &File<'_>, objection: &Objection) -> Error {
             (reason, format!("{dense}; otherwise {RANGES}"))
         }
     };
-    Survey::refusal(file, Op::Merge, reason, &way_out)
+    DiffMap::refusal(file, Op::Merge, reason, &way_out)
 }

@@ -2,16 +2,16 @@
 
 use super::base_map::BaseMap;
 use super::diffs::OpenDiff;
-use super::room::Room;
+use super::reservation::SpaceReservation;
 use super::{Planned, is_durable};
-use crate::control::{Meter, Phase};
+use crate::control::{FileCounts, Phase};
 use crate::engine::{Input, Job, RangeCloner, Sink, transfer};
 use crate::error::Result;
 use crate::extent::with_walk;
 use crate::file::File;
 use crate::options::{Holes, MergeOptions, Strategy};
 use crate::plan::{
-    Census, Cost, FIRST, Layer, Layers, Origin, Piece, Rules, granules, over, padding,
+    Cost, FIRST, Layer, Layers, Origin, Piece, Rules, RunTotals, granules, over, padding,
 };
 use crate::range::Extent;
 use crate::report::MergeReport;
@@ -30,7 +30,7 @@ pub(super) struct Merge<'a> {
     /// Of the result.
     pub length: u64,
     in_granules: bool,
-    meter: Meter<'a>,
+    counts: FileCounts<'a>,
 }
 
 impl<'a> Merge<'a> {
@@ -43,8 +43,8 @@ impl<'a> Merge<'a> {
         planned: &'a Planned,
     ) -> Self {
         let (layers, rules, durable) = (Layers(layers), Rules::new(options), is_durable(options));
-        let (length, meter) =
-            (layers.end().max(base.status.length), Meter::new(&job.control.tally));
+        let (length, counts) =
+            (layers.end().max(base.status.length), FileCounts::new(&job.control.counts));
         job.control.set_total(length);
         Self {
             job,
@@ -56,21 +56,21 @@ impl<'a> Merge<'a> {
             planned,
             length,
             in_granules: false,
-            meter,
+            counts,
         }
     }
 
     pub(super) fn choose(
         &mut self,
         cost: impl FnOnce() -> Cost,
-        room: &mut Room<'_>,
+        reservation: &mut SpaceReservation<'_>,
     ) -> Result<()> {
-        let census = Census::take(self.pieces(), self.rules.granule, self.length);
+        let totals = RunTotals::take(self.pieces(), self.rules.granule, self.length);
         self.job.control.checkpoint()?;
-        let has_room = || room.claim(census.rounded_bytes, self.length);
-        let (strategy, rule) = self.rules.choose(&census, self.durable, cost, has_room);
+        let has_room = || reservation.claim(totals.rounded_bytes, self.length);
+        let (strategy, rule) = self.rules.choose(&totals, self.durable, cost, has_room);
         self.in_granules = strategy == Strategy::Granules;
-        let Census { runs, diff_bytes, rounded_bytes } = census;
+        let RunTotals { runs, diff_bytes, rounded_bytes } = totals;
         let report = MergeReport {
             strategy,
             rule,
@@ -123,11 +123,11 @@ impl<'a> Merge<'a> {
     pub(super) fn lay_over_base(
         &self,
         clone: Option<&File<'_>>,
-        room: &mut Room<'_>,
+        reservation: &mut SpaceReservation<'_>,
     ) -> Result<()> {
         let (result, base_length) = (clone.unwrap_or(self.base), self.base.status.length);
         let shared = clone.map_or(0, |_| base_length);
-        self.meter.cloned.add(shared);
+        self.counts.cloned.add(shared);
         let base_map = self.base_map(false)?;
         if let (Some(map), None) = (&base_map, clone) {
             result.shield_holes(self.job.control.watch(map.holes(self.length)))?;
@@ -136,30 +136,36 @@ impl<'a> Merge<'a> {
         if self.length > base_length {
             result.resize(self.length)?;
         }
-        let sink = Sink::new(self.job, result, &self.meter, false, self.durable);
+        let sink = Sink::new(self.job, result, &self.counts, false, self.durable);
         // What a change covers is no longer shared with the base.
         let changes = self.changes().inspect(|piece| {
-            self.meter.cloned.subtract(piece.end().min(shared).saturating_sub(piece.start()));
+            self.counts.cloned.subtract(piece.end().min(shared).saturating_sub(piece.start()));
         });
-        self.write(&self.inputs(), &sink, changes, room)?;
+        self.write(&self.inputs(), &sink, changes, reservation)?;
         sink.finish()?;
         self.check_map(base_map, result)
     }
 
     /// Writes all of the result into an empty file, in one pass.
-    pub(super) fn write_whole(&self, result: &File<'_>, room: &mut Room<'_>) -> Result<()> {
+    pub(super) fn write_whole(
+        &self,
+        result: &File<'_>,
+        reservation: &mut SpaceReservation<'_>,
+    ) -> Result<()> {
         let (base_map, control) = (self.base_map(true)?, &self.job.control);
         control.enter(Phase::Copy)?;
         result.resize(self.length)?;
         let (sink, mut inputs) =
-            (Sink::new(self.job, result, &self.meter, true, self.durable), self.inputs());
+            (Sink::new(self.job, result, &self.counts, true, self.durable), self.inputs());
         match &base_map {
-            Some(map) => self.write(&inputs, &sink, over(self.changes(), map.pieces()), room),
-            None => with_walk(self.base, self.base.status.length, Holes::Check, control, |walk| {
-                self.meter.rewind();
-                inputs[0].skips_zeros = !walk.shows_holes();
-                let base = walk.runs_from(0).map(|run| Piece::new(FIRST, run));
-                self.write(&inputs, &sink, over(self.changes(), base), room)
+            Some(map) => {
+                self.write(&inputs, &sink, over(self.changes(), map.pieces()), reservation)
+            }
+            None => with_walk(self.base, self.base.status.length, Holes::Check, control, |map| {
+                self.counts.rewind();
+                inputs[0].skips_zeros = !map.shows_holes();
+                let base = map.runs_from(0).map(|run| Piece::new(FIRST, run));
+                self.write(&inputs, &sink, over(self.changes(), base), reservation)
             }),
         }?;
         sink.finish()?;
@@ -171,7 +177,7 @@ impl<'a> Merge<'a> {
         inputs: &[Input<'_>],
         sink: &Sink<'_>,
         pieces: impl Iterator<Item = Piece>,
-        room: &mut Room<'_>,
+        reservation: &mut SpaceReservation<'_>,
     ) -> Result<()> {
         let mut cloners: Vec<_> = (self.diffs.iter())
             .map(|diff| {
@@ -180,18 +186,18 @@ impl<'a> Merge<'a> {
                 cloner
             })
             .collect();
-        transfer(self.job, inputs, sink, |feed| {
+        transfer(self.job, inputs, sink, |queue| {
             let mut at = 0;
             for piece in pieces {
-                feed.pass(Extent::between(std::mem::replace(&mut at, piece.end()), piece.start()));
+                queue.pass(Extent::between(std::mem::replace(&mut at, piece.end()), piece.start()));
                 match piece.origin {
                     origin @ Origin::Input(diff @ 1..) if !self.in_granules => cloners[diff - 1]
-                        .clone(piece.range, |rest| feed.push(Piece::new(origin, rest)))?,
-                    _ => feed.push(piece)?,
+                        .clone(piece.range, |rest| queue.push(Piece::new(origin, rest)))?,
+                    _ => queue.push(piece)?,
                 }
-                room.release_what_is_written();
+                reservation.release_what_is_written();
             }
-            feed.pass(Extent::between(at, self.length));
+            queue.pass(Extent::between(at, self.length));
             Ok(())
         })
     }

@@ -7,14 +7,14 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::control::{Control, NAP};
+use crate::control::{Control, POLL_INTERVAL};
 use crate::error::{ErrorKind, Op, Result};
 use crate::file::File;
 use crate::range::LONGEST_FILE;
 use crate::sys::{self, Errno, OFlags};
 
 const BYTE: u64 = LONGEST_FILE - 1;
-const PATIENCE: Duration = Duration::from_secs(2);
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 /// Unlocks when it is dropped. Closing would not do: a child that was forked meanwhile shares the
 /// lock.
@@ -54,12 +54,12 @@ pub(super) fn open_input<'a>(path: &'a Path, control: &Control<'_>) -> Result<Fi
 fn wait_until(file: &File<'_>, control: &Control<'_>, is_ready: impl Fn() -> bool) -> Result<()> {
     let started = Instant::now();
     while !is_ready() {
-        if started.elapsed() > PATIENCE {
+        if started.elapsed() > LONGEST_WAIT {
             let cause = "another job is merging into it in place; try again when that has ended";
             return Err(file.name.refused(Op::Merge, ErrorKind::Busy, cause));
         }
         control.checkpoint()?;
-        std::thread::sleep(NAP);
+        std::thread::sleep(POLL_INTERVAL);
     }
     Ok(())
 }

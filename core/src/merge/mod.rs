@@ -4,7 +4,7 @@ mod base_map;
 mod diffs;
 mod lay;
 mod lock;
-mod room;
+mod reservation;
 
 use std::cell::RefCell;
 use std::os::fd::AsFd;
@@ -13,7 +13,7 @@ use std::path::Path;
 use diffs::Diffs;
 use lay::Merge;
 use lock::{MergeLock, open_input};
-use room::Room;
+use reservation::SpaceReservation;
 
 use crate::control::Phase;
 use crate::engine::{Job, can_clone, clone_file};
@@ -75,7 +75,7 @@ fn run(
     let planned = Planned::default();
     let report = |job: &Job<'_>, common| {
         let (writes, base_reads) =
-            (job.control.tally.writes.get(), job.control.tally.base_reads.get());
+            (job.control.counts.writes.get(), job.control.counts.base_reads.get());
         MergeReport { writes, base_reads, ..planned.take() }.with(&common)
     };
     Job::run(options.common(), |job| work(job, &planned), report)
@@ -102,29 +102,29 @@ fn to_new_file(
     diffs.map(job, &base, options)?;
     let layers = diffs.layers();
     let mut merge = Merge::new(job, &base, &diffs.0, &layers, options, planned);
-    let mut room = Room::new(job, Some(target.directory()), options.dry_run);
+    let mut reservation = SpaceReservation::new(job, Some(target.directory()), options.dry_run);
     // Copied, the base costs its space anyway, unless it has holes or the result is longer.
     let grows = merge.length > base.status.length;
     let has_holes = || base.status.allocated < base.status.length || shows_hole(&base);
     let cost = |is_cloned| if is_cloned || grows || has_holes() { Cost::Space } else { Cost::Time };
     if options.dry_run {
         let is_cloned = would_clone(job, &base, &target)?;
-        return merge.choose(|| cost(is_cloned), &mut room);
+        return merge.choose(|| cost(is_cloned), &mut reservation);
     }
 
-    let keep = Keep::for_file(options.preserve, options.mode, &job.control.tally);
+    let keep = Keep::for_file(options.preserve, options.mode, &job.control.counts);
     let staged = Staged::new(&target, &keep, &base)?;
     if job.reflink != Reflink::Never {
         job.control.enter(Phase::Clone)?;
     }
     let is_cloned = clone_file(job, &base, &staged.file)?.is_some();
-    merge.choose(|| cost(is_cloned), &mut room)?;
+    merge.choose(|| cost(is_cloned), &mut reservation)?;
     if is_cloned {
-        merge.lay_over_base(Some(&staged.file), &mut room)?;
+        merge.lay_over_base(Some(&staged.file), &mut reservation)?;
     } else {
-        merge.write_whole(&staged.file, &mut room)?;
+        merge.write_whole(&staged.file, &mut reservation)?;
     }
-    drop(room);
+    drop(reservation);
     inputs_unchanged(diffs.files().chain([&base]))?;
     staged.publish(&job.control, is_durable(options))
 }
@@ -153,17 +153,18 @@ fn in_place(
     diffs.map(job, &base, options)?;
     let layers = diffs.layers();
     let mut merge = Merge::new(job, &base, &diffs.0, &layers, options, planned);
-    let directory = room::directory_of(path, &base);
-    let mut room = Room::new(job, directory.as_ref().map(AsFd::as_fd), options.dry_run);
+    let directory = reservation::directory_of(path, &base);
+    let mut reservation =
+        SpaceReservation::new(job, directory.as_ref().map(AsFd::as_fd), options.dry_run);
     let grows = merge.length > base.status.length;
     let is_free = || !grows && owns_every_block(&base, is_durable(options), &job.control);
-    merge.choose(|| if is_free() { Cost::Time } else { Cost::Space }, &mut room)?;
+    merge.choose(|| if is_free() { Cost::Time } else { Cost::Space }, &mut reservation)?;
     if options.dry_run {
         return Ok(());
     }
 
-    merge.lay_over_base(None, &mut room)?;
-    drop((merge, room));
+    merge.lay_over_base(None, &mut reservation)?;
+    drop((merge, reservation));
     inputs_unchanged(diffs.files())?;
     if is_durable(options) {
         job.control.enter(Phase::Sync)?;
@@ -171,7 +172,7 @@ fn in_place(
     }
     drop((base, lock));
     opened.close()?;
-    job.control.tally.files.add(1);
+    job.control.counts.files.add(1);
     Ok(())
 }
 

@@ -15,7 +15,7 @@ pub(crate) struct Transfer<'a> {
     pub source: Node<'a>,
     pub copy: Node<'a>,
     /// The copy's status when it was made.
-    pub born: &'a Status,
+    pub created_as: &'a Status,
     /// The copy's filesystem.
     pub kind: Kind,
     /// Of the source and of the copy.
@@ -32,7 +32,7 @@ impl Keep<'_> {
         ends: &Transfer<'_>,
         control: &Control<'_>,
     ) -> Result<Accepted> {
-        let (Transfer { copy, born, .. }, wanted) = (ends, &source.status);
+        let (Transfer { copy, created_as, .. }, wanted) = (ends, &source.status);
         let mut accepted = Accepted::default();
         let owner = self.apply_owner(wanted, ends, &mut accepted)?;
         for key in &source.xattrs {
@@ -45,7 +45,7 @@ impl Keep<'_> {
             if self.mode.is_none() && wanted.kind != Some(EntryKind::Directory) {
                 mode &= !self.unsafe_bits(wanted, owner, ends)?;
             }
-            if mode != born.permissions || source.has_xattrs() {
+            if mode != created_as.permissions || source.has_xattrs() {
                 accepted.mode = self.step(Op::Chmod, copy.set_mode(mode), ends)?.then_some(mode);
             }
         }
@@ -67,19 +67,20 @@ impl Keep<'_> {
         ends: &Transfer<'_>,
         accepted: &mut Accepted,
     ) -> Result<(u32, u32)> {
-        let (born, owner) = ((ends.born.user, ends.born.group), (wanted.user, wanted.group));
+        let (created_as, owner) =
+            ((ends.created_as.user, ends.created_as.group), (wanted.user, wanted.group));
         // Two owners without ids look alike. The kernel refuses the id that stands in for them.
         if !self.keeps(Preserve::OWNER)
-            || born == owner && !self.stand_ins(wanted).contains(&Some(true))
+            || created_as == owner && !self.stand_ins(wanted).contains(&Some(true))
         {
-            Ok(born)
+            Ok(created_as)
         } else if self.step(Op::Chown, ends.copy.set_owner(Some(owner.0), owner.1), ends)? {
             accepted.owner = Some(owner);
             Ok(owner)
-        } else if born.1 != owner.1 && ends.copy.set_owner(None, owner.1).is_ok() {
-            Ok((born.0, owner.1))
+        } else if created_as.1 != owner.1 && ends.copy.set_owner(None, owner.1).is_ok() {
+            Ok((created_as.0, owner.1))
         } else {
-            Ok(born)
+            Ok(created_as)
         }
     }
 

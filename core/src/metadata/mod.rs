@@ -12,7 +12,7 @@ use std::sync::Mutex;
 pub(crate) use apply::Transfer;
 pub(crate) use confirm::{Accepted, may_drop_metadata};
 
-use crate::control::Tally;
+use crate::control::Counts;
 use crate::error::{Error, Name, Op, Result};
 use crate::options::{EntryKind, Preserve};
 use crate::sys::{self, Errno, Node, Status};
@@ -47,7 +47,7 @@ pub(crate) struct Keep<'a> {
     is_strict: bool,
     mode: Option<u32>,
     excluded: &'a [OsString],
-    tally: &'a Tally,
+    counts: &'a Counts,
     /// The mount that was last asked about, and what [`sys::may_hide_owners`] said of it.
     hides_owners: Mutex<Option<(Option<u64>, Option<bool>)>>,
 }
@@ -56,20 +56,20 @@ impl<'a> Keep<'a> {
     pub(crate) fn for_file(
         preserve: Option<Preserve>,
         mode: Option<u32>,
-        tally: &'a Tally,
+        counts: &'a Counts,
     ) -> Self {
         let (set, is_strict) =
             (preserve.unwrap_or(Preserve::MODE), preserve.is_some() || mode.is_some());
-        Self { set, is_strict, mode, excluded: &[], tally, hides_owners: Mutex::default() }
+        Self { set, is_strict, mode, excluded: &[], counts, hides_owners: Mutex::default() }
     }
 
     pub(crate) fn for_tree(
         preserve: Option<Preserve>,
         excluded: &'a [OsString],
-        tally: &'a Tally,
+        counts: &'a Counts,
     ) -> Self {
         let (set, is_strict) = (preserve.unwrap_or(Preserve::ALL), preserve.is_some());
-        Self { set, is_strict, mode: None, excluded, tally, hides_owners: Mutex::default() }
+        Self { set, is_strict, mode: None, excluded, counts, hides_owners: Mutex::default() }
     }
 
     pub(crate) fn keeps(&self, what: Preserve) -> bool {
@@ -112,7 +112,7 @@ impl<'a> Keep<'a> {
                 let error = name.failed(op, errno);
                 on_error(if let Some(key) = xattr { error.with_xattr(key) } else { error })?;
             }
-            self.tally.metadata_skipped.add(1);
+            self.counts.metadata_skipped.add(1);
         }
         Ok(result.ok())
     }
@@ -146,7 +146,12 @@ impl<'a> Keep<'a> {
 
     /// The mode to create a file with. It is the final one, which saves a call, unless that would
     /// let in anyone whom the source keeps out. `group` is the new file's, if that is known.
-    pub(crate) fn birth_mode(&self, source: &Metadata, is_named: bool, group: Option<u32>) -> u32 {
+    pub(crate) fn creation_mode(
+        &self,
+        source: &Metadata,
+        is_named: bool,
+        group: Option<u32>,
+    ) -> u32 {
         let Some(mode) = self.final_mode(&source.status) else { return 0o666 };
         let group_matters = mode >> 3 & 7 != mode & 7 && group != Some(source.status.group);
         let is_plain = source.xattrs.is_empty() && mode <= 0o777 && !group_matters;
@@ -155,7 +160,7 @@ impl<'a> Keep<'a> {
 
     /// Removes the ACLs that a new or reused node has from its place, so that it and what is made
     /// in it get only the source's.
-    pub(crate) fn disinherit(
+    pub(crate) fn drop_inherited_acls(
         &self,
         fd: BorrowedFd<'_>,
         status: &Status,

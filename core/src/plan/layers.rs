@@ -33,14 +33,14 @@ pub(crate) struct Layers<'a>(pub &'a [Layer<'a>]);
 impl<'a> Layers<'a> {
     /// Each changed byte once, from the newest diff that has it.
     pub(crate) fn pieces(self) -> impl Iterator<Item = Piece> + 'a {
-        let mut sweep = Sweep {
+        let mut scan = LayerScan {
             left: self.0.to_vec(),
             at: 0,
             waiting: BinaryHeap::new(),
             begun: BinaryHeap::new(),
         };
-        (0..self.0.len()).for_each(|layer| sweep.queue(layer));
-        let mut pieces = sweep.peekable();
+        (0..self.0.len()).for_each(|layer| scan.queue(layer));
+        let mut pieces = scan.peekable();
         iter::from_fn(move || {
             let mut piece = pieces.next()?;
             while pieces.next_if(|next| piece.absorb(next)).is_some() {}
@@ -55,7 +55,7 @@ impl<'a> Layers<'a> {
 }
 
 /// One pass from the start of the file to its end, at a cost of log(layers) for each range.
-struct Sweep<'a> {
+struct LayerScan<'a> {
     left: Vec<Layer<'a>>,
     at: u64,
     /// The layers whose next range has not begun, by its start.
@@ -64,7 +64,7 @@ struct Sweep<'a> {
     begun: BinaryHeap<usize>,
 }
 
-impl Sweep<'_> {
+impl LayerScan<'_> {
     fn queue(&mut self, layer: usize) {
         let is_over = |range: &&Range| range.length == 0 || range.destination_end() <= self.at;
         let ranges = &mut self.left[layer].ranges;
@@ -75,7 +75,7 @@ impl Sweep<'_> {
     }
 }
 
-impl Iterator for Sweep<'_> {
+impl Iterator for LayerScan<'_> {
     type Item = Piece;
 
     fn next(&mut self) -> Option<Piece> {

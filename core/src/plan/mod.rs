@@ -5,7 +5,7 @@ mod strategy;
 mod windows;
 
 pub(crate) use layers::{Layer, Layers, granules, over, padding};
-pub(crate) use strategy::{Census, Cost, Rules};
+pub(crate) use strategy::{Cost, Rules, RunTotals};
 pub(crate) use windows::{Window, Windows};
 
 use crate::range::Range;

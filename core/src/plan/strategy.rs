@@ -9,13 +9,13 @@ const COST_OF_A_WRITE: u64 = 64 << 10;
 
 /// What a first walk over the diffs finds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Census {
+pub(crate) struct RunTotals {
     pub runs: u64,
     pub diff_bytes: u64,
     pub rounded_bytes: u64,
 }
 
-impl Census {
+impl RunTotals {
     pub(crate) fn take(pieces: impl Iterator<Item = Piece>, granule: u64, length: u64) -> Self {
         let (mut runs, mut diff_bytes, mut end) = (0, 0, None);
         let counted = pieces.inspect(|piece| {
@@ -61,7 +61,7 @@ impl Rules {
     /// may claim the room. Unless the merge waits for the disk, a write is too cheap to save.
     pub(crate) fn choose(
         &self,
-        census: &Census,
+        totals: &RunTotals,
         waits_for_disk: bool,
         cost: impl FnOnce() -> Cost,
         has_room: impl FnOnce() -> bool,
@@ -70,11 +70,11 @@ impl Rules {
             (self.strategy, Rule::Requested)
         } else if cost() == Cost::Time {
             let pays =
-                waits_for_disk && !census.pads_at_most(0) && census.pads_at_most(COST_OF_A_WRITE);
+                waits_for_disk && !totals.pads_at_most(0) && totals.pads_at_most(COST_OF_A_WRITE);
             (if pays { Strategy::Granules } else { Strategy::Runs }, Rule::Faster)
-        } else if census.runs < self.min_runs {
+        } else if totals.runs < self.min_runs {
             (Strategy::Runs, Rule::MinRuns)
-        } else if !census.pads_at_most(self.max_padding) {
+        } else if !totals.pads_at_most(self.max_padding) {
             (Strategy::Runs, Rule::MaxPadding)
         } else if !has_room() {
             (Strategy::Runs, Rule::Room)
@@ -93,19 +93,20 @@ mod tests {
     #[test]
     fn runs_of_two_layers_that_touch_count_once() {
         let (old, new) = ([Range::new(0, 0, 10), Range::new(0, 250, 10)], [Range::new(0, 5, 10)]);
-        let census = Census::take(
+        let totals = RunTotals::take(
             Layers(&[Layer::of_diff(0, &old), Layer::of_diff(1, &new)]).pieces(),
             100,
             270,
         );
-        assert_eq!(census, Census { runs: 2, diff_bytes: 25, rounded_bytes: 170 });
+        assert_eq!(totals, RunTotals { runs: 2, diff_bytes: 25, rounded_bytes: 170 });
     }
 
     #[test]
     fn each_rule_decides_at_its_edge() {
         let choose = |runs: u64, excess: u64, cost, room| {
-            let census = Census { runs, diff_bytes: runs, rounded_bytes: runs * 65_537 + excess };
-            Rules::new(&MergeOptions::new()).choose(&census, true, || cost, || room)
+            let totals =
+                RunTotals { runs, diff_bytes: runs, rounded_bytes: runs * 65_537 + excess };
+            Rules::new(&MergeOptions::new()).choose(&totals, true, || cost, || room)
         };
         assert_eq!(choose(262_144, 0, Cost::Space, true), (Strategy::Granules, Rule::RulesMet));
         assert_eq!(choose(262_143, 0, Cost::Space, true), (Strategy::Runs, Rule::MinRuns));

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use crate::control::Control;
 use crate::error::{Context, Op, Result};
-use crate::file::{File, Kind, Turn};
+use crate::file::{DirectoryLock, File, Kind};
 use crate::metadata::{Accepted, Keep, OnError};
 use crate::sys::{self, DIRECTORY, Errno, Node, OFlags};
 
@@ -28,7 +28,7 @@ pub(super) fn with_hidden_name<T>(
     Err(Errno::EXIST)
 }
 
-pub(crate) struct Provisional<'a> {
+pub(crate) struct ProvisionalName<'a> {
     directory: BorrowedFd<'a>,
     name: Cow<'a, OsStr>,
     is_kept: bool,
@@ -36,7 +36,7 @@ pub(crate) struct Provisional<'a> {
     is_on_nfs: bool,
 }
 
-impl<'a> Provisional<'a> {
+impl<'a> ProvisionalName<'a> {
     /// Takes charge of an entry that has just been made.
     pub(crate) fn new(directory: BorrowedFd<'a>, name: impl Into<Cow<'a, OsStr>>) -> Self {
         Self { directory, name: name.into(), is_kept: false, is_on_nfs: false }
@@ -108,7 +108,7 @@ impl<'a> Provisional<'a> {
         }
         // The filesystem has no atomic way. The lock orders those who use this library.
         let readable = sys::open(directory, ".".as_ref(), DIRECTORY).ok();
-        let _turn = readable.and_then(|it| Turn::wait(it, control));
+        let _guard = readable.and_then(|it| DirectoryLock::wait(it, control));
         if control.is_stopped() {
             return Err(Errno::CANCELED);
         }
@@ -119,7 +119,7 @@ impl<'a> Provisional<'a> {
     }
 }
 
-impl Drop for Provisional<'_> {
+impl Drop for ProvisionalName<'_> {
     fn drop(&mut self) {
         if self.is_kept {
             return;

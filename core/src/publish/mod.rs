@@ -8,7 +8,7 @@ mod trial;
 use std::os::fd::{AsFd, OwnedFd};
 use std::path::PathBuf;
 
-pub(crate) use hidden::Provisional;
+pub(crate) use hidden::ProvisionalName;
 pub(crate) use obstacle::{Obstacle, creation_error};
 pub(crate) use target::{Target, split, sync_directory};
 pub(crate) use trial::{NameTrial, check_name, is_bad_name};
@@ -28,7 +28,7 @@ fn names_files_cheaply(kind: Kind) -> bool {
 pub(crate) struct Staged<'a> {
     // The file is closed before its name is removed, or a server would keep it under another.
     pub file: File<'a>,
-    hidden: Option<Provisional<'a>>,
+    hidden: Option<ProvisionalName<'a>>,
     target: &'a Target<'a>,
     keep: &'a Keep<'a>,
     metadata: Metadata,
@@ -56,7 +56,7 @@ impl<'a> Staged<'a> {
         // Without a name a file is of use only if it can be given one. "." always exists, so the
         // answer tells whether the kernel got as far as that.
         let unnamed = names_files_cheaply(kind)
-            .then(|| target.unnamed_file(keep.birth_mode(&metadata, false, None)))
+            .then(|| target.unnamed_file(keep.creation_mode(&metadata, false, None)))
             .flatten()
             .filter(|fd| sys::link_open(fd.as_fd(), directory, ".".as_ref()) == Err(Errno::EXIST));
         let (fd, hidden) = match unnamed {
@@ -65,10 +65,11 @@ impl<'a> Staged<'a> {
                 target.check_renaming()?;
                 let (flags, mode) = (
                     OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL,
-                    keep.birth_mode(&metadata, true, None),
+                    keep.creation_mode(&metadata, true, None),
                 );
-                let made =
-                    Provisional::hidden(directory, |it| sys::create(directory, it, flags, mode));
+                let made = ProvisionalName::hidden(directory, |it| {
+                    sys::create(directory, it, flags, mode)
+                });
                 let (fd, hidden) = made.map_err(|errno| creation_error(directory, name, errno))?;
                 (fd, Some(hidden.written_on(kind)))
             }
@@ -80,11 +81,11 @@ impl<'a> Staged<'a> {
 
     pub(crate) fn publish(self, control: &Control<'_>, durable: bool) -> Result<()> {
         let Self { file, target, keep, .. } = &self;
-        keep.disinherit(file.fd(), &file.status, file.name, &Err)?;
+        keep.drop_inherited_acls(file.fd(), &file.status, file.name, &Err)?;
         let ends = Transfer {
             source: Node::Open(self.model.as_ref().map_or(file.fd(), AsFd::as_fd)),
             copy: Node::Open(file.fd()),
-            born: &file.status,
+            created_as: &file.status,
             kind: file.kind(),
             names: [Name::Path(&self.model_path), file.name],
             on_error: &Err,
@@ -110,8 +111,10 @@ impl<'a> Staged<'a> {
             None => {
                 let link = |name: &_| sys::link_open(self.file.fd(), directory, name);
                 let named = match link(leaf) {
-                    Err(Errno::EXIST) if target.overwrites => Provisional::hidden(directory, link)
-                        .and_then(|((), hidden)| hidden.replace(leaf)),
+                    Err(Errno::EXIST) if target.overwrites => {
+                        ProvisionalName::hidden(directory, link)
+                            .and_then(|((), hidden)| hidden.replace(leaf))
+                    }
                     result => result,
                 };
                 (Some(self.file), named)
@@ -124,7 +127,7 @@ impl<'a> Staged<'a> {
             Errno::EXIST => target.exists(),
             _ => target.name.failed(Op::Publish, errno),
         })?;
-        control.tally.files.add(1);
+        control.counts.files.add(1);
         if durable {
             // The link has changed the inode, which only a journal would carry along with the name.
             let inode = file.as_ref().map_or(Ok(()), |file| sys::sync(file.fd()));

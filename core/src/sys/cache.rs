@@ -41,7 +41,7 @@ pub(crate) fn cached_bytes(fd: BorrowedFd<'_>, offset: u64, length: u64) -> Resu
 }
 
 /// Whether the byte at `offset` can be read without waiting for the disk.
-pub(crate) fn is_at_hand(fd: BorrowedFd<'_>, offset: u64) -> Result<bool> {
+pub(crate) fn is_cached(fd: BorrowedFd<'_>, offset: u64) -> Result<bool> {
     let read = call("preadv2", || {
         rustix::io::preadv2(fd, &mut [IoSliceMut::new(&mut [0])], offset, ReadWriteFlags::NOWAIT)
     });

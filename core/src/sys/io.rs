@@ -14,8 +14,8 @@ pub(crate) fn read(fd: BorrowedFd<'_>, buffer: &mut [u8]) -> Result<usize> {
 }
 
 /// Waits a while for a pipe to have data or to end, and says whether it has.
-pub(crate) fn await_input(fd: BorrowedFd<'_>, patience: Duration) -> Result<bool> {
-    let timeout = Timespec { tv_sec: 0, tv_nsec: patience.subsec_nanos() as _ };
+pub(crate) fn await_input(fd: BorrowedFd<'_>, timeout: Duration) -> Result<bool> {
+    let timeout = Timespec { tv_sec: 0, tv_nsec: timeout.subsec_nanos() as _ };
     call("ppoll", || poll(&mut [PollFd::new(&fd, PollFlags::IN)], Some(&timeout))).map(|it| it > 0)
 }
 

@@ -5,6 +5,7 @@
 mod attributes;
 mod buffer;
 mod cache;
+pub(crate) mod fault_hook;
 mod ids;
 mod interrupt;
 mod io;
@@ -12,7 +13,6 @@ mod ioctl;
 mod mounts;
 mod names;
 mod open;
-pub(crate) mod seam;
 mod stat;
 mod thread;
 
@@ -38,7 +38,7 @@ fn call<T>(name: &'static str, mut make: impl FnMut() -> Result<T>) -> Result<T>
     transfer(name, 0, |_| make())
 }
 
-/// A call that moves up to `length` bytes, and that the seam may shorten.
+/// A call that moves up to `length` bytes, and that the fault_hook may shorten.
 fn transfer<T>(
     name: &'static str,
     length: usize,
@@ -46,7 +46,7 @@ fn transfer<T>(
 ) -> Result<T> {
     let mut interruptions = 0u32;
     loop {
-        match seam::admit(name, length).and_then(&mut make) {
+        match fault_hook::admit(name, length).and_then(&mut make) {
             Err(Errno::INTR) if interrupt::may_retry(interruptions) => {
                 interruptions = interruptions.saturating_add(1);
             }

@@ -6,7 +6,7 @@ use std::os::fd::{AsFd, AsRawFd, BorrowedFd, IntoRawFd, OwnedFd};
 use rustix::fs::{FlockOperation, Mode};
 use rustix::process::{Resource, getrlimit};
 
-use super::{CWD, Errno, OFlags, Result, call, checked, proc_path, seam, status};
+use super::{CWD, Errno, OFlags, Result, call, checked, fault_hook, proc_path, status};
 
 /// Opens a directory so that it can be listed, synced or locked.
 pub(crate) const DIRECTORY: OFlags = OFlags::RDONLY.union(OFlags::DIRECTORY);
@@ -63,7 +63,7 @@ pub(crate) fn duplicate(fd: BorrowedFd<'_>) -> Result<OwnedFd> {
 /// Closes, and gives the error that a network filesystem has kept until now.
 #[allow(unsafe_code)]
 pub(crate) fn close(fd: OwnedFd) -> Result<()> {
-    seam::admit("close", 0)?;
+    fault_hook::admit("close", 0)?;
     // SAFETY: the descriptor was owned, and is not used again. Linux frees it whatever `close`
     // answers, so this is never retried.
     checked(unsafe { libc::close(fd.into_raw_fd()) })

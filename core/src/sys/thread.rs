@@ -2,15 +2,15 @@
 
 use std::thread::{Builder, Scope, ScopedJoinHandle};
 
-use super::seam;
+use super::fault_hook;
 
 /// Starts a thread, or gives `None` if the system has none to spare.
 pub(crate) fn spawn<'scope>(
     scope: &'scope Scope<'scope, '_>,
     work: impl FnOnce() + Send + 'scope,
 ) -> Option<ScopedJoinHandle<'scope, ()>> {
-    seam::admit("clone3", 0).ok()?;
-    Builder::new().name("holecopy".to_owned()).spawn_scoped(scope, seam::inherit(work)).ok()
+    fault_hook::admit("clone3", 0).ok()?;
+    Builder::new().name("holecopy".to_owned()).spawn_scoped(scope, fault_hook::inherit(work)).ok()
 }
 
 /// The processors that this thread may use, within its cgroup's quota.

@@ -7,7 +7,7 @@ use crossbeam_channel::{RecvTimeoutError, Sender, bounded};
 use super::Tree;
 use super::roots::Roots;
 use super::worker::Worker;
-use crate::control::NAP;
+use crate::control::POLL_INTERVAL;
 use crate::engine::{Load, Threads};
 use crate::error::{Error, ErrorKind, Result};
 use crate::options::{Entry, EntryKind, ErrorAction};
@@ -24,8 +24,8 @@ pub(super) struct Caller<'a> {
 }
 
 /// Sees the tree copied. The calling thread works too, unless it must be free to answer others.
-pub(super) fn attend<'a>(tree: &'a Tree<'a>, roots: &'a Roots) {
-    let (crew, control) = (&tree.job.crew, &tree.job.control);
+pub(super) fn run_workers<'a>(tree: &'a Tree<'a>, roots: &'a Roots) {
+    let (workers, control) = (&tree.job.workers, &tree.job.control);
     Threads::run(control, |threads| {
         let (questions, asked) = bounded(0);
         let caller = Caller { tree, questions, is_here: true };
@@ -33,18 +33,23 @@ pub(super) fn attend<'a>(tree: &'a Tree<'a>, roots: &'a Roots) {
             let worker = Worker::new(tree, threads.clone(), caller);
             move || worker.start(roots)
         };
-        if caller.has_callbacks() && crew.size(Load::Waiting) > 1 {
-            crew.leave();
-            if !crew.hire(threads, control, Load::Waiting, work_as(caller.for_another_thread())) {
+        if caller.has_callbacks() && workers.size(Load::Waiting) > 1 {
+            workers.leave();
+            if !workers.try_spawn(
+                threads,
+                control,
+                Load::Waiting,
+                work_as(caller.for_another_thread()),
+            ) {
                 work_as(caller.clone())();
             }
         } else {
             work_as(caller.clone())();
-            crew.leave();
+            workers.leave();
         }
         drop(caller);
         loop {
-            match asked.recv_timeout(NAP) {
+            match asked.recv_timeout(POLL_INTERVAL) {
                 Ok(question) => question(),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => break,

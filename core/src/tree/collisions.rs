@@ -12,7 +12,7 @@ use std::os::fd::{AsFd, BorrowedFd};
 use super::Tree;
 use super::caller::Caller;
 use super::directory::{Directory, Handles};
-use super::links::take_turn;
+use super::links::lock_with_checkpoints;
 use crate::error::{Context, ErrorKind, Name, Op, Result, escape};
 use crate::options::EntryKind;
 use crate::publish::{NameTrial, Obstacle, is_bad_name};
@@ -58,7 +58,7 @@ pub(super) fn check(
     leaf: &OsStr,
     to: Name<'_>,
 ) -> Result<()> {
-    let mut names = take_turn(&directory.names, &caller.tree.job.control)?;
+    let mut names = lock_with_checkpoints(&directory.names, &caller.tree.job.control)?;
     if names.are_all_distinct || names.old.binary_search(&names.hasher.hash_one(leaf)).is_ok() {
         return Ok(());
     } else if let Some(obstacle) = Obstacle::to_renaming(&directory.copy.status) {

@@ -186,23 +186,23 @@ impl Directory {
     }
 
     /// This directory, and each one above it.
-    pub(super) fn lineage(&self) -> impl Iterator<Item = &Self> {
+    pub(super) fn ancestors(&self) -> impl Iterator<Item = &Self> {
         iter::successors(Some(self), |directory| directory.parent.as_deref())
     }
 
     /// The path below the roots.
     pub(super) fn path(&self) -> PathBuf {
-        let names: Vec<_> = self.lineage().take(self.depth).map(|it| &*it.name).collect();
+        let names: Vec<_> = self.ancestors().take(self.depth).map(|it| &*it.name).collect();
         names.into_iter().rev().collect()
     }
 
-    /// The lineage, or nothing if it is sure that `other` is not in it on either side.
-    pub(super) fn lineage_that_may_hold(
+    /// The ancestors, or nothing if it is sure that `other` is not in it on either side.
+    pub(super) fn ancestors_that_may_hold(
         &self,
         tree: &Tree<'_>,
         other: &Status,
     ) -> impl Iterator<Item = &Self> {
-        self.lineage().take(if tree.unfinished.has(other) { usize::MAX } else { 0 })
+        self.ancestors().take(if tree.unfinished.has(other) { usize::MAX } else { 0 })
     }
 
     /// Refuses a subdirectory of the source that would make the copy endless.
@@ -212,7 +212,7 @@ impl Directory {
         source: &Status,
         name: Name<'_>,
     ) -> Result<()> {
-        for above in self.lineage_that_may_hold(tree, source) {
+        for above in self.ancestors_that_may_hold(tree, source) {
             if above.source.status.identity == source.identity {
                 return Err(name.refused(
                     Op::Copy,
@@ -255,8 +255,8 @@ impl Directory {
             tree.keep.settle(copy.set_mode(mode), (Op::Chmod, to, None), on_error)?;
         }
         let metadata = tree.keep.read(source, &self.source.status, from, on_error)?;
-        let (born, kind) = (&self.copy.status, self.copy.filesystem.kind);
-        let ends = Transfer { source, copy, born, kind, names: [from, to], on_error };
+        let (created_as, kind) = (&self.copy.status, self.copy.filesystem.kind);
+        let ends = Transfer { source, copy, created_as, kind, names: [from, to], on_error };
         let accepted = tree.keep.apply(&metadata, &ends, &tree.job.control)?;
         tree.keep.confirm(&accepted, (copy, kind), to, on_error)?;
         match self.syncs_each.then(|| sys::sync(handles.copy.as_fd())) {

@@ -5,22 +5,22 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::sync::Arc;
 
 use super::Tree;
-use super::ahead::Opened;
 use super::caller::Caller;
 use super::collisions;
 use super::directory::{Directory, Handles, with_names};
-use super::links::take_turn;
+use super::links::lock_with_checkpoints;
+use super::read_ahead::Opened;
 use super::worker::Worker;
 use crate::control::Counter;
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::file::File;
 use crate::metadata::{Accepted, Metadata, OnError, Transfer, may_drop_metadata};
 use crate::options::{EntryKind, Preserve};
-use crate::publish::{Obstacle, Provisional, creation_error};
+use crate::publish::{Obstacle, ProvisionalName, creation_error};
 use crate::sys::{self, Errno, Identity, Listed, Node, OFlags, Status};
 
 /// What a new file in one directory is like, so that the next need not be asked.
-pub(super) struct Birth {
+pub(super) struct NewFile {
     directory: Identity,
     status: Status,
     /// Permission bits that have been seen to get past the umask.
@@ -79,7 +79,8 @@ impl Worker<'_, '_> {
 
             let is_linked = status.links > 1 && tree.keep.keeps(Preserve::HARDLINKS);
             let slot = is_linked.then(|| tree.links.slot(&status));
-            let mut first = slot.as_ref().map(|it| take_turn(it, &tree.job.control)).transpose()?;
+            let mut first =
+                slot.as_ref().map(|it| lock_with_checkpoints(it, &tree.job.control)).transpose()?;
             if let Some(Some((home, name))) = first.as_deref() {
                 let home = self.link_sources.reach(tree, (directory, copy), home);
                 if place.link(home.map(|home| (home, &**name)))? {
@@ -87,7 +88,7 @@ impl Worker<'_, '_> {
                 }
             }
             let is_made = match fd {
-                Some(fd) => place.copy_file(fd, status, &mut self.birth).map(|()| true)?,
+                Some(fd) => place.copy_file(fd, status, &mut self.new_file).map(|()| true)?,
                 None => place.copy_node(&status)?,
             };
             if let Some(first) = first.as_mut().filter(|_| is_made) {
@@ -103,14 +104,14 @@ impl<'a> Place<'a, '_> {
     fn create<T>(
         &self,
         mut make: impl FnMut(&OsStr) -> sys::Result<T>,
-    ) -> Result<sys::Result<(T, Provisional<'a>)>> {
+    ) -> Result<sys::Result<(T, ProvisionalName<'a>)>> {
         let home = &self.directory.copy.status;
         match make(self.leaf) {
             Err(Errno::EXIST) => {}
             Err(errno) if home.is_immutable => {
                 return Err(creation_error(self.copy, self.to, errno));
             }
-            made => return Ok(made.map(|made| (made, Provisional::new(self.copy, self.leaf)))),
+            made => return Ok(made.map(|made| (made, ProvisionalName::new(self.copy, self.leaf)))),
         }
         collisions::check(self.caller, self.directory, self.handles, self.leaf, self.to)?;
         if !self.tree.options.overwrite {
@@ -127,24 +128,24 @@ impl<'a> Place<'a, '_> {
         if let Some(obstacle) = old.ok().and_then(|old| Obstacle::to_replacing(&old, home)) {
             return Err(obstacle.error(self.to));
         }
-        Ok(Provisional::hidden(self.copy, make))
+        Ok(ProvisionalName::hidden(self.copy, make))
     }
 
     fn apply(
         &self,
         metadata: &Metadata,
         [source, copy]: [Node<'_>; 2],
-        born: &Status,
+        created_as: &Status,
     ) -> Result<Accepted> {
         let (kind, names) = (self.directory.copy.filesystem.kind, [self.from, self.to]);
-        let ends = Transfer { source, copy, born, kind, names, on_error: self.on_error };
+        let ends = Transfer { source, copy, created_as, kind, names, on_error: self.on_error };
         self.tree.keep.apply(metadata, &ends, &self.tree.job.control)
     }
 
-    fn commit(&self, made: Provisional<'_>, count: &Counter) -> Result<()> {
+    fn commit(&self, made: ProvisionalName<'_>, count: &Counter) -> Result<()> {
         made.replace(self.leaf).during(Op::Publish, self.to)?;
         count.add(1);
-        self.tree.job.control.tally.files.add(1);
+        self.tree.job.control.counts.files.add(1);
         Ok(())
     }
 
@@ -164,7 +165,7 @@ impl<'a> Place<'a, '_> {
         }
     }
 
-    fn copy_file(&self, fd: OwnedFd, status: Status, birth: &mut Option<Birth>) -> Result<()> {
+    fn copy_file(&self, fd: OwnedFd, status: Status, new_file: &mut Option<NewFile>) -> Result<()> {
         let (Tree { job, keep, .. }, home) = (self.tree, &self.directory.copy);
         let filesystem = self.directory.source.filesystem_of(fd.as_fd(), &status);
         let source =
@@ -172,31 +173,32 @@ impl<'a> Place<'a, '_> {
         let metadata =
             keep.read(Node::Open(source.fd()), &source.status, self.from, self.on_error)?;
 
-        birth.take_if(|birth| {
-            birth.directory != home.status.identity || may_drop_metadata(home.filesystem.kind)
+        new_file.take_if(|new_file| {
+            new_file.directory != home.status.identity || may_drop_metadata(home.filesystem.kind)
         });
-        let mode = keep.birth_mode(&metadata, true, birth.as_ref().map(|it| it.status.group));
+        let mode = keep.creation_mode(&metadata, true, new_file.as_ref().map(|it| it.status.group));
         let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL;
         let created = self.create(|name| sys::create(self.copy, name, flags, mode))?;
         // In this order, the file is closed before its name is removed.
         let created = created.map(|(fd, made)| (made.written_on(home.filesystem.kind), fd));
         let (mut made, fd) = created.during(Op::Create, self.to)?;
-        let born = match birth {
-            Some(birth) if mode & !birth.granted == 0 => {
-                Status { permissions: mode, ..birth.status }
+        let created_as = match new_file {
+            Some(new_file) if mode & !new_file.granted == 0 => {
+                Status { permissions: mode, ..new_file.status }
             }
             _ => {
                 let status = sys::status(fd.as_fd()).during(Op::Stat, self.to)?;
                 // Where modes are made up, the one that was asked for says nothing.
                 let granted = if status.permissions & !mode == 0 { status.permissions } else { 0 };
-                let granted = granted | birth.as_ref().map_or(0, |birth| birth.granted);
-                birth.insert(Birth { directory: home.status.identity, status, granted }).status
+                let granted = granted | new_file.as_ref().map_or(0, |new_file| new_file.granted);
+                new_file.insert(NewFile { directory: home.status.identity, status, granted }).status
             }
         };
-        let mut copy = File::new(fd, OFlags::WRONLY, self.to, born, home.filesystem);
+        let mut copy = File::new(fd, OFlags::WRONLY, self.to, created_as, home.filesystem);
 
         self.tree.contents.copy(job, &source, &mut copy)?;
-        let accepted = self.apply(&metadata, [source.fd(), copy.fd()].map(Node::Open), &born)?;
+        let accepted =
+            self.apply(&metadata, [source.fd(), copy.fd()].map(Node::Open), &created_as)?;
         if self.directory.syncs_each {
             copy.sync()?;
         }
@@ -225,7 +227,7 @@ impl<'a> Place<'a, '_> {
             let target = sys::read_symlink(self.source, leaf).during(Op::ReadLink, self.from)?;
             self.create(|name| sys::make_symlink(self.copy, name, &target))?
         } else {
-            let mode = keep.birth_mode(&metadata, true, None) & status.permissions;
+            let mode = keep.creation_mode(&metadata, true, None) & status.permissions;
             match self.create(|name| sys::make_node(self.copy, name, kind, mode, status.node))? {
                 Err(errno) if sys::is_missing(errno) && !keep.demands_all() => {
                     counts.skipped.add(1);
@@ -235,10 +237,10 @@ impl<'a> Place<'a, '_> {
             }
         };
         let ((), made) = created.during(Op::Create, self.to)?;
-        let born = sys::status_at(self.copy, made.name(), false).during(Op::Stat, self.to)?;
+        let created_as = sys::status_at(self.copy, made.name(), false).during(Op::Stat, self.to)?;
         let (copy, filesystem) =
             (Node::Named(self.copy, made.name()), self.directory.copy.filesystem);
-        let accepted = self.apply(&metadata, [source, copy], &born)?;
+        let accepted = self.apply(&metadata, [source, copy], &created_as)?;
         keep.confirm(&accepted, (copy, filesystem.kind), self.to, self.on_error)?;
         self.commit(made, count).map(|()| true)
     }

@@ -32,14 +32,14 @@ impl Links {
 }
 
 /// Locks a slot, and keeps to the checkpoints while another worker copies a large file under it.
-pub(super) fn take_turn<'a, T>(
+pub(super) fn lock_with_checkpoints<'a, T>(
     slot: &'a Mutex<T>,
     control: &Control<'_>,
 ) -> Result<MutexGuard<'a, T>> {
     loop {
         match slot.try_lock() {
-            Ok(turn) => return Ok(turn),
-            Err(TryLockError::Poisoned(turn)) => return Ok(turn.into_inner()),
+            Ok(guard) => return Ok(guard),
+            Err(TryLockError::Poisoned(guard)) => return Ok(guard.into_inner()),
             Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_micros(200)),
         }
         control.checkpoint()?;

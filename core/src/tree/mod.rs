@@ -3,15 +3,15 @@
 //! Each worker walks its own part of the tree, depth first, and hands some to a new thread whenever
 //! the crew has a vacancy. All work is relative to directory descriptors.
 
-mod ahead;
 mod caller;
 mod collisions;
 mod directory;
 mod entries;
+mod link_sources;
 mod links;
+mod open_directories;
+mod read_ahead;
 mod roots;
-mod route;
-mod trail;
 mod worker;
 
 use std::ffi::OsStr;
@@ -25,7 +25,7 @@ use directory::Unfinished;
 use links::Links;
 use roots::Roots;
 
-use crate::control::{Counter, NAP, Phase};
+use crate::control::{Counter, POLL_INTERVAL, Phase};
 use crate::copy::Contents;
 use crate::engine::{Job, Load};
 use crate::error::{Error, Name, Op, Result, describe};
@@ -69,7 +69,7 @@ pub fn copy_tree(
 }
 
 fn run(paths: [&Path; 2], options: &TreeOptions<'_>) -> Result<TreeReport> {
-    let counts = Counts::default();
+    let counts = EntryCounts::default();
     Job::run(
         options.common(),
         |job| copy(job, paths, options, &counts),
@@ -81,13 +81,13 @@ fn copy(
     job: &Job<'_>,
     paths: [&Path; 2],
     options: &TreeOptions<'_>,
-    counts: &Counts,
+    counts: &EntryCounts,
 ) -> Result<()> {
     options.check()?;
     job.control.enter(Phase::Copy)?;
     let tree = Tree::new(job, paths, options, counts);
     let roots = Roots::open(&tree).map_err(|error| error.with_entry(Default::default()))?;
-    caller::attend(&tree, &roots);
+    caller::run_workers(&tree, &roots);
     tree.failure.get().cloned().map_or(Ok(()), Err)?;
     job.control.checkpoint()?;
     if tree.sync == SyncMode::None {
@@ -116,7 +116,7 @@ struct Tree<'a> {
     keep: Keep<'a>,
     contents: Contents,
     sync: SyncMode,
-    counts: &'a Counts,
+    counts: &'a EntryCounts,
     links: Links,
     unfinished: Unfinished,
     lookahead: usize,
@@ -131,13 +131,13 @@ impl<'a> Tree<'a> {
         job: &'a Job<'a>,
         [source, destination]: [&'a Path; 2],
         options: &'a TreeOptions<'a>,
-        counts: &'a Counts,
+        counts: &'a EntryCounts,
     ) -> Self {
         // The other half is left to the rest of the process.
         let descriptors = sys::descriptor_limit() / 2;
-        job.crew.limit_to(descriptors / DESCRIPTORS_PER_WORKER);
+        job.workers.limit_to(descriptors / DESCRIPTORS_PER_WORKER);
         let spare =
-            (descriptors / job.crew.size(Load::Waiting)).saturating_sub(DESCRIPTORS_PER_WORKER);
+            (descriptors / job.workers.size(Load::Waiting)).saturating_sub(DESCRIPTORS_PER_WORKER);
         let TreeOptions { sparse, holes, allow_changes, .. } = *options;
         let sync = options.sync.unwrap_or(SyncMode::None);
         let durable = sync != SyncMode::None;
@@ -146,7 +146,7 @@ impl<'a> Tree<'a> {
             options,
             source,
             destination,
-            keep: Keep::for_tree(options.preserve, &options.xattr_exclude, &job.control.tally),
+            keep: Keep::for_tree(options.preserve, &options.xattr_exclude, &job.control.counts),
             contents: Contents { sparse, holes, allow_changes, durable, shows_phases: false },
             sync,
             counts,
@@ -196,7 +196,7 @@ impl<'a> Tree<'a> {
                     if started.get_or_insert_with(Instant::now).elapsed() < LONGEST_LEASE =>
                 {
                     self.job.control.checkpoint().map_err(|_| Errno::CANCELED)?;
-                    std::thread::sleep(NAP);
+                    std::thread::sleep(POLL_INTERVAL);
                 }
                 result => return result,
             }
@@ -221,7 +221,7 @@ impl<'a> Tree<'a> {
 }
 
 #[derive(Default)]
-struct Counts {
+struct EntryCounts {
     files: Counter,
     directories: Counter,
     symlinks: Counter,
@@ -233,7 +233,7 @@ struct Counts {
     skipped: Counter,
 }
 
-impl Counts {
+impl EntryCounts {
     fn report(&self) -> TreeReport {
         TreeReport {
             files: self.files.get(),

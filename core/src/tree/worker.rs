@@ -7,14 +7,14 @@ use std::sync::Arc;
 use crossbeam_channel::bounded;
 
 use super::Tree;
-use super::ahead::Ahead;
 use super::caller::Caller;
 use super::collisions::{self, Names};
 use super::directory::{Directory, Handles, Side, make_or_open, with_names};
-use super::entries::Birth;
+use super::entries::NewFile;
+use super::link_sources::LinkSources;
+use super::open_directories::OpenDirectories;
+use super::read_ahead::ReadAhead;
 use super::roots::Roots;
-use super::route::LinkSources;
-use super::trail::Trail;
 use crate::control::lock;
 use crate::engine::Threads;
 use crate::error::{Context, Error, ErrorKind, Op, Result};
@@ -66,9 +66,9 @@ pub(super) struct Worker<'scope, 'a> {
     pub caller: Caller<'a>,
     /// The worker takes from the back, and gives away from the front.
     tasks: VecDeque<Task>,
-    pub trail: Trail,
+    pub open_directories: OpenDirectories,
     pub link_sources: LinkSources,
-    pub birth: Option<Birth>,
+    pub new_file: Option<NewFile>,
 }
 
 impl<'scope, 'a> Worker<'scope, 'a> {
@@ -82,9 +82,9 @@ impl<'scope, 'a> Worker<'scope, 'a> {
             threads,
             caller,
             tasks: VecDeque::new(),
-            trail: Trail::default(),
+            open_directories: OpenDirectories::default(),
             link_sources: LinkSources::default(),
-            birth: None,
+            new_file: None,
         }
     }
 
@@ -131,18 +131,18 @@ impl<'scope, 'a> Worker<'scope, 'a> {
     fn share(&mut self, at_hand: Option<(&Arc<Directory>, &mut VecDeque<Listed>)>) -> bool {
         let (tree, load) = (self.tree, self.tree.load());
         let has_work = !self.tasks.is_empty() || at_hand.is_some();
-        if !has_work || !self.caller.allows_help() || !tree.job.crew.has_vacancy(load) {
+        if !has_work || !self.caller.allows_help() || !tree.job.workers.has_room(load) {
             return false;
         }
         let mut helper = Self::new(tree, self.threads.clone(), self.caller.for_another_thread());
-        helper.trail = self.trail.clone();
+        helper.open_directories = self.open_directories.clone();
         let (give, take) = bounded(1);
         let work = move || {
             helper.tasks.extend(take.recv());
             helper.run(Ok(()));
         };
-        let is_hired = tree.job.crew.hire(&self.threads, &tree.job.control, load, work);
-        if is_hired {
+        let has_started = tree.job.workers.try_spawn(&self.threads, &tree.job.control, load, work);
+        if has_started {
             let oldest =
                 self.tasks.front_mut().and_then(Task::split).or_else(|| self.tasks.pop_front());
             let task = oldest.or_else(|| {
@@ -152,7 +152,7 @@ impl<'scope, 'a> Worker<'scope, 'a> {
             // The thread waits for this, so it is there to take it.
             let _ = task.map(|task| give.send(task));
         }
-        is_hired
+        has_started
     }
 
     fn enter_first(
@@ -187,7 +187,7 @@ impl<'scope, 'a> Worker<'scope, 'a> {
         parent: &Arc<Directory>,
         Listed { name, .. }: Listed,
     ) -> Result<(Arc<Directory>, Arc<Handles>, bool)> {
-        let (tree, above) = (self.tree, self.trail.reach(self.tree, parent)?);
+        let (tree, above) = (self.tree, self.open_directories.reach(self.tree, parent)?);
         let (handles, sides, is_new) =
             with_names(tree, &|| parent.path().join(&*name), |[from, to]| {
                 let source =
@@ -203,7 +203,7 @@ impl<'scope, 'a> Worker<'scope, 'a> {
                 let (copy, is_new) = make_or_open(tree, above.copy.as_fd(), &name, may_reuse, to)?;
                 let copy_side = Side::of(copy.as_fd(), Some(&parent.copy), to)?;
                 let sources = parent
-                    .lineage_that_may_hold(tree, &copy_side.status)
+                    .ancestors_that_may_hold(tree, &copy_side.status)
                     .map(|it| &it.source)
                     .chain([&source_side]);
                 if !is_new
@@ -235,12 +235,12 @@ impl<'scope, 'a> Worker<'scope, 'a> {
         may_have_acls: bool,
         is_filled: bool,
     ) -> Result<()> {
-        self.trail.remember(directory, handles);
+        self.open_directories.remember(directory, handles);
         if may_have_acls {
             let entry = || directory.path();
             let on_error = |error: Error| self.caller.on_error(error.with_entry(entry()));
             with_names(self.tree, &entry, |[_, to]| {
-                self.tree.keep.disinherit(
+                self.tree.keep.drop_inherited_acls(
                     handles.copy.as_fd(),
                     &directory.copy.status,
                     to,
@@ -319,8 +319,8 @@ impl<'scope, 'a> Worker<'scope, 'a> {
         directory: &Arc<Directory>,
         mut entries: VecDeque<Listed>,
     ) -> Result<()> {
-        let (tree, mut ahead) = (self.tree, Ahead::default());
-        let handles = match self.trail.reach(tree, directory) {
+        let (tree, mut ahead) = (self.tree, ReadAhead::default());
+        let handles = match self.open_directories.reach(tree, directory) {
             Ok(handles) => handles,
             Err(error) => return entries.iter().try_for_each(|_| self.settle(Err(error.clone()))),
         };
@@ -342,10 +342,10 @@ impl<'scope, 'a> Worker<'scope, 'a> {
     fn release(&mut self, mut directory: Arc<Directory>) -> Result<()> {
         while directory.release(self.tree) {
             self.tree.job.control.checkpoint()?;
-            let finished = self.trail.reach(self.tree, &directory).and_then(|handles| {
+            let finished = self.open_directories.reach(self.tree, &directory).and_then(|handles| {
                 if let Some(parent) = &directory.parent {
                     // The way up may be closed once this one has its mode. If it is, the way down serves.
-                    let _ = self.trail.reach(self.tree, parent);
+                    let _ = self.open_directories.reach(self.tree, parent);
                 }
                 let entry = || directory.path();
                 let on_error = |error: Error| self.caller.on_error(error.with_entry(entry()));

@@ -8,7 +8,7 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::Path;
 
 use crate::engine::Job;
-use crate::file::{File, Filesystem, Kind, Turn};
+use crate::file::{DirectoryLock, File, Filesystem, Kind};
 use crate::publish::split;
 use crate::sys::{self, DIRECTORY, OFlags, PASS_THROUGH};
 
@@ -23,22 +23,22 @@ pub(super) fn directory_of(path: &Path, file: &File<'_>) -> Option<OwnedFd> {
     (on_one_mount || status.identity.device == file.status.identity.device).then_some(directory)
 }
 
-pub(super) struct Room<'a> {
+pub(super) struct SpaceReservation<'a> {
     job: &'a Job<'a>,
     directory: Option<BorrowedFd<'a>>,
     only_looks: bool,
-    ballast: Option<OwnedFd>,
+    placeholder: Option<OwnedFd>,
     claimed: u64,
     released: u64,
 }
 
-impl<'a> Room<'a> {
+impl<'a> SpaceReservation<'a> {
     pub(super) fn new(
         job: &'a Job<'a>,
         directory: Option<BorrowedFd<'a>>,
         only_looks: bool,
     ) -> Self {
-        Self { job, directory, only_looks, ballast: None, claimed: 0, released: 0 }
+        Self { job, directory, only_looks, placeholder: None, claimed: 0, released: 0 }
     }
 
     /// Claims `bytes`, if `spare` more would still be free. Where nothing can be claimed, there is
@@ -56,32 +56,33 @@ impl<'a> Room<'a> {
             let can_claim = |file: OwnedFd| sys::allocate(file.as_fd(), 0, 1).is_ok();
             return has_free(bytes.saturating_add(spare)) && unnamed_file().is_some_and(can_claim);
         }
-        let _turn = top_directory(directory).and_then(|top| Turn::wait(top, &self.job.control));
+        let _guard =
+            top_directory(directory).and_then(|top| DirectoryLock::wait(top, &self.job.control));
         let allocate = || {
-            let ballast = unnamed_file()?;
+            let placeholder = unnamed_file()?;
             for at in (0..bytes).step_by(STEP as usize) {
                 self.job.control.checkpoint().ok()?;
-                sys::allocate(ballast.as_fd(), at, STEP.min(bytes - at)).ok()?;
+                sys::allocate(placeholder.as_fd(), at, STEP.min(bytes - at)).ok()?;
             }
             // btrfs counts new blocks as used only once it has committed them.
             if Filesystem::of(directory).kind == Kind::Btrfs {
-                sys::sync_filesystem(ballast.as_fd()).ok()?;
+                sys::sync_filesystem(placeholder.as_fd()).ok()?;
             }
-            Some(ballast)
+            Some(placeholder)
         };
         // A merge that looks at the same moment, past the lock, shows in a second look.
-        let ballast = has_free(bytes.saturating_add(spare)).then(allocate).flatten();
-        (self.ballast, self.claimed) = (ballast.filter(|_| has_free(spare)), bytes);
-        self.ballast.is_some()
+        let placeholder = has_free(bytes.saturating_add(spare)).then(allocate).flatten();
+        (self.placeholder, self.claimed) = (placeholder.filter(|_| has_free(spare)), bytes);
+        self.placeholder.is_some()
     }
 
     pub(super) fn release_what_is_written(&mut self) {
-        let Some(ballast) = &self.ballast else { return };
-        let written = self.job.control.tally.written.get().min(self.claimed);
+        let Some(placeholder) = &self.placeholder else { return };
+        let written = self.job.control.counts.written.get().min(self.claimed);
         if written - self.released > (self.claimed / 16).min(256 << 20) {
             self.released = written;
             // What is not given back now is given back at the end.
-            let _ = sys::resize(ballast.as_fd(), self.claimed - written);
+            let _ = sys::resize(placeholder.as_fd(), self.claimed - written);
         }
     }
 }

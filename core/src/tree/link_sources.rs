@@ -81,7 +81,7 @@ fn route<'a>(mut from: &Directory, mut to: &'a Directory, limit: usize) -> Optio
 /// Goes down from the nearest directory that any worker has open. The root always is.
 fn from_above(tree: &Tree<'_>, goal: &Directory) -> Result<OwnedFd> {
     let mut names = Vec::new();
-    for directory in goal.lineage() {
+    for directory in goal.ancestors() {
         let open = lock(&directory.handles).upgrade();
         if let Some(start) = open {
             names.reverse();

@@ -18,12 +18,12 @@ pub(super) fn target(quickest: Duration) -> Duration {
     TARGET.max(quickest.saturating_mul(2))
 }
 
-pub(super) struct Gauge {
+pub(super) struct IoSizer {
     size: AtomicUsize,
     quickest_micros: AtomicU64,
 }
 
-impl Gauge {
+impl IoSizer {
     pub(super) fn new(file: &File<'_>) -> Self {
         let size = if file.kind().is_remote() { 4 * SMALLEST } else { WINDOW as usize };
         Self { size: size.into(), quickest_micros: u64::MAX.into() }

@@ -15,9 +15,9 @@ const LENGTH: usize = 2;
 
 /// The most recent comes last.
 #[derive(Clone, Default)]
-pub(super) struct Trail(VecDeque<(Arc<Directory>, Arc<Handles>)>);
+pub(super) struct OpenDirectories(VecDeque<(Arc<Directory>, Arc<Handles>)>);
 
-impl Trail {
+impl OpenDirectories {
     pub(super) fn remember(&mut self, directory: &Arc<Directory>, handles: &Arc<Handles>) {
         self.0.retain(|(known, _)| !Arc::ptr_eq(known, directory));
         if self.0.len() == LENGTH {
@@ -45,8 +45,8 @@ impl Trail {
     fn climb(&self, tree: &Tree<'_>, goal: &Directory) -> Option<Arc<Handles>> {
         let (start, handles) = self.0.back()?;
         let steps = start.depth.checked_sub(goal.depth).filter(|steps| *steps <= goal.depth)?;
-        start.lineage().nth(steps).filter(|reached| std::ptr::eq(*reached, goal))?;
-        let mut way = start.lineage().skip(1).take(steps);
+        start.ancestors().nth(steps).filter(|reached| std::ptr::eq(*reached, goal))?;
+        let mut way = start.ancestors().skip(1).take(steps);
         way.try_fold(handles.clone(), |below, next| step(tree, &below, "..".as_ref(), next).ok())
     }
 }
@@ -54,7 +54,7 @@ impl Trail {
 /// Goes down from the nearest directory that any worker has open. The root always is.
 fn descend(tree: &Tree<'_>, goal: &Directory) -> Result<Arc<Handles>> {
     let mut way = Vec::new();
-    for directory in goal.lineage() {
+    for directory in goal.ancestors() {
         let open = lock(&directory.handles).upgrade();
         if let Some(start) = open {
             let down = |above: Arc<_>, next: &&Directory| step(tree, &above, &next.name, next);

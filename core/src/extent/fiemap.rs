@@ -9,7 +9,7 @@ use crate::range::{Extent, PAGE};
 use crate::sys::{self, DiskExtent, Errno, SeekFrom};
 
 /// A file's extents on the disk, in order, fetched a batch at a time.
-pub(super) struct Disk {
+pub(super) struct Fiemap {
     batch: Peekable<vec::IntoIter<DiskExtent>>,
     fetched_to: u64,
     end: u64,
@@ -18,7 +18,7 @@ pub(super) struct Disk {
     is_long: bool,
 }
 
-impl Disk {
+impl Fiemap {
     /// Unless `sync` is on, data that was written lately may be missing or shown as unwritten.
     pub(super) fn new(start: u64, end: u64, sync: bool) -> Self {
         Self {
@@ -81,11 +81,11 @@ impl Disk {
 }
 
 /// The written blocks within a range of a file, with its dirty pages written out first.
-pub(crate) struct WrittenRuns<'a>(&'a File<'a>, Disk);
+pub(crate) struct WrittenRuns<'a>(&'a File<'a>, Fiemap);
 
 impl<'a> WrittenRuns<'a> {
     pub(crate) fn within(file: &'a File<'a>, range: Extent) -> Self {
-        Self(file, Disk::new(range.offset, range.end(), true))
+        Self(file, Fiemap::new(range.offset, range.end(), true))
     }
 }
 
@@ -99,7 +99,7 @@ impl Iterator for WrittenRuns<'_> {
 
 /// Where the first written block within a range is, if FIEMAP shows one.
 pub(super) fn first_written(file: &File<'_>, range: Extent) -> Option<u64> {
-    let mut disk = Disk::new(range.offset, range.end(), false);
+    let mut disk = Fiemap::new(range.offset, range.end(), false);
     let mut extents = std::iter::from_fn(|| disk.next(file).ok()?);
     extents.find(|it| !it.is_unwritten() && !it.is_pending()).map(|it| it.offset)
 }
@@ -111,7 +111,7 @@ fn every_block(
     control: &Control<'_>,
     passes: impl Fn(&DiskExtent) -> bool,
 ) -> Option<bool> {
-    let (mut disk, mut at) = (Disk::new(0, file.status.length, sync), 0);
+    let (mut disk, mut at) = (Fiemap::new(0, file.status.length, sync), 0);
     while let Some(extent) = disk.next(file).ok()? {
         if extent.offset > at || !passes(&extent) || control.checkpoint().is_err() {
             break;

@@ -1,6 +1,6 @@
 //! Plain reads up to the end of a file: for small files, and for those whose size may be fiction.
 
-use super::sink::sift;
+use super::sink::split_zero_pages;
 use super::{Job, Sink};
 use crate::error::{Context, Op, Result};
 use crate::file::File;
@@ -41,7 +41,7 @@ pub(crate) fn stream(
         }
         job.control.pace(bytes.len() as u64)?;
         stretches.clear();
-        sift(&mut stretches, bytes, at, skips_zeros);
+        split_zero_pages(&mut stretches, bytes, at, skips_zeros);
         // XFS allocates ahead of a write that extends a file, and a hole would keep those blocks.
         let may_have_holes = length > STEP || stretches.iter().any(|it| it.is_hole);
         if at == 0 && skips_zeros && may_have_holes && sink.file.kind().may_be_xfs() {
@@ -49,7 +49,7 @@ pub(crate) fn stream(
             sized_to = length;
         }
         dirtied += sink.put(bytes, at, &stretches)?;
-        sink.meter.advance(bytes.len() as u64);
+        sink.counts.advance(bytes.len() as u64);
         at += bytes.len() as u64;
         // A file that grows is read up to the length that it has when that is noticed.
         if at > length && grown_to.is_none() {

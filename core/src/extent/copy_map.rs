@@ -15,7 +15,7 @@ enum Map {
 }
 
 /// A source's runs. If a doubt arises on the way it shows no more data, and [`with_walk`] begins again.
-pub(crate) struct Walk<'a> {
+pub(crate) struct CopyMap<'a> {
     file: &'a File<'a>,
     control: &'a Control<'a>,
     length: u64,
@@ -34,26 +34,25 @@ pub(crate) fn with_walk(
     length: u64,
     holes: Holes,
     control: &Control<'_>,
-    mut pass: impl FnMut(&mut Walk<'_>) -> Result<()>,
+    mut pass: impl FnMut(&mut CopyMap<'_>) -> Result<()>,
 ) -> Result<()> {
     let (map, lack) = (Map::AllData, Fallback::None);
-    let mut walk = Walk { file, control, length, map, prepared: None, doubt: None, lack };
+    let mut map = CopyMap { file, control, length, map, prepared: None, doubt: None, lack };
     if holes != Holes::Ignore && length > 0 {
-        walk.look(holes);
+        map.look(holes);
     }
-    let mut result = if walk.doubt.is_none() { pass(&mut walk) } else { Ok(()) };
-    if let (Ok(()), Some(doubt)) = (&result, walk.doubt.take()) {
+    let mut result = if map.doubt.is_none() { pass(&mut map) } else { Ok(()) };
+    if let (Ok(()), Some(doubt)) = (&result, map.doubt.take()) {
         control.checkpoint()?;
-        walk.lack =
-            if doubt == Doubt::Unsupported { Fallback::NoMap } else { Fallback::MapDoubted };
-        (walk.map, walk.prepared) = (Map::AllData, None);
-        result = pass(&mut walk);
+        map.lack = if doubt == Doubt::Unsupported { Fallback::NoMap } else { Fallback::MapDoubted };
+        (map.map, map.prepared) = (Map::AllData, None);
+        result = pass(&mut map);
     }
-    control.tally.fell_back(walk.lack);
+    control.counts.fell_back(map.lack);
     result
 }
 
-impl Walk<'_> {
+impl CopyMap<'_> {
     fn look(&mut self, holes: Holes) {
         let believed = self.file.kind().is_believed();
         self.map = Map::Seeks(Seeks::new(self.length, holes == Holes::Check && !believed));

@@ -34,7 +34,7 @@ impl Counter {
 
 /// The counts of the report and of the progress.
 #[derive(Default)]
-pub(crate) struct Tally {
+pub(crate) struct Counts {
     pub done: Counter,
     pub files: Counter,
     pub cloned: Counter,
@@ -49,7 +49,7 @@ pub(crate) struct Tally {
     fallback: Counter,
 }
 
-impl Tally {
+impl Counts {
     pub(crate) fn fell_back(&self, why: Fallback) {
         self.fallback.raise_to(why as u64);
     }
@@ -72,9 +72,9 @@ impl Tally {
 /// One file's share of the progress and of the report.
 ///
 /// The progress does not fall when the file is begun again. The counts do, since they describe the
-/// result, and so they reach the report only when the meter is dropped.
-pub(crate) struct Meter<'a> {
-    tally: &'a Tally,
+/// result, and so they reach the report only when the counts is dropped.
+pub(crate) struct FileCounts<'a> {
+    counts: &'a Counts,
     done: Counter,
     shown: Counter,
     pub cloned: Counter,
@@ -82,10 +82,10 @@ pub(crate) struct Meter<'a> {
     pub zeros: Counter,
 }
 
-impl<'a> Meter<'a> {
-    pub(crate) fn new(tally: &'a Tally) -> Self {
+impl<'a> FileCounts<'a> {
+    pub(crate) fn new(counts: &'a Counts) -> Self {
         let [done, shown, cloned, holes, zeros] = Default::default();
-        Self { tally, done, shown, cloned, holes, zeros }
+        Self { counts, done, shown, cloned, holes, zeros }
     }
 
     pub(crate) fn advance(&self, bytes: u64) {
@@ -93,7 +93,7 @@ impl<'a> Meter<'a> {
     }
 
     pub(crate) fn reach(&self, done: u64) {
-        self.tally.done.add(done.saturating_sub(self.shown.raise_to(done)));
+        self.counts.done.add(done.saturating_sub(self.shown.raise_to(done)));
     }
 
     /// The next `advance` counts from here.
@@ -107,10 +107,10 @@ impl<'a> Meter<'a> {
     }
 }
 
-impl Drop for Meter<'_> {
+impl Drop for FileCounts<'_> {
     fn drop(&mut self) {
-        self.tally.cloned.add(self.cloned.get());
-        self.tally.holes.add(self.holes.get());
-        self.tally.zeros.add(self.zeros.get());
+        self.counts.cloned.add(self.cloned.get());
+        self.counts.holes.add(self.holes.get());
+        self.counts.zeros.add(self.zeros.get());
     }
 }

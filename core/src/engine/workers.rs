@@ -25,7 +25,7 @@ pub(crate) enum Load {
     OneFile,
 }
 
-pub(crate) struct Crew {
+pub(crate) struct WorkerBudget {
     asked: Option<usize>,
     most: AtomicUsize,
     processors: OnceLock<usize>,
@@ -36,7 +36,7 @@ pub(crate) struct Crew {
     buffers: AtomicUsize,
 }
 
-impl Crew {
+impl WorkerBudget {
     pub(super) fn new(asked: Option<usize>) -> Self {
         Self {
             asked,
@@ -72,7 +72,7 @@ impl Crew {
         self.most.fetch_min(most.max(1), AcqRel);
     }
 
-    pub(crate) fn has_vacancy(&self, load: Load) -> bool {
+    pub(crate) fn has_room(&self, load: Load) -> bool {
         self.working.load(Acquire) < self.size(load)
     }
 
@@ -82,7 +82,7 @@ impl Crew {
     }
 
     /// Starts `work` on a new thread, if there is a vacancy and the system has a thread to give.
-    pub(crate) fn hire<'scope>(
+    pub(crate) fn try_spawn<'scope>(
         &'scope self,
         threads: &Threads<'scope, '_>,
         control: &'scope Control<'_>,
@@ -103,7 +103,7 @@ impl Crew {
             self.leave();
         });
         if started {
-            control.tally.workers.raise_to(others as u64 + 1);
+            control.counts.workers.raise_to(others as u64 + 1);
         } else {
             self.leave();
             self.limit_to(others);
@@ -122,7 +122,7 @@ impl Crew {
             Buffer::new((WINDOW + 2 * PAGE) as usize)
                 .inspect(|_| _ = self.buffers.fetch_add(1, AcqRel))
         };
-        Ok(Lease { crew: self, buffer: Some(spare.map_or_else(new, Ok)?) })
+        Ok(Lease { workers: self, buffer: Some(spare.map_or_else(new, Ok)?) })
     }
 
     /// Whether any buffer exists, so that one will come back.
@@ -166,7 +166,7 @@ impl<'scope> Threads<'scope, '_> {
 }
 
 pub(super) struct Lease<'a> {
-    crew: &'a Crew,
+    workers: &'a WorkerBudget,
     buffer: Option<Buffer>,
 }
 
@@ -178,6 +178,6 @@ impl Lease<'_> {
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        lock(&self.crew.spare).extend(self.buffer.take());
+        lock(&self.workers.spare).extend(self.buffer.take());
     }
 }

@@ -1,6 +1,6 @@
 //! The map that a merge goes by, and whether it is exact.
 
-use super::disk::Disk;
+use super::fiemap::Fiemap;
 use super::flaw::Flaw;
 use super::seeks::{Doubt, Seeks};
 use crate::control::Control;
@@ -24,13 +24,13 @@ named_enum! {
 }
 
 enum Cursor {
-    Disk(Disk),
+    Fiemap(Fiemap),
     Seeks(Seeks),
     Whole,
 }
 
 /// The best map that a file's filesystem gives.
-pub(crate) struct Survey {
+pub(crate) struct DiffMap {
     pub accuracy: Accuracy,
     /// Why it is not exact.
     pub reason: Option<String>,
@@ -43,7 +43,7 @@ pub(crate) struct Survey {
 
 /// What the caller accepts of a diff's own map.
 #[derive(Clone, Copy)]
-pub(crate) struct Leeway {
+pub(crate) struct Allowances {
     pub trusts_seeks: bool,
     pub allows_dense: bool,
 }
@@ -58,7 +58,7 @@ pub(crate) enum Objection {
     Dense(String),
 }
 
-impl Survey {
+impl DiffMap {
     /// Judges the map between two offsets, and readies its runs.
     pub(crate) fn of(file: &File<'_>, at: u64, end: u64, control: &Control<'_>) -> Result<Self> {
         let (length, kind) = (file.status.length, file.kind());
@@ -66,7 +66,7 @@ impl Survey {
         let Some(flaw) = Flaw::of(file, Extent::between(at, end), &mut seeks, control)? else {
             let cursor = match kind {
                 Kind::Tmpfs => Cursor::Seeks(seeks),
-                _ => Cursor::Disk(Disk::new(at, end, true)),
+                _ => Cursor::Fiemap(Fiemap::new(at, end, true)),
             };
             let (accuracy, reason) = (Accuracy::Exact, None);
             return Ok(Self { accuracy, reason, is_misleading: false, cursor, at, end });
@@ -103,7 +103,7 @@ impl Survey {
         let run = match &mut self.cursor {
             _ if at >= end => None,
             Cursor::Whole => Some(Extent::between(at, end)),
-            Cursor::Disk(disk) => match disk.next_run(file) {
+            Cursor::Fiemap(disk) => match disk.next_run(file) {
                 Err(Errno::BUSY) => {
                     let cause = "it changed during the job: it is being written";
                     return Err(name.refused(Op::Map, ErrorKind::SourceChanged, cause));
@@ -125,11 +125,11 @@ impl Survey {
         control: &Control<'_>,
         work: impl FnOnce(&mut dyn Iterator<Item = Extent>) -> T,
     ) -> Result<Option<T>> {
-        let (mut survey, mut outcome) = (Self::of_whole(file, control)?, Ok(()));
-        if survey.accuracy != Accuracy::Exact {
+        let (mut map, mut outcome) = (Self::of_whole(file, control)?, Ok(()));
+        if map.accuracy != Accuracy::Exact {
             return Ok(None);
         }
-        let next = || survey.next(file, file.name).map_err(|error| outcome = Err(error)).ok()?;
+        let next = || map.next(file, file.name).map_err(|error| outcome = Err(error)).ok()?;
         let value = work(&mut control.watch(std::iter::from_fn(next)));
         outcome.and_then(|()| control.checkpoint()).map(|()| Some(value))
     }
@@ -139,17 +139,17 @@ impl Survey {
         &self,
         file: &File<'_>,
         first: Option<Extent>,
-        leeway: Leeway,
+        allowances: Allowances,
         control: &Control<'_>,
     ) -> Result<Option<Objection>> {
         if let Some(reason) = self.reason.clone() {
             if self.is_misleading {
                 return Ok(Some(Objection::Misleading(reason)));
-            } else if !leeway.trusts_seeks {
+            } else if !allowances.trusts_seeks {
                 return Ok(Some(Objection::Inexact(reason)));
             }
         }
-        if leeway.allows_dense {
+        if allowances.allows_dense {
             return Ok(None);
         }
         Ok(Self::inflation(file, first, control)?.map(Objection::Dense))

@@ -40,7 +40,7 @@ impl Opened {
     fn is_slow(&self, tree: &Tree<'_>, directory: &Directory) -> bool {
         let is_cached = || {
             directory.source.filesystem.kind.is_in_memory()
-                || sys::is_at_hand(self.fd.as_fd(), 0) == Ok(true)
+                || sys::is_cached(self.fd.as_fd(), 0) == Ok(true)
         };
         tree.contents.durable && self.status.length > LARGEST_READ_AHEAD || !is_cached()
     }
@@ -48,7 +48,7 @@ impl Opened {
 
 /// The entries that a worker copies next.
 #[derive(Default)]
-pub(super) struct Ahead {
+pub(super) struct ReadAhead {
     entries: VecDeque<(Listed, Option<Opened>)>,
     bytes: u64,
 }
@@ -57,7 +57,7 @@ fn weight(opened: &Option<Opened>) -> u64 {
     opened.as_ref().map_or(0, |it| it.status.length.min(MOST_BYTES))
 }
 
-impl Ahead {
+impl ReadAhead {
     pub(super) fn has_large_files(&self) -> bool {
         self.bytes >= MOST_BYTES
     }
@@ -96,7 +96,7 @@ impl Ahead {
 
 /// Requests that come in a burst cost the disk, and the processor, less than as many one by one.
 fn read_ahead<'a>(tree: &Tree<'_>, directory: &Directory, files: impl Iterator<Item = &'a Opened>) {
-    let is_cloning = tree.job.control.tally.cloned.get() > 0;
+    let is_cloning = tree.job.control.counts.cloned.get() > 0;
     if is_cloning
         || tree.job.cache == Cache::Bypass
         || directory.source.filesystem.kind.is_in_memory()

@@ -16,7 +16,7 @@ export PATH := $(PATH):/usr/sbin:/sbin
 .DEFAULT_GOAL := all
 # Cargo already uses every core, and the steps of `test` build on one another.
 .NOTPARALLEL:
-.PHONY: all help demo install test lint lint-rust lint-scripts test-rust test-api api test-scenarios \
+.PHONY: all help demo generate install test lint lint-rust lint-scripts test-rust test-api api test-scenarios \
 	test-docs test-install test-bench bench venv clean need-build need-demo need-test need-stress need-bench
 
 include $(addsuffix /rules.mk,cli ffi ffi/go python tests tests/kernels)
@@ -41,9 +41,14 @@ lint-rust:
 	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps -p holecopy
 
 lint-scripts:
-	$(VENV)/bin/mypy --strict -m examples.demo -m tests.api.describe -p tests.bench -p tests.kernels
+	$(VENV)/bin/python -m core.api --check
+	$(VENV)/bin/mypy --strict -p core.api -m examples.demo -m tests.api.describe -p tests.bench -p tests.kernels
 	$(CC) -fsyntax-only -Wall -Wextra -Werror tests/bench/*.c
 	@! gofmt -l tests | sed 's/$$/ needs gofmt/' | grep .
+
+generate: venv ## Write all that is generated from the table in core/api, and then the C header
+	$(VENV)/bin/python -m core.api
+	$(MAKE) header
 
 test-rust: ## Test core, the command and the real filesystems
 	$(CARGO) test --locked --workspace

@@ -1,12 +1,14 @@
 //! For the project's own tests and fuzzers. It exists only with the `faults` feature and debug
 //! assertions, and is no part of the stable interface.
 
+use crate::engine::WINDOW;
 use crate::error::{Error, Name, Result};
-use crate::extent::Bounds;
+use crate::format::Bounds;
 use crate::options::MergeOptions;
-use crate::plan::{Layer, Layers, Origin, Windows, granules, over, padding};
-use crate::range::{LONGEST_FILE, Range, check_ranges};
+use crate::plan::{Image, Layer, Origin, Windows};
+use crate::range_list::check_ranges;
 pub use crate::sys::fault_hook::{Fault, with};
+use crate::values::{LONGEST_FILE, Range};
 
 /// Reads a map file for a base of this length, or of any.
 pub fn read_map(text: &[u8], base_length: Option<u64>) -> Result<Vec<Range>> {
@@ -16,7 +18,7 @@ pub fn read_map(text: &[u8], base_length: Option<u64>) -> Result<Vec<Range>> {
         diff_length: u64::MAX,
         looks_like_qcow2: false,
     };
-    crate::extent::read_map(text, Name::Role("the map"), bounds).map(|map| map.data)
+    crate::format::read_map(text, Name::Role("the map"), bounds).map(|map| map.data)
 }
 
 /// The pieces of the windows that a merge would write, each with its input. The base is 0.
@@ -31,14 +33,13 @@ pub fn plan(
         .try_for_each(|it| check_ranges(it, LONGEST_FILE))
         .map_err(Error::invalid_argument)?;
     let layers: Vec<_> = layers.iter().enumerate().map(|(n, it)| Layer::of_diff(n, it)).collect();
-    let layers = Layers(&layers);
-    if length > LONGEST_FILE || layers.end() > length {
+    let mut image = Image::new(length, &layers, &|| true);
+    if length > LONGEST_FILE || image.length > length {
         return Err(Error::invalid_argument("the ranges do not fit the base"));
     }
-    let rounded =
-        granule.into_iter().flat_map(|granule| granules(layers.pieces(), granule, length));
-    let (mut windows, mut made) = (Windows::new(2 << 20), Vec::new());
-    for mut piece in over(layers.pieces(), padding(rounded, length)) {
+    image.granule = granule;
+    let (mut windows, mut made) = (Windows::new(WINDOW), Vec::new());
+    for mut piece in image.pieces(image.whole(), std::iter::empty()) {
         made.extend(std::iter::from_fn(|| windows.fill(&mut piece)));
     }
     let pieces = made.into_iter().chain(windows.flush()).flat_map(|window| window.pieces);

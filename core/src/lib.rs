@@ -29,19 +29,23 @@
 #[cfg(not(target_os = "linux"))]
 compile_error!("holecopy runs only on Linux");
 
-// A module uses only those in the groups above its own.
-mod control;
+// A module uses only those in the groups above its own. tests/order.rs checks that.
+mod values;
+
 mod error;
-mod named;
+
 mod options;
-mod range;
+mod range_list;
 mod report;
+
+mod control;
 
 mod sys;
 
 mod file;
 
 mod extent;
+mod format;
 mod plan;
 
 mod engine;
@@ -50,6 +54,7 @@ mod metadata;
 mod publish;
 
 mod copy;
+mod map;
 mod merge;
 
 mod tree;
@@ -58,19 +63,15 @@ mod tree;
 #[doc(hidden)]
 pub mod faults;
 
-pub use control::{CancelToken, Phase, Progress};
 pub use copy::{copy_fd, copy_file, copy_ranges};
-pub use error::{Error, ErrorKind, Result, escape};
-pub use extent::{Accuracy, Extents, FileRef, MapSummary, extents, extents_with, write_map};
+pub use error::{Error, Result, Spelling, escape};
+pub use map::{Extents, extents, extents_with, write_map};
 pub use merge::{merge, merge_in_place};
-pub use options::{
-    Cache, CopyOptions, Entry, EntryKind, ErrorAction, ExtentsOptions, FilterFn, Holes, MapOptions,
-    MergeOptions, OnErrorFn, Preserve, ProgressFn, Reflink, Sparse, Strategy, SyncMode,
-    TreeOptions,
-};
-pub use range::{Diff, Extent, Range, ranges_from_bitmap};
-pub use report::{CopyReport, Fallback, MergeReport, ReportValue, Rule, TreeReport};
+pub use options::*;
+pub use range_list::ranges_from_bitmap;
+pub use report::*;
 pub use tree::copy_tree;
+pub use values::*;
 
 /// The version of this library, as `MAJOR.MINOR.PATCH`.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -3,7 +3,8 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::report::{CopyReport, Fallback};
+use crate::report::CopyReport;
+use crate::values::Fallback;
 
 #[derive(Default)]
 pub(crate) struct Counter(AtomicU64);
@@ -46,6 +47,7 @@ pub(crate) struct Counts {
     pub workers: Counter,
     pub writes: Counter,
     pub base_reads: Counter,
+    /// The position in `Fallback::ALL` of the last-listed reason so far.
     fallback: Counter,
 }
 
@@ -74,18 +76,21 @@ impl Counts {
 /// The progress does not fall when the file is begun again. The counts do, since they describe the
 /// result, and so they reach the report only when the counts is dropped.
 pub(crate) struct FileCounts<'a> {
-    counts: &'a Counts,
+    job: &'a Counts,
+    /// The bytes dealt with since the file was last begun.
     done: Counter,
+    /// The most that `done` has been. The job's progress has this much of the file.
     shown: Counter,
     pub cloned: Counter,
+    pub offloaded: Counter,
     pub holes: Counter,
     pub zeros: Counter,
 }
 
 impl<'a> FileCounts<'a> {
-    pub(crate) fn new(counts: &'a Counts) -> Self {
-        let [done, shown, cloned, holes, zeros] = Default::default();
-        Self { counts, done, shown, cloned, holes, zeros }
+    pub(crate) fn new(job: &'a Counts) -> Self {
+        let [done, shown, cloned, offloaded, holes, zeros] = Default::default();
+        Self { job, done, shown, cloned, offloaded, holes, zeros }
     }
 
     pub(crate) fn advance(&self, bytes: u64) {
@@ -93,24 +98,21 @@ impl<'a> FileCounts<'a> {
     }
 
     pub(crate) fn reach(&self, done: u64) {
-        self.counts.done.add(done.saturating_sub(self.shown.raise_to(done)));
-    }
-
-    /// The next `advance` counts from here.
-    pub(crate) fn resume_at(&self, done: u64) {
-        self.done.set(done);
-        self.reach(done);
+        self.job.done.add(done.saturating_sub(self.shown.raise_to(done)));
     }
 
     pub(crate) fn rewind(&self) {
-        [&self.done, &self.cloned, &self.holes, &self.zeros].iter().for_each(|it| it.set(0));
+        [&self.done, &self.cloned, &self.offloaded, &self.holes, &self.zeros]
+            .iter()
+            .for_each(|it| it.set(0));
     }
 }
 
 impl Drop for FileCounts<'_> {
     fn drop(&mut self) {
-        self.counts.cloned.add(self.cloned.get());
-        self.counts.holes.add(self.holes.get());
-        self.counts.zeros.add(self.zeros.get());
+        self.job.cloned.add(self.cloned.get());
+        self.job.offloaded.add(self.offloaded.get());
+        self.job.holes.add(self.holes.get());
+        self.job.zeros.add(self.zeros.get());
     }
 }

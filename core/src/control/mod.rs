@@ -1,19 +1,17 @@
 //! Progress, cancellation and the rate limit of a running job.
 
 mod counts;
-mod signals;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
-pub(crate) use counts::{Counter, Counts, FileCounts};
-pub use signals::{CancelToken, Phase, Progress};
-
 use crate::error::{Error, ErrorKind, Op, Result};
 use crate::options::Common;
 use crate::report::CopyReport;
+use crate::values::{CancelToken, Phase, Progress};
+pub(crate) use counts::{Counter, Counts, FileCounts};
 
 /// The time between two calls of `progress`.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
@@ -31,20 +29,24 @@ pub(crate) struct Control<'a> {
     pub counts: Counts,
     started: Instant,
     cancel: Option<&'a CancelToken>,
+    /// One thread has failed. Once set, it stays set.
     stopped: AtomicBool,
     watcher: Option<Watcher<'a>>,
+    /// One of the caller's callbacks is running, or has panicked.
     in_callback: AtomicBool,
     rate_limit: Option<u64>,
     /// The time since `started` at which the bytes so far are paid for.
     paid_until: Mutex<Duration>,
 }
 
+/// The `progress` callback, with the only thread that may call it.
 struct Watcher<'a> {
     callback: &'a (dyn Fn(&Progress) + Send + Sync),
     caller: ThreadId,
     shown: Mutex<Shown>,
 }
 
+/// What `progress` was last told, and when.
 struct Shown {
     phase: Option<Phase>,
     total: Option<u64>,
@@ -156,7 +158,7 @@ impl<'a> Control<'a> {
         self.in_callback.load(Ordering::Relaxed)
     }
 
-    /// Waits until the rate limit lets these bytes move. One tick's worth may move at once.
+    /// Waits until the rate limit lets these bytes move. The bytes of one `PROGRESS_INTERVAL` may move at once.
     pub(crate) fn pace(&self, bytes: u64) -> Result<()> {
         let Some(rate) = self.rate_limit else { return self.checkpoint() };
         let due = {

@@ -1,6 +1,7 @@
 //! `copy_file`, `copy_fd` and `copy_ranges`.
 
 mod contents;
+mod exact;
 mod ranges;
 
 use std::os::fd::{AsFd, BorrowedFd};
@@ -8,18 +9,17 @@ use std::path::Path;
 
 pub(crate) use contents::Contents;
 
-use crate::control::Phase;
-use crate::engine::Job;
+use crate::engine::{Job, Layout};
 use crate::error::{ErrorKind, Name, Op, Result};
 use crate::file::File;
 use crate::metadata::Keep;
-use crate::options::{CopyOptions, SyncMode};
+use crate::options::CopyOptions;
 use crate::publish::{Staged, Target};
-use crate::range::Range;
 use crate::report::CopyReport;
 use crate::sys::OFlags;
+use crate::values::{Phase, Range, SyncMode};
 
-/// Copies a file in the best way that works: a clone, a copy on the server, a walk of its data, or
+/// Copies a file in the best way that works: a clone, a copy on the server, reading its data, or
 /// reading all of it and leaving zeros as holes.
 ///
 /// The copy is built unnamed and named last. After an error the destination is as it was.
@@ -89,13 +89,13 @@ pub fn copy_ranges(
 }
 
 fn run(options: &CopyOptions<'_>, work: &dyn Fn(&Job<'_>) -> Result<()>) -> Result<CopyReport> {
-    Job::run(options.common(), work, |_, report| report)
+    Job::run(options.common(), &mut |job, _| work(job))
 }
 
 fn contents(options: &CopyOptions<'_>, by_default: SyncMode) -> Contents {
     let CopyOptions { sparse, holes, allow_changes, .. } = *options;
     let durable = options.sync.unwrap_or(by_default) != SyncMode::None;
-    Contents { sparse, holes, allow_changes, durable, shows_phases: true }
+    Contents { layout: Layout { sparse, holes }, allow_changes, durable, shows_phases: true }
 }
 
 fn to_new_file(
@@ -110,9 +110,9 @@ fn to_new_file(
     let target = Target::new(destination, options.overwrite, &[&source])?;
     let contents = contents(options, if target.replaces { SyncMode::End } else { SyncMode::None });
     let keep = Keep::for_file(options.preserve, options.mode, &job.control.counts);
-    let mut staged = Staged::new(&target, &keep, &source)?;
+    let staged = Staged::new(&target, &keep, &source)?;
     job.control.set_total(source.status.length);
-    contents.copy(job, &source, &mut staged.file)?;
+    contents.copy(job, &source, &staged.file)?;
     staged.publish(&job.control, contents.durable)
 }
 
@@ -120,13 +120,13 @@ fn between_open_files(
     job: &Job<'_>,
     [source, destination]: [BorrowedFd<'_>; 2],
     options: &CopyOptions<'_>,
-    copy: impl FnOnce(&File<'_>, &mut File<'_>, &Contents) -> Result<()>,
+    copy: impl FnOnce(&File<'_>, &File<'_>, &Contents) -> Result<()>,
 ) -> Result<()> {
     job.control.checkpoint()?;
     let source = File::borrow(source, OFlags::RDONLY, Name::Role("the source"))?;
-    let mut destination = File::borrow(destination, OFlags::WRONLY, Name::Role("the destination"))?;
+    let destination = File::borrow(destination, OFlags::WRONLY, Name::Role("the destination"))?;
     let contents = contents(options, SyncMode::None);
-    copy(&source, &mut destination, &contents)?;
+    copy(&source, &destination, &contents)?;
     if contents.durable {
         job.control.enter(Phase::Sync)?;
         destination.sync()?;

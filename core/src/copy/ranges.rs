@@ -1,15 +1,14 @@
 //! Copies a caller's list of ranges.
 
 use super::Contents;
-use crate::control::{Control, FileCounts, Phase};
-use crate::engine::{Input, Job, Offload, PieceQueue, RangeCloner, Sink, transfer};
+use crate::control::{Control, FileCounts};
+use crate::engine::{Input, Job, Ladder, Layout, Pass, RangeCloner, Sink};
 use crate::error::{ErrorKind, Op, Result};
-use crate::extent::{CopyMap, with_walk};
-use crate::file::{File, Kind};
-use crate::options::{Holes, Sparse};
-use crate::plan::{FIRST, Origin, Piece};
-use crate::range::{Extent, Range, check_ranges};
-use crate::report::Fallback;
+use crate::extent::CopyMap;
+use crate::file::File;
+use crate::plan::{FIRST, Piece};
+use crate::range_list::check_ranges;
+use crate::values::{Extent, Fallback, Holes, Phase, Range, Sparse};
 
 /// The source's map is looked up for this many ranges at a time.
 const BATCH: usize = 64 << 10;
@@ -21,7 +20,7 @@ pub(super) fn copy(
     list: &[Range],
     contents: &Contents,
 ) -> Result<()> {
-    let (control, sparse) = (&job.control, contents.sparse);
+    let (control, sparse) = (&job.control, contents.layout.sparse);
     let is_one_file = source.status.identity == destination.status.identity;
     check_ranges(control.watch(list), source.status.length)
         .and_then(|()| if is_one_file { check_within_one_file(list, control) } else { Ok(()) })
@@ -33,8 +32,8 @@ pub(super) fn copy(
     control.enter(Phase::Copy)?;
 
     let counts = FileCounts::new(&control.counts);
-    let sink = Sink::new(job, destination, &counts, false, contents.durable);
-    let mut cloner = RangeCloner::new(job, source, &sink);
+    let sink = Sink::over(job, destination, &counts, contents.durable);
+    let mut cloner = RangeCloner::new(job, source, destination);
     cloner.refusal = (sparse == Sparse::Never).then_some(Fallback::CloneDisabled);
     (cloner.reports_refusal, cloner.clones_only_data) = (true, sparse == Sparse::Exact);
     ranges(list).try_for_each(|range| cloner.check(range))?;
@@ -44,43 +43,29 @@ pub(super) fn copy(
     }
     let end = list.iter().rfind(|range| range.length > 0).map(Range::destination_end);
     let mut missing_end = end.filter(|end| *end > destination.status.length);
-    let holes = if sparse == Sparse::Exact { Holes::Ignore } else { contents.holes };
-    with_walk(source, source.status.length, holes, control, |map| {
-        counts.rewind();
-        let mut input = Input::new(source);
-        input.skips_zeros = contents.skips_zeros(source, map.shows_holes());
-        // Before Linux 6.7 a copy on an SMB server drops the dirty pages of all the destination,
-        // also those that another thread has just written.
-        let offloads =
-            contents.may_offload() && map.shows_holes() && source.kind() != Kind::Remote("smb");
-        let mut offload = Offload::between(job, source, destination, &counts).filter(|_| offloads);
-        transfer(job, &[input], &sink, |queue| {
-            for batch in list.chunks(BATCH) {
-                map.prepare(ranges(batch).map(|it| Extent::new(it.source_offset, it.length)))?;
-                for range in ranges(batch) {
-                    cloner.clone(range, |rest| {
-                        // Only now, so that a clone which is demanded and refused changes nothing.
-                        missing_end.take().map_or(Ok(()), |end| destination.extend_to(end))?;
-                        copy_by_map(queue, map, offload.as_mut(), rest, sparse)
-                    })?;
-                }
+    let holes = if sparse == Sparse::Exact { Holes::Ignore } else { contents.layout.holes };
+    let mut ladder = Ladder::new(vec![Input::new(source)], sink);
+    ladder.may_use_server = true;
+    ladder.with_fallbacks(Layout { sparse, holes }, |pass, map| {
+        for batch in list.chunks(BATCH) {
+            map.prepare(ranges(batch).map(|it| Extent::new(it.source_offset, it.length)))?;
+            for range in ranges(batch) {
+                cloner.clone(pass.sink, range, |rest| {
+                    // Only now, so that a clone which is demanded and refused changes nothing.
+                    missing_end.take().map_or(Ok(()), |end| destination.extend_to(end))?;
+                    copy_by_map(pass, map, rest)
+                })?;
             }
-            Ok(())
-        })
+        }
+        Ok(())
     })?;
-    sink.finish()?;
+    ladder.sink.finish()?;
     counts.reach(total);
     if contents.allow_changes || is_one_file { Ok(()) } else { source.check_unchanged() }
 }
 
-/// Copies the data within a range, and wipes what lies under its holes.
-fn copy_by_map(
-    queue: &mut PieceQueue<'_, '_>,
-    map: &mut CopyMap<'_>,
-    mut offload: Option<&mut Offload<'_>>,
-    range: Range,
-    sparse: Sparse,
-) -> Result<()> {
+/// Copies the data within a range, and clears what lies under its holes.
+fn copy_by_map(pass: &mut Pass<'_, '_>, map: &mut CopyMap<'_>, range: Range) -> Result<()> {
     let landing = |offset| range.destination_offset + (offset - range.source_offset);
     let (mut at, end) = (range.source_offset, range.source_end());
     while at < end {
@@ -88,13 +73,8 @@ fn copy_by_map(
         if map.is_in_doubt() {
             break;
         }
-        match Extent::between(landing(at), landing(run.offset)) {
-            hole if sparse == Sparse::Never => queue.push(Piece::new(Origin::Zeros, hole))?,
-            hole => queue.clear(hole)?,
-        }
-        let data = Piece::new(FIRST, Range::new(run.offset, landing(run.offset), run.length));
-        let offloaded = offload.as_mut().map_or(Ok(0), |it| it.copy_range(data.range))?;
-        queue.push(data.part(data.start() + offloaded, data.end()))?;
+        pass.clear(Extent::between(landing(at), landing(run.offset)))?;
+        pass.copy(Piece::new(FIRST, Range::new(run.offset, landing(run.offset), run.length)))?;
         at = run.end();
     }
     Ok(())

@@ -1,16 +1,13 @@
 //! Sharing blocks. Nothing is predicted: the filesystem is asked, and its refusal remembered.
 
+use std::sync::atomic::Ordering;
+
 use super::Job;
 use crate::control::lock;
 use crate::error::{Error, ErrorKind, Op, Result, describe};
-use crate::file::{File, Kind};
-use crate::options::Reflink;
-use crate::range::Range;
-use crate::report::Fallback;
+use crate::file::File;
 use crate::sys::{self, Errno};
-
-/// The devices and the mounts of two files. Before Linux 5.18, no clone crosses mounts.
-pub(super) type Route = [(u64, Option<u64>); 2];
+use crate::values::{Fallback, Range, Reflink};
 
 /// Makes one attempt. A refusal is `Ok(Err(..))`, and a full disk is an error.
 pub(super) fn attempt(
@@ -19,10 +16,10 @@ pub(super) fn attempt(
     destination: &File<'_>,
     range: Range,
 ) -> Result<Result<(), Fallback>> {
-    let route = [source, destination].map(|file| (file.status.identity.device, file.status.mount));
+    let mounts = [source, destination].map(|file| (file.status.identity.device, file.status.mount));
     if job.reflink == Reflink::Never {
         return Ok(Err(Fallback::CloneDisabled));
-    } else if let Some((_, why)) = lock(&job.refusals).iter().find(|(known, _)| *known == route) {
+    } else if let Some((_, why)) = lock(&job.refusals).iter().find(|(known, _)| *known == mounts) {
         return Ok(Err(*why));
     }
     let (from, to) =
@@ -32,14 +29,14 @@ pub(super) fn attempt(
         Err(errno) if sys::is_full(errno) => return Err(destination.name.failed(Op::Clone, errno)),
         // This says nothing of the next file, which may lie on another layer of the overlay, or
         // on another mount that the kernel does not tell apart.
-        Err(Errno::XDEV) if source.kind() == Kind::Overlay || route[0] == route[1] => {
+        Err(Errno::XDEV) if source.capabilities.borrows_pages || mounts[0] == mounts[1] => {
             return Ok(Err(Fallback::CrossFilesystem));
         }
         Err(Errno::XDEV) => Fallback::CrossFilesystem,
         Err(Errno::OPNOTSUPP | Errno::NOTTY | Errno::NOSYS) => Fallback::CloneUnsupported,
         Err(_) => return Ok(Err(Fallback::CloneRefused)),
     };
-    lock(&job.refusals).push((route, why));
+    lock(&job.refusals).push((mounts, why));
     Ok(Err(why))
 }
 
@@ -74,8 +71,9 @@ fn refusal(source: &File<'_>, why: Fallback) -> Error {
         Fallback::CloneUnsupported => ("its filesystem cannot share blocks", Errno::OPNOTSUPP),
         _ => ("its filesystem will not share these blocks", Errno::INVAL),
     };
-    let cause = format!("{cause} ({}), and reflink=always rules out a copy", describe(errno));
-    source.name.refused(Op::Clone, ErrorKind::Unsupported, cause).with_errno(errno)
+    let cause = format!("{cause} ({})", describe(errno));
+    let error = source.name.refused(Op::Clone, ErrorKind::Unsupported, cause).with_errno(errno);
+    error.advising(", and `reflink=always` rules out a copy")
 }
 
 /// Notes why there is no clone, and fails if one was demanded.
@@ -119,5 +117,6 @@ pub(crate) fn clone_file(
         destination.resize(0)?;
         outcome = Err(Fallback::CloneRefused);
     }
+    job.has_cloned.fetch_or(outcome.is_ok() && length > 0, Ordering::Relaxed);
     outcome.map_or_else(|why| do_without(job, source, why).map(|()| None), |()| Ok(Some(length)))
 }

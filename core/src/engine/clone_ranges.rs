@@ -5,9 +5,7 @@ use super::{Job, Sink};
 use crate::error::Result;
 use crate::extent::WrittenRuns;
 use crate::file::File;
-use crate::options::Reflink;
-use crate::range::{Extent, PAGE, Range};
-use crate::report::Fallback;
+use crate::values::{Extent, Fallback, PAGE, Range, Reflink};
 
 /// No file reaches this far, so a clone from here can only be refused, and the errno tells why.
 const PAST_ANY_END: u64 = 1 << 62;
@@ -15,7 +13,7 @@ const PAST_ANY_END: u64 = 1 << 62;
 pub(crate) struct RangeCloner<'a> {
     job: &'a Job<'a>,
     source: &'a File<'a>,
-    sink: &'a Sink<'a>,
+    destination: &'a File<'a>,
     /// Why nothing more is cloned.
     pub refusal: Option<Fallback>,
     /// The source's holes are left to the caller, since cloning one punches the destination.
@@ -26,15 +24,23 @@ pub(crate) struct RangeCloner<'a> {
 }
 
 impl<'a> RangeCloner<'a> {
-    pub(crate) fn new(job: &'a Job<'a>, source: &'a File<'a>, sink: &'a Sink<'a>) -> Self {
+    pub(crate) fn new(job: &'a Job<'a>, source: &'a File<'a>, destination: &'a File<'a>) -> Self {
         let (clones_only_data, reports_refusal, has_probed) = (false, false, false);
-        Self { job, source, sink, refusal: None, clones_only_data, reports_refusal, has_probed }
+        Self {
+            job,
+            source,
+            destination,
+            refusal: None,
+            clones_only_data,
+            reports_refusal,
+            has_probed,
+        }
     }
 
     /// What a server calls its block is the size of its transfers.
     fn block(&self) -> u64 {
-        let file = self.sink.file;
-        if file.kind().is_remote() { PAGE } else { file.filesystem.block_size }
+        let file = self.destination;
+        if file.capabilities.is_remote { PAGE } else { file.capabilities.block_size }
     }
 
     /// Whether the range's blocks land on blocks.
@@ -50,10 +56,10 @@ impl<'a> RangeCloner<'a> {
     /// Finds out, with no change to either file, whether the filesystem clones at all. A server is
     /// not asked: some act on a request before they check it.
     fn probe(&mut self) -> Result<()> {
-        if std::mem::replace(&mut self.has_probed, true) || self.source.kind().is_remote() {
+        if std::mem::replace(&mut self.has_probed, true) || self.source.capabilities.is_remote {
             return Ok(());
         }
-        match attempt(self.job, self.source, self.sink.file, Range::new(PAST_ANY_END, 0, 0))? {
+        match attempt(self.job, self.source, self.destination, Range::new(PAST_ANY_END, 0, 0))? {
             Ok(()) | Err(Fallback::CloneRefused) => Ok(()),
             Err(why) => self.refuse(why),
         }
@@ -75,6 +81,7 @@ impl<'a> RangeCloner<'a> {
     /// Clones the whole blocks within a range, and hands the rest to `copy`, in order.
     pub(crate) fn clone(
         &mut self,
+        sink: &Sink<'_>,
         range: Range,
         mut copy: impl FnMut(Range) -> Result<()>,
     ) -> Result<()> {
@@ -98,16 +105,16 @@ impl<'a> RangeCloner<'a> {
                 break;
             };
             let (start, end) = (run.offset.next_multiple_of(block), run.end() / block * block);
-            if start < end && self.clone_blocks(part(start, end))? {
+            if start < end && self.clone_blocks(sink, part(start, end))? {
                 copy(part(std::mem::replace(&mut at, end), start))?;
             }
         }
         copy(part(at, range.source_end()))
     }
 
-    fn clone_blocks(&mut self, blocks: Range) -> Result<bool> {
-        let Self { job, source, sink, .. } = *self;
-        if let Err(why) = sink.alone(|| attempt(job, source, sink.file, blocks))? {
+    fn clone_blocks(&mut self, sink: &Sink<'_>, blocks: Range) -> Result<bool> {
+        let Self { job, source, .. } = *self;
+        if let Err(why) = sink.writer.alone(|| attempt(job, source, sink.file, blocks))? {
             return self.refuse(why).map(|()| false);
         }
         sink.counts.cloned.add(blocks.length);

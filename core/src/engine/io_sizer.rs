@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::{Duration, Instant};
 
-use super::WINDOW;
+use super::buffers::WINDOW;
 use crate::file::File;
 
 const SMALLEST: usize = 64 << 10;
@@ -19,13 +19,15 @@ pub(super) fn target(quickest: Duration) -> Duration {
 }
 
 pub(super) struct IoSizer {
+    /// The most bytes for the next call. It is a power of two, from `SMALLEST` to a window.
     size: AtomicUsize,
+    /// The shortest time that a call of the smallest size has taken.
     quickest_micros: AtomicU64,
 }
 
 impl IoSizer {
     pub(super) fn new(file: &File<'_>) -> Self {
-        let size = if file.kind().is_remote() { 4 * SMALLEST } else { WINDOW as usize };
+        let size = if file.capabilities.is_remote { 4 * SMALLEST } else { WINDOW as usize };
         Self { size: size.into(), quickest_micros: u64::MAX.into() }
     }
 

@@ -1,78 +1,37 @@
-//! Moves bytes: by a clone, by a copy on the server, or by reading and writing on a few threads.
+//! Moves bytes. Begin with `ladder`, which lists the ways to write a file, and `transfer`, which
+//! reads windows on a few threads and hands them to a consumer.
 
+mod buffers;
 mod clone;
 mod clone_ranges;
+mod consumer;
+mod in_order;
+mod input;
 mod io_sizer;
-mod offload;
+mod job;
+mod ladder;
+mod pipeline;
 mod plain_reads;
 mod punch;
 mod reader;
+mod server_copy;
 mod sink;
 mod sleeping_lock;
+mod stretch;
+mod threads;
 mod transfer;
 mod workers;
 mod writeback;
+mod writer;
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::Mutex;
-
+#[cfg(all(feature = "faults", debug_assertions))]
+pub(crate) use buffers::WINDOW;
 pub(crate) use clone::{can_clone, clone_file};
 pub(crate) use clone_ranges::RangeCloner;
-pub(crate) use offload::Offload;
-pub(crate) use plain_reads::stream;
-pub(crate) use punch::punch;
-pub(crate) use reader::Input;
+pub(crate) use input::Input;
+pub(crate) use job::{Job, cancellably};
+pub(crate) use ladder::{BaseRuns, Ladder, Layout, Pass};
+pub(crate) use plain_reads::copy_to_end;
 pub(crate) use sink::Sink;
-pub(crate) use transfer::{PieceQueue, transfer};
-pub(crate) use workers::{Load, Threads, WorkerBudget};
-
-use crate::control::{Control, Counter};
-use crate::error::{Error, Result};
-use crate::file::cancellably;
-use crate::options::{Cache, Common, Reflink};
-use crate::report::{AnyReport, CopyReport, Fallback};
-
-/// The most that one worker moves at a time: one huge page.
-const WINDOW: u64 = 2 << 20;
-
-/// One call into the library, with its one budget of workers and buffers.
-pub(crate) struct Job<'a> {
-    pub control: Control<'a>,
-    pub workers: WorkerBudget,
-    pub reflink: Reflink,
-    pub cache: Cache,
-    /// The pairs of mounts between which nothing can be cloned, and why.
-    refusals: Mutex<Vec<(clone::Route, Fallback)>>,
-    /// Bytes of small files that were left for the kernel to write back.
-    dirty: Counter,
-}
-
-impl<'a> Job<'a> {
-    /// Runs `work`, and makes the report, which an error carries too. Only a panic of the
-    /// caller's own callback goes any further.
-    pub(crate) fn run<R: Into<AnyReport>>(
-        options: Common<'a>,
-        work: impl FnOnce(&Self) -> Result<()>,
-        report: impl FnOnce(&Self, CopyReport) -> R,
-    ) -> Result<R> {
-        let job = Self {
-            control: Control::new(&options),
-            workers: WorkerBudget::new(options.workers),
-            reflink: options.reflink,
-            cache: options.cache,
-            refusals: Mutex::default(),
-            dirty: Counter::default(),
-        };
-        let result =
-            match catch_unwind(AssertUnwindSafe(|| cancellably(&job.control, || work(&job)))) {
-                Err(panic) if job.control.callback_panicked() => resume_unwind(panic),
-                Ok(result) if !job.workers.has_panicked() => result.map(|()| job.control.finish()),
-                _ => Err(Error::internal("the job has panicked")),
-            };
-        let report = report(&job, job.control.report());
-        match result {
-            Ok(()) => Ok(report),
-            Err(error) => Err(error.with_report(report.into())),
-        }
-    }
-}
+pub(crate) use threads::Threads;
+pub(crate) use workers::Load;

@@ -1,17 +1,16 @@
 //! Plain reads up to the end of a file: for small files, and for those whose size may be fiction.
 
-use super::sink::split_zero_pages;
+use super::stretch::split_zero_pages;
 use super::{Job, Sink};
 use crate::error::{Context, Op, Result};
 use crate::file::File;
-use crate::options::Cache;
-use crate::range::Extent;
 use crate::sys::{self, Advice, Errno};
+use crate::values::{Cache, Extent};
 
 const STEP: u64 = 128 << 10;
 
 /// Copies from `start` on, to a sink that ends there. Gives the offset at which the source ended.
-pub(crate) fn stream(
+pub(crate) fn copy_to_end(
     job: &Job<'_>,
     source: &File<'_>,
     sink: &Sink<'_>,
@@ -20,7 +19,7 @@ pub(crate) fn stream(
     allows_growth: bool,
 ) -> Result<u64> {
     let (fd, length, is_sized) =
-        (source.fd(), source.status.length, source.kind().has_true_sizes());
+        (source.fd(), source.status.length, source.capabilities.has_true_sizes);
     // A read that could give one byte more, and does not, has seen the end.
     let step = if is_sized { STEP.min(length.saturating_sub(start) + 1) } else { STEP };
     let mut buffer = vec![0; step as usize];
@@ -44,8 +43,8 @@ pub(crate) fn stream(
         split_zero_pages(&mut stretches, bytes, at, skips_zeros);
         // XFS allocates ahead of a write that extends a file, and a hole would keep those blocks.
         let may_have_holes = length > STEP || stretches.iter().any(|it| it.is_hole);
-        if at == 0 && skips_zeros && may_have_holes && sink.file.kind().may_be_xfs() {
-            sink.file.resize(length)?;
+        if at == 0 && skips_zeros && may_have_holes && sink.file.capabilities.keeps_spare_blocks {
+            sink.set_length(length)?;
             sized_to = length;
         }
         dirtied += sink.put(bytes, at, &stretches)?;
@@ -63,11 +62,11 @@ pub(crate) fn stream(
         }
     }
     if at < sized_to || at > sized_to && stretches.last().is_some_and(|last| last.is_hole) {
-        sink.file.resize(at)?;
+        sink.set_length(at)?;
     }
     if drops_pages {
         sys::advise(fd, start, 0, Advice::DontNeed);
     }
-    sink.dirtied_little(Extent::between(start, at), dirtied)?;
+    sink.writer.dirtied_little(Extent::between(start, at), dirtied)?;
     Ok(at)
 }

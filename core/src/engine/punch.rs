@@ -3,8 +3,8 @@
 use crate::control::Control;
 use crate::error::Result;
 use crate::file::File;
-use crate::range::Extent;
 use crate::sys::{self, Errno, SeekFrom};
+use crate::values::Extent;
 
 /// A call takes as long as it has extents to free, and this much holds at most a few thousand.
 const STEP: u64 = 16 << 20;
@@ -19,7 +19,7 @@ pub(crate) fn punch(control: &Control<'_>, file: &File<'_>, range: Extent) -> Re
         control.checkpoint()?;
         // What is a hole already costs nothing, so the step begins at the next data.
         let is_long = range.end() - at > STEP;
-        let reach = match (is_long && file.kind().has_true_sizes())
+        let reach = match (is_long && file.capabilities.has_true_sizes)
             .then(|| file.seek(SeekFrom::Data(at)))
         {
             Some(Ok(data)) => data.max(at) + STEP,

@@ -1,21 +1,22 @@
-//! The destination of a transfer: writes data, and leaves or makes holes.
+//! The consumer that makes a file: it writes data, and leaves or makes holes.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{OnceLock, PoisonError, RwLock};
 
-use super::io_sizer::IoSizer;
+use super::consumer::{Consumer, Filled};
+use super::in_order::InOrder;
+use super::punch::punch;
+use super::server_copy::ServerCopy;
 use super::sleeping_lock::SleepingLock;
-use super::writeback::Writeback;
-use super::{Job, punch};
-use crate::control::{Counter, FileCounts};
-use crate::error::{Op, Result};
-use crate::file::{File, Kind};
-use crate::options::Cache;
-use crate::range::{Extent, PAGE};
-use crate::sys::{self, Errno};
-
-/// A shorter direct write would mostly wait for its round trip.
-const WORTH_DIRECT: usize = 256 << 10;
+use super::stretch::{Stretch, split_zero_pages};
+use super::writer::Writer;
+use super::{Job, Load};
+use crate::control::{Counter, FileCounts, lock};
+use crate::error::Result;
+use crate::file::File;
+use crate::plan::{FIRST, Origin, Window};
+use crate::sys;
+use crate::values::Extent;
 
 /// From here on, one `fallocate` costs less than ext4's reserving of each block as it is written.
 const WORTH_ALLOCATING: u64 = 256 << 10;
@@ -23,88 +24,101 @@ const WORTH_ALLOCATING: u64 = 256 << 10;
 /// With more than this in a window, each write is short.
 const FEW_WRITES: usize = 8;
 
-/// How much a job that bounds its dirty pages leaves to the kernel before it sends small files too.
-const DIRTY_IN_SMALL_FILES: u64 = 1 << 30;
-
-/// A stretch of the destination, as a worker's buffer holds it.
-#[derive(Clone, Copy)]
-pub(super) struct Stretch {
-    pub extent: Extent,
-    /// It is all zeros, and should be a hole.
-    pub is_hole: bool,
-}
-
-/// Adds the bytes at `offset` to the list, as data or, page by page, as data and holes.
-pub(super) fn split_zero_pages(
-    stretches: &mut Vec<Stretch>,
-    mut bytes: &[u8],
-    mut offset: u64,
-    finds_holes: bool,
-) {
-    while !bytes.is_empty() {
-        let step = if finds_holes { (PAGE - offset % PAGE) as usize } else { usize::MAX };
-        let (page, rest) = bytes.split_at(step.min(bytes.len()));
-        let (length, is_hole) = (page.len() as u64, finds_holes && sys::is_zero(page));
-        match stretches.last_mut() {
-            Some(last) if (last.extent.end(), last.is_hole) == (offset, is_hole) => {
-                last.extent.length += length;
-            }
-            _ => stretches.push(Stretch { extent: Extent::new(offset, length), is_hole }),
-        }
-        (bytes, offset) = (rest, offset + length);
-    }
-}
-
 pub(crate) struct Sink<'a> {
-    job: &'a Job<'a>,
-    pub(super) file: &'a File<'a>,
-    pub(super) counts: &'a FileCounts<'a>,
-    /// It is all hole, so a hole needs no work.
+    pub(super) job: &'a Job<'a>,
+    pub file: &'a File<'a>,
+    pub counts: &'a FileCounts<'a>,
+    pub(super) writer: Writer<'a>,
+    /// It was all hole at the start, so a hole needs no work.
     pub(super) is_blank: bool,
-    wants_direct: bool,
-    takes_direct: OnceLock<bool>,
+    /// Present while the server copies the first input's pieces, which are then not read.
+    pub(super) server: Option<ServerCopy<'a>>,
+    /// Present if the mount may need the writes in order.
+    in_order: Option<Mutex<InOrder>>,
+    /// The length that a blank file was last meant to have.
+    length: Counter,
+    /// No punch has failed yet.
     can_punch: AtomicBool,
     /// Where the last range that was allocated ahead of its writes ends.
     allocated_to: Counter,
-    writeback: Option<Writeback<'a>>,
-    /// Direct writes share this, and any other change takes it alone: a page that is dirtied while
-    /// a direct write covers part of its folio makes the kernel fail the file's next `fsync`.
-    order: RwLock<()>,
     /// Held for all the writes of one window, where sleeping beats waiting in the kernel.
-    gate: SleepingLock,
-    sizer: IoSizer,
+    writing: SleepingLock,
+}
+
+/// A window that waits to be written in order.
+pub(crate) struct Unwritten {
+    bytes: Vec<u8>,
+    /// The offset in the file of the first byte.
+    origin: u64,
+    stretches: Vec<Stretch>,
 }
 
 impl<'a> Sink<'a> {
-    pub(crate) fn new(
+    /// For a file that keeps the bytes which are not written.
+    pub(crate) fn over(
         job: &'a Job<'a>,
         file: &'a File<'a>,
         counts: &'a FileCounts<'a>,
-        is_blank: bool,
         durable: bool,
     ) -> Self {
-        let bypasses = job.cache == Cache::Bypass;
-        let is_bounded = durable || bypasses || job.control.rate_limit().is_some();
         Self {
             job,
             file,
             counts,
-            is_blank,
-            wants_direct: bypasses || durable && job.cache == Cache::Auto,
-            takes_direct: OnceLock::new(),
+            writer: Writer::new(job, file, durable),
+            is_blank: false,
+            server: None,
+            in_order: None,
+            length: Counter::default(),
             can_punch: true.into(),
             allocated_to: Counter::default(),
-            writeback: (is_bounded && !file.kind().is_in_memory())
-                .then(|| Writeback::new(file, bypasses)),
-            order: RwLock::new(()),
-            gate: SleepingLock::default(),
-            sizer: IoSizer::new(file),
+            writing: SleepingLock::default(),
         }
     }
 
-    /// Whether a write may wait for a device or a server.
-    pub(super) fn waits(&self) -> bool {
-        self.writeback.is_some() || self.file.kind().is_remote()
+    /// Makes a file all hole, and of this length. Sized first, it traps no spare blocks of XFS.
+    pub(crate) fn blank(
+        job: &'a Job<'a>,
+        file: &'a File<'a>,
+        counts: &'a FileCounts<'a>,
+        (length, durable): (u64, bool),
+    ) -> Result<Self> {
+        let in_order = file.capabilities.may_need_writes_in_order.then(Mutex::default);
+        let sink = Self { is_blank: true, in_order, ..Self::over(job, file, counts, durable) };
+        let old = Extent::new(0, file.status.length.next_multiple_of(file.capabilities.block_size));
+        // Cutting it to nothing would fault any mapping of it, make ext4 flush it when it is
+        // closed, and be one long call.
+        if old.length > 0 {
+            file.resize(if punch(&job.control, file, old)? { length } else { 0 })?;
+        }
+        if length > 0 {
+            sink.set_length(length)?;
+        }
+        Ok(sink)
+    }
+
+    /// Sizes a blank file.
+    pub(crate) fn set_length(&self, length: u64) -> Result<()> {
+        self.length.set(length);
+        match &self.in_order {
+            Some(in_order) => lock(in_order).set_length(&self.writer, length),
+            None => self.file.resize(length),
+        }
+    }
+
+    /// Whether the mount has been seen to take nothing but writes at the file's end.
+    pub(super) fn only_appends(&self) -> bool {
+        self.in_order.as_ref().is_some_and(|it| lock(it).only_appends)
+    }
+
+    /// Goes on without the server. The call that failed may have written anything into a hole.
+    pub(super) fn give_up_server(&mut self) -> Result<()> {
+        self.server = None;
+        if self.is_blank {
+            let length = self.length.get();
+            self.set_length(0).and_then(|()| self.set_length(length))?;
+        }
+        Ok(())
     }
 
     /// Gets ready for data that is certain to fill a range, where that makes writing it faster.
@@ -116,7 +130,9 @@ impl<'a> Sink<'a> {
 
     /// Says whether that was worth a try. If it fails, the write says why.
     fn allocate(&self, extent: Extent) -> bool {
-        let pays = self.is_blank && self.file.kind() == Kind::Ext4 && !self.wants_direct;
+        let pays = self.is_blank
+            && self.file.capabilities.gains_by_allocating
+            && !self.writer.wants_direct;
         let allocate = || sys::allocate(self.file.fd(), extent.offset, extent.length);
         (pays && extent.length >= WORTH_ALLOCATING).then(allocate).is_some()
     }
@@ -128,16 +144,9 @@ impl<'a> Sink<'a> {
         } else if !self.can_punch.load(Ordering::Relaxed) {
             return Ok(false);
         }
-        let is_punched = self.alone(|| punch(&self.job.control, self.file, extent))?;
+        let is_punched = self.writer.alone(|| punch(&self.job.control, self.file, extent))?;
         self.can_punch.store(is_punched, Ordering::Relaxed);
         Ok(is_punched)
-    }
-
-    /// Changes the file other than by a direct write.
-    pub(super) fn alone<T>(&self, change: impl FnOnce() -> T) -> T {
-        let _guard =
-            self.wants_direct.then(|| self.order.write().unwrap_or_else(PoisonError::into_inner));
-        change()
     }
 
     /// Writes stretches from a buffer that starts at `origin`. Gives the bytes that were dirtied.
@@ -152,102 +161,81 @@ impl<'a> Sink<'a> {
                 self.allocate(extent);
             }
             let bytes = &buffer[(extent.offset - origin) as usize..][..extent.length as usize];
-            dirtied += self.write(bytes, extent.offset)?;
+            dirtied += match &self.in_order {
+                Some(in_order) => lock(in_order).write(&self.writer, bytes, extent.offset),
+                None => self.writer.write(bytes, extent.offset),
+            }?;
             self.job.control.counts.writes.add(1);
         }
         Ok(dirtied)
     }
 
-    /// As `put`, for one of several workers.
+    /// As `put`, for a window of a transfer.
     ///
-    /// Cached writes take turns at the file's lock, and the kernel spins while it waits. That hands
-    /// over soonest, but it slows a holder that makes many short writes, and it spends a CPU quota.
-    pub(super) fn put_among_workers(
-        &self,
-        buffer: &[u8],
-        origin: u64,
-        stretches: &[Stretch],
-    ) -> Result<u64> {
-        let is_cached = !self.wants_direct && self.file.kind().is_believed();
+    /// Cached writes wait for the file's lock, and the kernel spins while it waits. That hands over
+    /// soonest, but it slows a holder that makes many short writes, and it spends a CPU quota.
+    fn put_window(&self, buffer: &[u8], origin: u64, stretches: &[Stretch]) -> Result<()> {
+        let (Some(first), Some(last)) = (stretches.first(), stretches.last()) else {
+            return Ok(());
+        };
+        let is_cached = !self.writer.wants_direct && self.file.capabilities.has_trusted_seeks;
         let sleeps = is_cached && (stretches.len() > FEW_WRITES || self.job.workers.is_crowded());
-        let _guard = sleeps.then(|| self.gate.enter(&self.job.control)).transpose()?;
-        self.put(buffer, origin, stretches)
+        let guard = sleeps.then(|| self.writing.enter(&self.job.control)).transpose()?;
+        let dirtied = self.put(buffer, origin, stretches)?;
+        drop(guard);
+        self.writer.dirtied(Extent::between(first.extent.offset, last.extent.end()), dirtied)
     }
 
-    fn write(&self, mut bytes: &[u8], mut offset: u64) -> Result<u64> {
-        let (file, mut dirtied) = (self.file, 0);
-        let is_direct = bytes.len() >= WORTH_DIRECT && self.goes_direct();
-        while !bytes.is_empty() {
-            self.job.control.checkpoint()?;
-            let (head, pages) =
-                ((offset.wrapping_neg() % PAGE) as usize, bytes.len() / PAGE as usize);
-            let is_aligned =
-                head == 0 && pages > 0 && bytes.as_ptr().addr().is_multiple_of(PAGE as usize);
-            let direct = (is_direct && is_aligned).then(|| file.direct()).flatten();
-            let call = |fd, wanted| {
-                self.sizer.measure(wanted, |it| sys::write_at(fd, &bytes[..it], offset))
-            };
-            let written = match direct {
-                Some(fd) => {
-                    let _shared = self.order.read().unwrap_or_else(PoisonError::into_inner);
-                    call(fd, pages * PAGE as usize)
-                }
-                None if is_direct && head > 0 => {
-                    self.alone(|| call(file.fd(), head.min(bytes.len())))
-                }
-                None => self.alone(|| call(file.fd(), bytes.len())),
-            };
-            let count = match written {
-                Ok(count @ 1..) => count,
-                Err(errno) if sys::is_full(errno) => {
-                    return Err(file.name.failed(Op::Write, errno));
-                }
-                _ if direct.is_some() => {
-                    file.give_up_direct();
-                    0
-                }
-                other => return Err(file.name.failed(Op::Write, other.err().unwrap_or(Errno::IO))),
-            };
-            self.job.control.counts.written.add(count as u64);
-            dirtied += if direct.is_some() { 0 } else { count as u64 };
-            (bytes, offset) = (&bytes[count..], offset + count as u64);
-        }
-        Ok(dirtied)
-    }
-
-    fn goes_direct(&self) -> bool {
-        let file = self.file;
-        let suits = || file.kind().is_disk() && !file.filesystem.may_compress(&file.status);
-        self.wants_direct && *self.takes_direct.get_or_init(suits)
-    }
-
-    /// Accounts for the pages that were dirtied within a range.
-    pub(super) fn dirtied(&self, range: Extent, bytes: u64) -> Result<()> {
-        match &self.writeback {
-            Some(writeback) if bytes > 0 => writeback.send(range, bytes),
-            _ => Ok(()),
-        }
-    }
-
-    /// As `dirtied`, for a small file. Many of those reach the disk sooner together.
-    pub(super) fn dirtied_little(&self, range: Extent, bytes: u64) -> Result<()> {
-        let is_urgent = self.job.cache == Cache::Bypass || self.job.control.rate_limit().is_some();
-        if self.writeback.is_some()
-            && (is_urgent || self.job.dirty.add(bytes) > DIRTY_IN_SMALL_FILES)
-        {
-            self.dirtied(range, bytes)?;
-        }
-        Ok(())
+    /// To be called with what `take` has left of each window, in order.
+    pub(crate) fn put_in_order(&self, rest: Option<Unwritten>) -> Result<()> {
+        rest.map_or(Ok(()), |it| self.put_window(&it.bytes, it.origin, &it.stretches))
     }
 
     pub(crate) fn finish(self) -> Result<()> {
+        if let Some(in_order) = &self.in_order {
+            lock(in_order).fill_up_to(&self.writer, self.length.get())?;
+        }
         let (FileCounts { holes, zeros, .. }, file) = (self.counts, self.file);
         // Some filesystems, such as vfat, have no holes, and fill whatever is skipped.
         let is_filled = || file.status_now().is_ok_and(|it| it.allocated >= it.length);
-        if holes.get() + zeros.get() > 0 && !file.kind().has_true_sizes() && is_filled() {
+        let may_be_filled = holes.get() + zeros.get() > 0 && !file.capabilities.has_true_sizes;
+        if may_be_filled && (self.only_appends() || is_filled()) {
             holes.set(0);
             zeros.set(0);
         }
-        self.writeback.as_ref().map_or(Ok(()), Writeback::finish)
+        self.writer.finish()
+    }
+}
+
+impl Consumer for Sink<'_> {
+    type Rest = Option<Unwritten>;
+
+    fn load(&self) -> Load {
+        if self.writer.waits() { Load::Waiting } else { Load::OneFile }
+    }
+
+    fn has_large_rests(&self) -> bool {
+        self.in_order.is_some()
+    }
+
+    fn take_unread(&self, window: &mut Window) -> Result<()> {
+        let Some(server) = &self.server else { return Ok(()) };
+        let mut pieces = window.pieces.extract_if(.., |piece| piece.origin == FIRST);
+        pieces.try_for_each(|piece| server.copy_short(piece.range))
+    }
+
+    fn take(&self, filled: &mut Filled<'_, '_>) -> Result<Self::Rest> {
+        let (window, inputs, mut stretches) = (filled.window, filled.inputs, Vec::new());
+        for piece in &window.pieces {
+            let skips_zeros = matches!(piece.origin, Origin::Input(it) if inputs[it].skips_zeros);
+            split_zero_pages(&mut stretches, filled.bytes_of(piece), piece.start(), skips_zeros);
+        }
+        match (&self.in_order, window.pieces.first().zip(window.pieces.last())) {
+            (Some(_), Some((first, last))) => {
+                let bytes = filled.bytes()[window.place(first.start(), last.end())].to_vec();
+                Ok(Some(Unwritten { bytes, origin: first.start(), stretches }))
+            }
+            _ => self.put_window(filled.bytes(), window.origin, &stretches).map(|()| None),
+        }
     }
 }

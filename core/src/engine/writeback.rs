@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::control::lock;
 use crate::error::{Context, Op, Result};
-use crate::file::{File, Kind};
-use crate::range::Extent;
+use crate::file::File;
 use crate::sys;
+use crate::values::Extent;
 
 const MOST_DIRTY: u64 = 64 << 20;
 
@@ -29,7 +29,7 @@ pub(super) struct Writeback<'a> {
 
 impl<'a> Writeback<'a> {
     pub(super) fn new(file: &'a File<'a>, drops_pages: bool) -> Self {
-        let by_range = (file.kind() != Kind::Overlay).into();
+        let by_range = (!file.capabilities.borrows_pages).into();
         Self { file, drops_pages, by_range, in_flight: Mutex::default() }
     }
 

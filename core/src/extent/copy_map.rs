@@ -4,9 +4,11 @@ use super::seeks::{Doubt, Seeks};
 use crate::control::Control;
 use crate::error::Result;
 use crate::file::File;
-use crate::options::Holes;
-use crate::range::{Extent, try_push};
-use crate::report::Fallback;
+use crate::range_list::try_push;
+use crate::values::{Extent, Fallback, Holes};
+
+/// No span ends deeper than this inside a hole.
+pub(crate) const SMALL_HOLE: u64 = 1 << 20;
 
 enum Map {
     Seeks(Seeks),
@@ -14,7 +16,8 @@ enum Map {
     AllHole,
 }
 
-/// A source's runs. If a doubt arises on the way it shows no more data, and [`with_walk`] begins again.
+/// A source's runs. If a doubt arises on the way it shows no more data, and the job has to begin
+/// again, since the holes that it has left out may be false too.
 pub(crate) struct CopyMap<'a> {
     file: &'a File<'a>,
     control: &'a Control<'a>,
@@ -22,39 +25,34 @@ pub(crate) struct CopyMap<'a> {
     map: Map,
     /// The runs within the stretches that `prepare` was last given, if those are out of order.
     prepared: Option<Vec<Extent>>,
+    /// Why the seeks are no longer believed, until `give_up_if_doubted`.
     doubt: Option<Doubt>,
     /// Why a map that was wanted is missing.
-    lack: Fallback,
+    pub lack: Fallback,
 }
 
-/// Runs `pass` over the first `length` bytes of a source. If the map turns out to be doubtful, runs
-/// it again over all of them, since the holes that it has left out may be false too.
-pub(crate) fn with_walk(
-    file: &File<'_>,
-    length: u64,
-    holes: Holes,
-    control: &Control<'_>,
-    mut pass: impl FnMut(&mut CopyMap<'_>) -> Result<()>,
-) -> Result<()> {
-    let (map, lack) = (Map::AllData, Fallback::None);
-    let mut map = CopyMap { file, control, length, map, prepared: None, doubt: None, lack };
-    if holes != Holes::Ignore && length > 0 {
-        map.look(holes);
+impl<'a> CopyMap<'a> {
+    pub(crate) fn new(file: &'a File<'a>, holes: Holes, control: &'a Control<'a>) -> Self {
+        let (length, map, lack) = (file.status.length, Map::AllData, Fallback::None);
+        let mut this = Self { file, control, length, map, prepared: None, doubt: None, lack };
+        if holes != Holes::Ignore && length > 0 {
+            this.look(holes);
+            this.give_up_if_doubted();
+        }
+        this
     }
-    let mut result = if map.doubt.is_none() { pass(&mut map) } else { Ok(()) };
-    if let (Ok(()), Some(doubt)) = (&result, map.doubt.take()) {
-        control.checkpoint()?;
-        map.lack = if doubt == Doubt::Unsupported { Fallback::NoMap } else { Fallback::MapDoubted };
-        (map.map, map.prepared) = (Map::AllData, None);
-        result = pass(&mut map);
-    }
-    control.counts.fell_back(map.lack);
-    result
-}
 
-impl CopyMap<'_> {
+    /// After a doubt, makes all of the file one run. Says whether it has.
+    pub(crate) fn give_up_if_doubted(&mut self) -> bool {
+        let Some(doubt) = self.doubt.take() else { return false };
+        self.lack =
+            if doubt == Doubt::Unsupported { Fallback::NoMap } else { Fallback::MapDoubted };
+        (self.map, self.prepared) = (Map::AllData, None);
+        true
+    }
+
     fn look(&mut self, holes: Holes) {
-        let believed = self.file.kind().is_believed();
+        let believed = self.file.capabilities.has_trusted_seeks;
         self.map = Map::Seeks(Seeks::new(self.length, holes == Holes::Check && !believed));
         let is_dense = self.peek_run(0) == Some(Extent::new(0, self.length));
         if is_dense || self.doubt == Some(Doubt::Unsupported) {
@@ -67,10 +65,6 @@ impl CopyMap<'_> {
         }
     }
 
-    pub(crate) fn length(&self) -> u64 {
-        self.length
-    }
-
     pub(crate) fn shows_holes(&self) -> bool {
         !matches!(self.map, Map::AllData)
     }
@@ -78,16 +72,6 @@ impl CopyMap<'_> {
     /// Whether this pass is going to be followed by another.
     pub(crate) fn is_in_doubt(&self) -> bool {
         self.doubt.is_some()
-    }
-
-    /// Whether the file shows no holes on a filesystem that may never show any.
-    pub(crate) fn lacks_map(&self) -> bool {
-        self.lack == Fallback::NoMap
-    }
-
-    /// The filesystem has been seen to show holes, so this file has none.
-    pub(crate) fn confirm_dense(&mut self) {
-        self.lack = Fallback::None;
     }
 
     fn ask<T>(
@@ -142,23 +126,60 @@ impl CopyMap<'_> {
         run.map(|run| Extent::between(run.offset, run.end().min(end)))
     }
 
-    /// The runs from an offset to the end, or until the job is cancelled.
-    pub(crate) fn runs_from(&mut self, mut at: u64) -> impl Iterator<Item = Extent> {
-        std::iter::from_fn(move || {
-            (!self.control.is_stopped()).then(|| self.peek_run(at))?.inspect(|run| at = run.end())
-        })
-        .fuse()
+    /// The runs, until the job is cancelled.
+    ///
+    /// But whenever `reach` gives a length, the next item is a *span* of at most that
+    /// length: runs together with the small holes between them. A span costs one or two seeks.
+    pub(crate) fn runs_or_spans(
+        &mut self,
+        reach: impl Fn() -> Option<u64>,
+    ) -> impl Iterator<Item = Extent> {
+        // Where the last item ended, and whether data is known to begin there.
+        let (mut at, mut is_data) = (0, false);
+        let next = move || {
+            let found = match reach().filter(|_| self.shows_holes()) {
+                _ if self.control.is_stopped() => None,
+                None => self.peek_run(at),
+                Some(reach) => {
+                    let start = if is_data { at } else { self.data_from(at) };
+                    self.span(start, reach).map(|(span, goes_on)| {
+                        is_data = goes_on;
+                        span
+                    })
+                }
+            };
+            found.inspect(|found| at = found.end())
+        };
+        std::iter::from_fn(next).fuse()
+    }
+
+    /// The span that begins with the data at `start`, and whether data follows it at once.
+    fn span(&mut self, start: u64, reach: u64) -> Option<(Extent, bool)> {
+        let mut end = (start < self.length).then(|| (start + reach).min(self.length))?;
+        let next = self.peek(end);
+        if next - end >= SMALL_HOLE || next == self.length {
+            // Bisect for the last data, so that the span does not end deep in a long hole.
+            let mut data = start;
+            while end - data > SMALL_HOLE && !self.control.is_stopped() {
+                let middle = (data + (end - data) / 2).next_multiple_of(SMALL_HOLE / 16);
+                match self.peek(middle) {
+                    next if next < end => data = next,
+                    _ => end = middle,
+                }
+            }
+        }
+        Some((Extent::between(start, end), next == end))
     }
 
     /// Where the next data begins, or the length. It costs one seek, where a run costs two.
-    pub(crate) fn data_from(&mut self, at: u64) -> u64 {
+    fn data_from(&mut self, at: u64) -> u64 {
         let control = self.control;
         let start = self.ask(|seeks, file| seeks.data_from(file, at, &|| control.is_stopped()));
         start.unwrap_or(self.length)
     }
 
     /// As `data_from`, but the hole is not going to be skipped.
-    pub(crate) fn peek(&mut self, at: u64) -> u64 {
+    fn peek(&mut self, at: u64) -> u64 {
         self.ask(|seeks, file| seeks.peek(file, at)).unwrap_or(self.length)
     }
 }

@@ -5,23 +5,9 @@ use super::flaw::Flaw;
 use super::seeks::{Doubt, Seeks};
 use crate::control::Control;
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
-use crate::file::{File, Kind};
-use crate::named::named_enum;
-use crate::range::{Extent, PAGE};
+use crate::file::{File, MapSource};
 use crate::sys::{self, Errno};
-
-named_enum! {
-    /// How far a map can be trusted.
-    pub enum Accuracy as "an accuracy" {
-        /// The runs are the pages that were written, to 4 KiB. If one run is the whole file, a merge
-        /// still refuses it for a page of zeros: its holes have probably been filled.
-        Exact = "exact",
-        /// The runs may include pages that were never written, or lack pages of zeros.
-        Approximate = "approximate",
-        /// The filesystem shows no holes that can be used, so the whole file is one run.
-        Unknown = "unknown",
-    }
-}
+use crate::values::{Accuracy, Extent, PAGE};
 
 enum Cursor {
     Fiemap(Fiemap),
@@ -37,6 +23,7 @@ pub(crate) struct DiffMap {
     /// Whether the filesystem's answers are known to be wrong, so that no trust makes them usable.
     is_misleading: bool,
     cursor: Cursor,
+    /// Where the last run ended. It never passes `end`.
     at: u64,
     end: u64,
 }
@@ -61,21 +48,22 @@ pub(crate) enum Objection {
 impl DiffMap {
     /// Judges the map between two offsets, and readies its runs.
     pub(crate) fn of(file: &File<'_>, at: u64, end: u64, control: &Control<'_>) -> Result<Self> {
-        let (length, kind) = (file.status.length, file.kind());
-        let mut seeks = Seeks::new(length, !kind.is_believed());
+        let (length, capabilities) = (file.status.length, &file.capabilities);
+        let mut seeks = Seeks::new(length, !capabilities.has_trusted_seeks);
         let Some(flaw) = Flaw::of(file, Extent::between(at, end), &mut seeks, control)? else {
-            let cursor = match kind {
-                Kind::Tmpfs => Cursor::Seeks(seeks),
+            let cursor = match capabilities.map_source {
+                MapSource::Seeks => Cursor::Seeks(seeks),
                 _ => Cursor::Fiemap(Fiemap::new(at, end, true)),
             };
             let (accuracy, reason) = (Accuracy::Exact, None);
             return Ok(Self { accuracy, reason, is_misleading: false, cursor, at, end });
         };
-        let mut reason = flaw.describe(kind);
+        let mut reason = flaw.describe(capabilities.name);
         let mut is_misleading = matches!(flaw, Flaw::Preallocated);
         let (accuracy, cursor) = match seeks.run_from(file, 0, &|| control.is_stopped()) {
             Ok(first)
-                if kind.is_believed() || length > 0 && first != Some(Extent::new(0, length)) =>
+                if capabilities.has_trusted_seeks
+                    || length > 0 && first != Some(Extent::new(0, length)) =>
             {
                 (Accuracy::Approximate, Cursor::Seeks(seeks))
             }
@@ -94,7 +82,7 @@ impl DiffMap {
     }
 
     fn blame(file: &File<'_>, doubt: Doubt) -> String {
-        format!("its filesystem ({}) {}", file.kind().name(), doubt.describe())
+        format!("its filesystem ({}) {}", file.capabilities.name, doubt.describe())
     }
 
     /// The next run. An error calls the file by `name`.
@@ -125,13 +113,21 @@ impl DiffMap {
         control: &Control<'_>,
         work: impl FnOnce(&mut dyn Iterator<Item = Extent>) -> T,
     ) -> Result<Option<T>> {
-        let (mut map, mut outcome) = (Self::of_whole(file, control)?, Ok(()));
-        if map.accuracy != Accuracy::Exact {
-            return Ok(None);
-        }
-        let next = || map.next(file, file.name).map_err(|error| outcome = Err(error)).ok()?;
+        let map = Self::of_whole(file, control)?;
+        (map.accuracy == Accuracy::Exact).then(|| map.with_runs(file, control, work)).transpose()
+    }
+
+    /// Hands `work` the runs. They end early at an error or a cancel, which is then the result.
+    pub(crate) fn with_runs<T>(
+        mut self,
+        file: &File<'_>,
+        control: &Control<'_>,
+        work: impl FnOnce(&mut dyn Iterator<Item = Extent>) -> T,
+    ) -> Result<T> {
+        let mut outcome = Ok(());
+        let next = || self.next(file, file.name).map_err(|error| outcome = Err(error)).ok()?;
         let value = work(&mut control.watch(std::iter::from_fn(next)));
-        outcome.and_then(|()| control.checkpoint()).map(|()| Some(value))
+        outcome.and_then(|()| control.checkpoint()).map(|()| value)
     }
 
     /// Why the map is not one to merge by, if it is not. `first` is its first run.
@@ -186,8 +182,7 @@ impl DiffMap {
 
     /// The error for a job that needs an exact map of a diff.
     pub(crate) fn refusal(file: &File<'_>, op: Op, reason: &str, way_out: &str) -> Error {
-        let cause =
-            format!("{reason}, so unchanged pages cannot be told from zeroed ones; {way_out}");
-        file.name.refused(op, ErrorKind::InexactMap, cause)
+        let cause = format!("{reason}, so unchanged pages cannot be told from zeroed ones; ");
+        file.name.refused(op, ErrorKind::InexactMap, cause).advising(way_out)
     }
 }

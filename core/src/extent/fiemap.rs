@@ -4,13 +4,14 @@ use std::iter::Peekable;
 use std::vec;
 
 use crate::control::Control;
-use crate::file::{File, Kind, overlay_layers};
-use crate::range::{Extent, PAGE};
+use crate::file::{File, Rewrites, overlay_layers};
 use crate::sys::{self, DiskExtent, Errno, SeekFrom};
+use crate::values::{Extent, PAGE};
 
 /// A file's extents on the disk, in order, fetched a batch at a time.
 pub(super) struct Fiemap {
     batch: Peekable<vec::IntoIter<DiskExtent>>,
+    /// Where the next batch begins. Every extent so far ends at or before it.
     fetched_to: u64,
     end: u64,
     sync: bool,
@@ -130,8 +131,9 @@ pub(crate) fn shows_hole(file: &File<'_>) -> bool {
 pub(crate) fn may_have_holes(file: &File<'_>, control: &Control<'_>) -> bool {
     // On XFS, seeks call a cached hole data, and so does FIEMAP until spare blocks are placed.
     let is_data = |extent: &DiskExtent| !extent.is_unwritten() && !extent.is_pending();
-    let by_fiemap =
-        || file.kind().may_be_xfs().then(|| every_block(file, false, control, is_data))?;
+    let by_fiemap = || {
+        file.capabilities.keeps_spare_blocks.then(|| every_block(file, false, control, is_data))?
+    };
     file.status.allocated < file.status.length
         || by_fiemap().map_or_else(|| shows_hole(file), |is_dense| !is_dense)
 }
@@ -140,7 +142,8 @@ pub(crate) fn may_have_holes(file: &File<'_>, control: &Control<'_>) -> bool {
 /// preallocated file is such a one. Looking takes as long as the file has extents.
 pub(crate) fn hides_unwritten_blocks(file: &File<'_>, control: &Control<'_>) -> bool {
     let is_written = |extent: &DiskExtent| !extent.is_unwritten();
-    file.kind() == Kind::Btrfs && every_block(file, false, control, is_written) == Some(false)
+    file.capabilities.hides_unwritten_blocks
+        && every_block(file, false, control, is_written) == Some(false)
 }
 
 /// How much of a file has blocks.
@@ -157,7 +160,7 @@ pub(crate) enum Allocation {
 impl Allocation {
     pub(crate) fn of(file: &File<'_>, control: &Control<'_>) -> Self {
         let every_block = |passes: fn(&DiskExtent) -> bool| {
-            file.kind().has_true_sizes().then(|| every_block(file, false, control, passes))?
+            file.capabilities.has_true_sizes.then(|| every_block(file, false, control, passes))?
         };
         if file.status.allocated < file.status.length {
             Self::Partial
@@ -166,7 +169,7 @@ impl Allocation {
         {
             Self::Written
         // The file's blocks may also be its index, or lie past its end.
-        } else if every_block(|_| true).unwrap_or(file.kind().has_true_sizes()) {
+        } else if every_block(|_| true).unwrap_or(file.capabilities.has_true_sizes) {
             Self::Reserved
         } else {
             Self::Partial
@@ -179,17 +182,17 @@ impl Allocation {
 pub(crate) fn owns_every_block(file: &File<'_>, sync: bool, control: &Control<'_>) -> bool {
     let is_own = |extent: &DiskExtent| !extent.is_shared() && !extent.is_unwritten();
     // btrfs writes elsewhere, and frees an old extent only once all of it has been replaced.
-    let is_in_place = |kind| match kind {
-        Kind::Ext4 | Kind::Xfs => true,
-        Kind::Btrfs => sys::is_nodatacow(file.fd()),
-        _ => false,
+    let is_in_place = |rewrites| match rewrites {
+        Rewrites::InPlaceByFlag => sys::is_nodatacow(file.fd()),
+        rewrites => rewrites == Rewrites::InPlace,
     };
-    let writes_in_place = match file.kind() {
-        Kind::Tmpfs => return file.status.allocated >= file.status.length,
-        Kind::Overlay => {
-            overlay_layers(&file.status).iter().all(|it| it.is_some_and(|it| is_in_place(it.kind)))
+    let writes_in_place = match file.capabilities.rewrites {
+        Rewrites::InPlace if file.capabilities.is_in_memory => {
+            return file.status.allocated >= file.status.length;
         }
-        kind => is_in_place(kind),
+        Rewrites::ByLayers => (overlay_layers(&file.status).iter())
+            .all(|layer| layer.is_some_and(|it| !it.is_in_memory && is_in_place(it.rewrites))),
+        rewrites => is_in_place(rewrites),
     };
     writes_in_place && every_block(file, sync, control, is_own) == Some(true)
 }

@@ -4,15 +4,15 @@ use super::fiemap::Fiemap;
 use super::seeks::Seeks;
 use crate::control::Control;
 use crate::error::{Op, Result, describe};
-use crate::file::{File, Kind, lies_on_no_disk, overlay_layers};
-use crate::range::{Extent, PAGE};
+use crate::file::{File, MapSource, lies_on_no_disk, overlay_layers};
 use crate::sys::{self, Errno};
+use crate::values::{Extent, PAGE};
 
 /// How many extents on either side of a window are looked at for signs of preallocation.
 const EXTENTS_OUTSIDE: usize = 1024;
 
 pub(super) enum Flaw {
-    Foreign(Kind),
+    Foreign(&'static str),
     ForeignLayer,
     HugePages,
     HiddenHoles,
@@ -23,12 +23,9 @@ pub(super) enum Flaw {
 }
 
 impl Flaw {
-    pub(super) fn describe(&self, kind: Kind) -> String {
-        let name = kind.name();
+    pub(super) fn describe(&self, name: &str) -> String {
         match self {
-            Self::Foreign(it) => {
-                format!("its filesystem ({}) does not report holes exactly", it.name())
-            }
+            Self::Foreign(it) => format!("its filesystem ({it}) does not report holes exactly"),
             Self::ForeignLayer => "its layer of the overlay is not ext4, XFS or btrfs".to_owned(),
             Self::HugePages => "its filesystem (tmpfs) keeps it in huge pages".to_owned(),
             Self::HiddenHoles => format!("its filesystem ({name}) does not report holes"),
@@ -53,31 +50,29 @@ impl Flaw {
         seeks: &mut Seeks,
         control: &Control<'_>,
     ) -> Result<Option<Self>> {
-        let (status, mut block_size) = (&file.status, file.filesystem.block_size);
-        let fills_gaps = match file.kind() {
-            Kind::Tmpfs => return Ok(of_tmpfs(file, seeks)),
-            Kind::Ext4 => true,
-            Kind::Xfs | Kind::Btrfs => false,
-            Kind::Overlay => {
+        let (status, mut block_size) = (&file.status, file.capabilities.block_size);
+        let fills_gaps = match file.capabilities.map_source {
+            MapSource::None => return Ok(Some(Self::Foreign(file.capabilities.name))),
+            MapSource::Seeks => return Ok(of_tmpfs(file, seeks)),
+            MapSource::Fiemap => file.capabilities.fills_gaps,
+            MapSource::Layers => {
                 let layers = overlay_layers(status);
-                let on_disks = layers.iter().flatten().filter(|it| it.kind.is_disk());
-                block_size = on_disks.map(|it| it.block_size).fold(block_size, u64::max);
-                let layers: Vec<_> = layers.iter().map(|layer| layer.map(|it| it.kind)).collect();
-                // A file that lies on one of these two gives itself away: they have no FIEMAP.
-                let is_harmless = |it: &Kind| matches!(it, Kind::Tmpfs | Kind::Other("squashfs"));
-                let mut kinds = layers.iter().flatten();
-                if let Some(&foreign) = kinds.find(|it| !it.is_disk() && !is_harmless(it)) {
-                    return Ok(Some(Self::Foreign(foreign)));
-                } else if layers.contains(&None) {
+                // A file that lies on a layer without FIEMAP gives itself away further on.
+                for layer in layers.iter().flatten().filter(|layer| !layer.lacks_fiemap) {
+                    if layer.map_source != MapSource::Fiemap {
+                        return Ok(Some(Self::Foreign(layer.name)));
+                    }
+                    block_size = block_size.max(layer.block_size);
+                }
+                if layers.iter().any(Option::is_none) {
                     // The file's status is that of its own layer, though this is out of sight.
                     if lies_on_no_disk(status) {
                         return Ok(Some(Self::ForeignLayer));
                     }
                     block_size = block_size.max(status.io_size);
                 }
-                layers.iter().any(|layer| matches!(layer, None | Some(Kind::Ext4)))
+                layers.iter().any(|layer| layer.is_none_or(|layer| layer.fills_gaps))
             }
-            foreign => return Ok(Some(Self::Foreign(foreign))),
         };
         if block_size > PAGE {
             return Ok(Some(Self::LargeBlocks(block_size)));

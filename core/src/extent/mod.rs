@@ -7,19 +7,10 @@ mod copy_map;
 mod diff_map;
 mod fiemap;
 mod flaw;
-mod list;
-mod map_reader;
-mod map_writer;
-mod saved;
 mod seeks;
 
-pub(crate) use copy_map::{CopyMap, with_walk};
-pub use diff_map::Accuracy;
+pub(crate) use copy_map::{CopyMap, SMALL_HOLE};
 pub(crate) use diff_map::{Allowances, DiffMap, Objection};
 pub(crate) use fiemap::{
     Allocation, WrittenRuns, hides_unwritten_blocks, may_have_holes, owns_every_block, shows_hole,
 };
-pub use list::{Extents, FileRef, extents, extents_with};
-pub(crate) use map_reader::read_map;
-pub use map_writer::{MapSummary, write_map};
-pub(crate) use saved::{Bounds, SavedMap};

@@ -1,9 +1,9 @@
 //! The map that `SEEK_DATA` and `SEEK_HOLE` give, and the checks on it.
 
 use super::fiemap::first_written;
-use crate::file::{File, Kind};
-use crate::range::{Extent, PAGE};
+use crate::file::File;
 use crate::sys::{self, Errno, SeekFrom};
+use crate::values::{Extent, PAGE};
 
 /// Why seeks cannot be used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,7 +78,7 @@ impl Seeks {
         let mut start = self.peek(file, at)?;
         // Before Linux 6.9, XFS may seek past data that lies among the spare blocks of a file
         // that shares blocks and was written. What was only in the cache has been found by then.
-        if start > at && file.kind().may_be_xfs() {
+        if start > at && file.capabilities.keeps_spare_blocks {
             start = first_written(file, Extent::between(at, start)).unwrap_or(start);
         }
         if start > at && self.samples_holes {
@@ -96,7 +96,9 @@ impl Seeks {
             Err(Errno::NXIO) => Ok(self.length),
             Ok(start) if (at..self.length).contains(&start) => Ok(start),
             // The file has grown.
-            Ok(start) if start >= self.length && file.kind().is_believed() => Ok(self.length),
+            Ok(start) if start >= self.length && file.capabilities.has_trusted_seeks => {
+                Ok(self.length)
+            }
             answer => Err(Self::doubt(answer)),
         }
     }
@@ -107,7 +109,7 @@ impl Seeks {
         }
         match file.seek(SeekFrom::Hole(start)) {
             Ok(end) if end > start && end <= self.length => Ok(end),
-            Ok(end) if end > start && file.kind().is_believed() => Ok(self.length),
+            Ok(end) if end > start && file.capabilities.has_trusted_seeks => Ok(self.length),
             answer => Err(Self::doubt(answer)),
         }
     }
@@ -160,7 +162,8 @@ impl Seeks {
         let ((reached, data), allocated) = (self.followed, file.status.allocated);
         let overhead = data / 8 + data.min(1 << 20) + 4 * PAGE;
         // A server that cannot count blocks claims them all. Under an overlay, XFS holds spare ones.
-        let tells = self.samples_holes && allocated < self.length && file.kind() != Kind::Overlay;
+        let tells =
+            self.samples_holes && allocated < self.length && !file.capabilities.keeps_spare_blocks;
         if tells && reached == self.length && allocated.saturating_sub(data) > overhead {
             return Err(Doubt::HidesData);
         }

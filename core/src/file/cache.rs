@@ -1,9 +1,9 @@
 //! What the page cache holds of a file.
 
-use super::{File, Kind};
+use super::File;
 use crate::error::{Context, Op, Result};
-use crate::range::Extent;
 use crate::sys::{self, Advice};
+use crate::values::Extent;
 
 /// The largest unit in which the kernel caches a file. One is dropped only if all of it is named.
 const LARGEST_FOLIO: u64 = 2 << 20;
@@ -13,7 +13,7 @@ impl File<'_> {
     pub(crate) fn cached_bytes(&self, range: Extent) -> Option<u64> {
         // An overlay's own inode has no pages: they are those of the file below it.
         let ask = || sys::cached_bytes(self.fd(), range.offset, range.length).ok();
-        (self.kind() != Kind::Overlay).then(ask)?
+        (!self.capabilities.borrows_pages).then(ask)?
     }
 
     /// Whether a range has been seen to be out of the cache, so that dropping it after a read
@@ -39,7 +39,7 @@ impl File<'_> {
     /// Before Linux 6.6, XFS writes all of a cached folio if one page of it is dirty. Where that
     /// covers a hole that has spare blocks, the hole becomes written zeros.
     pub(crate) fn shield_holes(&self, ranges: impl Iterator<Item = Extent>) -> Result<()> {
-        if self.kind().may_be_xfs() {
+        if self.capabilities.keeps_spare_blocks {
             sys::sync_data(self.fd()).during(Op::Sync, self.name)?;
             let mut dropped_to = 0;
             for range in ranges {

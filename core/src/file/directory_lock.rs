@@ -1,4 +1,4 @@
-//! Taking turns with other users of this library, in any process.
+//! A lock that orders the users of this library, in any process.
 
 use std::os::fd::{AsFd, OwnedFd};
 use std::time::{Duration, Instant};

@@ -5,9 +5,10 @@ use crate::control::Control;
 use crate::error::{ErrorKind, Op, Result};
 use crate::extent::{DiffMap, hides_unwritten_blocks, may_have_holes};
 use crate::file::File;
-use crate::plan::{FIRST, Origin, Piece, granules, over};
-use crate::range::{Extent, PAGE, try_push};
+use crate::plan::{FIRST, Image, Origin, Piece, granules, over};
+use crate::range_list::try_push;
 use crate::sys;
+use crate::values::{Extent, PAGE};
 
 /// The exact runs of a base, from before the merge.
 pub(super) struct BaseMap(Vec<Extent>);
@@ -36,8 +37,8 @@ impl BaseMap {
         Ok(runs.filter(|runs| *runs != [Extent::new(0, base.status.length)]).map(Self))
     }
 
-    pub(super) fn pieces(&self) -> impl Iterator<Item = Piece> {
-        self.0.iter().map(|run| Piece::new(FIRST, *run))
+    pub(super) fn runs(&self) -> impl Iterator<Item = Extent> {
+        self.0.iter().copied()
     }
 
     /// The holes, in a file of this length.
@@ -49,15 +50,15 @@ impl BaseMap {
 
     /// Holds the result's map against the union of this one and the changes. Zeros that the kernel
     /// has written around the changes become holes again.
-    pub(super) fn check<I: Iterator<Item = Piece>>(
+    pub(super) fn check(
         &self,
         result: &File<'_>,
-        changes: impl Fn() -> I,
+        image: Image<'_>,
         control: &Control<'_>,
     ) -> Result<()> {
         let result = result.as_it_is_now()?;
         let length = result.status.length;
-        let union = || in_pages(over(changes(), self.pieces()), length);
+        let union = || in_pages(image.pieces(image.whole(), self.runs()), length);
         let as_data = |run| Piece::new(FIRST, run);
         let is_union = || {
             let compare =

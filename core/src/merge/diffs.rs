@@ -6,34 +6,32 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::path::Path;
 
 use super::lock::open_input;
-use crate::control::{Control, POLL_INTERVAL, Phase};
-use crate::engine::Job;
+use crate::control::{Control, POLL_INTERVAL};
+use crate::engine::{Input, Job, RangeCloner};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
-use crate::extent::{Allowances, Bounds, DiffMap, Objection, SavedMap, read_map};
+use crate::extent::{Allowances, DiffMap, Objection};
 use crate::file::File;
+use crate::format::{Bounds, SavedMap, read_map};
 use crate::options::MergeOptions;
 use crate::plan::{Layer, Origin};
-use crate::range::{Diff, Range, check_ranges, try_push};
+use crate::range_list::{check_ranges, try_push};
 use crate::sys::{self, OFlags};
+use crate::values::{Diff, Phase, Range};
 
-pub(super) struct OpenDiff<'a> {
+/// With more diffs than this, a second descriptor for each would be too many.
+const FEW_DIFFS: usize = 64;
+
+struct OpenDiff<'a> {
     given: &'a Diff,
-    pub file: File<'a>,
+    file: File<'a>,
     /// The bytes to take from it.
     ranges: Cow<'a, [Range]>,
     /// The bytes that its map file clears.
     zeros: Vec<Range>,
 }
 
-impl OpenDiff<'_> {
-    /// Whether its ranges come from the caller, and so may cover holes of the file.
-    pub(super) fn has_given_ranges(&self) -> bool {
-        self.given.ranges.is_some() || self.given.map_file.is_some()
-    }
-}
-
 /// Oldest first.
-pub(super) struct Diffs<'a>(pub Vec<OpenDiff<'a>>);
+pub(super) struct Diffs<'a>(Vec<OpenDiff<'a>>);
 
 impl<'a> Diffs<'a> {
     pub(super) fn open(given: &'a [Diff], control: &Control<'_>) -> Result<Self> {
@@ -58,6 +56,28 @@ impl<'a> Diffs<'a> {
 
     pub(super) fn files(&self) -> impl Iterator<Item = &File<'a>> {
         self.0.iter().map(|diff| &diff.file)
+    }
+
+    pub(super) fn inputs(&self) -> impl Iterator<Item = Input<'_>> {
+        self.files().map(|file| {
+            let mut input = Input::new(file);
+            input.may_reopen = self.0.len() <= FEW_DIFFS;
+            input
+        })
+    }
+
+    pub(super) fn cloners<'b>(
+        &'b self,
+        job: &'b Job<'b>,
+        result: &'b File<'b>,
+    ) -> Vec<RangeCloner<'b>> {
+        let cloner = |OpenDiff { given, file, .. }: &'b OpenDiff<'_>| {
+            let mut cloner = RangeCloner::new(job, file, result);
+            // The caller's ranges may cover holes of the file.
+            cloner.clones_only_data = given.ranges.is_some() || given.map_file.is_some();
+            cloner
+        };
+        self.0.iter().map(cloner).collect()
     }
 
     pub(super) fn map(
@@ -114,11 +134,9 @@ fn checked<'a>(
     control.checkpoint()?;
     match (Layer::of_diff(0, ranges).end(), bounds.base_length) {
         (end, length) if end > length && !bounds.allows_resize => {
-            let cause = format!(
-                "its ranges reach to {end}, but the base has {length} bytes; set allow_resize to \
-                 extend the base"
-            );
-            Err(file.name.refused(Op::Merge, ErrorKind::LengthMismatch, cause))
+            let cause = format!("its ranges reach to {end}, but the base has {length} bytes");
+            let error = file.name.refused(Op::Merge, ErrorKind::LengthMismatch, cause);
+            Err(error.advising("; set `allow_resize` to extend the base"))
         }
         _ => Ok(ranges),
     }
@@ -154,12 +172,11 @@ fn saved(path: &Path, diff: &File<'_>, bounds: Bounds, control: &Control<'_>) ->
     let map = read_map(Stream(fd.as_fd(), name, control), name, bounds)?;
     match map.rounding {
         Some(rounding) if !sys::is_zero(&read(rounding.offset, rounding.length)?) => {
-            let cause = format!(
-                "it has data past the end of the base, which has {} bytes; the map was made for \
-                 another file, unless allow_resize is meant",
-                bounds.base_length
-            );
-            Err(name.refused(Op::ReadMap, ErrorKind::LengthMismatch, cause))
+            let length = bounds.base_length;
+            let cause = format!("it has data past the end of the base, which has {length} bytes");
+            let error = name.refused(Op::ReadMap, ErrorKind::LengthMismatch, cause);
+            Err(error
+                .advising("; the map was made for another file, unless `allow_resize` is meant"))
         }
         _ => Ok(map),
     }
@@ -172,11 +189,10 @@ fn discovered(
     control: &Control<'_>,
 ) -> Result<Vec<Range>> {
     if bounds.base_length != bounds.diff_length && !bounds.allows_resize {
-        let cause = format!(
-            "it has {} bytes, but the base has {}; set allow_resize if that is meant",
-            bounds.diff_length, bounds.base_length
-        );
-        return Err(file.name.refused(Op::Merge, ErrorKind::LengthMismatch, cause));
+        let Bounds { diff_length, base_length, .. } = bounds;
+        let cause = format!("it has {diff_length} bytes, but the base has {base_length}");
+        let error = file.name.refused(Op::Merge, ErrorKind::LengthMismatch, cause);
+        return Err(error.advising("; set `allow_resize` if that is meant"));
     }
     let mut map = DiffMap::of_whole(file, control)?;
     let mut run = map.next(file, file.name)?;
@@ -197,11 +213,11 @@ fn discovered(
 /// Each way out that this names leads past the objection.
 fn refusal(file: &File<'_>, objection: &Objection) -> Error {
     const RANGES: &str = "give the diff's ranges, from the dirty-page bitmap or from a map that \
-         was saved (holecopy map --json) while it was exact: --ranges, or the diff's map_file";
+         was saved (holecopy map --json) while it was exact (`map_file|ranges`)";
     let (reason, way_out) = match objection {
         Objection::Inexact(reason) | Objection::Misleading(reason) => (reason, RANGES.to_owned()),
         Objection::Dense(reason) => {
-            let dense = "if it was made that way, set allow_dense_diff (--allow-dense-diff)";
+            let dense = "if it was made that way, set `allow_dense_diff`";
             (reason, format!("{dense}; otherwise {RANGES}"))
         }
     };

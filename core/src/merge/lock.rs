@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 use crate::control::{Control, POLL_INTERVAL};
 use crate::error::{ErrorKind, Op, Result};
 use crate::file::File;
-use crate::range::LONGEST_FILE;
 use crate::sys::{self, Errno, OFlags};
+use crate::values::LONGEST_FILE;
 
 const BYTE: u64 = LONGEST_FILE - 1;
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
@@ -44,7 +44,7 @@ pub(super) fn open_input<'a>(path: &'a Path, control: &Control<'_>) -> Result<Fi
     let mut file = File::open(path, OFlags::RDONLY)?;
     let is_free = || sys::byte_lock_start(file.fd(), BYTE) != Ok(Some(BYTE));
     // A server may have no lock service that answers, and reading has never needed one.
-    if !file.kind().is_remote() && !is_free() {
+    if !file.capabilities.is_remote && !is_free() {
         wait_until(&file, control, is_free)?;
         file.refresh()?;
     }

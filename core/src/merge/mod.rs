@@ -2,31 +2,29 @@
 
 mod base_map;
 mod diffs;
-mod lay;
 mod lock;
 mod reservation;
+mod write;
 
-use std::cell::RefCell;
 use std::os::fd::AsFd;
 use std::path::Path;
 
 use diffs::Diffs;
-use lay::Merge;
 use lock::{MergeLock, open_input};
 use reservation::SpaceReservation;
+use write::Merge;
 
-use crate::control::Phase;
 use crate::engine::{Job, can_clone, clone_file};
 use crate::error::{Context, ErrorKind, Op, Result};
 use crate::extent::{owns_every_block, shows_hole};
 use crate::file::File;
 use crate::metadata::Keep;
-use crate::options::{MergeOptions, Reflink, SyncMode};
-use crate::plan::Cost;
+use crate::options::MergeOptions;
+use crate::plan::{Cost, Image};
 use crate::publish::{Staged, Target};
-use crate::range::Diff;
 use crate::report::MergeReport;
 use crate::sys::{self, OFlags};
+use crate::values::{Diff, Phase, Reflink};
 
 /// Lays diffs over a base, oldest first, and makes the result a new file.
 ///
@@ -48,7 +46,7 @@ pub fn merge(
     options: &MergeOptions<'_>,
 ) -> Result<MergeReport> {
     let (base, output) = (base.as_ref(), output.as_ref());
-    run(options, &|job, plan| to_new_file(job, base, diffs, output, options, plan))
+    run(options, &|job, report| to_new_file(job, base, diffs, output, options, report))
 }
 
 /// Lays diffs over a base, oldest first, in the base itself.
@@ -62,27 +60,18 @@ pub fn merge_in_place(
     options: &MergeOptions<'_>,
 ) -> Result<MergeReport> {
     let base = base.as_ref();
-    run(options, &|job, plan| in_place(job, base, diffs, options, plan))
+    run(options, &|job, report| in_place(job, base, diffs, options, report))
 }
-
-/// The part of the report that the plan fills in.
-type Planned = RefCell<MergeReport>;
 
 fn run(
     options: &MergeOptions<'_>,
-    work: &dyn Fn(&Job<'_>, &Planned) -> Result<()>,
+    work: &dyn Fn(&Job<'_>, &mut MergeReport) -> Result<()>,
 ) -> Result<MergeReport> {
-    let planned = Planned::default();
-    let report = |job: &Job<'_>, common| {
-        let (writes, base_reads) =
-            (job.control.counts.writes.get(), job.control.counts.base_reads.get());
-        MergeReport { writes, base_reads, ..planned.take() }.with(&common)
-    };
-    Job::run(options.common(), |job| work(job, &planned), report)
-}
-
-fn is_durable(options: &MergeOptions<'_>) -> bool {
-    options.sync != Some(SyncMode::None)
+    Job::run(options.common(), &mut |job, report| {
+        let (outcome, counts) = (work(job, report), &job.control.counts);
+        (report.writes, report.base_reads) = (counts.writes.get(), counts.base_reads.get());
+        outcome
+    })
 }
 
 fn to_new_file(
@@ -91,7 +80,7 @@ fn to_new_file(
     diffs: &[Diff],
     output: &Path,
     options: &MergeOptions<'_>,
-    planned: &Planned,
+    report: &mut MergeReport,
 ) -> Result<()> {
     options.check_for_new_file()?;
     job.control.checkpoint()?;
@@ -100,16 +89,18 @@ fn to_new_file(
     let inputs: Vec<_> = diffs.files().chain([&base]).collect();
     let target = Target::new(output, options.overwrite, &inputs)?;
     diffs.map(job, &base, options)?;
-    let layers = diffs.layers();
-    let mut merge = Merge::new(job, &base, &diffs.0, &layers, options, planned);
+    let (layers, goes_on) = (diffs.layers(), || job.control.checkpoint().is_ok());
+    let image = Image::new(base.status.length, &layers, &goes_on);
+    let mut merge = Merge::new(job, (&base, &diffs), image, options);
+    let durable = merge.durable;
     let mut reservation = SpaceReservation::new(job, Some(target.directory()), options.dry_run);
     // Copied, the base costs its space anyway, unless it has holes or the result is longer.
-    let grows = merge.length > base.status.length;
+    let grows = image.length > base.status.length;
     let has_holes = || base.status.allocated < base.status.length || shows_hole(&base);
     let cost = |is_cloned| if is_cloned || grows || has_holes() { Cost::Space } else { Cost::Time };
     if options.dry_run {
         let is_cloned = would_clone(job, &base, &target)?;
-        return merge.choose(|| cost(is_cloned), &mut reservation);
+        return merge.choose(|| cost(is_cloned), &mut reservation, report);
     }
 
     let keep = Keep::for_file(options.preserve, options.mode, &job.control.counts);
@@ -118,15 +109,15 @@ fn to_new_file(
         job.control.enter(Phase::Clone)?;
     }
     let is_cloned = clone_file(job, &base, &staged.file)?.is_some();
-    merge.choose(|| cost(is_cloned), &mut reservation)?;
+    merge.choose(|| cost(is_cloned), &mut reservation, report)?;
     if is_cloned {
-        merge.lay_over_base(Some(&staged.file), &mut reservation)?;
+        merge.write_over_base(Some(&staged.file), &mut reservation)?;
     } else {
         merge.write_whole(&staged.file, &mut reservation)?;
     }
     drop(reservation);
     inputs_unchanged(diffs.files().chain([&base]))?;
-    staged.publish(&job.control, is_durable(options))
+    staged.publish(&job.control, durable)
 }
 
 fn in_place(
@@ -134,7 +125,7 @@ fn in_place(
     path: &Path,
     diffs: &[Diff],
     options: &MergeOptions<'_>,
-    planned: &Planned,
+    report: &mut MergeReport,
 ) -> Result<()> {
     options.check_for_in_place()?;
     job.control.checkpoint()?;
@@ -151,22 +142,24 @@ fn in_place(
         return Err(diff.name.refused(Op::Merge, ErrorKind::SameFile, "it is the base itself"));
     }
     diffs.map(job, &base, options)?;
-    let layers = diffs.layers();
-    let mut merge = Merge::new(job, &base, &diffs.0, &layers, options, planned);
+    let (layers, goes_on) = (diffs.layers(), || job.control.checkpoint().is_ok());
+    let image = Image::new(base.status.length, &layers, &goes_on);
+    let mut merge = Merge::new(job, (&base, &diffs), image, options);
+    let durable = merge.durable;
     let directory = reservation::directory_of(path, &base);
     let mut reservation =
         SpaceReservation::new(job, directory.as_ref().map(AsFd::as_fd), options.dry_run);
-    let grows = merge.length > base.status.length;
-    let is_free = || !grows && owns_every_block(&base, is_durable(options), &job.control);
-    merge.choose(|| if is_free() { Cost::Time } else { Cost::Space }, &mut reservation)?;
+    let grows = image.length > base.status.length;
+    let is_free = || !grows && owns_every_block(&base, durable, &job.control);
+    merge.choose(|| if is_free() { Cost::Time } else { Cost::Space }, &mut reservation, report)?;
     if options.dry_run {
         return Ok(());
     }
 
-    merge.lay_over_base(None, &mut reservation)?;
+    merge.write_over_base(None, &mut reservation)?;
     drop((merge, reservation));
     inputs_unchanged(diffs.files())?;
-    if is_durable(options) {
+    if durable {
         job.control.enter(Phase::Sync)?;
         base.sync()?;
     }
@@ -184,5 +177,5 @@ fn inputs_unchanged<'a>(mut inputs: impl Iterator<Item = &'a File<'a>>) -> Resul
 fn would_clone(job: &Job<'_>, base: &File<'_>, target: &Target<'_>) -> Result<bool> {
     let Some(fd) = target.unnamed_file(0o600) else { return Ok(job.reflink == Reflink::Always) };
     let status = sys::status(fd.as_fd()).during(Op::Stat, target.name)?;
-    can_clone(job, base, &File::new(fd, OFlags::WRONLY, target.name, status, target.filesystem))
+    can_clone(job, base, &File::new(fd, OFlags::WRONLY, target.name, status, target.capabilities))
 }

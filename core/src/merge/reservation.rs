@@ -8,7 +8,7 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::Path;
 
 use crate::engine::Job;
-use crate::file::{DirectoryLock, File, Filesystem, Kind};
+use crate::file::{Capabilities, DirectoryLock, File};
 use crate::publish::split;
 use crate::sys::{self, DIRECTORY, OFlags, PASS_THROUGH};
 
@@ -26,10 +26,14 @@ pub(super) fn directory_of(path: &Path, file: &File<'_>) -> Option<OwnedFd> {
 pub(super) struct SpaceReservation<'a> {
     job: &'a Job<'a>,
     directory: Option<BorrowedFd<'a>>,
+    /// It is a dry run, so nothing is claimed.
     only_looks: bool,
+    /// The unnamed file that holds the space.
     placeholder: Option<OwnedFd>,
-    claimed: u64,
-    released: u64,
+    /// The length of that file.
+    held: u64,
+    /// The bytes that are still to be written. It is never more than `held`.
+    needed: u64,
 }
 
 impl<'a> SpaceReservation<'a> {
@@ -38,7 +42,7 @@ impl<'a> SpaceReservation<'a> {
         directory: Option<BorrowedFd<'a>>,
         only_looks: bool,
     ) -> Self {
-        Self { job, directory, only_looks, placeholder: None, claimed: 0, released: 0 }
+        Self { job, directory, only_looks, placeholder: None, held: 0, needed: 0 }
     }
 
     /// Claims `bytes`, if `spare` more would still be free. Where nothing can be claimed, there is
@@ -65,24 +69,26 @@ impl<'a> SpaceReservation<'a> {
                 sys::allocate(placeholder.as_fd(), at, STEP.min(bytes - at)).ok()?;
             }
             // btrfs counts new blocks as used only once it has committed them.
-            if Filesystem::of(directory).kind == Kind::Btrfs {
+            if Capabilities::of(directory).counts_space_late {
                 sys::sync_filesystem(placeholder.as_fd()).ok()?;
             }
             Some(placeholder)
         };
         // A merge that looks at the same moment, past the lock, shows in a second look.
         let placeholder = has_free(bytes.saturating_add(spare)).then(allocate).flatten();
-        (self.placeholder, self.claimed) = (placeholder.filter(|_| has_free(spare)), bytes);
+        self.placeholder = placeholder.filter(|_| has_free(spare));
+        (self.held, self.needed) = (bytes, bytes);
         self.placeholder.is_some()
     }
 
-    pub(super) fn release_what_is_written(&mut self) {
+    /// Gives back the room for bytes that are about to be written.
+    pub(super) fn release(&mut self, bytes: u64) {
         let Some(placeholder) = &self.placeholder else { return };
-        let written = self.job.control.counts.written.get().min(self.claimed);
-        if written - self.released > (self.claimed / 16).min(256 << 20) {
-            self.released = written;
+        self.needed = self.needed.saturating_sub(bytes);
+        if self.held - self.needed > (self.held / 16).min(256 << 20) {
+            self.held = self.needed;
             // What is not given back now is given back at the end.
-            let _ = sys::resize(placeholder.as_fd(), self.claimed - written);
+            let _ = sys::resize(placeholder.as_fd(), self.held);
         }
     }
 }

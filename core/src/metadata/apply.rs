@@ -1,13 +1,14 @@
 //! Gives a copy its source's metadata.
 
+use super::Accepted;
 use super::confirm::lacks_xattr;
+use super::keep::{Keep, Metadata, OnError, SETGID, SETUID};
 use super::nfs4_acl::restates_mode;
-use super::{Accepted, Keep, Metadata, OnError, SETGID, SETUID, may_drop_metadata};
 use crate::control::{Control, lock};
 use crate::error::{Context, Name, Op, Result};
-use crate::file::Kind;
-use crate::options::{EntryKind, Preserve};
+use crate::file::Capabilities;
 use crate::sys::{self, Errno, Node, Status};
+use crate::values::{EntryKind, Preserve};
 
 /// The two ends between which metadata is copied.
 pub(crate) struct Transfer<'a> {
@@ -16,8 +17,8 @@ pub(crate) struct Transfer<'a> {
     pub copy: Node<'a>,
     /// The copy's status when it was made.
     pub created_as: &'a Status,
-    /// The copy's filesystem.
-    pub kind: Kind,
+    /// Those of the copy.
+    pub capabilities: &'a Capabilities,
     /// Of the source and of the copy.
     pub names: [Name<'a>; 2],
     pub on_error: OnError<'a>,
@@ -101,7 +102,7 @@ impl Keep<'_> {
         if wanted.permissions & (SETUID | SETGID) == 0 {
             return Ok(0);
         }
-        let (user, group) = if may_drop_metadata(ends.kind) {
+        let (user, group) = if ends.capabilities.accepts_too_much {
             ends.copy.status().map(|it| (it.user, it.group)).during(Op::Stat, ends.names[1])?
         } else {
             owner
@@ -125,7 +126,7 @@ impl Keep<'_> {
             return Ok(());
         }
         let is_set = self.settle(result, step, on_error)?.is_some();
-        if is_set && may_drop_metadata(ends.kind) && lacks_xattr(*copy, key) {
+        if is_set && ends.capabilities.accepts_too_much && lacks_xattr(*copy, key) {
             self.dropped(step, on_error)?;
         }
         Ok(())

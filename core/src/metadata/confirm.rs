@@ -2,18 +2,13 @@
 
 use rustix::fs::Timespec;
 
-use super::{Keep, OnError, SETGID};
+use super::keep::{Keep, OnError, SETGID};
 use crate::error::{Context, ErrorKind, Name, Op, Result};
-use crate::file::Kind;
+use crate::file::Capabilities;
 use crate::sys::{Errno, Node, Status};
 
 /// FAT has the coarsest clock. Rounding a time by less than its step does not count as losing it.
 const COARSEST_STEP_NANOS: i128 = 2_000_000_000;
-
-/// Whether a filesystem may answer a change of metadata with success, and not make it.
-pub(crate) fn may_drop_metadata(kind: Kind) -> bool {
-    kind.is_remote() || matches!(kind, Kind::Other("vfat" | "exfat"))
-}
 
 /// What a copy has been given without an error.
 #[derive(Default)]
@@ -25,11 +20,11 @@ pub(crate) struct Accepted {
 }
 
 impl Accepted {
-    fn is_in_doubt(&self, kind: Kind) -> bool {
+    fn is_in_doubt(&self, capabilities: &Capabilities) -> bool {
         // Any filesystem drops setgid for a caller outside the group, and may have 32-bit times.
         let is_far = |it: Status| i32::try_from(it.modified.tv_sec).is_err();
         let is_any = self.owner.is_some() || self.mode.is_some() || self.times.is_some();
-        is_any && may_drop_metadata(kind)
+        is_any && capabilities.accepts_too_much
             || self.mode.is_some_and(|mode| mode & SETGID != 0)
             || self.times.is_some_and(is_far)
     }
@@ -46,11 +41,11 @@ impl Keep<'_> {
     pub(crate) fn confirm(
         &self,
         accepted: &Accepted,
-        (copy, kind): (Node<'_>, Kind),
+        (copy, capabilities): (Node<'_>, &Capabilities),
         name: Name<'_>,
         on_error: OnError<'_>,
     ) -> Result<bool> {
-        if !accepted.is_in_doubt(kind) {
+        if !accepted.is_in_doubt(capabilities) {
             return Ok(false);
         }
         let mut found = copy.status().during(Op::Stat, name)?;

@@ -1,39 +1,39 @@
 //! Refuses options that cannot apply, or that contradict each other, before any file is opened.
 
-use super::{CopyOptions, Holes, MergeOptions, Preserve, Reflink, Sparse, Strategy, TreeOptions};
+use super::{CopyOptions, MergeOptions, TreeOptions};
 use crate::error::{Error, Result};
-use crate::range::PAGE;
+use crate::values::{Holes, PAGE, Preserve, Reflink, Sparse, Strategy};
 
 const LARGEST_GRANULE: u64 = 1 << 30;
 
 fn refuse(wrong: bool, message: &str) -> Result<()> {
-    if wrong { Err(Error::invalid_argument(message)) } else { Ok(()) }
+    if wrong { Err(Error::of_options(message)) } else { Ok(()) }
 }
 
 fn limits(workers: Option<usize>, rate_limit: Option<u64>) -> Result<()> {
-    refuse(workers == Some(0), "workers must be at least 1")?;
-    refuse(rate_limit == Some(0), "rate_limit must be at least 1 byte a second")
+    refuse(workers == Some(0), "`workers` must be at least 1")?;
+    refuse(rate_limit == Some(0), "`rate_limit` must be at least 1 byte a second")
 }
 
 fn layout(reflink: Reflink, sparse: Sparse, holes: Holes) -> Result<()> {
     refuse(
         reflink == Reflink::Always && sparse == Sparse::Never,
-        "reflink=always contradicts sparse=never: a clone keeps the source's holes",
+        "`reflink=always` contradicts `sparse=never`: a clone keeps the source's holes",
     )?;
     refuse(
         sparse == Sparse::Exact && holes == Holes::Ignore,
-        "sparse=exact contradicts holes=ignore: it reproduces the source's map",
+        "`sparse=exact` contradicts `holes=ignore`: it reproduces the source's map",
     )
 }
 
 fn new_file(mode: Option<u32>, preserve: Option<Preserve>) -> Result<()> {
     refuse(
         mode.is_some_and(|mode| mode > 0o7777),
-        "mode must be permission bits, 0 to 7777 octal",
+        "`mode` must be permission bits, 0 to 7777 octal",
     )?;
     refuse(
         mode.is_some() && preserve.is_some_and(|set| set.contains(Preserve::MODE)),
-        "mode contradicts preserve=mode: give one of them",
+        "`mode` contradicts `preserve=mode`: give one of them",
     )
 }
 
@@ -41,8 +41,8 @@ fn existing_file(overwrite: bool, mode: Option<u32>, preserve: Option<Preserve>)
     let given =
         [(overwrite, "overwrite"), (mode.is_some(), "mode"), (preserve.is_some(), "preserve")];
     match given.iter().find(|(set, _)| *set) {
-        Some((_, option)) => Err(Error::invalid_argument(format!(
-            "{option} does not apply to a file that is changed in place: it keeps its own name \
+        Some((_, option)) => Err(Error::of_options(format!(
+            "`{option}` does not apply to a file that is changed in place: it keeps its own name \
              and metadata"
         ))),
         None => Ok(()),
@@ -63,16 +63,24 @@ impl CopyOptions<'_> {
 }
 
 impl MergeOptions<'_> {
+    /// The options with which `merge_in_place` stands in for Firecracker's rebase tools.
+    ///
+    /// It has their rules for length, and never spends space on granules. The base may itself be a
+    /// diff, whose holes granules would fill with zeros that a later merge takes for changes.
+    pub fn for_rebase() -> Self {
+        Self::new().min_runs(u64::MAX).allow_resize(true)
+    }
+
     pub(crate) fn check_for_new_file(&self) -> Result<()> {
         limits(self.workers, self.rate_limit)?;
         new_file(self.mode, self.preserve)?;
         refuse(
             self.granule.is_some_and(|g| g == 0 || g > LARGEST_GRANULE || !g.is_multiple_of(PAGE)),
-            "granule must be a multiple of 4 KiB, from 4 KiB to 1 GiB",
+            "`granule` must be a multiple of 4 KiB, from 4 KiB to 1 GiB",
         )?;
         refuse(
             self.strategy != Strategy::Auto && self.min_runs.or(self.max_padding).is_some(),
-            "min_runs and max_padding apply only to strategy=auto",
+            "`min_runs` and `max_padding` apply only to `strategy=auto`",
         )
     }
 
@@ -80,7 +88,7 @@ impl MergeOptions<'_> {
         existing_file(self.overwrite, self.mode, self.preserve)?;
         refuse(
             self.reflink == Reflink::Always,
-            "reflink=always does not apply to a merge in place: the base is not copied",
+            "`reflink=always` does not apply to a merge in place: the base is not copied",
         )?;
         self.check_for_new_file()
     }
@@ -93,7 +101,7 @@ impl TreeOptions<'_> {
         refuse(
             !self.xattr_exclude.is_empty()
                 && self.preserve.is_some_and(|set| !set.contains(Preserve::XATTRS)),
-            "xattr_exclude does not apply unless xattrs are preserved",
+            "`xattr_exclude` does not apply unless xattrs are preserved",
         )
     }
 }

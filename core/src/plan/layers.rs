@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use std::iter;
 
 use super::{FIRST, Origin, Piece};
-use crate::range::{Extent, Range};
+use crate::values::{Extent, Range};
 
 /// Ranges that are sorted and disjoint, and where their bytes come from.
 #[derive(Clone, Copy)]
@@ -56,7 +56,9 @@ impl<'a> Layers<'a> {
 
 /// One pass from the start of the file to its end, at a cost of log(layers) for each range.
 struct LayerScan<'a> {
+    /// Each layer, without the ranges that are known to be over.
     left: Vec<Layer<'a>>,
+    /// Where the last piece ended.
     at: u64,
     /// The layers whose next range has not begun, by its start.
     waiting: BinaryHeap<Reverse<(u64, usize)>>,

@@ -1,64 +1,13 @@
 //! What goes where. This is pure and lazy: it does no I/O, and holds no more than the diffs' maps.
 
+mod image;
 mod layers;
+mod piece;
 mod strategy;
 mod windows;
 
-pub(crate) use layers::{Layer, Layers, granules, over, padding};
+pub(crate) use image::Image;
+pub(crate) use layers::{Layer, granules, over};
+pub(crate) use piece::{FIRST, Origin, Piece};
 pub(crate) use strategy::{Cost, Rules, RunTotals};
 pub(crate) use windows::{Window, Windows};
-
-use crate::range::Range;
-
-/// Where a piece's bytes come from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Origin {
-    /// The input with this index. In a merge the base is 0, and the diffs follow.
-    Input(usize),
-    Zeros,
-}
-
-/// The source of a copy, or the base of a merge.
-pub(crate) const FIRST: Origin = Origin::Input(0);
-
-/// A range of the destination with what fills it. Every list of them is sorted and disjoint.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Piece {
-    pub origin: Origin,
-    pub range: Range,
-}
-
-impl Piece {
-    pub(crate) fn new(origin: Origin, range: impl Into<Range>) -> Self {
-        Self { origin, range: range.into() }
-    }
-
-    pub(crate) fn start(&self) -> u64 {
-        self.range.destination_offset
-    }
-
-    pub(crate) fn end(&self) -> u64 {
-        self.range.destination_end()
-    }
-
-    /// The part that lands between two offsets of the destination, which both lie within it.
-    pub(crate) fn part(&self, start: u64, end: u64) -> Self {
-        let source_offset = self.range.source_offset + (start - self.start());
-        Self::new(self.origin, Range::new(source_offset, start, end - start))
-    }
-
-    /// What is left of it from this offset of the destination on.
-    fn from(&self, offset: u64) -> Option<Self> {
-        (offset < self.end()).then(|| self.part(offset.max(self.start()), self.end()))
-    }
-
-    /// Takes in the next piece, if that only carries on.
-    fn absorb(&mut self, next: &Self) -> bool {
-        let carries_on = (next.origin, next.start(), next.range.source_offset)
-            == (self.origin, self.end(), self.range.source_end());
-        if carries_on {
-            self.range.length += next.range.length;
-        }
-        carries_on
-    }
-}

@@ -1,13 +1,13 @@
 //! Run by run, or in whole granules.
 
 use super::{Piece, granules};
-use crate::options::{MergeOptions, Strategy};
-use crate::report::Rule;
+use crate::options::MergeOptions;
+use crate::values::{Rule, Strategy};
 
 /// About what one more write costs, in bytes that could be moved in the same time.
 const COST_OF_A_WRITE: u64 = 64 << 10;
 
-/// What a first walk over the diffs finds.
+/// What a first pass over the diffs finds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct RunTotals {
     pub runs: u64,
@@ -87,8 +87,8 @@ impl Rules {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::plan::{Layer, Layers};
-    use crate::range::Range;
+    use crate::plan::layers::{Layer, Layers};
+    use crate::values::Range;
 
     #[test]
     fn runs_of_two_layers_that_touch_count_once() {

@@ -24,7 +24,9 @@ impl Window {
 }
 
 pub(crate) struct Windows {
+    /// The size of a cell. No window crosses a multiple of it.
     cell: u64,
+    /// The window that is being filled.
     open: Option<Window>,
 }
 
@@ -61,7 +63,7 @@ impl Windows {
 mod tests {
     use super::*;
     use crate::plan::FIRST;
-    use crate::range::Range;
+    use crate::values::Range;
 
     #[test]
     fn pieces_are_cut_at_cells_and_joined_where_they_carry_on() {

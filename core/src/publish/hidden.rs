@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use crate::control::Control;
 use crate::error::{Context, Op, Result};
-use crate::file::{DirectoryLock, File, Kind};
+use crate::file::{Capabilities, DirectoryLock, File};
 use crate::metadata::{Accepted, Keep, OnError};
 use crate::sys::{self, DIRECTORY, Errno, Node, OFlags};
 
@@ -33,13 +33,13 @@ pub(crate) struct ProvisionalName<'a> {
     name: Cow<'a, OsStr>,
     is_kept: bool,
     /// It is a file on NFS, which may have writes that the server has not confirmed.
-    is_on_nfs: bool,
+    must_be_cut: bool,
 }
 
 impl<'a> ProvisionalName<'a> {
     /// Takes charge of an entry that has just been made.
     pub(crate) fn new(directory: BorrowedFd<'a>, name: impl Into<Cow<'a, OsStr>>) -> Self {
-        Self { directory, name: name.into(), is_kept: false, is_on_nfs: false }
+        Self { directory, name: name.into(), is_kept: false, must_be_cut: false }
     }
 
     /// Has `make` create an entry under a hidden name.
@@ -51,8 +51,8 @@ impl<'a> ProvisionalName<'a> {
     }
 
     /// Notes that the entry is a file that will be written, on this filesystem.
-    pub(crate) fn written_on(mut self, kind: Kind) -> Self {
-        self.is_on_nfs = kind == Kind::Remote("nfs");
+    pub(crate) fn written_on(mut self, capabilities: &Capabilities) -> Self {
+        self.must_be_cut = capabilities.holds_failed_writes;
         self
     }
 
@@ -64,9 +64,10 @@ impl<'a> ProvisionalName<'a> {
         is_durable: bool,
         on_error: OnError<'_>,
     ) -> Result<()> {
-        let (name, copy) = (file.name, (Node::Named(self.directory, &self.name), file.kind()));
+        let capabilities = file.capabilities;
+        let (name, copy) = (file.name, (Node::Named(self.directory, &self.name), &capabilities));
         file.close()?;
-        self.is_on_nfs = false;
+        self.must_be_cut = false;
         if keep.confirm(accepted, copy, name, on_error)? && is_durable {
             // The times were set after the file's sync. Its mode may bar its owner from another.
             let file = self.open();
@@ -126,7 +127,7 @@ impl Drop for ProvisionalName<'_> {
         }
         // After a failed write, the client holds the file for the pages that the server has not
         // taken. Removed like that, it would stay on the server as `.nfs…`. Cutting it drops them.
-        if self.is_on_nfs {
+        if self.must_be_cut {
             let flags = OFlags::WRONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK;
             let file = sys::open(self.directory, &self.name, flags);
             let _ = file.and_then(|file| sys::resize(file.as_fd(), 0));

@@ -13,16 +13,12 @@ pub(crate) use obstacle::{Obstacle, creation_error};
 pub(crate) use target::{Target, split, sync_directory};
 pub(crate) use trial::{NameTrial, check_name, is_bad_name};
 
-use crate::control::{Control, Phase};
+use crate::control::Control;
 use crate::error::{Context, Name, Op, Result};
-use crate::file::{File, Kind};
+use crate::file::File;
 use crate::metadata::{Keep, Metadata, Transfer};
 use crate::sys::{self, Errno, Node, OFlags};
-
-/// OpenZFS syncs its whole pool when an unnamed file is given a name.
-fn names_files_cheaply(kind: Kind) -> bool {
-    kind != Kind::Other("zfs")
-}
+use crate::values::Phase;
 
 /// A new file that is not yet at its target.
 pub(crate) struct Staged<'a> {
@@ -45,7 +41,8 @@ impl<'a> Staged<'a> {
         model: &File<'_>,
     ) -> Result<Self> {
         let metadata = keep.read(Node::Open(model.fd()), &model.status, model.name, &Err)?;
-        let (directory, name, kind) = (target.directory(), target.name, target.filesystem.kind);
+        let (directory, name, capabilities) =
+            (target.directory(), target.name, &target.capabilities);
         let model_path = match model.name {
             Name::Path(path) => path.to_owned(),
             Name::Lazy(path) => path(),
@@ -55,7 +52,7 @@ impl<'a> Staged<'a> {
         let model = metadata.has_xattrs().then(duplicate).transpose()?;
         // Without a name a file is of use only if it can be given one. "." always exists, so the
         // answer tells whether the kernel got as far as that.
-        let unnamed = names_files_cheaply(kind)
+        let unnamed = (!capabilities.names_files_slowly)
             .then(|| target.unnamed_file(keep.creation_mode(&metadata, false, None)))
             .flatten()
             .filter(|fd| sys::link_open(fd.as_fd(), directory, ".".as_ref()) == Err(Errno::EXIST));
@@ -71,11 +68,11 @@ impl<'a> Staged<'a> {
                     sys::create(directory, it, flags, mode)
                 });
                 let (fd, hidden) = made.map_err(|errno| creation_error(directory, name, errno))?;
-                (fd, Some(hidden.written_on(kind)))
+                (fd, Some(hidden.written_on(capabilities)))
             }
         };
         let status = sys::status(fd.as_fd()).during(Op::Stat, name)?;
-        let file = File::new(fd, OFlags::WRONLY, name, status, target.filesystem);
+        let file = File::new(fd, OFlags::WRONLY, name, status, target.capabilities);
         Ok(Self { file, hidden, target, keep, metadata, model, model_path })
     }
 
@@ -86,13 +83,13 @@ impl<'a> Staged<'a> {
             source: Node::Open(self.model.as_ref().map_or(file.fd(), AsFd::as_fd)),
             copy: Node::Open(file.fd()),
             created_as: &file.status,
-            kind: file.kind(),
+            capabilities: &file.capabilities,
             names: [Name::Path(&self.model_path), file.name],
             on_error: &Err,
         };
         let accepted = keep.apply(&self.metadata, &ends, control)?;
         if self.hidden.is_none() {
-            keep.confirm(&accepted, (ends.copy, ends.kind), file.name, &Err)?;
+            keep.confirm(&accepted, (ends.copy, ends.capabilities), file.name, &Err)?;
         }
         if durable {
             control.enter(Phase::Sync)?;

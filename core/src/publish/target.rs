@@ -7,9 +7,9 @@ use std::path::Path;
 
 use super::{Obstacle, check_name};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
-use crate::file::{File, Filesystem, describe, require_regular};
-use crate::options::EntryKind;
+use crate::file::{Capabilities, File, describe, require_regular};
 use crate::sys::{self, DIRECTORY, Errno, OFlags, PASS_THROUGH, Status};
+use crate::values::EntryKind;
 
 /// A path's directory and its last name, exactly as they are spelled.
 pub(crate) fn split(path: &OsStr) -> (&OsStr, &OsStr) {
@@ -42,7 +42,7 @@ pub(crate) struct Target<'a> {
     directory: OwnedFd,
     pub(super) leaf: &'a OsStr,
     pub name: Name<'a>,
-    pub filesystem: Filesystem,
+    pub capabilities: Capabilities,
     pub(super) overwrites: bool,
     /// Something is there already.
     pub replaces: bool,
@@ -58,9 +58,9 @@ impl<'a> Target<'a> {
             Err(Errno::NOENT) if !leaf.is_empty() => None,
             result => Some(result.during(Op::Create, name)?),
         };
-        let filesystem = Filesystem::of(directory.as_fd());
+        let capabilities = Capabilities::of(directory.as_fd());
         let target =
-            Self { directory, leaf, name, filesystem, overwrites, replaces: old.is_some() };
+            Self { directory, leaf, name, capabilities, overwrites, replaces: old.is_some() };
         old.map_or(Ok(()), |old| target.check_replacing(&old, inputs))?;
         Ok(target)
     }
@@ -110,11 +110,12 @@ impl<'a> Target<'a> {
         }
         let obstacle = self.directory_status().as_ref().and_then(Obstacle::to_renaming);
         obstacle.map_or(Ok(()), |obstacle| Err(obstacle.error(self.name)))?;
-        check_name(self.directory(), self.filesystem.kind, self.leaf).during(Op::Create, self.name)
+        check_name(self.directory(), &self.capabilities, self.leaf).during(Op::Create, self.name)
     }
 
     pub(super) fn exists(&self) -> Error {
-        self.name.refused(Op::Create, ErrorKind::Exists, "it exists; set overwrite to replace it")
+        let error = self.name.refused(Op::Create, ErrorKind::Exists, "it exists");
+        error.advising("; set `overwrite` to replace it")
     }
 
     pub(crate) fn directory(&self) -> BorrowedFd<'_> {
@@ -126,6 +127,6 @@ impl<'a> Target<'a> {
     pub(crate) fn unnamed_file(&self, mode: u32) -> Option<OwnedFd> {
         let create =
             || sys::create(self.directory(), ".".as_ref(), OFlags::WRONLY | OFlags::TMPFILE, mode);
-        (!self.filesystem.kind.is_remote()).then(create)?.ok()
+        (!self.capabilities.is_remote).then(create)?.ok()
     }
 }

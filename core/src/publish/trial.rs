@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
 use super::hidden::with_hidden_name;
-use crate::file::Kind;
+use crate::file::Capabilities;
 use crate::sys::{self, DIRECTORY, Errno, OFlags};
 
 /// Filesystems that encrypt names take little more than this many bytes.
@@ -48,11 +48,15 @@ impl<'a> NameTrial<'a> {
 
 /// Fails if the filesystem will not take this name. Most say so when they are asked to look it up,
 /// but a server or a FAT disk may do that only when the finished file is moved there.
-pub(crate) fn check_name(directory: BorrowedFd<'_>, kind: Kind, name: &OsStr) -> sys::Result<()> {
+pub(crate) fn check_name(
+    directory: BorrowedFd<'_>,
+    capabilities: &Capabilities,
+    name: &OsStr,
+) -> sys::Result<()> {
     let is_unusual = |byte: &u8| *byte < b' ' || br#""*:<>?\|"#.contains(byte);
     let is_common = name.len() <= SURELY_SHORT
         && name.to_str().is_some_and(|name| !name.as_bytes().iter().any(is_unusual));
-    if is_common || !kind.is_remote() && !matches!(kind, Kind::Other("vfat" | "exfat")) {
+    if is_common || !capabilities.accepts_too_much {
         return Ok(());
     }
     match NameTrial::new(directory).map(|trial| trial.add(name)) {

@@ -7,7 +7,7 @@ use rustix::fs::{self, AtFlags, Gid, Mode, Timestamps, Uid, XattrFlags};
 
 use super::stat::fresh_status_at;
 use super::{CWD, Errno, OFlags, Result, Status, call, open, proc_path, status, status_at};
-use crate::options::EntryKind;
+use crate::values::EntryKind;
 
 /// The most that Linux allows, for a value and for a list of names.
 const LONGEST_XATTR: usize = 64 << 10;

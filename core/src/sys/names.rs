@@ -8,7 +8,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use rustix::fs::{AtFlags, FileType, Mode, RawDir, RenameFlags};
 
 use super::{CWD, Errno, Result, call, is_missing, kind_of, proc_path};
-use crate::options::EntryKind;
+use crate::values::EntryKind;
 
 /// An entry of a directory.
 pub(crate) struct Listed {

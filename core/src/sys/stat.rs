@@ -7,7 +7,7 @@ use std::path::Path;
 use rustix::fs::{AtFlags, FileType, StatxAttributes, StatxFlags, Timespec, makedev};
 
 use super::{Result, call, is_missing};
-use crate::options::EntryKind;
+use crate::values::EntryKind;
 
 /// What tells one file from every other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,15 +2,11 @@
 
 use std::path::PathBuf;
 
-use crossbeam_channel::{RecvTimeoutError, Sender, bounded};
+use crossbeam_channel::{Receiver, Sender, bounded};
 
-use super::Tree;
-use super::roots::Roots;
-use super::worker::Worker;
-use crate::control::POLL_INTERVAL;
-use crate::engine::{Load, Threads};
+use super::shared::Tree;
 use crate::error::{Error, ErrorKind, Result};
-use crate::options::{Entry, EntryKind, ErrorAction};
+use crate::values::{Entry, EntryKind, ErrorAction};
 
 type Question<'a> = Box<dyn FnOnce() + Send + 'a>;
 
@@ -23,45 +19,14 @@ pub(super) struct Caller<'a> {
     is_here: bool,
 }
 
-/// Sees the tree copied. The calling thread works too, unless it must be free to answer others.
-pub(super) fn run_workers<'a>(tree: &'a Tree<'a>, roots: &'a Roots) {
-    let (workers, control) = (&tree.job.workers, &tree.job.control);
-    Threads::run(control, |threads| {
-        let (questions, asked) = bounded(0);
-        let caller = Caller { tree, questions, is_here: true };
-        let work_as = |caller| {
-            let worker = Worker::new(tree, threads.clone(), caller);
-            move || worker.start(roots)
-        };
-        if caller.has_callbacks() && workers.size(Load::Waiting) > 1 {
-            workers.leave();
-            if !workers.try_spawn(
-                threads,
-                control,
-                Load::Waiting,
-                work_as(caller.for_another_thread()),
-            ) {
-                work_as(caller.clone())();
-            }
-        } else {
-            work_as(caller.clone())();
-            workers.leave();
-        }
-        drop(caller);
-        loop {
-            match asked.recv_timeout(POLL_INTERVAL) {
-                Ok(question) => question(),
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => break,
-            }
-            // The workers see a cancel for themselves. This only shows the progress.
-            let _ = control.checkpoint();
-        }
-    });
-}
-
 impl<'a> Caller<'a> {
-    fn has_callbacks(&self) -> bool {
+    /// For the calling thread, with the questions that other threads are going to ask it.
+    pub(super) fn new(tree: &'a Tree<'a>) -> (Self, Receiver<Question<'a>>) {
+        let (questions, asked) = bounded(0);
+        (Self { tree, questions, is_here: true }, asked)
+    }
+
+    pub(super) fn has_callbacks(&self) -> bool {
         self.tree.options.filter.is_some() || self.tree.options.on_error.is_some()
     }
 

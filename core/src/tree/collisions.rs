@@ -6,51 +6,21 @@
 //! against its siblings.
 
 use std::ffi::{OsStr, OsString};
-use std::hash::{BuildHasher, RandomState};
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::AsFd;
 
-use super::Tree;
 use super::caller::Caller;
 use super::directory::{Directory, Handles};
 use super::links::lock_with_checkpoints;
 use crate::error::{Context, ErrorKind, Name, Op, Result, escape};
-use crate::options::EntryKind;
 use crate::publish::{NameTrial, Obstacle, is_bad_name};
 use crate::sys::{self, DIRECTORY, Errno, Listed};
-
-/// The names of a directory that are remembered, at 8 bytes each. Any others are tried out.
-const MOST_REMEMBERED: usize = 1 << 20;
+use crate::values::EntryKind;
 
 /// After this many names that had no twin, all of a directory's names are tried out at once.
 const SINGLE_TRIALS: usize = 3;
 
-/// What is known about the names in one directory of the copy.
-#[derive(Default)]
-pub(super) struct Names {
-    /// The sorted hashes of those that were there before the job.
-    old: Vec<u64>,
-    hasher: RandomState,
-    trials_without_twin: usize,
-    are_all_distinct: bool,
-}
-
-impl Names {
-    /// Lists a directory that was there already, before anything is made in it.
-    pub(super) fn found_in(copy: BorrowedFd<'_>, tree: &Tree<'_>) -> Result<Self> {
-        let (mut names, mut entries) = (Self::default(), Vec::new());
-        // What a failed listing leaves out is only tried out needlessly.
-        while names.old.len() < MOST_REMEMBERED && sys::list_more(copy, &mut entries) == Ok(true) {
-            tree.job.control.checkpoint()?;
-            let hashes = entries.drain(..).map(|entry| names.hasher.hash_one(&*entry.name));
-            names.old.extend(hashes.take(MOST_REMEMBERED - names.old.len()));
-        }
-        names.old.sort_unstable();
-        Ok(names)
-    }
-}
-
 /// To be called when `leaf` is taken in the copy. Fails if it stands for another of the entries
-/// that are copied, whether or not that one has had its turn.
+/// that are copied, whether or not that one has been copied yet.
 pub(super) fn check(
     caller: &Caller<'_>,
     directory: &Directory,
@@ -59,7 +29,7 @@ pub(super) fn check(
     to: Name<'_>,
 ) -> Result<()> {
     let mut names = lock_with_checkpoints(&directory.names, &caller.tree.job.control)?;
-    if names.are_all_distinct || names.old.binary_search(&names.hasher.hash_one(leaf)).is_ok() {
+    if names.are_all_distinct || names.was_there(leaf) {
         return Ok(());
     } else if let Some(obstacle) = Obstacle::to_renaming(&directory.copy.status) {
         return Err(obstacle.error(to));

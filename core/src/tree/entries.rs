@@ -4,23 +4,23 @@ use std::ffi::OsStr;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::sync::Arc;
 
-use super::Tree;
 use super::caller::Caller;
 use super::collisions;
-use super::directory::{Directory, Handles, with_names};
+use super::directory::{Directory, Handles};
+use super::link_sources::LinkSources;
 use super::links::lock_with_checkpoints;
 use super::read_ahead::Opened;
-use super::worker::Worker;
+use super::shared::{Tree, with_names};
 use crate::control::Counter;
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::file::File;
-use crate::metadata::{Accepted, Metadata, OnError, Transfer, may_drop_metadata};
-use crate::options::{EntryKind, Preserve};
+use crate::metadata::{Accepted, Metadata, OnError, Transfer};
 use crate::publish::{Obstacle, ProvisionalName, creation_error};
 use crate::sys::{self, Errno, Identity, Listed, Node, OFlags, Status};
+use crate::values::{EntryKind, Preserve};
 
 /// What a new file in one directory is like, so that the next need not be asked.
-pub(super) struct NewFile {
+struct NewFile {
     directory: Identity,
     status: Status,
     /// Permission bits that have been seen to get past the umask.
@@ -41,15 +41,23 @@ struct Place<'a, 't> {
     on_error: OnError<'a>,
 }
 
-impl Worker<'_, '_> {
-    pub(super) fn copy_entry(
+/// What one worker remembers from entry to entry.
+#[derive(Default)]
+pub(super) struct EntryCopier {
+    link_sources: LinkSources,
+    new_file: Option<NewFile>,
+}
+
+impl EntryCopier {
+    pub(super) fn copy(
         &mut self,
+        caller: &Caller<'_>,
         directory: &Arc<Directory>,
         handles: &Handles,
         entry: &Listed,
         opened: Option<Opened>,
     ) -> Result<()> {
-        let (tree, leaf, caller) = (self.tree, &*entry.name, &self.caller);
+        let (tree, leaf) = (caller.tree, &*entry.name);
         let path = || directory.path().join(leaf);
         let on_error = |error: Error| caller.on_error(error.with_entry(path()));
         with_names(tree, &path, |[from, to]| {
@@ -137,8 +145,9 @@ impl<'a> Place<'a, '_> {
         [source, copy]: [Node<'_>; 2],
         created_as: &Status,
     ) -> Result<Accepted> {
-        let (kind, names) = (self.directory.copy.filesystem.kind, [self.from, self.to]);
-        let ends = Transfer { source, copy, created_as, kind, names, on_error: self.on_error };
+        let (capabilities, names) = (&self.directory.copy.capabilities, [self.from, self.to]);
+        let ends =
+            Transfer { source, copy, created_as, capabilities, names, on_error: self.on_error };
         self.tree.keep.apply(metadata, &ends, &self.tree.job.control)
     }
 
@@ -167,20 +176,20 @@ impl<'a> Place<'a, '_> {
 
     fn copy_file(&self, fd: OwnedFd, status: Status, new_file: &mut Option<NewFile>) -> Result<()> {
         let (Tree { job, keep, .. }, home) = (self.tree, &self.directory.copy);
-        let filesystem = self.directory.source.filesystem_of(fd.as_fd(), &status);
+        let capabilities = self.directory.source.capabilities_of(fd.as_fd(), &status);
         let source =
-            File::new(fd, OFlags::RDONLY, self.from, status, filesystem).with_final_time()?;
+            File::new(fd, OFlags::RDONLY, self.from, status, capabilities).with_final_time()?;
         let metadata =
             keep.read(Node::Open(source.fd()), &source.status, self.from, self.on_error)?;
 
         new_file.take_if(|new_file| {
-            new_file.directory != home.status.identity || may_drop_metadata(home.filesystem.kind)
+            new_file.directory != home.status.identity || home.capabilities.accepts_too_much
         });
         let mode = keep.creation_mode(&metadata, true, new_file.as_ref().map(|it| it.status.group));
         let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL;
         let created = self.create(|name| sys::create(self.copy, name, flags, mode))?;
         // In this order, the file is closed before its name is removed.
-        let created = created.map(|(fd, made)| (made.written_on(home.filesystem.kind), fd));
+        let created = created.map(|(fd, made)| (made.written_on(&home.capabilities), fd));
         let (mut made, fd) = created.during(Op::Create, self.to)?;
         let created_as = match new_file {
             Some(new_file) if mode & !new_file.granted == 0 => {
@@ -194,9 +203,9 @@ impl<'a> Place<'a, '_> {
                 new_file.insert(NewFile { directory: home.status.identity, status, granted }).status
             }
         };
-        let mut copy = File::new(fd, OFlags::WRONLY, self.to, created_as, home.filesystem);
+        let copy = File::new(fd, OFlags::WRONLY, self.to, created_as, home.capabilities);
 
-        self.tree.contents.copy(job, &source, &mut copy)?;
+        self.tree.contents.copy(job, &source, &copy)?;
         let accepted =
             self.apply(&metadata, [source.fd(), copy.fd()].map(Node::Open), &created_as)?;
         if self.directory.syncs_each {
@@ -238,10 +247,10 @@ impl<'a> Place<'a, '_> {
         };
         let ((), made) = created.during(Op::Create, self.to)?;
         let created_as = sys::status_at(self.copy, made.name(), false).during(Op::Stat, self.to)?;
-        let (copy, filesystem) =
-            (Node::Named(self.copy, made.name()), self.directory.copy.filesystem);
+        let (copy, capabilities) =
+            (Node::Named(self.copy, made.name()), self.directory.copy.capabilities);
         let accepted = self.apply(&metadata, [source, copy], &created_as)?;
-        keep.confirm(&accepted, (copy, filesystem.kind), self.to, self.on_error)?;
+        keep.confirm(&accepted, (copy, &capabilities), self.to, self.on_error)?;
         self.commit(made, count).map(|()| true)
     }
 }

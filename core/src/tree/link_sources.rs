@@ -5,8 +5,8 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Tree;
-use super::directory::{Directory, with_names};
+use super::directory::Directory;
+use super::shared::{Tree, with_names};
 use crate::control::lock;
 use crate::error::{Context, Error, Op, Result};
 use crate::sys::{self, PASS_THROUGH};

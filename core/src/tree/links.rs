@@ -8,8 +8,8 @@ use std::time::Duration;
 use super::directory::Directory;
 use crate::control::{Control, lock};
 use crate::error::Result;
-use crate::options::EntryKind;
 use crate::sys::{Identity, Status};
+use crate::values::EntryKind;
 
 /// Where an inode's copy is, once it is whole. Whoever copies or links it holds the lock.
 pub(super) type Slot = Mutex<Option<(Arc<Directory>, Box<OsStr>)>>;

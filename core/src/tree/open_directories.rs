@@ -5,8 +5,8 @@ use std::ffi::OsStr;
 use std::os::fd::{AsFd, OwnedFd};
 use std::sync::Arc;
 
-use super::Tree;
-use super::directory::{Directory, Handles, Side, with_names};
+use super::directory::{Directory, Handles, Side};
+use super::shared::{Tree, with_names};
 use crate::control::lock;
 use crate::error::{Context, Name, Op, Result};
 use crate::sys::{self, DIRECTORY, OFlags};

@@ -1,15 +1,15 @@
-//! Opens files before their turn, and has the kernel read them meanwhile.
+//! Opens files before they are copied, and has the kernel read them meanwhile.
 
 use std::collections::VecDeque;
 use std::ffi::OsStr;
 use std::os::fd::{AsFd, OwnedFd};
 
-use super::Tree;
 use super::directory::{Directory, Handles};
+use super::shared::Tree;
 use crate::error::{Context, Name, Op, Result};
 use crate::file::require_regular;
-use crate::options::{Cache, EntryKind};
 use crate::sys::{self, Advice, Listed, OFlags, Status};
+use crate::values::{Cache, EntryKind};
 
 /// A larger file is read by several workers, and perhaps past the cache.
 const LARGEST_READ_AHEAD: u64 = 512 << 10;
@@ -39,7 +39,7 @@ impl Opened {
     /// Whether copying it waits for the disk: to read it, or to write it durably.
     fn is_slow(&self, tree: &Tree<'_>, directory: &Directory) -> bool {
         let is_cached = || {
-            directory.source.filesystem.kind.is_in_memory()
+            directory.source.capabilities.is_in_memory
                 || sys::is_cached(self.fd.as_fd(), 0) == Ok(true)
         };
         tree.contents.durable && self.status.length > LARGEST_READ_AHEAD || !is_cached()
@@ -77,7 +77,7 @@ impl ReadAhead {
         while self.entries.len() < tree.lookahead && !self.has_large_files() {
             tree.job.control.checkpoint()?;
             let Some(entry) = waiting.pop_front() else { break };
-            // If this fails, it is tried again in its turn, which says why.
+            // If this fails, it is tried again when it is copied, which says why.
             let open = || Opened::open(tree, handles, &entry.name, Name::Role("a file")).ok();
             let opened = (entry.kind == Some(EntryKind::File)).then(open).flatten();
             self.bytes += weight(&opened);
@@ -96,10 +96,9 @@ impl ReadAhead {
 
 /// Requests that come in a burst cost the disk, and the processor, less than as many one by one.
 fn read_ahead<'a>(tree: &Tree<'_>, directory: &Directory, files: impl Iterator<Item = &'a Opened>) {
-    let is_cloning = tree.job.control.counts.cloned.get() > 0;
-    if is_cloning
+    if tree.job.is_cloning()
         || tree.job.cache == Cache::Bypass
-        || directory.source.filesystem.kind.is_in_memory()
+        || directory.source.capabilities.is_in_memory
     {
         return;
     }

@@ -5,8 +5,9 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::sync::Arc;
 
-use super::Tree;
-use super::directory::{Directory, Handles, Side, make_or_open};
+use super::directory::{Directory, Handles, Side};
+use super::directory_steps::make_or_open;
+use super::shared::Tree;
 use crate::error::{Context, ErrorKind, Name, Op, Result};
 use crate::publish::split;
 use crate::sys::{self, DIRECTORY, Identity, OFlags, PASS_THROUGH};
@@ -45,8 +46,8 @@ impl Roots {
 
         let (copy, is_new) = make_or_open(tree, parent.as_fd(), leaf, || Ok(()), to)?;
         if !is_new && !tree.options.overwrite && !is_empty(copy.as_fd()).during(Op::List, to)? {
-            let cause = "it exists and is not empty; set overwrite to copy into it";
-            return Err(to.refused(Op::Create, ErrorKind::Exists, cause));
+            let error = to.refused(Op::Create, ErrorKind::Exists, "it exists and is not empty");
+            return Err(error.advising("; set `overwrite` to copy into it"));
         }
         let sides = [source_side, Side::of(copy.as_fd(), None, to)?];
         let handles = Arc::new(Handles { source, copy });

@@ -6,69 +6,34 @@ use std::sync::Arc;
 
 use crossbeam_channel::bounded;
 
-use super::Tree;
 use super::caller::Caller;
-use super::collisions::{self, Names};
-use super::directory::{Directory, Handles, Side, make_or_open, with_names};
-use super::entries::NewFile;
-use super::link_sources::LinkSources;
+use super::directory::{Directory, Handles, Side};
+use super::directory_steps::make_or_open;
+use super::entries::EntryCopier;
+use super::known_names::KnownNames;
 use super::open_directories::OpenDirectories;
 use super::read_ahead::ReadAhead;
 use super::roots::Roots;
+use super::shared::{Tree, with_names};
+use super::task::{Task, Work};
+use super::{collisions, listing};
 use crate::control::lock;
 use crate::engine::Threads;
 use crate::error::{Context, Error, ErrorKind, Op, Result};
-use crate::options::EntryKind;
-use crate::sys::{self, DIRECTORY, Errno, Listed};
-
-/// A larger directory is listed in several goes, so that memory stays bounded.
-const ENTRIES_AT_ONCE: usize = 32 << 10;
+use crate::sys::{DIRECTORY, Errno, Listed};
+use crate::values::EntryKind;
 
 /// Fewer small files than this are copied sooner than a thread is started.
 const WORTH_A_THREAD: usize = 16;
 
-/// Each task is one hold on its directory.
-struct Task {
-    directory: Arc<Directory>,
-    work: Work,
-}
-
-enum Work {
-    /// The listing goes on where these handles left off.
-    List(Arc<Handles>),
-    Subdirectories(VecDeque<Listed>),
-    Files(VecDeque<Listed>),
-}
-
-impl Task {
-    fn new(directory: &Arc<Directory>, work: Work) -> Self {
-        directory.hold();
-        Self { directory: directory.clone(), work }
-    }
-
-    /// The later half, if there is more than one thing to do.
-    fn split(&mut self) -> Option<Self> {
-        let half = |entries: &mut VecDeque<_>| entries.split_off(entries.len() / 2);
-        let work = match &mut self.work {
-            Work::Subdirectories(entries) if entries.len() > 1 => {
-                Work::Subdirectories(half(entries))
-            }
-            Work::Files(entries) if entries.len() > 1 => Work::Files(half(entries)),
-            _ => return None,
-        };
-        Some(Self::new(&self.directory, work))
-    }
-}
-
 pub(super) struct Worker<'scope, 'a> {
-    pub tree: &'a Tree<'a>,
+    tree: &'a Tree<'a>,
     threads: Threads<'scope, 'a>,
-    pub caller: Caller<'a>,
+    caller: Caller<'a>,
     /// The worker takes from the back, and gives away from the front.
     tasks: VecDeque<Task>,
-    pub open_directories: OpenDirectories,
-    pub link_sources: LinkSources,
-    pub new_file: Option<NewFile>,
+    open_directories: OpenDirectories,
+    copier: EntryCopier,
 }
 
 impl<'scope, 'a> Worker<'scope, 'a> {
@@ -83,8 +48,7 @@ impl<'scope, 'a> Worker<'scope, 'a> {
             caller,
             tasks: VecDeque::new(),
             open_directories: OpenDirectories::default(),
-            link_sources: LinkSources::default(),
-            new_file: None,
+            copier: EntryCopier::default(),
         }
     }
 
@@ -126,7 +90,7 @@ impl<'scope, 'a> Worker<'scope, 'a> {
         Ok(())
     }
 
-    /// Hands work to a new thread, if there is a vacancy: the oldest task, which is the largest, or
+    /// Hands work to a new thread, if the budget has room: the oldest task, which is the largest, or
     /// else half of the files at hand. Says whether it has.
     fn share(&mut self, at_hand: Option<(&Arc<Directory>, &mut VecDeque<Listed>)>) -> bool {
         let (tree, load) = (self.tree, self.tree.load());
@@ -222,7 +186,8 @@ impl<'scope, 'a> Worker<'scope, 'a> {
 
     fn note_old_names(&self, directory: &Directory, handles: &Handles, is_new: bool) -> Result<()> {
         if !is_new && self.tree.options.overwrite {
-            *lock(&directory.names) = Names::found_in(handles.copy.as_fd(), self.tree)?;
+            *lock(&directory.names) =
+                KnownNames::found_in(handles.copy.as_fd(), &self.tree.job.control)?;
         }
         Ok(())
     }
@@ -255,30 +220,11 @@ impl<'scope, 'a> Worker<'scope, 'a> {
     }
 
     fn list(&mut self, directory: &Arc<Directory>, handles: Arc<Handles>) -> Result<()> {
-        let (tree, source) = (self.tree, handles.source.as_fd());
-        let (mut entries, mut has_more) = (Vec::new(), true);
-        let listed = with_names(tree, &|| directory.path(), |[from, _]| {
-            while has_more && entries.len() < ENTRIES_AT_ONCE {
-                tree.job.control.checkpoint()?;
-                has_more = sys::list_more(source, &mut entries).during(Op::List, from)?;
-            }
-            Ok(())
-        });
-        if listed.is_err() {
-            return self.settle(listed);
-        }
-        // In this order, a cold disk reads its inodes, and often its data, from front to back.
-        entries.sort_unstable_by_key(|entry| entry.inode);
-        let follows = tree.options.follow_symlinks;
-        for entry in &mut entries {
-            if entry.kind.is_none_or(|kind| follows && kind == EntryKind::Symlink) {
-                tree.job.control.checkpoint()?;
-                // If this fails, so does the copying of the entry, which says why.
-                let status = sys::status_at(source, &entry.name, follows);
-                entry.kind = status.map_or(entry.kind, |status| status.kind);
-            }
-        }
-        self.filter(directory, &mut entries)?;
+        let (mut entries, has_more) = match listing::list_some(&self.caller, directory, &handles) {
+            Ok(listed) => listed,
+            Err(error) => return self.settle(Err(error)),
+        };
+        listing::filter(&self.caller, directory, &mut entries)?;
 
         let (subdirectories, files): (VecDeque<_>, VecDeque<_>) =
             entries.into_iter().partition(|entry| entry.kind == Some(EntryKind::Directory));
@@ -293,23 +239,6 @@ impl<'scope, 'a> Worker<'scope, 'a> {
             work.swap(0, 1);
         }
         self.tasks.extend(work.into_iter().flatten().map(|work| Task::new(directory, work)));
-        Ok(())
-    }
-
-    fn filter(&self, directory: &Directory, entries: &mut Vec<Listed>) -> Result<()> {
-        if self.tree.options.filter.is_some() && !entries.is_empty() {
-            let (path, mut answers) = (directory.path(), Vec::new());
-            for some in entries.chunks(256) {
-                let asked = some
-                    .iter()
-                    .map(|it| (path.join(&*it.name), it.kind.unwrap_or(EntryKind::File)));
-                answers.extend(self.caller.filter(asked.collect())?);
-            }
-            let mut answers = answers.into_iter();
-            let before = entries.len();
-            entries.retain(|_| answers.next() == Some(true));
-            self.tree.counts.excluded.add((before - entries.len()) as u64);
-        }
         Ok(())
     }
 
@@ -333,14 +262,14 @@ impl<'scope, 'a> Worker<'scope, 'a> {
             else {
                 return Ok(());
             };
-            let copied = self.copy_entry(directory, &handles, &entry, opened);
+            let copied = self.copier.copy(&self.caller, directory, &handles, &entry, opened);
             self.settle(copied)?;
         }
     }
 
     /// Gives up one hold, and finishes each directory, from here upwards, that has no other.
     fn release(&mut self, mut directory: Arc<Directory>) -> Result<()> {
-        while directory.release(self.tree) {
+        while directory.release(&self.tree.unfinished) {
             self.tree.job.control.checkpoint()?;
             let finished = self.open_directories.reach(self.tree, &directory).and_then(|handles| {
                 if let Some(parent) = &directory.parent {

@@ -1,0 +1,15 @@
+"""Every job, with its options and its report. After a change here, run `make generate`.
+
+In a description, backticks hold the name of a job, an option or a field, or `option=value`. Each
+language gets those in its own spelling.
+"""
+
+from . import copies
+
+JOBS = [*copies.JOBS]
+
+# These give a list and not a report, so each language has them by hand.
+LISTING_JOBS = ["extents", "ranges_from_bitmap"]
+
+OPTIONS = list({job.options.name: job.options for job in JOBS}.values())
+REPORTS = list({job.report.name: job.report for job in JOBS}.values())

@@ -1,0 +1,102 @@
+"""The options and report fields that several jobs share."""
+
+from .. import enums
+from .. import model as m
+from ..model import Field
+
+# Options, alone and in the groups that jobs take together.
+
+PROGRESS = Field(
+    "progress",
+    m.callback("ProgressFn", "(&Progress) -> ()", "[Progress], object", "(Progress)"),
+    "Called on the calling thread: when the phase changes, about 20 times a second in between, and "
+    "last with `phase=done` on success.",
+)
+CANCEL = Field("cancel", m.TOKEN, "Stops the job when any thread trips it.")
+CONTROL = [PROGRESS, CANCEL]
+CACHE = Field("cache", enums.CACHE.option, "Whether data goes through the page cache.")
+WORKERS = Field(
+    "workers", m.THREADS, "The most threads to work with. 1 starts none. Unset, the job chooses."
+)
+RATE_LIMIT = Field(
+    "rate_limit", m.SIZE, "The most bytes to move in a second. Holes and clones are free."
+)
+READING = [CACHE, WORKERS, RATE_LIMIT, *CONTROL]
+
+REFLINK = Field(
+    "reflink", enums.REFLINK.option, "Whether the result may share blocks with its inputs."
+)
+OVERWRITE = Field(
+    "overwrite", m.SWITCH, "Replace a file or symlink at the destination, atomically."
+)
+SYNC = Field(
+    "sync",
+    enums.SYNC_MODE.option,
+    "What is durable on return. The default is `sync=end` for a merge and for a single file that "
+    "replaces another, and otherwise `sync=none`.",
+)
+PRESERVE = Field(
+    "preserve",
+    m.METADATA,
+    "The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and "
+    "hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is "
+    "counted in the report.",
+)
+MODE = Field("mode", m.PERMISSIONS, "Permission bits for the new file, instead of the input's.")
+NEW_FILE = [OVERWRITE, PRESERVE, MODE, SYNC]
+ONLY_FOR_NEW_FILES = ("overwrite", "preserve", "mode")
+
+ALLOW_DENSE_DIFF = Field(
+    "allow_dense_diff",
+    m.SWITCH,
+    "Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no "
+    "dirty pages. Every page of it then counts.",
+)
+DIFF_MAPS = [
+    Field(
+        "trust_diff_map",
+        m.SWITCH,
+        "Believe the holes that a diff's filesystem shows, though it is not known to be exact.",
+    ),
+    ALLOW_DENSE_DIFF,
+]
+
+# The fields of reports. Programs may rely on their order, so new ones go at a report's end.
+
+BYTES_CLONED = Field(
+    "bytes_cloned",
+    m.COUNT,
+    "Bytes that now share their blocks with an input. A whole-file clone counts the file's length, "
+    "less what a merge then writes over.",
+)
+BYTES_WRITTEN = Field("bytes_written", m.COUNT, "Bytes that this process wrote.")
+ZERO_BYTES_SKIPPED = Field(
+    "zero_bytes_skipped", m.COUNT, "Bytes that were read, found to be zero, and left as holes."
+)
+METADATA_SKIPPED = Field(
+    "metadata_skipped",
+    m.COUNT,
+    "Owners, modes, times, xattrs and hard links that could not be kept.",
+)
+THREADS = Field("workers", m.SMALL_COUNT, "The most threads that worked at once.")
+ELAPSED = Field("elapsed", m.TIME, "How long the call took.")
+# Core counts these for every job, and a report takes those that mean something for it.
+COUNTED = [
+    BYTES_CLONED,
+    Field(
+        "bytes_offloaded",
+        m.COUNT,
+        "Bytes that the kernel or the server copied, with the small holes among them.",
+    ),
+    BYTES_WRITTEN,
+    Field(
+        "hole_bytes",
+        m.COUNT,
+        "Bytes that the source's map showed as holes, and that are holes in the result.",
+    ),
+    ZERO_BYTES_SKIPPED,
+    METADATA_SKIPPED,
+    THREADS,
+    ELAPSED,
+    Field("fallback", enums.FALLBACK.field, "Why a faster path was not taken."),
+]

@@ -1,0 +1,292 @@
+"""Copies, merges and maps."""
+
+from dataclasses import replace
+
+from .. import enums
+from .. import model as m
+from ..model import Field, Job, Struct
+from .common import (
+    ALLOW_DENSE_DIFF,
+    CANCEL,
+    CONTROL,
+    COUNTED,
+    DIFF_MAPS,
+    NEW_FILE,
+    ONLY_FOR_NEW_FILES,
+    OVERWRITE,
+    PRESERVE,
+    PROGRESS,
+    READING,
+    REFLINK,
+    SYNC,
+)
+
+COPYING = [
+    REFLINK,
+    Field(
+        "sparse",
+        enums.SPARSE.option,
+        "Where the copy has holes. `sparse=always` also turns written zeros into holes, "
+        "`sparse=keep` adds none, and `sparse=exact` reproduces the map of a diff or fails.",
+    ),
+    Field(
+        "holes",
+        enums.HOLES.option,
+        "How far to believe the source's map. `holes=ignore` reads everything.",
+    ),
+    Field("allow_changes", m.SWITCH, "Accept a source that is written meanwhile."),
+]
+
+COPY_OPTIONS = Struct(
+    "CopyOptions",
+    "The options of `copy_file`, `copy_fd` and `copy_ranges`. The last two refuse `overwrite`, "
+    "`mode` and `preserve`: their file exists and keeps its own.",
+    [*COPYING, *NEW_FILE, *READING],
+)
+TREE_OPTIONS = Struct(
+    "TreeOptions",
+    "The options of `copy_tree`. With `overwrite`, the entries of an existing tree are replaced "
+    "singly, and nothing else in it is deleted.",
+    [
+        *COPYING,
+        OVERWRITE,
+        PRESERVE,
+        SYNC,
+        Field(
+            "filter",
+            m.callback("FilterFn", "(&Entry<'_>) -> bool", "[Entry], object", "(Entry) bool"),
+            "Asked on the calling thread about each entry below the root, in no set order. False "
+            "leaves out the entry and all below it.",
+        ),
+        Field(
+            "on_error",
+            m.callback(
+                "OnErrorFn",
+                "(&Error) -> ErrorAction",
+                "[Error], _enums.ErrorAction",
+                "(*Error) ErrorAction",
+            ),
+            "Asked on the calling thread about each entry or piece of metadata that fails. Unset, "
+            "the first failure stops the job.",
+        ),
+        Field("xattr_exclude", m.NAMES, "The full names of xattrs to leave out."),
+        Field("one_file_system", m.SWITCH, "Copy a mount point as an empty directory."),
+        Field(
+            "follow_symlinks",
+            m.SWITCH,
+            "Copy what the source's links point to. A loop is an error.",
+        ),
+        *READING,
+    ],
+)
+MERGE_OPTIONS = Struct(
+    "MergeOptions",
+    "The options of `merge` and `merge_in_place`. The latter refuses `overwrite`, `mode`, "
+    "`preserve` and `reflink=always`.",
+    [
+        REFLINK,
+        Field(
+            "strategy",
+            enums.STRATEGY.option,
+            "Write each run by itself, or round the runs out to whole granules.",
+        ),
+        Field(
+            "granule",
+            m.SIZE,
+            "The size of a granule in bytes: a multiple of 4 KiB, up to 1 GiB. Unset, it is 1 MiB.",
+        ),
+        Field(
+            "min_runs",
+            m.NUMBER_OR_ZERO,
+            "The fewest runs for which `strategy=auto` spends space on granules. Unset, it is "
+            "262,144.",
+        ),
+        Field(
+            "max_padding",
+            m.SIZE_OR_ZERO,
+            "The most bytes per run that `strategy=auto` lets rounding add. Unset, it is 64 KiB.",
+        ),
+        Field(
+            "allow_resize",
+            m.SWITCH,
+            "Accept diffs of another length. Data past the end extends the base, a trailing hole "
+            "does not, and a longer base keeps its tail.",
+        ),
+        *DIFF_MAPS,
+        Field("dry_run", m.SWITCH, "Write nothing, and report the plan."),
+        *NEW_FILE,
+        *READING,
+    ],
+)
+MAP_OPTIONS = Struct(
+    "MapOptions",
+    "The options of `write_map`.",
+    [
+        Field(
+            "allow_inexact",
+            m.SWITCH,
+            "Write a map that a merge would refuse. A merge by it can corrupt the guest.",
+        ),
+        ALLOW_DENSE_DIFF,
+        # Go programs may compare this struct, which a function in it would prevent.
+        replace(PROGRESS, not_in_go=True),
+        CANCEL,
+    ],
+)
+EXTENTS_OPTIONS = Struct(
+    "ExtentsOptions",
+    "The options of `extents_with`. They apply while the list is opened, and not as it is read.",
+    CONTROL,
+)
+
+COPY_REPORT = Struct(
+    "CopyReport", "What `copy_file`, `copy_fd` or `copy_ranges` did.", COUNTED, extends="Report"
+)
+MERGE_REPORT = Struct(
+    "MergeReport",
+    "What `merge` or `merge_in_place` did or, in a dry run, would do.",
+    [
+        *COUNTED,
+        Field(
+            "strategy",
+            enums.STRATEGY.field,
+            "The strategy that was taken, or `strategy=auto` if the merge failed before it chose.",
+        ),
+        Field("rule", enums.RULE.field, "What decided the strategy."),
+        Field(
+            "runs",
+            m.COUNT,
+            "Unbroken stretches of changed bytes, with all diffs laid over one another.",
+        ),
+        Field(
+            "diff_bytes",
+            m.COUNT,
+            "The bytes in those runs: what `strategy=runs` lays over the base.",
+        ),
+        Field(
+            "rounded_bytes",
+            m.COUNT,
+            "The runs rounded out to granules: what `strategy=granules` lays over the base.",
+        ),
+        Field("writes", m.COUNT, "Writes and range clones made."),
+        Field("base_reads", m.COUNT, "Reads of the base."),
+    ],
+    extends="Report",
+)
+TREE_REPORT = Struct(
+    "TreeReport",
+    "What `copy_tree` did.",
+    [
+        *COUNTED,
+        Field("files", m.COUNT, "Regular files whose data was copied."),
+        Field("directories", m.COUNT, "Directories, the root among them."),
+        Field("symlinks", m.COUNT, "Symbolic links."),
+        Field("hardlinks", m.COUNT, "Further names of an entry that was already copied."),
+        Field("fifos", m.COUNT, "Named pipes."),
+        Field("sockets", m.COUNT, "Unix sockets."),
+        Field("devices", m.COUNT, "Block and character devices."),
+        Field("excluded", m.COUNT, "Entries that `filter` left out. A directory counts once."),
+        Field(
+            "skipped",
+            m.COUNT,
+            "Entries that are missing because `on_error` skipped them, because they are special "
+            "files that this user or filesystem cannot make, or because they were removed "
+            "meanwhile under `allow_changes` with no `on_error`.",
+        ),
+    ],
+    extends="Report",
+)
+MAP_SUMMARY = Struct(
+    "MapSummary",
+    "What `write_map` has written.",
+    [
+        Field(
+            "accuracy",
+            enums.ACCURACY.field,
+            "It is exact, unless `allow_inexact` let another map through.",
+        ),
+        Field("runs", m.COUNT, "The entries with data."),
+    ],
+)
+
+JOBS = [
+    Job(
+        "copy_file",
+        {"source": m.PATH, "destination": m.PATH},
+        COPY_OPTIONS,
+        COPY_REPORT,
+        """Copies a regular file to a new one, keeping its holes, and cloning it where it can.
+
+        The copy gets its name last. After any failure but `kind=not_durable`, the destination is
+        absent or is what it was. One that exists is an error, unless `overwrite` is set.""",
+    ),
+    Job(
+        "copy_fd",
+        {"source": m.OPEN_FILE, "destination": m.OPEN_FILE},
+        COPY_OPTIONS,
+        COPY_REPORT,
+        """Makes one open regular file equal to another, in place, its length included.
+
+        Both keep their offsets and flags. The destination must be writable and not in append mode.
+        After a failure its content is unspecified.""",
+        refuses=ONLY_FOR_NEW_FILES,
+    ),
+    Job(
+        "copy_ranges",
+        {"source": m.OPEN_FILE, "destination": m.OPEN_FILE, "ranges": m.RANGES},
+        COPY_OPTIONS,
+        COPY_REPORT,
+        """Copies ranges between open regular files, and leaves all other bytes alone.
+
+        The files are as for `copy_fd`, and may be the same. Destinations are sorted and disjoint. A
+        range past the source's end, or one that reads what a range writes in the same file, is
+        refused before any write.""",
+        refuses=ONLY_FOR_NEW_FILES,
+    ),
+    Job(
+        "copy_tree",
+        {"source": m.PATH, "destination": m.PATH},
+        TREE_OPTIONS,
+        TREE_REPORT,
+        """Copies a directory, with all that is in it and its metadata.
+
+        The destination is the copy itself. It must be absent or an empty directory, unless
+        `overwrite` is set, and is never followed if it is a symlink. After a failure the copy
+        stays, partial, but holds only whole files.""",
+    ),
+    Job(
+        "merge",
+        {"base": m.PATH, "diffs": m.DIFFS, "output": m.PATH},
+        MERGE_OPTIONS,
+        MERGE_REPORT,
+        """Lays diffs, oldest first, over a base, into a new file.
+
+        The base is never written, so a running VM may map it. A diff whose map is not known to be
+        exact is refused before any write, with `kind=inexact_map`. The output gets its name last,
+        as in `copy_file`, and by default is durable on return.""",
+    ),
+    Job(
+        "merge_in_place",
+        {"base": m.PATH, "diffs": m.DIFFS},
+        MERGE_OPTIONS,
+        MERGE_REPORT,
+        """Writes diffs, oldest first, into the base itself, which no running VM may be using.
+
+        After a failure or a kill, the base may be partly merged. The same call again completes it.
+        While another such call has the base, this one waits 2 s, and then fails with `kind=busy`.
+        """,
+        refuses=ONLY_FOR_NEW_FILES,
+    ),
+    Job(
+        "write_map",
+        {"path": m.PATH, "output": m.OUTPUT},
+        MAP_OPTIONS,
+        MAP_SUMMARY,
+        """Saves a diff's map, so that its `map_file` can take it back after it has lost its holes.
+
+        Unless `allow_inexact` is set, a map that a merge would refuse fails with
+        `kind=inexact_map`, and nothing is written. After any other failure the output is cut short,
+        and no merge takes it.""",
+        c="write_map_to",
+    ),
+]

@@ -1,0 +1,77 @@
+//! One call into the library.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::buffers::BufferPool;
+use super::workers::WorkerBudget;
+use crate::control::{Control, Counter};
+use crate::error::{Error, Result};
+use crate::options::Common;
+use crate::report::{CopyReport, Counted};
+use crate::sys;
+use crate::values::{Cache, Fallback, Reflink};
+
+/// The devices and the mounts of two files. Before Linux 5.18, no clone crosses mounts.
+pub(super) type MountPair = [(u64, Option<u64>); 2];
+
+/// What all parts of a call share, with its one budget of workers and buffers.
+pub(crate) struct Job<'a> {
+    pub control: Control<'a>,
+    pub workers: WorkerBudget,
+    pub buffers: BufferPool,
+    pub reflink: Reflink,
+    pub cache: Cache,
+    /// The pairs of mounts between which nothing can be cloned, and why.
+    pub(super) refusals: Mutex<Vec<(MountPair, Fallback)>>,
+    /// A whole file has been cloned.
+    pub(super) has_cloned: AtomicBool,
+    /// Bytes of small files that were left for the kernel to write back.
+    pub(super) dirty: Counter,
+}
+
+impl<'a> Job<'a> {
+    /// Runs `work`, which fills in the report's own fields. An error carries the report too. Only
+    /// a panic of the caller's own callback goes any further.
+    pub(crate) fn run<R: Counted<CopyReport>>(
+        options: Common<'a>,
+        work: &mut dyn FnMut(&Self, &mut R) -> Result<()>,
+    ) -> Result<R> {
+        let job = Self {
+            control: Control::new(&options),
+            workers: WorkerBudget::new(options.workers),
+            buffers: BufferPool::default(),
+            reflink: options.reflink,
+            cache: options.cache,
+            refusals: Mutex::default(),
+            has_cloned: false.into(),
+            dirty: Counter::default(),
+        };
+        let mut report = R::default();
+        let work = || cancellably(&job.control, || work(&job, &mut report));
+        let result = match catch_unwind(AssertUnwindSafe(work)) {
+            Err(panic) if job.control.callback_panicked() => resume_unwind(panic),
+            Ok(result) if !job.workers.has_panicked() => result.map(|()| job.control.finish()),
+            _ => Err(Error::internal("the job has panicked")),
+        };
+        report.count(&job.control.report());
+        match result {
+            Ok(()) => Ok(report),
+            Err(error) => Err(error.with_report(report)),
+        }
+    }
+
+    /// Whether files are being cloned, so that reading them ahead would be wasted.
+    pub(crate) fn is_cloning(&self) -> bool {
+        self.has_cloned.load(Ordering::Relaxed)
+    }
+}
+
+/// Runs a job's work on this thread, so that a cancel also ends a call that is interrupted for ever.
+pub(crate) fn cancellably<T>(control: &Control<'_>, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    match sys::retrying_while(&|| control.checkpoint().is_ok(), work) {
+        Err(error) if error.errno() == libc::EINTR => control.checkpoint().and(Err(error)),
+        result => result,
+    }
+}

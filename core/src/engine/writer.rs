@@ -1,0 +1,135 @@
+//! Writes bytes to one file, directly or through the page cache.
+
+use std::sync::{OnceLock, PoisonError, RwLock};
+
+use super::Job;
+use super::io_sizer::IoSizer;
+use super::writeback::Writeback;
+use crate::error::{Op, Result};
+use crate::file::File;
+use crate::sys::{self, Errno};
+use crate::values::{Cache, Extent, PAGE};
+
+/// A shorter direct write would mostly wait for its round trip.
+const WORTH_DIRECT: usize = 256 << 10;
+
+/// How much a job that bounds its dirty pages leaves to the kernel before it sends small files too.
+const DIRTY_IN_SMALL_FILES: u64 = 1 << 30;
+
+pub(super) struct Writer<'a> {
+    pub job: &'a Job<'a>,
+    pub file: &'a File<'a>,
+    /// The options call for direct writes.
+    pub wants_direct: bool,
+    /// Whether the file suits them. It is asked at the first long write.
+    takes_direct: OnceLock<bool>,
+    /// Present if the dirty pages are kept within bounds.
+    writeback: Option<Writeback<'a>>,
+    /// Direct writes share this, and any other change takes it alone: a page that is dirtied while
+    /// a direct write covers part of its folio makes the kernel fail the file's next `fsync`.
+    direct_writes: RwLock<()>,
+    sizer: IoSizer,
+}
+
+impl<'a> Writer<'a> {
+    pub(super) fn new(job: &'a Job<'a>, file: &'a File<'a>, durable: bool) -> Self {
+        let bypasses = job.cache == Cache::Bypass;
+        let is_bounded = durable || bypasses || job.control.rate_limit().is_some();
+        Self {
+            job,
+            file,
+            wants_direct: bypasses || durable && job.cache == Cache::Auto,
+            takes_direct: OnceLock::new(),
+            writeback: (is_bounded && !file.capabilities.is_in_memory)
+                .then(|| Writeback::new(file, bypasses)),
+            direct_writes: RwLock::new(()),
+            sizer: IoSizer::new(file),
+        }
+    }
+
+    /// Whether a write may wait for a device or a server.
+    pub(super) fn waits(&self) -> bool {
+        self.writeback.is_some() || self.file.capabilities.is_remote
+    }
+
+    /// Changes the file other than by a direct write.
+    pub(super) fn alone<T>(&self, change: impl FnOnce() -> T) -> T {
+        let _guard = self
+            .wants_direct
+            .then(|| self.direct_writes.write().unwrap_or_else(PoisonError::into_inner));
+        change()
+    }
+
+    /// Gives the bytes that it has left dirty in the cache.
+    pub(super) fn write(&self, mut bytes: &[u8], mut offset: u64) -> Result<u64> {
+        let (file, mut dirtied) = (self.file, 0);
+        let is_direct = bytes.len() >= WORTH_DIRECT && self.goes_direct();
+        while !bytes.is_empty() {
+            self.job.control.checkpoint()?;
+            let (head, pages) =
+                ((offset.wrapping_neg() % PAGE) as usize, bytes.len() / PAGE as usize);
+            let is_aligned =
+                head == 0 && pages > 0 && bytes.as_ptr().addr().is_multiple_of(PAGE as usize);
+            let direct = (is_direct && is_aligned).then(|| file.direct()).flatten();
+            let call = |fd, wanted| {
+                self.sizer.measure(wanted, |it| sys::write_at(fd, &bytes[..it], offset))
+            };
+            let written = match direct {
+                Some(fd) => {
+                    let _shared = self.direct_writes.read().unwrap_or_else(PoisonError::into_inner);
+                    call(fd, pages * PAGE as usize)
+                }
+                None if is_direct && head > 0 => {
+                    self.alone(|| call(file.fd(), head.min(bytes.len())))
+                }
+                None => self.alone(|| call(file.fd(), bytes.len())),
+            };
+            let count = match written {
+                Ok(count @ 1..) => count,
+                Err(errno) if sys::is_full(errno) => {
+                    return Err(file.name.failed(Op::Write, errno));
+                }
+                _ if direct.is_some() => {
+                    file.give_up_direct();
+                    0
+                }
+                other => return Err(file.name.failed(Op::Write, other.err().unwrap_or(Errno::IO))),
+            };
+            self.job.control.counts.written.add(count as u64);
+            dirtied += if direct.is_some() { 0 } else { count as u64 };
+            (bytes, offset) = (&bytes[count..], offset + count as u64);
+        }
+        Ok(dirtied)
+    }
+
+    fn goes_direct(&self) -> bool {
+        let file = self.file;
+        let suits = || {
+            file.capabilities.takes_direct_writes && !file.capabilities.may_compress(&file.status)
+        };
+        self.wants_direct && *self.takes_direct.get_or_init(suits)
+    }
+
+    /// Accounts for the pages that were dirtied within a range.
+    pub(super) fn dirtied(&self, range: Extent, bytes: u64) -> Result<()> {
+        match &self.writeback {
+            Some(writeback) if bytes > 0 => writeback.send(range, bytes),
+            _ => Ok(()),
+        }
+    }
+
+    /// As `dirtied`, for a small file. Many of those reach the disk sooner together.
+    pub(super) fn dirtied_little(&self, range: Extent, bytes: u64) -> Result<()> {
+        let is_urgent = self.job.cache == Cache::Bypass || self.job.control.rate_limit().is_some();
+        if self.writeback.is_some()
+            && (is_urgent || self.job.dirty.add(bytes) > DIRTY_IN_SMALL_FILES)
+        {
+            self.dirtied(range, bytes)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn finish(&self) -> Result<()> {
+        self.writeback.as_ref().map_or(Ok(()), Writeback::finish)
+    }
+}

@@ -1,0 +1,291 @@
+//! An open regular file.
+
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::path::Path;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::Capabilities;
+use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
+use crate::sys::{self, Errno, OFlags, SeekFrom, Status};
+use crate::values::EntryKind;
+
+enum Handle<'a> {
+    Own(OwnedFd),
+    /// A duplicate of a caller's descriptor, with which it shares its offset.
+    Duplicate(OwnedFd),
+    Borrowed(BorrowedFd<'a>),
+    /// The descriptor of another `File` of this job, which has it to itself.
+    Shared(BorrowedFd<'a>),
+}
+
+/// Puts back the flags of a caller's descriptor.
+struct Flags<'a>(BorrowedFd<'a>, OFlags);
+
+impl Drop for Flags<'_> {
+    fn drop(&mut self) {
+        let _ = sys::set_flags(self.0, self.1);
+    }
+}
+
+pub(crate) struct File<'a> {
+    handle: Handle<'a>,
+    /// `RDONLY`, `WRONLY` or `RDWR`.
+    access: OFlags,
+    pub name: Name<'a>,
+    /// As it was when the file was opened.
+    pub status: Status,
+    pub capabilities: Capabilities,
+    /// The caller has opened it.
+    pub is_callers: bool,
+    /// A second descriptor with `O_DIRECT`. It is opened when it is first wanted.
+    direct: OnceLock<Option<OwnedFd>>,
+    /// A direct transfer has been refused, so no more are tried.
+    direct_failed: AtomicBool,
+    /// The caller's flags, if the job had to change them.
+    flags: Option<Flags<'a>>,
+}
+
+/// The words for what an entry is.
+pub(crate) fn describe(kind: Option<EntryKind>) -> &'static str {
+    match kind {
+        Some(EntryKind::File) => "a regular file",
+        Some(EntryKind::Directory) => "a directory",
+        Some(EntryKind::Symlink) => "a symbolic link",
+        Some(EntryKind::Fifo) => "a FIFO",
+        Some(EntryKind::Socket) => "a socket",
+        Some(EntryKind::CharDevice | EntryKind::BlockDevice) => "a device",
+        None => "a special file",
+    }
+}
+
+pub(crate) fn require_regular(status: &Status, op: Op, name: Name<'_>) -> Result<()> {
+    let errno = match status.kind {
+        Some(EntryKind::File) => return Ok(()),
+        Some(EntryKind::Directory) => Errno::ISDIR,
+        _ => Errno::INVAL,
+    };
+    let cause = format!("it is {}, not a regular file", describe(status.kind));
+    Err(name.refused(op, ErrorKind::WrongType, cause).with_errno(errno))
+}
+
+impl<'a> File<'a> {
+    pub(crate) fn new(
+        fd: OwnedFd,
+        access: OFlags,
+        name: Name<'a>,
+        status: Status,
+        capabilities: Capabilities,
+    ) -> Self {
+        Self::with(Handle::Own(fd), access, name, status, capabilities)
+    }
+
+    fn with(
+        handle: Handle<'a>,
+        access: OFlags,
+        name: Name<'a>,
+        status: Status,
+        capabilities: Capabilities,
+    ) -> Self {
+        let (direct, direct_failed) = (OnceLock::new(), AtomicBool::new(false));
+        let is_callers = matches!(handle, Handle::Borrowed(_));
+        Self {
+            handle,
+            access,
+            name,
+            status,
+            capabilities,
+            is_callers,
+            direct,
+            direct_failed,
+            flags: None,
+        }
+    }
+
+    pub(crate) fn open(path: &'a Path, access: OFlags) -> Result<Self> {
+        let name = Name::Path(path);
+        // Merely opening a device can act on it, so look first.
+        let seen = sys::status_at(sys::CWD, path.as_os_str(), true).during(Op::Open, name)?;
+        require_regular(&seen, Op::Open, name)?;
+        let fd = sys::open_promptly(sys::CWD, path.as_os_str(), access).during(Op::Open, name)?;
+        let status = sys::status(fd.as_fd()).during(Op::Stat, name)?;
+        require_regular(&status, Op::Open, name)?;
+        let capabilities = Capabilities::of(fd.as_fd());
+        Self::new(fd, access, name, status, capabilities).with_final_time()
+    }
+
+    /// Has an SMB server stamp the writes that this machine has made so far. It would otherwise do
+    /// that a second later, when the writer's handle is really closed. Says whether it has asked.
+    fn stamp_writes(&self) -> bool {
+        let stamps_late = self.capabilities.stamps_writes_late;
+        // An old client asks through this descriptor, which may not be open for writing.
+        stamps_late.then(|| sys::sync(self.fd())).is_some()
+    }
+
+    /// Makes sure that no write from before the job looks like one during it.
+    pub(crate) fn with_final_time(mut self) -> Result<Self> {
+        if self.stamp_writes() {
+            self.refresh()?;
+        }
+        Ok(self)
+    }
+
+    /// Takes a caller's descriptor for reading or for writing. Its offset and flags end as they were.
+    pub(crate) fn borrow(fd: BorrowedFd<'a>, access: OFlags, name: Name<'a>) -> Result<Self> {
+        let op = if access == OFlags::RDONLY { Op::Read } else { Op::Write };
+        let refuse = |cause, errno| {
+            Err(name.refused(op, ErrorKind::InvalidArgument, cause).with_errno(errno))
+        };
+        let flags = match sys::flags(fd) {
+            Err(Errno::BADF) => return refuse("its descriptor is not open", Errno::BADF),
+            flags => flags.during(op, name)?,
+        };
+        let status = sys::status(fd).during(Op::Stat, name)?;
+        require_regular(&status, op, name)?;
+        if flags.contains(OFlags::PATH)
+            || ![access, OFlags::RDWR].contains(&(flags & OFlags::ACCMODE))
+        {
+            return refuse("its descriptor is not open for that", Errno::BADF);
+        } else if op == Op::Write && flags.contains(OFlags::APPEND) {
+            let cause = "it is open with O_APPEND, which would put every write at its end";
+            return refuse(cause, Errno::INVAL);
+        }
+
+        let mut file = Self::with(Handle::Borrowed(fd), access, name, status, Capabilities::of(fd));
+        let is_direct = flags.contains(OFlags::DIRECT);
+        // With a description of its own, the job does not disturb threads that share this one.
+        match (op == Op::Read || is_direct).then(|| file.reopen(OFlags::empty())).flatten() {
+            Some(own) => file.handle = Handle::Own(own),
+            None if is_direct => {
+                sys::set_flags(fd, flags - OFlags::DIRECT).during(op, name)?;
+                file.flags = Some(Flags(fd, flags));
+            }
+            None => {}
+        }
+        file.with_final_time()
+    }
+
+    /// The same file, free of its path and of a caller's descriptor.
+    pub(crate) fn detach(self, role: &'static str) -> Result<File<'static>> {
+        let handle = match self.handle {
+            Handle::Own(fd) => Handle::Own(fd),
+            _ => Handle::Duplicate(sys::duplicate(self.fd()).during(Op::Open, self.name)?),
+        };
+        Ok(File::with(handle, self.access, Name::Role(role), self.status, self.capabilities))
+    }
+
+    pub(crate) fn fd(&self) -> BorrowedFd<'_> {
+        match &self.handle {
+            Handle::Own(fd) | Handle::Duplicate(fd) => fd.as_fd(),
+            Handle::Borrowed(fd) | Handle::Shared(fd) => *fd,
+        }
+    }
+
+    /// Whether the description is this job's alone.
+    pub(crate) fn is_private(&self) -> bool {
+        matches!(self.handle, Handle::Own(_) | Handle::Shared(_))
+    }
+
+    fn reopen(&self, flags: OFlags) -> Option<OwnedFd> {
+        // Opening a file would break the caller's lease, and closing it would drop its record locks.
+        if !self.is_private() && sys::is_locked(self.fd()) != Ok(false) {
+            return None;
+        }
+        sys::reopen(self.fd(), self.access | flags).ok()
+    }
+
+    /// A descriptor with `O_DIRECT`, unless that has been refused.
+    pub(crate) fn direct(&self) -> Option<BorrowedFd<'_>> {
+        let twin = self.direct.get_or_init(|| self.reopen(OFlags::DIRECT)).as_ref()?;
+        (!self.direct_failed.load(Ordering::Relaxed)).then(|| twin.as_fd())
+    }
+
+    pub(crate) fn give_up_direct(&self) {
+        self.direct_failed.store(true, Ordering::Relaxed);
+    }
+
+    /// `SEEK_DATA` or `SEEK_HOLE`.
+    pub(crate) fn seek(&self, position: SeekFrom) -> sys::Result<u64> {
+        if self.is_private() {
+            return sys::seek(self.fd(), position);
+        }
+        let offset = sys::seek(self.fd(), SeekFrom::Current(0))?;
+        let found = sys::seek(self.fd(), position);
+        sys::seek(self.fd(), SeekFrom::Start(offset))?;
+        found
+    }
+
+    /// Fills the buffer through the page cache.
+    pub(crate) fn read_exactly(&self, mut buffer: &mut [u8], mut offset: u64) -> Result<()> {
+        while !buffer.is_empty() {
+            match sys::read_at(self.fd(), buffer, offset).during(Op::Read, self.name)? {
+                0 => return Err(self.ended_early(offset)),
+                count => (buffer, offset) = (&mut buffer[count..], offset + count as u64),
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn ended_early(&self, offset: u64) -> Error {
+        self.changed(&format!("had {} bytes, but ended before {offset}", self.status.length))
+    }
+
+    pub(crate) fn status_now(&self) -> Result<Status> {
+        sys::status(self.fd()).during(Op::Stat, self.name)
+    }
+
+    pub(crate) fn refresh(&mut self) -> Result<()> {
+        self.status = self.status_now()?;
+        Ok(())
+    }
+
+    /// The same file, with the status that it has now.
+    pub(crate) fn as_it_is_now(&self) -> Result<File<'_>> {
+        let fd = self.fd();
+        let handle = if self.is_private() { Handle::Shared(fd) } else { Handle::Borrowed(fd) };
+        Ok(File::with(handle, self.access, self.name, self.status_now()?, self.capabilities))
+    }
+
+    pub(crate) fn resize(&self, length: u64) -> Result<()> {
+        sys::resize(self.fd(), length).during(Op::Resize, self.name)
+    }
+
+    /// Makes the file at least this long, by writing over the byte that ends there. `ftruncate`
+    /// could cut off what another caller has just written further on.
+    pub(crate) fn extend_to(&self, length: u64) -> Result<()> {
+        if self.status_now()?.length < length {
+            sys::write_at(self.fd(), &[0], length - 1).during(Op::Resize, self.name)?;
+        }
+        Ok(())
+    }
+
+    /// Fails if the length or the time of the last write is not what it was at the start.
+    pub(crate) fn check_unchanged(&self) -> Result<()> {
+        self.stamp_writes();
+        let (then, now) = (&self.status, self.status_now()?);
+        if now.length != then.length {
+            Err(self.changed(&format!("went from {} to {} bytes", then.length, now.length)))
+        } else if now.modified != then.modified {
+            Err(self.changed("was written"))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(crate) fn changed(&self, how: &str) -> Error {
+        let cause = format!("it changed during the job: it {how}");
+        self.name.refused(Op::Read, ErrorKind::SourceChanged, cause)
+    }
+
+    pub(crate) fn sync(&self) -> Result<()> {
+        sys::sync(self.fd()).during(Op::Sync, self.name)
+    }
+
+    /// Closes the file, and gives any error that its filesystem has kept until now.
+    pub(crate) fn close(self) -> Result<()> {
+        match self.handle {
+            Handle::Own(fd) => sys::close(fd).during(Op::Close, self.name),
+            _ => Ok(()),
+        }
+    }
+}

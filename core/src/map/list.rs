@@ -1,0 +1,120 @@
+//! `extents`.
+
+use std::fmt;
+use std::ops::{Bound, RangeBounds};
+use std::path::PathBuf;
+
+use crate::control::Control;
+use crate::engine::cancellably;
+use crate::error::{Name, Result};
+use crate::extent::DiffMap;
+use crate::file::File;
+use crate::options::ExtentsOptions;
+use crate::sys::OFlags;
+use crate::values::{Accuracy, Extent, FileRef, Phase};
+
+const ROLE: &str = "the file";
+
+/// Lists the data of a file within a window, which is `..` for all of it.
+///
+/// This is the map that a merge would use. It streams, and reads no data but for a sample of the
+/// holes on a filesystem that is not known to be right. Dirty pages are written out first.
+///
+/// The list has a descriptor of its own. Dropping it closes that, which, like any `close`, releases
+/// the process's `fcntl` record locks on the file.
+///
+/// ```no_run
+/// let map = holecopy::extents("mem.diff", ..)?;
+/// println!("the map is {}", map.accuracy());
+/// for extent in map {
+///     println!("{:?}", extent?);
+/// }
+/// # Ok::<(), holecopy::Error>(())
+/// ```
+pub fn extents<'a>(file: impl Into<FileRef<'a>>, window: impl RangeBounds<u64>) -> Result<Extents> {
+    extents_with(file, window, &ExtentsOptions::new())
+}
+
+/// As [`extents`], with a way to watch and cancel the opening. That may take a while: a file of
+/// millions of extents on ext4 is looked through once, to tell how far its map can be trusted.
+pub fn extents_with<'a>(
+    file: impl Into<FileRef<'a>>,
+    window: impl RangeBounds<u64>,
+    options: &ExtentsOptions<'_>,
+) -> Result<Extents> {
+    let control = Control::new(&options.common());
+    cancellably(&control, || open(file.into(), window, &control))
+}
+
+fn open(
+    file: FileRef<'_>,
+    window: impl RangeBounds<u64>,
+    control: &Control<'_>,
+) -> Result<Extents> {
+    control.enter(Phase::Map)?;
+    let (file, path) = match file {
+        FileRef::Path(path) => (File::open(path, OFlags::RDONLY)?, Some(path.to_owned())),
+        FileRef::Open(fd) => (File::borrow(fd, OFlags::RDONLY, Name::Role(ROLE))?, None),
+    };
+    let start = match window.start_bound() {
+        Bound::Included(start) => *start,
+        Bound::Excluded(start) => start.saturating_add(1),
+        Bound::Unbounded => 0,
+    };
+    let end = match window.end_bound() {
+        Bound::Included(end) => end.saturating_add(1),
+        Bound::Excluded(end) => *end,
+        Bound::Unbounded => u64::MAX,
+    };
+    let end = end.min(file.status.length);
+    let map = DiffMap::of(&file, start.min(end), end, control)?;
+    let file = file.detach(ROLE)?;
+    control.finish();
+    Ok(Extents { file, path, map, failed: false })
+}
+
+/// The runs of data in a file, in order. It ends after its first error.
+pub struct Extents {
+    file: File<'static>,
+    path: Option<PathBuf>,
+    map: DiffMap,
+    failed: bool,
+}
+
+impl Extents {
+    /// How far the map can be trusted.
+    pub fn accuracy(&self) -> Accuracy {
+        self.map.accuracy
+    }
+
+    /// Why the map is not exact.
+    pub fn reason(&self) -> Option<&str> {
+        self.map.reason.as_deref()
+    }
+
+    /// The length of the whole file.
+    pub fn file_length(&self) -> u64 {
+        self.file.status.length
+    }
+}
+
+impl Iterator for Extents {
+    type Item = Result<Extent>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.failed {
+            return None;
+        }
+        let name = self.path.as_deref().map_or(self.file.name, Name::Path);
+        self.map.next(&self.file, name).inspect_err(|_| self.failed = true).transpose()
+    }
+}
+
+impl fmt::Debug for Extents {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Extents")
+            .field("accuracy", &self.accuracy())
+            .field("file_length", &self.file_length())
+            .finish_non_exhaustive()
+    }
+}

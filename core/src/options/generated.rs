@@ -1,0 +1,212 @@
+// Code generated from core/api by `make generate`. DO NOT EDIT.
+
+use super::define::*;
+
+options! {
+    /// The options of `copy_file`, `copy_fd` and `copy_ranges`. The last two refuse `overwrite`,
+    /// `mode` and `preserve`: their file exists and keeps its own.
+    CopyOptions
+    plain {
+        /// Whether the result may share blocks with its inputs.
+        reflink: Reflink,
+        /// Where the copy has holes. `sparse=always` also turns written zeros into holes,
+        /// `sparse=keep` adds none, and `sparse=exact` reproduces the map of a diff or fails.
+        sparse: Sparse,
+        /// How far to believe the source's map. `holes=ignore` reads everything.
+        holes: Holes,
+        /// Accept a source that is written meanwhile.
+        allow_changes: bool,
+        /// Replace a file or symlink at the destination, atomically.
+        overwrite: bool,
+        /// Whether data goes through the page cache.
+        cache: Cache,
+    }
+    optional {
+        /// The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
+        /// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept
+        /// is counted in the report.
+        preserve: Preserve,
+        /// Permission bits for the new file, instead of the input's.
+        mode: u32,
+        /// What is durable on return. The default is `sync=end` for a merge and for a single file
+        /// that replaces another, and otherwise `sync=none`.
+        sync: SyncMode,
+        /// The most threads to work with. 1 starts none. Unset, the job chooses.
+        workers: usize,
+        /// The most bytes to move in a second. Holes and clones are free.
+        rate_limit: u64,
+        /// Stops the job when any thread trips it.
+        cancel: CancelToken,
+    }
+    callbacks {
+        /// Called on the calling thread: when the phase changes, about 20 times a second in
+        /// between, and last with `phase=done` on success.
+        progress: ProgressFn = (&Progress) -> (),
+    }
+    common { reflink cache workers rate_limit }
+}
+
+options! {
+    /// The options of `copy_tree`. With `overwrite`, the entries of an existing tree are replaced
+    /// singly, and nothing else in it is deleted.
+    TreeOptions
+    plain {
+        /// Whether the result may share blocks with its inputs.
+        reflink: Reflink,
+        /// Where the copy has holes. `sparse=always` also turns written zeros into holes,
+        /// `sparse=keep` adds none, and `sparse=exact` reproduces the map of a diff or fails.
+        sparse: Sparse,
+        /// How far to believe the source's map. `holes=ignore` reads everything.
+        holes: Holes,
+        /// Accept a source that is written meanwhile.
+        allow_changes: bool,
+        /// Replace a file or symlink at the destination, atomically.
+        overwrite: bool,
+        /// The full names of xattrs to leave out.
+        xattr_exclude: Vec<OsString>,
+        /// Copy a mount point as an empty directory.
+        one_file_system: bool,
+        /// Copy what the source's links point to. A loop is an error.
+        follow_symlinks: bool,
+        /// Whether data goes through the page cache.
+        cache: Cache,
+    }
+    optional {
+        /// The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
+        /// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept
+        /// is counted in the report.
+        preserve: Preserve,
+        /// What is durable on return. The default is `sync=end` for a merge and for a single file
+        /// that replaces another, and otherwise `sync=none`.
+        sync: SyncMode,
+        /// The most threads to work with. 1 starts none. Unset, the job chooses.
+        workers: usize,
+        /// The most bytes to move in a second. Holes and clones are free.
+        rate_limit: u64,
+        /// Stops the job when any thread trips it.
+        cancel: CancelToken,
+    }
+    callbacks {
+        /// Asked on the calling thread about each entry below the root, in no set order. False
+        /// leaves out the entry and all below it.
+        filter: FilterFn = (&Entry<'_>) -> bool,
+        /// Asked on the calling thread about each entry or piece of metadata that fails. Unset, the
+        /// first failure stops the job.
+        on_error: OnErrorFn = (&Error) -> ErrorAction,
+        /// Called on the calling thread: when the phase changes, about 20 times a second in
+        /// between, and last with `phase=done` on success.
+        progress: ProgressFn = (&Progress) -> (),
+    }
+    common { reflink cache workers rate_limit }
+}
+
+options! {
+    /// The options of `merge` and `merge_in_place`. The latter refuses `overwrite`, `mode`,
+    /// `preserve` and `reflink=always`.
+    MergeOptions
+    plain {
+        /// Whether the result may share blocks with its inputs.
+        reflink: Reflink,
+        /// Write each run by itself, or round the runs out to whole granules.
+        strategy: Strategy,
+        /// Accept diffs of another length. Data past the end extends the base, a trailing hole does
+        /// not, and a longer base keeps its tail.
+        allow_resize: bool,
+        /// Believe the holes that a diff's filesystem shows, though it is not known to be exact.
+        trust_diff_map: bool,
+        /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it
+        /// tracks no dirty pages. Every page of it then counts.
+        allow_dense_diff: bool,
+        /// Write nothing, and report the plan.
+        dry_run: bool,
+        /// Replace a file or symlink at the destination, atomically.
+        overwrite: bool,
+        /// Whether data goes through the page cache.
+        cache: Cache,
+    }
+    optional {
+        /// The size of a granule in bytes: a multiple of 4 KiB, up to 1 GiB. Unset, it is 1 MiB.
+        granule: u64,
+        /// The fewest runs for which `strategy=auto` spends space on granules. Unset, it is
+        /// 262,144.
+        min_runs: u64,
+        /// The most bytes per run that `strategy=auto` lets rounding add. Unset, it is 64 KiB.
+        max_padding: u64,
+        /// The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
+        /// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept
+        /// is counted in the report.
+        preserve: Preserve,
+        /// Permission bits for the new file, instead of the input's.
+        mode: u32,
+        /// What is durable on return. The default is `sync=end` for a merge and for a single file
+        /// that replaces another, and otherwise `sync=none`.
+        sync: SyncMode,
+        /// The most threads to work with. 1 starts none. Unset, the job chooses.
+        workers: usize,
+        /// The most bytes to move in a second. Holes and clones are free.
+        rate_limit: u64,
+        /// Stops the job when any thread trips it.
+        cancel: CancelToken,
+    }
+    callbacks {
+        /// Called on the calling thread: when the phase changes, about 20 times a second in
+        /// between, and last with `phase=done` on success.
+        progress: ProgressFn = (&Progress) -> (),
+    }
+    common { reflink cache workers rate_limit }
+}
+
+options! {
+    /// The options of `write_map`.
+    MapOptions
+    plain {
+        /// Write a map that a merge would refuse. A merge by it can corrupt the guest.
+        allow_inexact: bool,
+        /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it
+        /// tracks no dirty pages. Every page of it then counts.
+        allow_dense_diff: bool,
+    }
+    optional {
+        /// Stops the job when any thread trips it.
+        cancel: CancelToken,
+    }
+    callbacks {
+        /// Called on the calling thread: when the phase changes, about 20 times a second in
+        /// between, and last with `phase=done` on success.
+        progress: ProgressFn = (&Progress) -> (),
+    }
+    common {  }
+}
+
+options! {
+    /// The options of `extents_with`. They apply while the list is opened, and not as it is read.
+    ExtentsOptions
+    plain {
+    }
+    optional {
+        /// Stops the job when any thread trips it.
+        cancel: CancelToken,
+    }
+    callbacks {
+        /// Called on the calling thread: when the phase changes, about 20 times a second in
+        /// between, and last with `phase=done` on success.
+        progress: ProgressFn = (&Progress) -> (),
+    }
+    common {  }
+}
+
+parsed_by_name! {
+    Reflink as "reflink",
+    Sparse as "sparse",
+    Holes as "holes",
+    SyncMode as "sync",
+    Cache as "cache",
+    Strategy as "strategy",
+    ErrorAction as "the answer of on_error",
+    ErrorKind as "an error kind",
+    Fallback as "a fallback",
+    Rule as "a rule",
+    Phase as "a phase",
+    EntryKind as "an entry kind",
+    Accuracy as "an accuracy",
+}

@@ -1,0 +1,95 @@
+//! What the generated reports are made with.
+
+use std::fmt::Debug;
+use std::panic::RefUnwindSafe;
+pub(super) use std::time::Duration;
+
+pub(super) use crate::values::*;
+
+/// The report of any job.
+pub trait Report: Clone + Debug + Default + Send + Sync + RefUnwindSafe + 'static {
+    /// The name of its type.
+    const NAME: &'static str;
+
+    /// Every field that has a value, with its name, in the order of declaration.
+    fn fields(&self) -> Vec<(&'static str, ReportValue)>;
+}
+
+/// A report that takes some of its fields from the engine's counts.
+pub(crate) trait Counted<Counts>: Report {
+    fn count(&mut self, counted: &Counts);
+}
+
+/// The value of one field of a report, for code that prints or converts any report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ReportValue {
+    /// A number of bytes, entries or calls.
+    Count(u64),
+    /// The name of an enum's value.
+    Name(&'static str),
+    /// A span of time.
+    Time(Duration),
+}
+
+impl From<u64> for ReportValue {
+    fn from(count: u64) -> Self {
+        Self::Count(count)
+    }
+}
+
+impl From<Duration> for ReportValue {
+    fn from(time: Duration) -> Self {
+        Self::Time(time)
+    }
+}
+
+macro_rules! value_from_name {
+    ($($type:ty),+) => {$(
+        impl From<$type> for ReportValue {
+            fn from(value: $type) -> Self {
+                Self::Name(value.name())
+            }
+        }
+    )+};
+}
+
+value_from_name!(Accuracy, Fallback, Rule, Strategy);
+
+/// Defines a report. The `counted` fields are those that the engine counts for every job.
+macro_rules! report {
+    (
+        $(#[$meta:meta])* $type:ident { $($(#[$doc:meta])* $field:ident: $of:ty,)+ }
+        counted { $($counted:ident)* }
+    ) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, Default, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub struct $type {
+            $($(#[$doc])* pub $field: $of,)+
+        }
+
+        impl $type {
+            /// Every field that has a value, with its name, in the order of declaration.
+            pub fn fields(&self) -> Vec<(&'static str, ReportValue)> {
+                vec![$((stringify!($field), self.$field.into())),+]
+            }
+        }
+
+        impl Report for $type {
+            const NAME: &'static str = stringify!($type);
+
+            fn fields(&self) -> Vec<(&'static str, ReportValue)> {
+                self.fields()
+            }
+        }
+
+        impl Counted<CopyReport> for $type {
+            fn count(&mut self, _counted: &CopyReport) {
+                $(self.$counted = _counted.$counted;)*
+            }
+        }
+    };
+}
+
+pub(super) use report;

@@ -1,0 +1,158 @@
+// Code generated from core/api by `make generate`. DO NOT EDIT.
+
+use super::define::*;
+
+report! {
+    /// What `copy_file`, `copy_fd` or `copy_ranges` did.
+    CopyReport {
+        /// Bytes that now share their blocks with an input. A whole-file clone counts the file's
+        /// length, less what a merge then writes over.
+        bytes_cloned: u64,
+        /// Bytes that the kernel or the server copied, with the small holes among them.
+        bytes_offloaded: u64,
+        /// Bytes that this process wrote.
+        bytes_written: u64,
+        /// Bytes that the source's map showed as holes, and that are holes in the result.
+        hole_bytes: u64,
+        /// Bytes that were read, found to be zero, and left as holes.
+        zero_bytes_skipped: u64,
+        /// Owners, modes, times, xattrs and hard links that could not be kept.
+        metadata_skipped: u64,
+        /// The most threads that worked at once.
+        workers: u64,
+        /// How long the call took.
+        elapsed: Duration,
+        /// Why a faster path was not taken.
+        fallback: Fallback,
+    }
+    counted {
+        bytes_cloned
+        bytes_offloaded
+        bytes_written
+        hole_bytes
+        zero_bytes_skipped
+        metadata_skipped
+        workers
+        elapsed
+        fallback
+    }
+}
+
+report! {
+    /// What `copy_tree` did.
+    TreeReport {
+        /// Bytes that now share their blocks with an input. A whole-file clone counts the file's
+        /// length, less what a merge then writes over.
+        bytes_cloned: u64,
+        /// Bytes that the kernel or the server copied, with the small holes among them.
+        bytes_offloaded: u64,
+        /// Bytes that this process wrote.
+        bytes_written: u64,
+        /// Bytes that the source's map showed as holes, and that are holes in the result.
+        hole_bytes: u64,
+        /// Bytes that were read, found to be zero, and left as holes.
+        zero_bytes_skipped: u64,
+        /// Owners, modes, times, xattrs and hard links that could not be kept.
+        metadata_skipped: u64,
+        /// The most threads that worked at once.
+        workers: u64,
+        /// How long the call took.
+        elapsed: Duration,
+        /// Why a faster path was not taken.
+        fallback: Fallback,
+        /// Regular files whose data was copied.
+        files: u64,
+        /// Directories, the root among them.
+        directories: u64,
+        /// Symbolic links.
+        symlinks: u64,
+        /// Further names of an entry that was already copied.
+        hardlinks: u64,
+        /// Named pipes.
+        fifos: u64,
+        /// Unix sockets.
+        sockets: u64,
+        /// Block and character devices.
+        devices: u64,
+        /// Entries that `filter` left out. A directory counts once.
+        excluded: u64,
+        /// Entries that are missing because `on_error` skipped them, because they are special files
+        /// that this user or filesystem cannot make, or because they were removed meanwhile under
+        /// `allow_changes` with no `on_error`.
+        skipped: u64,
+    }
+    counted {
+        bytes_cloned
+        bytes_offloaded
+        bytes_written
+        hole_bytes
+        zero_bytes_skipped
+        metadata_skipped
+        workers
+        elapsed
+        fallback
+    }
+}
+
+report! {
+    /// What `merge` or `merge_in_place` did or, in a dry run, would do.
+    MergeReport {
+        /// Bytes that now share their blocks with an input. A whole-file clone counts the file's
+        /// length, less what a merge then writes over.
+        bytes_cloned: u64,
+        /// Bytes that the kernel or the server copied, with the small holes among them.
+        bytes_offloaded: u64,
+        /// Bytes that this process wrote.
+        bytes_written: u64,
+        /// Bytes that the source's map showed as holes, and that are holes in the result.
+        hole_bytes: u64,
+        /// Bytes that were read, found to be zero, and left as holes.
+        zero_bytes_skipped: u64,
+        /// Owners, modes, times, xattrs and hard links that could not be kept.
+        metadata_skipped: u64,
+        /// The most threads that worked at once.
+        workers: u64,
+        /// How long the call took.
+        elapsed: Duration,
+        /// Why a faster path was not taken.
+        fallback: Fallback,
+        /// The strategy that was taken, or `strategy=auto` if the merge failed before it chose.
+        strategy: Strategy,
+        /// What decided the strategy.
+        rule: Rule,
+        /// Unbroken stretches of changed bytes, with all diffs laid over one another.
+        runs: u64,
+        /// The bytes in those runs: what `strategy=runs` lays over the base.
+        diff_bytes: u64,
+        /// The runs rounded out to granules: what `strategy=granules` lays over the base.
+        rounded_bytes: u64,
+        /// Writes and range clones made.
+        writes: u64,
+        /// Reads of the base.
+        base_reads: u64,
+    }
+    counted {
+        bytes_cloned
+        bytes_offloaded
+        bytes_written
+        hole_bytes
+        zero_bytes_skipped
+        metadata_skipped
+        workers
+        elapsed
+        fallback
+    }
+}
+
+report! {
+    /// What `write_map` has written.
+    #[derive(Copy)]
+    MapSummary {
+        /// It is exact, unless `allow_inexact` let another map through.
+        accuracy: Accuracy,
+        /// The entries with data.
+        runs: u64,
+    }
+    counted {
+    }
+}

@@ -1,0 +1,165 @@
+//! What all workers of a tree share.
+
+use std::ffi::OsStr;
+use std::os::fd::{BorrowedFd, OwnedFd};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::counts::EntryCounts;
+use super::directory::Unfinished;
+use super::links::Links;
+use crate::control::POLL_INTERVAL;
+use crate::copy::Contents;
+use crate::engine::{Job, Layout, Load};
+use crate::error::{Error, Name, Result};
+use crate::metadata::Keep;
+use crate::options::TreeOptions;
+use crate::sys::{self, Errno, OFlags};
+use crate::values::{Cache, SyncMode};
+
+/// What one worker may have open besides the files that it reads ahead: three directories on each
+/// side, two that it links from, and either a file on each side with its twin for direct I/O, or as
+/// many descriptors on its way to another directory.
+const DESCRIPTORS_PER_WORKER: usize = 12;
+
+/// How many files a worker opens and asks the kernel to read before it needs them.
+const LOOKAHEAD: usize = 64;
+
+/// By default, the kernel takes a lease away 45 seconds after it has asked for it.
+const LONGEST_LEASE: Duration = Duration::from_secs(60);
+
+pub(super) struct Tree<'a> {
+    pub job: &'a Job<'a>,
+    pub options: &'a TreeOptions<'a>,
+    pub source: &'a Path,
+    pub destination: &'a Path,
+    pub keep: Keep<'a>,
+    pub contents: Contents,
+    pub sync: SyncMode,
+    pub counts: &'a EntryCounts,
+    pub links: Links,
+    pub unfinished: Unfinished,
+    /// How many files each worker may open before it copies them.
+    pub lookahead: usize,
+    /// `O_NOATIME` has not been refused yet.
+    spares_atime: AtomicBool,
+    /// Workers wait for a device or a server. Once that is seen, it is taken to last.
+    waits: AtomicBool,
+    /// The first error, which is the job's.
+    pub failure: OnceLock<Error>,
+}
+
+impl<'a> Tree<'a> {
+    pub(super) fn new(
+        job: &'a Job<'a>,
+        [source, destination]: [&'a Path; 2],
+        options: &'a TreeOptions<'a>,
+        counts: &'a EntryCounts,
+    ) -> Self {
+        // The other half is left to the rest of the process.
+        let descriptors = sys::descriptor_limit() / 2;
+        job.workers.limit_to(descriptors / DESCRIPTORS_PER_WORKER);
+        let spare =
+            (descriptors / job.workers.size(Load::Waiting)).saturating_sub(DESCRIPTORS_PER_WORKER);
+        let TreeOptions { sparse, holes, allow_changes, .. } = *options;
+        let sync = options.sync.unwrap_or(SyncMode::None);
+        let durable = sync != SyncMode::None;
+        Self {
+            job,
+            options,
+            source,
+            destination,
+            keep: Keep::for_tree(options.preserve, &options.xattr_exclude, &job.control.counts),
+            contents: Contents {
+                layout: Layout { sparse, holes },
+                allow_changes,
+                durable,
+                shows_phases: false,
+            },
+            sync,
+            counts,
+            links: Links::default(),
+            unfinished: Unfinished::default(),
+            lookahead: spare.min(LOOKAHEAD),
+            spares_atime: true.into(),
+            waits: (job.cache == Cache::Bypass).into(),
+            failure: OnceLock::new(),
+        }
+    }
+
+    pub(super) fn load(&self) -> Load {
+        if self.waits.load(Ordering::Relaxed) { Load::Waiting } else { Load::Computing }
+    }
+
+    pub(super) fn note_waiting(&self, has_waited: impl FnOnce() -> bool) {
+        if !self.waits.load(Ordering::Relaxed) && has_waited() {
+            self.waits.store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// Stops all workers. The first error is the job's.
+    pub(super) fn fail(&self, mut error: Error) {
+        if error.errno() == Errno::CANCELED.raw_os_error() {
+            error = self.job.control.checkpoint().err().unwrap_or(error);
+        }
+        self.failure.get_or_init(|| error);
+        self.job.control.stop();
+    }
+
+    /// Opens an entry of the source for reading.
+    pub(super) fn open(
+        &self,
+        directory: BorrowedFd<'_>,
+        name: &OsStr,
+        mut flags: OFlags,
+    ) -> sys::Result<OwnedFd> {
+        flags.set(OFlags::NOFOLLOW, !self.options.follow_symlinks);
+        // With this flag, a FIFO that was swapped in does not wait for a writer.
+        flags |= OFlags::NONBLOCK;
+        let mut started = None;
+        loop {
+            match self.open_sparing_atime(directory, name, flags) {
+                // Another process has a lease, and has been told to give it up.
+                Err(Errno::WOULDBLOCK)
+                    if started.get_or_insert_with(Instant::now).elapsed() < LONGEST_LEASE =>
+                {
+                    self.job.control.checkpoint().map_err(|_| Errno::CANCELED)?;
+                    std::thread::sleep(POLL_INTERVAL);
+                }
+                result => return result,
+            }
+        }
+    }
+
+    fn open_sparing_atime(
+        &self,
+        directory: BorrowedFd<'_>,
+        name: &OsStr,
+        flags: OFlags,
+    ) -> sys::Result<OwnedFd> {
+        // Marking each file as read would cost a write. Only its owner may skip that.
+        if self.spares_atime.load(Ordering::Relaxed) {
+            match sys::open(directory, name, flags | OFlags::NOATIME) {
+                Err(Errno::PERM) => self.spares_atime.store(false, Ordering::Relaxed),
+                result => return result,
+            }
+        }
+        sys::open(directory, name, flags)
+    }
+}
+
+/// The two paths of an entry, made only if a message needs them.
+pub(super) fn with_names<T>(
+    tree: &Tree<'_>,
+    entry: &(dyn Fn() -> PathBuf + Sync),
+    work: impl FnOnce([Name<'_>; 2]) -> Result<T>,
+) -> Result<T> {
+    let below = |root: &Path| match entry() {
+        entry if entry.as_os_str().is_empty() => root.to_owned(),
+        entry => root.join(entry),
+    };
+    let (source, copy) = (|| below(tree.source), || below(tree.destination));
+    work([Name::Lazy(&source), Name::Lazy(&copy)]).map_err(|error| error.with_entry(entry()))
+}

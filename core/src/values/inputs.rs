@@ -1,0 +1,76 @@
+//! The ways in which a caller names a job's inputs.
+
+use std::os::fd::{AsFd, BorrowedFd};
+use std::path::{Path, PathBuf};
+
+use super::Range;
+
+/// A file by its path, or one that is open for reading.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum FileRef<'a> {
+    /// A path.
+    Path(&'a Path),
+    /// A descriptor.
+    Open(BorrowedFd<'a>),
+}
+
+macro_rules! from_path {
+    ($($type:ty),+) => {$(
+        impl<'a> From<&'a $type> for FileRef<'a> {
+            fn from(path: &'a $type) -> Self {
+                Self::Path(path.as_ref())
+            }
+        }
+    )+};
+}
+
+from_path!(Path, PathBuf, str, String);
+
+impl<'a> From<&'a std::fs::File> for FileRef<'a> {
+    fn from(file: &'a std::fs::File) -> Self {
+        Self::Open(file.as_fd())
+    }
+}
+
+impl<'a> From<BorrowedFd<'a>> for FileRef<'a> {
+    fn from(fd: BorrowedFd<'a>) -> Self {
+        Self::Open(fd)
+    }
+}
+
+/// One layer of a merge: a file, and which of its bytes count.
+///
+/// With neither `ranges` nor `map_file`, the file's own map says which: a hole means "unchanged",
+/// and written zeros mean "now zero". With one of them, the file may be dense or packed end to end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diff {
+    /// The file that holds the changed bytes.
+    pub path: PathBuf,
+    /// The bytes that count. An empty list changes nothing.
+    pub ranges: Option<Vec<Range>>,
+    /// A file that lists the ranges, as [`write_map`](crate::write_map) saves them.
+    pub map_file: Option<PathBuf>,
+}
+
+impl Diff {
+    /// A diff whose map is discovered.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), ranges: None, map_file: None }
+    }
+
+    /// Only these bytes count.
+    #[must_use]
+    pub fn ranges(mut self, ranges: impl IntoIterator<Item = Range>) -> Self {
+        self.ranges = Some(ranges.into_iter().collect());
+        self
+    }
+
+    /// Only the bytes that this map file lists count.
+    #[must_use]
+    pub fn map_file(mut self, map_file: impl Into<PathBuf>) -> Self {
+        self.map_file = Some(map_file.into());
+        self
+    }
+}

@@ -1,0 +1,17 @@
+//! Plain values, which every other module may use.
+
+mod entry;
+mod generated;
+mod inputs;
+mod named;
+mod preserve;
+mod progress;
+mod range;
+
+pub use entry::Entry;
+pub use generated::*;
+pub use inputs::{Diff, FileRef};
+pub use preserve::Preserve;
+pub use progress::{CancelToken, Progress};
+pub use range::{Extent, Range};
+pub(crate) use range::{LONGEST_FILE, PAGE};

@@ -1,0 +1,92 @@
+//! A module uses only those above it in `lib.rs`, and the files of a folder form no circle.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+fn source() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("src")
+}
+
+/// The code of a file, without its comments and its tests.
+fn code(path: &Path) -> String {
+    let text = fs::read_to_string(path).unwrap();
+    let lines = text.lines().take_while(|line| *line != "#[cfg(test)]");
+    lines.filter(|line| !line.trim().starts_with("//")).collect::<Vec<_>>().join("\n")
+}
+
+fn files_of(module: &str) -> Vec<PathBuf> {
+    match fs::read_dir(source().join(module)) {
+        Ok(entries) => entries.map(|entry| entry.unwrap().path()).collect(),
+        Err(_) => vec![source().join(format!("{module}.rs"))],
+    }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+/// The names that follow `prefix` anywhere in the code, also those in braces.
+fn named_after<'a>(code: &'a str, prefix: &str) -> BTreeSet<&'a str> {
+    let names = |rest: &'a str| match rest.strip_prefix('{') {
+        Some(list) => words(list.split('}').next().unwrap()).collect(),
+        None => words(rest).take(1).collect::<Vec<_>>(),
+    };
+    code.split(prefix).skip(1).flat_map(names).collect()
+}
+
+/// The modules of `lib.rs`, in the groups that blank lines set apart.
+fn groups() -> Vec<Vec<String>> {
+    let modules = |group: &str| -> Vec<_> {
+        let names = group.lines().filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';'));
+        names.map(str::to_owned).collect()
+    };
+    code(&source().join("lib.rs")).split("\n\n").map(modules).filter(|it| !it.is_empty()).collect()
+}
+
+#[test]
+fn a_module_uses_only_those_above_it() {
+    let groups = groups();
+    assert!(groups.len() > 8, "{groups:?}");
+    for (level, group) in groups.iter().enumerate() {
+        for module in group {
+            for path in files_of(module) {
+                for used in named_after(&code(&path), "crate::") {
+                    let is_above = groups[..level].iter().flatten().any(|it| it == used);
+                    assert!(is_above || used == module, "{} uses {used}", path.display());
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn the_files_of_a_folder_form_no_circle() {
+    for folder in groups().concat().iter().filter(|module| source().join(module).is_dir()) {
+        let top = code(&source().join(folder).join("mod.rs"));
+        // The file that a name of the folder comes from.
+        let home = |name: &str| {
+            let exports =
+                top.split(';').filter_map(|item| item.split_once("use ")?.1.split_once("::"));
+            let mut homes = exports.filter(|(_, names)| words(names).any(|it| it == name));
+            let is_own = ["fn", "struct", "enum", "const", "type"]
+                .iter()
+                .any(|kind| top.contains(&format!("{kind} {name}")));
+            homes.next().map_or(if is_own { "mod" } else { name }, |(file, _)| file).to_owned()
+        };
+        let mut uses = BTreeMap::new();
+        for path in files_of(folder) {
+            let used: BTreeSet<_> =
+                named_after(&code(&path), "super::").into_iter().map(home).collect();
+            assert!(!used.contains("mod"), "{} uses its own mod.rs", path.display());
+            uses.insert(path.file_stem().unwrap().to_str().unwrap().to_owned(), used);
+        }
+        // Take away the files that use none that is left. A circle stays behind.
+        while let Some((file, _)) =
+            uses.iter().find(|(_, it)| it.iter().all(|it| !uses.contains_key(it)))
+        {
+            uses.remove(&file.clone());
+        }
+        assert!(uses.is_empty(), "in {folder}: {uses:#?}");
+    }
+}

@@ -1,12 +1,14 @@
 //! Checks and converts single arguments. `what` is the name that an error gives the argument.
 
-use std::ffi::{CStr, CString, OsStr, c_char, c_int};
+use std::ffi::{CStr, CString, OsStr, OsString, c_char, c_int};
 use std::fmt::Display;
 use std::os::fd::BorrowedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use holecopy::{CancelToken, Error, Result};
+
+use crate::cancel::holecopy_cancel_token;
 
 pub(crate) fn refuse<T>(what: impl Display, cause: impl Display) -> Result<T> {
     Err(Error::invalid_argument(format!("{what} {cause}")))
@@ -58,8 +60,29 @@ pub(crate) fn flagged<T: Default + PartialEq>(value: T, has: u32, what: &str) ->
     }
 }
 
-pub(crate) fn reserved(value: u32) -> Result<()> {
-    if value == 0 { Ok(()) } else { refuse("reserved", format_args!("must be 0, not {value}")) }
+/// A value for which 0 means unset.
+pub(crate) fn unless_zero<T: Default + PartialEq>(value: T) -> Option<T> {
+    (value != T::default()).then_some(value)
+}
+
+/// # Safety
+/// `token` is null or valid.
+pub(crate) unsafe fn token(token: *const holecopy_cancel_token) -> Option<CancelToken> {
+    // SAFETY: the caller's promise.
+    unsafe { token.as_ref() }.map(|token| token.0.clone())
+}
+
+/// # Safety
+/// `first` is null, or `count` pointers there are readable, each null or a C string.
+pub(crate) unsafe fn names(
+    first: *const *const c_char,
+    count: usize,
+    what: &str,
+) -> Result<Vec<OsString>> {
+    array(first, count, size_of::<usize>(), what, None, |index, name| {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { path(name.read_unaligned(), format_args!("{what}[{index}]")) }?.into())
+    })
 }
 
 /// Checks what can be checked of an array. An empty one may be null.

@@ -5,7 +5,7 @@ use std::ffi::{CString, c_char, c_int};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
 
-use holecopy::{Error, Result};
+use holecopy::{Error, Result, Spelling};
 
 use crate::argument::{c_string, free, give};
 use crate::enums::{Numbered, holecopy_status};
@@ -16,6 +16,7 @@ pub struct holecopy_error {
     errno: c_int,
     operation: CString,
     message: CString,
+    go_message: CString,
     path: Option<CString>,
     entry: Option<CString>,
     xattr: Option<CString>,
@@ -28,6 +29,7 @@ impl From<&Error> for holecopy_error {
             errno: error.errno(),
             operation: c_string(error.operation()),
             message: c_string(error.to_string()),
+            go_message: c_string(error.message(Spelling::Go)),
             path: error.path().map(c_string),
             entry: error.entry().map(c_string),
             xattr: error.xattr().map(c_string),
@@ -87,6 +89,12 @@ pub extern "C" fn holecopy_error_operation(error: Option<&holecopy_error>) -> *c
 #[unsafe(no_mangle)]
 pub extern "C" fn holecopy_error_message(error: Option<&holecopy_error>) -> *const c_char {
     error.map_or(c"", |error| &error.message).as_ptr()
+}
+
+/// As holecopy_error_message, with the names that options have in Go.
+#[unsafe(no_mangle)]
+pub extern "C" fn holecopy_error_go_message(error: Option<&holecopy_error>) -> *const c_char {
+    error.map_or(c"", |error| &error.go_message).as_ptr()
 }
 
 /// The file that the step failed on, as raw bytes, or NULL: bad options and descriptors have none.

@@ -27,7 +27,7 @@ unsafe fn run<R: Report>(
         boundary(error, || {
             let slot = ReportSlot::new(report)?;
             let outcome = catching(job);
-            let done = outcome.as_ref().map_or_else(R::carried_by, Some);
+            let done = outcome.as_ref().map_or_else(|error| error.report(), Some);
             slot.fill(&R::of(done.unwrap_or(&R::Core::default())));
             outcome.map(drop)
         })

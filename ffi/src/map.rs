@@ -2,28 +2,42 @@
 
 use std::ffi::{c_char, c_int};
 use std::fs::File;
+use std::io::Write;
 use std::mem::ManuallyDrop;
-use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd};
+
+use holecopy::Result;
 
 use crate::argument::{self, descriptor};
-use crate::enums::{Numbered, holecopy_accuracy, holecopy_status};
+use crate::enums::holecopy_status;
 use crate::error::{boundary, catching, holecopy_error};
 use crate::options::holecopy_map_options;
-use crate::sized::{ReportSlot, growing};
+use crate::report::{Report, holecopy_map_summary};
+use crate::sized::ReportSlot;
+use crate::stream::{WriteFunction, holecopy_write_fn};
 
-/// What holecopy_write_map has written. Its size is handled as a report's is.
-#[repr(C)]
-#[derive(Clone, Copy, Default)]
-pub struct holecopy_map_summary {
-    /// sizeof this struct. The caller sets it, and the library all the rest.
-    pub size: u32,
-    /// It is exact, unless `allow_inexact` let another map through.
-    pub accuracy: holecopy_accuracy,
-    /// The entries with data.
-    pub runs: u64,
+/// # Safety
+/// The header's pointer contract.
+unsafe fn save<W: Write>(
+    path: *const c_char,
+    output: impl FnOnce() -> Result<W>,
+    options: *const holecopy_map_options,
+    summary: *mut holecopy_map_summary,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the caller's promise.
+    unsafe {
+        boundary(error, || {
+            let slot = ReportSlot::new(summary)?;
+            let written = catching(|| {
+                let (path, output) = (argument::path(path, "path")?, output()?);
+                holecopy::write_map(path, output, &holecopy_map_options::read(options)?)
+            });
+            slot.fill(&written.as_ref().map(Report::of).unwrap_or_default());
+            written.map(drop)
+        })
+    }
 }
-
-growing!(holecopy_map_summary.runs);
 
 /// Writes the map of the diff at `path` to `output`, from its offset on, as `holecopy map --json`
 /// does. A diff's `map_file` takes it back after the diff has lost its holes. `output` is
@@ -43,21 +57,22 @@ pub unsafe extern "C" fn holecopy_write_map(
 ) -> holecopy_status {
     // SAFETY: the header's pointer contract. The `File` is never dropped, so it closes nothing.
     unsafe {
-        boundary(error, || {
-            let slot = ReportSlot::new(summary)?;
-            let written = catching(|| {
-                let (path, output) = (argument::path(path, "path")?, descriptor(output, "output")?);
-                let output = ManuallyDrop::new(File::from_raw_fd(output.as_raw_fd()));
-                let it =
-                    holecopy::write_map(path, &*output, &holecopy_map_options::read(options)?)?;
-                Ok(holecopy_map_summary {
-                    size: 0,
-                    accuracy: Numbered::of(it.accuracy),
-                    runs: it.runs,
-                })
-            });
-            slot.fill(written.as_ref().unwrap_or(&holecopy_map_summary::default()));
-            written.map(drop)
-        })
+        let open = |fd: BorrowedFd<'_>| ManuallyDrop::new(File::from_raw_fd(fd.as_raw_fd()));
+        let file = descriptor(output, "output").map(open);
+        save(path, || file.as_deref().map_err(Clone::clone), options, summary, error)
     }
+}
+
+/// As holecopy_write_map, but hands the text to `write`, along with `data`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_write_map_to(
+    path: *const c_char,
+    write: holecopy_write_fn,
+    data: usize,
+    options: *const holecopy_map_options,
+    summary: *mut holecopy_map_summary,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the header's pointer contract.
+    unsafe { save(path, || WriteFunction::new(write, data), options, summary, error) }
 }

@@ -1,15 +1,13 @@
-//! The option structs, and their conversion to core's.
+//! The option structs. The order of their fields is ABI, so they are written by hand.
 
 use std::ffi::c_char;
 
-use holecopy::{CopyOptions, ExtentsOptions, MapOptions, MergeOptions, Result, TreeOptions};
 use libc::size_t;
 
-use crate::argument::{array, flag, flagged, path, reserved};
-use crate::callback::{self, holecopy_filter_fn, holecopy_on_error_fn, holecopy_progress_fn};
+use crate::callback::{holecopy_filter_fn, holecopy_on_error_fn, holecopy_progress_fn};
 use crate::cancel::holecopy_cancel_token;
 use crate::enums::*;
-use crate::sized::{growing, read_options};
+use crate::sized::growing;
 
 /// Options of holecopy_copy_file, holecopy_copy_fd and holecopy_copy_ranges.
 /// The last two refuse `overwrite`, `mode` and `preserve`: their file exists and keeps its own.
@@ -196,127 +194,8 @@ pub struct holecopy_extents_options {
     pub progress_data: usize,
 }
 
-growing!(
-    holecopy_extents_options.cancel,
-    holecopy_map_options.cancel,
-    holecopy_copy_options.rate_limit,
-    holecopy_merge_options.granule,
-    holecopy_tree_options.rate_limit
-);
-
-/// Core's options of the given type, with `cancel` and `progress`.
-macro_rules! controlled {
-    ($type:ident, $c:ident) => {{
-        let mut options = $type::new();
-        // SAFETY: the pointers in the struct are null or valid, as `read` requires.
-        unsafe {
-            options.cancel = $c.cancel.as_ref().map(|token| token.0.clone());
-            options.progress = callback::progress($c.progress, $c.progress_data);
-        }
-        options
-    }};
-}
-
-/// As `controlled`, with the fields of every job that copies or merges.
-macro_rules! common {
-    ($type:ident, $c:ident) => {{
-        let mut options = controlled!($type, $c);
-        options.reflink = $c.reflink.read("reflink")?.unwrap_or_default();
-        options.sync = $c.sync.read("sync")?;
-        options.cache = $c.cache.read("cache")?.unwrap_or_default();
-        options.preserve = $c.preserve.read()?;
-        options.overwrite = flag($c.overwrite, "overwrite")?;
-        options.workers = ($c.workers != 0).then_some($c.workers as usize);
-        options.rate_limit = ($c.rate_limit != 0).then_some($c.rate_limit);
-        options
-    }};
-}
-
-/// As `common`, with the fields that a file's and a tree's copy share.
-macro_rules! copying {
-    ($type:ident, $c:ident) => {
-        common!($type, $c)
-            .sparse($c.sparse.read("sparse")?.unwrap_or_default())
-            .holes($c.holes.read("holes")?.unwrap_or_default())
-            .allow_changes(flag($c.allow_changes, "allow_changes")?)
-    };
-}
-
-impl holecopy_copy_options {
-    /// Converts a caller's struct, of any size.
-    ///
-    /// # Safety
-    /// `from` is null, or readable for as many bytes as its first four say. The pointers among
-    /// those bytes are null, or valid during `'a`.
-    pub unsafe fn read<'a>(from: *const Self) -> Result<CopyOptions<'a>> {
-        // SAFETY: the caller's promise.
-        let c = unsafe { read_options(from) }?;
-        let mut options = copying!(CopyOptions, c);
-        options.mode = flagged(c.mode, c.has_mode, "mode")?;
-        Ok(options)
-    }
-}
-
-impl holecopy_merge_options {
-    /// As [`holecopy_copy_options::read`].
-    pub unsafe fn read<'a>(from: *const Self) -> Result<MergeOptions<'a>> {
-        // SAFETY: the caller's promise.
-        let c = unsafe { read_options(from) }?;
-        reserved(c.reserved | c.reserved2)?;
-        let mut options = common!(MergeOptions, c);
-        options.mode = flagged(c.mode, c.has_mode, "mode")?;
-        options.strategy = c.strategy.read("strategy")?.unwrap_or_default();
-        options.allow_resize = flag(c.allow_resize, "allow_resize")?;
-        options.trust_diff_map = flag(c.trust_diff_map, "trust_diff_map")?;
-        options.allow_dense_diff = flag(c.allow_dense_diff, "allow_dense_diff")?;
-        options.dry_run = flag(c.dry_run, "dry_run")?;
-        options.granule = (c.granule != 0).then_some(c.granule);
-        options.min_runs = flagged(c.min_runs, c.has_min_runs, "min_runs")?;
-        options.max_padding = flagged(c.max_padding, c.has_max_padding, "max_padding")?;
-        Ok(options)
-    }
-}
-
-impl holecopy_tree_options {
-    /// As [`holecopy_copy_options::read`].
-    pub unsafe fn read<'a>(from: *const Self) -> Result<TreeOptions<'a>> {
-        // SAFETY: the caller's promise.
-        let c = unsafe { read_options(from) }?;
-        let mut options = copying!(TreeOptions, c);
-        options.one_file_system = flag(c.one_file_system, "one_file_system")?;
-        options.follow_symlinks = flag(c.follow_symlinks, "follow_symlinks")?;
-        let (names, count, stride) = (c.xattr_exclude, c.xattr_exclude_count, size_of::<usize>());
-        // SAFETY: the callbacks, the array and its strings are null or valid, as promised.
-        unsafe {
-            options.filter = callback::filter(c.filter, c.filter_data);
-            options.on_error = callback::on_error(c.on_error, c.on_error_data);
-            options.xattr_exclude =
-                array(names, count, stride, "xattr_exclude", None, |index, name| {
-                    Ok(path(name.read_unaligned(), format_args!("xattr_exclude[{index}]"))?.into())
-                })?;
-        }
-        Ok(options)
-    }
-}
-
-impl holecopy_map_options {
-    /// As [`holecopy_copy_options::read`].
-    pub unsafe fn read<'a>(from: *const Self) -> Result<MapOptions<'a>> {
-        // SAFETY: the caller's promise.
-        let c = unsafe { read_options(from) }?;
-        reserved(c.reserved)?;
-        Ok(controlled!(MapOptions, c)
-            .allow_inexact(flag(c.allow_inexact, "allow_inexact")?)
-            .allow_dense_diff(flag(c.allow_dense_diff, "allow_dense_diff")?))
-    }
-}
-
-impl holecopy_extents_options {
-    /// As [`holecopy_copy_options::read`].
-    pub unsafe fn read<'a>(from: *const Self) -> Result<ExtentsOptions<'a>> {
-        // SAFETY: the caller's promise.
-        let c = unsafe { read_options(from) }?;
-        reserved(c.reserved)?;
-        Ok(controlled!(ExtentsOptions, c))
-    }
-}
+growing!(holecopy_extents_options.cancel, reserved);
+growing!(holecopy_map_options.cancel, reserved);
+growing!(holecopy_copy_options.rate_limit);
+growing!(holecopy_merge_options.granule, reserved, reserved2);
+growing!(holecopy_tree_options.rate_limit);

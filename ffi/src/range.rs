@@ -6,7 +6,7 @@ use std::{ptr, slice};
 use holecopy::{CancelToken, Diff, Range, Result};
 use libc::size_t;
 
-use crate::argument::{array, check_array, flag, give, not_null, path, refuse, reserved};
+use crate::argument::{array, check_array, flag, give, not_null, path, refuse};
 use crate::enums::holecopy_status;
 use crate::error::{boundary, holecopy_error};
 use crate::sized::{check_size, growing, read_bytes};
@@ -46,7 +46,7 @@ pub struct holecopy_diff {
     pub map_file: *const c_char,
 }
 
-growing!(holecopy_diff.path);
+growing!(holecopy_diff.path, reserved);
 
 impl holecopy_range {
     /// Converts a caller's array, or only its start if `cancel` is tripped.
@@ -89,7 +89,6 @@ impl holecopy_diff {
     /// # Safety
     /// The pointers are null or valid.
     unsafe fn convert(&self, cancel: Option<&CancelToken>) -> Result<Diff> {
-        reserved(self.reserved)?;
         let has_ranges = flag(self.has_ranges, "has_ranges")?;
         if !has_ranges && (self.range_count != 0 || !self.ranges.is_null()) {
             return refuse("ranges", "are given, but has_ranges is not set");

@@ -1,8 +1,8 @@
-//! The report structs, and their conversion from core's.
+//! The report structs. The order of their fields is ABI, so they are written by hand.
 
-use holecopy::{CopyReport, Error, MergeReport, TreeReport};
+use std::time::Duration;
 
-use crate::enums::{Numbered, holecopy_fallback, holecopy_rule, holecopy_strategy};
+use crate::enums::*;
 use crate::sized::{Growing, growing};
 
 /// What holecopy_copy_file, holecopy_copy_fd or holecopy_copy_ranges did.
@@ -119,55 +119,31 @@ pub struct holecopy_tree_report {
     pub skipped: u64,
 }
 
+/// What holecopy_write_map has written. Its size is handled as a report's is.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_map_summary {
+    /// sizeof this struct. The caller sets it, and the library all the rest.
+    pub size: u32,
+    /// It is exact, unless `allow_inexact` let another map through.
+    pub accuracy: holecopy_accuracy,
+    /// The entries with data.
+    pub runs: u64,
+}
+
+growing!(holecopy_copy_report.bytes_cloned);
+growing!(holecopy_merge_report.bytes_cloned);
+growing!(holecopy_tree_report.bytes_cloned);
+growing!(holecopy_map_summary.runs);
+
 /// The C form of one of core's reports.
-pub(crate) trait Report: Growing {
-    type Core: Default;
+pub(crate) trait Report: Growing + Default {
+    type Core: holecopy::Report;
 
+    /// Its `size` is left 0.
     fn of(report: &Self::Core) -> Self;
-
-    fn carried_by(error: &Error) -> Option<&Self::Core>;
 }
 
-/// Implements [`Report`], given the fields beyond those that every job has.
-macro_rules! report {
-    ($c:ident = $core:ident, $carried_by:ident, enums [$($enum:ident),*], counts [$($count:ident),*]) => {
-        growing!($c.bytes_cloned);
-
-        impl Report for $c {
-            type Core = $core;
-
-            fn of(report: &$core) -> Self {
-                Self {
-                    size: size_of::<Self>() as u32,
-                    fallback: Numbered::of(report.fallback),
-                    bytes_cloned: report.bytes_cloned,
-                    bytes_offloaded: report.bytes_offloaded,
-                    bytes_written: report.bytes_written,
-                    hole_bytes: report.hole_bytes,
-                    zero_bytes_skipped: report.zero_bytes_skipped,
-                    metadata_skipped: report.metadata_skipped,
-                    workers: report.workers,
-                    elapsed_ns: report.elapsed.as_nanos().try_into().unwrap_or(u64::MAX),
-                    $($enum: Numbered::of(report.$enum),)*
-                    $($count: report.$count,)*
-                }
-            }
-
-            fn carried_by(error: &Error) -> Option<&$core> {
-                error.$carried_by()
-            }
-        }
-    };
+pub(crate) fn nanoseconds(time: Duration) -> u64 {
+    time.as_nanos().try_into().unwrap_or(u64::MAX)
 }
-
-report!(holecopy_copy_report = CopyReport, copy_report, enums [], counts []);
-report!(
-    holecopy_merge_report = MergeReport, merge_report,
-    enums [strategy, rule],
-    counts [runs, diff_bytes, rounded_bytes, writes, base_reads]
-);
-report!(
-    holecopy_tree_report = TreeReport, tree_report,
-    enums [],
-    counts [files, directories, symlinks, hardlinks, fifos, sockets, devices, excluded, skipped]
-);

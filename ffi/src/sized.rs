@@ -17,17 +17,25 @@ const LARGEST: usize = 4096;
 pub(crate) unsafe trait Growing: Copy {
     /// The fields before this offset have 32 bits, and the others a pointer's size or 64 bits.
     const FIRST_WIDE_FIELD: usize;
+
+    /// The bits that are set in any field which must be 0.
+    fn reserved(&self) -> u32;
 }
 
-/// Implements [`Growing`], given the first field that is not a 32-bit integer.
+/// Implements [`Growing`], given the first field that is not a 32-bit integer, and those that must
+/// be 0.
 macro_rules! growing {
-    ($($type:ident.$field:ident),+) => {$(
+    ($type:ident.$field:ident $(, $reserved:ident)*) => {
         // SAFETY: the fields are integers and nullable pointers, and the C tests compile the
         // header with -Wpadded.
         unsafe impl $crate::sized::Growing for $type {
             const FIRST_WIDE_FIELD: usize = std::mem::offset_of!($type, $field);
+
+            fn reserved(&self) -> u32 {
+                0 $(| self.$reserved)*
+            }
         }
-    )+};
+    };
 }
 
 pub(crate) use growing;
@@ -59,9 +67,13 @@ pub(crate) unsafe fn read_bytes<T: Growing>(from: *const T, size: usize, what: &
     }
     let mut value = MaybeUninit::<T>::zeroed();
     // SAFETY: `known` fits in a `T`, for which any bytes are valid.
-    unsafe {
+    let value = unsafe {
         ptr::copy_nonoverlapping(known.as_ptr(), value.as_mut_ptr().cast(), known.len());
-        Ok(value.assume_init())
+        value.assume_init()
+    };
+    match value.reserved() {
+        0 => Ok(value),
+        bits => refuse("reserved", format_args!("must be 0, not {bits}")),
     }
 }
 

@@ -1,8 +1,6 @@
-//! The version, and the name of each enum value.
+//! The version.
 
 use std::ffi::c_char;
-
-use crate::enums::*;
 
 /// The version of the library that is loaded, such as "1.2.3". The string is static.
 #[unsafe(no_mangle)]
@@ -24,82 +22,4 @@ pub extern "C" fn holecopy_version_number() -> u32 {
             + part(env!("CARGO_PKG_VERSION_MINOR")) * 1000
             + part(env!("CARGO_PKG_VERSION_PATCH"))
     }
-}
-
-/// The value's name, such as "not_found", as a static string; NULL for an unknown value.
-#[unsafe(no_mangle)]
-pub extern "C" fn holecopy_status_name(value: holecopy_status) -> *const c_char {
-    if value == holecopy_status::OK { c"ok".as_ptr() } else { value.name() }
-}
-
-/// The value's name, such as "always", as a static string; NULL for an unknown value.
-#[unsafe(no_mangle)]
-pub extern "C" fn holecopy_reflink_name(value: holecopy_reflink) -> *const c_char {
-    value.name()
-}
-
-/// The value's name, such as "exact", as a static string; NULL for an unknown value.
-#[unsafe(no_mangle)]
-pub extern "C" fn holecopy_sparse_name(value: holecopy_sparse) -> *const c_char {
-    value.name()
-}
-
-/// The value's name, such as "trust", as a static string; NULL for an unknown value.
-#[unsafe(no_mangle)]
-pub extern "C" fn holecopy_holes_name(value: holecopy_holes) -> *const c_char {
-    value.name()
-}
-
-/// The value's name, such as "end", as a static string; NULL for an unknown value.
-#[unsafe(no_mangle)]
-pub extern "C" fn holecopy_sync_name(value: holecopy_sync) -> *const c_char {
-    value.name()
-}
-
-/// The value's name, such as "bypass", as a static string; NULL for an unknown value.
-#[unsafe(no_mangle)]
-pub extern "C" fn holecopy_cache_name(value: holecopy_cache) -> *const c_char {
-    value.name()
-}
-
-/// The value's name, such as "granules", as a static string; NULL for an unknown value.
-#[unsafe(no_mangle)]
-pub extern "C" fn holecopy_strategy_name(value: holecopy_strategy) -> *const c_char {
-    value.name()
-}
-
-/// The value's name, such as "skip", as a static string; NULL for an unknown value.
-#[unsafe(no_mangle)]
-pub extern "C" fn holecopy_error_action_name(value: holecopy_error_action) -> *const c_char {
-    value.name()
-}
-
-/// The value's name, such as "no_map", as a static string; NULL for an unknown value.
-#[unsafe(no_mangle)]
-pub extern "C" fn holecopy_fallback_name(value: holecopy_fallback) -> *const c_char {
-    value.name()
-}
-
-/// The value's name, such as "min_runs", as a static string; NULL for an unknown value.
-#[unsafe(no_mangle)]
-pub extern "C" fn holecopy_rule_name(value: holecopy_rule) -> *const c_char {
-    value.name()
-}
-
-/// The value's name, such as "copy", as a static string; NULL for an unknown value.
-#[unsafe(no_mangle)]
-pub extern "C" fn holecopy_phase_name(value: holecopy_phase) -> *const c_char {
-    value.name()
-}
-
-/// The value's name, such as "symlink", as a static string; NULL for an unknown value.
-#[unsafe(no_mangle)]
-pub extern "C" fn holecopy_entry_kind_name(value: holecopy_entry_kind) -> *const c_char {
-    value.name()
-}
-
-/// The value's name, such as "exact", as a static string; NULL for an unknown value.
-#[unsafe(no_mangle)]
-pub extern "C" fn holecopy_accuracy_name(value: holecopy_accuracy) -> *const c_char {
-    value.name()
 }

@@ -1,0 +1,225 @@
+// Code generated from core/api by `make generate`. DO NOT EDIT.
+
+use holecopy::*;
+
+use crate::argument::*;
+use crate::callback;
+use crate::enums::Numbered;
+use crate::options::*;
+use crate::report::{Report, *};
+use crate::sized::read_options;
+
+impl holecopy_copy_options {
+    /// Converts a caller's struct, of any size.
+    ///
+    /// # Safety
+    /// `from` is null, or readable for as many bytes as its first four say. The pointers among
+    /// those bytes are null, or valid during `'a`.
+    pub unsafe fn read<'a>(from: *const Self) -> Result<CopyOptions<'a>> {
+        let mut options = CopyOptions::new();
+        // SAFETY: the caller's promise.
+        unsafe {
+            let c = read_options(from)?;
+            options.reflink = c.reflink.read("reflink")?.unwrap_or_default();
+            options.sparse = c.sparse.read("sparse")?.unwrap_or_default();
+            options.holes = c.holes.read("holes")?.unwrap_or_default();
+            options.allow_changes = flag(c.allow_changes, "allow_changes")?;
+            options.overwrite = flag(c.overwrite, "overwrite")?;
+            options.preserve = c.preserve.read()?;
+            options.mode = flagged(c.mode, c.has_mode, "mode")?;
+            options.sync = c.sync.read("sync")?;
+            options.cache = c.cache.read("cache")?.unwrap_or_default();
+            options.workers = unless_zero(c.workers as usize);
+            options.rate_limit = unless_zero(c.rate_limit);
+            options.progress = callback::progress(c.progress, c.progress_data);
+            options.cancel = token(c.cancel);
+        }
+        Ok(options)
+    }
+}
+
+impl holecopy_tree_options {
+    /// Converts a caller's struct, of any size.
+    ///
+    /// # Safety
+    /// `from` is null, or readable for as many bytes as its first four say. The pointers among
+    /// those bytes are null, or valid during `'a`.
+    pub unsafe fn read<'a>(from: *const Self) -> Result<TreeOptions<'a>> {
+        let mut options = TreeOptions::new();
+        // SAFETY: the caller's promise.
+        unsafe {
+            let c = read_options(from)?;
+            options.reflink = c.reflink.read("reflink")?.unwrap_or_default();
+            options.sparse = c.sparse.read("sparse")?.unwrap_or_default();
+            options.holes = c.holes.read("holes")?.unwrap_or_default();
+            options.allow_changes = flag(c.allow_changes, "allow_changes")?;
+            options.overwrite = flag(c.overwrite, "overwrite")?;
+            options.preserve = c.preserve.read()?;
+            options.sync = c.sync.read("sync")?;
+            options.filter = callback::filter(c.filter, c.filter_data);
+            options.on_error = callback::on_error(c.on_error, c.on_error_data);
+            options.xattr_exclude = names(c.xattr_exclude, c.xattr_exclude_count, "xattr_exclude")?;
+            options.one_file_system = flag(c.one_file_system, "one_file_system")?;
+            options.follow_symlinks = flag(c.follow_symlinks, "follow_symlinks")?;
+            options.cache = c.cache.read("cache")?.unwrap_or_default();
+            options.workers = unless_zero(c.workers as usize);
+            options.rate_limit = unless_zero(c.rate_limit);
+            options.progress = callback::progress(c.progress, c.progress_data);
+            options.cancel = token(c.cancel);
+        }
+        Ok(options)
+    }
+}
+
+impl holecopy_merge_options {
+    /// Converts a caller's struct, of any size.
+    ///
+    /// # Safety
+    /// `from` is null, or readable for as many bytes as its first four say. The pointers among
+    /// those bytes are null, or valid during `'a`.
+    pub unsafe fn read<'a>(from: *const Self) -> Result<MergeOptions<'a>> {
+        let mut options = MergeOptions::new();
+        // SAFETY: the caller's promise.
+        unsafe {
+            let c = read_options(from)?;
+            options.reflink = c.reflink.read("reflink")?.unwrap_or_default();
+            options.strategy = c.strategy.read("strategy")?.unwrap_or_default();
+            options.granule = unless_zero(c.granule);
+            options.min_runs = flagged(c.min_runs, c.has_min_runs, "min_runs")?;
+            options.max_padding = flagged(c.max_padding, c.has_max_padding, "max_padding")?;
+            options.allow_resize = flag(c.allow_resize, "allow_resize")?;
+            options.trust_diff_map = flag(c.trust_diff_map, "trust_diff_map")?;
+            options.allow_dense_diff = flag(c.allow_dense_diff, "allow_dense_diff")?;
+            options.dry_run = flag(c.dry_run, "dry_run")?;
+            options.overwrite = flag(c.overwrite, "overwrite")?;
+            options.preserve = c.preserve.read()?;
+            options.mode = flagged(c.mode, c.has_mode, "mode")?;
+            options.sync = c.sync.read("sync")?;
+            options.cache = c.cache.read("cache")?.unwrap_or_default();
+            options.workers = unless_zero(c.workers as usize);
+            options.rate_limit = unless_zero(c.rate_limit);
+            options.progress = callback::progress(c.progress, c.progress_data);
+            options.cancel = token(c.cancel);
+        }
+        Ok(options)
+    }
+}
+
+impl holecopy_map_options {
+    /// Converts a caller's struct, of any size.
+    ///
+    /// # Safety
+    /// `from` is null, or readable for as many bytes as its first four say. The pointers among
+    /// those bytes are null, or valid during `'a`.
+    pub unsafe fn read<'a>(from: *const Self) -> Result<MapOptions<'a>> {
+        let mut options = MapOptions::new();
+        // SAFETY: the caller's promise.
+        unsafe {
+            let c = read_options(from)?;
+            options.allow_inexact = flag(c.allow_inexact, "allow_inexact")?;
+            options.allow_dense_diff = flag(c.allow_dense_diff, "allow_dense_diff")?;
+            options.progress = callback::progress(c.progress, c.progress_data);
+            options.cancel = token(c.cancel);
+        }
+        Ok(options)
+    }
+}
+
+impl holecopy_extents_options {
+    /// Converts a caller's struct, of any size.
+    ///
+    /// # Safety
+    /// `from` is null, or readable for as many bytes as its first four say. The pointers among
+    /// those bytes are null, or valid during `'a`.
+    pub unsafe fn read<'a>(from: *const Self) -> Result<ExtentsOptions<'a>> {
+        let mut options = ExtentsOptions::new();
+        // SAFETY: the caller's promise.
+        unsafe {
+            let c = read_options(from)?;
+            options.progress = callback::progress(c.progress, c.progress_data);
+            options.cancel = token(c.cancel);
+        }
+        Ok(options)
+    }
+}
+
+impl Report for holecopy_copy_report {
+    type Core = CopyReport;
+
+    fn of(report: &CopyReport) -> Self {
+        Self {
+            bytes_cloned: report.bytes_cloned,
+            bytes_offloaded: report.bytes_offloaded,
+            bytes_written: report.bytes_written,
+            hole_bytes: report.hole_bytes,
+            zero_bytes_skipped: report.zero_bytes_skipped,
+            metadata_skipped: report.metadata_skipped,
+            workers: report.workers,
+            elapsed_ns: nanoseconds(report.elapsed),
+            fallback: Numbered::of(report.fallback),
+            ..Self::default()
+        }
+    }
+}
+
+impl Report for holecopy_tree_report {
+    type Core = TreeReport;
+
+    fn of(report: &TreeReport) -> Self {
+        Self {
+            bytes_cloned: report.bytes_cloned,
+            bytes_offloaded: report.bytes_offloaded,
+            bytes_written: report.bytes_written,
+            hole_bytes: report.hole_bytes,
+            zero_bytes_skipped: report.zero_bytes_skipped,
+            metadata_skipped: report.metadata_skipped,
+            workers: report.workers,
+            elapsed_ns: nanoseconds(report.elapsed),
+            fallback: Numbered::of(report.fallback),
+            files: report.files,
+            directories: report.directories,
+            symlinks: report.symlinks,
+            hardlinks: report.hardlinks,
+            fifos: report.fifos,
+            sockets: report.sockets,
+            devices: report.devices,
+            excluded: report.excluded,
+            skipped: report.skipped,
+            ..Self::default()
+        }
+    }
+}
+
+impl Report for holecopy_merge_report {
+    type Core = MergeReport;
+
+    fn of(report: &MergeReport) -> Self {
+        Self {
+            bytes_cloned: report.bytes_cloned,
+            bytes_offloaded: report.bytes_offloaded,
+            bytes_written: report.bytes_written,
+            hole_bytes: report.hole_bytes,
+            zero_bytes_skipped: report.zero_bytes_skipped,
+            metadata_skipped: report.metadata_skipped,
+            workers: report.workers,
+            elapsed_ns: nanoseconds(report.elapsed),
+            fallback: Numbered::of(report.fallback),
+            strategy: Numbered::of(report.strategy),
+            rule: Numbered::of(report.rule),
+            runs: report.runs,
+            diff_bytes: report.diff_bytes,
+            rounded_bytes: report.rounded_bytes,
+            writes: report.writes,
+            base_reads: report.base_reads,
+            ..Self::default()
+        }
+    }
+}
+
+impl Report for holecopy_map_summary {
+    type Core = MapSummary;
+
+    fn of(report: &MapSummary) -> Self {
+        Self { accuracy: Numbered::of(report.accuracy), runs: report.runs, ..Self::default() }
+    }
+}

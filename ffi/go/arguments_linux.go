@@ -1,11 +1,9 @@
 package holecopy
 
-// #include <holecopy.h>
-// #include <stdlib.h>
+// #include "call_linux.h"
 import "C"
 
 import (
-	"context"
 	"fmt"
 	"io/fs"
 	"math"
@@ -14,49 +12,56 @@ import (
 	"unsafe"
 )
 
-// arguments copies Go values to C memory, which a job's thread may keep between two cgo calls. It
-// remembers the first value that C could not express; the library checks all else.
-type arguments struct {
-	ctx     context.Context // cuts a long list short
-	memory  []unsafe.Pointer
-	refusal error
+// An argument puts itself into the call's next slots. The call remembers the first value that C
+// could not express; the library checks all else.
+type argument interface {
+	toC(a *call)
 }
 
-// reserve gives C memory that lasts until free. It is not cleared, so T must hold no pointers.
-func reserve[T any](a *arguments, count int) []T {
-	var zero T
-	// Unlike calloc, cgo's malloc never returns nil.
-	first := C.malloc(C.size_t(count) * C.size_t(unsafe.Sizeof(zero)))
-	a.memory = append(a.memory, first)
-	return unsafe.Slice((*T)(first), count)
+func (it pathArgument) toC(a *call) {
+	a.addPointer(unsafe.Pointer(a.text(it.name, it.path)))
 }
 
-// allocate is as reserve, but gives zeroed memory.
-func allocate[T any](a *arguments, count int) []T {
-	var zero T
-	// Cleared as bytes, so that the garbage collector is not shown old content as pointers.
-	bytes := reserve[byte](a, count*int(unsafe.Sizeof(zero)))
-	for i := range bytes {
-		bytes[i] = 0
+func (it descriptorArgument) toC(a *call) {
+	slot := a.add(0)
+	a.useFile(it.name, it.file, func(fd C.int) { *slot = C.uintptr_t(fd) })
+}
+
+func (it rangesArgument) toC(a *call) {
+	items, count := a.ranges(it.ranges)
+	a.addPointer(unsafe.Pointer(items))
+	a.add(uintptr(count))
+}
+
+func (it diffsArgument) toC(a *call) {
+	items, count := a.diffs(it.diffs)
+	a.addPointer(unsafe.Pointer(items))
+	a.add(uintptr(count))
+	a.add(C.sizeof_holecopy_diff)
+}
+
+func (it outputArgument) toC(a *call) {
+	if it.writer == nil {
+		a.refuse("the %s must not be nil", it.name)
 	}
-	return unsafe.Slice((*T)(unsafe.Pointer(first(bytes))), count)
+	a.writer, a.hasCallbacks = it.writer, true
+	a.addPointer(C.hcgo_write)
+	a.addPointer(unsafe.Pointer(a.c))
 }
 
-// first is the address of a slice's elements, or nil if it has none.
-func first[T any](elements []T) *T {
-	if len(elements) == 0 {
-		return nil
-	}
-	return &elements[0]
+func (a *call) add(value uintptr) *C.uintptr_t {
+	slot := &a.c.slots[a.slots]
+	*slot = C.uintptr_t(value)
+	a.slots++
+	return slot
 }
 
-func (a *arguments) free() {
-	for _, block := range a.memory {
-		C.free(block)
-	}
+// addPointer takes only a pointer to C memory.
+func (a *call) addPointer(pointer unsafe.Pointer) {
+	a.add(uintptr(pointer))
 }
 
-func (a *arguments) refuse(format string, values ...any) {
+func (a *call) refuse(format string, values ...any) {
 	if a.refusal == nil {
 		a.refusal = invalid(format, values...)
 	}
@@ -69,23 +74,23 @@ func flag(set bool) C.uint32_t {
 	return 0
 }
 
-func (a *arguments) text(what, text string) *C.char {
+func (a *call) text(what, text string) *C.char {
 	if strings.IndexByte(text, 0) >= 0 {
 		a.refuse("%s must not contain a NUL byte: %q", what, text)
 	}
-	bytes := allocate[byte](a, len(text)+1)
+	bytes := allocate[byte](&a.memory, len(text)+1)
 	copy(bytes, text)
 	return (*C.char)(unsafe.Pointer(&bytes[0]))
 }
 
-func (a *arguments) count(what string, count int64) C.uint64_t {
+func (a *call) count(what string, count int64) C.uint64_t {
 	if count < 0 {
 		a.refuse("%s must not be negative: %d", what, count)
 	}
 	return C.uint64_t(count)
 }
 
-func (a *arguments) workers(workers int) C.uint32_t {
+func (a *call) workers(workers int) C.uint32_t {
 	if a.count("Workers", int64(workers)) > math.MaxUint32 {
 		return math.MaxUint32
 	}
@@ -105,8 +110,8 @@ func unixMode(mode fs.FileMode) C.uint32_t {
 // A long list is converted in batches of this many, and the context is checked between them.
 const batch = 1 << 16
 
-func (a *arguments) ranges(ranges []Range) (*C.holecopy_range, C.size_t) {
-	all := reserve[C.holecopy_range](a, len(ranges))
+func (a *call) ranges(ranges []Range) (*C.holecopy_range, C.size_t) {
+	all := reserve[C.holecopy_range](&a.memory, len(ranges))
 	for i, r := range ranges {
 		if i%batch == batch-1 && a.refusal == nil {
 			a.refusal = checkContext(a.ctx, "the job was cancelled")
@@ -124,8 +129,8 @@ func (a *arguments) ranges(ranges []Range) (*C.holecopy_range, C.size_t) {
 	return first(all), C.size_t(len(all))
 }
 
-func (a *arguments) diffs(diffs []Diff) (*C.holecopy_diff, C.size_t) {
-	all := allocate[C.holecopy_diff](a, len(diffs))
+func (a *call) diffs(diffs []Diff) (*C.holecopy_diff, C.size_t) {
+	all := allocate[C.holecopy_diff](&a.memory, len(diffs))
 	for i, diff := range diffs {
 		all[i].path = a.text(fmt.Sprintf("diffs[%d].Path", i), diff.Path)
 		all[i].has_ranges = flag(diff.HasRanges)
@@ -140,78 +145,52 @@ func (a *arguments) diffs(diffs []Diff) (*C.holecopy_diff, C.size_t) {
 	return first(all), C.size_t(len(all))
 }
 
-func (a *arguments) copyOptions(o *CopyOptions) C.holecopy_copy_options {
-	return C.holecopy_copy_options{
-		size:          C.sizeof_holecopy_copy_options,
-		reflink:       C.holecopy_reflink(o.Reflink),
-		sparse:        C.holecopy_sparse(o.Sparse),
-		holes:         C.holecopy_holes(o.Holes),
-		sync:          C.holecopy_sync(o.Sync),
-		cache:         C.holecopy_cache(o.Cache),
-		preserve:      C.holecopy_preserve(o.Preserve),
-		overwrite:     flag(o.Overwrite),
-		allow_changes: flag(o.AllowChanges),
-		workers:       a.workers(o.Workers),
-		rate_limit:    a.count("RateLimit", o.RateLimit),
-		mode:          unixMode(o.Mode),
-		has_mode:      flag(o.HasMode),
+func (a *call) names(what string, names []string, count *C.size_t) **C.char {
+	all := allocate[*C.char](&a.memory, len(names))
+	for i, name := range names {
+		all[i] = a.text(what, name)
 	}
+	*count = C.size_t(len(all))
+	return first(all)
 }
 
-func (a *arguments) mergeOptions(o *MergeOptions) C.holecopy_merge_options {
-	return C.holecopy_merge_options{
-		size:             C.sizeof_holecopy_merge_options,
-		strategy:         C.holecopy_strategy(o.Strategy),
-		granule:          a.count("Granule", o.Granule),
-		min_runs:         a.count("MinRuns", o.MinRuns),
-		has_min_runs:     flag(o.HasMinRuns),
-		max_padding:      a.count("MaxPadding", o.MaxPadding),
-		has_max_padding:  flag(o.HasMaxPadding),
-		allow_resize:     flag(o.AllowResize),
-		trust_diff_map:   flag(o.TrustDiffMap),
-		allow_dense_diff: flag(o.AllowDenseDiff),
-		dry_run:          flag(o.DryRun),
-		reflink:          C.holecopy_reflink(o.Reflink),
-		sync:             C.holecopy_sync(o.Sync),
-		cache:            C.holecopy_cache(o.Cache),
-		preserve:         C.holecopy_preserve(o.Preserve),
-		overwrite:        flag(o.Overwrite),
-		workers:          a.workers(o.Workers),
-		rate_limit:       a.count("RateLimit", o.RateLimit),
-		mode:             unixMode(o.Mode),
-		has_mode:         flag(o.HasMode),
+// callback gives C the function that relays a callback, if the caller has set that.
+func (a *call) callback(isSet bool, relay unsafe.Pointer, data *C.uintptr_t) *[0]byte {
+	if !isSet {
+		return nil
 	}
+	a.hasCallbacks = true
+	*data = C.uintptr_t(uintptr(unsafe.Pointer(a.c)))
+	return (*[0]byte)(relay)
 }
 
-func (a *arguments) treeOptions(o *TreeOptions) C.holecopy_tree_options {
-	excluded := allocate[*C.char](a, len(o.XattrExclude))
-	for i, name := range o.XattrExclude {
-		excluded[i] = a.text("XattrExclude", name)
-	}
-	return C.holecopy_tree_options{
-		size:                C.sizeof_holecopy_tree_options,
-		xattr_exclude:       first(excluded),
-		xattr_exclude_count: C.size_t(len(excluded)),
-		one_file_system:     flag(o.OneFileSystem),
-		follow_symlinks:     flag(o.FollowSymlinks),
-		overwrite:           flag(o.Overwrite),
-		allow_changes:       flag(o.AllowChanges),
-		workers:             a.workers(o.Workers),
-		rate_limit:          a.count("RateLimit", o.RateLimit),
-		reflink:             C.holecopy_reflink(o.Reflink),
-		sparse:              C.holecopy_sparse(o.Sparse),
-		holes:               C.holecopy_holes(o.Holes),
-		sync:                C.holecopy_sync(o.Sync),
-		cache:               C.holecopy_cache(o.Cache),
-		preserve:            C.holecopy_preserve(o.Preserve),
-	}
+func (a *call) withProgress(progress func(Progress), data *C.uintptr_t) C.holecopy_progress_fn {
+	a.progress = progress
+	return a.callback(progress != nil, C.hcgo_progress, data)
 }
 
-func (a *arguments) mapOptions(o *MapOptions) C.holecopy_map_options {
-	return C.holecopy_map_options{
-		size:             C.sizeof_holecopy_map_options,
-		allow_inexact:    flag(o.AllowInexact),
-		allow_dense_diff: flag(o.AllowDenseDiff),
+func (a *call) withFilter(filter func(Entry) bool, data *C.uintptr_t) C.holecopy_filter_fn {
+	a.filter = filter
+	return a.callback(filter != nil, C.hcgo_filter, data)
+}
+
+func (a *call) withOnError(onError func(*Error) ErrorAction, data *C.uintptr_t) C.holecopy_on_error_fn {
+	a.onError = onError
+	return a.callback(onError != nil, C.hcgo_on_error, data)
+}
+
+func (a *call) cancelToken() *C.holecopy_cancel_token {
+	return a.stop.c
+}
+
+// useFile has the file kept open during the job, and set told its descriptor before that.
+func (a *call) useFile(what string, file *os.File, set func(C.int)) {
+	inner := a.start
+	a.start = func() error {
+		return withDescriptor(what, file, func(fd C.int) error {
+			set(fd)
+			return inner()
+		})
 	}
 }
 

@@ -6,53 +6,72 @@ import "C"
 
 import (
 	"context"
+	"errors"
+	"io"
 	"sync"
 	"syscall"
+	"unsafe"
 )
 
 // A call is one job on its way through C. See call_linux.h for how callbacks travel.
 type call struct {
-	arguments
-	c        *C.hcgo_call
-	progress func(Progress)
-	filter   func(Entry) bool
-	onError  func(*Error) ErrorAction
-	output   func([]byte) bool // takes the next part of a map; false stops the job
+	ctx     context.Context
+	stop    *token
+	memory  memory
+	c       *C.hcgo_call
+	slots   int          // how many of c.slots are filled
+	refusal error        // why an argument cannot be given to C
+	start   func() error // does the job, with every open file held
+
+	hasCallbacks bool
+	progress     func(Progress)
+	filter       func(Entry) bool
+	onError      func(*Error) ErrorAction
+	writer       io.Writer
+	streamError  error // the first error of the caller's stream
 }
 
-func newCall(ctx context.Context, job C.hcgo_job) *call {
-	c := &call{arguments: arguments{ctx: ctx}}
-	c.c = &allocate[C.hcgo_call](&c.arguments, 1)[0]
-	c.c.job = job
-	return c
+type options interface {
+	toC(*call) unsafe.Pointer
 }
 
-// run does the job, unless an argument was refused.
-func (c *call) run() error {
-	ctx := c.ctx
-	if c.refusal != nil {
-		return c.refusal
-	}
+type report interface {
+	// inC makes C's report, and gives it with the function that copies it back.
+	inC(*call) (unsafe.Pointer, func())
+}
+
+func run(ctx context.Context, job job, options options, report report, arguments ...argument) error {
 	if ctx == nil {
 		return errNilContext()
 	}
-	hasCallbacks := c.progress != nil || c.filter != nil || c.onError != nil || c.output != nil
-	var stop *token
-	if hasCallbacks || ctx.Done() != nil {
-		stop = newToken(ctx)
-		defer stop.free()
-		c.c.copy_options.cancel, c.c.merge_options.cancel, c.c.tree_options.cancel = stop.c, stop.c, stop.c
-		c.c.map_options.cancel = stop.c
+	c := &call{ctx: ctx, stop: newToken(ctx)}
+	defer c.stop.free()
+	defer c.memory.free()
+	c.c, c.start = allocateOne[C.hcgo_call](&c.memory), c.runJob
+	for _, argument := range arguments {
+		argument.toC(c)
 	}
-	if !hasCallbacks {
+	cReport, copyReport := report.inC(c)
+	c.c.job, c.c.options, c.c.report = C.int(job.number), options.toC(c), cReport
+	if c.refusal != nil {
+		return c.refusal
+	}
+	defer copyReport()
+	return c.start()
+}
+
+func (c *call) runJob() error {
+	if !c.hasCallbacks {
 		C.hcgo_run(c.c)
-	} else if err := c.relay(stop); err != nil {
+	} else if err := c.relay(); err != nil {
 		return err
 	}
 	if c.c.error == nil {
 		return nil
+	} else if c.streamError != nil {
+		return takeError(c.c.error).because(c.streamError)
 	}
-	return jobError(ctx, c.c.error)
+	return jobError(c.ctx, c.c.error)
 }
 
 // jobError is as takeError, and adds the context's error to that of a cancelled job.
@@ -65,43 +84,68 @@ func jobError(ctx context.Context, failure *C.holecopy_error) error {
 }
 
 // relay runs the job on its own thread, and its callbacks here.
-func (c *call) relay(stop *token) error {
-	C.hcgo_start(c.c, flag(c.progress != nil), flag(c.filter != nil), flag(c.onError != nil))
+func (c *call) relay() error {
+	C.hcgo_start(c.c)
 	defer func() {
 		if c.c.event == C.EVENT_FINISHED {
 			return
 		}
-		// A callback did not return. To every question, 0 is the answer that copies no more.
-		stop.trip()
+		// A callback did not return.
+		c.stop.trip()
 		for c.c.event != C.EVENT_FINISHED {
-			C.hcgo_answer(c.c, 0)
+			C.hcgo_refuse(c.c)
 		}
 		C.holecopy_error_free(c.c.error)
 	}()
 	for c.c.event != C.EVENT_FINISHED {
 		answer := c.callBack()
 		// A callback that ends the context need not wait for the goroutine that watches it.
-		if c.ctx.Err() != nil || c.c.event == C.EVENT_OUTPUT && answer == 0 {
-			stop.trip()
+		if c.ctx.Err() != nil {
+			c.stop.trip()
 		}
-		C.hcgo_answer(c.c, answer)
+		C.hcgo_answer(c.c, C.intptr_t(answer))
 	}
 	if errno := syscall.Errno(c.c.failure); errno != 0 {
-		message := "cannot make the thread or pipe that brings a job's callbacks to Go: " + errno.Error()
+		message := "cannot make the thread that brings a job's callbacks to Go: " + errno.Error()
 		return &Error{Kind: KindIO, Errno: errno, Operation: "check", Message: message}
 	}
 	return nil
 }
 
-func (c *call) callBack() C.uint32_t {
+// failStream keeps a stream's error for the caller, and gives the answer that stops the job.
+func (c *call) failStream(err error) int {
+	c.streamError = err
+	var errno syscall.Errno
+	if !errors.As(err, &errno) || errno == syscall.EINTR || errno == 0 {
+		errno = syscall.EIO
+	}
+	return -int(errno)
+}
+
+func (c *call) write(part []byte) int {
+	if c.streamError != nil {
+		return c.failStream(c.streamError)
+	}
+	count, err := c.writer.Write(part)
+	if err == nil && count != len(part) {
+		err = io.ErrShortWrite
+	}
+	if err != nil {
+		return c.failStream(err)
+	}
+	return count
+}
+
+func (c *call) callBack() int {
 	switch c.c.event {
 	case C.EVENT_FILTER:
 		entry := (*C.holecopy_entry)(c.c.argument)
-		return flag(c.filter(Entry{Path: C.GoString(entry.path), Kind: EntryKind(entry.kind)}))
-	case C.EVENT_OUTPUT:
-		return flag(c.output(C.GoBytes(c.c.argument, C.int(c.c.count))))
+		return int(flag(c.filter(Entry{Path: C.GoString(entry.path), Kind: EntryKind(entry.kind)})))
+	case C.EVENT_WRITE:
+		// A copy, since a writer that kept the library's own bytes would crash.
+		return c.write(C.GoBytes(c.c.argument, C.int(c.c.count)))
 	case C.EVENT_ERROR:
-		return C.uint32_t(c.onError(goError((*C.holecopy_error)(c.c.argument))))
+		return int(c.onError(goError((*C.holecopy_error)(c.c.argument))))
 	default:
 		p := (*C.holecopy_progress)(c.c.argument)
 		c.progress(Progress{

@@ -5,55 +5,42 @@
 // callbacks runs on a thread of its own, and waits while the calling goroutine answers each one as
 // plain Go code. That thread is started from the caller's, not by the Go scheduler, so that it
 // inherits the namespaces and credentials that a caller under runtime.LockOSThread has set up.
-//
-// A map is written into a pipe, by one more thread. Each part that comes out is an event too.
 
 #include <holecopy.h>
 #include <pthread.h>
 #include <semaphore.h>
 
-typedef enum {
-    JOB_COPY_FILE,
-    JOB_COPY_FD,
-    JOB_COPY_RANGES,
-    JOB_COPY_TREE,
-    JOB_MERGE,
-    JOB_MERGE_IN_PLACE,
-    JOB_WRITE_MAP,
-} hcgo_job;
-
-typedef enum { EVENT_FINISHED, EVENT_PROGRESS, EVENT_FILTER, EVENT_ERROR, EVENT_OUTPUT } hcgo_event;
+typedef enum { EVENT_FINISHED, EVENT_PROGRESS, EVENT_FILTER, EVENT_ERROR, EVENT_WRITE } hcgo_event;
 
 typedef struct {
-    hcgo_job job;
-    const char *source, *destination;
-    int source_fd, destination_fd;
-    const void *items; // ranges or diffs
-    size_t count; // of the items, or of the bytes of an EVENT_OUTPUT
-    holecopy_copy_options copy_options;
-    holecopy_merge_options merge_options;
-    holecopy_tree_options tree_options;
-    holecopy_map_options map_options;
-
-    holecopy_copy_report copy_report;
-    holecopy_merge_report merge_report;
-    holecopy_tree_report tree_report;
-    holecopy_map_summary map_summary;
+    int job;
+    uintptr_t slots[8]; // the arguments that come before the options
+    void *options, *report;
     holecopy_error *error;
-    int failure; // the errno with which a thread or the pipe could not be made
+    int failure; // the errno with which the thread could not be made
 
     pthread_t thread;
-    sem_t free_to_ask, asked, answered;
+    sem_t asked, answered;
     hcgo_event event;
     const void *argument; // of the callback that is waiting
-    uint32_t answer;
+    size_t count; // the bytes at `argument`, for a stream
+    intptr_t answer;
 } hcgo_call;
 
 // Runs the job on this thread.
 void hcgo_run(hcgo_call *call);
 
-// Starts the job on its own thread, with the chosen callbacks, and waits for its first event.
-void hcgo_start(hcgo_call *call, uint32_t progress, uint32_t filter, uint32_t on_error);
+// Starts the job on its own thread, and waits for its first event.
+void hcgo_start(hcgo_call *call);
 
 // Answers the event that is waiting, and waits for the next. At EVENT_FINISHED the thread is gone.
-void hcgo_answer(hcgo_call *call, uint32_t answer);
+void hcgo_answer(hcgo_call *call, intptr_t answer);
+
+// As hcgo_answer, with whatever answer makes the job do no more.
+void hcgo_refuse(hcgo_call *call);
+
+// The library's callbacks, each of which becomes an event. Their data is the call.
+void hcgo_progress(const holecopy_progress *progress, uintptr_t call);
+int hcgo_filter(const holecopy_entry *entry, uintptr_t call);
+holecopy_error_action hcgo_on_error(const holecopy_error *error, uintptr_t call);
+intptr_t hcgo_write(const void *bytes, size_t size, uintptr_t call);

@@ -28,8 +28,8 @@ func cWindow(window *Extent) *C.holecopy_extent {
 }
 
 func (s *ExtentStream) openPath(path string, window *Extent) error {
-	var a arguments
-	defer a.free()
+	var a call
+	defer a.memory.free()
 	cPath := a.text("path", path)
 	if a.refusal != nil {
 		return a.refusal

@@ -35,13 +35,17 @@ func TestVersionIsTheHeaders(t *testing.T) {
 	Equal(t, strings.Contains(header(t), fmt.Sprintf("#define HOLECOPY_VERSION %q", Version())), true)
 }
 
-// constants gives the values of those in enums.go, by folded name.
+// constants gives the values of the exported ones, by folded name.
 func constants(t *testing.T) map[string]string {
 	files := gotoken.NewFileSet()
-	file, err := parser.ParseFile(files, "enums.go", nil, 0)
-	Must(t, err)
+	var parsed []*ast.File
+	for _, name := range []string{"generated.go", "values.go"} {
+		file, err := parser.ParseFile(files, name, nil, 0)
+		Must(t, err)
+		parsed = append(parsed, file)
+	}
 	// Constants need no imports, so the errors about those are of no interest.
-	checked, _ := (&types.Config{Error: func(error) {}}).Check("", files, []*ast.File{file}, nil)
+	checked, _ := (&types.Config{Error: func(error) {}}).Check("", files, parsed, nil)
 	values := map[string]string{}
 	for _, name := range checked.Scope().Names() {
 		if constant, ok := checked.Scope().Lookup(name).(*types.Const); ok {
@@ -79,45 +83,4 @@ func TestEnumsHaveTheHeadersValuesAndNames(t *testing.T) {
 	}
 	Equal(t, fmt.Sprint(values), "map[]")
 	Equal(t, Phase(99).String(), "holecopy.Phase(99)")
-}
-
-// convertsEachField sets each Go field alone, and wants the C field of that name, and no other, to
-// be set. All C fields must be reached, but for those that a running call fills in.
-func convertsEachField[Go, C any](t *testing.T, convert func(*Go) C) {
-	plumbing := regexp.MustCompile(`^(size|reserved|cancel|progress|filter|on_error)|_count$`)
-	fieldsOf := func(c C, set bool) (names []string) {
-		value := reflect.ValueOf(c)
-		for i := 0; i < value.NumField(); i++ {
-			if name := value.Type().Field(i).Name; value.Field(i).IsZero() != set && !plumbing.MatchString(name) {
-				names = append(names, folded(name))
-			}
-		}
-		return names
-	}
-	reached := 0
-	for i, field := range reflect.VisibleFields(reflect.TypeOf(new(Go)).Elem()) {
-		var options Go
-		switch value := reflect.ValueOf(&options).Elem().Field(i); value.Kind() {
-		case reflect.Func:
-			continue
-		case reflect.Bool:
-			value.SetBool(true)
-		case reflect.Slice:
-			value.Set(reflect.ValueOf([]string{"name"}))
-		default:
-			value.Set(reflect.ValueOf(1).Convert(field.Type))
-		}
-		Equal(t, strings.Join(fieldsOf(convert(&options), true), " "), folded(field.Name))
-		reached++
-	}
-	Equal(t, reached, len(fieldsOf(convert(new(Go)), false)))
-}
-
-func TestEveryOptionReachesItsCField(t *testing.T) {
-	var a arguments
-	defer a.free()
-	convertsEachField(t, a.copyOptions)
-	convertsEachField(t, a.mergeOptions)
-	convertsEachField(t, a.treeOptions)
-	convertsEachField(t, a.mapOptions)
 }

@@ -4,7 +4,6 @@ package holecopy
 
 import (
 	"context"
-	"io"
 	"os"
 	"runtime"
 	"syscall"
@@ -19,28 +18,8 @@ func unsupported() error {
 	return &Error{Kind: KindUnsupported, Errno: syscall.ENOSYS, Operation: "check", Message: message}
 }
 
-func copyFile(context.Context, string, string, *CopyOptions) (CopyReport, error) {
-	return CopyReport{}, unsupported()
-}
-
-func copyFD(context.Context, *os.File, *os.File, *CopyOptions) (CopyReport, error) {
-	return CopyReport{}, unsupported()
-}
-
-func copyRanges(context.Context, *os.File, *os.File, []Range, *CopyOptions) (CopyReport, error) {
-	return CopyReport{}, unsupported()
-}
-
-func copyTree(context.Context, string, string, *TreeOptions) (TreeReport, error) {
-	return TreeReport{}, unsupported()
-}
-
-func merge(context.Context, string, []Diff, *string, *MergeOptions) (MergeReport, error) {
-	return MergeReport{}, unsupported()
-}
-
-func writeMap(context.Context, string, io.Writer, *MapOptions) (MapSummary, error) {
-	return MapSummary{}, unsupported()
+func run(context.Context, job, any, any, ...any) error {
+	return unsupported()
 }
 
 func rangesFromBitmap(context.Context, []byte, int64, bool) ([]Range, error) {

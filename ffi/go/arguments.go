@@ -1,0 +1,46 @@
+package holecopy
+
+import (
+	"io"
+	"os"
+)
+
+// A job is known by its number to cgo, and by its name otherwise.
+type job struct {
+	number int
+	name   string
+}
+
+// These are the types of a job's arguments, each with the name that an error gives it.
+
+type pathArgument struct {
+	name string
+	path string
+}
+
+type descriptorArgument struct {
+	name string
+	file *os.File
+}
+
+type rangesArgument struct {
+	name   string
+	ranges []Range
+}
+
+type diffsArgument struct {
+	name  string
+	diffs []Diff
+}
+
+type outputArgument struct {
+	name   string
+	writer io.Writer
+}
+
+func orDefault[T any](options *T) *T {
+	if options == nil {
+		return new(T)
+	}
+	return options
+}

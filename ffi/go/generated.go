@@ -1,0 +1,578 @@
+// Code generated from core/api by `make generate`. DO NOT EDIT.
+
+package holecopy
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"os"
+	"time"
+)
+
+// CopyFile copies a regular file to a new one, keeping its holes, and cloning it where it can.
+//
+// The copy gets its name last. After any failure but KindNotDurable, the destination is absent or
+// is what it was. One that exists is an error, unless Overwrite is set.
+func CopyFile(ctx context.Context, source string, destination string, options *CopyOptions) (report CopyReport, err error) {
+	err = run(ctx, job{0, "copy_file"}, orDefault(options), &report, pathArgument{"source", source}, pathArgument{"destination", destination})
+	return report, err
+}
+
+// CopyFD makes one open regular file equal to another, in place, its length included.
+//
+// Both keep their offsets and flags. The destination must be writable and not in append mode. After
+// a failure its content is unspecified.
+func CopyFD(ctx context.Context, source *os.File, destination *os.File, options *CopyOptions) (report CopyReport, err error) {
+	err = run(ctx, job{1, "copy_fd"}, orDefault(options), &report, descriptorArgument{"source", source}, descriptorArgument{"destination", destination})
+	return report, err
+}
+
+// CopyRanges copies ranges between open regular files, and leaves all other bytes alone.
+//
+// The files are as for CopyFD, and may be the same. Destinations are sorted and disjoint. A range
+// past the source's end, or one that reads what a range writes in the same file, is refused before
+// any write.
+func CopyRanges(ctx context.Context, source *os.File, destination *os.File, ranges []Range, options *CopyOptions) (report CopyReport, err error) {
+	err = run(ctx, job{2, "copy_ranges"}, orDefault(options), &report, descriptorArgument{"source", source}, descriptorArgument{"destination", destination}, rangesArgument{"ranges", ranges})
+	return report, err
+}
+
+// CopyTree copies a directory, with all that is in it and its metadata.
+//
+// The destination is the copy itself. It must be absent or an empty directory, unless Overwrite is
+// set, and is never followed if it is a symlink. After a failure the copy stays, partial, but holds
+// only whole files.
+func CopyTree(ctx context.Context, source string, destination string, options *TreeOptions) (report TreeReport, err error) {
+	err = run(ctx, job{3, "copy_tree"}, orDefault(options), &report, pathArgument{"source", source}, pathArgument{"destination", destination})
+	return report, err
+}
+
+// Merge lays diffs, oldest first, over a base, into a new file.
+//
+// The base is never written, so a running VM may map it. A diff whose map is not known to be exact
+// is refused before any write, with KindInexactMap. The output gets its name last, as in CopyFile,
+// and by default is durable on return.
+func Merge(ctx context.Context, base string, diffs []Diff, output string, options *MergeOptions) (report MergeReport, err error) {
+	err = run(ctx, job{4, "merge"}, orDefault(options), &report, pathArgument{"base", base}, diffsArgument{"diffs", diffs}, pathArgument{"output", output})
+	return report, err
+}
+
+// MergeInPlace writes diffs, oldest first, into the base itself, which no running VM may be using.
+//
+// After a failure or a kill, the base may be partly merged. The same call again completes it. While
+// another such call has the base, this one waits 2 s, and then fails with KindBusy.
+func MergeInPlace(ctx context.Context, base string, diffs []Diff, options *MergeOptions) (report MergeReport, err error) {
+	err = run(ctx, job{5, "merge_in_place"}, orDefault(options), &report, pathArgument{"base", base}, diffsArgument{"diffs", diffs})
+	return report, err
+}
+
+// WriteMap saves a diff's map, so that its MapFile can take it back after it has lost its holes.
+//
+// Unless AllowInexact is set, a map that a merge would refuse fails with KindInexactMap, and
+// nothing is written. After any other failure the output is cut short, and no merge takes it.
+func WriteMap(ctx context.Context, path string, output io.Writer, options *MapOptions) (report MapSummary, err error) {
+	err = run(ctx, job{6, "write_map"}, orDefault(options), &report, pathArgument{"path", path}, outputArgument{"output", output})
+	return report, err
+}
+
+// CopyOptions are the options of CopyFile, CopyFD and CopyRanges. The last two refuse Overwrite,
+// Mode and Preserve: their file exists and keeps its own.
+type CopyOptions struct {
+	// Whether the result may share blocks with its inputs.
+	Reflink Reflink
+	// Where the copy has holes. SparseAlways also turns written zeros into holes, SparseKeep adds
+	// none, and SparseExact reproduces the map of a diff or fails.
+	Sparse Sparse
+	// How far to believe the source's map. HolesIgnore reads everything.
+	Holes Holes
+	// Accept a source that is written meanwhile.
+	AllowChanges bool
+	// Replace a file or symlink at the destination, atomically.
+	Overwrite bool
+	// The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
+	// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
+	// counted in the report.
+	Preserve Preserve
+	// Permission bits for the new file, instead of the input's. It is refused without HasMode.
+	Mode    fs.FileMode
+	HasMode bool
+	// What is durable on return. The default is SyncEnd for a merge and for a single file that
+	// replaces another, and otherwise SyncNone.
+	Sync Sync
+	// Whether data goes through the page cache.
+	Cache Cache
+	// The most threads to work with. 1 starts none. Unset, the job chooses.
+	Workers int
+	// The most bytes to move in a second. Holes and clones are free.
+	RateLimit int64
+	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
+	// last with PhaseDone on success.
+	Progress func(Progress)
+}
+
+// TreeOptions are the options of CopyTree. With Overwrite, the entries of an existing tree are
+// replaced singly, and nothing else in it is deleted.
+type TreeOptions struct {
+	// Whether the result may share blocks with its inputs.
+	Reflink Reflink
+	// Where the copy has holes. SparseAlways also turns written zeros into holes, SparseKeep adds
+	// none, and SparseExact reproduces the map of a diff or fails.
+	Sparse Sparse
+	// How far to believe the source's map. HolesIgnore reads everything.
+	Holes Holes
+	// Accept a source that is written meanwhile.
+	AllowChanges bool
+	// Replace a file or symlink at the destination, atomically.
+	Overwrite bool
+	// The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
+	// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
+	// counted in the report.
+	Preserve Preserve
+	// What is durable on return. The default is SyncEnd for a merge and for a single file that
+	// replaces another, and otherwise SyncNone.
+	Sync Sync
+	// Asked on the calling thread about each entry below the root, in no set order. False leaves
+	// out the entry and all below it.
+	Filter func(Entry) bool
+	// Asked on the calling thread about each entry or piece of metadata that fails. Unset, the
+	// first failure stops the job.
+	OnError func(*Error) ErrorAction
+	// The full names of xattrs to leave out.
+	XattrExclude []string
+	// Copy a mount point as an empty directory.
+	OneFileSystem bool
+	// Copy what the source's links point to. A loop is an error.
+	FollowSymlinks bool
+	// Whether data goes through the page cache.
+	Cache Cache
+	// The most threads to work with. 1 starts none. Unset, the job chooses.
+	Workers int
+	// The most bytes to move in a second. Holes and clones are free.
+	RateLimit int64
+	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
+	// last with PhaseDone on success.
+	Progress func(Progress)
+}
+
+// MergeOptions are the options of Merge and MergeInPlace. The latter refuses Overwrite, Mode,
+// Preserve and ReflinkAlways.
+type MergeOptions struct {
+	// Whether the result may share blocks with its inputs.
+	Reflink Reflink
+	// Write each run by itself, or round the runs out to whole granules.
+	Strategy Strategy
+	// The size of a granule in bytes: a multiple of 4 KiB, up to 1 GiB. Unset, it is 1 MiB.
+	Granule int64
+	// The fewest runs for which StrategyAuto spends space on granules. Unset, it is 262,144. It is
+	// refused without HasMinRuns.
+	MinRuns    int64
+	HasMinRuns bool
+	// The most bytes per run that StrategyAuto lets rounding add. Unset, it is 64 KiB. It is
+	// refused without HasMaxPadding.
+	MaxPadding    int64
+	HasMaxPadding bool
+	// Accept diffs of another length. Data past the end extends the base, a trailing hole does not,
+	// and a longer base keeps its tail.
+	AllowResize bool
+	// Believe the holes that a diff's filesystem shows, though it is not known to be exact.
+	TrustDiffMap bool
+	// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no
+	// dirty pages. Every page of it then counts.
+	AllowDenseDiff bool
+	// Write nothing, and report the plan.
+	DryRun bool
+	// Replace a file or symlink at the destination, atomically.
+	Overwrite bool
+	// The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
+	// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
+	// counted in the report.
+	Preserve Preserve
+	// Permission bits for the new file, instead of the input's. It is refused without HasMode.
+	Mode    fs.FileMode
+	HasMode bool
+	// What is durable on return. The default is SyncEnd for a merge and for a single file that
+	// replaces another, and otherwise SyncNone.
+	Sync Sync
+	// Whether data goes through the page cache.
+	Cache Cache
+	// The most threads to work with. 1 starts none. Unset, the job chooses.
+	Workers int
+	// The most bytes to move in a second. Holes and clones are free.
+	RateLimit int64
+	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
+	// last with PhaseDone on success.
+	Progress func(Progress)
+}
+
+// MapOptions are the options of WriteMap.
+type MapOptions struct {
+	// Write a map that a merge would refuse. A merge by it can corrupt the guest.
+	AllowInexact bool
+	// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no
+	// dirty pages. Every page of it then counts.
+	AllowDenseDiff bool
+}
+
+// CopyReport says what CopyFile, CopyFD or CopyRanges did.
+type CopyReport struct {
+	// Bytes that now share their blocks with an input. A whole-file clone counts the file's length,
+	// less what a merge then writes over.
+	BytesCloned int64
+	// Bytes that the kernel or the server copied, with the small holes among them.
+	BytesOffloaded int64
+	// Bytes that this process wrote.
+	BytesWritten int64
+	// Bytes that the source's map showed as holes, and that are holes in the result.
+	HoleBytes int64
+	// Bytes that were read, found to be zero, and left as holes.
+	ZeroBytesSkipped int64
+	// Owners, modes, times, xattrs and hard links that could not be kept.
+	MetadataSkipped int64
+	// The most threads that worked at once.
+	Workers int
+	// How long the call took.
+	Elapsed time.Duration
+	// Why a faster path was not taken.
+	Fallback Fallback
+}
+
+// TreeReport says what CopyTree did.
+type TreeReport struct {
+	CopyReport
+	// Regular files whose data was copied.
+	Files int64
+	// Directories, the root among them.
+	Directories int64
+	// Symbolic links.
+	Symlinks int64
+	// Further names of an entry that was already copied.
+	Hardlinks int64
+	// Named pipes.
+	FIFOs int64
+	// Unix sockets.
+	Sockets int64
+	// Block and character devices.
+	Devices int64
+	// Entries that Filter left out. A directory counts once.
+	Excluded int64
+	// Entries that are missing because OnError skipped them, because they are special files that
+	// this user or filesystem cannot make, or because they were removed meanwhile under
+	// AllowChanges with no OnError.
+	Skipped int64
+}
+
+// MergeReport says what Merge or MergeInPlace did or, in a dry run, would do.
+type MergeReport struct {
+	CopyReport
+	// The strategy that was taken, or StrategyAuto if the merge failed before it chose.
+	Strategy Strategy
+	// What decided the strategy.
+	Rule Rule
+	// Unbroken stretches of changed bytes, with all diffs laid over one another.
+	Runs int64
+	// The bytes in those runs: what StrategyRuns lays over the base.
+	DiffBytes int64
+	// The runs rounded out to granules: what StrategyGranules lays over the base.
+	RoundedBytes int64
+	// Writes and range clones made.
+	Writes int64
+	// Reads of the base.
+	BaseReads int64
+}
+
+// MapSummary says what WriteMap has written.
+type MapSummary struct {
+	// It is exact, unless AllowInexact let another map through.
+	Accuracy Accuracy
+	// The entries with data.
+	Runs int64
+}
+
+// Reflink says whether the result may share blocks with its inputs.
+type Reflink uint32
+
+const (
+	// As ReflinkAuto.
+	ReflinkDefault Reflink = 0
+	// Clone where the filesystem can, and copy elsewhere.
+	ReflinkAuto Reflink = 1
+	// Fail rather than copy. In a merge this applies to the base.
+	ReflinkAlways Reflink = 2
+	// Share no blocks. This also rules out server-side copies, which may share them.
+	ReflinkNever Reflink = 3
+)
+
+func (v Reflink) String() string {
+	return name(v, "default auto always never")
+}
+
+// Sparse says where the copy has holes. A clone satisfies all but SparseNever.
+type Sparse uint32
+
+const (
+	// As SparseAuto.
+	SparseDefault Sparse = 0
+	// Keep the holes that the source shows. Where it shows none, find them by reading.
+	SparseAuto Sparse = 1
+	// Also turn written zeros into holes.
+	SparseAlways Sparse = 2
+	// Reproduce an exact map and check the result, or fail. This is the mode for a diff. In
+	// CopyRanges, every byte of each range becomes data.
+	SparseExact Sparse = 3
+	// Allocate everything.
+	SparseNever Sparse = 4
+	// Keep the source's holes, and add none. This suits kernels and swap files.
+	SparseKeep Sparse = 5
+)
+
+func (v Sparse) String() string {
+	return name(v, "default auto always exact never keep")
+}
+
+// Holes says how far a copy believes the source's map.
+type Holes uint32
+
+const (
+	// As HolesCheck.
+	HolesDefault Holes = 0
+	// Believe local filesystems that are known to be right. Elsewhere, read a sample of the holes,
+	// and read everything on any doubt.
+	HolesCheck Holes = 1
+	// Believe the filesystem. Where it has no map, a file with no blocks is all hole.
+	HolesTrust Holes = 2
+	// Read everything.
+	HolesIgnore Holes = 3
+)
+
+func (v Holes) String() string {
+	return name(v, "default check trust ignore")
+}
+
+// Sync says what has reached the disk when a call returns.
+type Sync uint32
+
+const (
+	// SyncEnd for a merge and for a single file that replaces another, else SyncNone.
+	SyncDefault Sync = 0
+	// Leave it to the kernel.
+	SyncNone Sync = 1
+	// Everything, names included. A tree costs one syncfs.
+	SyncEnd Sync = 2
+	// As SyncEnd, by one fsync for each file and directory.
+	SyncEach Sync = 3
+)
+
+func (v Sync) String() string {
+	return name(v, "default none end each")
+}
+
+// Cache says whether data goes through the page cache.
+type Cache uint32
+
+const (
+	// As CacheAuto.
+	CacheDefault Cache = 0
+	// Whichever is faster.
+	CacheAuto Cache = 1
+	// Always. This suits a file that is read next.
+	CacheKeep Cache = 2
+	// As little as can be, so that nothing else is evicted.
+	CacheBypass Cache = 3
+)
+
+func (v Cache) String() string {
+	return name(v, "default auto keep bypass")
+}
+
+// Strategy says how a merge writes the diff.
+type Strategy uint32
+
+const (
+	// As StrategyAuto.
+	StrategyDefault Strategy = 0
+	// Choose by the rules. The report's Rule says which decided.
+	StrategyAuto Strategy = 1
+	// Write or clone each run by itself.
+	StrategyRuns Strategy = 2
+	// Round the runs out to granules, and write those whole.
+	StrategyGranules Strategy = 3
+)
+
+func (v Strategy) String() string {
+	return name(v, "default auto runs granules")
+}
+
+// ErrorAction says the answer of an OnError callback.
+type ErrorAction uint32
+
+const (
+	// As for an unknown value, the job stops.
+	ActionDefault ErrorAction = 0
+	// Fail the job with this error.
+	ActionStop ErrorAction = 1
+	// Leave out the entry, or the piece of metadata, count it, and go on.
+	ActionSkip ErrorAction = 2
+)
+
+func (v ErrorAction) String() string {
+	return name(v, "default stop skip")
+}
+
+// ErrorKind says what a caller can act on. The error's errno has the detail.
+type ErrorKind uint32
+
+const (
+	// A system call failed, and no other kind fits.
+	KindIO ErrorKind = 1
+	// A path does not exist.
+	KindNotFound ErrorKind = 2
+	// The destination exists, and Overwrite is off.
+	KindExists ErrorKind = 3
+	// The caller may not do this.
+	KindPermissionDenied ErrorKind = 4
+	// The filesystem or the quota is full.
+	KindNoSpace ErrorKind = 5
+	// An option, a range or a descriptor cannot be used, or two options contradict each other.
+	KindInvalidArgument ErrorKind = 6
+	// A directory, FIFO or device stands where a file is expected, or the reverse.
+	KindWrongType ErrorKind = 7
+	// The destination is an input under another name, or lies inside the source tree.
+	KindSameFile ErrorKind = 8
+	// An input was written, cut or extended during the job.
+	KindSourceChanged ErrorKind = 9
+	// A diff, its ranges or its map file do not fit the base's length.
+	KindLengthMismatch ErrorKind = 10
+	// The job needs an exact map, and the filesystem cannot give or keep one.
+	KindInexactMap ErrorKind = 11
+	// A map file is malformed.
+	KindInvalidMap ErrorKind = 12
+	// The filesystem cannot do what an option demands, such as ReflinkAlways.
+	KindUnsupported ErrorKind = 13
+	// The job was cancelled.
+	KindCancelled ErrorKind = 14
+	// The result is complete and has its name, but may not survive a power cut.
+	KindNotDurable ErrorKind = 15
+	// Symbolic links lead in a circle.
+	KindLoop ErrorKind = 16
+	// A bug in this library, caught before it reached the caller.
+	KindInternal ErrorKind = 17
+	// Another job is merging into this file in place. Nothing was written.
+	KindBusy ErrorKind = 18
+)
+
+func (v ErrorKind) String() string {
+	return name(v, "ok io not_found exists permission_denied no_space invalid_argument wrong_type same_file source_changed length_mismatch inexact_map invalid_map unsupported cancelled not_durable loop internal busy")
+}
+
+// Fallback says why a faster path was not taken. Of several reasons, a report has the one listed
+// last.
+type Fallback uint32
+
+const (
+	// The fastest path was taken.
+	FallbackNone Fallback = 1
+	// The options rule out a clone.
+	FallbackCloneDisabled Fallback = 2
+	// The filesystem cannot clone.
+	FallbackCloneUnsupported Fallback = 3
+	// The two files are on different filesystems.
+	FallbackCrossFilesystem Fallback = 4
+	// The filesystem can clone, but would not clone this file or range.
+	FallbackCloneRefused Fallback = 5
+	// A server-side copy failed or made no progress.
+	FallbackOffloadFailed Fallback = 6
+	// The source's filesystem shows no holes, so all of it was read.
+	FallbackNoMap Fallback = 7
+	// The source's map was malformed or hid data, so all of it was read.
+	FallbackMapDoubted Fallback = 8
+)
+
+func (v Fallback) String() string {
+	return name(v, "default none clone_disabled clone_unsupported cross_filesystem clone_refused offload_failed no_map map_doubted")
+}
+
+// Rule says what decided a merge's strategy.
+type Rule uint32
+
+const (
+	// The merge failed before it chose.
+	RuleUndecided Rule = 1
+	// The caller named the strategy.
+	RuleRequested Rule = 2
+	// Granules cost no space here, so the faster strategy was taken.
+	RuleFaster Rule = 3
+	// Run by run: there are fewer runs than MinRuns.
+	RuleMinRuns Rule = 4
+	// Run by run: rounding would add more than MaxPadding per run.
+	RuleMaxPadding Rule = 5
+	// Run by run: the free space is unknown, too small, or claimed by another merge.
+	RuleRoom Rule = 6
+	// Granules: all three rules hold.
+	RuleRulesMet Rule = 7
+)
+
+func (v Rule) String() string {
+	return name(v, "default undecided requested faster min_runs max_padding room rules_met")
+}
+
+// Phase says what a job is doing.
+type Phase uint32
+
+const (
+	// Finding and checking the diffs' runs.
+	PhaseMap Phase = 1
+	// Cloning a whole file. This is one system call, and cannot be cancelled.
+	PhaseClone Phase = 2
+	// Moving data.
+	PhaseCopy Phase = 3
+	// Waiting for the disk. This cannot be cancelled.
+	PhaseSync Phase = 4
+	// The job has succeeded.
+	PhaseDone Phase = 5
+)
+
+func (v Phase) String() string {
+	return name(v, "default map clone copy sync done")
+}
+
+// EntryKind says what an entry of a tree is.
+type EntryKind uint32
+
+const (
+	// A regular file.
+	EntryFile EntryKind = 1
+	// A directory.
+	EntryDirectory EntryKind = 2
+	// A symbolic link.
+	EntrySymlink EntryKind = 3
+	// A named pipe.
+	EntryFIFO EntryKind = 4
+	// A Unix socket.
+	EntrySocket EntryKind = 5
+	// A character device, or an overlayfs whiteout.
+	EntryCharDevice EntryKind = 6
+	// A block device.
+	EntryBlockDevice EntryKind = 7
+)
+
+func (v EntryKind) String() string {
+	return name(v, "default file directory symlink fifo socket char_device block_device")
+}
+
+// Accuracy says how far a map can be trusted.
+type Accuracy uint32
+
+const (
+	// The runs are the pages that were written, to 4 KiB. If one run is the whole file, a merge
+	// still refuses it for a page of zeros: its holes have probably been filled.
+	AccuracyExact Accuracy = 1
+	// The runs may include pages that were never written, or lack pages of zeros.
+	AccuracyApproximate Accuracy = 2
+	// The filesystem shows no holes that can be used, so the whole file is one run.
+	AccuracyUnknown Accuracy = 3
+)
+
+func (v Accuracy) String() string {
+	return name(v, "default exact approximate unknown")
+}

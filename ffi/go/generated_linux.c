@@ -1,0 +1,29 @@
+// Code generated from core/api by `make generate`. DO NOT EDIT.
+
+#include "call_linux.h"
+
+void hcgo_run(hcgo_call *c) {
+    switch (c->job) {
+    case 0:
+        holecopy_copy_file((void *)c->slots[0], (void *)c->slots[1], c->options, c->report, &c->error);
+        break;
+    case 1:
+        holecopy_copy_fd((int)c->slots[0], (int)c->slots[1], c->options, c->report, &c->error);
+        break;
+    case 2:
+        holecopy_copy_ranges((int)c->slots[0], (int)c->slots[1], (void *)c->slots[2], (size_t)c->slots[3], c->options, c->report, &c->error);
+        break;
+    case 3:
+        holecopy_copy_tree((void *)c->slots[0], (void *)c->slots[1], c->options, c->report, &c->error);
+        break;
+    case 4:
+        holecopy_merge((void *)c->slots[0], (void *)c->slots[1], (size_t)c->slots[2], (size_t)c->slots[3], (void *)c->slots[4], c->options, c->report, &c->error);
+        break;
+    case 5:
+        holecopy_merge_in_place((void *)c->slots[0], (void *)c->slots[1], (size_t)c->slots[2], (size_t)c->slots[3], c->options, c->report, &c->error);
+        break;
+    case 6:
+        holecopy_write_map_to((void *)c->slots[0], (holecopy_write_fn)c->slots[1], (uintptr_t)c->slots[2], c->options, c->report, &c->error);
+        break;
+    }
+}

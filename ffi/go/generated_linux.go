@@ -1,0 +1,163 @@
+// Code generated from core/api by `make generate`. DO NOT EDIT.
+
+package holecopy
+
+// #include "call_linux.h"
+import "C"
+
+import (
+	"time"
+	"unsafe"
+)
+
+func (o *CopyOptions) toC(a *call) unsafe.Pointer {
+	c := allocateOne[C.holecopy_copy_options](&a.memory)
+	c.size = C.sizeof_holecopy_copy_options
+	c.reflink = C.holecopy_reflink(o.Reflink)
+	c.sparse = C.holecopy_sparse(o.Sparse)
+	c.holes = C.holecopy_holes(o.Holes)
+	c.allow_changes = flag(o.AllowChanges)
+	c.overwrite = flag(o.Overwrite)
+	c.preserve = C.holecopy_preserve(o.Preserve)
+	c.mode = unixMode(o.Mode)
+	c.has_mode = flag(o.HasMode)
+	c.sync = C.holecopy_sync(o.Sync)
+	c.cache = C.holecopy_cache(o.Cache)
+	c.workers = a.workers(o.Workers)
+	c.rate_limit = a.count("RateLimit", o.RateLimit)
+	c.progress = a.withProgress(o.Progress, &c.progress_data)
+	c.cancel = a.cancelToken()
+	return unsafe.Pointer(c)
+}
+
+func (o *TreeOptions) toC(a *call) unsafe.Pointer {
+	c := allocateOne[C.holecopy_tree_options](&a.memory)
+	c.size = C.sizeof_holecopy_tree_options
+	c.reflink = C.holecopy_reflink(o.Reflink)
+	c.sparse = C.holecopy_sparse(o.Sparse)
+	c.holes = C.holecopy_holes(o.Holes)
+	c.allow_changes = flag(o.AllowChanges)
+	c.overwrite = flag(o.Overwrite)
+	c.preserve = C.holecopy_preserve(o.Preserve)
+	c.sync = C.holecopy_sync(o.Sync)
+	c.filter = a.withFilter(o.Filter, &c.filter_data)
+	c.on_error = a.withOnError(o.OnError, &c.on_error_data)
+	c.xattr_exclude = a.names("XattrExclude", o.XattrExclude, &c.xattr_exclude_count)
+	c.one_file_system = flag(o.OneFileSystem)
+	c.follow_symlinks = flag(o.FollowSymlinks)
+	c.cache = C.holecopy_cache(o.Cache)
+	c.workers = a.workers(o.Workers)
+	c.rate_limit = a.count("RateLimit", o.RateLimit)
+	c.progress = a.withProgress(o.Progress, &c.progress_data)
+	c.cancel = a.cancelToken()
+	return unsafe.Pointer(c)
+}
+
+func (o *MergeOptions) toC(a *call) unsafe.Pointer {
+	c := allocateOne[C.holecopy_merge_options](&a.memory)
+	c.size = C.sizeof_holecopy_merge_options
+	c.reflink = C.holecopy_reflink(o.Reflink)
+	c.strategy = C.holecopy_strategy(o.Strategy)
+	c.granule = a.count("Granule", o.Granule)
+	c.min_runs = a.count("MinRuns", o.MinRuns)
+	c.has_min_runs = flag(o.HasMinRuns)
+	c.max_padding = a.count("MaxPadding", o.MaxPadding)
+	c.has_max_padding = flag(o.HasMaxPadding)
+	c.allow_resize = flag(o.AllowResize)
+	c.trust_diff_map = flag(o.TrustDiffMap)
+	c.allow_dense_diff = flag(o.AllowDenseDiff)
+	c.dry_run = flag(o.DryRun)
+	c.overwrite = flag(o.Overwrite)
+	c.preserve = C.holecopy_preserve(o.Preserve)
+	c.mode = unixMode(o.Mode)
+	c.has_mode = flag(o.HasMode)
+	c.sync = C.holecopy_sync(o.Sync)
+	c.cache = C.holecopy_cache(o.Cache)
+	c.workers = a.workers(o.Workers)
+	c.rate_limit = a.count("RateLimit", o.RateLimit)
+	c.progress = a.withProgress(o.Progress, &c.progress_data)
+	c.cancel = a.cancelToken()
+	return unsafe.Pointer(c)
+}
+
+func (o *MapOptions) toC(a *call) unsafe.Pointer {
+	c := allocateOne[C.holecopy_map_options](&a.memory)
+	c.size = C.sizeof_holecopy_map_options
+	c.allow_inexact = flag(o.AllowInexact)
+	c.allow_dense_diff = flag(o.AllowDenseDiff)
+	c.cancel = a.cancelToken()
+	return unsafe.Pointer(c)
+}
+
+func (r *CopyReport) inC(a *call) (unsafe.Pointer, func()) {
+	c := allocateOne[C.holecopy_copy_report](&a.memory)
+	c.size = C.sizeof_holecopy_copy_report
+	return unsafe.Pointer(c), func() {
+		r.BytesCloned = int64(c.bytes_cloned)
+		r.BytesOffloaded = int64(c.bytes_offloaded)
+		r.BytesWritten = int64(c.bytes_written)
+		r.HoleBytes = int64(c.hole_bytes)
+		r.ZeroBytesSkipped = int64(c.zero_bytes_skipped)
+		r.MetadataSkipped = int64(c.metadata_skipped)
+		r.Workers = int(c.workers)
+		r.Elapsed = time.Duration(c.elapsed_ns)
+		r.Fallback = Fallback(c.fallback)
+	}
+}
+
+func (r *TreeReport) inC(a *call) (unsafe.Pointer, func()) {
+	c := allocateOne[C.holecopy_tree_report](&a.memory)
+	c.size = C.sizeof_holecopy_tree_report
+	return unsafe.Pointer(c), func() {
+		r.BytesCloned = int64(c.bytes_cloned)
+		r.BytesOffloaded = int64(c.bytes_offloaded)
+		r.BytesWritten = int64(c.bytes_written)
+		r.HoleBytes = int64(c.hole_bytes)
+		r.ZeroBytesSkipped = int64(c.zero_bytes_skipped)
+		r.MetadataSkipped = int64(c.metadata_skipped)
+		r.Workers = int(c.workers)
+		r.Elapsed = time.Duration(c.elapsed_ns)
+		r.Fallback = Fallback(c.fallback)
+		r.Files = int64(c.files)
+		r.Directories = int64(c.directories)
+		r.Symlinks = int64(c.symlinks)
+		r.Hardlinks = int64(c.hardlinks)
+		r.FIFOs = int64(c.fifos)
+		r.Sockets = int64(c.sockets)
+		r.Devices = int64(c.devices)
+		r.Excluded = int64(c.excluded)
+		r.Skipped = int64(c.skipped)
+	}
+}
+
+func (r *MergeReport) inC(a *call) (unsafe.Pointer, func()) {
+	c := allocateOne[C.holecopy_merge_report](&a.memory)
+	c.size = C.sizeof_holecopy_merge_report
+	return unsafe.Pointer(c), func() {
+		r.BytesCloned = int64(c.bytes_cloned)
+		r.BytesOffloaded = int64(c.bytes_offloaded)
+		r.BytesWritten = int64(c.bytes_written)
+		r.HoleBytes = int64(c.hole_bytes)
+		r.ZeroBytesSkipped = int64(c.zero_bytes_skipped)
+		r.MetadataSkipped = int64(c.metadata_skipped)
+		r.Workers = int(c.workers)
+		r.Elapsed = time.Duration(c.elapsed_ns)
+		r.Fallback = Fallback(c.fallback)
+		r.Strategy = Strategy(c.strategy)
+		r.Rule = Rule(c.rule)
+		r.Runs = int64(c.runs)
+		r.DiffBytes = int64(c.diff_bytes)
+		r.RoundedBytes = int64(c.rounded_bytes)
+		r.Writes = int64(c.writes)
+		r.BaseReads = int64(c.base_reads)
+	}
+}
+
+func (r *MapSummary) inC(a *call) (unsafe.Pointer, func()) {
+	c := allocateOne[C.holecopy_map_summary](&a.memory)
+	c.size = C.sizeof_holecopy_map_summary
+	return unsafe.Pointer(c), func() {
+		r.Accuracy = Accuracy(c.accuracy)
+		r.Runs = int64(c.runs)
+	}
+}

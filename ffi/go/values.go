@@ -1,0 +1,69 @@
+package holecopy
+
+import (
+	"fmt"
+	"strings"
+)
+
+// A Range is bytes to take from one place and put in another.
+//
+// In a list, destinations are sorted and disjoint. An empty range does nothing.
+type Range struct {
+	SourceOffset      int64 // where the bytes are in the source or the diff
+	DestinationOffset int64 // where they go
+	Length            int64
+}
+
+// A Diff is one layer of a merge: a file, and which of its bytes count.
+//
+// With only a Path, the file's own map decides: a hole means "unchanged", and written zeros mean
+// "now zero". With Ranges or a MapFile, the file may be dense or packed end to end.
+type Diff struct {
+	Path string
+
+	// With HasRanges, only Ranges count, and none means that nothing changed. Ranges without the
+	// flag are an error: a nil slice must not turn into "use the file's map" by accident.
+	Ranges    []Range
+	HasRanges bool
+
+	// MapFile lists the bytes that count, as WriteMap and "holecopy map --json" write them.
+	MapFile string
+}
+
+// Progress says how far a job has come.
+type Progress struct {
+	Phase    Phase
+	Done     int64 // bytes dealt with, holes included; it never falls
+	Total    int64 // what Done will reach
+	HasTotal bool  // a tree does not know its Total until it ends
+	Files    int64 // files finished: in a tree, every entry that is not a directory
+}
+
+// An Entry is what a tree's Filter is asked about.
+type Entry struct {
+	Path string    // below the source's root
+	Kind EntryKind // with FollowSymlinks, a link is what it points to
+}
+
+// Preserve is a set of metadata to keep. Failing to keep what is named is an error.
+type Preserve uint32
+
+const (
+	PreserveDefault   Preserve = 0  // a file keeps its mode and a tree everything; what cannot be kept is only counted
+	PreserveNone      Preserve = 1  // nothing: the umask decides the mode. It cannot be combined with another bit
+	PreserveMode      Preserve = 2  // permission bits
+	PreserveOwner     Preserve = 4  // user and group
+	PreserveTimes     Preserve = 8  // access and modification times
+	PreserveXattrs    Preserve = 16 // extended attributes, with ACLs and capabilities
+	PreserveHardlinks Preserve = 32 // hard links within a tree
+	PreserveAll       Preserve = 62 // mode, owner, times, xattrs and hard links
+)
+
+// name gives the word at a value's position, or the number of one that a newer library has added.
+func name[T ~uint32](value T, names string) string {
+	if words := strings.Fields(names); uint32(value) < uint32(len(words)) {
+		return words[value]
+	}
+	return fmt.Sprintf("%T(%d)", value, uint32(value))
+}
+

@@ -1,3 +1,5 @@
+# Code generated from core/api by `make generate`. DO NOT EDIT.
+
 """Copy large sparse files and trees, and merge VM memory diffs, on Linux.
 
     report = holecopy.copy_file("disk.raw", "clone.raw", sparse="always")

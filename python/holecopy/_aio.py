@@ -1,9 +1,4 @@
-"""The jobs of `holecopy` for asyncio, with the same arguments.
-
-Each runs on a thread of the loop's default executor. Cancelling the task stops the work, and the
-`CancelledError` comes once the job has cleaned up. `progress` is called on the event loop;
-`filter` and `on_error`, whose answers the job waits for, are called on the job's thread.
-"""
+"""Runs a job on a thread, for asyncio."""
 
 from __future__ import annotations
 
@@ -16,10 +11,10 @@ import itertools
 import threading
 from collections import deque
 from collections.abc import Callable, Coroutine
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import holecopy
-from holecopy import CancelToken, Extent, Progress
+from holecopy import CancelToken, Extent, Progress, _enums
 
 if TYPE_CHECKING:
     from typing_extensions import ParamSpec, Self
@@ -28,18 +23,6 @@ if TYPE_CHECKING:
     from holecopy._values import AnyPath
 
     _P = ParamSpec("_P")
-
-__all__ = [
-    "Extents",
-    "copy_fd",
-    "copy_file",
-    "copy_ranges",
-    "copy_tree",
-    "extents",
-    "merge",
-    "merge_in_place",
-    "write_map",
-]
 
 _T = TypeVar("_T")
 _BATCH = 4096
@@ -89,7 +72,7 @@ class _Relay:
                 self._token.cancel()
 
 
-def _asynchronous(job: Callable[_P, _T]) -> Callable[_P, Coroutine[Any, Any, _T]]:
+def asynchronous(job: Callable[_P, _T]) -> Callable[_P, Coroutine[Any, Any, _T]]:
     @functools.wraps(job, assigned=("__name__", "__qualname__", "__doc__"))
     async def run(*arguments: Any, **options: Any) -> _T:
         for name, value in options.items():
@@ -116,21 +99,14 @@ def _asynchronous(job: Callable[_P, _T]) -> Callable[_P, Coroutine[Any, Any, _T]
     return run
 
 
-copy_file = _asynchronous(holecopy.copy_file)
-copy_fd = _asynchronous(holecopy.copy_fd)
-copy_ranges = _asynchronous(holecopy.copy_ranges)
-copy_tree = _asynchronous(holecopy.copy_tree)
-merge = _asynchronous(holecopy.merge)
-merge_in_place = _asynchronous(holecopy.merge_in_place)
-write_map = _asynchronous(holecopy.write_map)
-_open_extents = _asynchronous(holecopy.extents)
+_open_extents = asynchronous(holecopy.extents)
 
 
 class Extents:
     """What `extents` returns: a `holecopy.Extents` for `async for`."""
 
     def __init__(self, extents: holecopy.Extents) -> None:
-        self.accuracy: Literal["exact", "approximate", "unknown"] = extents.accuracy
+        self.accuracy: _enums.Accuracy = extents.accuracy
         self.reason = extents.reason
         self.file_length = extents.file_length
         self._extents = extents

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Any
 
-from holecopy._reports import Report
+from holecopy import _enums
 
 
 class Error(OSError):
@@ -15,31 +15,12 @@ class Error(OSError):
 
     __module__ = "holecopy"
 
-    kind: Literal[
-        "io",
-        "not_found",
-        "exists",
-        "permission_denied",
-        "no_space",
-        "invalid_argument",
-        "wrong_type",
-        "same_file",
-        "source_changed",
-        "length_mismatch",
-        "inexact_map",
-        "invalid_map",
-        "unsupported",
-        "cancelled",
-        "not_durable",
-        "loop",
-        "internal",
-        "busy",
-    ] = "io"
+    kind: _enums.ErrorKind = "io"
     """What a caller can act on; `errno` has the detail."""
     operation: str = ""
     """The stable name of the step that failed, such as "open" or "set_xattr"."""
-    report: Report | None = None
-    """What the job had done when it failed."""
+    report: Any = None
+    """What the job had done when it failed: the report that it would have returned, or None."""
     entry: Any = None
     """In a tree, the path below both roots. It is empty for the roots themselves."""
     xattr: str | None = None

@@ -3,11 +3,26 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Union
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple, Union
+
+from holecopy import _enums
 
 AnyPath = Union[str, bytes, "os.PathLike[str]", "os.PathLike[bytes]"]
+
+
+@dataclass(frozen=True)
+class Fields:
+    """What every report can do. `dict(report)` gives the fields that have a value, by name."""
+
+    def __iter__(self) -> Iterator[tuple[str, Any]]:
+        values = ((each.name, getattr(self, each.name)) for each in fields(self))
+        return ((name, value) for name, value in values if value is not None)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields by name, as the command prints them with `--json`."""
+        return dict(self)
 
 
 class Range(NamedTuple):
@@ -49,7 +64,7 @@ class Diff:
 class Progress:
     """How far a job has come. `done` counts holes too; a tree has no `total` until it ends."""
 
-    phase: Literal["map", "clone", "copy", "sync", "done"]
+    phase: _enums.Phase
     done: int
     total: int | None
     files: int
@@ -60,4 +75,4 @@ class Entry:
     """What a tree's `filter` is asked about. `path` is below the root, and bytes if the root is."""
 
     path: Any
-    kind: Literal["file", "directory", "symlink", "fifo", "socket", "char_device", "block_device"]
+    kind: _enums.EntryKind

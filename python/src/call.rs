@@ -1,23 +1,26 @@
 //! One job's dealings with the interpreter while it runs without the GIL: callbacks and signals.
 
+use std::os::fd::BorrowedFd;
+use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
-use holecopy::{CancelToken, Entry, Error, ErrorAction, Progress};
+use holecopy::{CancelToken, Diff, Entry, Error, ErrorAction, Progress, Range, Report};
 use pyo3::prelude::*;
 
-use crate::arguments::{Object, wrong_type};
+use crate::arguments::{Object, descriptor, named_path, wrong_type};
 use crate::options::{FromOption, Keywords, given};
-use crate::results::{Names, Report, python};
-use crate::token;
+use crate::results::{Names, python};
+use crate::{lists, token};
 
 /// The least time between two looks for signals. Taking the GIL from a busy thread costs 5 ms, so
 /// a short job never does.
 const SIGNAL_CHECK_MS: u64 = 30;
 
 pub struct Call {
-    names: Names,
+    /// Whether names go back as text or as bytes. The call's first path decides.
+    names: OnceLock<Names>,
     /// A child of the caller's token, so that stopping this job stops no other.
     pub cancel: CancelToken,
     progress: Option<Py<PyAny>>,
@@ -28,15 +31,11 @@ pub struct Call {
 }
 
 impl Call {
-    pub fn new(names: Names, keywords: Option<&Keywords<'_>>) -> PyResult<Self> {
-        Self::with(names, given(keywords, "progress")?, given(keywords, "cancel")?)
+    pub fn new(keywords: Option<&Keywords<'_>>) -> PyResult<Self> {
+        Self::with(given(keywords, "progress")?, given(keywords, "cancel")?)
     }
 
-    pub fn with(
-        names: Names,
-        progress: Option<Object<'_>>,
-        cancel: Option<Object<'_>>,
-    ) -> PyResult<Self> {
+    pub fn with(progress: Option<Object<'_>>, cancel: Option<Object<'_>>) -> PyResult<Self> {
         let cancel = match cancel {
             None => CancelToken::new(),
             Some(value) => match value.cast::<token::CancelToken>() {
@@ -46,7 +45,7 @@ impl Call {
         };
         let progress = progress.map(|value| FromOption::read("progress", &value));
         Ok(Self {
-            names,
+            names: OnceLock::new(),
             cancel,
             progress: progress.transpose()?,
             start: Instant::now(),
@@ -55,13 +54,35 @@ impl Call {
         })
     }
 
+    pub fn names(&self) -> Names {
+        self.names.get().copied().unwrap_or_default()
+    }
+
+    pub fn path(&self, what: &str, value: &Object<'_>) -> PyResult<PathBuf> {
+        let (path, names) = named_path(what, value)?;
+        self.names.get_or_init(|| names);
+        Ok(path)
+    }
+
+    pub fn descriptor<'a>(&self, what: &str, file: &'a Object<'_>) -> PyResult<BorrowedFd<'a>> {
+        descriptor(what, file)
+    }
+
+    pub fn ranges(&self, _what: &str, list: &Object<'_>) -> PyResult<Vec<Range>> {
+        lists::ranges(list, &self.cancel)
+    }
+
+    pub fn diffs(&self, _what: &str, list: &Object<'_>) -> PyResult<Vec<Diff>> {
+        lists::diffs(list, &self.cancel)
+    }
+
     /// Runs a job that gives a report.
     pub fn run<'py, R: Report>(
         &self,
         py: Python<'py>,
         job: impl FnOnce() -> holecopy::Result<R> + Send,
     ) -> PyResult<Bound<'py, PyAny>> {
-        self.names.outcome(py, self.detach(py, job)?)
+        self.names().outcome(py, self.detach(py, job)?)
     }
 
     /// Runs a job without the GIL. An exception that stopped it counts before its own result.
@@ -83,7 +104,7 @@ impl Call {
 
     pub fn filter(&self, callback: &Py<PyAny>, entry: &Entry<'_>) -> bool {
         self.in_python(|py| {
-            let fields = (self.names.name(py, entry.path)?, entry.kind.name());
+            let fields = (self.names().name(py, entry.path)?, entry.kind.name());
             callback.call1(py, (python!(py, "_values", "Entry")?.call1(fields)?,))?.is_truthy(py)
         })
         .unwrap_or(false)
@@ -91,7 +112,7 @@ impl Call {
 
     pub fn on_error(&self, callback: &Py<PyAny>, error: &Error) -> ErrorAction {
         self.in_python(|py| {
-            let answer = callback.bind(py).call1((self.names.exception(py, error)?,))?;
+            let answer = callback.bind(py).call1((self.names().exception(py, error)?,))?;
             ErrorAction::read("the answer of on_error", &answer)
         })
         .unwrap_or(ErrorAction::Stop)

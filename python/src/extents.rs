@@ -12,7 +12,7 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3::sync::MutexExt;
 use pyo3::types::{PyBytes, PyList, PyMemoryView, PyTuple};
 
-use crate::arguments::{Object, descriptor, is_path, named_path, no_memory, number, wrong_type};
+use crate::arguments::{Object, descriptor, is_path, no_memory, number, wrong_type};
 use crate::call::Call;
 use crate::lists;
 use crate::results::{Names, python, value};
@@ -125,12 +125,13 @@ pub fn extents(
     let start: u64 = offset.map_or(Ok(0), |offset| number("offset", offset))?;
     let length = length.map_or(Ok(u64::MAX), |length| number("length", length))?;
     let window = start..start.saturating_add(length);
-    let named = is_path(file)?.then(|| named_path("file", file)).transpose()?;
-    let (file, names): (FileRef<'_>, _) = match &named {
-        Some((path, names)) => (path.as_path().into(), *names),
-        None => (descriptor("a file that is not a path", file)?.into(), Names::Text),
+    let call = Call::with(progress, cancel)?;
+    let path = is_path(file)?.then(|| call.path("file", file)).transpose()?;
+    let file: FileRef<'_> = match &path {
+        Some(path) => path.into(),
+        None => descriptor("a file that is not a path", file)?.into(),
     };
-    let call = Call::with(names, progress, cancel)?;
+    let names = call.names();
     let options =
         ExtentsOptions::new().cancel(call.cancel.clone()).progress(|now| call.progress(now));
     let result = call.detach(py, || holecopy::extents_with(file, window, &options))?;

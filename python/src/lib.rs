@@ -5,11 +5,11 @@
 mod arguments;
 mod call;
 mod extents;
-mod jobs;
+mod generated;
 mod lists;
-mod map;
 mod options;
 mod results;
+mod streams;
 mod token;
 
 use pyo3::prelude::*;
@@ -24,10 +24,6 @@ mod _native {
     #[pymodule_export]
     use crate::extents::{Extents, extents, ranges_from_bitmap};
     #[pymodule_export]
-    use crate::jobs::{copy_fd, copy_file, copy_ranges, copy_tree, merge, merge_in_place};
-    #[pymodule_export]
-    use crate::map::write_map;
-    #[pymodule_export]
     use crate::token::CancelToken;
 
     /// Run the holecopy command, which takes over the process's signals.
@@ -38,6 +34,7 @@ mod _native {
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        crate::generated::add_jobs(module)?;
         module.add("__version__", holecopy::VERSION)
     }
 }

@@ -2,10 +2,7 @@
 
 use std::ffi::OsString;
 
-use holecopy::{
-    Cache, CopyOptions, ErrorAction, Holes, MergeOptions, Preserve, Reflink, Sparse, Strategy,
-    SyncMode, TreeOptions,
-};
+use holecopy::{Cache, ErrorAction, Holes, Preserve, Reflink, Sparse, Strategy, SyncMode};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
@@ -103,58 +100,53 @@ macro_rules! read_with {
 read_with!(number: u32, u64, usize);
 read_with!(by_name: Cache, ErrorAction, Holes, Reflink, Sparse, Strategy, SyncMode);
 
-/// Defines the reader of one job's options: those that every job has, then its own, each keyword
-/// going to the field of its name.
-///
-/// Options that the job refuses, such as `overwrite` for an open file, are passed on, so that the
-/// library explains why.
-macro_rules! reader {
-    ($name:ident -> $type:ident { $($own:ident),+ } callbacks { $($callback:ident),* }) => {
-        reader! {
-            @define $name $type
-            { reflink, cache, overwrite, sync, preserve, workers, rate_limit, $($own),+ }
-            { $($callback),* }
-        }
-    };
-    (@define $name:ident $type:ident { $($field:ident),+ } { $($callback:ident),* }) => {
-        pub fn $name<'a>(job: &str, call: &'a Call, keywords: Option<&Keywords>) -> PyResult<$type<'a>> {
-            let mut options =
-                $type::new().cancel(call.cancel.clone()).progress(|now| call.progress(now));
-            for (name, value) in keywords.into_iter().flatten() {
-                let name: PyBackedStr = name.extract()?;
-                match &*name {
-                    $(stringify!($field))|+ $(| stringify!($callback))* if value.is_none() => {}
-                    $(stringify!($field) => options.$field = FromOption::read(&name, &value)?,)+
-                    $(stringify!($callback) => {
-                        let callback = FromOption::read(&name, &value)?;
-                        options = options.$callback(move |it| call.$callback(&callback, it));
-                    })*
-                    // The call has taken these.
-                    "cancel" | "progress" => {}
-                    _ => {
-                        let message = format!("{job}() got an unexpected keyword argument '{name}'");
-                        return Err(PyTypeError::new_err(message));
-                    }
-                }
+/// The options of a job.
+pub trait Options<'a>: Sized {
+    /// The defaults, with the call's token and its way to show progress and see signals.
+    fn of(call: &'a Call) -> Self;
+
+    /// Says whether there is an option of this name.
+    fn set(&mut self, name: &str, value: &Object<'_>, call: &'a Call) -> PyResult<bool>;
+
+    /// Options that the job refuses, such as `overwrite` for an open file, are passed on, so that
+    /// the library explains why.
+    fn read(job: &str, call: &'a Call, keywords: Option<&Keywords<'_>>) -> PyResult<Self> {
+        let mut options = Self::of(call);
+        for (name, value) in keywords.into_iter().flatten() {
+            let name: PyBackedStr = name.extract()?;
+            // The call has taken these two.
+            if !matches!(&*name, "cancel" | "progress") && !options.set(&name, &value, call)? {
+                let message = format!("{job}() got an unexpected keyword argument '{name}'");
+                return Err(PyTypeError::new_err(message));
             }
-            Ok(options)
+        }
+        Ok(options)
+    }
+}
+
+/// Implements [`Options`], given the callbacks and then the other fields.
+macro_rules! keywords {
+    ($type:ident [$($callback:ident)*] $($field:ident)*) => {
+        impl<'a> Options<'a> for holecopy::$type<'a> {
+            fn of(call: &'a Call) -> Self {
+                Self::new().cancel(call.cancel.clone()).progress(|now| call.progress(now))
+            }
+
+            fn set(&mut self, _name: &str, _value: &Object<'_>, _call: &'a Call) -> PyResult<bool> {
+                #[allow(unused_imports)]
+                use crate::options::FromOption;
+                $(if _name == stringify!($field) && !_value.is_none() {
+                    self.$field = FromOption::read(_name, _value)?;
+                })*
+                $(if _name == stringify!($callback) && !_value.is_none() {
+                    let callback = FromOption::read(_name, _value)?;
+                    *self = std::mem::take(self).$callback(move |it| _call.$callback(&callback, it));
+                })*
+                let names: &[&str] = &[$(stringify!($field),)* $(stringify!($callback),)*];
+                Ok(names.contains(&_name))
+            }
         }
     };
 }
 
-reader! {
-    for_copy -> CopyOptions { sparse, holes, allow_changes, mode } callbacks {}
-}
-
-reader! {
-    for_merge -> MergeOptions {
-        strategy, granule, min_runs, max_padding, allow_resize, trust_diff_map, allow_dense_diff,
-        dry_run, mode
-    } callbacks {}
-}
-
-reader! {
-    for_tree -> TreeOptions {
-        sparse, holes, allow_changes, one_file_system, follow_symlinks, xattr_exclude
-    } callbacks { filter, on_error }
-}
+pub(crate) use keywords;

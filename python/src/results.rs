@@ -3,10 +3,11 @@
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
-use holecopy::{CopyReport, Error, MergeReport, ReportValue, TreeReport};
+use holecopy::{Error, Report, ReportValue};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyTuple};
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyBytes, PyDict, PyString};
 
 /// A class or function of the Python package, imported once.
 macro_rules! python {
@@ -18,35 +19,22 @@ macro_rules! python {
 
 pub(crate) use python;
 
-pub trait Report: Default + Send {
-    fn to_python<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>>;
-    fn of(error: &Error) -> Option<&Self>;
-}
-
-macro_rules! reports {
-    ($($type:ident in $getter:ident),+) => {$(
-        impl Report for $type {
-            fn to_python<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-                python!(py, "_reports", stringify!($type))?.call1(values(py, &self.fields())?)
-            }
-
-            fn of(error: &Error) -> Option<&Self> {
-                error.$getter()
-            }
-        }
-    )+};
-}
-
-reports!(CopyReport in copy_report, MergeReport in merge_report, TreeReport in tree_report);
-
-fn values<'py>(py: Python<'py>, fields: &[(&str, ReportValue)]) -> PyResult<Bound<'py, PyTuple>> {
-    let values = fields.iter().map(|(_, value)| match *value {
-        ReportValue::Count(count) => count.into_py_any(py),
-        ReportValue::Name(name) => name.into_py_any(py),
-        ReportValue::Time(time) => time.as_secs_f64().into_py_any(py),
-        _ => Ok(py.None()),
-    });
-    PyTuple::new(py, values.collect::<PyResult<Vec<_>>>()?)
+/// The dataclass of the report's name, filled by the names of its fields.
+fn to_python<'py, R: Report>(py: Python<'py>, report: &R) -> PyResult<Bound<'py, PyAny>> {
+    static REPORTS: PyOnceLock<Py<PyModule>> = PyOnceLock::new();
+    let reports =
+        REPORTS.get_or_try_init(py, || py.import("holecopy._reports").map(Bound::unbind))?;
+    let fields = PyDict::new(py);
+    for (name, value) in report.fields() {
+        let name = PyString::intern(py, name);
+        match value {
+            ReportValue::Count(count) => fields.set_item(name, count),
+            ReportValue::Name(text) => fields.set_item(name, text),
+            ReportValue::Time(time) => fields.set_item(name, time.as_secs_f64()),
+            _ => Ok(()),
+        }?;
+    }
+    reports.bind(py).getattr(R::NAME)?.call((), Some(&fields))
 }
 
 /// An `Extent` or a `Range`, of which there may be more than fit in memory. PyO3's own conversions
@@ -105,11 +93,12 @@ impl Names {
         result: holecopy::Result<R>,
     ) -> PyResult<Bound<'_, PyAny>> {
         let error = match result {
-            Ok(report) => return report.to_python(py),
+            Ok(report) => return to_python(py, &report),
             Err(error) => error,
         };
         let exception = self.exception(py, &error)?;
-        exception.setattr("report", R::of(&error).unwrap_or(&R::default()).to_python(py)?)?;
+        exception
+            .setattr("report", error.report::<R>().map(|it| to_python(py, it)).transpose()?)?;
         Err(PyErr::from_value(exception))
     }
 }

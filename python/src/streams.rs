@@ -1,17 +1,24 @@
-//! `write_map`.
+//! Python's file objects as Rust's streams.
 
 use std::io::{self, Write};
 
-use holecopy::MapOptions;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use crate::arguments::{Object, named_path, wrong_type};
+use crate::arguments::{Object, wrong_type};
 use crate::call::Call;
-use crate::results::python;
+
+impl Call {
+    pub fn output(&self, what: &str, value: &Object<'_>) -> PyResult<Output<'_>> {
+        match value.getattr_opt("write")? {
+            Some(write) => Ok(Output { write: write.unbind(), call: self }),
+            None => Err(wrong_type(what, "a binary file object", value)),
+        }
+    }
+}
 
 /// An object's own `write`, since its descriptor may lie under a layer such as gzip or TLS.
-struct Output<'a> {
+pub struct Output<'a> {
     write: Py<PyAny>,
     call: &'a Call,
 }
@@ -31,38 +38,4 @@ impl Write for Output<'_> {
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
-}
-
-/// Write a diff's map to a binary file object, as `holecopy map --json` does.
-///
-/// `Diff(path, map_file=...)` takes it back after the diff has lost its holes. Unless
-/// `allow_inexact`, a map that a merge would refuse is an error, and nothing is written.
-#[pyfunction]
-#[pyo3(signature = (
-    path, output, *, allow_inexact=None, allow_dense_diff=None, progress=None, cancel=None
-))]
-#[pyo3(text_signature = "(path, output, *, allow_inexact=False, allow_dense_diff=False, \
-    progress=None, cancel=None)")]
-pub fn write_map<'py>(
-    path: &Object<'py>,
-    output: &Object<'py>,
-    allow_inexact: Option<bool>,
-    allow_dense_diff: Option<bool>,
-    progress: Option<Object<'py>>,
-    cancel: Option<Object<'py>>,
-) -> PyResult<Object<'py>> {
-    let (py, (path, names)) = (path.py(), named_path("path", path)?);
-    let Some(write) = output.getattr_opt("write")? else {
-        return Err(wrong_type("output", "a binary file object", output));
-    };
-    let call = Call::with(names, progress, cancel)?;
-    let mut output = Output { write: write.unbind(), call: &call };
-    let options = MapOptions::new()
-        .allow_inexact(allow_inexact.unwrap_or_default())
-        .allow_dense_diff(allow_dense_diff.unwrap_or_default())
-        .cancel(call.cancel.clone())
-        .progress(|now| call.progress(now));
-    let written = call.detach(py, || holecopy::write_map(path, &mut output, &options))?;
-    let summary = written.map_err(|error| names.raise(py, &error))?;
-    python!(py, "_reports", "MapSummary")?.call1((summary.accuracy.name(), summary.runs))
 }

@@ -1,0 +1,237 @@
+// Code generated from core/api by `make generate`. DO NOT EDIT.
+
+use pyo3::prelude::*;
+
+use crate::arguments::Object;
+use crate::call::Call;
+use crate::options::{Keywords, Options, keywords};
+
+keywords! {
+    CopyOptions []
+    reflink
+    sparse
+    holes
+    allow_changes
+    overwrite
+    preserve
+    mode
+    sync
+    cache
+    workers
+    rate_limit
+}
+
+keywords! {
+    TreeOptions [filter on_error]
+    reflink
+    sparse
+    holes
+    allow_changes
+    overwrite
+    preserve
+    sync
+    xattr_exclude
+    one_file_system
+    follow_symlinks
+    cache
+    workers
+    rate_limit
+}
+
+keywords! {
+    MergeOptions []
+    reflink
+    strategy
+    granule
+    min_runs
+    max_padding
+    allow_resize
+    trust_diff_map
+    allow_dense_diff
+    dry_run
+    overwrite
+    preserve
+    mode
+    sync
+    cache
+    workers
+    rate_limit
+}
+
+keywords! {
+    MapOptions []
+    allow_inexact
+    allow_dense_diff
+}
+
+/// Copies a regular file to a new one, keeping its holes, and cloning it where it can.
+///
+/// The copy gets its name last. After any failure but `kind=not_durable`, the destination is absent
+/// or is what it was. One that exists is an error, unless `overwrite` is set.
+#[pyfunction]
+#[pyo3(signature = (source, destination, **keywords))]
+#[pyo3(
+    text_signature = "(source, destination, *, reflink='auto', sparse='auto', holes='check', allow_changes=False, overwrite=False, preserve=None, mode=None, sync=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+)]
+fn copy_file<'py>(
+    py: Python<'py>,
+    source: &Object<'py>,
+    destination: &Object<'py>,
+    keywords: Option<&Keywords<'py>>,
+) -> PyResult<Object<'py>> {
+    let call = Call::new(keywords)?;
+    let source = call.path("source", source)?;
+    let destination = call.path("destination", destination)?;
+    let options = Options::read("copy_file", &call, keywords)?;
+    call.run(py, || holecopy::copy_file(source, destination, &options))
+}
+
+/// Makes one open regular file equal to another, in place, its length included.
+///
+/// Both keep their offsets and flags. The destination must be writable and not in append mode.
+/// After a failure its content is unspecified.
+#[pyfunction]
+#[pyo3(signature = (source, destination, **keywords))]
+#[pyo3(
+    text_signature = "(source, destination, *, reflink='auto', sparse='auto', holes='check', allow_changes=False, sync=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+)]
+fn copy_fd<'py>(
+    py: Python<'py>,
+    source: &Object<'py>,
+    destination: &Object<'py>,
+    keywords: Option<&Keywords<'py>>,
+) -> PyResult<Object<'py>> {
+    let call = Call::new(keywords)?;
+    let source = call.descriptor("source", source)?;
+    let destination = call.descriptor("destination", destination)?;
+    let options = Options::read("copy_fd", &call, keywords)?;
+    call.run(py, || holecopy::copy_fd(source, destination, &options))
+}
+
+/// Copies ranges between open regular files, and leaves all other bytes alone.
+///
+/// The files are as for `copy_fd`, and may be the same. Destinations are sorted and disjoint. A
+/// range past the source's end, or one that reads what a range writes in the same file, is refused
+/// before any write.
+#[pyfunction]
+#[pyo3(signature = (source, destination, ranges, **keywords))]
+#[pyo3(
+    text_signature = "(source, destination, ranges, *, reflink='auto', sparse='auto', holes='check', allow_changes=False, sync=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+)]
+fn copy_ranges<'py>(
+    py: Python<'py>,
+    source: &Object<'py>,
+    destination: &Object<'py>,
+    ranges: &Object<'py>,
+    keywords: Option<&Keywords<'py>>,
+) -> PyResult<Object<'py>> {
+    let call = Call::new(keywords)?;
+    let source = call.descriptor("source", source)?;
+    let destination = call.descriptor("destination", destination)?;
+    let ranges = call.ranges("ranges", ranges)?;
+    let options = Options::read("copy_ranges", &call, keywords)?;
+    call.run(py, || holecopy::copy_ranges(source, destination, &ranges, &options))
+}
+
+/// Copies a directory, with all that is in it and its metadata.
+///
+/// The destination is the copy itself. It must be absent or an empty directory, unless `overwrite`
+/// is set, and is never followed if it is a symlink. After a failure the copy stays, partial, but
+/// holds only whole files.
+#[pyfunction]
+#[pyo3(signature = (source, destination, **keywords))]
+#[pyo3(
+    text_signature = "(source, destination, *, reflink='auto', sparse='auto', holes='check', allow_changes=False, overwrite=False, preserve=None, sync=None, filter=None, on_error=None, xattr_exclude=None, one_file_system=False, follow_symlinks=False, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+)]
+fn copy_tree<'py>(
+    py: Python<'py>,
+    source: &Object<'py>,
+    destination: &Object<'py>,
+    keywords: Option<&Keywords<'py>>,
+) -> PyResult<Object<'py>> {
+    let call = Call::new(keywords)?;
+    let source = call.path("source", source)?;
+    let destination = call.path("destination", destination)?;
+    let options = Options::read("copy_tree", &call, keywords)?;
+    call.run(py, || holecopy::copy_tree(source, destination, &options))
+}
+
+/// Lays diffs, oldest first, over a base, into a new file.
+///
+/// The base is never written, so a running VM may map it. A diff whose map is not known to be exact
+/// is refused before any write, with `kind=inexact_map`. The output gets its name last, as in
+/// `copy_file`, and by default is durable on return.
+#[pyfunction]
+#[pyo3(signature = (base, diffs, output, **keywords))]
+#[pyo3(
+    text_signature = "(base, diffs, output, *, reflink='auto', strategy='auto', granule=None, min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, dry_run=False, overwrite=False, preserve=None, mode=None, sync=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+)]
+fn merge<'py>(
+    py: Python<'py>,
+    base: &Object<'py>,
+    diffs: &Object<'py>,
+    output: &Object<'py>,
+    keywords: Option<&Keywords<'py>>,
+) -> PyResult<Object<'py>> {
+    let call = Call::new(keywords)?;
+    let base = call.path("base", base)?;
+    let diffs = call.diffs("diffs", diffs)?;
+    let output = call.path("output", output)?;
+    let options = Options::read("merge", &call, keywords)?;
+    call.run(py, || holecopy::merge(base, &diffs, output, &options))
+}
+
+/// Writes diffs, oldest first, into the base itself, which no running VM may be using.
+///
+/// After a failure or a kill, the base may be partly merged. The same call again completes it.
+/// While another such call has the base, this one waits 2 s, and then fails with `kind=busy`.
+#[pyfunction]
+#[pyo3(signature = (base, diffs, **keywords))]
+#[pyo3(
+    text_signature = "(base, diffs, *, reflink='auto', strategy='auto', granule=None, min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, dry_run=False, sync=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+)]
+fn merge_in_place<'py>(
+    py: Python<'py>,
+    base: &Object<'py>,
+    diffs: &Object<'py>,
+    keywords: Option<&Keywords<'py>>,
+) -> PyResult<Object<'py>> {
+    let call = Call::new(keywords)?;
+    let base = call.path("base", base)?;
+    let diffs = call.diffs("diffs", diffs)?;
+    let options = Options::read("merge_in_place", &call, keywords)?;
+    call.run(py, || holecopy::merge_in_place(base, &diffs, &options))
+}
+
+/// Saves a diff's map, so that its `map_file` can take it back after it has lost its holes.
+///
+/// Unless `allow_inexact` is set, a map that a merge would refuse fails with `kind=inexact_map`,
+/// and nothing is written. After any other failure the output is cut short, and no merge takes it.
+#[pyfunction]
+#[pyo3(signature = (path, output, **keywords))]
+#[pyo3(
+    text_signature = "(path, output, *, allow_inexact=False, allow_dense_diff=False, progress=None, cancel=None)"
+)]
+fn write_map<'py>(
+    py: Python<'py>,
+    path: &Object<'py>,
+    output: &Object<'py>,
+    keywords: Option<&Keywords<'py>>,
+) -> PyResult<Object<'py>> {
+    let call = Call::new(keywords)?;
+    let path = call.path("path", path)?;
+    let output = call.output("output", output)?;
+    let options = Options::read("write_map", &call, keywords)?;
+    call.run(py, || holecopy::write_map(path, output, &options))
+}
+
+pub fn add_jobs(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(copy_file, module)?)?;
+    module.add_function(wrap_pyfunction!(copy_fd, module)?)?;
+    module.add_function(wrap_pyfunction!(copy_ranges, module)?)?;
+    module.add_function(wrap_pyfunction!(copy_tree, module)?)?;
+    module.add_function(wrap_pyfunction!(merge, module)?)?;
+    module.add_function(wrap_pyfunction!(merge_in_place, module)?)?;
+    module.add_function(wrap_pyfunction!(write_map, module)?)?;
+    Ok(())
+}

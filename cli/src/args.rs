@@ -1,13 +1,14 @@
 //! The command line. The doc comments here are the text of `--help` and of the man pages.
+//! The flags for the library's own options are generated.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Parser, Subcommand};
-use holecopy::{Cache, ErrorAction, Holes, Preserve, Reflink, Sparse, Strategy, SyncMode};
+use holecopy::{CopyOptions, ErrorAction, MapOptions, MergeOptions, TreeOptions};
 
 use crate::exclude::Glob;
-use crate::values::{any_path, octal, one_of, size};
+use crate::flags::Flags;
+use crate::values::{any_path, one_of, size};
 
 const ROOT_HELP: &str = "\
 Examples:
@@ -86,40 +87,6 @@ pub enum Command {
     Rebase(RebaseArgs),
 }
 
-/// The options of both a copy and a merge.
-#[derive(Args)]
-pub struct Common {
-    /// Share blocks with the input: `always` fails rather than copy
-    #[arg(long, value_name = "WHEN", default_value_t, value_parser = one_of(Reflink::ALL))]
-    pub reflink: Reflink,
-    /// Replace a file or symlink at the destination, atomically
-    #[arg(long)]
-    pub overwrite: bool,
-    /// What is durable on exit. The default is `end` for a merge and for a file that replaces
-    /// another, and otherwise `none`
-    #[arg(long, value_name = "WHEN", value_parser = one_of(SyncMode::ALL))]
-    pub sync: Option<SyncMode>,
-    /// Metadata that must be kept: none, all, or any of mode,owner,times,xattrs,hardlinks. By
-    /// default a file keeps its mode, and a tree all that it can
-    #[arg(long, value_name = "LIST")]
-    pub preserve: Option<Preserve>,
-    /// Permission bits for the new file, instead of the input's
-    #[arg(long, value_name = "OCTAL", value_parser = octal)]
-    pub mode: Option<u32>,
-    /// Whether data goes through the page cache: `keep` suits a file that is read next
-    #[arg(long, value_name = "HOW", default_value_t, value_parser = one_of(Cache::ALL))]
-    pub cache: Cache,
-    /// The most threads to work with; 1 starts none
-    #[arg(long, value_name = "N")]
-    pub workers: Option<usize>,
-    /// The most bytes to move in a second, such as 200M
-    #[arg(long, value_name = "SIZE", value_parser = size)]
-    pub rate_limit: Option<u64>,
-    /// Print the report, and any error, as one JSON object
-    #[arg(long)]
-    pub json: bool,
-}
-
 #[derive(Args)]
 pub struct CopyArgs {
     /// The file or tree to copy
@@ -131,18 +98,11 @@ pub struct CopyArgs {
     /// If SRC is a directory, copy it and all below it
     #[arg(short, long, short_alias = 'R')]
     pub recursive: bool,
-    /// Where the copy has holes: `always` also turns written zeros into holes, `keep` adds none, and
-    /// `exact` reproduces the map of a diff or fails
-    #[arg(long, value_name = "WHEN", default_value_t, value_parser = one_of(Sparse::ALL))]
-    pub sparse: Sparse,
-    /// How far to believe the source's map: `ignore` reads everything
-    #[arg(long, value_name = "HOW", default_value_t, value_parser = one_of(Holes::ALL))]
-    pub holes: Holes,
-    /// Accept a source that is written meanwhile
+    /// Print the report, and any error, as one JSON object
     #[arg(long)]
-    pub allow_changes: bool,
+    pub json: bool,
     #[command(flatten)]
-    pub common: Common,
+    pub flags: Flags<CopyOptions<'static>>,
     #[command(flatten)]
     pub tree: TreeArgs,
 }
@@ -154,18 +114,11 @@ pub struct TreeArgs {
     /// a slash, a path below SRC; a final slash means directories only. May be repeated
     #[arg(long, value_name = "GLOB")]
     pub exclude: Vec<Glob>,
-    /// Leave out the extended attribute of this name. May be repeated
-    #[arg(long, value_name = "NAME")]
-    pub xattr_exclude: Vec<OsString>,
     /// When an entry fails, stop (the default), or name it, go on, and exit with 1 at the end
     #[arg(long, value_name = "ACTION", value_parser = one_of(ErrorAction::ALL))]
     pub on_error: Option<ErrorAction>,
-    /// Copy a mount point as an empty directory
-    #[arg(long)]
-    pub one_file_system: bool,
-    /// Copy what the source's links point to
-    #[arg(long)]
-    pub follow_symlinks: bool,
+    #[command(flatten)]
+    pub flags: Flags<TreeOptions<'static>>,
 }
 
 #[derive(Args)]
@@ -187,43 +140,16 @@ pub struct MergeArgs {
     /// in their order; `auto` stands for a diff's own map
     #[arg(long, value_name = "FILE", value_parser = any_path())]
     pub ranges: Vec<PathBuf>,
-    /// Believe the holes that a diff's filesystem shows, though it is not known to be exact
+    /// Print the report, and any error, as one JSON object
     #[arg(long)]
-    pub trust_diff_map: bool,
-    /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks
-    /// no dirty pages. Every page of it then counts
-    #[arg(long)]
-    pub allow_dense_diff: bool,
-    /// Accept diffs of another length: data past the end extends the base
-    #[arg(long)]
-    pub allow_resize: bool,
-    /// Write nothing, and report the plan
-    #[arg(long)]
-    pub dry_run: bool,
+    pub json: bool,
     #[command(flatten)]
-    pub common: Common,
-    #[command(flatten)]
-    pub strategy: StrategyArgs,
+    pub flags: Flags<MergeOptions<'static>>,
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Strategy options")]
-pub struct StrategyArgs {
-    /// Write each run by itself, or round the runs out to whole granules
-    #[arg(long, value_name = "HOW", default_value_t, value_parser = one_of(Strategy::ALL))]
-    pub strategy: Strategy,
-    /// The size of a granule: a multiple of 4K, and 1M by default
-    #[arg(long, value_name = "SIZE", value_parser = size)]
-    pub granule: Option<u64>,
-    /// The fewest runs for which `auto` spends space on granules: 262144 by default
-    #[arg(long, value_name = "N")]
-    pub min_runs: Option<u64>,
-    /// The most that `auto` lets rounding add per run: 64K by default
-    #[arg(long, value_name = "SIZE", value_parser = size)]
-    pub max_padding: Option<u64>,
-}
-
-#[derive(Args)]
+#[command(mut_arg("allow_inexact", |arg| arg.requires("json")))]
+#[command(mut_arg("allow_dense_diff", |arg| arg.requires("json")))]
 pub struct MapArgs {
     /// The file to map
     #[arg(value_parser = any_path())]
@@ -238,13 +164,8 @@ pub struct MapArgs {
     /// a map that a merge would refuse
     #[arg(long)]
     pub json: bool,
-    /// With --json, print such a map too. A merge by it can corrupt the guest
-    #[arg(long, requires = "json")]
-    pub allow_inexact: bool,
-    /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks
-    /// no dirty pages. Every page of it then counts
-    #[arg(long, requires = "json")]
-    pub allow_dense_diff: bool,
+    #[command(flatten)]
+    pub flags: Flags<MapOptions<'static>>,
 }
 
 #[derive(Args)]

@@ -1,63 +1,26 @@
-//! What surrounds every copy and merge: signals and a bar while it runs, and its report after.
+//! What surrounds every job: signals and a bar while it runs, and its report after.
 
 use std::fmt::Display;
 use std::sync::Arc;
 
-use holecopy::{
-    CancelToken, CopyReport, Error, MergeReport, Progress, ProgressFn, ReportValue, Result,
-    TreeReport,
-};
+use holecopy::{CancelToken, Progress, ProgressFn, Report, Result};
 
 use crate::bar::Bar;
+use crate::flags::Callbacks;
 use crate::output::{self, Status};
 use crate::signals;
 
-pub trait Report: Default + Clone {
-    fn fields(&self) -> Vec<(&'static str, ReportValue)>;
-    fn of(error: &Error) -> Option<&Self>;
-}
-
-macro_rules! reports {
-    ($($type:ident in $getter:ident),+) => {$(
-        impl Report for $type {
-            fn fields(&self) -> Vec<(&'static str, ReportValue)> {
-                $type::fields(self)
-            }
-
-            fn of(error: &Error) -> Option<&Self> {
-                error.$getter()
-            }
-        }
-    )+};
-}
-
-reports!(CopyReport in copy_report, MergeReport in merge_report, TreeReport in tree_report);
-
-/// Makes a job's options from those that all jobs have. Their three types share no trait.
-macro_rules! common_options {
-    ($type:ident, $common:expr, $job:expr) => {{
-        let mut options = $type::new().cancel($job.cancel.clone());
-        options.progress = $job.progress();
-        options.reflink = $common.reflink;
-        options.overwrite = $common.overwrite;
-        options.sync = $common.sync;
-        options.preserve = $common.preserve;
-        options.cache = $common.cache;
-        options.workers = $common.workers;
-        options.rate_limit = $common.rate_limit;
-        options
-    }};
-}
-
-pub(crate) use common_options;
-
 pub struct Job {
-    pub cancel: CancelToken,
+    cancel: CancelToken,
     bar: Option<Bar>,
 }
 
 impl Job {
-    pub fn progress(&self) -> Option<ProgressFn<'_>> {
+    pub fn callbacks(&self) -> Callbacks<'_> {
+        Callbacks { cancel: self.cancel.clone(), progress: self.progress(), ..Callbacks::default() }
+    }
+
+    fn progress(&self) -> Option<ProgressFn<'_>> {
         let bar = self.bar.as_ref()?;
         Some(Arc::new(move |progress: &Progress| bar.update(progress)))
     }
@@ -85,7 +48,7 @@ pub fn run<R: Report>(
         Err(error) => {
             let status = output::fail(&error);
             if json {
-                let report = R::of(&error).cloned().unwrap_or_default();
+                let report = error.report::<R>().cloned().unwrap_or_default();
                 output::print(&output::json(&report.fields(), Some(&error)));
             }
             status

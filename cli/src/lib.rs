@@ -5,10 +5,13 @@ mod args;
 mod bar;
 mod copy;
 mod exclude;
+mod flags;
+mod generated;
 mod job;
 mod map;
 mod merge;
 mod output;
+mod request;
 mod signals;
 mod summary;
 mod values;
@@ -19,7 +22,10 @@ use clap::{CommandFactory, Parser};
 use holecopy::Error;
 
 use args::{Cli, Command};
+pub use flags::{Callbacks, parse};
+pub use generated::run as run_request;
 use output::Status;
+pub use request::{Asker, Request};
 
 /// The command's definition, from which its man pages and completions are made.
 pub fn definition() -> clap::Command {

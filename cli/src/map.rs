@@ -2,10 +2,11 @@
 
 use std::io::{self, BufWriter, Write};
 
-use holecopy::{Accuracy, Extents, MapOptions, escape};
+use holecopy::{Accuracy, Extents, escape};
 use indicatif::HumanBytes;
 
 use crate::args::MapArgs;
+use crate::flags::Callbacks;
 use crate::output::{self, Status};
 use crate::summary::count;
 
@@ -27,9 +28,8 @@ pub fn run(args: &MapArgs) -> Status {
 
 /// On failure stdout gets no error object: what is saved from it is a map, or cannot pass for one.
 fn json(args: &MapArgs) -> Status {
-    let options =
-        MapOptions::new().allow_inexact(args.allow_inexact).allow_dense_diff(args.allow_dense_diff);
-    match holecopy::write_map(&args.file, io::stdout().lock(), &options).map(|it| it.accuracy) {
+    let write = |options| holecopy::write_map(&args.file, io::stdout().lock(), &options);
+    match args.flags.options(Callbacks::default()).and_then(write).map(|it| it.accuracy) {
         Ok(Accuracy::Exact) => output::checked(Ok(())),
         Ok(accuracy) => {
             let file = escape(&args.file);

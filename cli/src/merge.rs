@@ -5,44 +5,35 @@ use std::path::PathBuf;
 use holecopy::{Diff, Error, MergeOptions, Result};
 
 use crate::args::{MergeArgs, RebaseArgs};
-use crate::job::{self, Job, common_options};
+use crate::flags::Options;
+use crate::job::{self, Job};
 use crate::output::Status;
 use crate::summary::{self, count};
 
 pub fn run(args: &MergeArgs) -> Status {
     let work = |job: &Job| {
         let diffs = diffs(args)?;
-        let mut options = common_options!(MergeOptions, args.common, job)
-            .strategy(args.strategy.strategy)
-            .trust_diff_map(args.trust_diff_map)
-            .allow_dense_diff(args.allow_dense_diff)
-            .allow_resize(args.allow_resize)
-            .dry_run(args.dry_run);
-        options.mode = args.common.mode;
-        options.granule = args.strategy.granule;
-        options.min_runs = args.strategy.min_runs;
-        options.max_padding = args.strategy.max_padding;
+        let options = args.flags.options(job.callbacks())?;
         match &args.output {
             Some(output) => holecopy::merge(&args.base, &diffs, output, &options),
             None => holecopy::merge_in_place(&args.base, &diffs, &options),
         }
     };
     let result = args.output.as_ref().unwrap_or(&args.base);
-    let summary = if args.dry_run { summary::plan } else { summary::merge };
-    job::run(args.common.json, work, |report| summary(args.diffs.len(), result, report))
+    let summary = if args.flags.names().any(|name| name == "dry_run") {
+        summary::plan
+    } else {
+        summary::merge
+    };
+    job::run(args.json, work, |report| summary(args.diffs.len(), result, report))
 }
 
 pub fn rebase(args: &RebaseArgs) -> Status {
     let work = |job: &Job| {
-        // A base may itself be a diff. Granules would fill its holes with zeros, which a later
-        // merge would take for changes; no diff has enough runs to earn them here.
-        let mut options = MergeOptions::new()
-            .min_runs(u64::MAX)
-            .allow_resize(true)
+        let mut options = MergeOptions::for_rebase()
             .trust_diff_map(args.trust_diff_map)
-            .allow_dense_diff(args.allow_dense_diff)
-            .cancel(job.cancel.clone());
-        options.progress = job.progress();
+            .allow_dense_diff(args.allow_dense_diff);
+        options.set_callbacks(job.callbacks());
         let diffs = [diff(&args.diff_file, args.ranges.as_ref())];
         holecopy::merge_in_place(&args.base_file, &diffs, &options)
     };

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use holecopy::{Error, ErrorKind, ReportValue, escape};
+use holecopy::{Error, ErrorKind, ReportValue, Spelling, escape};
 use serde_json::{Value, json};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,7 +20,7 @@ pub fn complain(message: impl Display) {
 
 /// Prints the error, and says whether the call or the job was at fault.
 pub fn fail(error: &Error) -> Status {
-    complain(error);
+    complain(error.message(Spelling::Command));
     let about_options = error.kind() == ErrorKind::InvalidArgument && error.path().is_none();
     if about_options { Status::WrongCall } else { Status::Failure }
 }
@@ -55,7 +55,7 @@ pub fn json(fields: &[(&str, ReportValue)], error: Option<&Error>) -> String {
             "path": error.path().map(escape),
             "entry": error.entry().map(escape),
             "xattr": error.xattr().map(escape),
-            "message": error.to_string(),
+            "message": error.message(Spelling::Command),
         });
         ("error", object)
     });

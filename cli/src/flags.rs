@@ -1,0 +1,191 @@
+//! The library's options as flags, and as text.
+
+use std::ffi::{OsStr, OsString};
+use std::fmt::Display;
+use std::marker::PhantomData;
+
+use clap::builder::{
+    OsStringValueParser, PossibleValuesParser, StringValueParser, TypedValueParser,
+};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+use holecopy::*;
+
+use crate::values::{octal, size};
+
+/// What a flag takes.
+pub enum Value {
+    Switch,
+    Size,
+    Number,
+    Octal,
+    Metadata,
+    /// One name each time that it is given.
+    Names,
+    OneOf(Vec<String>),
+}
+
+impl Value {
+    pub fn one_of(all: &[impl ToString]) -> Self {
+        Self::OneOf(all.iter().map(ToString::to_string).collect())
+    }
+
+    /// Has clap check the value, and store it as the text that `Options::set` takes.
+    fn describe(self, arg: Arg) -> Arg {
+        fn checked<T: ToString + 'static, E: Display + 'static>(
+            parse: fn(&str) -> Result<T, E>,
+        ) -> impl TypedValueParser<Value = OsString> {
+            StringValueParser::new().try_map(move |text| match parse(&text) {
+                Ok(value) => Ok(value.to_string().into()),
+                Err(error) => Err(error.to_string()),
+            })
+        }
+        match self {
+            Self::Switch => arg.action(ArgAction::SetTrue),
+            Self::Size => arg.value_name("SIZE").value_parser(checked(size)),
+            Self::Number => arg.value_name("N").value_parser(checked(str::parse::<u64>)),
+            Self::Octal => arg.value_name("OCTAL").value_parser(checked(octal)),
+            Self::Metadata => arg
+                .value_name("LIST")
+                .value_parser(checked(|text| text.parse::<Preserve>().map(|_| text.to_owned()))),
+            Self::Names => arg
+                .value_name("NAME")
+                .action(ArgAction::Append)
+                .value_parser(OsStringValueParser::new()),
+            Self::OneOf(names) => arg
+                .value_name("HOW")
+                .value_parser(PossibleValuesParser::new(names).map(OsString::from)),
+        }
+    }
+}
+
+/// The type of an option's field.
+pub trait FromText {
+    fn set(&mut self, text: &OsStr) -> Result<()>;
+}
+
+pub fn parse<T: std::str::FromStr<Err: Display>>(text: &OsStr) -> Result<T> {
+    let parsed = text.to_string_lossy().parse();
+    parsed.map_err(|error| Error::invalid_argument(format!("{}: {error}", escape(text))))
+}
+
+macro_rules! parsed {
+    ($($type:ty),+) => {$(
+        impl FromText for $type {
+            fn set(&mut self, text: &OsStr) -> Result<()> {
+                parse(text).map(|value| *self = value)
+            }
+        }
+
+        impl FromText for Option<$type> {
+            fn set(&mut self, text: &OsStr) -> Result<()> {
+                parse(text).map(|value| *self = Some(value))
+            }
+        }
+    )+};
+}
+
+parsed!(bool, u32, u64, usize, Cache, Holes, Preserve, Reflink, Sparse, Strategy, SyncMode);
+
+impl FromText for Vec<OsString> {
+    fn set(&mut self, text: &OsStr) -> Result<()> {
+        self.push(text.into());
+        Ok(())
+    }
+}
+
+/// What a job is given besides text.
+#[derive(Clone, Default)]
+pub struct Callbacks<'a> {
+    pub cancel: CancelToken,
+    pub progress: Option<ProgressFn<'a>>,
+    pub filter: Option<FilterFn<'a>>,
+    pub on_error: Option<OnErrorFn<'a>>,
+}
+
+/// The options of a job.
+pub trait Options<'a>: Default {
+    /// Each one's name, value and description.
+    fn flags() -> Vec<(&'static str, Value, &'static str)>;
+
+    /// Does nothing if there is no option of this name.
+    fn set(&mut self, name: &str, text: &OsStr) -> Result<()>;
+
+    fn set_callbacks(&mut self, callbacks: Callbacks<'a>);
+}
+
+/// Implements [`Options`], given the callbacks and then the flags.
+macro_rules! flags {
+    ($type:ident [$($callback:ident)*] $($field:ident: $value:expr, $help:literal;)*) => {
+        impl<'a> crate::flags::Options<'a> for $type<'a> {
+            fn flags() -> Vec<(&'static str, Value, &'static str)> {
+                vec![$((stringify!($field), $value, $help)),*]
+            }
+
+            fn set(&mut self, _name: &str, _text: &std::ffi::OsStr) -> Result<()> {
+                $(if _name == stringify!($field) {
+                    crate::flags::FromText::set(&mut self.$field, _text)?;
+                })*
+                Ok(())
+            }
+
+            fn set_callbacks(&mut self, callbacks: crate::flags::Callbacks<'a>) {
+                self.cancel = Some(callbacks.cancel);
+                $(self.$callback = callbacks.$callback;)*
+            }
+        }
+    };
+}
+
+pub(crate) use flags;
+
+/// The flags of the options `O` that were given.
+pub struct Flags<O>(Vec<(&'static str, OsString)>, PhantomData<O>);
+
+impl<O> Flags<O> {
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.0.iter().map(|(name, _)| *name)
+    }
+
+    /// `T` is `O`, with the lifetime of the callbacks.
+    pub fn options<'a, T: Options<'a>>(&self, callbacks: Callbacks<'a>) -> Result<T> {
+        let mut options = T::default();
+        options.set_callbacks(callbacks);
+        self.0.iter().try_for_each(|(name, text)| options.set(name, text)).map(|()| options)
+    }
+}
+
+impl<O: Options<'static>> Args for Flags<O> {
+    /// A flag that the command has already is shared.
+    fn augment_args(command: Command) -> Command {
+        O::flags().into_iter().fold(command, |command, (name, value, help)| {
+            if command.get_arguments().any(|arg| arg.get_id() == name) {
+                return command;
+            }
+            let help = Spelling::Command.apply(help.trim_end_matches('.'));
+            command.arg(value.describe(Arg::new(name).long(name.replace('_', "-")).help(help)))
+        })
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl<O: Options<'static>> FromArgMatches for Flags<O> {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let given = O::flags().into_iter().flat_map(|(name, value, _)| {
+            let texts: Vec<OsString> = match value {
+                Value::Switch => {
+                    matches.get_flag(name).then(|| "true".into()).into_iter().collect()
+                }
+                _ => matches.get_many(name).into_iter().flatten().cloned().collect(),
+            };
+            texts.into_iter().map(move |text| (name, text))
+        });
+        Ok(Self(given.collect(), PhantomData))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|flags| *self = flags)
+    }
+}

@@ -1,0 +1,120 @@
+// Code generated from core/api by `make generate`. DO NOT EDIT.
+
+use holecopy::*;
+
+use crate::flags::{Value, flags};
+use crate::request::Request;
+
+flags! {
+    CopyOptions [progress]
+    reflink: Value::one_of(Reflink::ALL), "Whether the result may share blocks with its inputs. [default: auto]";
+    sparse: Value::one_of(Sparse::ALL), "Where the copy has holes. `sparse=always` also turns written zeros into holes, `sparse=keep` adds none, and `sparse=exact` reproduces the map of a diff or fails. [default: auto]";
+    holes: Value::one_of(Holes::ALL), "How far to believe the source's map. `holes=ignore` reads everything. [default: check]";
+    allow_changes: Value::Switch, "Accept a source that is written meanwhile.";
+    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
+    preserve: Value::Metadata, "The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is counted in the report.";
+    mode: Value::Octal, "Permission bits for the new file, instead of the input's.";
+    sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge and for a single file that replaces another, and otherwise `sync=none`.";
+    cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
+    workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
+    rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
+}
+
+flags! {
+    TreeOptions [filter on_error progress]
+    reflink: Value::one_of(Reflink::ALL), "Whether the result may share blocks with its inputs. [default: auto]";
+    sparse: Value::one_of(Sparse::ALL), "Where the copy has holes. `sparse=always` also turns written zeros into holes, `sparse=keep` adds none, and `sparse=exact` reproduces the map of a diff or fails. [default: auto]";
+    holes: Value::one_of(Holes::ALL), "How far to believe the source's map. `holes=ignore` reads everything. [default: check]";
+    allow_changes: Value::Switch, "Accept a source that is written meanwhile.";
+    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
+    preserve: Value::Metadata, "The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is counted in the report.";
+    sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge and for a single file that replaces another, and otherwise `sync=none`.";
+    xattr_exclude: Value::Names, "The full names of xattrs to leave out.";
+    one_file_system: Value::Switch, "Copy a mount point as an empty directory.";
+    follow_symlinks: Value::Switch, "Copy what the source's links point to. A loop is an error.";
+    cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
+    workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
+    rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
+}
+
+flags! {
+    MergeOptions [progress]
+    reflink: Value::one_of(Reflink::ALL), "Whether the result may share blocks with its inputs. [default: auto]";
+    strategy: Value::one_of(Strategy::ALL), "Write each run by itself, or round the runs out to whole granules. [default: auto]";
+    granule: Value::Size, "The size of a granule in bytes: a multiple of 4 KiB, up to 1 GiB. Unset, it is 1 MiB.";
+    min_runs: Value::Number, "The fewest runs for which `strategy=auto` spends space on granules. Unset, it is 262,144.";
+    max_padding: Value::Size, "The most bytes per run that `strategy=auto` lets rounding add. Unset, it is 64 KiB.";
+    allow_resize: Value::Switch, "Accept diffs of another length. Data past the end extends the base, a trailing hole does not, and a longer base keeps its tail.";
+    trust_diff_map: Value::Switch, "Believe the holes that a diff's filesystem shows, though it is not known to be exact.";
+    allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no dirty pages. Every page of it then counts.";
+    dry_run: Value::Switch, "Write nothing, and report the plan.";
+    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
+    preserve: Value::Metadata, "The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is counted in the report.";
+    mode: Value::Octal, "Permission bits for the new file, instead of the input's.";
+    sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge and for a single file that replaces another, and otherwise `sync=none`.";
+    cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
+    workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
+    rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
+}
+
+flags! {
+    MapOptions [progress]
+    allow_inexact: Value::Switch, "Write a map that a merge would refuse. A merge by it can corrupt the guest.";
+    allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no dirty pages. Every page of it then counts.";
+}
+
+flags! {
+    ExtentsOptions [progress]
+}
+
+/// Runs the job of this name. Gives `false` if there is none.
+pub fn run(job: &str, request: &Request<'_>) -> Result<bool> {
+    match job {
+        "copy_file" => {
+            let source = request.path("source")?;
+            let destination = request.path("destination")?;
+            let options = request.options()?;
+            request.finish(holecopy::copy_file(source, destination, &options))
+        }
+        "copy_fd" => {
+            let source = request.descriptor("source")?;
+            let destination = request.descriptor("destination")?;
+            let options = request.options()?;
+            request.finish(holecopy::copy_fd(source, destination, &options))
+        }
+        "copy_ranges" => {
+            let source = request.descriptor("source")?;
+            let destination = request.descriptor("destination")?;
+            let ranges = request.ranges("ranges")?;
+            let options = request.options()?;
+            request.finish(holecopy::copy_ranges(source, destination, &ranges, &options))
+        }
+        "copy_tree" => {
+            let source = request.path("source")?;
+            let destination = request.path("destination")?;
+            let options = request.options()?;
+            request.finish(holecopy::copy_tree(source, destination, &options))
+        }
+        "merge" => {
+            let base = request.path("base")?;
+            let diffs = request.diffs("diffs")?;
+            let output = request.path("output")?;
+            let options = request.options()?;
+            request.finish(holecopy::merge(base, &diffs, output, &options))
+        }
+        "merge_in_place" => {
+            let base = request.path("base")?;
+            let diffs = request.diffs("diffs")?;
+            let options = request.options()?;
+            request.finish(holecopy::merge_in_place(base, &diffs, &options))
+        }
+        "write_map" => {
+            let path = request.path("path")?;
+            let output = request.output("output")?;
+            let options = request.options()?;
+            request.finish(holecopy::write_map(path, output, &options))
+        }
+        _ => return Ok(false),
+    }?;
+    Ok(true)
+}

@@ -1,0 +1,102 @@
+//! Any job, asked for by its name and by words of the form `NAME=VALUE`.
+//!
+//! The names are those of the job's arguments and options. Numbers are decimal, and:
+//!
+//! | Word | Means |
+//! |---|---|
+//! | `NAME.fd=N` | The argument is the open file with this descriptor |
+//! | `ranges=S:D:L,...` | Ranges, each with its source offset, destination offset and length |
+//! | `diff=PATH` | A diff. The `diff.ranges` or `diff.map_file` after it are its own. |
+
+use std::ffi::{OsStr, OsString};
+use std::io::Write;
+use std::os::fd::{BorrowedFd, RawFd};
+use std::path::PathBuf;
+
+use holecopy::{Diff, Error, Range, Report, ReportValue, Result};
+
+use crate::flags::{Callbacks, Options, parse};
+
+/// The other end of a request.
+pub trait Asker {
+    /// The stream that this argument stands for.
+    fn output(&self, name: &str) -> Box<dyn Write + '_>;
+
+    /// Takes the report, also that of a job which has failed.
+    fn report(&self, fields: Vec<(&'static str, ReportValue)>);
+}
+
+pub struct Request<'a> {
+    pub words: &'a [(String, OsString)],
+    pub callbacks: Callbacks<'a>,
+    pub asker: &'a dyn Asker,
+}
+
+fn ranges(text: &OsStr) -> Result<Vec<Range>> {
+    let text = text.to_string_lossy();
+    let range = |text: &str| {
+        let mut numbers = text.split(':').map(|number| parse(number.as_ref()));
+        let mut next = || numbers.next().unwrap_or_else(|| parse("".as_ref()));
+        Ok(Range::new(next()?, next()?, next()?))
+    };
+    text.split_terminator(',').map(range).collect()
+}
+
+/// The descriptors that a request names stay open for as long as its process runs.
+fn descriptor(text: &OsStr) -> Result<BorrowedFd<'static>> {
+    let fd = RawFd::from(parse::<u16>(text)?);
+    // SAFETY: the number is not negative, and nothing here closes a descriptor that it was given.
+    Ok(unsafe { BorrowedFd::borrow_raw(fd) })
+}
+
+impl<'a> Request<'a> {
+    pub fn find(&self, name: &str) -> Option<&'a OsStr> {
+        self.words.iter().find(|(given, _)| given == name).map(|(_, text)| &**text)
+    }
+
+    pub fn text(&self, name: &str) -> Result<&'a OsStr> {
+        self.find(name).ok_or_else(|| Error::invalid_argument(format!("{name} is missing")))
+    }
+
+    pub fn path(&self, name: &str) -> Result<PathBuf> {
+        self.text(name).map(PathBuf::from)
+    }
+
+    pub fn descriptor(&self, name: &str) -> Result<BorrowedFd<'static>> {
+        descriptor(self.text(&format!("{name}.fd"))?)
+    }
+
+    pub fn ranges(&self, name: &str) -> Result<Vec<Range>> {
+        ranges(self.text(name)?)
+    }
+
+    pub fn diffs(&self, _name: &str) -> Result<Vec<Diff>> {
+        let mut diffs: Vec<Diff> = Vec::new();
+        for (name, text) in self.words {
+            match (name.as_str(), diffs.last_mut()) {
+                ("diff", _) => diffs.push(Diff::new(text)),
+                ("diff.ranges", Some(diff)) => diff.ranges = Some(ranges(text)?),
+                ("diff.map_file", Some(diff)) => diff.map_file = Some(text.into()),
+                _ => {}
+            }
+        }
+        Ok(diffs)
+    }
+
+    pub fn output(&self, name: &str) -> Result<Box<dyn Write + 'a>> {
+        Ok(self.asker.output(name))
+    }
+
+    pub fn options<O: Options<'a>>(&self) -> Result<O> {
+        let mut options = O::default();
+        options.set_callbacks(self.callbacks.clone());
+        self.words.iter().try_for_each(|(name, text)| options.set(name, text)).map(|()| options)
+    }
+
+    pub(crate) fn finish<R: Report>(&self, outcome: Result<R>) -> Result<()> {
+        if let Some(report) = outcome.as_ref().map_or_else(|error| error.report(), Some) {
+            self.asker.report(report.fields());
+        }
+        outcome.map(drop)
+    }
+}

@@ -46,7 +46,89 @@ typedef struct holecopy_error holecopy_error;
 // The data ranges of one file, in order. One thread at a time may use it.
 typedef struct holecopy_extent_stream holecopy_extent_stream;
 
-// What a call returns: 0, or the kind of its error. Later releases may add kinds.
+// Whether the result may share blocks with its inputs. Later releases may add values.
+typedef uint32_t holecopy_reflink;
+// As AUTO.
+#define HOLECOPY_REFLINK_DEFAULT 0
+// Clone where the filesystem can, and copy elsewhere.
+#define HOLECOPY_REFLINK_AUTO 1
+// Fail rather than copy. In a merge this applies to the base.
+#define HOLECOPY_REFLINK_ALWAYS 2
+// Share no blocks. This also rules out server-side copies, which may share them.
+#define HOLECOPY_REFLINK_NEVER 3
+
+// Where the copy has holes. A clone satisfies all but `sparse=never`. Later releases may add
+// values.
+typedef uint32_t holecopy_sparse;
+// As AUTO.
+#define HOLECOPY_SPARSE_DEFAULT 0
+// Keep the holes that the source shows. Where it shows none, find them by reading.
+#define HOLECOPY_SPARSE_AUTO 1
+// Also turn written zeros into holes.
+#define HOLECOPY_SPARSE_ALWAYS 2
+// Reproduce an exact map and check the result, or fail. This is the mode for a diff. In
+// `copy_ranges`, every byte of each range becomes data.
+#define HOLECOPY_SPARSE_EXACT 3
+// Allocate everything.
+#define HOLECOPY_SPARSE_NEVER 4
+// Keep the source's holes, and add none. This suits kernels and swap files.
+#define HOLECOPY_SPARSE_KEEP 5
+
+// How far a copy believes the source's map. Later releases may add values.
+typedef uint32_t holecopy_holes;
+// As CHECK.
+#define HOLECOPY_HOLES_DEFAULT 0
+// Believe local filesystems that are known to be right. Elsewhere, read a sample of the holes,
+// and read everything on any doubt.
+#define HOLECOPY_HOLES_CHECK 1
+// Believe the filesystem. Where it has no map, a file with no blocks is all hole.
+#define HOLECOPY_HOLES_TRUST 2
+// Read everything.
+#define HOLECOPY_HOLES_IGNORE 3
+
+// What has reached the disk when a call returns. Later releases may add values.
+typedef uint32_t holecopy_sync;
+// `sync=end` for a merge and for a single file that replaces another, else `sync=none`.
+#define HOLECOPY_SYNC_DEFAULT 0
+// Leave it to the kernel.
+#define HOLECOPY_SYNC_NONE 1
+// Everything, names included. A tree costs one syncfs.
+#define HOLECOPY_SYNC_END 2
+// As `sync=end`, by one fsync for each file and directory.
+#define HOLECOPY_SYNC_EACH 3
+
+// Whether data goes through the page cache. Later releases may add values.
+typedef uint32_t holecopy_cache;
+// As AUTO.
+#define HOLECOPY_CACHE_DEFAULT 0
+// Whichever is faster.
+#define HOLECOPY_CACHE_AUTO 1
+// Always. This suits a file that is read next.
+#define HOLECOPY_CACHE_KEEP 2
+// As little as can be, so that nothing else is evicted.
+#define HOLECOPY_CACHE_BYPASS 3
+
+// How a merge writes the diff. Later releases may add values.
+typedef uint32_t holecopy_strategy;
+// As AUTO.
+#define HOLECOPY_STRATEGY_DEFAULT 0
+// Choose by the rules. The report's `rule` says which decided.
+#define HOLECOPY_STRATEGY_AUTO 1
+// Write or clone each run by itself.
+#define HOLECOPY_STRATEGY_RUNS 2
+// Round the runs out to granules, and write those whole.
+#define HOLECOPY_STRATEGY_GRANULES 3
+
+// The answer of an `on_error` callback. Later releases may add values.
+typedef uint32_t holecopy_error_action;
+// As for an unknown value, the job stops.
+#define HOLECOPY_ERROR_ACTION_DEFAULT 0
+// Fail the job with this error.
+#define HOLECOPY_ERROR_ACTION_STOP 1
+// Leave out the entry, or the piece of metadata, count it, and go on.
+#define HOLECOPY_ERROR_ACTION_SKIP 2
+
+// What a caller can act on. The error's errno has the detail. Later releases may add values.
 typedef uint32_t holecopy_status;
 // Success.
 #define HOLECOPY_STATUS_OK 0
@@ -74,9 +156,9 @@ typedef uint32_t holecopy_status;
 #define HOLECOPY_STATUS_INEXACT_MAP 11
 // A map file is malformed.
 #define HOLECOPY_STATUS_INVALID_MAP 12
-// The filesystem cannot do what an option demands, such as HOLECOPY_REFLINK_ALWAYS.
+// The filesystem cannot do what an option demands, such as `reflink=always`.
 #define HOLECOPY_STATUS_UNSUPPORTED 13
-// The cancel token was tripped.
+// The job was cancelled.
 #define HOLECOPY_STATUS_CANCELLED 14
 // The result is complete and has its name, but may not survive a power cut.
 #define HOLECOPY_STATUS_NOT_DURABLE 15
@@ -87,17 +169,50 @@ typedef uint32_t holecopy_status;
 // Another job is merging into this file in place. Nothing was written.
 #define HOLECOPY_STATUS_BUSY 18
 
-// A stretch of a file. This struct will never grow.
-typedef struct holecopy_extent {
-    // Where it starts.
-    uint64_t offset;
-    // How many bytes it has.
-    uint64_t length;
-} holecopy_extent;
+// Why a faster path was not taken. Of several reasons, a report has the one listed last. Later
+// releases may add values.
+typedef uint32_t holecopy_fallback;
+// Not set.
+#define HOLECOPY_FALLBACK_DEFAULT 0
+// The fastest path was taken.
+#define HOLECOPY_FALLBACK_NONE 1
+// The options rule out a clone.
+#define HOLECOPY_FALLBACK_CLONE_DISABLED 2
+// The filesystem cannot clone.
+#define HOLECOPY_FALLBACK_CLONE_UNSUPPORTED 3
+// The two files are on different filesystems.
+#define HOLECOPY_FALLBACK_CROSS_FILESYSTEM 4
+// The filesystem can clone, but would not clone this file or range.
+#define HOLECOPY_FALLBACK_CLONE_REFUSED 5
+// A server-side copy failed or made no progress.
+#define HOLECOPY_FALLBACK_OFFLOAD_FAILED 6
+// The source's filesystem shows no holes, so all of it was read.
+#define HOLECOPY_FALLBACK_NO_MAP 7
+// The source's map was malformed or hid data, so all of it was read.
+#define HOLECOPY_FALLBACK_MAP_DOUBTED 8
 
-// What a job is doing. Later releases may add phases.
+// What decided a merge's strategy. Later releases may add values.
+typedef uint32_t holecopy_rule;
+// Not set.
+#define HOLECOPY_RULE_DEFAULT 0
+// The merge failed before it chose.
+#define HOLECOPY_RULE_UNDECIDED 1
+// The caller named the strategy.
+#define HOLECOPY_RULE_REQUESTED 2
+// Granules cost no space here, so the faster strategy was taken.
+#define HOLECOPY_RULE_FASTER 3
+// Run by run: there are fewer runs than `min_runs`.
+#define HOLECOPY_RULE_MIN_RUNS 4
+// Run by run: rounding would add more than `max_padding` per run.
+#define HOLECOPY_RULE_MAX_PADDING 5
+// Run by run: the free space is unknown, too small, or claimed by another merge.
+#define HOLECOPY_RULE_ROOM 6
+// Granules: all three rules hold.
+#define HOLECOPY_RULE_RULES_MET 7
+
+// What a job is doing. Later releases may add values.
 typedef uint32_t holecopy_phase;
-// Not set. The library never gives this value.
+// Not set.
 #define HOLECOPY_PHASE_DEFAULT 0
 // Finding and checking the diffs' runs.
 #define HOLECOPY_PHASE_MAP 1
@@ -109,6 +224,45 @@ typedef uint32_t holecopy_phase;
 #define HOLECOPY_PHASE_SYNC 4
 // The job has succeeded.
 #define HOLECOPY_PHASE_DONE 5
+
+// What an entry of a tree is. Later releases may add values.
+typedef uint32_t holecopy_entry_kind;
+// Not set.
+#define HOLECOPY_ENTRY_KIND_DEFAULT 0
+// A regular file.
+#define HOLECOPY_ENTRY_KIND_FILE 1
+// A directory.
+#define HOLECOPY_ENTRY_KIND_DIRECTORY 2
+// A symbolic link.
+#define HOLECOPY_ENTRY_KIND_SYMLINK 3
+// A named pipe.
+#define HOLECOPY_ENTRY_KIND_FIFO 4
+// A Unix socket.
+#define HOLECOPY_ENTRY_KIND_SOCKET 5
+// A character device, or an overlayfs whiteout.
+#define HOLECOPY_ENTRY_KIND_CHAR_DEVICE 6
+// A block device.
+#define HOLECOPY_ENTRY_KIND_BLOCK_DEVICE 7
+
+// How far a map can be trusted. Later releases may add values.
+typedef uint32_t holecopy_accuracy;
+// Not set.
+#define HOLECOPY_ACCURACY_DEFAULT 0
+// The runs are the pages that were written, to 4 KiB. If one run is the whole file, a merge
+// still refuses it for a page of zeros: its holes have probably been filled.
+#define HOLECOPY_ACCURACY_EXACT 1
+// The runs may include pages that were never written, or lack pages of zeros.
+#define HOLECOPY_ACCURACY_APPROXIMATE 2
+// The filesystem shows no holes that can be used, so the whole file is one run.
+#define HOLECOPY_ACCURACY_UNKNOWN 3
+
+// A stretch of a file. This struct will never grow.
+typedef struct holecopy_extent {
+    // Where it starts.
+    uint64_t offset;
+    // How many bytes it has.
+    uint64_t length;
+} holecopy_extent;
 
 // How far a job has come.
 typedef struct holecopy_progress {
@@ -126,6 +280,10 @@ typedef struct holecopy_progress {
     uint64_t total;
     // Files finished: in a tree, every entry that is not a directory.
     uint64_t files;
+    // Bytes of data that were moved. Holes and clones take almost no time, and are left out.
+    uint64_t data_done;
+    // With `has_total`, an estimate of what `data_done` will reach. It is exact at the end.
+    uint64_t data_total;
 } holecopy_progress;
 
 // Called when the phase changes, about 20 times a second in between, and last with
@@ -147,50 +305,6 @@ typedef struct holecopy_extents_options {
     uintptr_t progress_data;
 } holecopy_extents_options;
 
-// How far a file's map can be trusted.
-typedef uint32_t holecopy_accuracy;
-// There is no stream to ask.
-#define HOLECOPY_ACCURACY_DEFAULT 0
-// Right to 4 KiB in both directions: a merge accepts it.
-#define HOLECOPY_ACCURACY_EXACT 1
-// The filesystem shows holes, but not exactly enough for a merge.
-#define HOLECOPY_ACCURACY_APPROXIMATE 2
-// The filesystem shows no usable map.
-#define HOLECOPY_ACCURACY_UNKNOWN 3
-
-// Whether the result may share blocks with its inputs.
-typedef uint32_t holecopy_reflink;
-// As AUTO.
-#define HOLECOPY_REFLINK_DEFAULT 0
-// Clone where the filesystem can, and copy elsewhere.
-#define HOLECOPY_REFLINK_AUTO 1
-// Fail rather than copy. In a merge this applies to the base.
-#define HOLECOPY_REFLINK_ALWAYS 2
-// Share no blocks. This also rules out server-side copies, which may share them.
-#define HOLECOPY_REFLINK_NEVER 3
-
-// What has reached the disk when a call returns.
-typedef uint32_t holecopy_sync;
-// END for a merge and for a single file that replaces another, and otherwise NONE.
-#define HOLECOPY_SYNC_DEFAULT 0
-// Leave it to the kernel.
-#define HOLECOPY_SYNC_NONE 1
-// Everything, names included. A tree costs one `syncfs`.
-#define HOLECOPY_SYNC_END 2
-// As END, by one `fsync` for each file and directory.
-#define HOLECOPY_SYNC_EACH 3
-
-// Whether data goes through the page cache.
-typedef uint32_t holecopy_cache;
-// As AUTO.
-#define HOLECOPY_CACHE_DEFAULT 0
-// Whichever is faster.
-#define HOLECOPY_CACHE_AUTO 1
-// Always. This suits a file that is read next.
-#define HOLECOPY_CACHE_KEEP 2
-// As little as can be, so that nothing else is evicted.
-#define HOLECOPY_CACHE_BYPASS 3
-
 // The metadata to keep, as bits. Failing to keep what is named is an error.
 typedef uint32_t holecopy_preserve;
 // A file keeps its mode and a tree everything; what cannot be kept is only counted.
@@ -209,34 +323,6 @@ typedef uint32_t holecopy_preserve;
 #define HOLECOPY_PRESERVE_HARDLINKS 32
 // Mode, owner, times, xattrs and hard links.
 #define HOLECOPY_PRESERVE_ALL 62
-
-// Where a copy has holes. A clone satisfies all but NEVER.
-typedef uint32_t holecopy_sparse;
-// As AUTO.
-#define HOLECOPY_SPARSE_DEFAULT 0
-// Keep the holes that the source shows. Where it shows none, find them by reading.
-#define HOLECOPY_SPARSE_AUTO 1
-// Also turn written zeros into holes.
-#define HOLECOPY_SPARSE_ALWAYS 2
-// Reproduce an exact map and check the result, or fail. This is the mode for a diff. In
-// holecopy_copy_ranges, every byte of each range becomes data.
-#define HOLECOPY_SPARSE_EXACT 3
-// Allocate everything.
-#define HOLECOPY_SPARSE_NEVER 4
-// Keep the source's holes, and add none. This suits kernels and swap files.
-#define HOLECOPY_SPARSE_KEEP 5
-
-// How far a copy believes the source's map.
-typedef uint32_t holecopy_holes;
-// As CHECK.
-#define HOLECOPY_HOLES_DEFAULT 0
-// Believe local filesystems that are known to be right. Elsewhere, read a sample of the
-// holes, and read everything on any doubt.
-#define HOLECOPY_HOLES_CHECK 1
-// Believe the filesystem. Where it has no map, a file with no blocks is all hole.
-#define HOLECOPY_HOLES_TRUST 2
-// Read everything.
-#define HOLECOPY_HOLES_IGNORE 3
 
 // Options of holecopy_copy_file, holecopy_copy_fd and holecopy_copy_ranges.
 // The last two refuse `overwrite`, `mode` and `preserve`: their file exists and keeps its own.
@@ -275,27 +361,6 @@ typedef struct holecopy_copy_options {
     uintptr_t progress_data;
 } holecopy_copy_options;
 
-// Why a faster path was not taken. Later releases may add reasons.
-typedef uint32_t holecopy_fallback;
-// Not set. The library never gives this value.
-#define HOLECOPY_FALLBACK_DEFAULT 0
-// The fastest path was taken.
-#define HOLECOPY_FALLBACK_NONE 1
-// The options rule out a clone.
-#define HOLECOPY_FALLBACK_CLONE_DISABLED 2
-// The filesystem cannot clone.
-#define HOLECOPY_FALLBACK_CLONE_UNSUPPORTED 3
-// The two files are on different filesystems.
-#define HOLECOPY_FALLBACK_CROSS_FILESYSTEM 4
-// The filesystem can clone, but would not clone this file or range.
-#define HOLECOPY_FALLBACK_CLONE_REFUSED 5
-// A server-side copy failed or made no progress.
-#define HOLECOPY_FALLBACK_OFFLOAD_FAILED 6
-// The source's filesystem shows no holes, so all of it was read.
-#define HOLECOPY_FALLBACK_NO_MAP 7
-// The source's map was malformed or hid data, so all of it was read.
-#define HOLECOPY_FALLBACK_MAP_DOUBTED 8
-
 // What holecopy_copy_file, holecopy_copy_fd or holecopy_copy_ranges did.
 typedef struct holecopy_copy_report {
     // sizeof this struct. The caller sets it, and the library all the rest.
@@ -303,13 +368,13 @@ typedef struct holecopy_copy_report {
     // Why a faster path was not taken.
     holecopy_fallback fallback;
     // Bytes that now share their blocks with an input. A whole-file clone counts
-    // the file's length.
+    // the file's length, less what a merge then writes over.
     uint64_t bytes_cloned;
     // Bytes that the kernel or the server copied, with the small holes among them.
     uint64_t bytes_offloaded;
     // Bytes that this process wrote.
     uint64_t bytes_written;
-    // Bytes that the source's map showed as holes, and that were never read.
+    // Bytes that the source's map showed as holes, and that are holes in the result.
     uint64_t hole_bytes;
     // Bytes that were read, found to be zero, and left as holes.
     uint64_t zero_bytes_skipped;
@@ -332,25 +397,6 @@ typedef struct holecopy_range {
     uint64_t length;
 } holecopy_range;
 
-// What an entry of a tree is.
-typedef uint32_t holecopy_entry_kind;
-// Not set. The library never gives this value.
-#define HOLECOPY_ENTRY_KIND_DEFAULT 0
-// A regular file.
-#define HOLECOPY_ENTRY_KIND_FILE 1
-// A directory.
-#define HOLECOPY_ENTRY_KIND_DIRECTORY 2
-// A symbolic link.
-#define HOLECOPY_ENTRY_KIND_SYMLINK 3
-// A named pipe.
-#define HOLECOPY_ENTRY_KIND_FIFO 4
-// A Unix socket.
-#define HOLECOPY_ENTRY_KIND_SOCKET 5
-// A character device, or an overlayfs whiteout.
-#define HOLECOPY_ENTRY_KIND_CHAR_DEVICE 6
-// A block device.
-#define HOLECOPY_ENTRY_KIND_BLOCK_DEVICE 7
-
 // An entry that a tree's `filter` is asked about.
 typedef struct holecopy_entry {
     // The size of this struct in the library that is loaded.
@@ -363,15 +409,6 @@ typedef struct holecopy_entry {
 
 // Asked about each entry below the root, in no set order. 0 leaves out the entry and all below it.
 typedef int (*holecopy_filter_fn)(const struct holecopy_entry *entry, uintptr_t data);
-
-// The answer of an `on_error` callback. An unknown value stops the job too.
-typedef uint32_t holecopy_error_action;
-// As STOP.
-#define HOLECOPY_ERROR_ACTION_DEFAULT 0
-// Fail the job with this error.
-#define HOLECOPY_ERROR_ACTION_STOP 1
-// Leave out the entry, or the piece of metadata, count it, and go on.
-#define HOLECOPY_ERROR_ACTION_SKIP 2
 
 // Asked about each entry or piece of metadata that fails. It must not free the error.
 typedef holecopy_error_action (*holecopy_on_error_fn)(const struct holecopy_error *error,
@@ -433,13 +470,13 @@ typedef struct holecopy_tree_report {
     // Why a faster path was not taken.
     holecopy_fallback fallback;
     // Bytes that now share their blocks with an input. A whole-file clone counts
-    // the file's length.
+    // the file's length, less what a merge then writes over.
     uint64_t bytes_cloned;
     // Bytes that the kernel or the server copied, with the small holes among them.
     uint64_t bytes_offloaded;
     // Bytes that this process wrote.
     uint64_t bytes_written;
-    // Bytes that the source's map showed as holes, and that were never read.
+    // Bytes that the source's map showed as holes, and that are holes in the result.
     uint64_t hole_bytes;
     // Bytes that were read, found to be zero, and left as holes.
     uint64_t zero_bytes_skipped;
@@ -489,17 +526,6 @@ typedef struct holecopy_diff {
     // A file that lists the bytes that count, as `holecopy map --json` prints them, or NULL.
     const char *map_file;
 } holecopy_diff;
-
-// How a merge writes the diff.
-typedef uint32_t holecopy_strategy;
-// As AUTO.
-#define HOLECOPY_STRATEGY_DEFAULT 0
-// Choose by the rules; see holecopy_rule.
-#define HOLECOPY_STRATEGY_AUTO 1
-// Write or clone each run by itself.
-#define HOLECOPY_STRATEGY_RUNS 2
-// Round the runs out to granules, and write those whole.
-#define HOLECOPY_STRATEGY_GRANULES 3
 
 // Options of holecopy_merge and holecopy_merge_in_place.
 // The latter refuses `overwrite`, `mode`, `preserve` and HOLECOPY_REFLINK_ALWAYS.
@@ -557,25 +583,6 @@ typedef struct holecopy_merge_options {
     uint32_t reserved2;
 } holecopy_merge_options;
 
-// What decided a merge's strategy. Later releases may add rules.
-typedef uint32_t holecopy_rule;
-// Not set. The library never gives this value.
-#define HOLECOPY_RULE_DEFAULT 0
-// The merge failed before it chose.
-#define HOLECOPY_RULE_UNDECIDED 1
-// The caller named the strategy.
-#define HOLECOPY_RULE_REQUESTED 2
-// Granules cost no space here, so the faster strategy was taken.
-#define HOLECOPY_RULE_FASTER 3
-// Run by run: there are fewer runs than `min_runs`.
-#define HOLECOPY_RULE_MIN_RUNS 4
-// Run by run: rounding would add more than `max_padding` per run.
-#define HOLECOPY_RULE_MAX_PADDING 5
-// Run by run: the free space is unknown, too small, or claimed by another merge.
-#define HOLECOPY_RULE_ROOM 6
-// Granules: all three rules hold.
-#define HOLECOPY_RULE_RULES_MET 7
-
 // What holecopy_merge or holecopy_merge_in_place did or, in a dry run, would do.
 typedef struct holecopy_merge_report {
     // sizeof this struct. The caller sets it, and the library all the rest.
@@ -583,13 +590,13 @@ typedef struct holecopy_merge_report {
     // Why a faster path was not taken.
     holecopy_fallback fallback;
     // Bytes that now share their blocks with an input. A whole-file clone counts
-    // the file's length.
+    // the file's length, less what a merge then writes over.
     uint64_t bytes_cloned;
     // Bytes that the kernel or the server copied, with the small holes among them.
     uint64_t bytes_offloaded;
     // Bytes that this process wrote.
     uint64_t bytes_written;
-    // Bytes that the source's map showed as holes, and that were never read.
+    // Bytes that the source's map showed as holes, and that are holes in the result.
     uint64_t hole_bytes;
     // Bytes that were read, found to be zero, and left as holes.
     uint64_t zero_bytes_skipped;
@@ -643,6 +650,10 @@ typedef struct holecopy_map_summary {
     uint64_t runs;
 } holecopy_map_summary;
 
+// Takes up to `size` bytes, as write(2) does. It returns how many it has taken, or a negative
+// errno, which the job then fails with. After -EINTR it is called again.
+typedef intptr_t (*holecopy_write_fn)(const void *bytes, size_t size, uintptr_t data);
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -664,6 +675,45 @@ uint32_t holecopy_cancel_token_is_cancelled(const struct holecopy_cancel_token *
 // Frees a token, once the calls that were given it have returned. NULL is ignored.
 void holecopy_cancel_token_free(struct holecopy_cancel_token *token);
 
+// The value's name, such as "never", as a static string; NULL for an unknown value.
+const char *holecopy_reflink_name(holecopy_reflink value);
+
+// The value's name, such as "keep", as a static string; NULL for an unknown value.
+const char *holecopy_sparse_name(holecopy_sparse value);
+
+// The value's name, such as "ignore", as a static string; NULL for an unknown value.
+const char *holecopy_holes_name(holecopy_holes value);
+
+// The value's name, such as "each", as a static string; NULL for an unknown value.
+const char *holecopy_sync_name(holecopy_sync value);
+
+// The value's name, such as "bypass", as a static string; NULL for an unknown value.
+const char *holecopy_cache_name(holecopy_cache value);
+
+// The value's name, such as "granules", as a static string; NULL for an unknown value.
+const char *holecopy_strategy_name(holecopy_strategy value);
+
+// The value's name, such as "skip", as a static string; NULL for an unknown value.
+const char *holecopy_error_action_name(holecopy_error_action value);
+
+// The value's name, such as "busy", as a static string; NULL for an unknown value.
+const char *holecopy_status_name(holecopy_status value);
+
+// The value's name, such as "map_doubted", as a static string; NULL for an unknown value.
+const char *holecopy_fallback_name(holecopy_fallback value);
+
+// The value's name, such as "rules_met", as a static string; NULL for an unknown value.
+const char *holecopy_rule_name(holecopy_rule value);
+
+// The value's name, such as "done", as a static string; NULL for an unknown value.
+const char *holecopy_phase_name(holecopy_phase value);
+
+// The value's name, such as "block_device", as a static string; NULL for an unknown value.
+const char *holecopy_entry_kind_name(holecopy_entry_kind value);
+
+// The value's name, such as "unknown", as a static string; NULL for an unknown value.
+const char *holecopy_accuracy_name(holecopy_accuracy value);
+
 // The status that the failed call returned; HOLECOPY_STATUS_OK for NULL.
 holecopy_status holecopy_error_kind(const struct holecopy_error *error);
 
@@ -676,6 +726,9 @@ const char *holecopy_error_operation(const struct holecopy_error *error);
 // One line of UTF-8 with the operation, the path, the cause and any way out; "" for NULL.
 // File names in it are escaped, so it is safe to print. Its wording may change.
 const char *holecopy_error_message(const struct holecopy_error *error);
+
+// As holecopy_error_message, with the names that options have in Go.
+const char *holecopy_error_go_message(const struct holecopy_error *error);
 
 // The file that the step failed on, as raw bytes, or NULL: bad options and descriptors have none.
 const char *holecopy_error_path(const struct holecopy_error *error);
@@ -828,50 +881,13 @@ holecopy_status holecopy_write_map(const char *path,
                                    struct holecopy_map_summary *summary,
                                    struct holecopy_error **error);
 
-// The version of the library that is loaded, such as "1.2.3". The string is static.
-const char *holecopy_version(void);
-
-// The version of the library that is loaded, to compare with HOLECOPY_VERSION_NUMBER.
-uint32_t holecopy_version_number(void);
-
-// The value's name, such as "not_found", as a static string; NULL for an unknown value.
-const char *holecopy_status_name(holecopy_status value);
-
-// The value's name, such as "always", as a static string; NULL for an unknown value.
-const char *holecopy_reflink_name(holecopy_reflink value);
-
-// The value's name, such as "exact", as a static string; NULL for an unknown value.
-const char *holecopy_sparse_name(holecopy_sparse value);
-
-// The value's name, such as "trust", as a static string; NULL for an unknown value.
-const char *holecopy_holes_name(holecopy_holes value);
-
-// The value's name, such as "end", as a static string; NULL for an unknown value.
-const char *holecopy_sync_name(holecopy_sync value);
-
-// The value's name, such as "bypass", as a static string; NULL for an unknown value.
-const char *holecopy_cache_name(holecopy_cache value);
-
-// The value's name, such as "granules", as a static string; NULL for an unknown value.
-const char *holecopy_strategy_name(holecopy_strategy value);
-
-// The value's name, such as "skip", as a static string; NULL for an unknown value.
-const char *holecopy_error_action_name(holecopy_error_action value);
-
-// The value's name, such as "no_map", as a static string; NULL for an unknown value.
-const char *holecopy_fallback_name(holecopy_fallback value);
-
-// The value's name, such as "min_runs", as a static string; NULL for an unknown value.
-const char *holecopy_rule_name(holecopy_rule value);
-
-// The value's name, such as "copy", as a static string; NULL for an unknown value.
-const char *holecopy_phase_name(holecopy_phase value);
-
-// The value's name, such as "symlink", as a static string; NULL for an unknown value.
-const char *holecopy_entry_kind_name(holecopy_entry_kind value);
-
-// The value's name, such as "exact", as a static string; NULL for an unknown value.
-const char *holecopy_accuracy_name(holecopy_accuracy value);
+// As holecopy_write_map, but hands the text to `write`, along with `data`.
+holecopy_status holecopy_write_map_to(const char *path,
+                                      holecopy_write_fn write,
+                                      uintptr_t data,
+                                      const struct holecopy_map_options *options,
+                                      struct holecopy_map_summary *summary,
+                                      struct holecopy_error **error);
 
 // Turns a dirty-page bitmap of `bitmap_size` bytes into the ranges of a diff, joining neighbours.
 //
@@ -889,6 +905,12 @@ holecopy_status holecopy_ranges_from_bitmap(const void *bitmap,
 
 // Frees the array that holecopy_ranges_from_bitmap returned. NULL is ignored.
 void holecopy_ranges_free(struct holecopy_range *ranges);
+
+// The version of the library that is loaded, such as "1.2.3". The string is static.
+const char *holecopy_version(void);
+
+// The version of the library that is loaded, to compare with HOLECOPY_VERSION_NUMBER.
+uint32_t holecopy_version_number(void);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -34,16 +34,30 @@ fn write_all(share: &Path) -> io::Result<()> {
     root.build();
     for command in root.get_subcommands().chain([&root]) {
         // An empty date needs its quotes, or the next field takes its place.
-        let man = Man::new(command.clone().after_help(None::<&str>))
+        // The synopsis that is made by default lists each option without its value.
+        let usage = command.clone().render_usage().to_string().replacen("Usage: ", "", 1);
+        let man = Man::new(command.clone().after_help(None::<&str>).override_usage(usage))
             .date("\"\"")
             .source(format!("holecopy {}", holecopy::VERSION));
         let mut page = Vec::new();
         man.render(&mut page)?;
         let after = command.get_after_help().map(ToString::to_string).unwrap_or_default();
         sections(&after).to_writer(&mut page)?;
+        see_also(&root, command).to_writer(&mut page)?;
         write(&format!("man/man1/{}", man.get_filename()), page)?;
     }
     Ok(())
+}
+
+fn see_also(root: &clap::Command, command: &clap::Command) -> Roff {
+    let others = [root].into_iter().chain(root.get_subcommands());
+    let pages = others
+        .filter(|it| it.get_name() != command.get_name())
+        .map(|it| format!("{}(1)", it.get_display_name().unwrap_or(it.get_name())));
+    let mut roff = Roff::new();
+    roff.control("SH", ["SEE ALSO"]).control("fi", []);
+    roff.text([roman(pages.collect::<Vec<_>>().join(", "))]);
+    roff
 }
 
 /// The text that ends `--help`, with each "Heading:" as a section and its lines left as they are.
@@ -67,8 +81,11 @@ fn every_option_is_in_its_man_page_and_in_each_completion() {
     for command in holecopy_cli::definition().get_subcommands() {
         let page = read(&format!("man/man1/holecopy-{}.1", command.get_name())).replace("\\-", "-");
         assert!(page.contains(".SH EXAMPLES"), "{page}");
-        for option in command.get_arguments().filter_map(|argument| argument.get_long()) {
-            assert!(page.contains(&format!("--{option}")), "{option}");
+        assert!(page.contains("holecopy(1), holecopy-"), "{page}");
+        for argument in command.get_arguments() {
+            let Some(option) = argument.get_long() else { continue };
+            let value = if argument.get_action().takes_values() { " \\fI<" } else { "" };
+            assert!(page.contains(&format!("--{option}\\fR{value}")), "{option}");
             for (shell, name) in COMPLETIONS {
                 assert!(read(name).contains(option), "{option} in {shell}");
             }

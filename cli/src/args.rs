@@ -23,6 +23,11 @@ Exit status:
   2  The call was wrong, and nothing was done.
   On SIGINT, SIGTERM or SIGHUP it cleans up and dies by that signal.";
 
+const COPY_USAGE: &str = "\
+holecopy copy [OPTIONS] <SRC> <DST>
+       holecopy copy [OPTIONS] <SRC>... <DIR>
+       holecopy copy [OPTIONS] -t <DIR> <SRC>...";
+
 const COPY_HELP: &str = "\
 Examples:
   # Clone a disk image, or copy its data and keep its holes
@@ -30,6 +35,9 @@ Examples:
 
   # Replace a file atomically, and turn written zeros into holes
   holecopy copy --overwrite --sparse=always disk.raw clone.raw
+
+  # Copy several files into a directory, as cp -a does
+  holecopy copy -a disk.raw mem rootfs/etc
 
   # Copy a tree with all its metadata, durably, without its logs
   holecopy copy -r --sync=end --exclude='*.log' rootfs rootfs.new";
@@ -73,7 +81,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Copy a file or, with -r, a tree
+    /// Copy files or, with -r, trees
     #[command(after_help = COPY_HELP)]
     Copy(CopyArgs),
     /// Lay diffs over a base, into a new file or in place
@@ -88,17 +96,41 @@ pub enum Command {
 }
 
 #[derive(Args)]
+#[command(args_override_self = true, override_usage = COPY_USAGE)]
 pub struct CopyArgs {
-    /// The file or tree to copy
-    #[arg(value_name = "SRC", value_parser = any_path())]
-    pub source: PathBuf,
-    /// The copy. A file may also go into a directory; a tree's DST is always the copy itself
-    #[arg(value_name = "DST", value_parser = any_path())]
-    pub destination: PathBuf,
-    /// If SRC is a directory, copy it and all below it
+    /// The files or trees to copy, and then the copy or a directory for the copies. One tree's DST
+    /// is always the copy itself: unlike cp, -r, -R and -a do not look whether it exists
+    #[arg(value_name = "PATH", required = true, value_parser = any_path())]
+    pub paths: Vec<PathBuf>,
+    /// If SRC is a directory, copy it and all below it. -R is the same
     #[arg(short, long, short_alias = 'R')]
     pub recursive: bool,
-    /// Print the report, and any error, as one JSON object
+    /// As -r with --sparse=keep. Keep all metadata that can be kept, and copy a symlink as a link
+    #[arg(short, long)]
+    pub archive: bool,
+    /// Keep a file's mode, owner and times, as far as they can be kept
+    #[arg(short = 'p')]
+    pub keeps_metadata: bool,
+    /// The same as --overwrite
+    #[arg(short, long)]
+    pub force: bool,
+    /// Leave what exists as it is, without an error. This wins over -f
+    #[arg(short, long)]
+    pub no_clobber: bool,
+    /// Copy every SRC into this directory, trees too
+    #[arg(short, long, value_name = "DIR", value_parser = any_path())]
+    pub target_directory: Option<PathBuf>,
+    /// DST is the copy itself, even if it is a directory
+    #[arg(short = 'T', long, conflicts_with = "target_directory")]
+    pub no_target_directory: bool,
+    /// Also say, on stderr, why nothing was cloned, which metadata was not kept, and how long each
+    /// phase took
+    #[arg(short, long, overrides_with = "quiet")]
+    pub verbose: bool,
+    /// Print no summary and no progress bar
+    #[arg(short, long)]
+    pub quiet: bool,
+    /// Print the report, and any error, as one JSON object on a line for each SRC
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]

@@ -12,7 +12,9 @@ const DELAY: Duration = Duration::from_millis(100);
 /// A clone or a sync reports once, as it starts. For a file this long, that must be drawn.
 const SHOW_AT_ONCE: u64 = 1 << 30;
 
+/// The bytes are those of data: holes and clones take no time, and would spoil the estimate.
 const WITH_TOTAL: &str = "{prefix:5} {wide_bar} {bytes} of {total_bytes}, {eta} left";
+const WITHOUT_DATA: &str = "{prefix:5} ...";
 const WITHOUT_TOTAL: &str = "{prefix:5} {msg} files, {bytes} in {elapsed}";
 
 pub struct Bar {
@@ -33,21 +35,26 @@ impl Bar {
         }
         let bar = self.shown.get_or_init(ProgressBar::no_length);
         let is_new_phase = bar.prefix() != progress.phase.name();
-        if is_new_phase || bar.length() != progress.total {
-            let template = if progress.total.is_some() { WITH_TOTAL } else { WITHOUT_TOTAL };
+        if is_new_phase || bar.length().is_some() != progress.total.is_some() {
+            let template = match (progress.total, progress.phase) {
+                (None, _) => WITHOUT_TOTAL,
+                (_, Phase::Map | Phase::Clone | Phase::Sync) => WITHOUT_DATA,
+                _ => WITH_TOTAL,
+            };
             if let Ok(style) = ProgressStyle::with_template(template) {
                 bar.set_style(style);
             }
         }
         bar.update(|state| {
-            state.set_pos(progress.done);
-            if let Some(total) = progress.total {
+            state.set_pos(progress.total.map_or(progress.done, |_| progress.data_done));
+            if let Some(total) = progress.data_total {
                 state.set_len(total);
             }
         });
         bar.set_prefix(progress.phase.name());
         bar.set_message(HumanCount(progress.files).to_string());
         if is_new_phase {
+            bar.reset_eta();
             bar.force_draw();
         }
     }

@@ -1,69 +1,159 @@
 //! `holecopy copy`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use holecopy::{EntryKind, Error, ErrorAction, Result, Spelling, TreeOptions, escape};
+use holecopy::{
+    CopyOptions, CopyReport, Entry, EntryKind, Error, ErrorAction, ErrorKind, Preserve, Report,
+    Result, Sparse, Spelling, TreeOptions, TreeReport, escape,
+};
 
 use crate::args::{CopyArgs, TreeArgs};
+use crate::flags::Callbacks;
 use crate::job::{self, Job};
-use crate::output::Status;
-use crate::summary;
+use crate::output::{self, Status};
+use crate::placement::{self, Kind, Placement};
+use crate::verbose::Timeline;
+use crate::{hints, signals, summary};
 
+/// As with `cp`, a source that fails does not keep the others from being copied.
 pub fn run(args: &CopyArgs) -> Status {
-    if args.recursive && !args.source.is_file() { tree(args) } else { file(args) }
-}
-
-fn file(args: &CopyArgs) -> Status {
-    let destination = destination_of(&args.source, &args.destination);
-    let work = |job: &Job| {
-        refuse_tree_options(args)?;
-        let options = args.flags.options(job.callbacks())?;
-        holecopy::copy_file(&args.source, &destination, &options)
+    let placements = placement::of(args).and_then(|all| check_options(args, &all).map(|()| all));
+    let placements = match placements {
+        Ok(placements) => placements,
+        Err(error) if args.recursive && !args.paths[0].is_file() => {
+            return job::finish::<TreeReport>(args.json, Err(error), |_| None);
+        }
+        Err(error) => return job::finish::<CopyReport>(args.json, Err(error), |_| None),
     };
-    job::run(args.json, work, |report| summary::file(&args.source, &destination, report))
-}
-
-/// As with `cp`, a file that is copied to a directory goes into it.
-fn destination_of(source: &Path, destination: &Path) -> PathBuf {
-    match source.file_name() {
-        Some(name) if destination.is_dir() => destination.join(name),
-        _ => destination.to_owned(),
+    let mut worst = Status::Success;
+    for (index, placement) in placements.iter().enumerate() {
+        let status = match placement.kind {
+            Kind::File => file(args, placement),
+            Kind::Tree => tree(args, placement),
+            Kind::Link => link(args, placement),
+        };
+        if status == Status::WrongCall && index == 0 {
+            return status;
+        }
+        worst = worst.max(status.min(Status::Failure));
+        if signals::is_caught() {
+            break;
+        }
     }
+    worst
 }
 
-fn refuse_tree_options(args: &CopyArgs) -> Result<()> {
+fn check_options(args: &CopyArgs, placements: &[Placement<'_>]) -> Result<()> {
     let TreeArgs { exclude, on_error, flags } = &args.tree;
     let own = [("exclude", !exclude.is_empty()), ("on_error", on_error.is_some())];
     let own = own.into_iter().filter_map(|(name, is_given)| is_given.then_some(name));
-    let mut given = own.chain(flags.names());
-    let Some(name) = given.find(|name| args.flags.names().all(|it| it != *name)) else {
-        return Ok(());
+    let for_trees = own.chain(flags.names()).find(|name| args.flags.names().all(|it| it != *name));
+    let for_files = args.flags.names().find(|name| flags.names().all(|it| it != *name));
+    let has_tree = placements.iter().any(|it| it.kind == Kind::Tree);
+    let (name, cause) = match (for_trees, for_files) {
+        (_, Some(name)) if has_tree => (name, "a file, not to a tree".into()),
+        (Some(name), _) if !args.recursive && !args.archive => {
+            (name, "a tree, which needs -r".into())
+        }
+        // A list from a wildcard may happen to hold no tree.
+        (Some(name), _) if !has_tree && placements.len() == 1 => {
+            (name, format!("a tree, and {} is a file", escape(placements[0].source)))
+        }
+        _ => return Ok(()),
     };
-    let option = format!("--{}", name.replace('_', "-"));
-    Err(Error::invalid_argument(if args.recursive {
-        format!("{option} applies only to a tree, and {} is a file", escape(&args.source))
-    } else {
-        format!("{option} applies only to a tree, which needs -r")
-    }))
+    Err(Error::invalid_argument(format!("--{} applies only to {cause}", name.replace('_', "-"))))
 }
 
-fn tree(args: &CopyArgs) -> Status {
-    let incomplete = AtomicBool::new(false);
-    let work = |job: &Job| {
-        if let Some(name) =
-            args.flags.names().find(|name| args.tree.flags.names().all(|it| it != *name))
-        {
-            let option = name.replace('_', "-");
-            let message = format!("--{option} applies only to a file, not to a tree");
-            return Err(Error::invalid_argument(message));
+fn sparse(args: &CopyArgs, given: Sparse) -> Sparse {
+    let is_given = args.flags.names().any(|name| name == "sparse");
+    if args.archive && !is_given { Sparse::Keep } else { given }
+}
+
+/// Runs one job, and prints as much as was asked for.
+fn report<R: Report>(
+    args: &CopyArgs,
+    work: impl FnOnce(&Job, Callbacks<'_>) -> Result<R>,
+    summary: impl FnOnce(&R) -> Option<String>,
+    hint: impl FnOnce(&Error) -> Option<String>,
+) -> Status {
+    let (job, timeline) = (Job::start(!args.quiet), Timeline::default());
+    let callbacks = job.callbacks();
+    let result = work(&job, if args.verbose { timeline.watching(callbacks) } else { callbacks });
+    drop(job);
+    let notes = match &result {
+        Ok(report) if args.verbose => timeline.lines(report),
+        Ok(_) => Vec::new(),
+        Err(error) => hint(error).map(|hint| format!("hint: {hint}")).into_iter().collect(),
+    };
+    let status = job::finish(args.json, result, |report| summary(report).filter(|_| !args.quiet));
+    notes.iter().for_each(output::complain);
+    status
+}
+
+fn is_kept(args: &CopyArgs, error: &Error) -> bool {
+    args.no_clobber && matches!(error.kind(), ErrorKind::Exists | ErrorKind::SameFile)
+}
+
+fn file(args: &CopyArgs, Placement { source, destination, .. }: &Placement<'_>) -> Status {
+    let was_there = AtomicBool::new(false);
+    let work = |_: &Job, callbacks: Callbacks<'_>| {
+        let mut options: CopyOptions<'_> = args.flags.options(callbacks)?;
+        options.sparse = sparse(args, options.sparse);
+        options.overwrite = (options.overwrite || args.force) && !args.no_clobber;
+        let basic = Preserve::MODE | Preserve::OWNER | Preserve::TIMES;
+        let kept = args.archive.then_some(Preserve::ALL).or(args.keeps_metadata.then_some(basic));
+        options.preserve = options.preserve.or(kept.map(|kept| kept | Preserve::IF_POSSIBLE));
+        holecopy::copy_file(source, destination, &options).or_else(|error| {
+            was_there.store(is_kept(args, &error), Relaxed);
+            if was_there.load(Relaxed) { Ok(CopyReport::default()) } else { Err(error) }
+        })
+    };
+    let summary = |report: &CopyReport| match was_there.load(Relaxed) {
+        true => Some(format!("left {} as it is", escape(destination))),
+        false => Some(summary::file(source, destination, report)),
+    };
+    let status = report(args, work, summary, |error| hints::for_file(error, source));
+    if status == Status::Success && destination == Path::new("-") && !args.quiet {
+        output::complain("hint: this made a file called `-`, and wrote no data to standard output");
+    }
+    status
+}
+
+fn link(args: &CopyArgs, Placement { source, destination, .. }: &Placement<'_>) -> Status {
+    let work = |_: &Job, callbacks: Callbacks<'_>| {
+        let mut options: CopyOptions<'_> = args.flags.options(callbacks)?;
+        options.overwrite = (options.overwrite || args.force) && !args.no_clobber;
+        match holecopy::copy_link(source, destination, &options) {
+            Err(error) if is_kept(args, &error) => Ok(CopyReport::default()),
+            result => result,
         }
-        let mut options: TreeOptions<'_> = args.tree.flags.options(job.callbacks())?;
-        if !args.tree.exclude.is_empty() {
-            options = options.filter(|entry| {
-                let is_directory = entry.kind == EntryKind::Directory;
-                !args.tree.exclude.iter().any(|glob| glob.matches(entry.path, is_directory))
-            });
+    };
+    let summary = |report: &CopyReport| match report.workers {
+        0 => Some(format!("left {} as it is", escape(destination))),
+        _ => Some(format!("copied {} to {}: a symlink", escape(source), escape(destination))),
+    };
+    report(args, work, summary, |_| None)
+}
+
+fn tree(args: &CopyArgs, Placement { source, destination, .. }: &Placement<'_>) -> Status {
+    let incomplete = AtomicBool::new(false);
+    let is_wanted = |entry: &Entry<'_>| {
+        let is_directory = entry.kind == EntryKind::Directory;
+        let old = args.no_clobber.then(|| destination.join(entry.path).symlink_metadata());
+        let is_free = match old {
+            None => true,
+            Some(Ok(old)) => is_directory && old.is_dir(),
+            Some(Err(error)) => error.kind() == std::io::ErrorKind::NotFound,
+        };
+        is_free && !args.tree.exclude.iter().any(|glob| glob.matches(entry.path, is_directory))
+    };
+    let work = |job: &Job, callbacks: Callbacks<'_>| {
+        let mut options: TreeOptions<'_> = args.tree.flags.options(callbacks)?;
+        options.sparse = sparse(args, options.sparse);
+        options.overwrite |= args.force || args.no_clobber;
+        if args.no_clobber || !args.tree.exclude.is_empty() {
+            options = options.filter(is_wanted);
         }
         if args.tree.on_error == Some(ErrorAction::Skip) {
             options = options.on_error(|error| {
@@ -72,10 +162,16 @@ fn tree(args: &CopyArgs) -> Status {
                 ErrorAction::Skip
             });
         }
-        holecopy::copy_tree(&args.source, &args.destination, &options)
+        holecopy::copy_tree(source, destination, &options)
     };
-    let status =
-        job::run(args.json, work, |report| summary::tree(&args.source, &args.destination, report));
+    let hint = |error: &Error| {
+        let is_begun = error.entry() != Some(Path::new("")) && destination.is_dir();
+        let is_partial =
+            !matches!(error.kind(), ErrorKind::NotDurable | ErrorKind::InvalidArgument);
+        let partial = (is_begun && is_partial).then(|| hints::partial_tree(destination));
+        partial.or_else(|| hints::for_file(error, source))
+    };
+    let status = report(args, work, |it| Some(summary::tree(source, destination, it)), hint);
     // `holecopy copy -r a b && rm -r a` must not lose what was skipped.
     if incomplete.into_inner() { Status::Failure } else { status }
 }

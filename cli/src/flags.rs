@@ -162,7 +162,10 @@ impl<O: Options<'static>> Args for Flags<O> {
                 return command;
             }
             let help = Spelling::Command.apply(help.trim_end_matches('.'));
-            command.arg(value.describe(Arg::new(name).long(name.replace('_', "-")).help(help)))
+            let arg = Arg::new(name).long(name.replace('_', "-")).help(help);
+            // Any other that is repeated takes its last value.
+            let arg = if matches!(value, Value::Names) { arg } else { arg.overrides_with(name) };
+            command.arg(value.describe(arg))
         })
     }
 

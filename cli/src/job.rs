@@ -16,6 +16,11 @@ pub struct Job {
 }
 
 impl Job {
+    /// Catches signals from now until [`finish`].
+    pub fn start(has_bar: bool) -> Self {
+        Self { cancel: signals::catch(), bar: has_bar.then(Bar::new).flatten() }
+    }
+
     pub fn callbacks(&self) -> Callbacks<'_> {
         Callbacks { cancel: self.cancel.clone(), progress: self.progress(), ..Callbacks::default() }
     }
@@ -40,11 +45,20 @@ pub fn run<R: Report>(
     work: impl FnOnce(&Job) -> Result<R>,
     summary: impl FnOnce(&R) -> String,
 ) -> Status {
-    let result = work(&Job { cancel: signals::catch(), bar: Bar::new() });
+    let result = work(&Job::start(true));
+    finish(json, result, |report| Some(summary(report)))
+}
+
+/// Prints a job's summary, if it has one, or its report or its error.
+pub fn finish<R: Report>(
+    json: bool,
+    result: Result<R>,
+    summary: impl FnOnce(&R) -> Option<String>,
+) -> Status {
     signals::release();
     match result {
         Ok(report) if json => output::print(&output::json(&report.fields(), None)),
-        Ok(report) => output::print(&summary(&report)),
+        Ok(report) => summary(&report).map_or(Status::Success, |line| output::print(&line)),
         Err(error) => {
             let status = output::fail(&error);
             if json {

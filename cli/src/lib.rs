@@ -7,14 +7,17 @@ mod copy;
 mod exclude;
 mod flags;
 mod generated;
+mod hints;
 mod job;
 mod map;
 mod merge;
 mod output;
+mod placement;
 mod request;
 mod signals;
 mod summary;
 mod values;
+mod verbose;
 
 use std::ffi::OsString;
 
@@ -42,7 +45,9 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
         Ok(Command::Merge(args)) => merge::run(&args),
         Ok(Command::Rebase(args)) => merge::rebase(&args),
         Ok(Command::Map(args)) => map::run(&args),
-        Err(error) if error.use_stderr() => wrong_call(&error, &arguments),
+        Err(error) if error.use_stderr() => {
+            wrong_call(&hints::added(error, &arguments), &arguments)
+        }
         Err(help) => output::checked(help.print()),
     };
     signals::die_if_caught();

@@ -31,6 +31,10 @@ pub fn release() {
     handle_fatal(SIG_DFL);
 }
 
+pub fn is_caught() -> bool {
+    CAUGHT.load(SeqCst) != 0
+}
+
 /// Dies by the signal that was caught, if any, so that a shell stops its loop too.
 pub fn die_if_caught() {
     match CAUGHT.load(SeqCst) {

@@ -63,7 +63,7 @@ mod tree;
 #[doc(hidden)]
 pub mod faults;
 
-pub use copy::{copy_fd, copy_file, copy_ranges};
+pub use copy::{copy_fd, copy_file, copy_link, copy_ranges};
 pub use error::{Error, Result, Spelling, escape};
 pub use map::{Extents, extents, extents_with, write_map};
 pub use merge::{merge, merge_in_place};

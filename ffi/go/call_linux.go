@@ -149,11 +149,13 @@ func (c *call) callBack() int {
 	default:
 		p := (*C.holecopy_progress)(c.c.argument)
 		c.progress(Progress{
-			Phase:    Phase(p.phase),
-			Done:     int64(p.done),
-			Total:    int64(p.total),
-			HasTotal: p.has_total != 0,
-			Files:    int64(p.files),
+			Phase:     Phase(p.phase),
+			Done:      int64(p.done),
+			Total:     int64(p.total),
+			HasTotal:  p.has_total != 0,
+			Files:     int64(p.files),
+			DataDone:  int64(p.data_done),
+			DataTotal: int64(p.data_total),
 		})
 		return 0
 	}

@@ -71,6 +71,8 @@ func TestProgressComesOnTheCallingThreadAndMayCallTheLibrary(t *testing.T) {
 		last = p
 	}})
 	Must(t, err)
+	Equal(t, last.DataDone, last.DataTotal)
+	last.DataDone, last.DataTotal = 0, 0
 	Equal(t, last, Progress{Phase: PhaseDone, Done: 16 * Page, Total: 16 * Page, HasTotal: true, Files: 1})
 	dir.Holds("inner", dense)
 }

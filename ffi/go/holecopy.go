@@ -40,4 +40,3 @@ const cannotListRanges = "cannot list the bitmap's ranges"
 func Version() string {
 	return version()
 }
-

@@ -45,4 +45,3 @@ func (m *memory) free() {
 		C.free(block)
 	}
 }
-

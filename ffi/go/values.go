@@ -37,6 +37,9 @@ type Progress struct {
 	Total    int64 // what Done will reach
 	HasTotal bool  // a tree does not know its Total until it ends
 	Files    int64 // files finished: in a tree, every entry that is not a directory
+
+	DataDone  int64 // bytes of data that were moved; holes and clones are left out
+	DataTotal int64 // with HasTotal, an estimate of what DataDone will reach; exact at the end
 }
 
 // An Entry is what a tree's Filter is asked about.
@@ -66,4 +69,3 @@ func name[T ~uint32](value T, names string) string {
 	}
 	return fmt.Sprintf("%T(%d)", value, uint32(value))
 }
-

@@ -26,6 +26,10 @@ pub struct holecopy_progress {
     pub total: u64,
     /// Files finished: in a tree, every entry that is not a directory.
     pub files: u64,
+    /// Bytes of data that were moved. Holes and clones take almost no time, and are left out.
+    pub data_done: u64,
+    /// With `has_total`, an estimate of what `data_done` will reach. It is exact at the end.
+    pub data_total: u64,
 }
 
 /// An entry that a tree's `filter` is asked about.
@@ -69,6 +73,8 @@ pub(crate) unsafe fn progress<'a>(
             done: progress.done,
             total: progress.total.unwrap_or(0),
             files: progress.files,
+            data_done: progress.data_done,
+            data_total: progress.data_total.unwrap_or(0),
         };
         // SAFETY: the caller's promise; the argument outlives the call.
         unsafe { function(&progress, data) }

@@ -62,12 +62,18 @@ class Diff:
 
 @dataclass(frozen=True)
 class Progress:
-    """How far a job has come. `done` counts holes too; a tree has no `total` until it ends."""
+    """How far a job has come. `done` counts holes too; a tree has no `total` until it ends.
+
+    `data_done` leaves out holes and clones, and `data_total` estimates what it will reach. They
+    tell the time left, and take no part in comparisons.
+    """
 
     phase: _enums.Phase
     done: int
     total: int | None
     files: int
+    data_done: int = field(default=0, compare=False)
+    data_total: int | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,8 @@ impl Call {
     pub fn progress(&self, progress: &Progress) {
         if let Some(callback) = &self.progress {
             self.in_python(|py| {
-                let fields = (progress.phase.name(), progress.done, progress.total, progress.files);
+                let Progress { phase, done, total, files, data_done, data_total, .. } = *progress;
+                let fields = (phase.name(), done, total, files, data_done, data_total);
                 callback.call1(py, (python!(py, "_values", "Progress")?.call1(fields)?,)).map(drop)
             });
         } else if self.is_time_for_signals() {

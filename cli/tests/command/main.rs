@@ -2,6 +2,7 @@
 
 mod copy;
 mod fixture;
+mod habits;
 mod map;
 mod merge;
 mod process;

@@ -147,6 +147,10 @@ fn a_long_job_draws_a_bar_on_a_terminal_only_and_clears_it() {
     let tree = drawn(&dir, &format!("copy -r tree c {slowly}"));
     assert!(tree.contains(" files, "), "{tree:?}");
     dir.run(&format!("copy tree/a d {slowly}")).succeeds();
+    dir.shell("truncate -s 8G tree/a").succeeds();
+    let sparse = drawn(&dir, &format!("copy tree/a e {slowly}"));
+    assert!(sparse.contains(" of 4.0") && !sparse.contains("GiB"), "{sparse:?}");
+    assert_eq!(drawn(&dir, &format!("copy -q tree/a f {slowly}")), "");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! What the threads of a job count.
 
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU8, AtomicU64};
 
 use crate::report::CopyReport;
 use crate::values::Fallback;
@@ -38,6 +38,12 @@ impl Counter {
 pub(crate) struct Counts {
     pub done: Counter,
     pub files: Counter,
+    /// Bytes that were moved, also those of a pass that was begun again.
+    pub data_done: Counter,
+    /// What `data_done` is expected to reach, or 0 if that is not known.
+    pub data_expected: Counter,
+    /// The bits of a `Preserve`.
+    pub not_kept: AtomicU8,
     pub cloned: Counter,
     pub offloaded: Counter,
     pub written: Counter,
@@ -54,6 +60,13 @@ pub(crate) struct Counts {
 impl Counts {
     pub(crate) fn fell_back(&self, why: Fallback) {
         self.fallback.raise_to(why as u64);
+    }
+
+    /// The expected data, but at most all that is left, which is also the guess once it is passed.
+    pub(super) fn data_total(&self, data_done: u64, left: u64) -> u64 {
+        let expected = Some(self.data_expected.get()).filter(|it| *it > 0);
+        let expected = expected.and_then(|it| it.checked_sub(data_done));
+        data_done.saturating_add(expected.map_or(left, |expected| expected.min(left)))
     }
 
     pub(super) fn report(&self) -> CopyReport {

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use crate::error::{Error, ErrorKind, Op, Result};
 use crate::options::Common;
 use crate::report::CopyReport;
-use crate::values::{CancelToken, Phase, Progress};
+use crate::values::{CancelToken, Phase, Preserve, Progress};
 pub(crate) use counts::{Counter, Counts, FileCounts};
 
 /// The time between two calls of `progress`.
@@ -114,6 +114,13 @@ impl<'a> Control<'a> {
         }
     }
 
+    /// Says how much data the job expects to move. The first to say so knows best.
+    pub(crate) fn expect_data(&self, bytes: u64) {
+        if self.counts.data_expected.get() == 0 {
+            self.counts.data_expected.set(bytes);
+        }
+    }
+
     pub(crate) fn enter(&self, phase: Phase) -> Result<()> {
         if !self.is_stopped() {
             self.show(|shown| shown.phase.replace(phase) != Some(phase));
@@ -139,7 +146,11 @@ impl<'a> Control<'a> {
             let (done, files) = (self.counts.done.get(), self.counts.files.get());
             let total = shown.total.map(|total| total.max(done));
             drop(shown);
-            self.call_back(|| (watcher.callback)(&Progress { phase, done, total, files }));
+            let data_done = self.counts.data_done.get();
+            let data_total = total.map(|total| self.counts.data_total(data_done, total - done));
+            let not_kept = Preserve(self.counts.not_kept.load(Ordering::Relaxed));
+            let progress = Progress { phase, done, total, files, data_done, data_total, not_kept };
+            self.call_back(|| (watcher.callback)(&progress));
             // Timed from here, a slow callback cannot take all of the job's time.
             lock(&watcher.shown).at = Instant::now();
         }

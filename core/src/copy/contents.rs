@@ -52,6 +52,7 @@ impl Contents {
                 return Ok(());
             }
         }
+        job.control.expect_data(source.status.allocated);
         self.enter(job, Phase::Copy)?;
         let length = match self.layout.sparse {
             Sparse::Exact => copy_exactly(job, source, destination, &counts, self.durable)?,

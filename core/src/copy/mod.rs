@@ -2,12 +2,14 @@
 
 mod contents;
 mod exact;
+mod link;
 mod ranges;
 
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::Path;
 
 pub(crate) use contents::Contents;
+pub use link::copy_link;
 
 use crate::engine::{Job, Layout};
 use crate::error::{ErrorKind, Name, Op, Result};

@@ -126,6 +126,9 @@ impl<'a> Ladder<'a> {
         loop {
             self.sink.counts.rewind();
             self.inputs[0].skips_zeros = layout.skips_zeros(source, map.shows_holes());
+            if layout.sparse == Sparse::Never || !map.shows_holes() {
+                control.counts.data_expected.set(u64::MAX);
+            }
             let outcome = self.pass(layout.sparse == Sparse::Never, |pass| write(pass, &mut map));
             if outcome.is_err() && self.sink.server.as_ref().is_some_and(ServerCopy::has_failed) {
                 control.checkpoint()?;

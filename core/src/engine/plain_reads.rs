@@ -48,6 +48,7 @@ pub(crate) fn copy_to_end(
             sized_to = length;
         }
         dirtied += sink.put(bytes, at, &stretches)?;
+        job.control.counts.data_done.add(bytes.len() as u64);
         sink.counts.advance(bytes.len() as u64);
         at += bytes.len() as u64;
         // A file that grows is read up to the length that it has when that is noticed.

@@ -110,6 +110,7 @@ impl<'a> ServerCopy<'a> {
             let data = before.map_or(count, |before| allocated().saturating_sub(before));
             lock(&self.learned).adapt(data.min(count), took);
             self.counts.offloaded.add(count);
+            self.job.control.counts.data_done.add(data.min(count));
             self.counts.advance(count);
             range = rest(range, count);
         }

@@ -67,14 +67,18 @@ pub(crate) fn transfer<C: Consumer>(
 ) -> Result<()> {
     let size = if inputs[0].file.capabilities.is_remote { REMOTE_WINDOW } else { WINDOW };
     let spare = if consumer.has_large_rests() { SPARE_LARGE_WINDOWS } else { SPARE_WINDOWS };
+    let allocated = inputs.iter().map(|input| input.file.status.allocated);
+    job.control.expect_data(allocated.fold(0, u64::saturating_add));
     Threads::run(&job.control, |threads| {
         let equip = move |is_needed| -> Result<Work<'_, Task, _>> {
             let mut reader = Reader::new(job, inputs[0].file.name, is_needed)?;
             Ok(Box::new(move |(mut window, credit)| {
+                let data = window.bytes();
                 consumer.take_unread(&mut window)?;
                 reader.fill(&window, inputs)?;
                 let rest =
                     consumer.take(&mut Filled { window: &window, inputs, reader: &mut reader })?;
+                job.control.counts.data_done.add(data);
                 counts.advance(credit);
                 Ok((rest, reader.has_waited))
             }))

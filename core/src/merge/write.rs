@@ -21,6 +21,8 @@ pub(super) struct Merge<'a> {
     rules: Rules,
     pub durable: bool,
     counts: FileCounts<'a>,
+    /// The bytes that the chosen strategy lays over the base.
+    changed: u64,
 }
 
 impl<'a> Merge<'a> {
@@ -40,6 +42,7 @@ impl<'a> Merge<'a> {
             rules,
             durable,
             counts: FileCounts::new(&job.control.counts),
+            changed: 0,
         }
     }
 
@@ -56,6 +59,7 @@ impl<'a> Merge<'a> {
         (report.runs, report.diff_bytes) = (totals.runs, totals.diff_bytes);
         report.rounded_bytes = totals.rounded_bytes;
         self.image.granule = (report.strategy == Strategy::Granules).then_some(self.rules.granule);
+        self.changed = self.image.granule.map_or(totals.diff_bytes, |_| totals.rounded_bytes);
         self.job.control.checkpoint()
     }
 
@@ -78,6 +82,7 @@ impl<'a> Merge<'a> {
         let (result, length) = (clone.unwrap_or(self.base), self.image.length);
         let shared = clone.map_or(0, |_| self.image.base_length);
         self.counts.cloned.add(shared);
+        self.job.control.expect_data(self.changed);
         let base_map = self.base_map(false)?;
         if let (Some(map), None) = (&base_map, clone) {
             result.shield_holes(self.job.control.watch(map.holes(length)))?;
@@ -102,6 +107,7 @@ impl<'a> Merge<'a> {
         reservation: &mut SpaceReservation<'_>,
     ) -> Result<()> {
         let base_map = self.base_map(true)?;
+        self.job.control.expect_data(self.base.status.allocated.saturating_add(self.changed));
         self.job.control.enter(Phase::Copy)?;
         let sink = Sink::blank(self.job, result, &self.counts, (self.image.length, self.durable))?;
         let see = &mut |piece: &Piece| reservation.release(piece.range.length);

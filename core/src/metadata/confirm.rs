@@ -79,7 +79,7 @@ impl Keep<'_> {
             let error = name.refused(op, ErrorKind::Unsupported, cause);
             on_error(if let Some(key) = xattr { error.with_xattr(key) } else { error })?;
         }
-        self.counts.metadata_skipped.add(1);
+        self.count_loss(op);
         Ok(())
     }
 }

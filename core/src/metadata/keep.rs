@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::os::fd::BorrowedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::control::Counts;
 use crate::error::{Error, Name, Op, Result};
@@ -51,8 +52,8 @@ impl<'a> Keep<'a> {
         mode: Option<u32>,
         counts: &'a Counts,
     ) -> Self {
-        let (set, is_strict) =
-            (preserve.unwrap_or(Preserve::MODE), preserve.is_some() || mode.is_some());
+        let set = preserve.unwrap_or(Preserve::MODE | Preserve::IF_POSSIBLE);
+        let is_strict = !set.contains(Preserve::IF_POSSIBLE) || mode.is_some();
         Self { set, is_strict, mode, excluded: &[], counts, hides_owners: Mutex::default() }
     }
 
@@ -61,7 +62,8 @@ impl<'a> Keep<'a> {
         excluded: &'a [OsString],
         counts: &'a Counts,
     ) -> Self {
-        let (set, is_strict) = (preserve.unwrap_or(Preserve::ALL), preserve.is_some());
+        let set = preserve.unwrap_or(Preserve::ALL | Preserve::IF_POSSIBLE);
+        let is_strict = !set.contains(Preserve::IF_POSSIBLE);
         Self { set, is_strict, mode: None, excluded, counts, hides_owners: Mutex::default() }
     }
 
@@ -105,9 +107,22 @@ impl<'a> Keep<'a> {
                 let error = name.failed(op, errno);
                 on_error(if let Some(key) = xattr { error.with_xattr(key) } else { error })?;
             }
-            self.counts.metadata_skipped.add(1);
+            self.count_loss(op);
         }
         Ok(result.ok())
+    }
+
+    pub(super) fn count_loss(&self, op: Op) {
+        let kind = match op {
+            Op::Chmod => Preserve::MODE,
+            Op::Chown => Preserve::OWNER,
+            Op::SetTimes => Preserve::TIMES,
+            Op::Link => Preserve::HARDLINKS,
+            Op::ListXattrs | Op::GetXattr | Op::SetXattr | Op::RemoveXattr => Preserve::XATTRS,
+            _ => Preserve::NONE,
+        };
+        self.counts.metadata_skipped.add(1);
+        self.counts.not_kept.fetch_or(kind.0, Relaxed);
     }
 
     pub(crate) fn read(

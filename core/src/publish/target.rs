@@ -40,7 +40,7 @@ pub(crate) fn sync_directory(
 
 pub(crate) struct Target<'a> {
     directory: OwnedFd,
-    pub(super) leaf: &'a OsStr,
+    pub leaf: &'a OsStr,
     pub name: Name<'a>,
     pub capabilities: Capabilities,
     pub(super) overwrites: bool,

@@ -11,7 +11,7 @@ use std::ops::BitOr;
 /// # Ok::<(), holecopy::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Preserve(u8);
+pub struct Preserve(pub(crate) u8);
 
 impl Preserve {
     /// Nothing: the caller owns the result, and the umask decides its mode.
@@ -28,6 +28,10 @@ impl Preserve {
     pub const HARDLINKS: Self = Self(16);
     /// All of the above.
     pub const ALL: Self = Self(31);
+
+    /// For the command's `-p` and `-a` alone: what cannot be kept is counted, and is no error.
+    #[doc(hidden)]
+    pub const IF_POSSIBLE: Self = Self(32);
 
     /// Whether all of `other` is in this set.
     pub const fn contains(self, other: Self) -> bool {

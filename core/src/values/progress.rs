@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::Phase;
+use super::{Phase, Preserve};
 
 /// How far a job has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +17,14 @@ pub struct Progress {
     pub total: Option<u64>,
     /// Files finished: in a tree, every entry that is not a directory.
     pub files: u64,
+    /// Bytes of data that were moved. Holes and clones take almost no time, and are left out.
+    pub data_done: u64,
+    /// An estimate of what `data_done` will reach, which is known whenever `total` is. It may rise
+    /// or fall, and is exact at the end.
+    pub data_total: Option<u64>,
+    /// For the command alone: the kinds of metadata that could not be kept so far.
+    #[doc(hidden)]
+    pub not_kept: Preserve,
 }
 
 /// Stops every job that was given this token or a clone of it. It stays tripped.

@@ -1,0 +1,59 @@
+//! What to do instead, where a habit from `cp` fails.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use clap::error::{ContextKind, ContextValue};
+use holecopy::{Error, ErrorKind, escape};
+
+const DASH: &str = "`-` is a file's name here; to save standard input, use `holecopy write DST`";
+
+/// Replaces clap's tip about a line of `copy` that did not parse, if there is a better one.
+pub fn added(error: clap::Error, arguments: &[OsString]) -> clap::Error {
+    let Some(ContextValue::String(argument)) = error.get(ContextKind::InvalidArg) else {
+        return error;
+    };
+    let flag = argument.split([' ', '=']).next().unwrap_or_default();
+    let is_copy = arguments.get(1).is_some_and(|job| job == "copy");
+    let is_bare = arguments.iter().any(|it| it == flag);
+    let tip = match flag {
+        "--reflink" if is_bare => {
+            "cp's bare --reflink is --reflink=always here; the default, auto, clones where it can"
+        }
+        "--preserve" if is_bare && is_copy => "cp's bare --preserve is -p here",
+        _ if !is_copy => return error,
+        "-L" | "--dereference" => "to copy what a tree's links point to, use --follow-symlinks",
+        "-d" | "-P" | "--no-dereference" => "-a copies a symlink as a link",
+        "-x" => "use --one-file-system",
+        "-i" | "--interactive" => "nothing is replaced without -f, and -n skips what exists",
+        "-u" | "--update" => "times are not compared; -n skips what exists, and -f replaces it",
+        "-l" | "-s" | "--link" | "--symbolic-link" => "to make a link, use ln",
+        _ => return error,
+    };
+    // Clap prints tips only for some kinds of error.
+    let text = error.to_string();
+    let cause = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+    clap::Error::raw(error.kind(), format!("{cause}\n\n  tip: {tip}\n"))
+}
+
+/// For a file that could not be copied.
+pub fn for_file(error: &Error, source: &Path) -> Option<String> {
+    let is_stdin = source == Path::new("-") || source == Path::new("/dev/stdin");
+    match error.kind() {
+        _ if error.path() != Some(source) => None,
+        ErrorKind::WrongType if error.errno() == libc::EISDIR => {
+            Some("add -r to copy a directory with all that is in it".into())
+        }
+        ErrorKind::NotFound if source == Path::new("-") => Some(DASH.into()),
+        ErrorKind::WrongType if is_stdin => {
+            Some("to save standard input, use `holecopy write DST`".into())
+        }
+        _ => None,
+    }
+}
+
+/// For a tree that was begun and not finished.
+pub fn partial_tree(destination: &Path) -> String {
+    let name = escape(destination);
+    format!("{name} stays, partial; remove it, or complete it with the same command and -f")
+}

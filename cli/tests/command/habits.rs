@@ -1,0 +1,107 @@
+//! What a user of `cp` expects of `copy`.
+
+use std::os::unix::fs::MetadataExt;
+
+use crate::fixture::{Scratch, has};
+
+fn with_sources() -> Scratch {
+    let dir = Scratch::new();
+    dir.write("a", "new a");
+    dir.write("tree/b", "new b");
+    dir.write("tree/sub/c", "new c");
+    dir.shell("mkdir into && ln -s a link && touch -h -d @1000 a link").succeeds();
+    dir
+}
+
+#[test]
+fn several_sources_go_into_a_directory_and_one_failure_stops_no_other() {
+    for call in ["-r a missing tree/ link into", "-Rt into a missing tree link"] {
+        let dir = with_sources();
+        dir.run(&format!("copy {call}")).fails(1, "cannot open missing");
+        assert_eq!(dir.list("into"), "a link tree tree/b tree/sub tree/sub/c");
+        assert!(dir.stat("into/link").is_symlink());
+    }
+    let dir = with_sources();
+    assert_eq!(dir.run("copy --json a link into").succeeds().lines().count(), 2);
+    assert!(dir.stat("into/link").is_file());
+}
+
+#[test]
+fn a_list_that_would_lose_a_file_is_refused_whole() {
+    let dir = with_sources();
+    dir.write("tree/a", "other a");
+    dir.run("copy -f a tree/a into").fails(2, "both become into/a");
+    dir.run("copy -f a tree/b link").fails(2, "link is not a directory");
+    dir.run("copy -T a tree/b into").fails(2, "one source");
+    dir.run("copy -T a into").fails(1, "it is a directory");
+    assert_eq!((dir.list("into"), dir.read("a")), (String::new(), b"new a".into()));
+}
+
+#[test]
+fn f_replaces_and_n_leaves_what_exists() {
+    let dir = with_sources();
+    dir.write("old", "old");
+    dir.write("into/b", "old b");
+    dir.run("copy -nf a old").says("left old as it is");
+    dir.run("copy -an link old").says("left old as it is");
+    assert_eq!(dir.read("old"), b"old");
+    dir.run("copy -rn tree into").succeeds();
+    assert_eq!((dir.read("into/b"), dir.read("into/sub/c")), (b"old b".into(), b"new c".into()));
+    dir.shell("holecopy copy -f a old && holecopy copy -rf tree into").succeeds();
+    assert_eq!((dir.read("old"), dir.read("into/b")), (b"new a".into(), b"new b".into()));
+}
+
+#[test]
+fn a_and_p_keep_metadata_and_a_keeps_links_and_written_zeros() {
+    let dir = with_sources();
+    dir.sparse("zeros", &"0".repeat(200));
+    dir.shell("holecopy copy -p a p && holecopy copy -a a link zeros into").succeeds();
+    for name in ["p", "into/a", "into/link"] {
+        assert_eq!(dir.stat(name).mtime(), 1000, "{name}");
+    }
+    assert!(dir.stat("into/link").is_symlink());
+    assert_eq!(dir.pages("into/zeros"), "0".repeat(200));
+    dir.run("copy -af link a").fails(1, "the file that the link points to");
+    dir.run("copy -a --reflink=never --sparse=always zeros holes").succeeds();
+    assert_eq!(dir.pages("holes"), ".".repeat(200));
+}
+
+#[test]
+fn v_says_what_p_could_not_keep() {
+    let dir = with_sources();
+    if has("root", dir.shell("chown 1234 a && setpriv --bounding-set=-chown true").code == Some(0))
+    {
+        let ran = dir.shell("setpriv --bounding-set=-chown holecopy copy -pv a b");
+        ran.fails(0, "not kept: owner\n");
+        assert_eq!((dir.stat("b").mtime(), dir.stat("b").uid()), (1000, 0));
+    }
+}
+
+#[test]
+fn v_explains_q_is_silent_and_the_last_of_a_repeated_option_counts() {
+    let dir = with_sources();
+    let ran = dir.run("copy -qv --reflink=always --reflink=never --sync=end a b");
+    ran.fails(0, "not cloned: the options rule it out")
+        .fails(0, "phases: copy 0.")
+        .fails(0, "sync");
+    assert_eq!(dir.run("copy -vq -r -r --mode=600 --mode=640 a c").succeeds(), "");
+    assert_eq!(dir.mode("c"), 0o640);
+}
+
+#[test]
+fn a_habit_that_fails_gets_a_hint() {
+    let dir = with_sources();
+    dir.run("copy tree b").fails(1, "hint: add -r");
+    dir.run("copy - b").fails(1, "holecopy write");
+    dir.run("copy a -").fails(0, "a file called `-`");
+    for call in ["--reflink a b", "a b --reflink"] {
+        dir.run(&format!("copy {call}")).fails(2, "--reflink=always");
+    }
+    dir.run("copy -rx tree b").fails(2, "--one-file-system");
+    assert!(!dir.run("copy -r missing tree").fails(1, "missing").stderr.contains("partial"));
+    dir.sparse("tree/big", &"x".repeat(256));
+    let slowly = "timeout 0.5 holecopy copy -r --reflink=never --rate-limit=64K tree cut";
+    dir.shell(slowly).fails(124, "cut stays, partial");
+    dir.run("copy -rf tree cut").succeeds();
+    assert_eq!(dir.list("cut"), dir.list("tree"));
+}

@@ -166,8 +166,12 @@ typedef uint32_t holecopy_status;
 #define HOLECOPY_STATUS_LOOP 16
 // A bug in this library, caught before it reached the caller.
 #define HOLECOPY_STATUS_INTERNAL 17
-// Another job is merging into this file in place. Nothing was written.
+// Another job is changing this file in place. Nothing was written.
 #define HOLECOPY_STATUS_BUSY 18
+// The bytes do not have the digest that they should have.
+#define HOLECOPY_STATUS_DIGEST_MISMATCH 19
+// An archive is cut short, damaged, or not one that this library reads.
+#define HOLECOPY_STATUS_INVALID_ARCHIVE 20
 
 // Why a faster path was not taken. Of several reasons, a report has the one listed last. Later
 // releases may add values.
@@ -255,6 +259,15 @@ typedef uint32_t holecopy_accuracy;
 #define HOLECOPY_ACCURACY_APPROXIMATE 2
 // The filesystem shows no holes that can be used, so the whole file is one run.
 #define HOLECOPY_ACCURACY_UNKNOWN 3
+
+// The hash that a digest is made with. Later releases may add values.
+typedef uint32_t holecopy_algorithm;
+// That of `expect_digest` if there is one, and otherwise `algorithm=blake3`.
+#define HOLECOPY_ALGORITHM_DEFAULT 0
+// BLAKE3, which is the faster.
+#define HOLECOPY_ALGORITHM_BLAKE3 1
+// SHA-256.
+#define HOLECOPY_ALGORITHM_SHA256 2
 
 // A stretch of a file. This struct will never grow.
 typedef struct holecopy_extent {
@@ -359,7 +372,16 @@ typedef struct holecopy_copy_options {
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
+    // 1 puts the result's digest into the report.
+    uint32_t digest;
+    // The hash for that digest.
+    holecopy_algorithm algorithm;
+    // Fail unless the result has this digest. A new file is then not given its name. May be NULL.
+    const char *expect_digest;
 } holecopy_copy_options;
+
+// A digest as text that ends with a NUL, such as "blkhash-blake3:" and 64 hex digits.
+typedef char holecopy_digest_text[96];
 
 // What holecopy_copy_file, holecopy_copy_fd or holecopy_copy_ranges did.
 typedef struct holecopy_copy_report {
@@ -384,6 +406,8 @@ typedef struct holecopy_copy_report {
     uint64_t workers;
     // How long the call took, in nanoseconds.
     uint64_t elapsed_ns;
+    // The result's digest, or "" if none was asked for.
+    holecopy_digest_text digest;
 } holecopy_copy_report;
 
 // Bytes to take from one place and put in another. This struct will never grow.
@@ -525,6 +549,10 @@ typedef struct holecopy_diff {
     size_t range_count;
     // A file that lists the bytes that count, as `holecopy map --json` prints them, or NULL.
     const char *map_file;
+    // The open file that holds the changed bytes, if `path` is NULL.
+    int fd;
+    // 1 if `fd` is given.
+    uint32_t has_fd;
 } holecopy_diff;
 
 // Options of holecopy_merge and holecopy_merge_in_place.
@@ -581,6 +609,12 @@ typedef struct holecopy_merge_options {
     uint32_t allow_dense_diff;
     // Must be 0.
     uint32_t reserved2;
+    // 1 puts the result's digest into the report.
+    uint32_t digest;
+    // The hash for that digest.
+    holecopy_algorithm algorithm;
+    // Fail unless the result has this digest. A new file is then not given its name. May be NULL.
+    const char *expect_digest;
 } holecopy_merge_options;
 
 // What holecopy_merge or holecopy_merge_in_place did or, in a dry run, would do.
@@ -620,6 +654,8 @@ typedef struct holecopy_merge_report {
     uint64_t writes;
     // Reads of the base.
     uint64_t base_reads;
+    // The result's digest, or "" if none was asked for.
+    holecopy_digest_text digest;
 } holecopy_merge_report;
 
 // Options of holecopy_write_map.
@@ -696,7 +732,7 @@ const char *holecopy_strategy_name(holecopy_strategy value);
 // The value's name, such as "skip", as a static string; NULL for an unknown value.
 const char *holecopy_error_action_name(holecopy_error_action value);
 
-// The value's name, such as "busy", as a static string; NULL for an unknown value.
+// The value's name, such as "invalid_archive", as a static string; NULL for an unknown value.
 const char *holecopy_status_name(holecopy_status value);
 
 // The value's name, such as "map_doubted", as a static string; NULL for an unknown value.
@@ -713,6 +749,9 @@ const char *holecopy_entry_kind_name(holecopy_entry_kind value);
 
 // The value's name, such as "unknown", as a static string; NULL for an unknown value.
 const char *holecopy_accuracy_name(holecopy_accuracy value);
+
+// The value's name, such as "sha256", as a static string; NULL for an unknown value.
+const char *holecopy_algorithm_name(holecopy_algorithm value);
 
 // The status that the failed call returned; HOLECOPY_STATUS_OK for NULL.
 holecopy_status holecopy_error_kind(const struct holecopy_error *error);

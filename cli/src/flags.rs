@@ -3,6 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
 use std::marker::PhantomData;
+use std::path::PathBuf;
 
 use clap::builder::{
     OsStringValueParser, PossibleValuesParser, StringValueParser, TypedValueParser,
@@ -19,6 +20,10 @@ pub enum Value {
     Number,
     Octal,
     Metadata,
+    Digest,
+    Path,
+    /// Only a request can give these. The command takes a map file or a bitmap.
+    Ranges,
     /// One name each time that it is given.
     Names,
     OneOf(Vec<String>),
@@ -47,6 +52,10 @@ impl Value {
             Self::Metadata => arg
                 .value_name("LIST")
                 .value_parser(checked(|text| text.parse::<Preserve>().map(|_| text.to_owned()))),
+            Self::Digest => arg.value_name("DIGEST").value_parser(checked(str::parse::<Digest>)),
+            Self::Path | Self::Ranges => {
+                arg.value_name("FILE").value_parser(OsStringValueParser::new())
+            }
             Self::Names => arg
                 .value_name("NAME")
                 .action(ArgAction::Append)
@@ -84,13 +93,39 @@ macro_rules! parsed {
     )+};
 }
 
-parsed!(bool, u32, u64, usize, Cache, Holes, Preserve, Reflink, Sparse, Strategy, SyncMode);
+parsed!(
+    bool, u32, u64, usize, Algorithm, Cache, Digest, Holes, Preserve, Reflink, Sparse, Strategy,
+    SyncMode
+);
 
 impl FromText for Vec<OsString> {
     fn set(&mut self, text: &OsStr) -> Result<()> {
         self.push(text.into());
         Ok(())
     }
+}
+
+impl FromText for Option<PathBuf> {
+    fn set(&mut self, text: &OsStr) -> Result<()> {
+        *self = Some(text.into());
+        Ok(())
+    }
+}
+
+impl FromText for Option<Vec<Range>> {
+    fn set(&mut self, text: &OsStr) -> Result<()> {
+        parse_ranges(text).map(|ranges| *self = Some(ranges))
+    }
+}
+
+/// Reads `SOURCE:DESTINATION:LENGTH`, any number of times with commas between.
+pub fn parse_ranges(text: &OsStr) -> Result<Vec<Range>> {
+    let range = |text: &str| {
+        let mut numbers = text.split(':').map(|number| parse(number.as_ref()));
+        let mut next = || numbers.next().unwrap_or_else(|| parse("".as_ref()));
+        Ok(Range::new(next()?, next()?, next()?))
+    };
+    text.to_string_lossy().split_terminator(',').map(range).collect()
 }
 
 /// What a job is given besides text.
@@ -154,10 +189,16 @@ impl<O> Flags<O> {
     }
 }
 
+/// The command has a flag of its own for a list of ranges, and for the map file that holds one.
+fn on_command_line<O: Options<'static>>()
+-> impl Iterator<Item = (&'static str, Value, &'static str)> {
+    O::flags().into_iter().filter(|(name, ..)| !matches!(*name, "ranges" | "map_file"))
+}
+
 impl<O: Options<'static>> Args for Flags<O> {
     /// A flag that the command has already is shared.
     fn augment_args(command: Command) -> Command {
-        O::flags().into_iter().fold(command, |command, (name, value, help)| {
+        on_command_line::<O>().fold(command, |command, (name, value, help)| {
             if command.get_arguments().any(|arg| arg.get_id() == name) {
                 return command;
             }
@@ -176,7 +217,7 @@ impl<O: Options<'static>> Args for Flags<O> {
 
 impl<O: Options<'static>> FromArgMatches for Flags<O> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let given = O::flags().into_iter().flat_map(|(name, value, _)| {
+        let given = on_command_line::<O>().flat_map(|(name, value, _)| {
             let texts: Vec<OsString> = match value {
                 Value::Switch => {
                     matches.get_flag(name).then(|| "true".into()).into_iter().collect()

@@ -9,12 +9,15 @@ flags! {
     CopyOptions [progress]
     reflink: Value::one_of(Reflink::ALL), "Whether the result may share blocks with its inputs. [default: auto]";
     sparse: Value::one_of(Sparse::ALL), "Where the copy has holes. `sparse=always` also turns written zeros into holes, `sparse=keep` adds none, and `sparse=exact` reproduces the map of a diff or fails. [default: auto]";
-    holes: Value::one_of(Holes::ALL), "How far to believe the source's map. `holes=ignore` reads everything. [default: check]";
+    holes: Value::one_of(Holes::ALL), "How far to believe where the filesystem says that holes are. `holes=ignore` reads everything. [default: check]";
     allow_changes: Value::Switch, "Accept a source that is written meanwhile.";
     overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
     preserve: Value::Metadata, "The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is counted in the report.";
     mode: Value::Octal, "Permission bits for the new file, instead of the input's.";
-    sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge and for a single file that replaces another, and otherwise `sync=none`.";
+    sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
+    digest: Value::Switch, "Put the result's digest into the report.";
+    expect_digest: Value::Digest, "Fail unless the result has this digest. A new file is then not given its name.";
+    algorithm: Value::one_of(Algorithm::ALL), "The hash for digests. Unset, it is BLAKE3.";
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
@@ -24,11 +27,11 @@ flags! {
     TreeOptions [filter on_error progress]
     reflink: Value::one_of(Reflink::ALL), "Whether the result may share blocks with its inputs. [default: auto]";
     sparse: Value::one_of(Sparse::ALL), "Where the copy has holes. `sparse=always` also turns written zeros into holes, `sparse=keep` adds none, and `sparse=exact` reproduces the map of a diff or fails. [default: auto]";
-    holes: Value::one_of(Holes::ALL), "How far to believe the source's map. `holes=ignore` reads everything. [default: check]";
+    holes: Value::one_of(Holes::ALL), "How far to believe where the filesystem says that holes are. `holes=ignore` reads everything. [default: check]";
     allow_changes: Value::Switch, "Accept a source that is written meanwhile.";
     overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
     preserve: Value::Metadata, "The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is counted in the report.";
-    sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge and for a single file that replaces another, and otherwise `sync=none`.";
+    sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
     xattr_exclude: Value::Names, "The full names of xattrs to leave out.";
     one_file_system: Value::Switch, "Copy a mount point as an empty directory.";
     follow_symlinks: Value::Switch, "Copy what the source's links point to. A loop is an error.";
@@ -51,7 +54,10 @@ flags! {
     overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
     preserve: Value::Metadata, "The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is counted in the report.";
     mode: Value::Octal, "Permission bits for the new file, instead of the input's.";
-    sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge and for a single file that replaces another, and otherwise `sync=none`.";
+    sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
+    digest: Value::Switch, "Put the result's digest into the report.";
+    expect_digest: Value::Digest, "Fail unless the result has this digest. A new file is then not given its name.";
+    algorithm: Value::one_of(Algorithm::ALL), "The hash for digests. Unset, it is BLAKE3.";
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";

@@ -45,6 +45,8 @@ pub fn json(fields: &[(&str, ReportValue)], error: Option<&Error>) -> String {
         ReportValue::Count(count) => (name, json!(count)),
         ReportValue::Name(text) => (name, json!(text)),
         ReportValue::Time(time) => (name, json!(time.as_secs_f64())),
+        ReportValue::Flag(is_so) => (name, json!(is_so)),
+        ReportValue::Digest(digest) => (name, json!(digest.to_string())),
         _ => (name, Value::Null),
     });
     let error = error.map(|error| {

@@ -13,9 +13,9 @@ use std::io::Write;
 use std::os::fd::{BorrowedFd, RawFd};
 use std::path::PathBuf;
 
-use holecopy::{Diff, Error, Range, Report, ReportValue, Result};
+use holecopy::{Diff, Error, FileRef, Range, Report, ReportValue, Result};
 
-use crate::flags::{Callbacks, Options, parse};
+use crate::flags::{Callbacks, Options, parse, parse_ranges};
 
 /// The other end of a request.
 pub trait Asker {
@@ -32,14 +32,13 @@ pub struct Request<'a> {
     pub asker: &'a dyn Asker,
 }
 
-fn ranges(text: &OsStr) -> Result<Vec<Range>> {
-    let text = text.to_string_lossy();
-    let range = |text: &str| {
-        let mut numbers = text.split(':').map(|number| parse(number.as_ref()));
-        let mut next = || numbers.next().unwrap_or_else(|| parse("".as_ref()));
-        Ok(Range::new(next()?, next()?, next()?))
-    };
-    text.split_terminator(',').map(range).collect()
+/// An input that may be a path or an open file.
+pub struct GivenFile<'a>(FileRef<'a>);
+
+impl<'a> From<&GivenFile<'a>> for FileRef<'a> {
+    fn from(file: &GivenFile<'a>) -> Self {
+        file.0
+    }
 }
 
 /// The descriptors that a request names stay open for as long as its process runs.
@@ -66,8 +65,18 @@ impl<'a> Request<'a> {
         descriptor(self.text(&format!("{name}.fd"))?)
     }
 
+    pub fn file(&self, name: &str) -> Result<GivenFile<'a>> {
+        let path = self.find(name).map(|path| Ok(FileRef::Path(path.as_ref())));
+        path.unwrap_or_else(|| self.descriptor(name).map(FileRef::Open)).map(GivenFile)
+    }
+
+    /// A file, if it is given.
+    pub fn maybe(&self, name: &str) -> Result<Option<GivenFile<'a>>> {
+        self.find(name).or(self.find(&format!("{name}.fd"))).map(|_| self.file(name)).transpose()
+    }
+
     pub fn ranges(&self, name: &str) -> Result<Vec<Range>> {
-        ranges(self.text(name)?)
+        parse_ranges(self.text(name)?)
     }
 
     pub fn diffs(&self, _name: &str) -> Result<Vec<Diff>> {
@@ -75,7 +84,8 @@ impl<'a> Request<'a> {
         for (name, text) in self.words {
             match (name.as_str(), diffs.last_mut()) {
                 ("diff", _) => diffs.push(Diff::new(text)),
-                ("diff.ranges", Some(diff)) => diff.ranges = Some(ranges(text)?),
+                ("diff.fd", _) => diffs.push(Diff::from_file(descriptor(text)?)),
+                ("diff.ranges", Some(diff)) => diff.ranges = Some(parse_ranges(text)?),
                 ("diff.map_file", Some(diff)) => diff.map_file = Some(text.into()),
                 _ => {}
             }

@@ -124,7 +124,9 @@ ERROR_KIND = Enum(
         "not_durable": "The result is complete and has its name, but may not survive a power cut.",
         "loop": "Symbolic links lead in a circle.",
         "internal": "A bug in this library, caught before it reached the caller.",
-        "busy": "Another job is merging into this file in place. Nothing was written.",
+        "busy": "Another job is changing this file in place. Nothing was written.",
+        "digest_mismatch": "The bytes do not have the digest that they should have.",
+        "invalid_archive": "An archive is cut short, damaged, or not one that this library reads.",
     },
     c="status",
     go_prefix="Kind",
@@ -205,6 +207,15 @@ ACCURACY = Enum(
         "unknown": "The filesystem shows no holes that can be used, so the whole file is one run.",
     },
     default="unknown",
+)
+
+ALGORITHM = Enum(
+    "Algorithm",
+    "algorithm",
+    "The hash that a digest is made with.",
+    {"blake3": "BLAKE3, which is the faster.", "sha256": "SHA-256."},
+    unset="That of `expect_digest` if there is one, and otherwise `algorithm=blake3`.",
+    is_given=True,
 )
 
 ENUMS = [value for value in list(vars().values()) if isinstance(value, Enum)]

@@ -39,9 +39,13 @@ def enum(it: Enum) -> str:
 def field(it: Field) -> str:
     name = in_go(it.name)
     if it.type.has_flag:
-        doc = spelled(f"{it.doc} It is refused without Has{name}.", 4)
+        rule = (
+            "It counts only with" if it.type.rust.startswith("Option") else "It is refused without"
+        )
+        doc = spelled(f"{it.doc} {rule} Has{name}.", 4)
         return f"{doc}{name} {it.type.go}\nHas{name} bool\n"
-    return f"{spelled(it.doc, 4)}{name} {it.type.go}\n"
+    tag = ' `json:",omitempty"`' * (it.type.rust == "Option<Digest>")
+    return f"{spelled(it.doc, 4)}{name} {it.type.go}{tag}\n"
 
 
 def struct(it: Struct, verb: str) -> str:
@@ -74,9 +78,10 @@ def options_to_c(it: Struct) -> str:
 
 
 def report_from_c(it: Struct) -> str:
-    lines = "".join(
-        f"r.{in_go(each.name)} = {each.type.cgo.format(each.name)}\n" for each in it.fields
-    )
+    lines = ""
+    for each in it.fields:
+        lines += f"r.{in_go(each.name)} = {each.type.cgo.format(each.name)}\n"
+        lines += f"r.Has{in_go(each.name)} = c.has_{each.name} != 0\n" * each.type.has_flag
     return f"""func (r *{it.name}) inC(a *call) (unsafe.Pointer, func()) {{
         c := allocateOne[C.{it.c_type}](&a.memory)
         c.size = C.sizeof_{it.c_type}

@@ -50,6 +50,17 @@ NAMES = Type(
     'a.names("{1}", o.{1}, &c.{0}_count)',
     "Names",
 )
+DIGEST = Type("Digest", "str", "string", "digest(c.{0})?", 'a.textIfAny("{1}", o.{1})', "Digest")
+OPTIONAL_PATH = Type("PathBuf", "AnyPath", "string", "path_if_any(c.{0})", DIGEST.cgo, "Path")
+RANGE_LIST = Type(
+    "Vec<Range>",
+    "Iterable[tuple[int, int, int]]",
+    "[]Range",
+    "holecopy_range::if_given(c.{0}, c.range_count, c.has_{0}, options.cancel.as_ref())?",
+    "a.rangesIfGiven(o.{1}, o.Has{1}, &c.range_count)",
+    "Ranges",
+    has_flag=True,
+)
 TOKEN = Type("CancelToken", "CancelToken", "", "token(c.{0})", "a.cancelToken()")
 
 
@@ -61,6 +72,17 @@ def callback(rust: str, call: str, python: str, go: str) -> Type:
 # These are for reports.
 COUNT = Type("u64", "int", "int64", "{0}: report.{0}", "int64(c.{0})", default="")
 SMALL_COUNT = replace(COUNT, go="int", cgo="int(c.{0})")
+COUNT_IF_KNOWN = replace(
+    COUNT,
+    rust="Option<u64>",
+    from_c="{0}: report.{0}.unwrap_or(0), has_{0}: report.{0}.is_some().into()",
+    default="None",
+    has_flag=True,
+)
+FACT = Type("bool", "bool", "bool", "{0}: report.{0}.into()", "c.{0} != 0", default="")
+DIGEST_IF_MADE = Type(
+    "Option<Digest>", "str", "string", "{0}: report.{0}.into()", "C.GoString(&c.{0}[0])"
+)
 TIME = Type(
     "Duration", "float", "time.Duration", "{0}_ns: nanoseconds(report.{0})",
     "time.Duration(c.{0}_ns)", default="",
@@ -155,7 +177,11 @@ RANGES = Argument(
     "ranges", "Iterable[tuple[int, int, int]]", "[]Range", ("void *", "size_t"), "&{0}"
 )
 DIFFS = Argument(
-    "diffs", "Iterable[AnyPath | Diff]", "[]Diff", ("void *", "size_t", "size_t"), "&{0}"
+    "diffs", "Iterable[AnyPath | _File | Diff]", "[]Diff", ("void *", "size_t", "size_t"), "&{0}"
+)
+FILE = Argument("file", "AnyPath | _File", "File", rust="&{0}")
+FILE_IF_ANY = Argument(
+    "maybe", "AnyPath | _File | None", "File", rust="{0}.as_ref().map(Into::into)"
 )
 OUTPUT = Argument("output", "_Writer", "io.Writer", ("holecopy_write_fn", "uintptr_t"))
 

@@ -76,9 +76,9 @@ def c_enum(enum: Enum) -> str:
 
 
 def c_options(options: Struct) -> str:
-    sets = "".join(
-        f"options.{it.name} = {it.type.from_c.format(it.name)};" for it in options.fields
-    )
+    # The token comes first, so that it can cut a long list short.
+    fields = sorted(options.fields, key=lambda it: it.name != "cancel")
+    sets = "".join(f"options.{it.name} = {it.type.from_c.format(it.name)};" for it in fields)
     return f"""impl {options.c_type} {{
         /// Converts a caller's struct, of any size.
         ///
@@ -140,7 +140,7 @@ def files() -> dict[str, str]:
         "ffi/src/enums/generated.rs": "use super::numbered::*;\n\n" + "".join(map(c_enum, ENUMS)),
         "ffi/src/generated.rs": "use holecopy::*;\n\n"
         + "use crate::argument::*; use crate::callback; use crate::enums::Numbered;"
-        + "use crate::options::*; use crate::report::{Report, *}; use crate::sized::read_options;\n\n"
+        + "use crate::options::*; use crate::range::holecopy_range; use crate::report::{Report, *}; use crate::sized::read_options;\n\n"
         + "".join([*map(c_options, ALL_OPTIONS), *map(c_report, REPORTS)]),
         "cli/src/generated.rs": "use holecopy::*;\n\n"
         + "use crate::flags::{Value, flags}; use crate::request::Request;\n\n"

@@ -53,6 +53,8 @@ mod metadata;
 
 mod publish;
 
+mod diffs;
+
 mod copy;
 mod map;
 mod merge;

@@ -23,6 +23,14 @@ type descriptorArgument struct {
 	file *os.File
 }
 
+type fileArgument struct {
+	name string
+	file File
+}
+
+// A maybeArgument is a fileArgument that may be nil.
+type maybeArgument fileArgument
+
 type rangesArgument struct {
 	name   string
 	ranges []Range

@@ -27,6 +27,27 @@ func (it descriptorArgument) toC(a *call) {
 	a.useFile(it.name, it.file, func(fd C.int) { *slot = C.uintptr_t(fd) })
 }
 
+func (it fileArgument) toC(a *call) {
+	c := allocateOne[C.holecopy_file](&a.memory)
+	switch file := it.file.(type) {
+	case string:
+		c.path = a.text(it.name, file)
+	case *os.File:
+		a.useFile(it.name, file, func(fd C.int) { c.fd, c.has_fd = fd, 1 })
+	default:
+		a.refuse("%s must be a path or an *os.File, not %T", it.name, file)
+	}
+	a.addPointer(unsafe.Pointer(c))
+}
+
+func (it maybeArgument) toC(a *call) {
+	if it.file == nil {
+		a.add(0)
+	} else {
+		fileArgument(it).toC(a)
+	}
+}
+
 func (it rangesArgument) toC(a *call) {
 	items, count := a.ranges(it.ranges)
 	a.addPointer(unsafe.Pointer(items))
@@ -83,6 +104,13 @@ func (a *call) text(what, text string) *C.char {
 	return (*C.char)(unsafe.Pointer(&bytes[0]))
 }
 
+func (a *call) textIfAny(what, text string) *C.char {
+	if text == "" {
+		return nil
+	}
+	return a.text(what, text)
+}
+
 func (a *call) count(what string, count int64) C.uint64_t {
 	if count < 0 {
 		a.refuse("%s must not be negative: %d", what, count)
@@ -129,10 +157,23 @@ func (a *call) ranges(ranges []Range) (*C.holecopy_range, C.size_t) {
 	return first(all), C.size_t(len(all))
 }
 
+func (a *call) rangesIfGiven(ranges []Range, isSet bool, count *C.size_t) (items *C.holecopy_range) {
+	if ranges != nil && !isSet {
+		a.refuse("Ranges are given, but HasRanges is not set")
+	}
+	items, *count = a.ranges(ranges)
+	return items
+}
+
 func (a *call) diffs(diffs []Diff) (*C.holecopy_diff, C.size_t) {
 	all := allocate[C.holecopy_diff](&a.memory, len(diffs))
 	for i, diff := range diffs {
-		all[i].path = a.text(fmt.Sprintf("diffs[%d].Path", i), diff.Path)
+		if c := &all[i]; diff.File != nil {
+			a.useFile("diff", diff.File, func(fd C.int) { c.fd, c.has_fd = fd, 1 })
+		}
+		if diff.File == nil || diff.Path != "" {
+			all[i].path = a.text(fmt.Sprintf("diffs[%d].Path", i), diff.Path)
+		}
 		all[i].has_ranges = flag(diff.HasRanges)
 		all[i].ranges, all[i].range_count = a.ranges(diff.Ranges)
 		if diff.Ranges != nil && !diff.HasRanges {

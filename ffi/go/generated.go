@@ -84,7 +84,7 @@ type CopyOptions struct {
 	// Where the copy has holes. SparseAlways also turns written zeros into holes, SparseKeep adds
 	// none, and SparseExact reproduces the map of a diff or fails.
 	Sparse Sparse
-	// How far to believe the source's map. HolesIgnore reads everything.
+	// How far to believe where the filesystem says that holes are. HolesIgnore reads everything.
 	Holes Holes
 	// Accept a source that is written meanwhile.
 	AllowChanges bool
@@ -97,9 +97,15 @@ type CopyOptions struct {
 	// Permission bits for the new file, instead of the input's. It is refused without HasMode.
 	Mode    fs.FileMode
 	HasMode bool
-	// What is durable on return. The default is SyncEnd for a merge and for a single file that
-	// replaces another, and otherwise SyncNone.
+	// What is durable on return. The default is SyncEnd for a merge, for a diff and for a single
+	// file that replaces another, and otherwise SyncNone.
 	Sync Sync
+	// Put the result's digest into the report.
+	Digest bool
+	// Fail unless the result has this digest. A new file is then not given its name.
+	ExpectDigest string
+	// The hash for digests. Unset, it is BLAKE3.
+	Algorithm Algorithm
 	// Whether data goes through the page cache.
 	Cache Cache
 	// The most threads to work with. 1 starts none. Unset, the job chooses.
@@ -119,7 +125,7 @@ type TreeOptions struct {
 	// Where the copy has holes. SparseAlways also turns written zeros into holes, SparseKeep adds
 	// none, and SparseExact reproduces the map of a diff or fails.
 	Sparse Sparse
-	// How far to believe the source's map. HolesIgnore reads everything.
+	// How far to believe where the filesystem says that holes are. HolesIgnore reads everything.
 	Holes Holes
 	// Accept a source that is written meanwhile.
 	AllowChanges bool
@@ -129,8 +135,8 @@ type TreeOptions struct {
 	// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
 	// counted in the report.
 	Preserve Preserve
-	// What is durable on return. The default is SyncEnd for a merge and for a single file that
-	// replaces another, and otherwise SyncNone.
+	// What is durable on return. The default is SyncEnd for a merge, for a diff and for a single
+	// file that replaces another, and otherwise SyncNone.
 	Sync Sync
 	// Asked on the calling thread about each entry below the root, in no set order. False leaves
 	// out the entry and all below it.
@@ -191,9 +197,15 @@ type MergeOptions struct {
 	// Permission bits for the new file, instead of the input's. It is refused without HasMode.
 	Mode    fs.FileMode
 	HasMode bool
-	// What is durable on return. The default is SyncEnd for a merge and for a single file that
-	// replaces another, and otherwise SyncNone.
+	// What is durable on return. The default is SyncEnd for a merge, for a diff and for a single
+	// file that replaces another, and otherwise SyncNone.
 	Sync Sync
+	// Put the result's digest into the report.
+	Digest bool
+	// Fail unless the result has this digest. A new file is then not given its name.
+	ExpectDigest string
+	// The hash for digests. Unset, it is BLAKE3.
+	Algorithm Algorithm
 	// Whether data goes through the page cache.
 	Cache Cache
 	// The most threads to work with. 1 starts none. Unset, the job chooses.
@@ -235,6 +247,8 @@ type CopyReport struct {
 	Elapsed time.Duration
 	// Why a faster path was not taken.
 	Fallback Fallback
+	// The result's digest, if one was asked for.
+	Digest string `json:",omitempty"`
 }
 
 // TreeReport says what CopyTree did.
@@ -457,12 +471,16 @@ const (
 	KindLoop ErrorKind = 16
 	// A bug in this library, caught before it reached the caller.
 	KindInternal ErrorKind = 17
-	// Another job is merging into this file in place. Nothing was written.
+	// Another job is changing this file in place. Nothing was written.
 	KindBusy ErrorKind = 18
+	// The bytes do not have the digest that they should have.
+	KindDigestMismatch ErrorKind = 19
+	// An archive is cut short, damaged, or not one that this library reads.
+	KindInvalidArchive ErrorKind = 20
 )
 
 func (v ErrorKind) String() string {
-	return name(v, "ok io not_found exists permission_denied no_space invalid_argument wrong_type same_file source_changed length_mismatch inexact_map invalid_map unsupported cancelled not_durable loop internal busy")
+	return name(v, "ok io not_found exists permission_denied no_space invalid_argument wrong_type same_file source_changed length_mismatch inexact_map invalid_map unsupported cancelled not_durable loop internal busy digest_mismatch invalid_archive")
 }
 
 // Fallback says why a faster path was not taken. Of several reasons, a report has the one listed
@@ -575,4 +593,20 @@ const (
 
 func (v Accuracy) String() string {
 	return name(v, "default exact approximate unknown")
+}
+
+// Algorithm says the hash that a digest is made with.
+type Algorithm uint32
+
+const (
+	// That of ExpectDigest if there is one, and otherwise AlgorithmBLAKE3.
+	AlgorithmDefault Algorithm = 0
+	// BLAKE3, which is the faster.
+	AlgorithmBLAKE3 Algorithm = 1
+	// SHA-256.
+	AlgorithmSHA256 Algorithm = 2
+)
+
+func (v Algorithm) String() string {
+	return name(v, "default blake3 sha256")
 }

@@ -22,6 +22,9 @@ func (o *CopyOptions) toC(a *call) unsafe.Pointer {
 	c.mode = unixMode(o.Mode)
 	c.has_mode = flag(o.HasMode)
 	c.sync = C.holecopy_sync(o.Sync)
+	c.digest = flag(o.Digest)
+	c.expect_digest = a.textIfAny("ExpectDigest", o.ExpectDigest)
+	c.algorithm = C.holecopy_algorithm(o.Algorithm)
 	c.cache = C.holecopy_cache(o.Cache)
 	c.workers = a.workers(o.Workers)
 	c.rate_limit = a.count("RateLimit", o.RateLimit)
@@ -72,6 +75,9 @@ func (o *MergeOptions) toC(a *call) unsafe.Pointer {
 	c.mode = unixMode(o.Mode)
 	c.has_mode = flag(o.HasMode)
 	c.sync = C.holecopy_sync(o.Sync)
+	c.digest = flag(o.Digest)
+	c.expect_digest = a.textIfAny("ExpectDigest", o.ExpectDigest)
+	c.algorithm = C.holecopy_algorithm(o.Algorithm)
 	c.cache = C.holecopy_cache(o.Cache)
 	c.workers = a.workers(o.Workers)
 	c.rate_limit = a.count("RateLimit", o.RateLimit)
@@ -102,6 +108,7 @@ func (r *CopyReport) inC(a *call) (unsafe.Pointer, func()) {
 		r.Workers = int(c.workers)
 		r.Elapsed = time.Duration(c.elapsed_ns)
 		r.Fallback = Fallback(c.fallback)
+		r.Digest = C.GoString(&c.digest[0])
 	}
 }
 
@@ -150,6 +157,7 @@ func (r *MergeReport) inC(a *call) (unsafe.Pointer, func()) {
 		r.RoundedBytes = int64(c.rounded_bytes)
 		r.Writes = int64(c.writes)
 		r.BaseReads = int64(c.base_reads)
+		r.Digest = C.GoString(&c.digest[0])
 	}
 }
 

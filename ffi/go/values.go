@@ -2,6 +2,7 @@ package holecopy
 
 import (
 	"fmt"
+	"os"
 	"strings"
 )
 
@@ -14,12 +15,16 @@ type Range struct {
 	Length            int64
 }
 
+// A File is an input: its path as a string, or an *os.File, which keeps its offset.
+type File any
+
 // A Diff is one layer of a merge: a file, and which of its bytes count.
 //
 // With only a Path, the file's own map decides: a hole means "unchanged", and written zeros mean
 // "now zero". With Ranges or a MapFile, the file may be dense or packed end to end.
 type Diff struct {
 	Path string
+	File *os.File // an open file, in place of Path
 
 	// With HasRanges, only Ranges count, and none means that nothing changed. Ranges without the
 	// flag are an error: a nil slice must not turn into "use the file's map" by accident.

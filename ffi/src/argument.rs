@@ -4,9 +4,9 @@ use std::ffi::{CStr, CString, OsStr, OsString, c_char, c_int};
 use std::fmt::Display;
 use std::os::fd::BorrowedFd;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use holecopy::{CancelToken, Error, Result};
+use holecopy::{CancelToken, Digest, Error, Result};
 
 use crate::cancel::holecopy_cancel_token;
 
@@ -83,6 +83,20 @@ pub(crate) unsafe fn names(
         // SAFETY: the caller's promise.
         Ok(unsafe { path(name.read_unaligned(), format_args!("{what}[{index}]")) }?.into())
     })
+}
+
+/// # Safety
+/// `text` is null, or a C string.
+pub(crate) unsafe fn path_if_any(text: *const c_char) -> Option<PathBuf> {
+    // SAFETY: the caller's promise.
+    unsafe { path(text, "") }.ok().map(Path::to_owned)
+}
+
+/// # Safety
+/// `text` is null, or a C string.
+pub(crate) unsafe fn digest(text: *const c_char) -> Result<Option<Digest>> {
+    // SAFETY: the caller's promise.
+    unsafe { path_if_any(text) }.map(|text| text.to_string_lossy().parse()).transpose()
 }
 
 /// Checks what can be checked of an array. An empty one may be null.

@@ -6,6 +6,7 @@ use crate::argument::*;
 use crate::callback;
 use crate::enums::Numbered;
 use crate::options::*;
+use crate::range::holecopy_range;
 use crate::report::{Report, *};
 use crate::sized::read_options;
 
@@ -20,6 +21,7 @@ impl holecopy_copy_options {
         // SAFETY: the caller's promise.
         unsafe {
             let c = read_options(from)?;
+            options.cancel = token(c.cancel);
             options.reflink = c.reflink.read("reflink")?.unwrap_or_default();
             options.sparse = c.sparse.read("sparse")?.unwrap_or_default();
             options.holes = c.holes.read("holes")?.unwrap_or_default();
@@ -28,11 +30,13 @@ impl holecopy_copy_options {
             options.preserve = c.preserve.read()?;
             options.mode = flagged(c.mode, c.has_mode, "mode")?;
             options.sync = c.sync.read("sync")?;
+            options.digest = flag(c.digest, "digest")?;
+            options.expect_digest = digest(c.expect_digest)?;
+            options.algorithm = c.algorithm.read("algorithm")?;
             options.cache = c.cache.read("cache")?.unwrap_or_default();
             options.workers = unless_zero(c.workers as usize);
             options.rate_limit = unless_zero(c.rate_limit);
             options.progress = callback::progress(c.progress, c.progress_data);
-            options.cancel = token(c.cancel);
         }
         Ok(options)
     }
@@ -49,6 +53,7 @@ impl holecopy_tree_options {
         // SAFETY: the caller's promise.
         unsafe {
             let c = read_options(from)?;
+            options.cancel = token(c.cancel);
             options.reflink = c.reflink.read("reflink")?.unwrap_or_default();
             options.sparse = c.sparse.read("sparse")?.unwrap_or_default();
             options.holes = c.holes.read("holes")?.unwrap_or_default();
@@ -65,7 +70,6 @@ impl holecopy_tree_options {
             options.workers = unless_zero(c.workers as usize);
             options.rate_limit = unless_zero(c.rate_limit);
             options.progress = callback::progress(c.progress, c.progress_data);
-            options.cancel = token(c.cancel);
         }
         Ok(options)
     }
@@ -82,6 +86,7 @@ impl holecopy_merge_options {
         // SAFETY: the caller's promise.
         unsafe {
             let c = read_options(from)?;
+            options.cancel = token(c.cancel);
             options.reflink = c.reflink.read("reflink")?.unwrap_or_default();
             options.strategy = c.strategy.read("strategy")?.unwrap_or_default();
             options.granule = unless_zero(c.granule);
@@ -95,11 +100,13 @@ impl holecopy_merge_options {
             options.preserve = c.preserve.read()?;
             options.mode = flagged(c.mode, c.has_mode, "mode")?;
             options.sync = c.sync.read("sync")?;
+            options.digest = flag(c.digest, "digest")?;
+            options.expect_digest = digest(c.expect_digest)?;
+            options.algorithm = c.algorithm.read("algorithm")?;
             options.cache = c.cache.read("cache")?.unwrap_or_default();
             options.workers = unless_zero(c.workers as usize);
             options.rate_limit = unless_zero(c.rate_limit);
             options.progress = callback::progress(c.progress, c.progress_data);
-            options.cancel = token(c.cancel);
         }
         Ok(options)
     }
@@ -116,10 +123,10 @@ impl holecopy_map_options {
         // SAFETY: the caller's promise.
         unsafe {
             let c = read_options(from)?;
+            options.cancel = token(c.cancel);
             options.allow_inexact = flag(c.allow_inexact, "allow_inexact")?;
             options.allow_dense_diff = flag(c.allow_dense_diff, "allow_dense_diff")?;
             options.progress = callback::progress(c.progress, c.progress_data);
-            options.cancel = token(c.cancel);
         }
         Ok(options)
     }
@@ -136,8 +143,8 @@ impl holecopy_extents_options {
         // SAFETY: the caller's promise.
         unsafe {
             let c = read_options(from)?;
-            options.progress = callback::progress(c.progress, c.progress_data);
             options.cancel = token(c.cancel);
+            options.progress = callback::progress(c.progress, c.progress_data);
         }
         Ok(options)
     }
@@ -157,6 +164,7 @@ impl Report for holecopy_copy_report {
             workers: report.workers,
             elapsed_ns: nanoseconds(report.elapsed),
             fallback: Numbered::of(report.fallback),
+            digest: report.digest.into(),
             ..Self::default()
         }
     }
@@ -211,6 +219,7 @@ impl Report for holecopy_merge_report {
             rounded_bytes: report.rounded_bytes,
             writes: report.writes,
             base_reads: report.base_reads,
+            digest: report.digest.into(),
             ..Self::default()
         }
     }

@@ -17,7 +17,7 @@ use crate::sized::ReportSlot;
 ///
 /// # Safety
 /// `report` and `error` are null or writable, the report for as many bytes as it says.
-unsafe fn run<R: Report>(
+pub(crate) unsafe fn run<R: Report>(
     report: *mut R,
     error: *mut *mut holecopy_error,
     job: impl FnOnce() -> Result<R::Core>,

@@ -46,6 +46,12 @@ pub struct holecopy_copy_options {
     pub progress: holecopy_progress_fn,
     /// Passed to `progress`.
     pub progress_data: usize,
+    /// 1 puts the result's digest into the report.
+    pub digest: u32,
+    /// The hash for that digest.
+    pub algorithm: holecopy_algorithm,
+    /// Fail unless the result has this digest. A new file is then not given its name. May be NULL.
+    pub expect_digest: *const c_char,
 }
 
 /// Options of holecopy_merge and holecopy_merge_in_place.
@@ -104,6 +110,12 @@ pub struct holecopy_merge_options {
     pub allow_dense_diff: u32,
     /// Must be 0.
     pub reserved2: u32,
+    /// 1 puts the result's digest into the report.
+    pub digest: u32,
+    /// The hash for that digest.
+    pub algorithm: holecopy_algorithm,
+    /// Fail unless the result has this digest. A new file is then not given its name. May be NULL.
+    pub expect_digest: *const c_char,
 }
 
 /// Options of holecopy_copy_tree. With `overwrite`, entries of an existing tree are replaced

@@ -1,14 +1,15 @@
 //! Ranges, and the diffs that carry them.
 
-use std::ffi::{c_char, c_void};
+use std::ffi::{c_char, c_int, c_void};
 use std::{ptr, slice};
 
-use holecopy::{CancelToken, Diff, Range, Result};
+use holecopy::{CancelToken, Diff, FileRef, Range, Result};
 use libc::size_t;
 
 use crate::argument::{array, check_array, flag, give, not_null, path, refuse};
 use crate::enums::holecopy_status;
 use crate::error::{boundary, holecopy_error};
+use crate::file::holecopy_file;
 use crate::sized::{check_size, growing, read_bytes};
 
 /// Bytes to take from one place and put in another. This struct will never grow.
@@ -44,6 +45,10 @@ pub struct holecopy_diff {
     pub range_count: size_t,
     /// A file that lists the bytes that count, as `holecopy map --json` prints them, or NULL.
     pub map_file: *const c_char,
+    /// The open file that holds the changed bytes, if `path` is NULL.
+    pub fd: c_int,
+    /// 1 if `fd` is given.
+    pub has_fd: u32,
 }
 
 growing!(holecopy_diff.path, reserved);
@@ -63,6 +68,24 @@ impl holecopy_range {
             let range = unsafe { range.read_unaligned() };
             Ok(Range::new(range.source_offset, range.destination_offset, range.length))
         })
+    }
+
+    /// As `read`, for an array that has a `has_ranges` flag.
+    ///
+    /// # Safety
+    /// As for `read`.
+    pub(crate) unsafe fn if_given(
+        first: *const Self,
+        count: usize,
+        has_ranges: u32,
+        cancel: Option<&CancelToken>,
+    ) -> Result<Option<Vec<Range>>> {
+        match flag(has_ranges, "has_ranges")? {
+            // SAFETY: the caller's promise.
+            true => unsafe { Self::read(first, count, cancel) }.map(Some),
+            false if count == 0 && first.is_null() => Ok(None),
+            false => refuse("ranges", "are given, but has_ranges is not set"),
+        }
     }
 }
 
@@ -89,16 +112,15 @@ impl holecopy_diff {
     /// # Safety
     /// The pointers are null or valid.
     unsafe fn convert(&self, cancel: Option<&CancelToken>) -> Result<Diff> {
-        let has_ranges = flag(self.has_ranges, "has_ranges")?;
-        if !has_ranges && (self.range_count != 0 || !self.ranges.is_null()) {
-            return refuse("ranges", "are given, but has_ranges is not set");
-        }
-        // SAFETY: the caller's promise.
+        let file = holecopy_file { path: self.path, fd: self.fd, has_fd: self.has_fd };
+        // SAFETY: the caller's promise. The diff is dropped before the call returns.
         unsafe {
-            let mut diff = Diff::new(path(self.path, "path")?);
-            if has_ranges {
-                diff.ranges = Some(holecopy_range::read(self.ranges, self.range_count, cancel)?);
-            }
+            let mut diff = match holecopy_file::read(&file, "path")? {
+                FileRef::Open(fd) => Diff::from_file(fd),
+                _ => Diff::new(path(self.path, "path")?),
+            };
+            diff.ranges =
+                holecopy_range::if_given(self.ranges, self.range_count, self.has_ranges, cancel)?;
             if !self.map_file.is_null() {
                 diff.map_file = Some(path(self.map_file, "map_file")?.into());
             }

@@ -1,9 +1,30 @@
 //! The report structs. The order of their fields is ABI, so they are written by hand.
 
+use std::ffi::c_char;
 use std::time::Duration;
+
+use holecopy::Digest;
 
 use crate::enums::*;
 use crate::sized::{Growing, growing};
+
+/// A digest as text that ends with a NUL, such as "blkhash-blake3:" and 64 hex digits.
+#[repr(transparent)]
+#[derive(Clone, Copy)]
+pub struct holecopy_digest_text(pub [c_char; 96]);
+
+impl Default for holecopy_digest_text {
+    fn default() -> Self {
+        Self([0; 96])
+    }
+}
+
+impl From<Option<Digest>> for holecopy_digest_text {
+    fn from(digest: Option<Digest>) -> Self {
+        let text = digest.map(|digest| digest.to_string()).unwrap_or_default();
+        Self(std::array::from_fn(|at| text.as_bytes().get(at).map_or(0, |byte| *byte as c_char)))
+    }
+}
 
 /// What holecopy_copy_file, holecopy_copy_fd or holecopy_copy_ranges did.
 #[repr(C)]
@@ -30,6 +51,8 @@ pub struct holecopy_copy_report {
     pub workers: u64,
     /// How long the call took, in nanoseconds.
     pub elapsed_ns: u64,
+    /// The result's digest, or "" if none was asked for.
+    pub digest: holecopy_digest_text,
 }
 
 /// What holecopy_merge or holecopy_merge_in_place did or, in a dry run, would do.
@@ -71,6 +94,8 @@ pub struct holecopy_merge_report {
     pub writes: u64,
     /// Reads of the base.
     pub base_reads: u64,
+    /// The result's digest, or "" if none was asked for.
+    pub digest: holecopy_digest_text,
 }
 
 /// What holecopy_copy_tree did.

@@ -30,6 +30,8 @@ ErrorKind = Literal[
     "loop",
     "internal",
     "busy",
+    "digest_mismatch",
+    "invalid_archive",
 ]
 Fallback = Literal[
     "none",
@@ -45,3 +47,4 @@ Rule = Literal["undecided", "requested", "faster", "min_runs", "max_padding", "r
 Phase = Literal["map", "clone", "copy", "sync", "done"]
 EntryKind = Literal["file", "directory", "symlink", "fifo", "socket", "char_device", "block_device"]
 Accuracy = Literal["exact", "approximate", "unknown"]
+Algorithm = Literal["blake3", "sha256"]

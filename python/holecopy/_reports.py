@@ -39,6 +39,9 @@ class Report(Fields):
 class CopyReport(Report):
     """What `copy_file`, `copy_fd` or `copy_ranges` did."""
 
+    digest: str | None = None
+    """The result's digest, if one was asked for."""
+
 
 @dataclass(frozen=True)
 class TreeReport(Report):
@@ -84,6 +87,8 @@ class MergeReport(Report):
     """Writes and range clones made."""
     base_reads: int
     """Reads of the base."""
+    digest: str | None = None
+    """The result's digest, if one was asked for."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields
-from typing import Any, NamedTuple, Union
+from typing import IO, Any, NamedTuple, Union
 
 from holecopy import _enums
 
@@ -42,14 +42,14 @@ class Extent(NamedTuple):
 
 @dataclass(frozen=True)
 class Diff:
-    """One layer of a merge: a file, and which of its bytes count.
+    """One layer of a merge: a file, by its path or open, and which of its bytes count.
 
     With neither `ranges` nor `map_file`, the file's own map says which: a hole means "unchanged",
     and written zeros mean "now zero". With one of them, the file may be dense or packed end to
     end. `map_file` is what `holecopy map --json` saved. An empty `ranges` changes nothing.
     """
 
-    path: AnyPath
+    path: AnyPath | int | IO[bytes]
     ranges: Iterable[tuple[int, int, int]] | None = field(default=None, repr=False)
     map_file: AnyPath | None = None
 

@@ -4,10 +4,12 @@
 
 use std::ffi::OsString;
 use std::fmt::Display;
-use std::os::fd::{BorrowedFd, RawFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
 use std::os::unix::ffi::OsStringExt;
+use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 
+use holecopy::FileRef;
 use pyo3::exceptions::{PyOverflowError, PyTypeError};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -114,4 +116,35 @@ pub fn number<T: TryFrom<u64>>(what: impl Display, value: &Object<'_>) -> PyResu
         Err(error) => return Err(error),
     };
     number.ok_or_else(|| invalid(py, format!("{what} is out of range: {value}")))
+}
+
+/// An input that may be a path or an open file.
+pub enum GivenFile<'a> {
+    Path(PathBuf),
+    Open(BorrowedFd<'a>),
+}
+
+impl<'a> From<&'a GivenFile<'_>> for FileRef<'a> {
+    fn from(file: &'a GivenFile<'_>) -> Self {
+        match file {
+            GivenFile::Path(path) => Self::Path(path),
+            GivenFile::Open(fd) => Self::Open(*fd),
+        }
+    }
+}
+
+/// A descriptor, together with the object that keeps it open.
+pub struct HeldFile(RawFd, #[allow(dead_code)] AssertUnwindSafe<Py<PyAny>>);
+
+impl HeldFile {
+    pub fn new(what: &str, file: &Object<'_>) -> PyResult<Self> {
+        Ok(Self(descriptor(what, file)?.as_raw_fd(), AssertUnwindSafe(file.clone().unbind())))
+    }
+}
+
+impl AsFd for HeldFile {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        // SAFETY: as in `descriptor`, where the number comes from.
+        unsafe { BorrowedFd::borrow_raw(self.0) }
+    }
 }

@@ -9,7 +9,7 @@ use std::time::Instant;
 use holecopy::{CancelToken, Diff, Entry, Error, ErrorAction, Progress, Range, Report};
 use pyo3::prelude::*;
 
-use crate::arguments::{Object, descriptor, named_path, wrong_type};
+use crate::arguments::{GivenFile, Object, descriptor, is_path, named_path, wrong_type};
 use crate::options::{FromOption, Keywords, given};
 use crate::results::{Names, python};
 use crate::{lists, token};
@@ -66,6 +66,18 @@ impl Call {
 
     pub fn descriptor<'a>(&self, what: &str, file: &'a Object<'_>) -> PyResult<BorrowedFd<'a>> {
         descriptor(what, file)
+    }
+
+    pub fn file<'a>(&self, what: &str, file: &'a Object<'_>) -> PyResult<GivenFile<'a>> {
+        if is_path(file)? {
+            return self.path(what, file).map(GivenFile::Path);
+        }
+        descriptor(&format!("{what}, if it is not a path,"), file).map(GivenFile::Open)
+    }
+
+    /// A file, or `None`.
+    pub fn maybe<'a>(&self, what: &str, file: &'a Object<'_>) -> PyResult<Option<GivenFile<'a>>> {
+        (!file.is_none()).then(|| self.file(what, file)).transpose()
     }
 
     pub fn ranges(&self, _what: &str, list: &Object<'_>) -> PyResult<Vec<Range>> {

@@ -16,6 +16,9 @@ keywords! {
     preserve
     mode
     sync
+    digest
+    expect_digest
+    algorithm
     cache
     workers
     rate_limit
@@ -53,6 +56,9 @@ keywords! {
     preserve
     mode
     sync
+    digest
+    expect_digest
+    algorithm
     cache
     workers
     rate_limit
@@ -71,7 +77,7 @@ keywords! {
 #[pyfunction]
 #[pyo3(signature = (source, destination, **keywords))]
 #[pyo3(
-    text_signature = "(source, destination, *, reflink='auto', sparse='auto', holes='check', allow_changes=False, overwrite=False, preserve=None, mode=None, sync=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+    text_signature = "(source, destination, *, reflink='auto', sparse='auto', holes='check', allow_changes=False, overwrite=False, preserve=None, mode=None, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
 )]
 fn copy_file<'py>(
     py: Python<'py>,
@@ -93,7 +99,7 @@ fn copy_file<'py>(
 #[pyfunction]
 #[pyo3(signature = (source, destination, **keywords))]
 #[pyo3(
-    text_signature = "(source, destination, *, reflink='auto', sparse='auto', holes='check', allow_changes=False, sync=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+    text_signature = "(source, destination, *, reflink='auto', sparse='auto', holes='check', allow_changes=False, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
 )]
 fn copy_fd<'py>(
     py: Python<'py>,
@@ -164,7 +170,7 @@ fn copy_tree<'py>(
 #[pyfunction]
 #[pyo3(signature = (base, diffs, output, **keywords))]
 #[pyo3(
-    text_signature = "(base, diffs, output, *, reflink='auto', strategy='auto', granule=None, min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, dry_run=False, overwrite=False, preserve=None, mode=None, sync=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+    text_signature = "(base, diffs, output, *, reflink='auto', strategy='auto', granule=None, min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, dry_run=False, overwrite=False, preserve=None, mode=None, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
 )]
 fn merge<'py>(
     py: Python<'py>,
@@ -188,7 +194,7 @@ fn merge<'py>(
 #[pyfunction]
 #[pyo3(signature = (base, diffs, **keywords))]
 #[pyo3(
-    text_signature = "(base, diffs, *, reflink='auto', strategy='auto', granule=None, min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, dry_run=False, sync=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+    text_signature = "(base, diffs, *, reflink='auto', strategy='auto', granule=None, min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, dry_run=False, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
 )]
 fn merge_in_place<'py>(
     py: Python<'py>,

@@ -6,9 +6,9 @@
 use holecopy::{CancelToken, Diff, Range};
 use pyo3::exceptions::{PyMemoryError, PyTypeError};
 use pyo3::prelude::*;
-use pyo3::types::{PyFrozenSet, PyList, PySet};
+use pyo3::types::{PyFrozenSet, PyInt, PyList, PySet};
 
-use crate::arguments::{Object, is_string, no_memory, number, path, wrong_type};
+use crate::arguments::{HeldFile, Object, is_path, is_string, no_memory, number, path, wrong_type};
 use crate::results::{python, value};
 
 /// How many items are converted between two offers of the GIL.
@@ -71,14 +71,21 @@ pub fn diffs(list: &Object<'_>, cancel: &CancelToken) -> PyResult<Vec<Diff>> {
 fn diff(value: &Object<'_>, cancel: &CancelToken) -> PyResult<Diff> {
     let py = value.py();
     if !value.is_instance(python!(py, "_values", "Diff")?)? {
-        return Ok(Diff::new(path("a diff that is not a holecopy.Diff", value)?));
+        return of_file("a diff that is not a holecopy.Diff", value);
     }
     let given = |name| value.getattr(name).map(|field| (!field.is_none()).then_some(field));
-    let mut diff = Diff::new(path("a diff's path", &value.getattr(pyo3::intern!(py, "path"))?)?);
+    let mut diff = of_file("a diff's path", &value.getattr(pyo3::intern!(py, "path"))?)?;
     let (list, file) = (given(pyo3::intern!(py, "ranges"))?, given(pyo3::intern!(py, "map_file"))?);
     diff.ranges = list.map(|list| ranges(&list, cancel)).transpose()?;
     diff.map_file = file.map(|file| path("map_file", &file)).transpose()?;
     Ok(diff)
+}
+
+fn of_file(what: &str, file: &Object<'_>) -> PyResult<Diff> {
+    if !is_path(file)? && (file.is_exact_instance_of::<PyInt>() || file.hasattr("fileno")?) {
+        return HeldFile::new(what, file).map(Diff::from_file);
+    }
+    path(what, file).map(Diff::new)
 }
 
 /// A list of `holecopy.Range`.

@@ -1,8 +1,12 @@
 //! From keyword arguments to the library's options. `None` leaves an option at its default.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
-use holecopy::{Cache, ErrorAction, Holes, Preserve, Reflink, Sparse, Strategy, SyncMode};
+use holecopy::{
+    Algorithm, Cache, CancelToken, Digest, ErrorAction, Holes, Preserve, Range, Reflink, Sparse,
+    Strategy, SyncMode,
+};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
@@ -53,6 +57,12 @@ impl FromOption for Vec<OsString> {
     }
 }
 
+impl FromOption for Vec<Range> {
+    fn read(_name: &str, value: &Object<'_>) -> PyResult<Self> {
+        lists::ranges(value, &CancelToken::new())
+    }
+}
+
 /// A string as the command takes it, or a collection of names.
 impl FromOption for Preserve {
     fn read(name: &str, value: &Object<'_>) -> PyResult<Self> {
@@ -98,7 +108,8 @@ macro_rules! read_with {
 }
 
 read_with!(number: u32, u64, usize);
-read_with!(by_name: Cache, ErrorAction, Holes, Reflink, Sparse, Strategy, SyncMode);
+read_with!(path: PathBuf);
+read_with!(by_name: Algorithm, Cache, Digest, ErrorAction, Holes, Reflink, Sparse, Strategy, SyncMode);
 
 /// The options of a job.
 pub trait Options<'a>: Sized {

@@ -31,6 +31,8 @@ fn to_python<'py, R: Report>(py: Python<'py>, report: &R) -> PyResult<Bound<'py,
             ReportValue::Count(count) => fields.set_item(name, count),
             ReportValue::Name(text) => fields.set_item(name, text),
             ReportValue::Time(time) => fields.set_item(name, time.as_secs_f64()),
+            ReportValue::Flag(is_so) => fields.set_item(name, is_so),
+            ReportValue::Digest(digest) => fields.set_item(name, digest.to_string()),
             _ => Ok(()),
         }?;
     }

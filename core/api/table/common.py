@@ -32,8 +32,8 @@ OVERWRITE = Field(
 SYNC = Field(
     "sync",
     enums.SYNC_MODE.option,
-    "What is durable on return. The default is `sync=end` for a merge and for a single file that "
-    "replaces another, and otherwise `sync=none`.",
+    "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single "
+    "file that replaces another, and otherwise `sync=none`.",
 )
 PRESERVE = Field(
     "preserve",
@@ -45,6 +45,21 @@ PRESERVE = Field(
 MODE = Field("mode", m.PERMISSIONS, "Permission bits for the new file, instead of the input's.")
 NEW_FILE = [OVERWRITE, PRESERVE, MODE, SYNC]
 ONLY_FOR_NEW_FILES = ("overwrite", "preserve", "mode")
+
+HOLES = Field(
+    "holes",
+    enums.HOLES.option,
+    "How far to believe where the filesystem says that holes are. `holes=ignore` reads everything.",
+)
+
+DIGEST = Field("digest", m.SWITCH, "Put the result's digest into the report.")
+EXPECT_DIGEST = Field(
+    "expect_digest",
+    m.DIGEST,
+    "Fail unless the result has this digest. A new file is then not given its name.",
+)
+ALGORITHM = Field("algorithm", enums.ALGORITHM.option, "The hash for digests. Unset, it is BLAKE3.")
+DIGESTING = [DIGEST, EXPECT_DIGEST, ALGORITHM]
 
 ALLOW_DENSE_DIFF = Field(
     "allow_dense_diff",
@@ -78,6 +93,7 @@ METADATA_SKIPPED = Field(
     m.COUNT,
     "Owners, modes, times, xattrs and hard links that could not be kept.",
 )
+DIGEST_OF_RESULT = Field("digest", m.DIGEST_IF_MADE, "The result's digest, if one was asked for.")
 THREADS = Field("workers", m.SMALL_COUNT, "The most threads that worked at once.")
 ELAPSED = Field("elapsed", m.TIME, "How long the call took.")
 # Core counts these for every job, and a report takes those that mean something for it.

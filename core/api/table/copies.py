@@ -11,6 +11,9 @@ from .common import (
     CONTROL,
     COUNTED,
     DIFF_MAPS,
+    DIGEST_OF_RESULT,
+    DIGESTING,
+    HOLES,
     NEW_FILE,
     ONLY_FOR_NEW_FILES,
     OVERWRITE,
@@ -29,11 +32,7 @@ COPYING = [
         "Where the copy has holes. `sparse=always` also turns written zeros into holes, "
         "`sparse=keep` adds none, and `sparse=exact` reproduces the map of a diff or fails.",
     ),
-    Field(
-        "holes",
-        enums.HOLES.option,
-        "How far to believe the source's map. `holes=ignore` reads everything.",
-    ),
+    HOLES,
     Field("allow_changes", m.SWITCH, "Accept a source that is written meanwhile."),
 ]
 
@@ -41,7 +40,7 @@ COPY_OPTIONS = Struct(
     "CopyOptions",
     "The options of `copy_file`, `copy_fd` and `copy_ranges`. The last two refuse `overwrite`, "
     "`mode` and `preserve`: their file exists and keeps its own.",
-    [*COPYING, *NEW_FILE, *READING],
+    [*COPYING, *NEW_FILE, *DIGESTING, *READING],
 )
 TREE_OPTIONS = Struct(
     "TreeOptions",
@@ -115,6 +114,7 @@ MERGE_OPTIONS = Struct(
         *DIFF_MAPS,
         Field("dry_run", m.SWITCH, "Write nothing, and report the plan."),
         *NEW_FILE,
+        *DIGESTING,
         *READING,
     ],
 )
@@ -140,7 +140,10 @@ EXTENTS_OPTIONS = Struct(
 )
 
 COPY_REPORT = Struct(
-    "CopyReport", "What `copy_file`, `copy_fd` or `copy_ranges` did.", COUNTED, extends="Report"
+    "CopyReport",
+    "What `copy_file`, `copy_fd` or `copy_ranges` did.",
+    [*COUNTED, DIGEST_OF_RESULT],
+    extends="Report",
 )
 MERGE_REPORT = Struct(
     "MergeReport",
@@ -170,6 +173,7 @@ MERGE_REPORT = Struct(
         ),
         Field("writes", m.COUNT, "Writes and range clones made."),
         Field("base_reads", m.COUNT, "Reads of the base."),
+        DIGEST_OF_RESULT,
     ],
     extends="Report",
 )
@@ -241,7 +245,7 @@ JOBS = [
         The files are as for `copy_fd`, and may be the same. Destinations are sorted and disjoint. A
         range past the source's end, or one that reads what a range writes in the same file, is
         refused before any write.""",
-        refuses=ONLY_FOR_NEW_FILES,
+        refuses=(*ONLY_FOR_NEW_FILES, *(option.name for option in DIGESTING)),
     ),
     Job(
         "copy_tree",

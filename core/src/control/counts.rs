@@ -15,10 +15,6 @@ impl Counter {
         self.0.fetch_add(amount, Relaxed).wrapping_add(amount)
     }
 
-    pub(crate) fn subtract(&self, amount: u64) {
-        self.0.fetch_sub(amount, Relaxed);
-    }
-
     pub(crate) fn set(&self, count: u64) {
         self.0.store(count, Relaxed);
     }

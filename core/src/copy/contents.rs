@@ -2,12 +2,15 @@
 
 use super::exact::copy_exactly;
 use crate::control::FileCounts;
-use crate::engine::{BaseRuns, Input, Job, Ladder, Layout, Sink, clone_file, copy_to_end};
+use crate::engine::{
+    BaseRuns, Input, Job, Ladder, Layout, Sink, clone_file, copy_to_end, digest_of,
+};
 use crate::error::Result;
 use crate::extent::Allocation;
 use crate::file::File;
+use crate::format::Digester;
 use crate::plan::Image;
-use crate::values::{Fallback, Phase, Reflink, Sparse};
+use crate::values::{Algorithm, Digest, Fallback, Phase, Reflink, Sparse};
 
 /// Up to here, a map, a sized destination and a worker's buffer cost more than they save.
 const SMALL: u64 = 512 << 10;
@@ -17,6 +20,8 @@ pub(crate) struct Contents {
     pub layout: Layout,
     pub allow_changes: bool,
     pub durable: bool,
+    /// With one, the copy's digest is made.
+    pub algorithm: Option<Algorithm>,
     /// In a tree, one file's phases are not the job's.
     pub shows_phases: bool,
 }
@@ -27,7 +32,7 @@ impl Contents {
         job: &Job<'_>,
         source: &File<'_>,
         destination: &File<'_>,
-    ) -> Result<()> {
+    ) -> Result<Option<Digest>> {
         let counts = FileCounts::new(&job.control.counts);
         let allocation = match self.layout.sparse {
             Sparse::Keep => Allocation::of(source, &job.control),
@@ -48,25 +53,34 @@ impl Contents {
             self.enter(job, Phase::Clone)?;
             if let Some(length) = clone_file(job, source, destination)? {
                 counts.cloned.add(length);
-                counts.reach(length);
-                return Ok(());
+                let Some(algorithm) = self.algorithm else {
+                    counts.reach(length);
+                    return Ok(None);
+                };
+                self.enter(job, Phase::Copy)?;
+                let (image, how) =
+                    (Image::plain(source.status.length), (algorithm, self.layout.holes));
+                let digest = digest_of(job, &[Input::new(source)], image, how)?;
+                return source.check_unchanged().map(|()| Some(digest));
             }
         }
         job.control.expect_data(source.status.allocated);
         self.enter(job, Phase::Copy)?;
-        let length = match self.layout.sparse {
-            Sparse::Exact => copy_exactly(job, source, destination, &counts, self.durable)?,
+        let (length, digest) = match self.layout.sparse {
+            Sparse::Exact => {
+                copy_exactly(job, source, destination, &counts, (self.durable, self.algorithm))?
+            }
             _ => self.copy_data(job, source, allocation, destination, &counts)?,
         };
         counts.reach(length);
-        if self.allow_changes { Ok(()) } else { source.check_unchanged() }
+        if self.allow_changes { Ok(digest) } else { source.check_unchanged().map(|()| digest) }
     }
 
     fn enter(&self, job: &Job<'_>, phase: Phase) -> Result<()> {
         if self.shows_phases { job.control.enter(phase) } else { job.control.checkpoint() }
     }
 
-    /// Gives the length of the copy.
+    /// Gives the length of the copy, and its digest.
     fn copy_data(
         &self,
         job: &Job<'_>,
@@ -74,27 +88,31 @@ impl Contents {
         allocation: Allocation,
         destination: &File<'_>,
         counts: &FileCounts<'_>,
-    ) -> Result<u64> {
+    ) -> Result<(u64, Option<Digest>)> {
         let (status, capabilities) = (&source.status, &source.capabilities);
         let is_small = status.length <= SMALL && allocation == Allocation::Written;
         let skips_zeros = self.layout.skips_zeros(source, false);
-        let read_to_end = |sink: &Sink<'_>, at| {
-            copy_to_end(job, source, sink, at, skips_zeros, self.allow_changes)
+        let read_to_end = |sink: &Sink<'_>, at, digester: Option<&mut Digester>| {
+            copy_to_end(job, source, sink, at, skips_zeros, self.allow_changes, digester)
         };
-        if is_small || capabilities.has_made_up_sizes {
+        // A digest cannot go on after what was taken for the last block.
+        let has_false_size = self.algorithm.is_some() && source.has_false_size();
+        if is_small || capabilities.has_made_up_sizes || has_false_size {
             let sink = Sink::blank(job, destination, counts, (0, self.durable))?;
-            let length = read_to_end(&sink, 0)?;
+            let mut digester = self.algorithm.map(Digester::new);
+            let length = read_to_end(&sink, 0, digester.as_mut())?;
             if length != status.length && capabilities.has_true_sizes && !self.allow_changes {
                 source.check_unchanged()?;
                 let how = format!("had {} bytes, but gave {length}", status.length);
                 return Err(source.changed(&how));
             }
-            return sink.finish().map(|()| length);
+            return sink.finish().map(|()| (length, digester.map(Digester::finish)));
         }
 
         let sink = Sink::blank(job, destination, counts, (status.length, self.durable))?;
         let mut ladder = Ladder::new(vec![Input::new(source)], sink);
         (ladder.inputs[0].may_shrink, ladder.may_use_server) = (self.allow_changes, true);
+        ladder.algorithm = self.algorithm;
         let mut length = status.length;
         ladder.write_image(
             Image::plain(length),
@@ -108,9 +126,9 @@ impl Contents {
         }
         if length < status.length {
             ladder.sink.set_length(length)?;
-        } else if !capabilities.has_true_sizes {
-            length = read_to_end(&ladder.sink, length)?;
+        } else if !capabilities.has_true_sizes && self.algorithm.is_none() {
+            length = read_to_end(&ladder.sink, length, None)?;
         }
-        ladder.sink.finish().map(|()| length)
+        ladder.sink.finish().map(|()| (length, ladder.digest))
     }
 }

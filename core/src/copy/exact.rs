@@ -6,15 +6,17 @@ use crate::error::{Error, Op, Result};
 use crate::extent::DiffMap;
 use crate::file::File;
 use crate::plan::Image;
+use crate::values::{Algorithm, Digest};
 
-/// Writes the runs of an exact map, and then holds the copy's own map against it. Gives the length.
+/// Writes the runs of an exact map, and then holds the copy's own map against it.
+/// Gives the length, and the digest.
 pub(super) fn copy_exactly(
     job: &Job<'_>,
     source: &File<'_>,
     destination: &File<'_>,
     counts: &FileCounts<'_>,
-    durable: bool,
-) -> Result<u64> {
+    (durable, algorithm): (bool, Option<Algorithm>),
+) -> Result<(u64, Option<Digest>)> {
     let exact_map = |file: &File<'_>| {
         let map = DiffMap::of_whole(file, &job.control)?;
         map.reason.clone().map_or(Ok(map), |reason| Err(inexact(file, &reason)))
@@ -23,6 +25,7 @@ pub(super) fn copy_exactly(
     let sink = Sink::blank(job, destination, counts, (length, durable))?;
     exact_map(&destination.as_it_is_now()?)?;
     let mut ladder = Ladder::new(vec![Input::new(source)], sink);
+    ladder.algorithm = algorithm;
     map.with_runs(source, &job.control, |runs| {
         ladder.write_image(Image::plain(length), BaseRuns::Exact(runs), &mut [], &mut |_| {})
     })??;
@@ -33,7 +36,7 @@ pub(super) fn copy_exactly(
     loop {
         job.control.checkpoint()?;
         match (wanted.next(source, source.name)?, found.next(&copy, copy.name)?) {
-            (None, None) => return Ok(length),
+            (None, None) => return Ok((length, ladder.digest)),
             (wanted, found) if wanted == found => {}
             _ => {
                 source.check_unchanged()?;

@@ -12,7 +12,7 @@ pub(crate) use contents::Contents;
 pub use link::copy_link;
 
 use crate::engine::{Job, Layout};
-use crate::error::{ErrorKind, Name, Op, Result};
+use crate::error::{Error, ErrorKind, Name, Op, Result};
 use crate::file::File;
 use crate::metadata::Keep;
 use crate::options::CopyOptions;
@@ -37,7 +37,9 @@ pub fn copy_file(
     options: &CopyOptions<'_>,
 ) -> Result<CopyReport> {
     let (source, destination) = (source.as_ref(), destination.as_ref());
-    run(options, &|job| to_new_file(job, source, destination, options))
+    Job::run(options.common(), &mut |job, report| {
+        to_new_file(job, source, destination, options, report)
+    })
 }
 
 /// Makes one open file equal to another, in place. The offsets and flags of both stay as they are.
@@ -49,16 +51,23 @@ pub fn copy_fd(
     options: &CopyOptions<'_>,
 ) -> Result<CopyReport> {
     let (source, destination) = (source.as_fd(), destination.as_fd());
-    run(options, &|job| {
+    Job::run(options.common(), &mut |job, report| {
         options.check_for_open_file()?;
-        between_open_files(job, [source, destination], options, |source, destination, contents| {
-            if source.status.identity == destination.status.identity {
-                let cause = "it is the same file as the source";
-                return Err(destination.name.refused(Op::Write, ErrorKind::SameFile, cause));
-            }
-            job.control.set_total(source.status.length);
-            contents.copy(job, source, destination)
-        })
+        between_open_files(
+            job,
+            [source, destination],
+            options,
+            |source, destination, contents| {
+                if source.status.identity == destination.status.identity {
+                    let cause = "it is the same file as the source";
+                    return Err(destination.name.refused(Op::Write, ErrorKind::SameFile, cause));
+                }
+                job.control.set_total(source.status.length);
+                report.digest = contents.copy(job, source, destination)?;
+                Ok(())
+            },
+        )?;
+        check_digest(options, report, Name::Role("the destination"), true)
     })
 }
 
@@ -82,22 +91,35 @@ pub fn copy_ranges(
     options: &CopyOptions<'_>,
 ) -> Result<CopyReport> {
     let (source, destination) = (source.as_fd(), destination.as_fd());
-    run(options, &|job| {
+    Job::run(options.common(), &mut |job, _| {
         options.check_for_open_file()?;
+        if options.wanted_digest()?.is_some() {
+            return Err(Error::of_options(
+                "a digest is of a whole file, and does not apply to ranges",
+            ));
+        }
         between_open_files(job, [source, destination], options, |source, destination, contents| {
             ranges::copy(job, source, destination, ranges, contents)
         })
     })
 }
 
-fn run(options: &CopyOptions<'_>, work: &dyn Fn(&Job<'_>) -> Result<()>) -> Result<CopyReport> {
-    Job::run(options.common(), &mut |job, _| work(job))
-}
-
-fn contents(options: &CopyOptions<'_>, by_default: SyncMode) -> Contents {
+fn contents(options: &CopyOptions<'_>, by_default: SyncMode) -> Result<Contents> {
     let CopyOptions { sparse, holes, allow_changes, .. } = *options;
     let durable = options.sync.unwrap_or(by_default) != SyncMode::None;
-    Contents { layout: Layout { sparse, holes }, allow_changes, durable, shows_phases: true }
+    let (layout, algorithm) =
+        (Layout { sparse, holes }, options.wanted_digest()?.map(|it| it.algorithm));
+    Ok(Contents { layout, allow_changes, durable, algorithm, shows_phases: true })
+}
+
+fn check_digest(
+    options: &CopyOptions<'_>,
+    report: &CopyReport,
+    name: Name<'_>,
+    is_written: bool,
+) -> Result<()> {
+    let both = options.wanted_digest()?.zip(report.digest);
+    both.map_or(Ok(()), |(wanted, found)| wanted.check(found, name, is_written))
 }
 
 fn to_new_file(
@@ -105,16 +127,18 @@ fn to_new_file(
     source: &Path,
     destination: &Path,
     options: &CopyOptions<'_>,
+    report: &mut CopyReport,
 ) -> Result<()> {
     options.check_for_new_file()?;
     job.control.checkpoint()?;
     let source = File::open(source, OFlags::RDONLY)?;
     let target = Target::new(destination, options.overwrite, &[&source])?;
-    let contents = contents(options, if target.replaces { SyncMode::End } else { SyncMode::None });
+    let contents = contents(options, if target.replaces { SyncMode::End } else { SyncMode::None })?;
     let keep = Keep::for_file(options.preserve, options.mode, &job.control.counts);
     let staged = Staged::new(&target, &keep, &source)?;
     job.control.set_total(source.status.length);
-    contents.copy(job, &source, &staged.file)?;
+    report.digest = contents.copy(job, &source, &staged.file)?;
+    check_digest(options, report, target.name, false)?;
     staged.publish(&job.control, contents.durable)
 }
 
@@ -127,7 +151,7 @@ fn between_open_files(
     job.control.checkpoint()?;
     let source = File::borrow(source, OFlags::RDONLY, Name::Role("the source"))?;
     let destination = File::borrow(destination, OFlags::WRONLY, Name::Role("the destination"))?;
-    let contents = contents(options, SyncMode::None);
+    let contents = contents(options, SyncMode::None)?;
     copy(&source, &destination, &contents)?;
     if contents.durable {
         job.control.enter(Phase::Sync)?;

@@ -50,7 +50,10 @@ pub(super) fn copy(
         for batch in list.chunks(BATCH) {
             map.prepare(ranges(batch).map(|it| Extent::new(it.source_offset, it.length)))?;
             for range in ranges(batch) {
-                cloner.clone(pass.sink, range, |rest| {
+                cloner.clone(pass.sink, range, |rest, is_cloned| {
+                    if is_cloned {
+                        return pass.copy(Piece { is_stored: true, ..Piece::new(FIRST, rest) });
+                    }
                     // Only now, so that a clone which is demanded and refused changes nothing.
                     missing_end.take().map_or(Ok(()), |end| destination.extend_to(end))?;
                     copy_by_map(pass, map, rest)

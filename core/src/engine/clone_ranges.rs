@@ -78,12 +78,13 @@ impl<'a> RangeCloner<'a> {
         }
     }
 
-    /// Clones the whole blocks within a range, and hands the rest to `copy`, in order.
+    /// Clones the whole blocks within a range, and hands each part to `next`, in order, with
+    /// whether it was cloned.
     pub(crate) fn clone(
         &mut self,
         sink: &Sink<'_>,
         range: Range,
-        mut copy: impl FnMut(Range) -> Result<()>,
+        mut next: impl FnMut(Range, bool) -> Result<()>,
     ) -> Result<()> {
         let (block, mut at) = (self.block(), range.source_offset);
         let part = |start: u64, end: u64| {
@@ -106,10 +107,11 @@ impl<'a> RangeCloner<'a> {
             };
             let (start, end) = (run.offset.next_multiple_of(block), run.end() / block * block);
             if start < end && self.clone_blocks(sink, part(start, end))? {
-                copy(part(std::mem::replace(&mut at, end), start))?;
+                next(part(std::mem::replace(&mut at, end), start), false)?;
+                next(part(start, end), true)?;
             }
         }
-        copy(part(at, range.source_end()))
+        next(part(at, range.source_end()), false)
     }
 
     fn clone_blocks(&mut self, sink: &Sink<'_>, blocks: Range) -> Result<bool> {
@@ -118,7 +120,6 @@ impl<'a> RangeCloner<'a> {
             return self.refuse(why).map(|()| false);
         }
         sink.counts.cloned.add(blocks.length);
-        sink.counts.advance(blocks.length);
         job.control.counts.writes.add(1);
         Ok(true)
     }

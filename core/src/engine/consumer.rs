@@ -3,7 +3,8 @@
 use super::reader::Reader;
 use super::{Input, Load};
 use crate::error::Result;
-use crate::plan::{Piece, Window};
+use crate::plan::{FIRST, Piece, Window};
+use crate::values::Extent;
 
 /// A window whose pieces have been read.
 pub(crate) struct Filled<'a, 'job> {
@@ -22,6 +23,14 @@ impl Filled<'_, '_> {
         let place = self.window.place(piece.start(), piece.end());
         &self.bytes()[place]
     }
+
+    /// The window's buffer, and another that has what the second input holds in the same places.
+    pub(crate) fn beside_second(&mut self) -> Result<[&[u8]; 2]> {
+        let in_place =
+            |piece: &Piece| Piece::new(FIRST, Extent::between(piece.start(), piece.end()));
+        let pieces = self.window.pieces.iter().map(in_place).collect();
+        self.reader.fill_second(&Window { origin: self.window.origin, pieces }, &self.inputs[1..])
+    }
 }
 
 /// Does something with each window, on any thread and in any order.
@@ -39,10 +48,40 @@ pub(crate) trait Consumer: Sync {
         false
     }
 
+    /// The least size of a window's cell, whatever the rate limit.
+    fn least_window(&self) -> u64 {
+        0
+    }
+
     /// Takes out the pieces that it can deal with before they are read.
     fn take_unread(&self, _window: &mut Window) -> Result<()> {
         Ok(())
     }
 
     fn take(&self, filled: &mut Filled<'_, '_>) -> Result<Self::Rest>;
+}
+
+/// A tee: the first consumer, and the second if there is one.
+impl<A: Consumer, B: Consumer> Consumer for (&A, Option<B>) {
+    type Rest = (A::Rest, Option<B::Rest>);
+
+    fn load(&self) -> Load {
+        self.0.load()
+    }
+
+    fn has_large_rests(&self) -> bool {
+        self.0.has_large_rests() || self.1.as_ref().is_some_and(B::has_large_rests)
+    }
+
+    fn least_window(&self) -> u64 {
+        self.0.least_window().max(self.1.as_ref().map_or(0, B::least_window))
+    }
+
+    fn take_unread(&self, window: &mut Window) -> Result<()> {
+        if self.1.is_some() { Ok(()) } else { self.0.take_unread(window) }
+    }
+
+    fn take(&self, filled: &mut Filled<'_, '_>) -> Result<Self::Rest> {
+        Ok((self.0.take(filled)?, self.1.as_ref().map(|it| it.take(filled)).transpose()?))
+    }
 }

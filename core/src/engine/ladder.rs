@@ -14,6 +14,7 @@ use std::iter;
 use std::ops::ControlFlow;
 
 use super::buffers::WINDOW;
+use super::hashing::HashesInOrder;
 use super::server_copy::ServerCopy;
 use super::transfer::{PieceQueue, transfer};
 use super::{Input, RangeCloner, Sink};
@@ -22,7 +23,7 @@ use crate::extent::CopyMap;
 use crate::file::File;
 use crate::plan::{FIRST, Image, Origin, Piece};
 use crate::sys::{Errno, SeekFrom};
-use crate::values::{Extent, Fallback, Holes, Sparse};
+use crate::values::{Algorithm, Digest, Extent, Fallback, Holes, Sparse};
 
 /// How much is allocated ahead of the writes at a time.
 const STRIDE: u64 = 32 << 20;
@@ -64,26 +65,35 @@ pub(crate) struct Ladder<'a> {
     pub sink: Sink<'a>,
     /// The server may be asked to copy the first input.
     pub may_use_server: bool,
+    /// With one, `write_image` also makes the file's digest. It reads what it clones for that.
+    pub algorithm: Option<Algorithm>,
+    /// The digest, once it is made.
+    pub digest: Option<Digest>,
+    /// The length of the image that is being written.
+    length: u64,
 }
 
 impl<'a> Ladder<'a> {
     pub(crate) fn new(inputs: Vec<Input<'a>>, sink: Sink<'a>) -> Self {
-        Self { inputs, sink, may_use_server: false }
+        Self { inputs, sink, may_use_server: false, algorithm: None, digest: None, length: 0 }
     }
 
     /// Writes an image. `cloners` has one for each diff whose pieces may be cloned, and `see` is
     /// shown each piece before it is written.
     pub(crate) fn write_image(
         &mut self,
-        image: Image<'_>,
+        mut image: Image<'_>,
         base: BaseRuns<'_>,
         cloners: &mut [RangeCloner<'_>],
         see: &mut dyn FnMut(&Piece),
     ) -> Result<()> {
+        (self.length, image.is_base_stored) = (image.length, matches!(base, BaseRuns::Stored));
         let mut write = |pass: &mut Pass<'_, '_>, runs: &mut dyn Iterator<Item = Extent>| {
             let mut at = 0;
             for piece in image.pieces(image.whole(), runs) {
-                see(&piece);
+                if !piece.is_stored {
+                    see(&piece);
+                }
                 let gap = Extent::between(std::mem::replace(&mut at, piece.end()), piece.start());
                 pass.leave(gap)?;
                 pass.sink.server.as_ref().map_or(Ok(()), |server| server.try_hole(gap))?;
@@ -92,8 +102,8 @@ impl<'a> Ladder<'a> {
                     _ => None,
                 };
                 match cloner {
-                    Some(cloner) => cloner.clone(pass.sink, piece.range, |rest| {
-                        pass.copy(Piece::new(piece.origin, rest))
+                    Some(cloner) => cloner.clone(pass.sink, piece.range, |range, is_stored| {
+                        pass.copy(Piece { range, is_stored, ..piece })
                     }),
                     None => pass.copy(piece),
                 }?;
@@ -101,6 +111,10 @@ impl<'a> Ladder<'a> {
             pass.leave(Extent::between(at, image.length))
         };
         match base {
+            BaseRuns::Stored if self.algorithm.is_some() => {
+                let layout = Layout { sparse: Sparse::Exact, holes: Holes::Check };
+                self.with_fallbacks(layout, |pass, map| write(pass, &mut map.runs()))
+            }
             BaseRuns::Stored => self.pass(false, |pass| write(pass, &mut iter::empty())),
             BaseRuns::Exact(runs) => self.pass(false, |pass| write(pass, runs)),
             BaseRuns::Found(layout) => self.with_fallbacks(layout, |pass, map| {
@@ -146,6 +160,7 @@ impl<'a> Ladder<'a> {
     fn server(&self, layout: Layout, map: &mut CopyMap<'_>) -> Option<ServerCopy<'a>> {
         let (source, sink) = (self.inputs[0].file, &self.sink);
         let suits = self.may_use_server
+            && self.algorithm.is_none()
             && matches!(layout.sparse, Sparse::Auto | Sparse::Keep)
             && !sink.only_appends()
             // Other threads may be writing to a file that is not new.
@@ -163,15 +178,23 @@ impl<'a> Ladder<'a> {
     }
 
     fn pass(
-        &self,
+        &mut self,
         fills_holes: bool,
         write: impl FnOnce(&mut Pass<'_, '_>) -> Result<()>,
     ) -> Result<()> {
-        let (inputs, sink) = (&self.inputs[..], &self.sink);
-        let in_order = |rest| sink.put_in_order(rest).map(ControlFlow::Continue);
-        transfer(sink.job, (inputs, sink.counts), sink, in_order, |queue| {
-            write(&mut Pass { queue, inputs, sink, fills_holes })
-        })
+        let (inputs, sink, reads_stored) = (&self.inputs[..], &self.sink, self.algorithm.is_some());
+        let mut hashes =
+            self.algorithm.map(|it| HashesInOrder::new(&sink.job.control, it, self.length));
+        let consumer = (sink, hashes.as_ref().map(HashesInOrder::consumer));
+        let in_order = |(unwritten, hashed): (_, Option<Vec<_>>)| {
+            hashes.as_mut().zip(hashed).map_or(Ok(()), |(all, more)| all.add(&more))?;
+            sink.put_in_order(unwritten).map(ControlFlow::Continue)
+        };
+        transfer(sink.job, (inputs, sink.counts), &consumer, in_order, |queue| {
+            write(&mut Pass { queue, inputs, sink, fills_holes, reads_stored })
+        })?;
+        self.digest = hashes.map(HashesInOrder::finish).transpose()?;
+        Ok(())
     }
 }
 
@@ -182,11 +205,17 @@ pub(crate) struct Pass<'a, 'q> {
     pub sink: &'a Sink<'a>,
     /// Holes are written as zeros.
     fills_holes: bool,
+    /// Pieces that the file has already are read all the same.
+    reads_stored: bool,
 }
 
 impl Pass<'_, '_> {
     /// Has the server copy a piece, or else has it read and written.
     pub(crate) fn copy(&mut self, piece: Piece) -> Result<()> {
+        if piece.is_stored && !self.reads_stored {
+            self.sink.counts.advance(piece.range.length);
+            return Ok(());
+        }
         let server = self.sink.server.as_ref().filter(|_| piece.origin == FIRST);
         if let Some(server) = server.filter(|server| server.is_long(piece.range)) {
             return server.copy_long(piece.range);
@@ -195,7 +224,7 @@ impl Pass<'_, '_> {
         let mut at = piece.start();
         while at < piece.end().min(self.inputs[0].end()) {
             let part = piece.part(at, (at / WINDOW * WINDOW + STRIDE).min(piece.end()));
-            if is_all_data {
+            if is_all_data && !piece.is_stored {
                 self.sink.expect(Extent::between(at, part.end()));
             }
             at = part.end();

@@ -4,6 +4,7 @@ use super::stretch::split_zero_pages;
 use super::{Job, Sink};
 use crate::error::{Context, Op, Result};
 use crate::file::File;
+use crate::format::Digester;
 use crate::sys::{self, Advice, Errno};
 use crate::values::{Cache, Extent};
 
@@ -17,6 +18,7 @@ pub(crate) fn copy_to_end(
     start: u64,
     skips_zeros: bool,
     allows_growth: bool,
+    mut digester: Option<&mut Digester>,
 ) -> Result<u64> {
     let (fd, length, is_sized) =
         (source.fd(), source.status.length, source.capabilities.has_true_sizes);
@@ -39,6 +41,7 @@ pub(crate) fn copy_to_end(
             break;
         }
         job.control.pace(bytes.len() as u64)?;
+        digester.iter_mut().for_each(|digester| digester.add_bytes(bytes));
         stretches.clear();
         split_zero_pages(&mut stretches, bytes, at, skips_zeros);
         // XFS allocates ahead of a write that extends a file, and a hole would keep those blocks.

@@ -4,7 +4,7 @@ use super::Job;
 use super::buffers::Lease;
 use super::input::{Input, Route, read};
 use crate::control::POLL_INTERVAL;
-use crate::error::{Name, Op, Result};
+use crate::error::{Context, Name, Op, Result};
 use crate::plan::{Origin, Piece, Window};
 use crate::values::{Extent, PAGE};
 
@@ -17,6 +17,8 @@ pub(super) struct Reader<'a> {
     pub buffer: Lease<'a>,
     /// For reads that cannot go straight to their place in `buffer`.
     scratch: Option<Lease<'a>>,
+    /// For a second file's bytes, beside those in `buffer`.
+    second: Option<Lease<'a>>,
     /// Whether a read has gone to a device or a server.
     pub has_waited: bool,
 }
@@ -30,7 +32,15 @@ impl<'a> Reader<'a> {
     pub(super) fn new(job: &'a Job<'a>, name: Name<'_>, is_needed: bool) -> Result<Self> {
         loop {
             match job.buffers.lend() {
-                Ok(buffer) => return Ok(Self { job, buffer, scratch: None, has_waited: false }),
+                Ok(buffer) => {
+                    return Ok(Self {
+                        job,
+                        buffer,
+                        scratch: None,
+                        second: None,
+                        has_waited: false,
+                    });
+                }
                 Err(_) if is_needed && job.buffers.has_buffers() => job.control.checkpoint()?,
                 Err(errno) => return Err(name.failed(Op::Read, errno)),
             }
@@ -53,6 +63,20 @@ impl<'a> Reader<'a> {
             }
         }
         Ok(())
+    }
+
+    /// As `fill`, into a second buffer. Gives both.
+    pub(super) fn fill_second(
+        &mut self,
+        window: &Window,
+        inputs: &[Input<'_>],
+    ) -> Result<[&[u8]; 2]> {
+        let second = self.second.take().map_or_else(|| self.job.buffers.lend(), Ok);
+        let first =
+            std::mem::replace(&mut self.buffer, second.during(Op::Read, inputs[0].file.name)?);
+        let outcome = self.fill(window, inputs);
+        let second = self.second.insert(std::mem::replace(&mut self.buffer, first));
+        outcome.map(|()| [&*self.buffer.bytes(), &*second.bytes()])
     }
 
     /// Only the first input may spill over the gaps between its pieces.

@@ -226,7 +226,7 @@ impl Consumer for Sink<'_> {
 
     fn take(&self, filled: &mut Filled<'_, '_>) -> Result<Self::Rest> {
         let (window, inputs, mut stretches) = (filled.window, filled.inputs, Vec::new());
-        for piece in &window.pieces {
+        for piece in window.pieces.iter().filter(|piece| !piece.is_stored) {
             let skips_zeros = matches!(piece.origin, Origin::Input(it) if inputs[it].skips_zeros);
             split_zero_pages(&mut stretches, filled.bytes_of(piece), piece.start(), skips_zeros);
         }

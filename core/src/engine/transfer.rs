@@ -9,6 +9,7 @@ use super::reader::Reader;
 use super::{Input, Job, Load, Threads};
 use crate::control::{Control, FileCounts};
 use crate::error::Result;
+use crate::file::File;
 use crate::plan::{Piece, Window, Windows};
 
 /// Enough windows for the helpers to go on while the thread that cuts them is busy with its own.
@@ -18,6 +19,9 @@ const SPARE_LARGE_WINDOWS: usize = 4;
 
 /// A server reads ahead for what looks like one reader, and that takes requests close together.
 const REMOTE_WINDOW: u64 = 256 << 10;
+
+/// Cached bytes that are only looked at are read in parts that stay in the processor's own cache.
+const CACHED_WINDOW: u64 = 256 << 10;
 
 /// A window, and the bytes of progress that it stands for.
 type Task = (Window, u64);
@@ -42,6 +46,24 @@ impl PieceQueue<'_> {
         Ok(())
     }
 
+    /// Pushes all the pieces of an image of this length, and skips what lies between them.
+    pub(crate) fn push_all(
+        &mut self,
+        pieces: impl Iterator<Item = Piece>,
+        length: u64,
+    ) -> Result<()> {
+        let mut at = 0;
+        for piece in pieces {
+            self.skip(piece.start() - std::mem::replace(&mut at, piece.end()));
+            self.push(piece)?;
+            if self.has_ended {
+                return Ok(());
+            }
+        }
+        self.skip(length - at);
+        Ok(())
+    }
+
     /// Counts bytes that need no work as done.
     pub(crate) fn skip(&mut self, bytes: u64) {
         self.skipped += bytes;
@@ -56,6 +78,15 @@ impl PieceQueue<'_> {
     }
 }
 
+fn window_size(job: &Job<'_>, first: &File<'_>, load: Load) -> u64 {
+    let size = match load {
+        _ if first.capabilities.is_remote => REMOTE_WINDOW,
+        Load::Computing if first.seems_cached() => CACHED_WINDOW,
+        _ => WINDOW,
+    };
+    size.min(job.control.largest_step())
+}
+
 /// Reads the pieces that `plan` pushes, and returns when the consumer has had them all, or when
 /// `in_order` says that it has seen enough. Both closures run on this thread.
 pub(crate) fn transfer<C: Consumer>(
@@ -65,7 +96,7 @@ pub(crate) fn transfer<C: Consumer>(
     mut in_order: impl FnMut(C::Rest) -> Result<ControlFlow<()>>,
     plan: impl FnOnce(&mut PieceQueue<'_>) -> Result<()>,
 ) -> Result<()> {
-    let size = if inputs[0].file.capabilities.is_remote { REMOTE_WINDOW } else { WINDOW };
+    let size = window_size(job, inputs[0].file, consumer.load()).max(consumer.least_window());
     let spare = if consumer.has_large_rests() { SPARE_LARGE_WINDOWS } else { SPARE_WINDOWS };
     let allocated = inputs.iter().map(|input| input.file.status.allocated);
     job.control.expect_data(allocated.fold(0, u64::saturating_add));
@@ -98,7 +129,7 @@ pub(crate) fn transfer<C: Consumer>(
         };
         let mut queue = PieceQueue {
             control: &job.control,
-            windows: Windows::new(size.min(job.control.largest_step())),
+            windows: Windows::new(size),
             skipped: 0,
             submit: &mut |task| advance(Some(task)),
             has_ended: false,

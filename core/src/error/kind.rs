@@ -31,6 +31,7 @@ impl ErrorKind {
             Self::InexactMap | Self::Unsupported => Errno::OPNOTSUPP,
             Self::Cancelled => Errno::CANCELED,
             Self::Loop => Errno::LOOP,
+            Self::DigestMismatch | Self::InvalidArchive => Errno::BADMSG,
             Self::Io | Self::NotDurable | Self::Internal => Errno::IO,
             Self::InvalidArgument
             | Self::WrongType

@@ -29,6 +29,9 @@ pub(crate) enum Op {
     GetXattr,
     SetXattr,
     RemoveXattr,
+    Verify,
+    MakeDiff,
+    Dig,
 }
 
 impl Op {
@@ -60,6 +63,9 @@ impl Op {
             Self::ListXattrs => ("list_xattrs", "list the xattrs of"),
             Self::GetXattr => ("get_xattr", "read an xattr of"),
             Self::SetXattr => ("set_xattr", "set an xattr on"),
+            Self::Verify => ("verify", "verify"),
+            Self::MakeDiff => ("make_diff", "make a diff of"),
+            Self::Dig => ("dig", "dig holes in"),
             Self::RemoveXattr => ("remove_xattr", "remove an xattr from"),
         }
     }

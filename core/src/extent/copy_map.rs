@@ -127,8 +127,11 @@ impl<'a> CopyMap<'a> {
     }
 
     /// The runs, until the job is cancelled.
-    ///
-    /// But whenever `reach` gives a length, the next item is a *span* of at most that
+    pub(crate) fn runs(&mut self) -> impl Iterator<Item = Extent> {
+        self.runs_or_spans(|| None)
+    }
+
+    /// As `runs`. But whenever `reach` gives a length, the next item is a *span* of at most that
     /// length: runs together with the small holes between them. A span costs one or two seeks.
     pub(crate) fn runs_or_spans(
         &mut self,

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::Capabilities;
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::sys::{self, Errno, OFlags, SeekFrom, Status};
-use crate::values::EntryKind;
+use crate::values::{EntryKind, FileRef};
 
 enum Handle<'a> {
     Own(OwnedFd),
@@ -163,6 +163,20 @@ impl<'a> File<'a> {
             None => {}
         }
         file.with_final_time()
+    }
+
+    /// Opens a path, or takes a caller's descriptor, which errors then call by its role.
+    pub(crate) fn of(file: FileRef<'a>, access: OFlags, role: &'static str) -> Result<Self> {
+        match file {
+            FileRef::Path(path) => Self::open(path, access),
+            FileRef::Open(fd) => Self::borrow(fd, access, Name::Role(role)),
+        }
+    }
+
+    /// Whether reading it may not end at its size, as with the files of `/proc`.
+    pub(crate) fn has_false_size(&self) -> bool {
+        let goes_on = || sys::read_at(self.fd(), &mut [0], self.status.length) == Ok(1);
+        self.capabilities.has_made_up_sizes || !self.capabilities.has_true_sizes && goes_on()
     }
 
     /// The same file, free of its path and of a caller's descriptor.

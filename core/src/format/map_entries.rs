@@ -43,6 +43,8 @@ pub(crate) struct SavedMap {
     /// Bytes of the diff that were left out, as the rounding of the base's length. If the diff has
     /// them and they are not zeros, the map was made for a longer base.
     pub rounding: Option<Extent>,
+    /// The length of the file that it describes.
+    pub length: u64,
 }
 
 /// Why a map is refused.
@@ -199,7 +201,9 @@ impl MapBuilder {
         } else {
             self.map.zeros = Vec::new();
         }
+        self.map.length = self.covered;
         if self.covered == in_sectors(base_length) {
+            self.map.length = base_length;
             for zeros in &mut self.map.zeros {
                 zeros.length =
                     zeros.length.min(base_length.saturating_sub(zeros.destination_offset));

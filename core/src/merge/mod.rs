@@ -1,22 +1,18 @@
 //! `merge` and `merge_in_place`.
 
-mod base_map;
-mod diffs;
-mod lock;
 mod reservation;
 mod write;
 
 use std::os::fd::AsFd;
 use std::path::Path;
 
-use diffs::Diffs;
-use lock::{MergeLock, open_input};
 use reservation::SpaceReservation;
 use write::Merge;
 
+use crate::diffs::{Diffs, Fit, InPlaceLock, open_input};
 use crate::engine::{Job, can_clone, clone_file};
 use crate::error::{Context, ErrorKind, Op, Result};
-use crate::extent::{owns_every_block, shows_hole};
+use crate::extent::{Allowances, owns_every_block, shows_hole};
 use crate::file::File;
 use crate::metadata::Keep;
 use crate::options::MergeOptions;
@@ -74,6 +70,12 @@ fn run(
     })
 }
 
+fn fit(base: &File<'_>, options: &MergeOptions<'_>) -> Fit {
+    let (trusts_seeks, allows_dense) = (options.trust_diff_map, options.allow_dense_diff);
+    let allowances = Allowances { trusts_seeks, allows_dense };
+    Fit { length: Some(base.status.length), allows_resize: options.allow_resize, allowances }
+}
+
 fn to_new_file(
     job: &Job<'_>,
     base: &Path,
@@ -85,13 +87,13 @@ fn to_new_file(
     options.check_for_new_file()?;
     job.control.checkpoint()?;
     let mut diffs = Diffs::open(diffs, &job.control)?;
-    let base = open_input(base, &job.control)?;
+    let base = open_input(base.into(), "the base", &job.control)?;
     let inputs: Vec<_> = diffs.files().chain([&base]).collect();
     let target = Target::new(output, options.overwrite, &inputs)?;
-    diffs.map(job, &base, options)?;
+    diffs.map(job, fit(&base, options))?;
     let (layers, goes_on) = (diffs.layers(), || job.control.checkpoint().is_ok());
     let image = Image::new(base.status.length, &layers, &goes_on);
-    let mut merge = Merge::new(job, (&base, &diffs), image, options);
+    let mut merge = Merge::new(job, (&base, &diffs), image, options)?;
     let durable = merge.durable;
     let mut reservation = SpaceReservation::new(job, Some(target.directory()), options.dry_run);
     // Copied, the base costs its space anyway, unless it has holes or the result is longer.
@@ -100,7 +102,9 @@ fn to_new_file(
     let cost = |is_cloned| if is_cloned || grows || has_holes() { Cost::Space } else { Cost::Time };
     if options.dry_run {
         let is_cloned = would_clone(job, &base, &target)?;
-        return merge.choose(|| cost(is_cloned), &mut reservation, report);
+        merge.choose(|| cost(is_cloned), &mut reservation, report)?;
+        report.digest = merge.foresee_digest()?;
+        return merge.check_digest(report, target.name, false);
     }
 
     let keep = Keep::for_file(options.preserve, options.mode, &job.control.counts);
@@ -110,13 +114,14 @@ fn to_new_file(
     }
     let is_cloned = clone_file(job, &base, &staged.file)?.is_some();
     merge.choose(|| cost(is_cloned), &mut reservation, report)?;
-    if is_cloned {
-        merge.write_over_base(Some(&staged.file), &mut reservation)?;
+    report.digest = if is_cloned {
+        merge.write_over_base(Some(&staged.file), &mut reservation)?
     } else {
-        merge.write_whole(&staged.file, &mut reservation)?;
-    }
+        merge.write_whole(&staged.file, &mut reservation)?
+    };
     drop(reservation);
     inputs_unchanged(diffs.files().chain([&base]))?;
+    merge.check_digest(report, target.name, false)?;
     staged.publish(&job.control, durable)
 }
 
@@ -132,19 +137,19 @@ fn in_place(
     let mut diffs = Diffs::open(diffs, &job.control)?;
     // On an overlay, even opening a file for writing copies it.
     let opened = match options.dry_run {
-        true => open_input(path, &job.control)?,
+        true => open_input(path.into(), "the base", &job.control)?,
         false => File::open(path, OFlags::RDWR)?,
     };
-    let lock = (!options.dry_run).then(|| MergeLock::take(&opened, &job.control)).transpose()?;
+    let lock = (!options.dry_run).then(|| InPlaceLock::take(&opened, &job.control)).transpose()?;
     // The merge before this one may have made it longer.
     let base = opened.as_it_is_now()?;
     if let Some(diff) = diffs.files().find(|it| it.status.identity == base.status.identity) {
         return Err(diff.name.refused(Op::Merge, ErrorKind::SameFile, "it is the base itself"));
     }
-    diffs.map(job, &base, options)?;
+    diffs.map(job, fit(&base, options))?;
     let (layers, goes_on) = (diffs.layers(), || job.control.checkpoint().is_ok());
     let image = Image::new(base.status.length, &layers, &goes_on);
-    let mut merge = Merge::new(job, (&base, &diffs), image, options);
+    let mut merge = Merge::new(job, (&base, &diffs), image, options)?;
     let durable = merge.durable;
     let directory = reservation::directory_of(path, &base);
     let mut reservation =
@@ -153,10 +158,12 @@ fn in_place(
     let is_free = || !grows && owns_every_block(&base, durable, &job.control);
     merge.choose(|| if is_free() { Cost::Time } else { Cost::Space }, &mut reservation, report)?;
     if options.dry_run {
-        return Ok(());
+        report.digest = merge.foresee_digest()?;
+        return merge.check_digest(report, base.name, false);
     }
 
-    merge.write_over_base(None, &mut reservation)?;
+    report.digest = merge.write_over_base(None, &mut reservation)?;
+    let verdict = merge.check_digest(report, base.name, true);
     drop((merge, reservation));
     inputs_unchanged(diffs.files())?;
     if durable {
@@ -166,7 +173,7 @@ fn in_place(
     drop((base, lock));
     opened.close()?;
     job.control.counts.files.add(1);
-    Ok(())
+    verdict
 }
 
 fn inputs_unchanged<'a>(mut inputs: impl Iterator<Item = &'a File<'a>>) -> Result<()> {

@@ -1,16 +1,17 @@
 //! Chooses a merge's strategy, and hands its image to the engine.
 
-use super::base_map::BaseMap;
-use super::diffs::Diffs;
+use std::iter;
+
 use super::reservation::SpaceReservation;
 use crate::control::FileCounts;
-use crate::engine::{BaseRuns, Input, Job, Ladder, Layout, Sink};
-use crate::error::Result;
+use crate::diffs::{BaseMap, Diffs};
+use crate::engine::{BaseRuns, Input, Job, Ladder, Layout, Sink, digest_of};
+use crate::error::{Name, Result};
 use crate::file::File;
-use crate::options::MergeOptions;
+use crate::options::{MergeOptions, WantedDigest};
 use crate::plan::{Cost, Image, Piece, Rules, RunTotals};
 use crate::report::MergeReport;
-use crate::values::{Holes, Phase, Sparse, Strategy, SyncMode};
+use crate::values::{Digest, Extent, Holes, Phase, Sparse, Strategy, SyncMode};
 
 pub(super) struct Merge<'a> {
     job: &'a Job<'a>,
@@ -20,6 +21,7 @@ pub(super) struct Merge<'a> {
     pub image: Image<'a>,
     rules: Rules,
     pub durable: bool,
+    wanted_digest: Option<WantedDigest>,
     counts: FileCounts<'a>,
     /// The bytes that the chosen strategy lays over the base.
     changed: u64,
@@ -31,19 +33,12 @@ impl<'a> Merge<'a> {
         (base, diffs): (&'a File<'a>, &'a Diffs<'a>),
         image: Image<'a>,
         options: &MergeOptions<'_>,
-    ) -> Self {
+    ) -> Result<Self> {
         let (rules, durable) = (Rules::new(options), options.sync != Some(SyncMode::None));
         job.control.set_total(image.length);
-        Self {
-            job,
-            base,
-            diffs,
-            image,
-            rules,
-            durable,
-            counts: FileCounts::new(&job.control.counts),
-            changed: 0,
-        }
+        let (wanted_digest, counts) =
+            (options.wanted_digest()?, FileCounts::new(&job.control.counts));
+        Ok(Self { job, base, diffs, image, rules, durable, wanted_digest, counts, changed: 0 })
     }
 
     pub(super) fn choose(
@@ -78,26 +73,27 @@ impl<'a> Merge<'a> {
         &self,
         clone: Option<&File<'_>>,
         reservation: &mut SpaceReservation<'_>,
-    ) -> Result<()> {
-        let (result, length) = (clone.unwrap_or(self.base), self.image.length);
-        let shared = clone.map_or(0, |_| self.image.base_length);
-        self.counts.cloned.add(shared);
+    ) -> Result<Option<Digest>> {
+        let (result, image) = (clone.unwrap_or(self.base), self.image);
         self.job.control.expect_data(self.changed);
         let base_map = self.base_map(false)?;
         if let (Some(map), None) = (&base_map, clone) {
-            result.shield_holes(self.job.control.watch(map.holes(length)))?;
+            result.shield_holes(self.job.control.watch(map.holes(image.length)))?;
         }
         self.job.control.enter(Phase::Copy)?;
-        if length > self.image.base_length {
-            result.resize(length)?;
+        if image.length > image.base_length {
+            result.resize(image.length)?;
         }
         let sink = Sink::over(self.job, result, &self.counts, self.durable);
-        self.write(sink, BaseRuns::Stored, &mut |piece| {
+        let digest = self.write(sink, BaseRuns::Stored, reservation)?;
+        if clone.is_some() {
             // What a change covers is no longer shared with the base.
-            self.counts.cloned.subtract(piece.end().min(shared).saturating_sub(piece.start()));
-            reservation.release(piece.range.length);
-        })?;
-        self.check_map(base_map, result)
+            let changes = image.pieces(Extent::new(0, image.base_length), iter::empty());
+            self.counts
+                .cloned
+                .add(image.base_length - changes.map(|it| it.range.length).sum::<u64>());
+        }
+        self.check_map(base_map, result).map(|()| digest)
     }
 
     /// Writes all of the result into an empty file, in one pass.
@@ -105,30 +101,59 @@ impl<'a> Merge<'a> {
         &self,
         result: &File<'_>,
         reservation: &mut SpaceReservation<'_>,
-    ) -> Result<()> {
+    ) -> Result<Option<Digest>> {
         let base_map = self.base_map(true)?;
         self.job.control.expect_data(self.base.status.allocated.saturating_add(self.changed));
         self.job.control.enter(Phase::Copy)?;
         let sink = Sink::blank(self.job, result, &self.counts, (self.image.length, self.durable))?;
-        let see = &mut |piece: &Piece| reservation.release(piece.range.length);
         let layout = Layout { sparse: Sparse::Auto, holes: Holes::Check };
-        match &base_map {
-            Some(map) => self.write(sink, BaseRuns::Exact(&mut map.runs()), see),
-            None => self.write(sink, BaseRuns::Found(layout), see),
+        let digest = match &base_map {
+            Some(map) => self.write(sink, BaseRuns::Exact(&mut map.runs()), reservation),
+            None => self.write(sink, BaseRuns::Found(layout), reservation),
         }?;
-        self.check_map(base_map, result)
+        self.check_map(base_map, result).map(|()| digest)
     }
 
-    fn write(&self, sink: Sink<'_>, base: BaseRuns<'_>, see: &mut dyn FnMut(&Piece)) -> Result<()> {
-        let mut inputs: Vec<_> =
-            [Input::new(self.base)].into_iter().chain(self.diffs.inputs()).collect();
-        inputs[0].is_base = true;
+    /// The digest that the result would have, if one is wanted. This is for a dry run.
+    pub(super) fn foresee_digest(&self) -> Result<Option<Digest>> {
+        let Some(wanted) = self.wanted_digest else { return Ok(None) };
+        self.job.control.enter(Phase::Copy)?;
+        let digest =
+            digest_of(self.job, &self.inputs(), self.image, (wanted.algorithm, Holes::Check))?;
+        self.diffs.files().chain([self.base]).try_for_each(File::check_unchanged)?;
+        Ok(Some(digest))
+    }
+
+    pub(super) fn check_digest(
+        &self,
+        report: &MergeReport,
+        name: Name<'_>,
+        is_written: bool,
+    ) -> Result<()> {
+        let both = self.wanted_digest.zip(report.digest);
+        both.map_or(Ok(()), |(wanted, found)| wanted.check(found, name, is_written))
+    }
+
+    fn inputs(&self) -> Vec<Input<'a>> {
+        let mut base = Input::new(self.base);
+        base.is_base = true;
+        iter::once(base).chain(self.diffs.inputs()).collect()
+    }
+
+    fn write(
+        &self,
+        sink: Sink<'_>,
+        base: BaseRuns<'_>,
+        reservation: &mut SpaceReservation<'_>,
+    ) -> Result<Option<Digest>> {
         let mut cloners = match self.image.granule {
             Some(_) => Vec::new(),
             None => self.diffs.cloners(self.job, sink.file),
         };
-        let mut ladder = Ladder::new(inputs, sink);
+        let mut ladder = Ladder::new(self.inputs(), sink);
+        ladder.algorithm = self.wanted_digest.map(|wanted| wanted.algorithm);
+        let see = &mut |piece: &Piece| reservation.release(piece.range.length);
         ladder.write_image(self.image, base, &mut cloners, see)?;
-        ladder.sink.finish()
+        ladder.sink.finish().map(|()| ladder.digest)
     }
 }

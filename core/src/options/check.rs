@@ -1,6 +1,6 @@
 //! Refuses options that cannot apply, or that contradict each other, before any file is opened.
 
-use super::{CopyOptions, MergeOptions, TreeOptions};
+use super::{CopyOptions, MergeOptions, TreeOptions, WantedDigest};
 use crate::error::{Error, Result};
 use crate::values::{Holes, PAGE, Preserve, Reflink, Sparse, Strategy};
 
@@ -10,7 +10,7 @@ fn refuse(wrong: bool, message: &str) -> Result<()> {
     if wrong { Err(Error::of_options(message)) } else { Ok(()) }
 }
 
-fn limits(workers: Option<usize>, rate_limit: Option<u64>) -> Result<()> {
+pub(crate) fn limits(workers: Option<usize>, rate_limit: Option<u64>) -> Result<()> {
     refuse(workers == Some(0), "`workers` must be at least 1")?;
     refuse(rate_limit == Some(0), "`rate_limit` must be at least 1 byte a second")
 }
@@ -26,7 +26,7 @@ fn layout(reflink: Reflink, sparse: Sparse, holes: Holes) -> Result<()> {
     )
 }
 
-fn new_file(mode: Option<u32>, preserve: Option<Preserve>) -> Result<()> {
+pub(crate) fn new_file(mode: Option<u32>, preserve: Option<Preserve>) -> Result<()> {
     refuse(
         mode.is_some_and(|mode| mode > 0o7777),
         "`mode` must be permission bits, 0 to 7777 octal",
@@ -50,9 +50,17 @@ fn existing_file(overwrite: bool, mode: Option<u32>, preserve: Option<Preserve>)
 }
 
 impl CopyOptions<'_> {
+    pub(crate) fn wanted_digest(&self) -> Result<Option<WantedDigest>> {
+        let wanted = WantedDigest::of(self.digest, self.expect_digest, self.algorithm)?;
+        let message =
+            "`allow_changes` contradicts a digest, which is of a source that stays as it is";
+        refuse(wanted.is_some() && self.allow_changes, message).map(|()| wanted)
+    }
+
     pub(crate) fn check_for_new_file(&self) -> Result<()> {
         limits(self.workers, self.rate_limit)?;
         layout(self.reflink, self.sparse, self.holes)?;
+        self.wanted_digest()?;
         new_file(self.mode, self.preserve)
     }
 
@@ -74,6 +82,7 @@ impl MergeOptions<'_> {
     pub(crate) fn check_for_new_file(&self) -> Result<()> {
         limits(self.workers, self.rate_limit)?;
         new_file(self.mode, self.preserve)?;
+        self.wanted_digest()?;
         refuse(
             self.granule.is_some_and(|g| g == 0 || g > LARGEST_GRANULE || !g.is_multiple_of(PAGE)),
             "`granule` must be a multiple of 4 KiB, from 4 KiB to 1 GiB",
@@ -82,6 +91,10 @@ impl MergeOptions<'_> {
             self.strategy != Strategy::Auto && self.min_runs.or(self.max_padding).is_some(),
             "`min_runs` and `max_padding` apply only to `strategy=auto`",
         )
+    }
+
+    pub(crate) fn wanted_digest(&self) -> Result<Option<WantedDigest>> {
+        WantedDigest::of(self.digest, self.expect_digest, self.algorithm)
     }
 
     pub(crate) fn check_for_in_place(&self) -> Result<()> {

@@ -2,6 +2,8 @@
 
 pub(super) use std::ffi::OsString;
 pub(super) use std::fmt;
+#[allow(unused_imports)]
+pub(super) use std::path::PathBuf;
 pub(super) use std::str::FromStr;
 pub(super) use std::sync::Arc;
 
@@ -138,6 +140,24 @@ impl FromStr for Preserve {
                 "preserve must be none, or any of mode, owner, times, xattrs, hardlinks and all, \
                  not {text:?}"
             ))),
+        })
+    }
+}
+
+impl FromStr for Digest {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let parse = || {
+            let (algorithm, hex) = text.strip_prefix("blkhash-")?.split_once(':')?;
+            let bytes = blake3::Hash::from_hex(hex).ok()?.into();
+            Some(Self { algorithm: algorithm.parse().ok()?, bytes })
+        };
+        parse().ok_or_else(|| {
+            Error::invalid_argument(format!(
+                "a digest must be blkhash-blake3: or blkhash-sha256: and 64 hex digits, not \"{:.100}\"",
+                crate::error::escape(text)
+            ))
         })
     }
 }

@@ -12,12 +12,15 @@ options! {
         /// Where the copy has holes. `sparse=always` also turns written zeros into holes,
         /// `sparse=keep` adds none, and `sparse=exact` reproduces the map of a diff or fails.
         sparse: Sparse,
-        /// How far to believe the source's map. `holes=ignore` reads everything.
+        /// How far to believe where the filesystem says that holes are. `holes=ignore` reads
+        /// everything.
         holes: Holes,
         /// Accept a source that is written meanwhile.
         allow_changes: bool,
         /// Replace a file or symlink at the destination, atomically.
         overwrite: bool,
+        /// Put the result's digest into the report.
+        digest: bool,
         /// Whether data goes through the page cache.
         cache: Cache,
     }
@@ -28,9 +31,13 @@ options! {
         preserve: Preserve,
         /// Permission bits for the new file, instead of the input's.
         mode: u32,
-        /// What is durable on return. The default is `sync=end` for a merge and for a single file
-        /// that replaces another, and otherwise `sync=none`.
+        /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
+        /// single file that replaces another, and otherwise `sync=none`.
         sync: SyncMode,
+        /// Fail unless the result has this digest. A new file is then not given its name.
+        expect_digest: Digest,
+        /// The hash for digests. Unset, it is BLAKE3.
+        algorithm: Algorithm,
         /// The most threads to work with. 1 starts none. Unset, the job chooses.
         workers: usize,
         /// The most bytes to move in a second. Holes and clones are free.
@@ -56,7 +63,8 @@ options! {
         /// Where the copy has holes. `sparse=always` also turns written zeros into holes,
         /// `sparse=keep` adds none, and `sparse=exact` reproduces the map of a diff or fails.
         sparse: Sparse,
-        /// How far to believe the source's map. `holes=ignore` reads everything.
+        /// How far to believe where the filesystem says that holes are. `holes=ignore` reads
+        /// everything.
         holes: Holes,
         /// Accept a source that is written meanwhile.
         allow_changes: bool,
@@ -76,8 +84,8 @@ options! {
         /// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept
         /// is counted in the report.
         preserve: Preserve,
-        /// What is durable on return. The default is `sync=end` for a merge and for a single file
-        /// that replaces another, and otherwise `sync=none`.
+        /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
+        /// single file that replaces another, and otherwise `sync=none`.
         sync: SyncMode,
         /// The most threads to work with. 1 starts none. Unset, the job chooses.
         workers: usize,
@@ -121,6 +129,8 @@ options! {
         dry_run: bool,
         /// Replace a file or symlink at the destination, atomically.
         overwrite: bool,
+        /// Put the result's digest into the report.
+        digest: bool,
         /// Whether data goes through the page cache.
         cache: Cache,
     }
@@ -138,9 +148,13 @@ options! {
         preserve: Preserve,
         /// Permission bits for the new file, instead of the input's.
         mode: u32,
-        /// What is durable on return. The default is `sync=end` for a merge and for a single file
-        /// that replaces another, and otherwise `sync=none`.
+        /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
+        /// single file that replaces another, and otherwise `sync=none`.
         sync: SyncMode,
+        /// Fail unless the result has this digest. A new file is then not given its name.
+        expect_digest: Digest,
+        /// The hash for digests. Unset, it is BLAKE3.
+        algorithm: Algorithm,
         /// The most threads to work with. 1 starts none. Unset, the job chooses.
         workers: usize,
         /// The most bytes to move in a second. Holes and clones are free.
@@ -209,4 +223,5 @@ parsed_by_name! {
     Phase as "a phase",
     EntryKind as "an entry kind",
     Accuracy as "an accuracy",
+    Algorithm as "algorithm",
 }

@@ -1,9 +1,11 @@
 //! What a caller can ask of each job.
 
-mod check;
+pub(crate) mod check;
 mod define;
+mod digest;
 mod generated;
 
 pub(crate) use define::Common;
 pub use define::{FilterFn, OnErrorFn, ProgressFn};
+pub(crate) use digest::WantedDigest;
 pub use generated::*;

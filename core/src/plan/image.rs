@@ -13,6 +13,8 @@ pub(crate) struct Image<'a> {
     layers: Layers<'a>,
     /// With one, each change is rounded out to this size with the base's bytes.
     pub granule: Option<u64>,
+    /// The result has the base already, as a clone does.
+    pub is_base_stored: bool,
     /// Asked now and then during a long list of changes. With `false`, the list ends early.
     goes_on: &'a dyn Fn() -> bool,
 }
@@ -29,7 +31,14 @@ impl<'a> Image<'a> {
         goes_on: &'a dyn Fn() -> bool,
     ) -> Self {
         let layers = Layers(layers);
-        Self { base_length, length: layers.end().max(base_length), layers, granule: None, goes_on }
+        Self {
+            base_length,
+            length: layers.end().max(base_length),
+            layers,
+            granule: None,
+            is_base_stored: false,
+            goes_on,
+        }
     }
 
     pub(crate) fn whole(&self) -> Extent {
@@ -50,7 +59,8 @@ impl<'a> Image<'a> {
     ) -> impl Iterator<Item = Piece> {
         let rounded = self.granule.map(|granule| granules(self.changes(), granule, self.length));
         let around = padding(rounded.into_iter().flatten(), self.base_length);
-        over(over(self.changes(), around), base_runs.map(|run| Piece::new(FIRST, run)))
+        let of_base = move |run| Piece { is_stored: self.is_base_stored, ..Piece::new(FIRST, run) };
+        over(over(self.changes(), around), base_runs.map(of_base))
             .filter_map(move |piece| piece.from(within.offset))
             .take_while(move |piece| piece.start() < within.end())
             .map(move |piece| piece.part(piece.start(), piece.end().min(within.end())))

@@ -18,11 +18,13 @@ pub(crate) const FIRST: Origin = Origin::Input(0);
 pub(crate) struct Piece {
     pub origin: Origin,
     pub range: Range,
+    /// The result has these bytes already. They are only read, for its digest.
+    pub is_stored: bool,
 }
 
 impl Piece {
     pub(crate) fn new(origin: Origin, range: impl Into<Range>) -> Self {
-        Self { origin, range: range.into() }
+        Self { origin, range: range.into(), is_stored: false }
     }
 
     pub(crate) fn start(&self) -> u64 {
@@ -36,7 +38,7 @@ impl Piece {
     /// The part that lands between two offsets of the destination, which both lie within it.
     pub(crate) fn part(&self, start: u64, end: u64) -> Self {
         let source_offset = self.range.source_offset + (start - self.start());
-        Self::new(self.origin, Range::new(source_offset, start, end - start))
+        Self { range: Range::new(source_offset, start, end - start), ..*self }
     }
 
     /// What is left of it from this offset of the destination on.
@@ -47,7 +49,8 @@ impl Piece {
     /// Takes in the next piece, if that only carries on.
     pub(super) fn absorb(&mut self, next: &Self) -> bool {
         let carries_on = (next.origin, next.start(), next.range.source_offset)
-            == (self.origin, self.end(), self.range.source_end());
+            == (self.origin, self.end(), self.range.source_end())
+            && next.is_stored == self.is_stored;
         if carries_on {
             self.range.length += next.range.length;
         }

@@ -5,6 +5,9 @@ use super::Piece;
 /// Pages never make this many, so only ranges of a few bytes are cut short by it.
 const MOST_PIECES: usize = 1024;
 
+/// A cell is cut short only at a multiple of this, so that a digest's block stays in one window.
+const UNIT: u64 = 64 << 10;
+
 /// Pieces that land in one aligned cell of the destination.
 pub(crate) struct Window {
     /// The offset of the destination that the start of the buffer stands for.
@@ -41,7 +44,12 @@ impl Windows {
         while piece.range.length > 0 {
             let origin = piece.start() / self.cell * self.cell;
             let window = self.open.get_or_insert_with(|| Window { origin, pieces: Vec::new() });
-            if window.origin != origin || window.pieces.len() == MOST_PIECES {
+            let is_full = window.pieces.len() >= MOST_PIECES
+                && window
+                    .pieces
+                    .last()
+                    .is_some_and(|it| (it.end() - 1) / UNIT < piece.start() / UNIT);
+            if window.origin != origin || is_full {
                 return self.flush();
             }
             let cut = piece.end().min(origin + self.cell);

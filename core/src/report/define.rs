@@ -30,6 +30,10 @@ pub enum ReportValue {
     Name(&'static str),
     /// A span of time.
     Time(Duration),
+    /// Yes or no.
+    Flag(bool),
+    /// A digest.
+    Digest(Digest),
 }
 
 impl From<u64> for ReportValue {
@@ -41,6 +45,36 @@ impl From<u64> for ReportValue {
 impl From<Duration> for ReportValue {
     fn from(time: Duration) -> Self {
         Self::Time(time)
+    }
+}
+
+impl From<bool> for ReportValue {
+    fn from(is_so: bool) -> Self {
+        Self::Flag(is_so)
+    }
+}
+
+impl From<Digest> for ReportValue {
+    fn from(digest: Digest) -> Self {
+        Self::Digest(digest)
+    }
+}
+
+/// The type of a report's field.
+pub(super) trait Field {
+    /// `None` if `fields` leaves it out.
+    fn value(&self) -> Option<ReportValue>;
+}
+
+impl<T: Copy + Into<ReportValue>> Field for T {
+    fn value(&self) -> Option<ReportValue> {
+        Some((*self).into())
+    }
+}
+
+impl<T: Field> Field for Option<T> {
+    fn value(&self) -> Option<ReportValue> {
+        self.as_ref()?.value()
     }
 }
 
@@ -72,7 +106,8 @@ macro_rules! report {
         impl $type {
             /// Every field that has a value, with its name, in the order of declaration.
             pub fn fields(&self) -> Vec<(&'static str, ReportValue)> {
-                vec![$((stringify!($field), self.$field.into())),+]
+                let all = [$((stringify!($field), self.$field.value())),+];
+                all.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
             }
         }
 

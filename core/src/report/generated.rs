@@ -24,6 +24,8 @@ report! {
         elapsed: Duration,
         /// Why a faster path was not taken.
         fallback: Fallback,
+        /// The result's digest, if one was asked for.
+        digest: Option<Digest>,
     }
     counted {
         bytes_cloned
@@ -130,6 +132,8 @@ report! {
         writes: u64,
         /// Reads of the base.
         base_reads: u64,
+        /// The result's digest, if one was asked for.
+        digest: Option<Digest>,
     }
     counted {
         bytes_cloned

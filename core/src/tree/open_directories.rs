@@ -62,7 +62,7 @@ fn descend(tree: &Tree<'_>, goal: &Directory) -> Result<Arc<Handles>> {
         }
         way.push(directory);
     }
-    Err(crate::Error::internal("the root of the tree is closed"))
+    Err(crate::error::Error::internal("the root of the tree is closed"))
 }
 
 /// Opens a directory again on both sides, and makes sure that it is still the same one.

@@ -76,6 +76,7 @@ impl<'a> Tree<'a> {
                 layout: Layout { sparse, holes },
                 allow_changes,
                 durable,
+                algorithm: None,
                 shows_phases: false,
             },
             sync,

@@ -137,8 +137,12 @@ named_enum! {
         Loop = "loop",
         /// A bug in this library, caught before it reached the caller.
         Internal = "internal",
-        /// Another job is merging into this file in place. Nothing was written.
+        /// Another job is changing this file in place. Nothing was written.
         Busy = "busy",
+        /// The bytes do not have the digest that they should have.
+        DigestMismatch = "digest_mismatch",
+        /// An archive is cut short, damaged, or not one that this library reads.
+        InvalidArchive = "invalid_archive",
     }
 }
 
@@ -236,5 +240,15 @@ named_enum! {
         /// The filesystem shows no holes that can be used, so the whole file is one run.
         #[default]
         Unknown = "unknown",
+    }
+}
+
+named_enum! {
+    /// The hash that a digest is made with.
+    pub enum Algorithm {
+        /// BLAKE3, which is the faster.
+        Blake3 = "blake3",
+        /// SHA-256.
+        Sha256 = "sha256",
     }
 }

@@ -1,7 +1,10 @@
 //! The ways in which a caller names a job's inputs.
 
-use std::os::fd::{AsFd, BorrowedFd};
+use std::fmt;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::panic::RefUnwindSafe;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::Range;
 
@@ -52,12 +55,42 @@ pub struct Diff {
     pub ranges: Option<Vec<Range>>,
     /// A file that lists the ranges, as [`write_map`](crate::write_map) saves them.
     pub map_file: Option<PathBuf>,
+    /// With one, `path` is not used.
+    pub(crate) file: Option<SharedFile>,
 }
+
+/// An open file that a list of diffs keeps open.
+#[derive(Clone)]
+pub(crate) struct SharedFile(Arc<dyn AsFd + Send + Sync + RefUnwindSafe>);
+
+impl fmt::Debug for SharedFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.as_fd().fmt(f)
+    }
+}
+
+impl PartialEq for SharedFile {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.as_fd().as_raw_fd() == other.0.as_fd().as_raw_fd()
+    }
+}
+
+impl Eq for SharedFile {}
 
 impl Diff {
     /// A diff whose map is discovered.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), ranges: None, map_file: None }
+        Self { path: path.into(), ranges: None, map_file: None, file: None }
+    }
+
+    /// As `new`, for a file that is open for reading, such as a `File` or an `Arc<File>`. Its
+    /// offset does not matter, and stays as it is.
+    pub fn from_file(file: impl AsFd + Send + Sync + RefUnwindSafe + 'static) -> Self {
+        Self { file: Some(SharedFile(Arc::new(file))), ..Self::new("") }
+    }
+
+    pub(crate) fn file_ref(&self) -> FileRef<'_> {
+        self.file.as_ref().map_or(FileRef::Path(&self.path), |file| FileRef::Open(file.0.as_fd()))
     }
 
     /// Only these bytes count.

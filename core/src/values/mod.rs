@@ -1,5 +1,6 @@
 //! Plain values, which every other module may use.
 
+mod digest;
 mod entry;
 mod generated;
 mod inputs;
@@ -8,6 +9,7 @@ mod preserve;
 mod progress;
 mod range;
 
+pub use digest::Digest;
 pub use entry::Entry;
 pub use generated::*;
 pub use inputs::{Diff, FileRef};

@@ -217,13 +217,17 @@ impl holecopy_status {
     pub const LOOP: Self = Self(16);
     /// A bug in this library, caught before it reached the caller.
     pub const INTERNAL: Self = Self(17);
-    /// Another job is merging into this file in place. Nothing was written.
+    /// Another job is changing this file in place. Nothing was written.
     pub const BUSY: Self = Self(18);
+    /// The bytes do not have the digest that they should have.
+    pub const DIGEST_MISMATCH: Self = Self(19);
+    /// An archive is cut short, damaged, or not one that this library reads.
+    pub const INVALID_ARCHIVE: Self = Self(20);
 }
 
 numbered!(holecopy_status = ErrorKind, "ok");
 
-/// The value's name, such as "busy", as a static string; NULL for an unknown value.
+/// The value's name, such as "invalid_archive", as a static string; NULL for an unknown value.
 #[unsafe(no_mangle)]
 pub extern "C" fn holecopy_status_name(value: holecopy_status) -> *const c_char {
     value.name()
@@ -378,5 +382,27 @@ numbered!(holecopy_accuracy = Accuracy, "default");
 /// The value's name, such as "unknown", as a static string; NULL for an unknown value.
 #[unsafe(no_mangle)]
 pub extern "C" fn holecopy_accuracy_name(value: holecopy_accuracy) -> *const c_char {
+    value.name()
+}
+
+/// The hash that a digest is made with. Later releases may add values.
+#[repr(transparent)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct holecopy_algorithm(pub u32);
+
+impl holecopy_algorithm {
+    /// That of `expect_digest` if there is one, and otherwise `algorithm=blake3`.
+    pub const DEFAULT: Self = Self(0);
+    /// BLAKE3, which is the faster.
+    pub const BLAKE3: Self = Self(1);
+    /// SHA-256.
+    pub const SHA256: Self = Self(2);
+}
+
+numbered!(holecopy_algorithm = Algorithm, "default");
+
+/// The value's name, such as "sha256", as a static string; NULL for an unknown value.
+#[unsafe(no_mangle)]
+pub extern "C" fn holecopy_algorithm_name(value: holecopy_algorithm) -> *const c_char {
     value.name()
 }

@@ -23,6 +23,8 @@ impl Asker for Printer<'_> {
                 ReportValue::Count(count) => println!("{name}={count}"),
                 ReportValue::Name(text) => println!("{name}={text}"),
                 ReportValue::Time(time) => println!("{name}={}", time.as_secs_f64()),
+                ReportValue::Flag(is_so) => println!("{name}={is_so}"),
+                ReportValue::Digest(digest) => println!("{name}={digest}"),
                 other => panic!("{name} is {other:?}, which no driver can print"),
             }
         }

@@ -11,7 +11,8 @@ use crate::sys;
 use crate::values::{Extent, PAGE};
 
 /// The exact runs of a base, from before the merge.
-pub(super) struct BaseMap(Vec<Extent>);
+#[derive(Default)]
+pub(crate) struct BaseMap(Vec<Extent>);
 
 fn collect(mut extents: impl Iterator<Item = Extent>) -> Result<Vec<Extent>> {
     let mut list = Vec::new();
@@ -25,7 +26,7 @@ fn in_pages(pieces: impl Iterator<Item = Piece>, length: u64) -> impl Iterator<I
 impl BaseMap {
     /// `None` if the base has no hole, or no exact map. A base that `is_copied` keeps only the map
     /// that is found here, so it is worth a longer look.
-    pub(super) fn of(
+    pub(crate) fn of(
         base: &File<'_>,
         is_copied: bool,
         control: &Control<'_>,
@@ -37,12 +38,12 @@ impl BaseMap {
         Ok(runs.filter(|runs| *runs != [Extent::new(0, base.status.length)]).map(Self))
     }
 
-    pub(super) fn runs(&self) -> impl Iterator<Item = Extent> {
+    pub(crate) fn runs(&self) -> impl Iterator<Item = Extent> {
         self.0.iter().copied()
     }
 
     /// The holes, in a file of this length.
-    pub(super) fn holes(&self, length: u64) -> impl Iterator<Item = Extent> {
+    pub(crate) fn holes(&self, length: u64) -> impl Iterator<Item = Extent> {
         let starts = [0].into_iter().chain(self.0.iter().map(Extent::end));
         let ends = self.0.iter().map(|run| run.offset).chain([length]);
         starts.zip(ends).map(|(start, end)| Extent::between(start, end)).filter(|it| it.length > 0)
@@ -50,7 +51,7 @@ impl BaseMap {
 
     /// Holds the result's map against the union of this one and the changes. Zeros that the kernel
     /// has written around the changes become holes again.
-    pub(super) fn check(
+    pub(crate) fn check(
         &self,
         result: &File<'_>,
         image: Image<'_>,

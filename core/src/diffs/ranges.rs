@@ -1,129 +1,20 @@
-//! Opens the diffs, and gets each one's ranges or refuses it.
+//! Gets one diff's ranges, or refuses it.
 
-use std::borrow::Cow;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::Path;
 
-use super::lock::open_input;
 use crate::control::{Control, POLL_INTERVAL};
-use crate::engine::{Input, Job, RangeCloner};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::extent::{Allowances, DiffMap, Objection};
 use crate::file::File;
 use crate::format::{Bounds, SavedMap, read_map};
-use crate::options::MergeOptions;
-use crate::plan::{Layer, Origin};
+use crate::plan::Layer;
 use crate::range_list::{check_ranges, try_push};
 use crate::sys::{self, OFlags};
-use crate::values::{Diff, Phase, Range};
+use crate::values::Range;
 
-/// With more diffs than this, a second descriptor for each would be too many.
-const FEW_DIFFS: usize = 64;
-
-struct OpenDiff<'a> {
-    given: &'a Diff,
-    file: File<'a>,
-    /// The bytes to take from it.
-    ranges: Cow<'a, [Range]>,
-    /// The bytes that its map file clears.
-    zeros: Vec<Range>,
-}
-
-/// Oldest first.
-pub(super) struct Diffs<'a>(Vec<OpenDiff<'a>>);
-
-impl<'a> Diffs<'a> {
-    pub(super) fn open(given: &'a [Diff], control: &Control<'_>) -> Result<Self> {
-        if given.is_empty() {
-            return Err(Error::invalid_argument("a merge needs at least one diff"));
-        } else if let Some(diff) =
-            given.iter().find(|it| it.ranges.is_some() && it.map_file.is_some())
-        {
-            let cause = "it has both ranges and a map file; give one of them";
-            return Err(Name::Path(&diff.path).refused(
-                Op::Merge,
-                ErrorKind::InvalidArgument,
-                cause,
-            ));
-        }
-        let open = |given: &'a Diff| {
-            let file = open_input(&given.path, control)?;
-            Ok(OpenDiff { given, file, ranges: Cow::default(), zeros: Vec::new() })
-        };
-        given.iter().map(open).collect::<Result<_>>().map(Self)
-    }
-
-    pub(super) fn files(&self) -> impl Iterator<Item = &File<'a>> {
-        self.0.iter().map(|diff| &diff.file)
-    }
-
-    pub(super) fn inputs(&self) -> impl Iterator<Item = Input<'_>> {
-        self.files().map(|file| {
-            let mut input = Input::new(file);
-            input.may_reopen = self.0.len() <= FEW_DIFFS;
-            input
-        })
-    }
-
-    pub(super) fn cloners<'b>(
-        &'b self,
-        job: &'b Job<'b>,
-        result: &'b File<'b>,
-    ) -> Vec<RangeCloner<'b>> {
-        let cloner = |OpenDiff { given, file, .. }: &'b OpenDiff<'_>| {
-            let mut cloner = RangeCloner::new(job, file, result);
-            // The caller's ranges may cover holes of the file.
-            cloner.clones_only_data = given.ranges.is_some() || given.map_file.is_some();
-            cloner
-        };
-        self.0.iter().map(cloner).collect()
-    }
-
-    pub(super) fn map(
-        &mut self,
-        job: &Job<'_>,
-        base: &File<'_>,
-        options: &MergeOptions<'_>,
-    ) -> Result<()> {
-        job.control.enter(Phase::Map)?;
-        let allowances = Allowances {
-            trusts_seeks: options.trust_diff_map,
-            allows_dense: options.allow_dense_diff,
-        };
-        for OpenDiff { given, file, ranges, zeros } in &mut self.0 {
-            let bounds = Bounds {
-                base_length: base.status.length,
-                allows_resize: options.allow_resize,
-                diff_length: file.status.length,
-                looks_like_qcow2: false,
-            };
-            (*ranges, *zeros) = match (&given.ranges, &given.map_file) {
-                (Some(ranges), _) => {
-                    (checked(file, ranges, bounds, &job.control)?.into(), Vec::new())
-                }
-                (_, Some(path)) => {
-                    let map = saved(path, file, bounds, &job.control)?;
-                    (map.data.into(), map.zeros)
-                }
-                _ => (discovered(file, bounds, allowances, &job.control)?.into(), Vec::new()),
-            };
-        }
-        Ok(())
-    }
-
-    pub(super) fn layers(&self) -> Vec<Layer<'_>> {
-        let both = self.0.iter().enumerate().flat_map(|(index, diff)| {
-            [
-                Layer::of_diff(index, &diff.ranges),
-                Layer { origin: Origin::Zeros, ranges: &diff.zeros },
-            ]
-        });
-        both.filter(|layer| !layer.ranges.is_empty()).collect()
-    }
-}
-
-fn checked<'a>(
+pub(super) fn checked<'a>(
     file: &File<'_>,
     ranges: &'a [Range],
     bounds: Bounds,
@@ -142,7 +33,12 @@ fn checked<'a>(
     }
 }
 
-fn saved(path: &Path, diff: &File<'_>, bounds: Bounds, control: &Control<'_>) -> Result<SavedMap> {
+pub(super) fn saved(
+    path: &Path,
+    diff: &File<'_>,
+    bounds: Bounds,
+    control: &Control<'_>,
+) -> Result<SavedMap> {
     struct Stream<'a>(BorrowedFd<'a>, Name<'a>, &'a Control<'a>);
 
     impl io::Read for Stream<'_> {
@@ -182,7 +78,7 @@ fn saved(path: &Path, diff: &File<'_>, bounds: Bounds, control: &Control<'_>) ->
     }
 }
 
-fn discovered(
+pub(super) fn discovered(
     file: &File<'_>,
     bounds: Bounds,
     allowances: Allowances,

@@ -1,0 +1,129 @@
+//! The diffs of a job, open and with their ranges.
+
+use std::borrow::Cow;
+
+use super::lock::open_input;
+use super::ranges::{checked, discovered, saved};
+use crate::control::Control;
+use crate::engine::{Input, Job, RangeCloner};
+use crate::error::{Error, ErrorKind, Op, Result};
+use crate::extent::Allowances;
+use crate::file::File;
+use crate::format::Bounds;
+use crate::plan::{Layer, Origin};
+use crate::values::{Diff, Phase, Range};
+
+/// What the diffs must fit, and what the caller accepts of them.
+#[derive(Clone, Copy)]
+pub(crate) struct Fit {
+    /// The base's. Without one, the diffs must agree with each other.
+    pub length: Option<u64>,
+    pub allows_resize: bool,
+    pub allowances: Allowances,
+}
+
+/// With more diffs than this, a second descriptor for each would be too many.
+const FEW_DIFFS: usize = 64;
+
+struct OpenDiff<'a> {
+    given: &'a Diff,
+    file: File<'a>,
+    /// The bytes to take from it.
+    ranges: Cow<'a, [Range]>,
+    /// The bytes that its map file clears.
+    zeros: Vec<Range>,
+}
+
+/// Oldest first.
+pub(crate) struct Diffs<'a>(Vec<OpenDiff<'a>>);
+
+impl<'a> Diffs<'a> {
+    pub(crate) fn open(given: &'a [Diff], control: &Control<'_>) -> Result<Self> {
+        if given.is_empty() {
+            return Err(Error::invalid_argument("a merge needs at least one diff"));
+        }
+        let open = |given: &'a Diff| {
+            let file = open_input(given.file_ref(), "a diff", control)?;
+            if given.ranges.is_some() && given.map_file.is_some() {
+                let cause = "it has both ranges and a map file; give one of them";
+                return Err(file.name.refused(Op::Merge, ErrorKind::InvalidArgument, cause));
+            }
+            Ok(OpenDiff { given, file, ranges: Cow::default(), zeros: Vec::new() })
+        };
+        given.iter().map(open).collect::<Result<_>>().map(Self)
+    }
+
+    pub(crate) fn files(&self) -> impl Iterator<Item = &File<'a>> {
+        self.0.iter().map(|diff| &diff.file)
+    }
+
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = Input<'_>> {
+        self.files().map(|file| {
+            let mut input = Input::new(file);
+            input.may_reopen = self.0.len() <= FEW_DIFFS;
+            input
+        })
+    }
+
+    pub(crate) fn cloners<'b>(
+        &'b self,
+        job: &'b Job<'b>,
+        result: &'b File<'b>,
+    ) -> Vec<RangeCloner<'b>> {
+        let cloner = |OpenDiff { given, file, .. }: &'b OpenDiff<'_>| {
+            let mut cloner = RangeCloner::new(job, file, result);
+            // The caller's ranges may cover holes of the file.
+            cloner.clones_only_data = given.ranges.is_some() || given.map_file.is_some();
+            cloner
+        };
+        self.0.iter().map(cloner).collect()
+    }
+
+    /// Gets each diff's ranges. Gives the longest length that the base or any diff stands for.
+    pub(crate) fn map(&mut self, job: &Job<'_>, fit: Fit) -> Result<u64> {
+        job.control.enter(Phase::Map)?;
+        let has_own_map =
+            |it: &&OpenDiff<'_>| it.given.ranges.is_none() && it.given.map_file.is_none();
+        let mut known =
+            fit.length.or(self.0.iter().find(has_own_map).map(|it| it.file.status.length));
+        let mut longest = known.unwrap_or(0);
+        for OpenDiff { given, file, ranges, zeros } in &mut self.0 {
+            let bounds = Bounds {
+                base_length: known.unwrap_or(file.status.length),
+                allows_resize: fit.allows_resize || known.is_none(),
+                diff_length: file.status.length,
+                looks_like_qcow2: false,
+            };
+            match (&given.ranges, &given.map_file) {
+                (Some(given), _) => {
+                    *ranges = checked(file, given, bounds, &job.control)?.into();
+                    // A file whose ranges all stay in place is as long as the memory.
+                    let stays = |it: &Range| it.source_offset == it.destination_offset;
+                    if known.is_none() && given.iter().all(stays) {
+                        longest = longest.max(file.status.length);
+                    }
+                }
+                (_, Some(path)) => {
+                    let map = saved(path, file, bounds, &job.control)?;
+                    (*ranges, *zeros) = (map.data.into(), map.zeros);
+                    longest = longest.max(*known.get_or_insert(map.length)).max(map.length);
+                }
+                _ => {
+                    *ranges = discovered(file, bounds, fit.allowances, &job.control)?.into();
+                    longest = longest.max(file.status.length);
+                }
+            }
+        }
+        Ok(longest)
+    }
+
+    pub(crate) fn layers(&self) -> Vec<Layer<'_>> {
+        let both = self.0.iter().enumerate().flat_map(|(index, diff)| {
+            [
+                Layer::of_diff(index, &diff.ranges),
+                Layer { origin: Origin::Zeros, ranges: &diff.zeros },
+            ]
+        });
+        both.filter(|layer| !layer.ranges.is_empty()).collect()
+    }
+}

@@ -1,0 +1,118 @@
+//! The consumer that makes a digest.
+
+use std::ops::ControlFlow;
+
+use super::consumer::{Consumer, Filled};
+use super::transfer::transfer;
+use super::{Input, Job, Load};
+use crate::control::{Control, FileCounts};
+use crate::error::Result;
+use crate::extent::CopyMap;
+use crate::format::{BLOCK, BlockHash, BlockHasher, Digester};
+use crate::plan::Image;
+use crate::values::{Algorithm, Digest, Holes};
+
+/// A hole is hashed this much at a time, between checkpoints.
+const HOLE_STEP: u64 = 4 << 30;
+
+/// Hashes each block of an image that a piece touches.
+pub(super) struct Hashing {
+    blocks: BlockHasher,
+    /// That of the image.
+    length: u64,
+}
+
+impl Consumer for Hashing {
+    /// Each block's offset and hash.
+    type Rest = Vec<(u64, BlockHash)>;
+
+    fn load(&self) -> Load {
+        Load::Computing
+    }
+
+    fn least_window(&self) -> u64 {
+        BLOCK
+    }
+
+    fn take(&self, filled: &mut Filled<'_, '_>) -> Result<Self::Rest> {
+        let (window, mut hashes) = (filled.window, Vec::new());
+        let buffer = filled.bytes();
+        // Pieces that share a block, with a neighbour or through one.
+        for group in window.pieces.chunk_by(|a, b| (a.end() - 1) / BLOCK == b.start() / BLOCK) {
+            let start = group[0].start() / BLOCK * BLOCK;
+            let end = group[group.len() - 1].end().next_multiple_of(BLOCK).min(self.length);
+            let mut at = start;
+            for piece in group {
+                buffer[window.place(std::mem::replace(&mut at, piece.end()), piece.start())]
+                    .fill(0);
+            }
+            buffer[window.place(at, end)].fill(0);
+            let blocks = buffer[window.place(start, end)].chunks(BLOCK as usize);
+            hashes.extend(
+                (start..).step_by(BLOCK as usize).zip(blocks.map(|it| self.blocks.hash(it))),
+            );
+        }
+        Ok(hashes)
+    }
+}
+
+/// Takes what `Hashing` gives, in order. All blocks that it has left out are zeros.
+pub(super) struct HashesInOrder<'a> {
+    control: &'a Control<'a>,
+    digester: Digester,
+    /// That of the image.
+    length: u64,
+}
+
+impl<'a> HashesInOrder<'a> {
+    pub(super) fn new(control: &'a Control<'a>, algorithm: Algorithm, length: u64) -> Self {
+        Self { control, digester: Digester::new(algorithm), length }
+    }
+
+    pub(super) fn consumer(&self) -> Hashing {
+        Hashing { blocks: self.digester.blocks, length: self.length }
+    }
+
+    pub(super) fn add(&mut self, hashes: &[(u64, BlockHash)]) -> Result<()> {
+        for &(offset, hash) in hashes {
+            self.add_zeros_up_to(offset)?;
+            self.digester.add_hashes(&[hash], BLOCK.min(self.length - offset));
+        }
+        Ok(())
+    }
+
+    fn add_zeros_up_to(&mut self, offset: u64) -> Result<()> {
+        while self.digester.length < offset {
+            self.control.checkpoint()?;
+            self.digester.add_zeros((offset - self.digester.length).min(HOLE_STEP));
+        }
+        Ok(())
+    }
+
+    pub(super) fn finish(mut self) -> Result<Digest> {
+        self.add_zeros_up_to(self.length).map(|()| self.digester.finish())
+    }
+}
+
+/// The digest of an image, whose base is the first input. Nothing is written.
+pub(crate) fn digest_of(
+    job: &Job<'_>,
+    inputs: &[Input<'_>],
+    image: Image<'_>,
+    (algorithm, holes): (Algorithm, Holes),
+) -> Result<Digest> {
+    let counts = FileCounts::new(&job.control.counts);
+    let mut map = CopyMap::new(inputs[0].file, holes, &job.control);
+    loop {
+        let mut hashes = HashesInOrder::new(&job.control, algorithm, image.length);
+        let consumer = hashes.consumer();
+        let in_order = |rest: Vec<_>| hashes.add(&rest).map(ControlFlow::Continue);
+        transfer(job, (inputs, &counts), &consumer, in_order, |queue| {
+            queue.push_all(image.pieces(image.whole(), map.runs()), image.length)
+        })?;
+        if !map.give_up_if_doubted() {
+            return hashes.finish();
+        }
+        counts.rewind();
+    }
+}

@@ -316,6 +316,10 @@ typedef struct holecopy_extents_options {
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
+    // 1 if `source_root` is given.
+    uint32_t has_source_root;
+    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
+    int source_root;
 } holecopy_extents_options;
 
 // The metadata to keep, as bits. Failing to keep what is named is an error.
@@ -378,6 +382,14 @@ typedef struct holecopy_copy_options {
     holecopy_algorithm algorithm;
     // Fail unless the result has this digest. A new file is then not given its name. May be NULL.
     const char *expect_digest;
+    // 1 if `source_root` is given.
+    uint32_t has_source_root;
+    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
+    int source_root;
+    // 1 if `destination_root` is given.
+    uint32_t has_destination_root;
+    // A directory's descriptor. The paths of all files that are written must lie beneath it.
+    int destination_root;
 } holecopy_copy_options;
 
 // A digest as text that ends with a NUL, such as "blkhash-blake3:" and 64 hex digits.
@@ -485,6 +497,14 @@ typedef struct holecopy_tree_options {
     const char *const *xattr_exclude;
     // How many names `xattr_exclude` has.
     size_t xattr_exclude_count;
+    // 1 if `source_root` is given.
+    uint32_t has_source_root;
+    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
+    int source_root;
+    // 1 if `destination_root` is given.
+    uint32_t has_destination_root;
+    // A directory's descriptor. The paths of all files that are written must lie beneath it.
+    int destination_root;
 } holecopy_tree_options;
 
 // What holecopy_copy_tree did.
@@ -615,6 +635,14 @@ typedef struct holecopy_merge_options {
     holecopy_algorithm algorithm;
     // Fail unless the result has this digest. A new file is then not given its name. May be NULL.
     const char *expect_digest;
+    // 1 if `source_root` is given.
+    uint32_t has_source_root;
+    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
+    int source_root;
+    // 1 if `destination_root` is given.
+    uint32_t has_destination_root;
+    // A directory's descriptor. The paths of all files that are written must lie beneath it.
+    int destination_root;
 } holecopy_merge_options;
 
 // What holecopy_merge or holecopy_merge_in_place did or, in a dry run, would do.
@@ -674,6 +702,10 @@ typedef struct holecopy_map_options {
     uint32_t allow_dense_diff;
     // Must be 0.
     uint32_t reserved;
+    // 1 if `source_root` is given.
+    uint32_t has_source_root;
+    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
+    int source_root;
 } holecopy_map_options;
 
 // What holecopy_write_map has written. Its size is handled as a report's is.

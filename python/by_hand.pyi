@@ -46,6 +46,7 @@ def extents(
     length: int | None = None,
     progress: Callable[[Progress], object] | None = None,
     cancel: CancelToken | None = None,
+    source_root: int | None = None,
 ) -> Extents: ...
 def ranges_from_bitmap(
     bitmap: ReadableBuffer, page_size: int, *, packed: bool = False

@@ -138,9 +138,10 @@ fn link(args: &CopyArgs, Placement { source, destination, .. }: &Placement<'_>) 
 
 fn tree(args: &CopyArgs, Placement { source, destination, .. }: &Placement<'_>) -> Status {
     let incomplete = AtomicBool::new(false);
+    let place = args.flags.beneath("destination_root", destination);
     let is_wanted = |entry: &Entry<'_>| {
         let is_directory = entry.kind == EntryKind::Directory;
-        let old = args.no_clobber.then(|| destination.join(entry.path).symlink_metadata());
+        let old = args.no_clobber.then(|| place.join(entry.path).symlink_metadata());
         let is_free = match old {
             None => true,
             Some(Ok(old)) => is_directory && old.is_dir(),
@@ -165,7 +166,7 @@ fn tree(args: &CopyArgs, Placement { source, destination, .. }: &Placement<'_>) 
         holecopy::copy_tree(source, destination, &options)
     };
     let hint = |error: &Error| {
-        let is_begun = error.entry() != Some(Path::new("")) && destination.is_dir();
+        let is_begun = error.entry() != Some(Path::new("")) && place.is_dir();
         let is_partial =
             !matches!(error.kind(), ErrorKind::NotDurable | ErrorKind::InvalidArgument);
         let partial = (is_begun && is_partial).then(|| hints::partial_tree(destination));

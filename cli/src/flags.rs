@@ -1,9 +1,14 @@
 //! The library's options as flags, and as text.
 
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
+use std::fs::File;
 use std::marker::PhantomData;
-use std::path::PathBuf;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use clap::builder::{
     OsStringValueParser, PossibleValuesParser, StringValueParser, TypedValueParser,
@@ -11,7 +16,7 @@ use clap::builder::{
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use holecopy::*;
 
-use crate::values::{octal, size};
+use crate::values::{descriptor, octal, size};
 
 /// What a flag takes.
 pub enum Value {
@@ -24,6 +29,7 @@ pub enum Value {
     Path,
     /// Only a request can give these. The command takes a map file or a bitmap.
     Ranges,
+    Directory,
     /// One name each time that it is given.
     Names,
     OneOf(Vec<String>),
@@ -56,6 +62,7 @@ impl Value {
             Self::Path | Self::Ranges => {
                 arg.value_name("FILE").value_parser(OsStringValueParser::new())
             }
+            Self::Directory => arg.value_name("DIR").value_parser(OsStringValueParser::new()),
             Self::Names => arg
                 .value_name("NAME")
                 .action(ArgAction::Append)
@@ -70,6 +77,33 @@ impl Value {
 /// The type of an option's field.
 pub trait FromText {
     fn set(&mut self, text: &OsStr) -> Result<()>;
+
+    /// Takes a request's `NAME.fd`.
+    fn set_descriptor(&mut self, _text: &OsStr) -> Result<()> {
+        Err(Error::invalid_argument("this option takes no descriptor"))
+    }
+}
+
+/// A directory by its path. Each is opened once, and stays open until the process ends.
+impl FromText for Option<BorrowedFd<'_>> {
+    fn set(&mut self, text: &OsStr) -> Result<()> {
+        static OPEN: Mutex<BTreeMap<OsString, &File>> = Mutex::new(BTreeMap::new());
+        let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+        if !open.contains_key(text) {
+            let flags = libc::O_PATH | libc::O_DIRECTORY;
+            let directory = File::options().read(true).custom_flags(flags).open(text);
+            let directory = directory.map_err(|error| {
+                Error::invalid_argument(format!("cannot use {} as a root: {error}", escape(text)))
+            })?;
+            open.insert(text.into(), Box::leak(Box::new(directory)));
+        }
+        *self = open.get(text).map(|&directory| File::as_fd(directory));
+        Ok(())
+    }
+
+    fn set_descriptor(&mut self, text: &OsStr) -> Result<()> {
+        descriptor(text).map(|fd| *self = Some(fd))
+    }
 }
 
 pub fn parse<T: std::str::FromStr<Err: Display>>(text: &OsStr) -> Result<T> {
@@ -159,6 +193,8 @@ macro_rules! flags {
             fn set(&mut self, _name: &str, _text: &std::ffi::OsStr) -> Result<()> {
                 $(if _name == stringify!($field) {
                     crate::flags::FromText::set(&mut self.$field, _text)?;
+                } else if _name.strip_suffix(".fd") == Some(stringify!($field)) {
+                    crate::flags::FromText::set_descriptor(&mut self.$field, _text)?;
                 })*
                 Ok(())
             }
@@ -179,6 +215,12 @@ pub struct Flags<O>(Vec<(&'static str, OsString)>, PhantomData<O>);
 impl<O> Flags<O> {
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
         self.0.iter().map(|(name, _)| *name)
+    }
+
+    /// Where a path lies that is beneath the root of this name, for a look at what it is.
+    pub fn beneath(&self, root: &str, path: &Path) -> PathBuf {
+        let root = self.0.iter().find(|(name, _)| *name == root);
+        root.map_or_else(|| path.into(), |(_, root)| Path::new(root).join(path))
     }
 
     /// `T` is `O`, with the lifetime of the callbacks.

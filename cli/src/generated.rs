@@ -21,6 +21,8 @@ flags! {
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
+    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
 }
 
 flags! {
@@ -38,6 +40,8 @@ flags! {
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
+    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
 }
 
 flags! {
@@ -61,16 +65,20 @@ flags! {
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
+    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
 }
 
 flags! {
     MapOptions [progress]
     allow_inexact: Value::Switch, "Write a map that a merge would refuse. A merge by it can corrupt the guest.";
     allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no dirty pages. Every page of it then counts.";
+    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
 }
 
 flags! {
     ExtentsOptions [progress]
+    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
 }
 
 /// Runs the job of this name. Gives `false` if there is none.

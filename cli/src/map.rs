@@ -16,7 +16,8 @@ pub fn run(args: &MapArgs) -> Status {
     }
     let start = args.offset.unwrap_or(0);
     let end = args.length.map_or(u64::MAX, |length| start.saturating_add(length));
-    match holecopy::extents(&args.file, start..end) {
+    let list = |options| holecopy::extents_with(&args.file, start..end, &options);
+    match args.flags.options(Callbacks::default()).and_then(list) {
         Ok(extents) => {
             let length = extents.file_length();
             let window = end.min(length).saturating_sub(start);

@@ -31,7 +31,8 @@ pub fn of(args: &CopyArgs) -> Result<Vec<Placement<'_>>> {
         _ => return refuse("<DST> is missing: name the copy, or a directory for it".into()),
     };
     let is_list = args.target_directory.is_some() || sources.len() > 1;
-    let is_directory = !args.no_target_directory && last.is_dir();
+    let is_directory =
+        !args.no_target_directory && args.flags.beneath("destination_root", last).is_dir();
     if is_list && args.no_target_directory {
         return refuse("-T takes exactly one source".into());
     } else if is_list && !is_directory {
@@ -40,9 +41,10 @@ pub fn of(args: &CopyArgs) -> Result<Vec<Placement<'_>>> {
     let (mut placements, mut taken) = (Vec::new(), HashSet::new());
     for source in sources {
         let is_recursive = args.recursive || args.archive;
-        let kind = if (args.archive || is_recursive && is_list) && source.is_symlink() {
+        let place = args.flags.beneath("source_root", source);
+        let kind = if (args.archive || is_recursive && is_list) && place.is_symlink() {
             Kind::Link
-        } else if is_recursive && !source.is_file() {
+        } else if is_recursive && !place.is_file() {
             Kind::Tree
         } else {
             Kind::File

@@ -10,12 +10,13 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::Write;
-use std::os::fd::{BorrowedFd, RawFd};
+use std::os::fd::BorrowedFd;
 use std::path::PathBuf;
 
 use holecopy::{Diff, Error, FileRef, Range, Report, ReportValue, Result};
 
-use crate::flags::{Callbacks, Options, parse, parse_ranges};
+use crate::flags::{Callbacks, Options, parse_ranges};
+use crate::values::descriptor;
 
 /// The other end of a request.
 pub trait Asker {
@@ -39,13 +40,6 @@ impl<'a> From<&GivenFile<'a>> for FileRef<'a> {
     fn from(file: &GivenFile<'a>) -> Self {
         file.0
     }
-}
-
-/// The descriptors that a request names stay open for as long as its process runs.
-fn descriptor(text: &OsStr) -> Result<BorrowedFd<'static>> {
-    let fd = RawFd::from(parse::<u16>(text)?);
-    // SAFETY: the number is not negative, and nothing here closes a descriptor that it was given.
-    Ok(unsafe { BorrowedFd::borrow_raw(fd) })
 }
 
 impl<'a> Request<'a> {

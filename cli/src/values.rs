@@ -1,6 +1,8 @@
 //! Parsers for the values of options.
 
+use std::ffi::OsStr;
 use std::fmt::Display;
+use std::os::fd::{BorrowedFd, RawFd};
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -41,6 +43,15 @@ pub fn octal(text: &str) -> Result<u32, &'static str> {
     // To chmod, "+4" would mean something else.
     let mode = u32::from_str_radix(text, 8).ok().filter(|_| !text.starts_with('+'));
     mode.ok_or("expected an octal number, such as 640")
+}
+
+/// The descriptors that a request names stay open for as long as its process runs.
+pub fn descriptor(text: &OsStr) -> holecopy::Result<BorrowedFd<'static>> {
+    let fd = text.to_str().and_then(|it| it.parse::<RawFd>().ok()).filter(|fd| *fd >= 0);
+    let fd =
+        fd.ok_or_else(|| holecopy::Error::invalid_argument("a descriptor must be a number"))?;
+    // SAFETY: the number is not negative, and nothing here closes a descriptor that it was given.
+    Ok(unsafe { BorrowedFd::borrow_raw(fd) })
 }
 
 #[cfg(test)]

@@ -61,6 +61,14 @@ RANGE_LIST = Type(
     "Ranges",
     has_flag=True,
 )
+DIRECTORY = Type(
+    "BorrowedFd<'a>",
+    "int",
+    "*os.File",
+    'directory(c.{0}, c.has_{0}, "{0}")?',
+    'a.directory("{1}", o.{1}, &c.{0}, &c.has_{0})',
+    "Directory",
+)
 TOKEN = Type("CancelToken", "CancelToken", "", "token(c.{0})", "a.cancelToken()")
 
 

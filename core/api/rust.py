@@ -13,7 +13,7 @@ from .text import comment
 
 ALL_OPTIONS = [*OPTIONS, EXTENTS_OPTIONS]
 # The options that the engine itself acts on.
-COMMON = ("reflink", "cache", "workers", "rate_limit")
+COMMON = ("reflink", "cache", "workers", "rate_limit", "source_root", "destination_root")
 
 
 def core_enum(enum: Enum) -> str:

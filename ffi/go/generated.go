@@ -115,6 +115,12 @@ type CopyOptions struct {
 	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
 	// last with PhaseDone on success.
 	Progress func(Progress)
+	// A directory beneath which the paths of all files that are only read must lie. They are then
+	// relative to it, and one that leads out, also by a symlink, is an error.
+	SourceRoot *os.File
+	// A directory beneath which the paths of all files that are made or changed must lie. They are
+	// then relative to it, and one that leads out, also by a symlink, is an error.
+	DestinationRoot *os.File
 }
 
 // TreeOptions are the options of CopyTree. With Overwrite, the entries of an existing tree are
@@ -159,6 +165,12 @@ type TreeOptions struct {
 	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
 	// last with PhaseDone on success.
 	Progress func(Progress)
+	// A directory beneath which the paths of all files that are only read must lie. They are then
+	// relative to it, and one that leads out, also by a symlink, is an error.
+	SourceRoot *os.File
+	// A directory beneath which the paths of all files that are made or changed must lie. They are
+	// then relative to it, and one that leads out, also by a symlink, is an error.
+	DestinationRoot *os.File
 }
 
 // MergeOptions are the options of Merge and MergeInPlace. The latter refuses Overwrite, Mode,
@@ -215,6 +227,12 @@ type MergeOptions struct {
 	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
 	// last with PhaseDone on success.
 	Progress func(Progress)
+	// A directory beneath which the paths of all files that are only read must lie. They are then
+	// relative to it, and one that leads out, also by a symlink, is an error.
+	SourceRoot *os.File
+	// A directory beneath which the paths of all files that are made or changed must lie. They are
+	// then relative to it, and one that leads out, also by a symlink, is an error.
+	DestinationRoot *os.File
 }
 
 // MapOptions are the options of WriteMap.
@@ -224,6 +242,9 @@ type MapOptions struct {
 	// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no
 	// dirty pages. Every page of it then counts.
 	AllowDenseDiff bool
+	// A directory beneath which the paths of all files that are only read must lie. They are then
+	// relative to it, and one that leads out, also by a symlink, is an error.
+	SourceRoot *os.File
 }
 
 // CopyReport says what CopyFile, CopyFD or CopyRanges did.

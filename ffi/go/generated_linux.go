@@ -30,6 +30,8 @@ func (o *CopyOptions) toC(a *call) unsafe.Pointer {
 	c.rate_limit = a.count("RateLimit", o.RateLimit)
 	c.progress = a.withProgress(o.Progress, &c.progress_data)
 	c.cancel = a.cancelToken()
+	c.source_root = a.directory("SourceRoot", o.SourceRoot, &c.source_root, &c.has_source_root)
+	c.destination_root = a.directory("DestinationRoot", o.DestinationRoot, &c.destination_root, &c.has_destination_root)
 	return unsafe.Pointer(c)
 }
 
@@ -53,6 +55,8 @@ func (o *TreeOptions) toC(a *call) unsafe.Pointer {
 	c.rate_limit = a.count("RateLimit", o.RateLimit)
 	c.progress = a.withProgress(o.Progress, &c.progress_data)
 	c.cancel = a.cancelToken()
+	c.source_root = a.directory("SourceRoot", o.SourceRoot, &c.source_root, &c.has_source_root)
+	c.destination_root = a.directory("DestinationRoot", o.DestinationRoot, &c.destination_root, &c.has_destination_root)
 	return unsafe.Pointer(c)
 }
 
@@ -83,6 +87,8 @@ func (o *MergeOptions) toC(a *call) unsafe.Pointer {
 	c.rate_limit = a.count("RateLimit", o.RateLimit)
 	c.progress = a.withProgress(o.Progress, &c.progress_data)
 	c.cancel = a.cancelToken()
+	c.source_root = a.directory("SourceRoot", o.SourceRoot, &c.source_root, &c.has_source_root)
+	c.destination_root = a.directory("DestinationRoot", o.DestinationRoot, &c.destination_root, &c.has_destination_root)
 	return unsafe.Pointer(c)
 }
 
@@ -92,6 +98,7 @@ func (o *MapOptions) toC(a *call) unsafe.Pointer {
 	c.allow_inexact = flag(o.AllowInexact)
 	c.allow_dense_diff = flag(o.AllowDenseDiff)
 	c.cancel = a.cancelToken()
+	c.source_root = a.directory("SourceRoot", o.SourceRoot, &c.source_root, &c.has_source_root)
 	return unsafe.Pointer(c)
 }
 

@@ -41,6 +41,17 @@ pub(crate) unsafe fn descriptor<'a>(fd: c_int, what: &str) -> Result<BorrowedFd<
     Ok(unsafe { BorrowedFd::borrow_raw(fd) })
 }
 
+/// # Safety
+/// As [`descriptor`].
+pub(crate) unsafe fn directory<'a>(
+    fd: c_int,
+    has: u32,
+    what: &str,
+) -> Result<Option<BorrowedFd<'a>>> {
+    // SAFETY: the caller's promise.
+    flagged(fd, has, what)?.map(|fd| unsafe { descriptor(fd, what) }).transpose()
+}
+
 pub(crate) fn flag(value: u32, what: impl Display) -> Result<bool> {
     match value {
         0 | 1 => Ok(value == 1),

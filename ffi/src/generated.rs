@@ -37,6 +37,9 @@ impl holecopy_copy_options {
             options.workers = unless_zero(c.workers as usize);
             options.rate_limit = unless_zero(c.rate_limit);
             options.progress = callback::progress(c.progress, c.progress_data);
+            options.source_root = directory(c.source_root, c.has_source_root, "source_root")?;
+            options.destination_root =
+                directory(c.destination_root, c.has_destination_root, "destination_root")?;
         }
         Ok(options)
     }
@@ -70,6 +73,9 @@ impl holecopy_tree_options {
             options.workers = unless_zero(c.workers as usize);
             options.rate_limit = unless_zero(c.rate_limit);
             options.progress = callback::progress(c.progress, c.progress_data);
+            options.source_root = directory(c.source_root, c.has_source_root, "source_root")?;
+            options.destination_root =
+                directory(c.destination_root, c.has_destination_root, "destination_root")?;
         }
         Ok(options)
     }
@@ -107,6 +113,9 @@ impl holecopy_merge_options {
             options.workers = unless_zero(c.workers as usize);
             options.rate_limit = unless_zero(c.rate_limit);
             options.progress = callback::progress(c.progress, c.progress_data);
+            options.source_root = directory(c.source_root, c.has_source_root, "source_root")?;
+            options.destination_root =
+                directory(c.destination_root, c.has_destination_root, "destination_root")?;
         }
         Ok(options)
     }
@@ -127,6 +136,7 @@ impl holecopy_map_options {
             options.allow_inexact = flag(c.allow_inexact, "allow_inexact")?;
             options.allow_dense_diff = flag(c.allow_dense_diff, "allow_dense_diff")?;
             options.progress = callback::progress(c.progress, c.progress_data);
+            options.source_root = directory(c.source_root, c.has_source_root, "source_root")?;
         }
         Ok(options)
     }
@@ -145,6 +155,7 @@ impl holecopy_extents_options {
             let c = read_options(from)?;
             options.cancel = token(c.cancel);
             options.progress = callback::progress(c.progress, c.progress_data);
+            options.source_root = directory(c.source_root, c.has_source_root, "source_root")?;
         }
         Ok(options)
     }

@@ -1,6 +1,6 @@
 //! The option structs. The order of their fields is ABI, so they are written by hand.
 
-use std::ffi::c_char;
+use std::ffi::{c_char, c_int};
 
 use libc::size_t;
 
@@ -52,6 +52,14 @@ pub struct holecopy_copy_options {
     pub algorithm: holecopy_algorithm,
     /// Fail unless the result has this digest. A new file is then not given its name. May be NULL.
     pub expect_digest: *const c_char,
+    /// 1 if `source_root` is given.
+    pub has_source_root: u32,
+    /// A directory's descriptor. The paths of all files that are only read must lie beneath it.
+    pub source_root: c_int,
+    /// 1 if `destination_root` is given.
+    pub has_destination_root: u32,
+    /// A directory's descriptor. The paths of all files that are written must lie beneath it.
+    pub destination_root: c_int,
 }
 
 /// Options of holecopy_merge and holecopy_merge_in_place.
@@ -116,6 +124,14 @@ pub struct holecopy_merge_options {
     pub algorithm: holecopy_algorithm,
     /// Fail unless the result has this digest. A new file is then not given its name. May be NULL.
     pub expect_digest: *const c_char,
+    /// 1 if `source_root` is given.
+    pub has_source_root: u32,
+    /// A directory's descriptor. The paths of all files that are only read must lie beneath it.
+    pub source_root: c_int,
+    /// 1 if `destination_root` is given.
+    pub has_destination_root: u32,
+    /// A directory's descriptor. The paths of all files that are written must lie beneath it.
+    pub destination_root: c_int,
 }
 
 /// Options of holecopy_copy_tree. With `overwrite`, entries of an existing tree are replaced
@@ -167,6 +183,14 @@ pub struct holecopy_tree_options {
     pub xattr_exclude: *const *const c_char,
     /// How many names `xattr_exclude` has.
     pub xattr_exclude_count: size_t,
+    /// 1 if `source_root` is given.
+    pub has_source_root: u32,
+    /// A directory's descriptor. The paths of all files that are only read must lie beneath it.
+    pub source_root: c_int,
+    /// 1 if `destination_root` is given.
+    pub has_destination_root: u32,
+    /// A directory's descriptor. The paths of all files that are written must lie beneath it.
+    pub destination_root: c_int,
 }
 
 /// Options of holecopy_write_map.
@@ -187,6 +211,10 @@ pub struct holecopy_map_options {
     pub allow_dense_diff: u32,
     /// Must be 0.
     pub reserved: u32,
+    /// 1 if `source_root` is given.
+    pub has_source_root: u32,
+    /// A directory's descriptor. The paths of all files that are only read must lie beneath it.
+    pub source_root: c_int,
 }
 
 /// Options of holecopy_extents_with and holecopy_extents_fd_with. They apply until that call
@@ -204,6 +232,10 @@ pub struct holecopy_extents_options {
     pub progress: holecopy_progress_fn,
     /// Passed to `progress`.
     pub progress_data: usize,
+    /// 1 if `source_root` is given.
+    pub has_source_root: u32,
+    /// A directory's descriptor. The paths of all files that are only read must lie beneath it.
+    pub source_root: c_int,
 }
 
 growing!(holecopy_extents_options.cancel, reserved);

@@ -136,8 +136,16 @@ async def extents(
     length: int | None = None,
     progress: Callable[[Progress], object] | None = None,
     cancel: CancelToken | None = None,
+    source_root: int | None = None,
 ) -> Extents:
     """List a file's data as `holecopy.extents` does: `async for extent in await extents(file)`."""
     return Extents(
-        await _open_extents(file, offset=offset, length=length, progress=progress, cancel=cancel)
+        await _open_extents(
+            file,
+            offset=offset,
+            length=length,
+            progress=progress,
+            cancel=cancel,
+            source_root=source_root,
+        )
     )

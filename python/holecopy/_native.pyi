@@ -48,6 +48,7 @@ def extents(
     length: int | None = None,
     progress: Callable[[Progress], object] | None = None,
     cancel: CancelToken | None = None,
+    source_root: int | None = None,
 ) -> Extents: ...
 def ranges_from_bitmap(
     bitmap: ReadableBuffer, page_size: int, *, packed: bool = False
@@ -73,6 +74,8 @@ def copy_file(
     rate_limit: int | None = None,
     progress: Callable[[Progress], object] | None = None,
     cancel: CancelToken | None = None,
+    source_root: int | None = None,
+    destination_root: int | None = None,
 ) -> _reports.CopyReport: ...
 def copy_fd(
     source: _File,
@@ -129,6 +132,8 @@ def copy_tree(
     rate_limit: int | None = None,
     progress: Callable[[Progress], object] | None = None,
     cancel: CancelToken | None = None,
+    source_root: int | None = None,
+    destination_root: int | None = None,
 ) -> _reports.TreeReport: ...
 def merge(
     base: AnyPath,
@@ -156,6 +161,8 @@ def merge(
     rate_limit: int | None = None,
     progress: Callable[[Progress], object] | None = None,
     cancel: CancelToken | None = None,
+    source_root: int | None = None,
+    destination_root: int | None = None,
 ) -> _reports.MergeReport: ...
 def merge_in_place(
     base: AnyPath,
@@ -179,6 +186,8 @@ def merge_in_place(
     rate_limit: int | None = None,
     progress: Callable[[Progress], object] | None = None,
     cancel: CancelToken | None = None,
+    source_root: int | None = None,
+    destination_root: int | None = None,
 ) -> _reports.MergeReport: ...
 def write_map(
     path: AnyPath,
@@ -188,6 +197,7 @@ def write_map(
     allow_dense_diff: bool = False,
     progress: Callable[[Progress], object] | None = None,
     cancel: CancelToken | None = None,
+    source_root: int | None = None,
 ) -> _reports.MapSummary: ...
 
 __all__ = [

@@ -15,6 +15,7 @@ use pyo3::types::{PyBytes, PyList, PyMemoryView, PyTuple};
 use crate::arguments::{Object, descriptor, is_path, no_memory, number, wrong_type};
 use crate::call::Call;
 use crate::lists;
+use crate::options::FromOption;
 use crate::results::{Names, python, value};
 
 /// How many extents are fetched for one release of the GIL.
@@ -112,14 +113,17 @@ impl Extents {
 /// `accuracy` says how far they can be trusted. It is the map that a merge would use. `progress`
 /// and `cancel` apply only until this call returns.
 #[pyfunction]
-#[pyo3(signature = (file, *, offset=None, length=None, progress=None, cancel=None))]
-#[pyo3(text_signature = "(file, *, offset=0, length=None, progress=None, cancel=None)")]
+#[pyo3(signature = (file, *, offset=None, length=None, progress=None, cancel=None, source_root=None))]
+#[pyo3(
+    text_signature = "(file, *, offset=0, length=None, progress=None, cancel=None, source_root=None)"
+)]
 pub fn extents(
     file: &Object<'_>,
     offset: Option<&Object<'_>>,
     length: Option<&Object<'_>>,
     progress: Option<Object<'_>>,
     cancel: Option<Object<'_>>,
+    source_root: Option<&Object<'_>>,
 ) -> PyResult<Extents> {
     let py = file.py();
     let start: u64 = offset.map_or(Ok(0), |offset| number("offset", offset))?;
@@ -132,8 +136,9 @@ pub fn extents(
         None => descriptor("a file that is not a path", file)?.into(),
     };
     let names = call.names();
-    let options =
+    let mut options =
         ExtentsOptions::new().cancel(call.cancel.clone()).progress(|now| call.progress(now));
+    options.source_root = source_root.map(|it| FromOption::read("source_root", it)).transpose()?;
     let result = call.detach(py, || holecopy::extents_with(file, window, &options))?;
     let map = result.map_err(|error| names.raise(py, &error))?;
     Ok(Extents {

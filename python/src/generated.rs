@@ -22,6 +22,8 @@ keywords! {
     cache
     workers
     rate_limit
+    source_root
+    destination_root
 }
 
 keywords! {
@@ -39,6 +41,8 @@ keywords! {
     cache
     workers
     rate_limit
+    source_root
+    destination_root
 }
 
 keywords! {
@@ -62,12 +66,15 @@ keywords! {
     cache
     workers
     rate_limit
+    source_root
+    destination_root
 }
 
 keywords! {
     MapOptions []
     allow_inexact
     allow_dense_diff
+    source_root
 }
 
 /// Copies a regular file to a new one, keeping its holes, and cloning it where it can.
@@ -77,7 +84,7 @@ keywords! {
 #[pyfunction]
 #[pyo3(signature = (source, destination, **keywords))]
 #[pyo3(
-    text_signature = "(source, destination, *, reflink='auto', sparse='auto', holes='check', allow_changes=False, overwrite=False, preserve=None, mode=None, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+    text_signature = "(source, destination, *, reflink='auto', sparse='auto', holes='check', allow_changes=False, overwrite=False, preserve=None, mode=None, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, source_root=None, destination_root=None)"
 )]
 fn copy_file<'py>(
     py: Python<'py>,
@@ -147,7 +154,7 @@ fn copy_ranges<'py>(
 #[pyfunction]
 #[pyo3(signature = (source, destination, **keywords))]
 #[pyo3(
-    text_signature = "(source, destination, *, reflink='auto', sparse='auto', holes='check', allow_changes=False, overwrite=False, preserve=None, sync=None, filter=None, on_error=None, xattr_exclude=None, one_file_system=False, follow_symlinks=False, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+    text_signature = "(source, destination, *, reflink='auto', sparse='auto', holes='check', allow_changes=False, overwrite=False, preserve=None, sync=None, filter=None, on_error=None, xattr_exclude=None, one_file_system=False, follow_symlinks=False, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, source_root=None, destination_root=None)"
 )]
 fn copy_tree<'py>(
     py: Python<'py>,
@@ -170,7 +177,7 @@ fn copy_tree<'py>(
 #[pyfunction]
 #[pyo3(signature = (base, diffs, output, **keywords))]
 #[pyo3(
-    text_signature = "(base, diffs, output, *, reflink='auto', strategy='auto', granule=None, min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, dry_run=False, overwrite=False, preserve=None, mode=None, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+    text_signature = "(base, diffs, output, *, reflink='auto', strategy='auto', granule=None, min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, dry_run=False, overwrite=False, preserve=None, mode=None, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, source_root=None, destination_root=None)"
 )]
 fn merge<'py>(
     py: Python<'py>,
@@ -194,7 +201,7 @@ fn merge<'py>(
 #[pyfunction]
 #[pyo3(signature = (base, diffs, **keywords))]
 #[pyo3(
-    text_signature = "(base, diffs, *, reflink='auto', strategy='auto', granule=None, min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, dry_run=False, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+    text_signature = "(base, diffs, *, reflink='auto', strategy='auto', granule=None, min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, dry_run=False, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, source_root=None, destination_root=None)"
 )]
 fn merge_in_place<'py>(
     py: Python<'py>,
@@ -216,7 +223,7 @@ fn merge_in_place<'py>(
 #[pyfunction]
 #[pyo3(signature = (path, output, **keywords))]
 #[pyo3(
-    text_signature = "(path, output, *, allow_inexact=False, allow_dense_diff=False, progress=None, cancel=None)"
+    text_signature = "(path, output, *, allow_inexact=False, allow_dense_diff=False, progress=None, cancel=None, source_root=None)"
 )]
 fn write_map<'py>(
     py: Python<'py>,

@@ -1,6 +1,7 @@
 //! From keyword arguments to the library's options. `None` leaves an option at its default.
 
 use std::ffi::OsString;
+use std::os::fd::{BorrowedFd, RawFd};
 use std::path::PathBuf;
 
 use holecopy::{
@@ -10,7 +11,7 @@ use holecopy::{
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::{PyBool, PyDict, PyString};
 
 use crate::arguments::{Object, check_length, number, path, wrong_type};
 use crate::call::Call;
@@ -39,6 +40,20 @@ impl<T: FromOption> FromOption for Option<T> {
 impl FromOption for bool {
     fn read(name: &str, value: &Object<'_>) -> PyResult<Self> {
         value.extract().map_err(|_| wrong_type(name, "a bool", value))
+    }
+}
+
+/// A directory's descriptor, as `dir_fd` is in `os`.
+impl FromOption for BorrowedFd<'_> {
+    fn read(name: &str, value: &Object<'_>) -> PyResult<Self> {
+        let fd: RawFd = number(name, value)?;
+        // A closed number must not get through: the job could open a file of its own under it.
+        let os = value.py().import("os")?;
+        if value.is_instance_of::<PyBool>() || os.call_method1("get_inheritable", (fd,)).is_err() {
+            return Err(invalid(value.py(), format!("{name} must be an open descriptor: {value}")));
+        }
+        // SAFETY: it is open, and the caller keeps it so during the call.
+        Ok(unsafe { BorrowedFd::borrow_raw(fd) })
     }
 }
 

@@ -105,3 +105,15 @@ fn a_habit_that_fails_gets_a_hint() {
     dir.run("copy -rf tree cut").succeeds();
     assert_eq!(dir.list("cut"), dir.list("tree"));
 }
+
+#[test]
+fn paths_are_relative_to_their_roots_and_cannot_leave_them() {
+    let dir = with_sources();
+    let roots = "--source-root=tree --destination-root=into";
+    dir.run(&format!("copy -r {roots} b sub .")).succeeds();
+    assert_eq!(dir.list("into"), "b sub sub/c");
+    dir.run(&format!("copy {roots} ../a a")).fails(1, "leads out of --source-root");
+    dir.run(&format!("copy {roots} b ../b")).fails(1, "leads out of --destination-root");
+    dir.run("map --source-root=tree ../a").fails(1, "leads out");
+    dir.run("copy --source-root=a b c").fails(2, "cannot use a as a root");
+}

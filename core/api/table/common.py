@@ -61,6 +61,20 @@ EXPECT_DIGEST = Field(
 ALGORITHM = Field("algorithm", enums.ALGORITHM.option, "The hash for digests. Unset, it is BLAKE3.")
 DIGESTING = [DIGEST, EXPECT_DIGEST, ALGORITHM]
 
+SOURCE_ROOT = Field(
+    "source_root",
+    m.DIRECTORY,
+    "A directory beneath which the paths of all files that are only read must lie. They are then "
+    "relative to it, and one that leads out, also by a symlink, is an error.",
+)
+DESTINATION_ROOT = Field(
+    "destination_root",
+    m.DIRECTORY,
+    "A directory beneath which the paths of all files that are made or changed must lie. They are "
+    "then relative to it, and one that leads out, also by a symlink, is an error.",
+)
+ROOTS = [SOURCE_ROOT, DESTINATION_ROOT]
+
 ALLOW_DENSE_DIFF = Field(
     "allow_dense_diff",
     m.SWITCH,

@@ -21,6 +21,8 @@ from .common import (
     PROGRESS,
     READING,
     REFLINK,
+    ROOTS,
+    SOURCE_ROOT,
     SYNC,
 )
 
@@ -40,7 +42,7 @@ COPY_OPTIONS = Struct(
     "CopyOptions",
     "The options of `copy_file`, `copy_fd` and `copy_ranges`. The last two refuse `overwrite`, "
     "`mode` and `preserve`: their file exists and keeps its own.",
-    [*COPYING, *NEW_FILE, *DIGESTING, *READING],
+    [*COPYING, *NEW_FILE, *DIGESTING, *READING, *ROOTS],
 )
 TREE_OPTIONS = Struct(
     "TreeOptions",
@@ -76,6 +78,7 @@ TREE_OPTIONS = Struct(
             "Copy what the source's links point to. A loop is an error.",
         ),
         *READING,
+        *ROOTS,
     ],
 )
 MERGE_OPTIONS = Struct(
@@ -116,6 +119,7 @@ MERGE_OPTIONS = Struct(
         *NEW_FILE,
         *DIGESTING,
         *READING,
+        *ROOTS,
     ],
 )
 MAP_OPTIONS = Struct(
@@ -131,12 +135,13 @@ MAP_OPTIONS = Struct(
         # Go programs may compare this struct, which a function in it would prevent.
         replace(PROGRESS, not_in_go=True),
         CANCEL,
+        SOURCE_ROOT,
     ],
 )
 EXTENTS_OPTIONS = Struct(
     "ExtentsOptions",
     "The options of `extents_with`. They apply while the list is opened, and not as it is read.",
-    CONTROL,
+    [*CONTROL, SOURCE_ROOT],
 )
 
 COPY_REPORT = Struct(
@@ -233,7 +238,7 @@ JOBS = [
 
         Both keep their offsets and flags. The destination must be writable and not in append mode.
         After a failure its content is unspecified.""",
-        refuses=ONLY_FOR_NEW_FILES,
+        refuses=(*ONLY_FOR_NEW_FILES, "source_root", "destination_root"),
     ),
     Job(
         "copy_ranges",
@@ -245,7 +250,7 @@ JOBS = [
         The files are as for `copy_fd`, and may be the same. Destinations are sorted and disjoint. A
         range past the source's end, or one that reads what a range writes in the same file, is
         refused before any write.""",
-        refuses=(*ONLY_FOR_NEW_FILES, *(option.name for option in DIGESTING)),
+        refuses=(*ONLY_FOR_NEW_FILES, *(option.name for option in [*DIGESTING, *ROOTS])),
     ),
     Job(
         "copy_tree",

@@ -2,6 +2,7 @@
 
 mod counts;
 
+use std::os::fd::BorrowedFd;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
@@ -27,6 +28,9 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// What all threads of a job share with its caller.
 pub(crate) struct Control<'a> {
     pub counts: Counts,
+    /// The directories that confine the job's paths. Only `file::Root` looks at them.
+    pub source_root: Option<BorrowedFd<'a>>,
+    pub destination_root: Option<BorrowedFd<'a>>,
     started: Instant,
     cancel: Option<&'a CancelToken>,
     /// One thread has failed. Once set, it stays set.
@@ -63,6 +67,8 @@ impl<'a> Control<'a> {
         });
         Self {
             counts: Counts::default(),
+            source_root: options.source_root,
+            destination_root: options.destination_root,
             started,
             cancel: options.cancel,
             stopped: AtomicBool::new(false),

@@ -5,11 +5,12 @@ use std::path::Path;
 
 use crate::engine::Job;
 use crate::error::{Context, ErrorKind, Name, Op, Result};
+use crate::file::Root;
 use crate::metadata::{Keep, Transfer};
 use crate::options::CopyOptions;
-use crate::publish::{ProvisionalName, Target, split, sync_directory};
+use crate::publish::{ProvisionalName, Target, sync_directory};
 use crate::report::CopyReport;
-use crate::sys::{self, Errno, Node, PASS_THROUGH};
+use crate::sys::{self, Errno, Node};
 use crate::values::{Phase, SyncMode};
 
 /// For the command's `-a` alone. The link keeps its metadata as one in a tree does.
@@ -25,11 +26,12 @@ pub fn copy_link(
 fn copy(job: &Job<'_>, source: &Path, destination: &Path, options: &CopyOptions<'_>) -> Result<()> {
     options.check_for_new_file()?;
     job.control.enter(Phase::Copy)?;
-    let ((parent, leaf), from) = (split(source.as_os_str()), Name::Path(source));
-    let home = sys::open(sys::CWD, parent, PASS_THROUGH).during(Op::Open, from)?;
+    let from = Name::Path(source);
+    let (home, leaf) =
+        Root::source(&job.control).open_parent(source.as_os_str(), (Op::Open, from))?;
     let status = sys::status_at(home.as_fd(), leaf, false).during(Op::Stat, from)?;
     let text = sys::read_symlink(home.as_fd(), leaf).during(Op::ReadLink, from)?;
-    let target = Target::new(destination, options.overwrite, &[])?;
+    let target = Target::new(&job.control, destination, options.overwrite, &[])?;
     let (directory, to) = (target.directory(), target.name);
     let behind = sys::status_at(home.as_fd(), leaf, true).unwrap_or(status);
     let old = sys::status_at(directory, target.leaf, false);

@@ -13,7 +13,7 @@ pub use link::copy_link;
 
 use crate::engine::{Job, Layout};
 use crate::error::{Error, ErrorKind, Name, Op, Result};
-use crate::file::File;
+use crate::file::{File, Root};
 use crate::metadata::Keep;
 use crate::options::CopyOptions;
 use crate::publish::{Staged, Target};
@@ -131,8 +131,8 @@ fn to_new_file(
 ) -> Result<()> {
     options.check_for_new_file()?;
     job.control.checkpoint()?;
-    let source = File::open(source, OFlags::RDONLY)?;
-    let target = Target::new(destination, options.overwrite, &[&source])?;
+    let source = File::open(Root::source(&job.control), source, OFlags::RDONLY)?;
+    let target = Target::new(&job.control, destination, options.overwrite, &[&source])?;
     let contents = contents(options, if target.replaces { SyncMode::End } else { SyncMode::None })?;
     let keep = Keep::for_file(options.preserve, options.mode, &job.control.counts);
     let staged = Staged::new(&target, &keep, &source)?;

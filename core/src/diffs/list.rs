@@ -8,7 +8,7 @@ use crate::control::Control;
 use crate::engine::{Input, Job, RangeCloner};
 use crate::error::{Error, ErrorKind, Op, Result};
 use crate::extent::Allowances;
-use crate::file::File;
+use crate::file::{File, Root};
 use crate::format::Bounds;
 use crate::plan::{Layer, Origin};
 use crate::values::{Diff, Phase, Range};
@@ -43,7 +43,7 @@ impl<'a> Diffs<'a> {
             return Err(Error::invalid_argument("a merge needs at least one diff"));
         }
         let open = |given: &'a Diff| {
-            let file = open_input(given.file_ref(), "a diff", control)?;
+            let file = open_input(Root::source(control), given.file_ref(), "a diff", control)?;
             if given.ranges.is_some() && given.map_file.is_some() {
                 let cause = "it has both ranges and a map file; give one of them";
                 return Err(file.name.refused(Op::Merge, ErrorKind::InvalidArgument, cause));

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use crate::control::{Control, POLL_INTERVAL};
 use crate::error::{ErrorKind, Op, Result};
-use crate::file::File;
+use crate::file::{File, Root};
 use crate::sys::{self, Errno, OFlags};
 use crate::values::{FileRef, LONGEST_FILE};
 
@@ -40,11 +40,12 @@ impl Drop for InPlaceLock<'_> {
 
 /// Opens a file to read, once it is not half merged. A merge that begins later shows in its mtime.
 pub(crate) fn open_input<'a>(
+    root: Root<'_>,
     file: FileRef<'a>,
     role: &'static str,
     control: &Control<'_>,
 ) -> Result<File<'a>> {
-    let mut file = File::of(file, OFlags::RDONLY, role)?;
+    let mut file = File::of(root, file, OFlags::RDONLY, role)?;
     let is_free = || sys::byte_lock_start(file.fd(), BYTE) != Ok(Some(BYTE));
     // A server may have no lock service that answers, and reading has never needed one.
     if !file.capabilities.is_remote && !is_free() {

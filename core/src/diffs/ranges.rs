@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::control::{Control, POLL_INTERVAL};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::extent::{Allowances, DiffMap, Objection};
-use crate::file::File;
+use crate::file::{File, Root};
 use crate::format::{Bounds, SavedMap, read_map};
 use crate::plan::Layer;
 use crate::range_list::{check_ranges, try_push};
@@ -58,8 +58,7 @@ pub(super) fn saved(
 
     // It is read once from its start, so it may be a pipe, which must not hold up a cancel.
     let name = Name::Path(path);
-    let fd =
-        sys::open_promptly(sys::CWD, path.as_os_str(), OFlags::RDONLY).during(Op::Open, name)?;
+    let fd = Root::source(control).open_promptly(path, OFlags::RDONLY)?;
     let read = |offset: u64, length: u64| {
         let mut bytes = vec![0; length.min(bounds.diff_length.saturating_sub(offset)) as usize];
         diff.read_exactly(&mut bytes, offset).map(|()| bytes)

@@ -5,8 +5,10 @@ mod capabilities;
 mod directory_lock;
 mod filesystem;
 mod open;
+mod root;
 
 pub(crate) use capabilities::{Capabilities, MapSource, Rewrites};
 pub(crate) use directory_lock::DirectoryLock;
 pub(crate) use filesystem::{lies_on_no_disk, overlay_layers};
 pub(crate) use open::{File, describe, require_regular};
+pub(crate) use root::{Root, split};

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::Capabilities;
+use super::{Capabilities, Root};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::sys::{self, Errno, OFlags, SeekFrom, Status};
 use crate::values::{EntryKind, FileRef};
@@ -102,12 +102,11 @@ impl<'a> File<'a> {
         }
     }
 
-    pub(crate) fn open(path: &'a Path, access: OFlags) -> Result<Self> {
+    pub(crate) fn open(root: Root<'_>, path: &'a Path, access: OFlags) -> Result<Self> {
         let name = Name::Path(path);
         // Merely opening a device can act on it, so look first.
-        let seen = sys::status_at(sys::CWD, path.as_os_str(), true).during(Op::Open, name)?;
-        require_regular(&seen, Op::Open, name)?;
-        let fd = sys::open_promptly(sys::CWD, path.as_os_str(), access).during(Op::Open, name)?;
+        require_regular(&root.status(path)?, Op::Open, name)?;
+        let fd = root.open_promptly(path, access)?;
         let status = sys::status(fd.as_fd()).during(Op::Stat, name)?;
         require_regular(&status, Op::Open, name)?;
         let capabilities = Capabilities::of(fd.as_fd());
@@ -166,9 +165,14 @@ impl<'a> File<'a> {
     }
 
     /// Opens a path, or takes a caller's descriptor, which errors then call by its role.
-    pub(crate) fn of(file: FileRef<'a>, access: OFlags, role: &'static str) -> Result<Self> {
+    pub(crate) fn of(
+        root: Root<'_>,
+        file: FileRef<'a>,
+        access: OFlags,
+        role: &'static str,
+    ) -> Result<Self> {
         match file {
-            FileRef::Path(path) => Self::open(path, access),
+            FileRef::Path(path) => Self::open(root, path, access),
             FileRef::Open(fd) => Self::borrow(fd, access, Name::Role(role)),
         }
     }

@@ -8,7 +8,7 @@ use crate::control::Control;
 use crate::engine::cancellably;
 use crate::error::{Name, Result};
 use crate::extent::DiffMap;
-use crate::file::File;
+use crate::file::{File, Root};
 use crate::options::ExtentsOptions;
 use crate::sys::OFlags;
 use crate::values::{Accuracy, Extent, FileRef, Phase};
@@ -53,7 +53,9 @@ fn open(
 ) -> Result<Extents> {
     control.enter(Phase::Map)?;
     let (file, path) = match file {
-        FileRef::Path(path) => (File::open(path, OFlags::RDONLY)?, Some(path.to_owned())),
+        FileRef::Path(path) => {
+            (File::open(Root::source(control), path, OFlags::RDONLY)?, Some(path.to_owned()))
+        }
         FileRef::Open(fd) => (File::borrow(fd, OFlags::RDONLY, Name::Role(ROLE))?, None),
     };
     let start = match window.start_bound() {

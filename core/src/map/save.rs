@@ -7,7 +7,7 @@ use crate::control::Control;
 use crate::engine::cancellably;
 use crate::error::{Error, Op, Result};
 use crate::extent::{Allowances, DiffMap, Objection};
-use crate::file::File;
+use crate::file::{File, Root};
 use crate::format::MapWriter;
 use crate::options::MapOptions;
 use crate::report::MapSummary;
@@ -33,7 +33,12 @@ pub fn write_map(
 ) -> Result<MapSummary> {
     let control = Control::new(&options.common());
     cancellably(&control, || {
-        save(&File::open(path.as_ref(), OFlags::RDONLY)?, &mut output, options, &control)
+        save(
+            &File::open(Root::source(&control), path.as_ref(), OFlags::RDONLY)?,
+            &mut output,
+            options,
+            &control,
+        )
     })
 }
 

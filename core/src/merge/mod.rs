@@ -13,7 +13,7 @@ use crate::diffs::{Diffs, Fit, InPlaceLock, open_input};
 use crate::engine::{Job, can_clone, clone_file};
 use crate::error::{Context, ErrorKind, Op, Result};
 use crate::extent::{Allowances, owns_every_block, shows_hole};
-use crate::file::File;
+use crate::file::{File, Root};
 use crate::metadata::Keep;
 use crate::options::MergeOptions;
 use crate::plan::{Cost, Image};
@@ -87,9 +87,9 @@ fn to_new_file(
     options.check_for_new_file()?;
     job.control.checkpoint()?;
     let mut diffs = Diffs::open(diffs, &job.control)?;
-    let base = open_input(base.into(), "the base", &job.control)?;
+    let base = open_input(Root::source(&job.control), base.into(), "the base", &job.control)?;
     let inputs: Vec<_> = diffs.files().chain([&base]).collect();
-    let target = Target::new(output, options.overwrite, &inputs)?;
+    let target = Target::new(&job.control, output, options.overwrite, &inputs)?;
     diffs.map(job, fit(&base, options))?;
     let (layers, goes_on) = (diffs.layers(), || job.control.checkpoint().is_ok());
     let image = Image::new(base.status.length, &layers, &goes_on);
@@ -135,10 +135,11 @@ fn in_place(
     options.check_for_in_place()?;
     job.control.checkpoint()?;
     let mut diffs = Diffs::open(diffs, &job.control)?;
+    let root = Root::destination(&job.control);
     // On an overlay, even opening a file for writing copies it.
     let opened = match options.dry_run {
-        true => open_input(path.into(), "the base", &job.control)?,
-        false => File::open(path, OFlags::RDWR)?,
+        true => open_input(root, path.into(), "the base", &job.control)?,
+        false => File::open(root, path, OFlags::RDWR)?,
     };
     let lock = (!options.dry_run).then(|| InPlaceLock::take(&opened, &job.control)).transpose()?;
     // The merge before this one may have made it longer.
@@ -151,7 +152,7 @@ fn in_place(
     let image = Image::new(base.status.length, &layers, &goes_on);
     let mut merge = Merge::new(job, (&base, &diffs), image, options)?;
     let durable = merge.durable;
-    let directory = reservation::directory_of(path, &base);
+    let directory = reservation::directory_of(root, path, &base);
     let mut reservation =
         SpaceReservation::new(job, directory.as_ref().map(AsFd::as_fd), options.dry_run);
     let grows = image.length > base.status.length;

@@ -8,16 +8,16 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::Path;
 
 use crate::engine::Job;
-use crate::file::{Capabilities, DirectoryLock, File};
-use crate::publish::split;
+use crate::error::Op;
+use crate::file::{Capabilities, DirectoryLock, File, Root, split};
 use crate::sys::{self, DIRECTORY, OFlags, PASS_THROUGH};
 
 /// On tmpfs, allocating takes as long as writing, and must not hold up a cancel.
 const STEP: u64 = 128 << 20;
 
 /// The directory that names a file, if it is on the file's filesystem.
-pub(super) fn directory_of(path: &Path, file: &File<'_>) -> Option<OwnedFd> {
-    let directory = sys::open(sys::CWD, split(path.as_os_str()).0, PASS_THROUGH).ok()?;
+pub(super) fn directory_of(root: Root<'_>, path: &Path, file: &File<'_>) -> Option<OwnedFd> {
+    let directory = root.open(split(path.as_os_str()).0.as_ref(), PASS_THROUGH, Op::Open).ok()?;
     let status = sys::status(directory.as_fd()).ok()?;
     let on_one_mount = status.mount.is_some() && status.mount == file.status.mount;
     (on_one_mount || status.identity.device == file.status.identity.device).then_some(directory)

@@ -66,6 +66,10 @@ impl CopyOptions<'_> {
 
     pub(crate) fn check_for_open_file(&self) -> Result<()> {
         existing_file(self.overwrite, self.mode, self.preserve)?;
+        refuse(
+            self.source_root.or(self.destination_root).is_some(),
+            "`source_root` and `destination_root` do not apply to files that are open already",
+        )?;
         self.check_for_new_file()
     }
 }
@@ -111,6 +115,10 @@ impl TreeOptions<'_> {
     pub(crate) fn check(&self) -> Result<()> {
         limits(self.workers, self.rate_limit)?;
         layout(self.reflink, self.sparse, self.holes)?;
+        refuse(
+            self.follow_symlinks && self.source_root.is_some(),
+            "`follow_symlinks` contradicts `source_root`: a link could lead out of it",
+        )?;
         refuse(
             !self.xattr_exclude.is_empty()
                 && self.preserve.is_some_and(|set| !set.contains(Preserve::XATTRS)),

@@ -2,6 +2,7 @@
 
 pub(super) use std::ffi::OsString;
 pub(super) use std::fmt;
+pub(super) use std::os::fd::BorrowedFd;
 #[allow(unused_imports)]
 pub(super) use std::path::PathBuf;
 pub(super) use std::str::FromStr;
@@ -24,6 +25,8 @@ pub(crate) struct Common<'a> {
     pub cache: Cache,
     pub workers: Option<usize>,
     pub rate_limit: Option<u64>,
+    pub source_root: Option<BorrowedFd<'a>>,
+    pub destination_root: Option<BorrowedFd<'a>>,
     pub cancel: Option<&'a CancelToken>,
     pub progress: Option<&'a (dyn Fn(&Progress) + Send + Sync)>,
 }

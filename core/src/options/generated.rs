@@ -44,13 +44,19 @@ options! {
         rate_limit: u64,
         /// Stops the job when any thread trips it.
         cancel: CancelToken,
+        /// A directory beneath which the paths of all files that are only read must lie. They are
+        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        source_root: BorrowedFd<'a>,
+        /// A directory beneath which the paths of all files that are made or changed must lie. They
+        /// are then relative to it, and one that leads out, also by a symlink, is an error.
+        destination_root: BorrowedFd<'a>,
     }
     callbacks {
         /// Called on the calling thread: when the phase changes, about 20 times a second in
         /// between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress) -> (),
     }
-    common { reflink cache workers rate_limit }
+    common { reflink cache workers rate_limit source_root destination_root }
 }
 
 options! {
@@ -93,6 +99,12 @@ options! {
         rate_limit: u64,
         /// Stops the job when any thread trips it.
         cancel: CancelToken,
+        /// A directory beneath which the paths of all files that are only read must lie. They are
+        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        source_root: BorrowedFd<'a>,
+        /// A directory beneath which the paths of all files that are made or changed must lie. They
+        /// are then relative to it, and one that leads out, also by a symlink, is an error.
+        destination_root: BorrowedFd<'a>,
     }
     callbacks {
         /// Asked on the calling thread about each entry below the root, in no set order. False
@@ -105,7 +117,7 @@ options! {
         /// between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress) -> (),
     }
-    common { reflink cache workers rate_limit }
+    common { reflink cache workers rate_limit source_root destination_root }
 }
 
 options! {
@@ -161,13 +173,19 @@ options! {
         rate_limit: u64,
         /// Stops the job when any thread trips it.
         cancel: CancelToken,
+        /// A directory beneath which the paths of all files that are only read must lie. They are
+        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        source_root: BorrowedFd<'a>,
+        /// A directory beneath which the paths of all files that are made or changed must lie. They
+        /// are then relative to it, and one that leads out, also by a symlink, is an error.
+        destination_root: BorrowedFd<'a>,
     }
     callbacks {
         /// Called on the calling thread: when the phase changes, about 20 times a second in
         /// between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress) -> (),
     }
-    common { reflink cache workers rate_limit }
+    common { reflink cache workers rate_limit source_root destination_root }
 }
 
 options! {
@@ -183,13 +201,16 @@ options! {
     optional {
         /// Stops the job when any thread trips it.
         cancel: CancelToken,
+        /// A directory beneath which the paths of all files that are only read must lie. They are
+        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        source_root: BorrowedFd<'a>,
     }
     callbacks {
         /// Called on the calling thread: when the phase changes, about 20 times a second in
         /// between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress) -> (),
     }
-    common {  }
+    common { source_root }
 }
 
 options! {
@@ -200,13 +221,16 @@ options! {
     optional {
         /// Stops the job when any thread trips it.
         cancel: CancelToken,
+        /// A directory beneath which the paths of all files that are only read must lie. They are
+        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        source_root: BorrowedFd<'a>,
     }
     callbacks {
         /// Called on the calling thread: when the phase changes, about 20 times a second in
         /// between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress) -> (),
     }
-    common {  }
+    common { source_root }
 }
 
 parsed_by_name! {

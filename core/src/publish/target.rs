@@ -2,25 +2,14 @@
 
 use std::ffi::OsStr;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use super::{Obstacle, check_name};
+use crate::control::Control;
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
-use crate::file::{Capabilities, File, describe, require_regular};
-use crate::sys::{self, DIRECTORY, Errno, OFlags, PASS_THROUGH, Status};
+use crate::file::{Capabilities, File, Root, describe, require_regular};
+use crate::sys::{self, DIRECTORY, Errno, OFlags, Status};
 use crate::values::EntryKind;
-
-/// A path's directory and its last name, exactly as they are spelled.
-pub(crate) fn split(path: &OsStr) -> (&OsStr, &OsStr) {
-    let bytes = path.as_bytes();
-    match bytes.iter().rposition(|byte| *byte == b'/') {
-        Some(slash) => {
-            (OsStr::from_bytes(&bytes[..=slash]), OsStr::from_bytes(&bytes[slash + 1..]))
-        }
-        None => (".".as_ref(), path),
-    }
-}
 
 /// Makes the names in a directory durable. One that may not be read cannot be synced by itself, so
 /// then the whole filesystem is, through another of its files.
@@ -49,9 +38,15 @@ pub(crate) struct Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    pub(crate) fn new(path: &'a Path, overwrites: bool, inputs: &[&File<'_>]) -> Result<Self> {
-        let ((parent, leaf), name) = (split(path.as_os_str()), Name::Path(path));
-        let directory = sys::open(sys::CWD, parent, PASS_THROUGH).during(Op::Create, name)?;
+    pub(crate) fn new(
+        control: &Control<'_>,
+        path: &'a Path,
+        overwrites: bool,
+        inputs: &[&File<'_>],
+    ) -> Result<Self> {
+        let name = Name::Path(path);
+        let (directory, leaf) =
+            Root::destination(control).open_parent(path.as_os_str(), (Op::Create, name))?;
         let leaf =
             if leaf.is_empty() && !path.as_os_str().is_empty() { ".".as_ref() } else { leaf };
         let old = match sys::status_at(directory.as_fd(), leaf, false) {

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, IntoRawFd, OwnedFd};
 
-use rustix::fs::{FlockOperation, Mode};
+use rustix::fs::{FlockOperation, Mode, ResolveFlags};
 use rustix::process::{Resource, getrlimit};
 
 use super::{CWD, Errno, OFlags, Result, call, checked, fault_hook, proc_path, status};
@@ -33,17 +33,17 @@ pub(crate) fn create(
     call(label, || rustix::fs::openat(directory, name, flags, Mode::from_raw_mode(mode)))
 }
 
-/// Opens a file, without waiting for a writer if it is a FIFO.
-pub(crate) fn open_promptly(
-    directory: BorrowedFd<'_>,
-    name: &OsStr,
-    flags: OFlags,
-) -> Result<OwnedFd> {
-    match open(directory, name, flags | OFlags::NONBLOCK) {
-        // Only a regular file answers so: another process has a lease, and is told to give it up.
-        Err(Errno::WOULDBLOCK) => open(directory, name, flags),
-        result => result,
-    }
+/// As [`open`], but fails with `EXDEV` where the path would leave the directory.
+pub(crate) fn open_beneath(root: BorrowedFd<'_>, path: &OsStr, flags: OFlags) -> Result<OwnedFd> {
+    // Unlike `openat`, this call refuses the flags that `O_PATH` makes pointless.
+    let quiet = if flags.contains(OFlags::PATH) { OFlags::empty() } else { OFlags::NOCTTY };
+    let (flags, resolve) =
+        (flags | quiet | OFlags::CLOEXEC, ResolveFlags::BENEATH | ResolveFlags::NO_MAGICLINKS);
+    let open =
+        || call("openat2", || rustix::fs::openat2(root, path, flags, Mode::empty(), resolve));
+    // The kernel gives up on a `..` if anything on the machine is renamed or mounted meanwhile.
+    let is_settled = |result: &Result<_>| !matches!(result, Err(Errno::AGAIN));
+    std::iter::repeat_with(open).take(1000).find(is_settled).unwrap_or(Err(Errno::AGAIN))
 }
 
 /// A new description of the same file, with an offset and flags of its own.

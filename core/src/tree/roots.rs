@@ -9,7 +9,7 @@ use super::directory::{Directory, Handles, Side};
 use super::directory_steps::make_or_open;
 use super::shared::Tree;
 use crate::error::{Context, ErrorKind, Name, Op, Result};
-use crate::publish::split;
+use crate::file::Root;
 use crate::sys::{self, DIRECTORY, Identity, OFlags, PASS_THROUGH};
 
 pub(super) struct Roots {
@@ -23,20 +23,16 @@ pub(super) struct Roots {
 impl Roots {
     pub(super) fn open(tree: &Tree<'_>) -> Result<Self> {
         let (from, to) = (Name::Path(tree.source), Name::Path(tree.destination));
-        let source =
-            sys::open(sys::CWD, tree.source.as_os_str(), DIRECTORY).during(Op::Open, from)?;
+        let source = Root::source(&tree.job.control).open(tree.source, DIRECTORY, Op::Open)?;
         let source_side = Side::of(source.as_fd(), None, from)?;
 
         // With a slash at its end, a symlink would be followed.
         let path = tree.destination.as_os_str().as_bytes();
         let trimmed =
             &path[..path.iter().rposition(|byte| *byte != b'/').map_or(0, |last| last + 1)];
-        let (parent, leaf) = split(if trimmed.is_empty() && !path.is_empty() {
-            "/.".as_ref()
-        } else {
-            OsStr::from_bytes(trimmed)
-        });
-        let parent = sys::open(sys::CWD, parent, PASS_THROUGH).during(Op::Create, to)?;
+        let path = if trimmed.is_empty() && !path.is_empty() { b"/." } else { trimmed };
+        let root = Root::destination(&tree.job.control);
+        let (parent, leaf) = root.open_parent(OsStr::from_bytes(path), (Op::Create, to))?;
         let existing = sys::open(parent.as_fd(), leaf, PASS_THROUGH | OFlags::NOFOLLOW);
         let place = existing.as_ref().unwrap_or(&parent).as_fd();
         if lies_within(tree, place, source_side.status.identity)? {

@@ -10,6 +10,7 @@ mod properties;
 mod publish;
 mod ranges;
 mod reflink;
+mod roots;
 mod space;
 mod transfer;
 

@@ -722,6 +722,17 @@ typedef struct holecopy_map_summary {
 // errno, which the job then fails with. After -EINTR it is called again.
 typedef intptr_t (*holecopy_write_fn)(const void *bytes, size_t size, uintptr_t data);
 
+// A regular file: its `path`, or else its descriptor `fd` together with `has_fd`. An open file
+// keeps its offset and its flags. This struct will never grow.
+typedef struct holecopy_file {
+    // The path, or NULL for an open file.
+    const char *path;
+    // The descriptor.
+    int fd;
+    // 1 if `fd` is given.
+    uint32_t has_fd;
+} holecopy_file;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus

@@ -1,5 +1,6 @@
 """Small inputs, and a model of what each job makes of them."""
 
+import hashlib
 import random
 from dataclasses import dataclass
 
@@ -37,6 +38,14 @@ class File:
             for page, data in sorted(self.pages.items()):
                 file.seek(page * PAGE)
                 file.write(data)
+
+
+def digest_of(content):
+    """The digest by SHA-256, as the manual defines it."""
+    data, size = bytes(content), 64 << 10
+    hashes = [hashlib.sha256(data[at : at + size]).digest() for at in range(0, len(data), size)]
+    whole = hashlib.sha256(b"".join(hashes) + len(data).to_bytes(8, "little"))
+    return f"blkhash-sha256:{whole.hexdigest()}"
 
 
 DISK = File.of("disk", 4 * MIB, [*range(16), *range(512, 520)], zeros=range(16, 20))

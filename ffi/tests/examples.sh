@@ -55,6 +55,9 @@ diff -r root/etc copy/etc
 run extents disk
 printf '1048576 16384\n4194304 65536\n' | cmp - printed
 
+run write_map older
+grep -q '"start": 4096, "length": 8192, .*"data": true' printed
+
 run merge base merged older newer
 cmp with-both merged
 

@@ -54,6 +54,11 @@ def test_extents():
     assert run("extents", make("a", ".x.")) == "4096 4096\nthe map is exact\n"
 
 
+def test_write_map():
+    entries = json.loads(run("write_map", make("a", ".x.")))
+    assert [entry["data"] for entry in entries] == [False, True, False]
+
+
 def test_clone_many():
     run("clone_many", make("image", "x.y"), "one", "two")
     assert layout("one") == layout("two") == "x.y"

@@ -24,6 +24,7 @@ EXAMPLES = {
     "merge": ("mem mem.diff mem.diff2 new", "new", MEMORY + DIFF + DIFF2, "5 runs"),
     "merge_in_place": ("mem mem.diff", "mem", MEMORY + DIFF, f"{5 * PAGE} bytes"),
     "ranges_from_bitmap": ("mem pages bitmap new", "new", MEMORY + DIFF, "5 dirty pages"),
+    "write_map": ("mem.diff", "mem.diff", DIFF, f'"start": {PAGE}, "length": {2 * PAGE},'),
 }
 
 

@@ -27,7 +27,9 @@ class Test:
 def needed(patterns: Sequence[str]) -> list[str]:
     """The suites to build: all, unless each pattern begins with the name of one."""
     named = {pattern.split("::")[0] if "::" in pattern else "" for pattern in patterns}
-    return [suite for suite in SUITES if suite in named] if named and named <= set(SUITES) else SUITES
+    return (
+        [suite for suite in SUITES if suite in named] if named and named <= set(SUITES) else SUITES
+    )
 
 
 def build(suites: Sequence[str], workspace: bool) -> list[Test]:

@@ -4,8 +4,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from tests.bench.shell import ROOT
 from tests.bench.volumes import Mounted, Volume
 from tests.programs import build_c, build_go
+from tests.scenarios.drivers import dispatch
 
 DRIVERS = Path(__file__).parent / "drivers"
 
@@ -13,11 +15,13 @@ DRIVERS = Path(__file__).parent / "drivers"
 @pytest.fixture(scope="session")
 def drivers(built, staged, tmp_path_factory):
     directory = tmp_path_factory.mktemp("drivers")
+    (directory / "driver.c").write_text((DRIVERS / "driver.c").read_text() + dispatch.for_c())
+    go = (DRIVERS / "driver.go").read_text() + dispatch.for_go()
     return {
         "rust": [built["scenario-driver"]],
-        "c": [build_c(DRIVERS / "driver.c", directory / "c", staged)],
-        "python": [sys.executable, DRIVERS / "driver.py"],
-        "go": [build_go((DRIVERS / "driver.go").read_text(), directory / "go", staged)],
+        "c": [build_c(directory / "driver.c", directory / "c", staged)],
+        "python": ["env", f"PYTHONPATH={ROOT}", sys.executable, DRIVERS / "driver.py"],
+        "go": [build_go(go, directory / "go", staged)],
     }
 
 

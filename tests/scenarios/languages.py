@@ -1,30 +1,37 @@
 """Runs a scenario in one language, and gives its outcome in a form that all of them share.
 
-A driver is called as `driver JOB NAME=VALUE...`, with the names of the Python API, and:
+A driver is called as `driver JOB NAME=VALUE...`, with the names of the table in core/api, and:
 
-    diff=PATH        adds a diff, to which the `ranges` or `map_file` after it belong
+    NAME.fd=N        an open file, which the driver inherits
+    diff=PATH        adds a diff, to which the `diff.ranges` or `diff.map_file` after it belong
     ranges=S:D:L,... source offset, destination offset and length
     bitmap=B,B,...   the bytes, in decimal
-    open=true        `extents` gets an open file
-    output=PATH      for `write_map`, a file that the driver makes and opens
+    NAME=PATH        for a stream, a file that the driver opens or makes
     cancel=true      a token that is already tripped
     progress=true    prints progress=PHASE:DONE:TOTAL:FILES
     filter=PATH      leaves out that entry, and prints entry=PATH:KIND
     on_error=ACTION  answers so, and prints asked=ENTRY:KIND
 
-It prints NAME=VALUE for each field of the report and of any error, and exits with 0.
+A list of names is one word for each. The driver prints NAME=VALUE for each field of the report that
+has a value, and for each of any error, and exits with 0.
 """
 
+import contextlib
 import json
+import os
 import re
 import subprocess
 
-from tests.bench.shell import run
+from core.api.model import camel
+from core.api.table import OPTIONS
+from tests.scenarios.scenario import Open
+from tests.scenarios.tables import COMMANDS
 
 LANGUAGES = ("rust", "c", "python", "go", "command")
 # For these, the command prints a map or a message, and nothing else.
 WITHOUT_JSON_REPORT = ("extents", "write_map")
 REPEATED = ("progress", "entry", "asked", "extent", "range")
+OPTION_NAMES = {"map_file", "page_size", *(it.name for options in OPTIONS for it in options.fields)}
 
 
 def spelled(value):
@@ -33,18 +40,43 @@ def spelled(value):
     return "true" if value is True else str(value)
 
 
+def pairs(arguments):
+    """The name and the value of each word."""
+    for name, value in arguments.items():
+        if name == "diffs":
+            for diff in value:
+                yield from ((n if n == "diff" else f"diff.{n}", v) for n, v in diff.items())
+        elif isinstance(value, list) and value and isinstance(value[0], (str, Open)):
+            yield from ((name, each) for each in value)
+        else:
+            yield name, value
+
+
+def run_driver(driver, scenario, directory, env):
+    words, descriptors = [*driver, scenario.job], []
+    with contextlib.ExitStack() as stack:
+        for name, value in pairs(scenario.arguments):
+            if isinstance(value, Open):
+                flags = os.O_RDWR if value.is_written else os.O_RDONLY
+                descriptors.append(os.open(directory / value.path, flags))
+                stack.callback(os.close, descriptors[-1])
+                words.append(f"{name}.fd={descriptors[-1]}")
+            else:
+                words.append(f"{name}={spelled(value)}")
+        env = {**os.environ, **env}
+        return subprocess.check_output(
+            words, cwd=directory, env=env, pass_fds=descriptors, text=True, timeout=600
+        )
+
+
 def through_driver(driver, scenario, directory, env):
-    words = []
-    for name, value in scenario.arguments.items():
-        pairs = [p for diff in value for p in diff.items()] if name == "diffs" else [(name, value)]
-        words += [f"{name}={spelled(value)}" for name, value in pairs]
     outcome = {}
-    for line in run(*driver, scenario.job, *words, cwd=directory, env=env).splitlines():
+    for line in run_driver(driver, scenario, directory, env).splitlines():
         name, _, text = line.partition("=")
         if name in REPEATED:
             outcome.setdefault(name, []).append(text)
         else:
-            outcome[name] = int(text) if text.isdigit() else text
+            outcome[name] = json.loads(text) if re.fullmatch(r"\d+|true|false", text) else text
     if "progress" in outcome:
         # How often it is called depends on the clock. The phases and the last call do not.
         calls = outcome["progress"]
@@ -55,37 +87,43 @@ def through_driver(driver, scenario, directory, env):
     return outcome
 
 
+def is_same_message(message, in_rust, language):
+    """Whether it is Rust's message, with each option's name as this language spells it."""
+
+    def pattern(word):
+        if word.partition("=")[0] not in OPTION_NAMES or language in ("c", "python"):
+            return re.escape(word)
+        flag = "--ranges" if word == "map_file" else f"--{word.replace('_', '-')}"
+        own = flag if language == "command" else camel(word.replace("=", "_"))
+        # A name such as "mode" may also be a plain word.
+        return f"(?:{own}|{word})" if word.isalpha() else own
+
+    words = re.split(r"([a-z_]+(?:=[a-z0-9]+)?)", in_rust)
+    return bool(re.fullmatch("".join(map(pattern, words)), message))
+
+
 def command_can(scenario):
     """The command has no open files, no token, and no ranges but those of a map file."""
-    given = scenario.arguments
     return (
-        scenario.job not in ("copy_fd", "copy_ranges", "ranges_from_bitmap")
-        and not {"cancel", "open"} & given.keys()
-        and given.get("diffs") != []
-        and not any("ranges" in diff for diff in given.get("diffs", ()))
+        scenario.job in COMMANDS
+        and scenario.arguments.get("diffs") != []
+        and not any(
+            name in ("cancel", "ranges", "diff.ranges")
+            or (isinstance(value, Open) and not name.endswith("_root"))
+            for name, value in pairs(scenario.arguments)
+        )
     )
 
 
 def command_line(scenario):
-    given = dict(scenario.arguments)
+    given, command = dict(scenario.arguments), COMMANDS[scenario.job]
     given.pop("progress", None)
-    if scenario.job == "extents":
-        words = ["map", given.pop("file")]
-    elif scenario.job == "write_map":
-        words = ["map", "--json", given.pop("path")]
-        del given["output"]
-    elif scenario.job.startswith("copy"):
-        words = ["copy", "--json", given.pop("source"), given.pop("destination")]
-        words += ["-r"] * (scenario.job == "copy_tree")
-    else:
-        diffs = given.pop("diffs")
-        words = ["merge", "--json", given.pop("base"), *(diff["diff"] for diff in diffs)]
-        words += ["--in-place"] * (scenario.job == "merge_in_place")
-        if any("map_file" in diff for diff in diffs):
-            words += [f"--ranges={diff.get('map_file', 'auto')}" for diff in diffs]
-    for name, value in given.items():
-        flag = "--exclude" if name == "filter" else f"--{name.replace('_', '-')}"
-        words.append(flag if value is True else f"{flag}={value:{'o' if name == 'mode' else ''}}")
+    words = [*command.words.split(), *command.arguments(given)]
+    words += ["--json"] * (scenario.job != "extents")
+    for name, value in pairs(given):
+        flag = {"filter": "--exclude", "map_file": "--ranges"}.get(name, f"--{name}")
+        text = f"{value:o}" if name == "mode" else value.path if isinstance(value, Open) else value
+        words.append(flag.replace("_", "-") + ("" if value is True else f"={text}"))
     return words
 
 
@@ -108,11 +146,9 @@ def through_command(holecopy, scenario, directory):
     outcome = json.loads(done.stdout)
     error = outcome.pop("error", None)
     if error:
-        wrong_call = error["kind"] == "invalid_argument" and not error["path"]
-        assert done.returncode == (2 if wrong_call else 1), said
-        assert done.stderr == f"holecopy: {error['message']}\n"
+        assert re.sub("holecopy: hint: .*\n", "", done.stderr) == f"holecopy: {error['message']}\n"
         entry, _ = error.pop("entry"), error.pop("xattr")
         assert entry is None or scenario.job == "copy_tree", said
-        return {**outcome, **error, "path": error["path"] or ""}
-    assert done.returncode == bool(outcome.get("skipped")), said
+        outcome.update(error, path=error["path"] or "")
+    assert done.returncode == COMMANDS[scenario.job].status(outcome), said
     return outcome

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
+from core.api.table import JOBS
 from tests.bench.machine import cached_bytes
 from tests.bench.shell import Unavailable
 from tests.scenarios import places
@@ -12,15 +13,17 @@ from tests.scenarios.languages import (
     LANGUAGES,
     WITHOUT_JSON_REPORT,
     command_can,
+    is_same_message,
     through_command,
     through_driver,
 )
-from tests.scenarios.table import SCENARIOS
+from tests.scenarios.tables import SCENARIOS
 
 # A tmpfs, which every user has, and whose maps and reports are the same on every machine.
 MEMORY = Path("/dev/shm")
 # What only a callback, or the stream of extents, can tell.
 UNSEEN_BY_COMMAND = {"progress", "phases", "synced", "entry", "asked", "accuracy", "file_length"}
+REPORT_FIELDS = {job.name: {it.name for it in job.report.fields} for job in JOBS}
 
 
 def below(found, root):
@@ -88,10 +91,14 @@ def test_every_language_agrees(name, request):
     for language in (language for language in LANGUAGES[1:] if able.get(language, True)):
         print(f"In {language}:")
         outcome, files = play(scenario, language, request)
-        expected = rust_outcome
+        expected = dict(rust_outcome)
+        fields = REPORT_FIELDS.get(scenario.job, set())
+        if scenario.error and language != "python" and not fields & expected.keys():
+            # The error has no report, and these languages then give an empty one.
+            outcome = {name: value for name, value in outcome.items() if name not in fields}
         if language == "go" and scenario.error == "cancelled":
             expected = {**expected, "message": f"{expected['message']}: context canceled"}
-            if scenario.job in WITHOUT_JSON_REPORT:
+            if scenario.job == "extents":
                 # Go sees an ended context before it calls the library, and has its own words.
                 assert outcome["message"].endswith(": context canceled")
                 expected.update(message=outcome["message"], operation="map")
@@ -102,5 +109,7 @@ def test_every_language_agrees(name, request):
                 else expected.keys() - UNSEEN_BY_COMMAND
             )
             expected = {name: expected[name] for name in seen}
+        if is_same_message(outcome.get("message", ""), expected.get("message", ""), language):
+            outcome.pop("message", None), expected.pop("message", None)
         assert outcome == expected
         assert files == rust_files

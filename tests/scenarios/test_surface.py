@@ -1,69 +1,35 @@
-"""No option, report field or enum value of core is missing from a language or from the manual."""
+"""No job, option, field or enum value is missing from a language, the tests or the manual."""
 
 import dataclasses
 import inspect
 import re
 
 import pytest
+from core.api.enums import ENUMS
+from core.api.model import in_go, snake
+from core.api.table import JOBS, LISTING_JOBS, OPTIONS, REPORTS
+from core.api.table.copies import EXTENTS_OPTIONS
 from tests.bench.shell import ROOT, run
-from tests.scenarios.table import SCENARIOS
+from tests.scenarios.tables import COMMANDS, SCENARIOS
 
 import holecopy
 import holecopy.aio
 
-JOBS = {
-    "CopyOptions": ("copy_file", "copy_fd", "copy_ranges"),
-    "MergeOptions": ("merge", "merge_in_place"),
-    "TreeOptions": ("copy_tree",),
-    "MapOptions": ("write_map",),
-    "ExtentsOptions": ("extents",),
-}
-IN_PLACE, ONLY_FOR_NEW_FILES = (
-    ("copy_fd", "copy_ranges", "merge_in_place"),
-    {"overwrite", "mode", "preserve"},
-)
-# The enums that are an option's values, with that option.
-OPTION_OF = {
-    "Reflink": "reflink",
-    "Sparse": "sparse",
-    "Holes": "holes",
-    "SyncMode": "sync",
-    "Cache": "cache",
-    "Strategy": "strategy",
-    "Preserve": "preserve",
-    "ErrorAction": "on_error",
-}
+JOB_NAMES = [*(job.name for job in JOBS), *LISTING_JOBS]
+# These take what a command line cannot give: open files, and bytes in memory.
+NOT_IN_COMMAND = {"copy_fd", "copy_ranges", "ranges_from_bitmap"}
+ALL_OPTIONS = [*OPTIONS, EXTENTS_OPTIONS]
+FIELDS = {it.name: {field.name for field in it.fields} for it in [*ALL_OPTIONS, *REPORTS]}
+VALUES = {enum.name: set(enum.values) for enum in ENUMS}
+VALUES["Preserve"] = {"none", "mode", "owner", "times", "xattrs", "hardlinks", "all"}
+
+
+def options_of_type(name, structs=ALL_OPTIONS):
+    return {field.name for it in structs for field in it.fields if field.type.rust == name}
 
 
 def text_of(pattern):
     return "\n".join(path.read_text() for path in sorted(ROOT.glob(pattern)))
-
-
-def snake_case(name):
-    return re.sub(r"(?<=[a-z])([A-Z])", r"_\1", name).lower()
-
-
-@pytest.fixture(scope="module")
-def structs(built):
-    """The fields of core's options and reports, as the compiler knows them."""
-    found = {
-        line.split()[0]: set(re.findall(r"(\w+): ", line))
-        for line in run(built["scenario-driver"]).splitlines()
-    }
-    assert "dry_run" in found["MergeOptions"] and "files" in found["TreeReport"]
-    return found
-
-
-@pytest.fixture(scope="module")
-def enums():
-    """The names of the values of each of core's public enums."""
-    core = text_of("core/src/**/*.rs")
-    bodies = re.findall(r'pub enum (\w+) as "[^"]*" \{(.*?)\}\s*\}', core, re.DOTALL)
-    found = {name: set(re.findall(r'\w+ = "(\w+)",', body)) for name, body in bodies}
-    preserve = re.search(r"^impl Preserve \{.*?^\}", core, re.DOTALL | re.MULTILINE)[0]
-    found["Preserve"] = {name.lower() for name in re.findall(r"pub const (\w+): Self", preserve)}
-    assert all(found.values()) and found.keys() > {*OPTION_OF, "ErrorKind", "Accuracy", "Rule"}
-    return found
 
 
 def missing(wanted, offered):
@@ -71,88 +37,94 @@ def missing(wanted, offered):
     return {key: lacking for key, names in wanted.items() if (lacking := names - set(offered(key)))}
 
 
-def test_c(structs, enums):
+def not_called(pattern, spell):
+    """The jobs that none of these files calls. `spell` gives a regex for a job's name."""
+    text = text_of(pattern)
+    return [name for name in JOB_NAMES if not re.search(rf"\b{spell(name)}\(", text)]
+
+
+def test_c():
     header = re.sub(r"/\*.*?\*/", "", text_of("include/holecopy.h"), flags=re.DOTALL)
+    prefixes = {"Preserve": "holecopy_preserve", **{enum.name: enum.c_type for enum in ENUMS}}
 
     def fields(struct):
-        body = re.search(rf"struct holecopy_{snake_case(struct)} \{{(.*?)\}}", header, re.DOTALL)[1]
+        body = re.search(rf"struct holecopy_{snake(struct)} \{{(.*?)\}}", header, re.DOTALL)[1]
         return re.findall(r"(\w+?)(?:_ns)?;", body)
 
     def values(enum):
-        prefix = {"ErrorKind": "status", "SyncMode": "sync"}.get(enum, snake_case(enum))
-        return re.findall(rf"#define holecopy_{prefix}_(\w+)", header.lower())
+        return re.findall(rf"#define {prefixes[enum]}_(\w+)", header.lower())
 
-    assert missing(structs, fields) == {}
-    assert missing(enums, values) == {}
-
-
-def test_go(structs, enums):
-    source = re.sub(r"//.*", "", run("go", "doc", "-all", cwd=ROOT / "ffi/go"))
-
-    def fields(struct):
-        body = re.search(rf"^type {struct} struct \{{(.*?)^\}}", source, re.DOTALL | re.MULTILINE)[
-            1
-        ]
-        names = [snake_case(name) for name in re.findall(r"^\t(\w+)", body, re.MULTILINE)]
-        # A context stands for the token.
-        return [*names, "cancel", *(fields("CopyReport") if "copy_report" in names else ())]
-
-    def values(enum):
-        prefixes = {
-            "ErrorKind": "Kind",
-            "SyncMode": "Sync",
-            "EntryKind": "Entry",
-            "ErrorAction": "Action",
-        }
-        names = re.findall(rf"^\t{prefixes.get(enum, enum)}(\w+)", source, re.MULTILINE)
-        return [name.lower() if name.isupper() else snake_case(name) for name in names]
-
-    # Extents takes only a context.
-    assert missing({k: v for k, v in structs.items() if k != "ExtentsOptions"}, fields) == {}
-    assert missing(enums, values) == {}
+    assert not_called("include/holecopy.h", "holecopy_{}".format) == []
+    assert missing(FIELDS, fields) == {}
+    assert missing(VALUES, values) == {}
 
 
-def test_python(structs, enums):
-    keywords = {
-        job: structs[options] - (ONLY_FOR_NEW_FILES if job in IN_PLACE else set())
-        for options, jobs in JOBS.items()
-        for job in jobs
-    }
+def test_go():
+    """Its structs and enums are generated, and `make lint` checks that they are up to date."""
+    assert not_called("ffi/go/*.go", lambda name: f"func {in_go(name)}") == []
+
+
+def test_python():
+    keywords = {job.name: FIELDS[job.options.name] - set(job.refuses) for job in JOBS}
+    keywords["extents"] = FIELDS["ExtentsOptions"]
+
+    def fields(report):
+        return [field.name for field in dataclasses.fields(getattr(holecopy, report))]
+
+    assert [name for name in JOB_NAMES if not hasattr(holecopy, name)] == []
+    assert [name for name in keywords if not hasattr(holecopy.aio, name)] == []
     assert missing(keywords, lambda job: inspect.signature(getattr(holecopy, job)).parameters) == {}
-    assert [job for job in keywords if not hasattr(holecopy.aio, job)] == []
-
-    reports = {name: fields for name, fields in structs.items() if name.endswith("Report")}
-    assert (
-        missing(reports, lambda name: [f.name for f in dataclasses.fields(getattr(holecopy, name))])
-        == {}
-    )
-
-    # Core itself reads and spells the values, so only the type annotations can fall behind.
-    annotations = re.findall(r"Literal\[(.*?)\]", text_of("python/holecopy/*.py*"), re.DOTALL)
-    literals = [set(re.findall(r'"(\w+)"', each)) for each in annotations]
-    assert [name for name, values in enums.items() if values not in literals] == ["Preserve"]
+    assert missing({it.name: FIELDS[it.name] for it in REPORTS}, fields) == {}
 
 
-def test_command(structs, enums, built):
+@pytest.mark.parametrize(
+    "job", [job for job in JOBS if job.name not in NOT_IN_COMMAND], ids=lambda job: job.name
+)
+def test_command(job, built):
     """Its reports are core's own list of fields, which every scenario compares."""
+    assert job.name in COMMANDS, "no table of scenarios says how the command runs this job"
+    text = run(built["holecopy"], COMMANDS[job.name].words.split()[0], "--help")
+    parts = re.split(r"^ +(?:-\w, )?--", text, flags=re.MULTILINE)
+    flags = {re.match(r"[\w-]+", part)[0].replace("-", "_"): part for part in parts[1:]}
+    # It has a progress bar and signals in place of two options, and its own flags for two more.
+    for option in (it for it in job.options.fields if it.name not in ("progress", "cancel")):
+        described = flags[{"filter": "exclude", "map_file": "ranges"}.get(option.name, option.name)]
+        assert VALUES.get(option.type.rust, set()) <= set(re.findall(r"\w+", described))
 
-    def flags(subcommand):
-        parts = re.split(
-            r"^ +(?:-\w, )?--", run(built["holecopy"], subcommand, "--help"), flags=re.MULTILINE
-        )
-        return {re.match(r"[\w-]+", part)[0].replace("-", "_"): part for part in parts[1:]}
 
-    copy, merge = flags("copy"), flags("merge")
-    # It has a progress bar and signals in place of two options, and globs in place of a filter.
-    wanted = {
-        options: {"exclude" if name == "filter" else name for name in structs[options]}
-        - {"progress", "cancel"}
-        for options in JOBS
-    }
-    offered = {"MergeOptions": merge, "MapOptions": flags("map")}
-    assert missing(wanted, lambda options: offered.get(options, copy)) == {}
-    values = {option: enums[enum] for enum, option in OPTION_OF.items()}
-    assert missing(values, lambda option: re.findall(r"\w+", {**copy, **merge}[option])) == {}
+@pytest.mark.parametrize(
+    ("files", "spell"),
+    [
+        ("examples/c/*.c", r"holecopy_{}(_to|_with|_fd)?".format),
+        ("examples/go/*/*.go", lambda name: rf"holecopy\.{in_go(name)}(FD)?"),
+        ("examples/python/*.py", r"(holecopy|aio)\.{}".format),
+        ("examples/rust/*.rs", str),
+    ],
+    ids=["c", "go", "python", "rust"],
+)
+def test_every_job_has_an_example(files, spell):
+    assert not_called(files, spell) == []
+
+
+def test_every_job_is_in_the_fault_tests():
+    # The listing jobs write nothing.
+    assert set(not_called("tests/tests/faults/*.rs", str)) - set(LISTING_JOBS) == set()
+
+
+def test_every_job_has_a_scenario_that_succeeds_and_one_that_fails():
+    for fails in (False, True):
+        played = {it.job for it in SCENARIOS.values() if bool(it.error) == fails}
+        assert [name for name in JOB_NAMES if name not in played] == []
+
+
+def test_scenarios_use_every_option():
+    options_of = {"extents": "ExtentsOptions", **{job.name: job.options.name for job in JOBS}}
+
+    def used(options):
+        scenarios = [it for it in SCENARIOS.values() if options_of.get(it.job) == options]
+        return [name for it in scenarios for name in it.arguments]
+
+    assert missing({it.name: FIELDS[it.name] for it in ALL_OPTIONS}, used) == {}
 
 
 def quoted(text):
@@ -161,13 +133,16 @@ def quoted(text):
 
 
 def rows_of(manual, heading):
-    """For each name in the first column of the table with that first heading, its other cells."""
-    table = re.search(rf"^\| {heading} \|.*\n\|[-|]+\n((?:\|.*\n)+)", manual, re.MULTILINE)[1]
-    rows = [line.strip("|").split("|") for line in table.splitlines()]
-    return {name: cells for first, *cells in rows for name in quoted(first)}
+    """For each name in the first column of the tables with that first heading, its other cells."""
+    rows = {}
+    for table in re.findall(rf"^\| {heading} \|.*\n\|[-|]+\n((?:\|.*\n)+)", manual, re.MULTILINE):
+        for first, *cells in (line.strip("|").split("|") for line in table.splitlines()):
+            for name in quoted(first):
+                rows.setdefault(name, []).extend(cells)
+    return rows
 
 
-def undocumented(manual, structs, enums):
+def undocumented(manual):
     options, fields, kinds = (rows_of(manual, first) for first in ("Option", "Field", "Kind"))
 
     def paragraphs_with(words):
@@ -178,39 +153,39 @@ def undocumented(manual, structs, enums):
         section = re.search(rf"^### {option}\n(.*?)^#", manual, re.DOTALL | re.MULTILINE)
         return " ".join(options.get(option, ())) + (section[1] if section else "")
 
-    homes = {enum: quoted(about(option)) for enum, option in OPTION_OF.items()}
+    def home(enum):
+        """The text about the options and fields that have this type."""
+        cells = [cell for name in options_of_type(enum, REPORTS) for cell in fields.get(name, ())]
+        return " ".join([*map(about, options_of_type(enum)), *cells])
+
+    homes = {enum: quoted(home(enum)) for enum in VALUES}
     homes["ErrorKind"] = kinds
-    homes["Fallback"] = quoted(" ".join(fields.get("fallback", ())))
-    homes["Rule"] = quoted(" ".join(fields.get("rule", ())))
     # These belong to a callback or a call, which a paragraph explains.
-    homes["ErrorAction"] += quoted(paragraphs_with("`on_error` answers"))
+    homes["ErrorAction"] = quoted(paragraphs_with("`on_error` answers"))
     homes["EntryKind"] = quoted(paragraphs_with("`filter` is told"))
     homes["Phase"] = quoted(paragraphs_with("The phases are"))
     homes["Accuracy"] = quoted(paragraphs_with("`extents` lists"))
-    homes.update({name: options if name in JOBS else fields for name in structs})
-    return missing({**structs, **enums}, homes.get)
+    homes.update({it.name: options for it in ALL_OPTIONS})
+    homes.update({it.name: fields for it in REPORTS})
+    homes["MapSummary"] = quoted(paragraphs_with("`write_map` saves"))
+    return missing({**FIELDS, **VALUES}, homes.get)
 
 
-def test_manual(structs, enums):
-    assert undocumented(text_of("docs/options.md"), structs, enums) == {}
+def test_manual():
+    manual = text_of("docs/*.md")
+    assert [name for name in JOB_NAMES if not re.search(rf"`{name}[`(]", manual)] == []
+    assert undocumented(manual) == {}
 
 
 @pytest.mark.parametrize(
     ("entry", "lacking"),
     [
-        ("| `dry_run` |", {"MergeOptions": {"dry_run"}}),
-        ("| `runs` | merge", {"MergeReport": {"runs"}}),
+        ("| `allow_inexact` |", {"MapOptions": {"allow_inexact"}}),
+        ("| `writes`, `base_reads` |", {"MergeReport": {"writes", "base_reads"}}),
         ("| `inexact_map` |", {"ErrorKind": {"inexact_map"}}),
         ("`granules` | merge", {"Strategy": {"granules"}}),
     ],
 )
-def test_a_mention_elsewhere_in_the_manual_is_no_entry(structs, enums, entry, lacking):
-    manual = text_of("docs/options.md").replace(entry, entry.replace("`", ""))
-    assert undocumented(f"{manual}\nSee {entry}\n", structs, enums) == lacking
-
-
-def test_scenarios_use_every_option(structs):
-    def used(options):
-        return [name for s in SCENARIOS.values() if s.job in JOBS[options] for name in s.arguments]
-
-    assert missing({options: structs[options] for options in JOBS}, used) == {}
+def test_a_mention_elsewhere_in_the_manual_is_no_entry(entry, lacking):
+    manual = text_of("docs/*.md").replace(entry, entry.replace("`", ""))
+    assert missing(lacking, undocumented(f"{manual}\nSee {entry}\n").get) == {}

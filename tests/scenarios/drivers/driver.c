@@ -1,12 +1,15 @@
-/* Runs one scenario through the C API. ../languages.py describes the protocol. */
+/* Runs one scenario through the C API. ../languages.py describes the protocol.
+ * dispatch.py adds the code for each job, which is made of the macros here. */
 #define _GNU_SOURCE
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <holecopy.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST = 64 };
 
@@ -33,27 +36,82 @@ static uint32_t named(const char *name, const char *(*name_of)(uint32_t)) {
     errx(2, "%s has no value %s", name, text(name));
 }
 
-static holecopy_preserve preserve(void) {
-    const char *list = text("preserve") ? text("preserve") : "";
+static holecopy_preserve preserve(const char *list) {
+    if (!list) return 0;
 #define BIT(word, NAME) (strstr(list, word) ? HOLECOPY_PRESERVE_##NAME : 0)
     return BIT("none", NONE) | BIT("mode", MODE) | BIT("owner", OWNER) | BIT("times", TIMES) |
            BIT("xattrs", XATTRS) | BIT("hardlinks", HARDLINKS) | BIT("all", ALL);
 }
 
-static size_t parse_ranges(const char *list, holecopy_range *ranges) {
-    size_t count = 0;
-    for (char *at = (char *)list; *at; at += *at == ',', count++) {
-        ranges[count].source_offset = strtoull(at, &at, 10);
-        ranges[count].destination_offset = strtoull(at + 1, &at, 10);
-        ranges[count].length = strtoull(at + 1, &at, 10);
+/* What this gives lasts until the program ends. */
+static void *allocated(size_t size) {
+    static uint64_t pool[1 << 14], *unused = pool;
+    unused += (size + 7) / 8;
+    if (unused > pool + sizeof pool / 8) errx(2, "the scenario is too large");
+    return unused - (size + 7) / 8;
+}
+
+static size_t range_count(const char *list) {
+    size_t colons = 0;
+    while (list && *list) colons += *list++ == ':';
+    return colons / 2;
+}
+
+static holecopy_range *ranges(const char *list) {
+    if (!list) return NULL;
+    holecopy_range *all = allocated(range_count(list) * sizeof *all), *next = all;
+    for (char *at = (char *)list; *at; at += *at == ',', next++) {
+        next->source_offset = strtoull(at, &at, 10);
+        next->destination_offset = strtoull(at + 1, &at, 10);
+        next->length = strtoull(at + 1, &at, 10);
     }
+    return all;
+}
+
+static size_t times_given(const char *name) {
+    size_t count = 0;
+    for (char **word = words; *word; word++) count += value_of(*word, name) != NULL;
     return count;
 }
 
-static int opened(const char *name, int flags) {
+static const char **names(const char *name) {
+    const char **all = allocated(times_given(name) * sizeof *all), **next = all;
+    for (char **word = words; *word; word++)
+        if (value_of(*word, name)) *next++ = value_of(*word, name);
+    return all;
+}
+
+static holecopy_diff *diffs(void) {
+    holecopy_diff *all = allocated(MOST * sizeof *all), *next = all;
+    for (char **word = words; *word; word++) {
+        const char *value;
+        if ((value = value_of(*word, "diff"))) next++->path = value;
+        if ((value = value_of(*word, "diff.fd")))
+            *next++ = (holecopy_diff){.fd = atoi(value), .has_fd = 1};
+        if ((value = value_of(*word, "diff.map_file"))) next[-1].map_file = value;
+        if ((value = value_of(*word, "diff.ranges"))) {
+            next[-1].has_ranges = 1;
+            next[-1].ranges = ranges(value);
+            next[-1].range_count = range_count(value);
+        }
+    }
+    return all;
+}
+
+static uintptr_t opened(const char *name, int flags) {
     int descriptor = open(text(name), flags, 0666);
     if (descriptor < 0) err(2, "%s", text(name));
     return descriptor;
+}
+
+intptr_t read_from(void *bytes, size_t size, uintptr_t descriptor) {
+    ssize_t count = read(descriptor, bytes, size);
+    return count < 0 ? -errno : count;
+}
+
+intptr_t write_to(const void *bytes, size_t size, uintptr_t descriptor) {
+    ssize_t count = write(descriptor, bytes, size);
+    return count < 0 ? -errno : count;
 }
 
 static void show_progress(const holecopy_progress *progress, uintptr_t data) {
@@ -80,97 +138,55 @@ static holecopy_cancel_token *tripped(void) {
     return token;
 }
 
-#define FLAG(name) .name = text(#name) != NULL
-#define NUMBER(name) .name = number(#name)
-#define OPTIONAL(name) .has_##name = text(#name) != NULL, NUMBER(name)
-#define ENUM(name) .name = named(#name, holecopy_##name##_name)
-#define CONTROL_OPTIONS                                                  \
-    .size = sizeof options, .cancel = text("cancel") ? tripped() : NULL, \
-    .progress = text("progress") ? show_progress : NULL
-#define COMMON_OPTIONS                                                               \
-    CONTROL_OPTIONS, ENUM(reflink), ENUM(sync), ENUM(cache), .preserve = preserve(), \
-    FLAG(overwrite), NUMBER(workers), NUMBER(rate_limit)
+#define ARGUMENT_PATH(name) text(name)
+#define ARGUMENT_DESCRIPTOR(name) number(name ".fd")
+#define ARGUMENT_FILE(name) &(holecopy_file){text(name), number(name ".fd"), !!text(name ".fd")}
+#define ARGUMENT_MAYBE(name) text(name) || text(name ".fd") ? ARGUMENT_FILE(name) : NULL
+#define ARGUMENT_RANGES(name) ranges(text(name)), range_count(text(name))
+#define ARGUMENT_DIFFS(name) \
+    diffs(), times_given("diff") + times_given("diff.fd"), sizeof(holecopy_diff)
+#define ARGUMENT_INPUT(name) read_from, opened(name, O_RDONLY)
+#define ARGUMENT_OUTPUT(name) write_to, opened(name, O_WRONLY | O_CREAT | O_TRUNC)
 
-#define COUNT(name) printf(#name "=%" PRIu64 "\n", report.name)
-#define NAME(name) printf(#name "=%s\n", holecopy_##name##_name(report.name))
-#define COMMON_REPORT                                                                     \
-    COUNT(bytes_cloned), COUNT(bytes_offloaded), COUNT(bytes_written), COUNT(hole_bytes), \
-        COUNT(zero_bytes_skipped), COUNT(metadata_skipped), COUNT(workers), NAME(fallback), \
-        printf("elapsed=%.9f\n", report.elapsed_ns / 1e9)
+#define HAS(name) options.has_##name = text(#name) != NULL
+#define OPTION_SWITCH(name) options.name = text(#name) != NULL
+#define OPTION_NUMBER(name) options.name = number(#name)
+#define OPTION_SIZE OPTION_NUMBER
+#define OPTION_OCTAL OPTION_NUMBER
+#define OPTION_PATH(name) options.name = text(#name)
+#define OPTION_DIGEST OPTION_PATH
+#define OPTION_ENUM(name, name_of) options.name = named(#name, name_of)
+#define OPTION_METADATA(name) options.name = preserve(text(#name))
+#define OPTION_NAMES(name) options.name = names(#name), options.name##_count = times_given(#name)
+#define OPTION_RANGES(name) \
+    options.name = ranges(text(#name)), options.range_count = range_count(text(#name))
+#define OPTION_DIRECTORY(name) \
+    options.name = number(#name ".fd"), options.has_##name = text(#name ".fd") != NULL
+#define OPTION_CANCEL(name) options.name = text(#name) ? tripped() : NULL
+#define CALLBACK(name, function, data) \
+    options.name = text(#name) ? function : NULL, options.name##_data = (uintptr_t)data
+#define OPTION_PROGRESS(name) CALLBACK(name, show_progress, 0)
+#define OPTION_FILTER(name) CALLBACK(name, keep, text(#name))
+#define OPTION_ON_ERROR(name) CALLBACK(name, answer, named(#name, holecopy_error_action_name))
 
-static holecopy_status copy(const char *job) {
-    holecopy_copy_options options = {COMMON_OPTIONS, ENUM(sparse), ENUM(holes), FLAG(allow_changes),
-                                     OPTIONAL(mode)};
-    holecopy_copy_report report = {.size = sizeof report};
-    holecopy_range ranges[MOST];
-    holecopy_status status;
-    if (strcmp(job, "copy_file") == 0) {
-        status = holecopy_copy_file(text("source"), text("destination"), &options, &report, &error);
-    } else {
-        int from = opened("source", O_RDONLY), to = opened("destination", O_RDWR);
-        size_t count = text("ranges") ? parse_ranges(text("ranges"), ranges) : 0;
-        status = strcmp(job, "copy_fd") == 0
-                     ? holecopy_copy_fd(from, to, &options, &report, &error)
-                     : holecopy_copy_ranges(from, to, ranges, count, &options, &report, &error);
-    }
-    COMMON_REPORT;
-    return status;
-}
+#define PRINT_COUNT(name) printf(#name "=%" PRIu64 "\n", (uint64_t)report.name)
+#define PRINT_COUNT_IF_KNOWN(name) if (report.has_##name) PRINT_COUNT(name)
+#define PRINT_FACT(name) printf(#name "=%s\n", report.name ? "true" : "false")
+#define PRINT_DIGEST(name) if (*report.name) printf(#name "=%s\n", report.name)
+#define PRINT_TIME(name) printf(#name "=%.9f\n", report.name##_ns / 1e9)
+#define PRINT_ENUM(name, name_of) printf(#name "=%s\n", name_of(report.name))
 
-static holecopy_status copy_tree(void) {
-    const char *xattr = text("xattr_exclude");
-    holecopy_tree_options options = {
-        COMMON_OPTIONS, ENUM(sparse), ENUM(holes), FLAG(allow_changes),
-        FLAG(one_file_system), FLAG(follow_symlinks),
-        .filter = text("filter") ? keep : NULL, .filter_data = (uintptr_t)text("filter"),
-        .on_error = text("on_error") ? answer : NULL,
-        .on_error_data = named("on_error", holecopy_error_action_name),
-        .xattr_exclude = &xattr, .xattr_exclude_count = xattr != NULL};
-    holecopy_tree_report report = {.size = sizeof report};
-    holecopy_status status =
-        holecopy_copy_tree(text("source"), text("destination"), &options, &report, &error);
-    COMMON_REPORT, COUNT(files), COUNT(directories), COUNT(symlinks), COUNT(hardlinks);
-    COUNT(fifos), COUNT(sockets), COUNT(devices), COUNT(excluded), COUNT(skipped);
-    return status;
-}
-
-static holecopy_status merge(const char *job) {
-    static holecopy_diff diffs[MOST];
-    static holecopy_range ranges[MOST][MOST];
-    size_t count = 0, stride = sizeof *diffs;
-    for (char **word = words; *word; word++) {
-        const char *value;
-        if ((value = value_of(*word, "diff"))) diffs[count++].path = value;
-        if ((value = value_of(*word, "map_file"))) diffs[count - 1].map_file = value;
-        if ((value = value_of(*word, "ranges"))) {
-            diffs[count - 1].has_ranges = 1;
-            diffs[count - 1].ranges = ranges[count];
-            diffs[count - 1].range_count = parse_ranges(value, ranges[count]);
-        }
-    }
-    holecopy_merge_options options = {
-        COMMON_OPTIONS, OPTIONAL(mode), ENUM(strategy), FLAG(allow_resize), FLAG(trust_diff_map),
-        FLAG(allow_dense_diff), FLAG(dry_run), NUMBER(granule), OPTIONAL(min_runs),
-        OPTIONAL(max_padding)};
-    holecopy_merge_report report = {.size = sizeof report};
-    const char *base = text("base"), *output = text("output");
-    holecopy_status status =
-        strcmp(job, "merge") == 0
-            ? holecopy_merge(base, diffs, count, stride, output, &options, &report, &error)
-            : holecopy_merge_in_place(base, diffs, count, stride, &options, &report, &error);
-    COMMON_REPORT, NAME(strategy), NAME(rule), COUNT(runs), COUNT(diff_bytes);
-    COUNT(rounded_bytes), COUNT(writes), COUNT(base_reads);
-    return status;
-}
+static holecopy_extents_options extents_options(void);
+static holecopy_status run_job(const char *job);
 
 static holecopy_status list_extents(void) {
     holecopy_extent extent = {number("offset"), number("length")};
     const holecopy_extent *window = text("length") ? &extent : NULL;
     holecopy_extent_stream *stream;
-    holecopy_extents_options options = {CONTROL_OPTIONS};
+    holecopy_extents_options options = extents_options();
     holecopy_status status =
-        text("open")
-            ? holecopy_extents_fd_with(opened("file", O_RDONLY), window, &options, &stream, &error)
+        text("file.fd")
+            ? holecopy_extents_fd_with(number("file.fd"), window, &options, &stream, &error)
             : holecopy_extents_with(text("file"), window, &options, &stream, &error);
     if (status) return status;
     printf("accuracy=%s\n", holecopy_accuracy_name(holecopy_extent_stream_accuracy(stream)));
@@ -179,15 +195,6 @@ static holecopy_status list_extents(void) {
     while (!(status = holecopy_extent_stream_next(stream, &extent, 1, &count, &error)) && count)
         printf("extent=%" PRIu64 ":%" PRIu64 "\n", extent.offset, extent.length);
     holecopy_extent_stream_free(stream);
-    return status;
-}
-
-static holecopy_status write_map(void) {
-    holecopy_map_options options = {CONTROL_OPTIONS, FLAG(allow_inexact), FLAG(allow_dense_diff)};
-    holecopy_map_summary report = {.size = sizeof report};
-    int output = opened("output", O_WRONLY | O_CREAT);
-    holecopy_status status = holecopy_write_map(text("path"), output, &options, &report, &error);
-    if (!status) NAME(accuracy), COUNT(runs);
     return status;
 }
 
@@ -207,11 +214,9 @@ static holecopy_status list_ranges(void) {
 }
 
 static holecopy_status run(const char *job) {
-    if (strcmp(job, "copy_tree") == 0) return copy_tree();
     if (strcmp(job, "extents") == 0) return list_extents();
-    if (strcmp(job, "write_map") == 0) return write_map();
     if (strcmp(job, "ranges_from_bitmap") == 0) return list_ranges();
-    return strncmp(job, "merge", 5) == 0 ? merge(job) : copy(job);
+    return run_job(job);
 }
 
 int main(int argc, char **argv) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"reflect"
 	"regexp"
@@ -15,7 +16,22 @@ import (
 	"holecopy"
 )
 
-var given = map[string]string{}
+// A job is a function of the package, and the names of its arguments.
+type job struct {
+	function  any
+	arguments string
+}
+
+// dispatch.py adds the code that fills this.
+var jobs = map[string]job{}
+
+// The last text for each name, and all of them.
+var given, allGiven = map[string]string{}, map[string][]string{}
+
+var diffs []holecopy.Diff
+
+// Each open file stays reachable, since the garbage collector would close it.
+var files []*os.File
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -36,6 +52,11 @@ func ranges(text string) (list []holecopy.Range) {
 		list = append(list, holecopy.Range{SourceOffset: n[0], DestinationOffset: n[1], Length: n[2]})
 	}
 	return list
+}
+
+func openFile(descriptor string) *os.File {
+	files = append(files, os.NewFile(uintptr(numbers(descriptor)[0]), "descriptor"))
+	return files[len(files)-1]
 }
 
 func snakeCase(name string) string {
@@ -73,8 +94,16 @@ func set(field any, text string) {
 		*field = numbers(text)[0]
 	case *os.FileMode:
 		*field = os.FileMode(numbers(text)[0])
-	case *[]string:
-		*field = []string{text}
+	case *string:
+		*field = text
+	case *holecopy.File:
+		*field = text
+	case *[]holecopy.Range:
+		*field = ranges(text)
+	case *io.Reader:
+		*field = must(os.Open(text))
+	case *io.Writer:
+		*field = must(os.Create(text))
 	case *holecopy.Preserve:
 		*field = preserve(text)
 	case *func(holecopy.Progress):
@@ -99,39 +128,53 @@ func set(field any, text string) {
 	}
 }
 
-func options[T any]() *T {
-	filled := new(T)
-	fields := reflect.ValueOf(filled).Elem()
-	for _, field := range reflect.VisibleFields(fields.Type()) {
-		if text, ok := given[snakeCase(strings.TrimPrefix(field.Name, "Has"))]; ok {
-			set(fields.FieldByIndex(field.Index).Addr().Interface(), text)
+// fill gives an argument or an option what the words say about its name.
+func fill(field reflect.Value, name string) {
+	if descriptor, ok := given[name+".fd"]; ok {
+		field.Set(reflect.ValueOf(openFile(descriptor)))
+		return
+	}
+	switch pointer := field.Addr().Interface().(type) {
+	case *[]holecopy.Diff:
+		*pointer = diffs
+	case *[]string:
+		*pointer = allGiven[name]
+	default:
+		if text, ok := given[name]; ok {
+			set(pointer, text)
 		}
 	}
-	return filled
 }
 
-func showReport(report any, err error) error {
-	fields := reflect.ValueOf(report)
+func fillFields(fields reflect.Value) {
 	for _, field := range reflect.VisibleFields(fields.Type()) {
-		value := fields.FieldByIndex(field.Index).Interface()
+		fill(fields.FieldByIndex(field.Index), strings.TrimPrefix(snakeCase(field.Name), "has_"))
+	}
+}
+
+func showReport(fields reflect.Value) {
+	for _, field := range reflect.VisibleFields(fields.Type()) {
+		name, value := snakeCase(field.Name), fields.FieldByIndex(field.Index).Interface()
 		if elapsed, ok := value.(time.Duration); ok {
 			value = elapsed.Seconds()
 		}
-		if !field.Anonymous {
-			fmt.Printf("%s=%v\n", snakeCase(field.Name), value)
+		has := fields.FieldByName("Has" + field.Name)
+		hasValue := value != "" && (!has.IsValid() || has.Bool())
+		if hasValue && !field.Anonymous && !strings.HasPrefix(name, "has_") {
+			fmt.Printf("%s=%v\n", name, value)
 		}
 	}
-	return err
 }
 
 func listExtents(ctx context.Context) (err error) {
 	var window *holecopy.Extent
 	if given["length"] != "" {
-		window = options[holecopy.Extent]()
+		window = new(holecopy.Extent)
+		fillFields(reflect.ValueOf(window).Elem())
 	}
 	var stream *holecopy.ExtentStream
-	if given["open"] != "" {
-		stream, err = holecopy.ExtentsFD(ctx, must(os.Open(given["file"])), window)
+	if given["file.fd"] != "" {
+		stream, err = holecopy.ExtentsFD(ctx, openFile(given["file.fd"]), window)
 	} else {
 		stream, err = holecopy.Extents(ctx, given["file"], window)
 	}
@@ -157,55 +200,48 @@ func listRanges(ctx context.Context) error {
 	return err
 }
 
-func run(ctx context.Context, job string, diffs []holecopy.Diff) error {
-	source, destination, base := given["source"], given["destination"], given["base"]
-	switch job {
-	case "copy_file":
-		return showReport(holecopy.CopyFile(ctx, source, destination, options[holecopy.CopyOptions]()))
-	case "copy_tree":
-		return showReport(holecopy.CopyTree(ctx, source, destination, options[holecopy.TreeOptions]()))
-	case "merge":
-		return showReport(holecopy.Merge(ctx, base, diffs, given["output"], options[holecopy.MergeOptions]()))
-	case "merge_in_place":
-		return showReport(holecopy.MergeInPlace(ctx, base, diffs, options[holecopy.MergeOptions]()))
+func run(ctx context.Context, name string) error {
+	switch name {
 	case "extents":
 		return listExtents(ctx)
-	case "write_map":
-		summary, err := holecopy.WriteMap(ctx, given["path"], must(os.Create(given["output"])), options[holecopy.MapOptions]())
-		if err != nil {
-			return err
-		}
-		return showReport(summary, nil)
 	case "ranges_from_bitmap":
 		return listRanges(ctx)
 	}
-	from, to := must(os.Open(source)), must(os.OpenFile(destination, os.O_RDWR, 0))
-	if job == "copy_fd" {
-		return showReport(holecopy.CopyFD(ctx, from, to, options[holecopy.CopyOptions]()))
+	function, arguments := reflect.ValueOf(jobs[name].function), []reflect.Value{reflect.ValueOf(ctx)}
+	for _, name := range strings.Fields(jobs[name].arguments) {
+		argument := reflect.New(function.Type().In(len(arguments))).Elem()
+		fill(argument, name)
+		arguments = append(arguments, argument)
 	}
-	return showReport(holecopy.CopyRanges(ctx, from, to, ranges(given["ranges"]), options[holecopy.CopyOptions]()))
+	options := reflect.New(function.Type().In(len(arguments)).Elem())
+	fillFields(options.Elem())
+	results := function.Call(append(arguments, options))
+	showReport(results[0])
+	err, _ := results[1].Interface().(error)
+	return err
 }
 
 func main() {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	var diffs []holecopy.Diff
 	for _, word := range os.Args[2:] {
 		name, text, _ := strings.Cut(word, "=")
-		given[name] = text
-		switch last := len(diffs) - 1; {
-		case name == "cancel":
+		given[name], allGiven[name] = text, append(allGiven[name], text)
+		switch last := len(diffs) - 1; name {
+		case "cancel":
 			cancel()
-		case name == "diff":
+		case "diff":
 			diffs = append(diffs, holecopy.Diff{Path: text})
-		case name == "map_file":
+		case "diff.fd":
+			diffs = append(diffs, holecopy.Diff{File: openFile(text)})
+		case "diff.map_file":
 			diffs[last].MapFile = text
-		case name == "ranges" && last >= 0:
+		case "diff.ranges":
 			diffs[last].Ranges, diffs[last].HasRanges = ranges(text), true
 		}
 	}
 	var failure *holecopy.Error
-	if err := run(ctx, os.Args[1], diffs); errors.As(err, &failure) {
+	if err := run(ctx, os.Args[1]); errors.As(err, &failure) {
 		fmt.Printf("kind=%v\nerrno=%d\noperation=%s\n", failure.Kind, failure.Errno, failure.Operation)
 		fmt.Printf("path=%s\nmessage=%s\n", failure.Path, failure.Message)
 	} else if err != nil {

@@ -4,6 +4,8 @@ import contextlib
 import dataclasses
 import sys
 
+from core.api.table import JOBS
+
 import holecopy
 
 
@@ -29,43 +31,45 @@ def convert(name, text):
         token = holecopy.CancelToken()
         token.cancel()
         return token
-    if name == "ranges":
-        return parse_ranges(text)
     if name == "bitmap":
         return bytes(map(int, text.split(",")))
-    special = {
-        "progress": show_progress,
-        "filter": keep,
-        "on_error": answer,
-        "xattr_exclude": [text],
-    }
-    return special.get(name, int(text) if text.isdigit() else text == "true" or text)
+    callbacks = {"progress": show_progress, "filter": keep, "on_error": answer}
+    return callbacks.get(name, int(text) if text.isdigit() else text == "true" or text)
 
 
-def run(job, words, stack):
-    given = {"diffs": []} if job.startswith("merge") else {}
+def keywords(job, words, stack):
+    """`job` is the row of the table, or None for a job that gives a list."""
+    kinds = {it.name: it.type.flag.lower() for it in job.options.fields} if job else {}
+    kinds.update({name: it.name for name, it in job.arguments.items()} if job else {})
+    diffs = []
+    given = {name: diffs for name, kind in kinds.items() if kind == "diffs"}
+    given.update({name: None for name, kind in kinds.items() if kind == "maybe"})
     for name, _, text in (word.partition("=") for word in words):
+        name = name.removesuffix(".fd")
         if name == "diff":
-            given["diffs"].append(holecopy.Diff(text))
-        elif "diffs" in given and name in ("ranges", "map_file"):
-            given["diffs"][-1] = dataclasses.replace(
-                given["diffs"][-1], **{name: convert(name, text)}
-            )
+            diffs.append(holecopy.Diff(convert(name, text)))
+        elif name == "diff.ranges":
+            diffs[-1] = dataclasses.replace(diffs[-1], ranges=parse_ranges(text))
+        elif name == "diff.map_file":
+            diffs[-1] = dataclasses.replace(diffs[-1], map_file=text)
+        elif kinds.get(name) == "ranges":
+            given[name] = parse_ranges(text)
+        elif kinds.get(name) == "names":
+            given.setdefault(name, []).append(text)
+        elif mode := {"input": "rb", "output": "wb"}.get(kinds.get(name)):
+            given[name] = stack.enter_context(open(text, mode))  # noqa: SIM115
         else:
             given[name] = convert(name, text)
+    return given
 
-    files = {"source": "rb", "destination": "r+b"}
-    modes = {"copy_fd": files, "copy_ranges": files, "write_map": {"output": "wb"}}.get(job, {})
-    for name, mode in ({"file": "rb"} if given.pop("open", False) else modes).items():
-        given[name] = stack.enter_context(open(given[name], mode))  # noqa: SIM115
 
-    result = getattr(holecopy, job)(**given)
-    if job == "extents":
+def run(name, words, stack):
+    job = next((job for job in JOBS if job.name == name), None)
+    result = getattr(holecopy, name)(**keywords(job, words, stack))
+    if name == "extents":
         print(f"accuracy={result.accuracy}\nfile_length={result.file_length}")
         return [("extent", f"{extent.offset}:{extent.length}") for extent in result]
-    if job == "write_map":
-        return dataclasses.asdict(result).items()
-    if job == "ranges_from_bitmap":
+    if name == "ranges_from_bitmap":
         return [("range", ":".join(map(str, each))) for each in result]
     return result
 
@@ -78,4 +82,4 @@ with contextlib.ExitStack() as files:
         print(f"path={error.filename or ''}\nmessage={error}")
         lines = error.report or ()
     for name, value in lines:
-        print(f"{name}={value}")
+        print(f"{name}={str(value).lower() if isinstance(value, bool) else value}")

@@ -1,45 +1,11 @@
-"""The scenarios. Each says what to call, and what must come of it in every language."""
+"""The scenarios of copies, merges, trees and maps."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from tests.samples import DIFF, DIFF2, DISK, HOSTNAME, MEMORY, MIB, PAGE, File
+from tests.samples import DIFF, DIFF2, DISK, HOSTNAME, MEMORY, MIB, PAGE, File, digest_of
 from tests.scenarios import places
 from tests.scenarios.places import FULL_DIFF, LONG_AGO, LONGER_DIFF, OLD, PACKED_RANGES
-
-
-@dataclass(frozen=True)
-class Scenario:
-    job: str
-    arguments: dict
-    error: str = ""
-    # Some of what the driver prints.
-    outcome: dict = field(default_factory=dict)
-    # For each path that may be made or changed: what it must be. All else stays as it was.
-    made: dict = field(default_factory=dict)
-    prepare: object = None
-    on_xfs: bool = False
-    least_seconds: float = 0
-    # Languages that have no way to make this call.
-    not_in: tuple = ()
-
-    def gives(self, **outcome):
-        return replace(self, outcome={**self.outcome, **outcome})
-
-    def makes(self, path, content=None, **found):
-        """`found` are fields of places.Found, `like` another path, `absent`, or a map's `runs`."""
-        found.update({} if content is None else {"content": bytes(content)})
-        return replace(self, made={**self.made, path: {**self.made.get(path, {}), **found}})
-
-    def fails(self, kind, **outcome):
-        return replace(self, error=kind, made={}).gives(**outcome)
-
-    def where(self, prepare=None, **conditions):
-        return replace(self, prepare=prepare, **conditions)
-
-
-def call(job, **arguments):
-    # The counts of writes and reads are the same from run to run only with one worker.
-    return Scenario(job, {"workers": 1, **arguments})
+from tests.scenarios.scenario import Command, Open, Scenario, call, in_order, layers
 
 
 def copy(source="disk.raw", destination="new", **options):
@@ -49,15 +15,11 @@ def copy(source="disk.raw", destination="new", **options):
 
 
 def onto_old(job, **options):
-    return call(job, source="disk.raw", destination="old", **options)
+    return call(job, source=Open("disk.raw"), destination=Open("old", is_written=True), **options)
 
 
 def tree(source="rootfs", destination="new", **options):
     return call("copy_tree", source=source, destination=destination, **options).makes(destination)
-
-
-def layers(diffs):
-    return [diff if isinstance(diff, dict) else {"diff": diff} for diff in diffs]
 
 
 def merge(diffs=("mem.diff",), base="mem", output="new", **options):
@@ -132,6 +94,8 @@ COPIES = {
     "copy sync=end": copy(sync="end", progress=True).gives(synced=True),
     "copy rate_limit": copy(rate_limit=SLOW).where(least_seconds=0.1),
     "copy allow_changes": copy(rate_limit=SLOW, allow_changes=True).where(places.touched_meanwhile),
+    "copy digest": copy(digest=True, algorithm="sha256").gives(digest=digest_of(DISK)),
+    "copy expect_digest": copy(expect_digest=digest_of(DISK)),
     "copy_fd": onto_old("copy_fd").makes("old", DISK, pages=WRITTEN),
     "copy_fd sparse=always": onto_old("copy_fd", sparse="always").makes(
         "old", DISK, pages=NOT_ZERO
@@ -155,6 +119,7 @@ BAD_COPIES = {
     .where(places.full_disk)
     .fails("no_space", errno=28),
     "source changes": copy(rate_limit=SLOW).where(places.touched_meanwhile).fails("source_changed"),
+    "copy has another digest": copy(expect_digest=digest_of(OLD)).fails("digest_mismatch"),
     "no reflinks": copy(reflink="always").fails("unsupported"),
     "no exact map": copy("ram/disk.raw", sparse="exact")
     .where(places.no_holes)
@@ -194,6 +159,9 @@ MERGES = {
     "merge cache=bypass": merge(reflink="never", cache="bypass")
     .where(on_xfs=True)
     .makes("new", cached=False),
+    "merge of an open diff": merge([Open("mem.diff")]),
+    "merge digest": merge(digest=True, algorithm="sha256").gives(digest=digest_of(MEMORY + DIFF)),
+    "merge expect_digest": merge(expect_digest=digest_of(MEMORY + DIFF)),
     "merge ranges": merge([{"diff": "packed.diff", "ranges": PACKED_RANGES}]),
     "merge no ranges": merge([{"diff": "mem.diff", "ranges": []}])
     .makes("new", MEMORY)
@@ -316,7 +284,7 @@ MAPS = {
     "extents": Scenario("extents", {"file": "disk.raw"}).gives(
         extent=DISK_EXTENTS, accuracy="exact", file_length=DISK.length
     ),
-    "extents of an open file": Scenario("extents", {"file": "disk.raw", "open": True}).gives(
+    "extents of an open file": Scenario("extents", {"file": Open("disk.raw")}).gives(
         extent=DISK_EXTENTS
     ),
     "extents in a window": Scenario(
@@ -334,7 +302,9 @@ MAPS = {
         "cancelled"
     ),
     "write_map": write_map().makes("new", runs=DIFF_RUNS).gives(accuracy="exact", runs=4),
+    # Go's MapOptions has no Progress.
     "write_map progress": write_map(progress=True)
+    .where(not_in=("go",))
     .makes("new", runs=DIFF_RUNS)
     .gives(phases=["map", "done"]),
     "write_map allow_inexact": write_map("ram/mem.diff", allow_inexact=True)
@@ -359,3 +329,22 @@ MAPS = {
 }
 
 SCENARIOS = {**COPIES, **BAD_COPIES, **MERGES, **BAD_MERGES, **TREES, **BAD_TREES, **MAPS}
+
+
+def merge_words(given):
+    diffs = given.pop("diffs")
+    words = [given.pop("base"), *(diff["diff"] for diff in diffs)]
+    if any("map_file" in diff for diff in diffs):
+        words += [f"--ranges={diff.get('map_file', 'auto')}" for diff in diffs]
+    return words
+
+
+COMMANDS = {
+    "copy_file": Command("copy -T", in_order("source", "destination")),
+    "copy_tree": Command("copy -r", in_order("source", "destination")),
+    "merge": Command("merge", merge_words),
+    "merge_in_place": Command("merge --in-place", merge_words),
+    "extents": Command("map", in_order("file")),
+    # The map goes to stdout.
+    "write_map": Command("map", lambda given: in_order("path", "output")(given)[:1]),
+}

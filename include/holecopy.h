@@ -218,11 +218,11 @@ typedef uint32_t holecopy_rule;
 typedef uint32_t holecopy_phase;
 // Not set.
 #define HOLECOPY_PHASE_DEFAULT 0
-// Finding and checking the diffs' runs.
+// Finding and checking runs: those of the diffs, or those in which two images differ.
 #define HOLECOPY_PHASE_MAP 1
 // Cloning a whole file. This is one system call, and cannot be cancelled.
 #define HOLECOPY_PHASE_CLONE 2
-// Moving data.
+// Reading or writing data.
 #define HOLECOPY_PHASE_COPY 3
 // Waiting for the disk. This cannot be cancelled.
 #define HOLECOPY_PHASE_SYNC 4
@@ -733,6 +733,300 @@ typedef struct holecopy_file {
     uint32_t has_fd;
 } holecopy_file;
 
+// Options of holecopy_make_diff.
+typedef struct holecopy_make_diff_options {
+    // sizeof this struct.
+    uint32_t size;
+    // Whether data goes through the page cache.
+    holecopy_cache cache;
+    // The most threads to work with. 1 starts none, and 0 lets the job choose.
+    uint32_t workers;
+    // 1 if `source_root` is given.
+    uint32_t has_source_root;
+    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
+    int source_root;
+    // 1 if `destination_root` is given.
+    uint32_t has_destination_root;
+    // A directory's descriptor. The paths of all files that are written must lie beneath it.
+    int destination_root;
+    // Whether the diff may share blocks with its inputs.
+    holecopy_reflink reflink;
+    // What is durable on return. By default the diff is.
+    holecopy_sync sync;
+    // 1 replaces a file or symlink at the output, atomically.
+    uint32_t overwrite;
+    // 1 if `mode` is given.
+    uint32_t has_mode;
+    // Permission bits for the diff, instead of the input's.
+    uint32_t mode;
+    // How far to believe where the filesystem says that holes are.
+    holecopy_holes holes;
+    // 1 accepts a new image that is longer than the old one.
+    uint32_t allow_resize;
+    // 1 if `ranges` are given. If there are none, the diff is then empty.
+    uint32_t has_ranges;
+    // Must be 0.
+    uint32_t reserved;
+    // The most bytes to move in a second, or 0 for no limit. Holes and clones are free.
+    uint64_t rate_limit;
+    // Stops the job when it is tripped. May be NULL.
+    const struct holecopy_cancel_token *cancel;
+    // Told how far the job has come. May be NULL.
+    holecopy_progress_fn progress;
+    // Passed to `progress`.
+    uintptr_t progress_data;
+    // The dirty ranges, in whole pages of 4 KiB.
+    const struct holecopy_range *ranges;
+    // How many `ranges` there are.
+    size_t range_count;
+    // A file that lists the dirty ranges, as `holecopy map --json` prints them, or NULL.
+    const char *map_file;
+} holecopy_make_diff_options;
+
+// What holecopy_make_diff or holecopy_fold has made.
+typedef struct holecopy_diff_report {
+    // sizeof this struct. The caller sets it, and the library all the rest.
+    uint32_t size;
+    // Why a faster path was not taken.
+    holecopy_fallback fallback;
+    // The diff's length, with its holes.
+    uint64_t length;
+    // Unbroken stretches of data in the diff.
+    uint64_t runs;
+    // The bytes in those runs.
+    uint64_t diff_bytes;
+    // Bytes of the new image that were held against the old.
+    uint64_t bytes_compared;
+    // Bytes that share their blocks with an input.
+    uint64_t bytes_cloned;
+    // Bytes that this process wrote.
+    uint64_t bytes_written;
+    // The most threads that worked at once.
+    uint64_t workers;
+    // How long the call took, in nanoseconds.
+    uint64_t elapsed_ns;
+} holecopy_diff_report;
+
+// Options of holecopy_fold.
+typedef struct holecopy_fold_options {
+    // sizeof this struct.
+    uint32_t size;
+    // Whether data goes through the page cache.
+    holecopy_cache cache;
+    // The most threads to work with. 1 starts none, and 0 lets the job choose.
+    uint32_t workers;
+    // 1 if `source_root` is given.
+    uint32_t has_source_root;
+    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
+    int source_root;
+    // 1 if `destination_root` is given.
+    uint32_t has_destination_root;
+    // A directory's descriptor. The paths of all files that are written must lie beneath it.
+    int destination_root;
+    // Whether the diff may share blocks with its inputs.
+    holecopy_reflink reflink;
+    // What is durable on return. By default the diff is.
+    holecopy_sync sync;
+    // 1 replaces a file or symlink at the output, atomically.
+    uint32_t overwrite;
+    // 1 if `mode` is given.
+    uint32_t has_mode;
+    // Permission bits for the diff, instead of the input's.
+    uint32_t mode;
+    // 1 accepts diffs of different lengths. The result is as long as the longest.
+    uint32_t allow_resize;
+    // 1 believes the holes of a diff whose filesystem is not known to be exact.
+    uint32_t trust_diff_map;
+    // 1 accepts a diff that has no hole at all and a page of zeros. Every page of it then counts.
+    uint32_t allow_dense_diff;
+    // Must be 0.
+    uint32_t reserved;
+    // The most bytes to move in a second, or 0 for no limit. Holes and clones are free.
+    uint64_t rate_limit;
+    // Stops the job when it is tripped. May be NULL.
+    const struct holecopy_cancel_token *cancel;
+    // Told how far the job has come. May be NULL.
+    holecopy_progress_fn progress;
+    // Passed to `progress`.
+    uintptr_t progress_data;
+    // The length of the memory that the diffs are of, or 0 if they tell it.
+    uint64_t length;
+} holecopy_fold_options;
+
+// Options of holecopy_compare.
+typedef struct holecopy_compare_options {
+    // sizeof this struct.
+    uint32_t size;
+    // Whether data goes through the page cache.
+    holecopy_cache cache;
+    // The most threads to work with. 1 starts none, and 0 lets the job choose.
+    uint32_t workers;
+    // 1 if `source_root` is given.
+    uint32_t has_source_root;
+    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
+    int source_root;
+    // How far to believe where the filesystem says that holes are.
+    holecopy_holes holes;
+    // The most bytes to move in a second, or 0 for no limit. Holes and clones are free.
+    uint64_t rate_limit;
+    // Stops the job when it is tripped. May be NULL.
+    const struct holecopy_cancel_token *cancel;
+    // Told how far the job has come. May be NULL.
+    holecopy_progress_fn progress;
+    // Passed to `progress`.
+    uintptr_t progress_data;
+} holecopy_compare_options;
+
+// What holecopy_compare has found.
+typedef struct holecopy_compare_report {
+    // sizeof this struct. The caller sets it, and the library all the rest.
+    uint32_t size;
+    // 1 if the files have the same length and the same bytes.
+    uint32_t equal;
+    // 1 if `first_difference` is known.
+    uint32_t has_first_difference;
+    // Always 0.
+    uint32_t reserved;
+    // The offset of the first byte that differs, or that only one of the files has.
+    uint64_t first_difference;
+    // Bytes that were read of each file. Holes that both have are not.
+    uint64_t bytes_read;
+    // The most threads that worked at once.
+    uint64_t workers;
+    // How long the call took, in nanoseconds.
+    uint64_t elapsed_ns;
+} holecopy_compare_report;
+
+// Options of holecopy_digest.
+typedef struct holecopy_digest_options {
+    // sizeof this struct.
+    uint32_t size;
+    // Whether data goes through the page cache.
+    holecopy_cache cache;
+    // The most threads to work with. 1 starts none, and 0 lets the job choose.
+    uint32_t workers;
+    // 1 if `source_root` is given.
+    uint32_t has_source_root;
+    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
+    int source_root;
+    // How far to believe where the filesystem says that holes are.
+    holecopy_holes holes;
+    // The hash for the digest.
+    holecopy_algorithm algorithm;
+    // Must be 0.
+    uint32_t reserved;
+    // The most bytes to move in a second, or 0 for no limit. Holes and clones are free.
+    uint64_t rate_limit;
+    // Stops the job when it is tripped. May be NULL.
+    const struct holecopy_cancel_token *cancel;
+    // Told how far the job has come. May be NULL.
+    holecopy_progress_fn progress;
+    // Passed to `progress`.
+    uintptr_t progress_data;
+    // Fail unless the file has this digest. May be NULL.
+    const char *expect_digest;
+} holecopy_digest_options;
+
+// What holecopy_digest has found.
+typedef struct holecopy_digest_report {
+    // sizeof this struct. The caller sets it, and the library all the rest.
+    uint32_t size;
+    // Always 0.
+    uint32_t reserved;
+    // The file's length.
+    uint64_t length;
+    // Bytes that were read. Holes are not.
+    uint64_t bytes_read;
+    // The most threads that worked at once.
+    uint64_t workers;
+    // How long the call took, in nanoseconds.
+    uint64_t elapsed_ns;
+    // The file's digest. It is empty if the job failed before it had one.
+    holecopy_digest_text digest;
+} holecopy_digest_report;
+
+// Options of holecopy_dig_holes.
+typedef struct holecopy_dig_options {
+    // sizeof this struct.
+    uint32_t size;
+    // Whether data goes through the page cache.
+    holecopy_cache cache;
+    // The most threads to work with. 1 starts none, and 0 lets the job choose.
+    uint32_t workers;
+    // 1 if `destination_root` is given.
+    uint32_t has_destination_root;
+    // A directory's descriptor. The paths of all files that are written must lie beneath it.
+    int destination_root;
+    // 1 changes nothing, and reports the zeros that were found.
+    uint32_t dry_run;
+    // The most bytes to move in a second, or 0 for no limit. Holes and clones are free.
+    uint64_t rate_limit;
+    // Stops the job when it is tripped. May be NULL.
+    const struct holecopy_cancel_token *cancel;
+    // Told how far the job has come. May be NULL.
+    holecopy_progress_fn progress;
+    // Passed to `progress`.
+    uintptr_t progress_data;
+} holecopy_dig_options;
+
+// What holecopy_dig_holes did or, in a dry run, would do.
+typedef struct holecopy_dig_report {
+    // sizeof this struct. The caller sets it, and the library all the rest.
+    uint32_t size;
+    // Always 0.
+    uint32_t reserved;
+    // Bytes that were stored as zeros, in whole pages.
+    uint64_t zero_bytes;
+    // By how much the space that the file takes has fallen.
+    uint64_t bytes_freed;
+    // Bytes that were read. Holes are not.
+    uint64_t bytes_read;
+    // The most threads that worked at once.
+    uint64_t workers;
+    // How long the call took, in nanoseconds.
+    uint64_t elapsed_ns;
+} holecopy_dig_report;
+
+// Options of holecopy_usage.
+typedef struct holecopy_usage_options {
+    // sizeof this struct.
+    uint32_t size;
+    // 1 if `source_root` is given.
+    uint32_t has_source_root;
+    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
+    int source_root;
+    // Must be 0.
+    uint32_t reserved;
+    // Stops the job when it is tripped. May be NULL.
+    const struct holecopy_cancel_token *cancel;
+    // Told how far the job has come. May be NULL.
+    holecopy_progress_fn progress;
+    // Passed to `progress`.
+    uintptr_t progress_data;
+} holecopy_usage_options;
+
+// What holecopy_usage has found.
+typedef struct holecopy_usage_report {
+    // sizeof this struct. The caller sets it, and the library all the rest.
+    uint32_t size;
+    // 1 if `shared` is known.
+    uint32_t has_shared;
+    // 1 if `exclusive` is known.
+    uint32_t has_exclusive;
+    // 1 if `extents` is known.
+    uint32_t has_extents;
+    // The file's length.
+    uint64_t length;
+    // The space that it takes, as du counts it.
+    uint64_t allocated;
+    // Bytes whose blocks a clone or a snapshot has too.
+    uint64_t shared;
+    // Bytes whose blocks are its own. Deleting the file gives these back.
+    uint64_t exclusive;
+    // The number of pieces in which it lies on the disk.
+    uint64_t extents;
+} holecopy_usage_report;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -987,6 +1281,64 @@ holecopy_status holecopy_ranges_from_bitmap(const void *bitmap,
 
 // Frees the array that holecopy_ranges_from_bitmap returned. NULL is ignored.
 void holecopy_ranges_free(struct holecopy_range *ranges);
+
+// Makes the diff `output` that, merged over `old_image`, gives `new_image`.
+//
+// With `old_image`, the diff holds the pages that differ. With the option `ranges`, `old_image` may
+// be NULL, and the diff then holds every byte of them, zeros too. With both, it holds the dirty
+// pages that differ. A guest whose memory is read must be paused. `output` gets its name last, and
+// only if its filesystem has kept exactly the map that was meant.
+holecopy_status holecopy_make_diff(const struct holecopy_file *old_image,
+                                   const struct holecopy_file *new_image,
+                                   const char *output,
+                                   const struct holecopy_make_diff_options *options,
+                                   struct holecopy_diff_report *report,
+                                   struct holecopy_error **error);
+
+// Folds `diff_count` diffs, oldest first, into the one diff `output`, which a merge takes in place
+// of them all. `diff_stride` is sizeof(holecopy_diff).
+//
+// Its map is exactly the union of theirs. It gets its name last, and only if its filesystem has
+// kept that map.
+holecopy_status holecopy_fold(const struct holecopy_diff *diffs,
+                              size_t diff_count,
+                              size_t diff_stride,
+                              const char *output,
+                              const struct holecopy_fold_options *options,
+                              struct holecopy_diff_report *report,
+                              struct holecopy_error **error);
+
+// Compares the bytes and the lengths of two files, and stops at the first difference.
+//
+// A difference is no error: only the report tells of it. A hole equals written zeros.
+holecopy_status holecopy_compare(const struct holecopy_file *first,
+                                 const struct holecopy_file *second,
+                                 const struct holecopy_compare_options *options,
+                                 struct holecopy_compare_report *report,
+                                 struct holecopy_error **error);
+
+// Gives a checksum of a file's bytes and length, without reading its holes.
+//
+// A hole and written zeros give the same digest, so a digest does not identify a diff.
+holecopy_status holecopy_digest(const struct holecopy_file *file,
+                                const struct holecopy_digest_options *options,
+                                struct holecopy_digest_report *report,
+                                struct holecopy_error **error);
+
+// Turns a file's pages of zeros into holes, in place. A descriptor must be open with O_RDWR.
+//
+// No byte and no length changes, even if the process is killed. Nothing may be writing the file.
+// Never use this on a diff, where written zeros and holes mean different things.
+holecopy_status holecopy_dig_holes(const struct holecopy_file *file,
+                                   const struct holecopy_dig_options *options,
+                                   struct holecopy_dig_report *report,
+                                   struct holecopy_error **error);
+
+// Says how much space a file takes, how much of that it shares, and in how many pieces it lies.
+holecopy_status holecopy_usage(const struct holecopy_file *file,
+                               const struct holecopy_usage_options *options,
+                               struct holecopy_usage_report *report,
+                               struct holecopy_error **error);
 
 // The version of the library that is loaded, such as "1.2.3". The string is static.
 const char *holecopy_version(void);

@@ -77,6 +77,74 @@ flags! {
 }
 
 flags! {
+    MakeDiffOptions [progress]
+    ranges: Value::Ranges, "The dirty ranges, in whole pages of 4 KiB. No other byte can get into the diff.";
+    map_file: Value::Path, "A file that lists the dirty ranges, as `write_map` saves them.";
+    allow_resize: Value::Switch, "Accept a new image that is longer than the old one. The merge then needs `allow_resize` too.";
+    holes: Value::one_of(Holes::ALL), "How far to believe where the filesystem says that holes are. `holes=ignore` reads everything. [default: check]";
+    reflink: Value::one_of(Reflink::ALL), "Whether the result may share blocks with its inputs. [default: auto]";
+    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
+    mode: Value::Octal, "Permission bits for the new file, instead of the input's.";
+    sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
+    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
+    workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
+    rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
+}
+
+flags! {
+    FoldOptions [progress]
+    length: Value::Size, "The length of the memory that the diffs are of. Unset, the diffs tell it. Those that are packed end to end cannot.";
+    allow_resize: Value::Switch, "Accept diffs of different lengths. The result is as long as the longest.";
+    trust_diff_map: Value::Switch, "Believe the holes that a diff's filesystem shows, though it is not known to be exact.";
+    allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no dirty pages. Every page of it then counts.";
+    reflink: Value::one_of(Reflink::ALL), "Whether the result may share blocks with its inputs. [default: auto]";
+    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
+    mode: Value::Octal, "Permission bits for the new file, instead of the input's.";
+    sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
+    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
+    workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
+    rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
+}
+
+flags! {
+    CompareOptions [progress]
+    holes: Value::one_of(Holes::ALL), "How far to believe where the filesystem says that holes are. `holes=ignore` reads everything. [default: check]";
+    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
+    workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
+    rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
+}
+
+flags! {
+    DigestOptions [progress]
+    algorithm: Value::one_of(Algorithm::ALL), "The hash for digests. Unset, it is BLAKE3.";
+    expect_digest: Value::Digest, "Fail unless the file has this digest.";
+    holes: Value::one_of(Holes::ALL), "How far to believe where the filesystem says that holes are. `holes=ignore` reads everything. [default: check]";
+    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
+    workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
+    rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
+}
+
+flags! {
+    DigOptions [progress]
+    dry_run: Value::Switch, "Change nothing, and report the zeros that were found.";
+    destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
+    workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
+    rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
+}
+
+flags! {
+    UsageOptions [progress]
+    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+}
+
+flags! {
     ExtentsOptions [progress]
     source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
 }
@@ -127,6 +195,45 @@ pub fn run(job: &str, request: &Request<'_>) -> Result<bool> {
             let output = request.output("output")?;
             let options = request.options()?;
             request.finish(holecopy::write_map(path, output, &options))
+        }
+        "make_diff" => {
+            let old = request.maybe("old")?;
+            let new = request.file("new")?;
+            let output = request.path("output")?;
+            let options = request.options()?;
+            request.finish(holecopy::make_diff(
+                old.as_ref().map(Into::into),
+                &new,
+                output,
+                &options,
+            ))
+        }
+        "fold" => {
+            let diffs = request.diffs("diffs")?;
+            let output = request.path("output")?;
+            let options = request.options()?;
+            request.finish(holecopy::fold(&diffs, output, &options))
+        }
+        "compare" => {
+            let first = request.file("first")?;
+            let second = request.file("second")?;
+            let options = request.options()?;
+            request.finish(holecopy::compare(&first, &second, &options))
+        }
+        "digest" => {
+            let file = request.file("file")?;
+            let options = request.options()?;
+            request.finish(holecopy::digest(&file, &options))
+        }
+        "dig_holes" => {
+            let file = request.file("file")?;
+            let options = request.options()?;
+            request.finish(holecopy::dig_holes(&file, &options))
+        }
+        "usage" => {
+            let file = request.file("file")?;
+            let options = request.options()?;
+            request.finish(holecopy::usage(&file, &options))
         }
         _ => return Ok(false),
     }?;

@@ -170,9 +170,9 @@ PHASE = Enum(
     "a phase",
     "What a job is doing.",
     {
-        "map": "Finding and checking the diffs' runs.",
+        "map": "Finding and checking runs: those of the diffs, or those in which two images differ.",
         "clone": "Cloning a whole file. This is one system call, and cannot be cancelled.",
-        "copy": "Moving data.",
+        "copy": "Reading or writing data.",
         "sync": "Waiting for the disk. This cannot be cancelled.",
         "done": "The job has succeeded.",
     },

@@ -12,6 +12,7 @@ from .table.copies import EXTENTS_OPTIONS
 from .text import comment
 
 ALL_OPTIONS = [*OPTIONS, EXTENTS_OPTIONS]
+COUNTED_NAMES = {it.name for it in COUNTED}
 # The options that the engine itself acts on.
 COMMON = ("reflink", "cache", "workers", "rate_limit", "source_root", "destination_root")
 
@@ -46,7 +47,7 @@ def core_options(options: Struct) -> str:
 
 
 def core_report(report: Struct) -> str:
-    counted = "".join(f"        {it.name}\n" for it in report.fields if it in COUNTED)
+    counted = "".join(f"        {it.name}\n" for it in report.fields if it.name in COUNTED_NAMES)
     copy = "    #[derive(Copy)]\n" * (report.name == "MapSummary")
     head = f"report! {{\n{comment(report.doc, '///', 4)}{copy}"
     return f"{head}{block(report.name, report.fields)}    counted {{\n{counted}    }}\n}}\n\n"
@@ -140,7 +141,7 @@ def files() -> dict[str, str]:
         "ffi/src/enums/generated.rs": "use super::numbered::*;\n\n" + "".join(map(c_enum, ENUMS)),
         "ffi/src/generated.rs": "use holecopy::*;\n\n"
         + "use crate::argument::*; use crate::callback; use crate::enums::Numbered;"
-        + "use crate::options::*; use crate::range::holecopy_range; use crate::report::{Report, *}; use crate::sized::read_options;\n\n"
+        + "use crate::options::*; use crate::range::holecopy_range; use crate::report::{Report, *}; use crate::sized::read_options; use crate::snapshots::*;\n\n"
         + "".join([*map(c_options, ALL_OPTIONS), *map(c_report, REPORTS)]),
         "cli/src/generated.rs": "use holecopy::*;\n\n"
         + "use crate::flags::{Value, flags}; use crate::request::Request;\n\n"

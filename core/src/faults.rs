@@ -13,6 +13,7 @@ use crate::values::{LONGEST_FILE, Range};
 /// Reads a map file for a base of this length, or of any.
 pub fn read_map(text: &[u8], base_length: Option<u64>) -> Result<Vec<Range>> {
     let bounds = Bounds {
+        owner: "the base",
         base_length: base_length.unwrap_or(0),
         allows_resize: base_length.is_none(),
         diff_length: u64::MAX,

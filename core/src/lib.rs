@@ -6,8 +6,11 @@
 //! | Copy between open files | [`copy_fd`], [`copy_ranges`] |
 //! | Copy a tree | [`copy_tree`] |
 //! | Lay diffs over a base | [`merge()`], [`merge_in_place`] |
+//! | Make a diff, or fold several into one | [`make_diff()`], [`fold()`] |
+//! | Compare or checksum files | [`compare()`], [`digest()`] |
+//! | Turn zeros into holes, or see what a file costs | [`dig_holes`], [`usage()`] |
 //! | List or save a file's map | [`extents`], [`write_map`] |
-//! | DirectoryLock a dirty-page bitmap into ranges | [`ranges_from_bitmap`] |
+//! | DirectoryLock a dirty-page bitmap into ranges | [`ranges_from_bitmap`], [`ranges_from_slots`] |
 //!
 //! Success means the bytes that reading the source gives, and a failure leaves no partial file
 //! under the destination's name. There is no global state, thread pool or signal handler.
@@ -55,9 +58,15 @@ mod publish;
 
 mod diffs;
 
+mod compare;
 mod copy;
+mod dig;
+mod digest;
+mod fold;
+mod make_diff;
 mod map;
 mod merge;
+mod usage;
 
 mod tree;
 
@@ -65,14 +74,20 @@ mod tree;
 #[doc(hidden)]
 pub mod faults;
 
+pub use compare::compare;
 pub use copy::{copy_fd, copy_file, copy_link, copy_ranges};
+pub use dig::dig_holes;
+pub use digest::digest;
 pub use error::{Error, Result, Spelling, escape};
+pub use fold::fold;
+pub use make_diff::make_diff;
 pub use map::{Extents, extents, extents_with, write_map};
 pub use merge::{merge, merge_in_place};
 pub use options::*;
-pub use range_list::ranges_from_bitmap;
+pub use range_list::{ranges_from_bitmap, ranges_from_slots};
 pub use report::*;
 pub use tree::copy_tree;
+pub use usage::usage;
 pub use values::*;
 
 /// The version of this library, as `MAJOR.MINOR.PATCH`.

@@ -3,7 +3,7 @@
 use rustix::io::Errno;
 
 use crate::error::{Error, ErrorKind, Op, Result};
-use crate::values::{LONGEST_FILE, Range};
+use crate::values::{LONGEST_FILE, MemorySlot, Range};
 
 /// Adds to a list whose size the input decides. Running out of memory is an error, not an abort.
 pub(crate) fn try_push<T>(list: &mut Vec<T>, item: T) -> Result<()> {
@@ -13,6 +13,18 @@ pub(crate) fn try_push<T>(list: &mut Vec<T>, item: T) -> Result<()> {
     }
     list.push(item);
     Ok(())
+}
+
+/// As `try_push`, but a range that only carries on the last one is joined with it.
+pub(crate) fn try_append(list: &mut Vec<Range>, range: Range) -> Result<()> {
+    let start = (range.source_offset, range.destination_offset);
+    match list.last_mut() {
+        Some(last) if (last.source_end(), last.destination_end()) == start => {
+            last.length += range.length;
+            Ok(())
+        }
+        _ => try_push(list, range),
+    }
 }
 
 /// Says what is wrong with a caller's list. After this, no sum of an offset and a length overflows.
@@ -59,31 +71,73 @@ pub(crate) fn check_ranges<'a>(
 /// # Ok::<(), holecopy::Error>(())
 /// ```
 pub fn ranges_from_bitmap(bitmap: &[u8], page_size: u64, packed: bool) -> Result<Vec<Range>> {
-    if !page_size.is_power_of_two() {
-        let message = format!("`page_size` must be a power of two, not {page_size}");
-        return Err(Error::of_options(message));
+    check_page_size(page_size)?;
+    let (mut ranges, mut dirty_bytes) = (Vec::new(), 0);
+    for page in dirty_pages(bitmap) {
+        if page >= LONGEST_FILE / page_size {
+            return Err(Error::invalid_argument(format!(
+                "page {page} of {page_size} bytes lies past the largest offset of a file"
+            )));
+        }
+        let at = page * page_size;
+        try_append(&mut ranges, Range::new(if packed { dirty_bytes } else { at }, at, page_size))?;
+        dirty_bytes += page_size;
     }
-    let mut ranges: Vec<Range> = Vec::new();
-    let mut dirty_bytes = 0;
-    for (index, &byte) in (0u64..).zip(bitmap).filter(|(_, byte)| **byte != 0) {
-        for page in (0..8).filter(|bit| byte >> bit & 1 == 1).map(|bit| index * 8 + bit) {
-            if page >= LONGEST_FILE / page_size {
-                return Err(Error::invalid_argument(format!(
-                    "page {page} of {page_size} bytes lies past the largest offset of a file"
-                )));
+    Ok(ranges)
+}
+
+/// Turns the dirty-page bitmaps of a guest's memory slots into the ranges of its memory file.
+///
+/// The slots are sorted by offset, and do not overlap. A bitmap has a bit for each page of its
+/// slot, and may be filled up with zeros to a whole number of 64-bit words. Any other size is an
+/// error, which catches a wrong `page_size` or the bitmap of another slot.
+///
+/// ```
+/// use holecopy::{MemorySlot, Range};
+///
+/// let slots = [MemorySlot::new(&[0b10], 0, 8192), MemorySlot::new(&[0b01], 8192, 8192)];
+/// assert_eq!(holecopy::ranges_from_slots(&slots, 4096)?, [Range::new(4096, 4096, 8192)]);
+/// # Ok::<(), holecopy::Error>(())
+/// ```
+pub fn ranges_from_slots(slots: &[MemorySlot<'_>], page_size: u64) -> Result<Vec<Range>> {
+    check_page_size(page_size)?;
+    let (mut ranges, mut reached) = (Vec::new(), 0);
+    for (index, &MemorySlot { bitmap, offset, length }) in slots.iter().enumerate() {
+        let refuse = |fault: String| {
+            let slot = format!("the slot at index {index} ({length} bytes at {offset})");
+            Err(Error::invalid_argument(format!("{slot} {fault}")))
+        };
+        let (pages, size) = (length.div_ceil(page_size), bitmap.len() as u64);
+        let has = format!("has {pages} pages of {page_size} bytes, but its bitmap");
+        if offset.checked_add(length).is_none_or(|end| end > LONGEST_FILE) {
+            return refuse("reaches past the largest offset that a file can have".into());
+        } else if offset < std::mem::replace(&mut reached, offset + length) {
+            return refuse("starts before the previous one ends".into());
+        } else if size < pages.div_ceil(8) {
+            return refuse(format!("{has} is shorter, with {} bits", size * 8));
+        } else if size > pages.div_ceil(64) * 8 {
+            return refuse(format!("{has} is longer"));
+        }
+        for page in dirty_pages(bitmap) {
+            if page >= pages {
+                return refuse(format!("{has} marks page {page}"));
             }
-            let at = page * page_size;
-            match ranges.last_mut() {
-                Some(last) if last.destination_end() == at => last.length += page_size,
-                _ => {
-                    let from = if packed { dirty_bytes } else { at };
-                    try_push(&mut ranges, Range::new(from, at, page_size))?;
-                }
-            }
-            dirty_bytes += page_size;
+            let at = offset + page * page_size;
+            try_append(&mut ranges, Range::new(at, at, page_size.min(reached - at)))?;
         }
     }
     Ok(ranges)
+}
+
+fn check_page_size(page_size: u64) -> Result<()> {
+    let message = || format!("`page_size` must be a power of two, not {page_size}");
+    if page_size.is_power_of_two() { Ok(()) } else { Err(Error::of_options(message())) }
+}
+
+fn dirty_pages(bitmap: &[u8]) -> impl Iterator<Item = u64> {
+    (0u64..).zip(bitmap).filter(|(_, byte)| **byte != 0).flat_map(|(index, &byte)| {
+        (0..8).filter(move |bit| byte >> bit & 1 == 1).map(move |bit| index * 8 + bit)
+    })
 }
 
 #[cfg(test)]

@@ -76,6 +76,57 @@ func WriteMap(ctx context.Context, path string, output io.Writer, options *MapOp
 	return report, err
 }
 
+// MakeDiff makes a diff that, merged over the old image, gives the new one.
+//
+// With an old image, the diff holds the pages that differ. With Ranges and no old image, it holds
+// every byte of them, zeros too. With both, it holds the dirty pages that differ. A guest whose
+// memory is read must be paused. The output gets its name last, and only if its filesystem has kept
+// exactly the map that was meant.
+func MakeDiff(ctx context.Context, old File, new File, output string, options *MakeDiffOptions) (report DiffReport, err error) {
+	err = run(ctx, job{7, "make_diff"}, orDefault(options), &report, maybeArgument{"old", old}, fileArgument{"new", new}, pathArgument{"output", output})
+	return report, err
+}
+
+// Fold folds diffs, oldest first, into one diff that a merge takes in place of them all.
+//
+// Its map is exactly the union of theirs. The output gets its name last, and only if its filesystem
+// has kept that map.
+func Fold(ctx context.Context, diffs []Diff, output string, options *FoldOptions) (report DiffReport, err error) {
+	err = run(ctx, job{8, "fold"}, orDefault(options), &report, diffsArgument{"diffs", diffs}, pathArgument{"output", output})
+	return report, err
+}
+
+// Compare compares the bytes and the lengths of two files, and stops at the first difference.
+//
+// A difference is no error: the report tells of it. A hole equals written zeros.
+func Compare(ctx context.Context, first File, second File, options *CompareOptions) (report CompareReport, err error) {
+	err = run(ctx, job{9, "compare"}, orDefault(options), &report, fileArgument{"first", first}, fileArgument{"second", second})
+	return report, err
+}
+
+// Digest gives a checksum of a file's bytes and length, without reading its holes.
+//
+// A hole and written zeros give the same digest, so a digest does not identify a diff.
+func Digest(ctx context.Context, file File, options *DigestOptions) (report DigestReport, err error) {
+	err = run(ctx, job{10, "digest"}, orDefault(options), &report, fileArgument{"file", file})
+	return report, err
+}
+
+// DigHoles turns a file's pages of zeros into holes, in place.
+//
+// No byte and no length changes, even if the process is killed. Nothing may be writing the file.
+// Never use it on a diff, where written zeros and holes mean different things.
+func DigHoles(ctx context.Context, file File, options *DigOptions) (report DigReport, err error) {
+	err = run(ctx, job{11, "dig_holes"}, orDefault(options), &report, fileArgument{"file", file})
+	return report, err
+}
+
+// Usage says how much space a file takes, how much of that it shares, and in how many pieces.
+func Usage(ctx context.Context, file File, options *UsageOptions) (report UsageReport, err error) {
+	err = run(ctx, job{12, "usage"}, orDefault(options), &report, fileArgument{"file", file})
+	return report, err
+}
+
 // CopyOptions are the options of CopyFile, CopyFD and CopyRanges. The last two refuse Overwrite,
 // Mode and Preserve: their file exists and keeps its own.
 type CopyOptions struct {
@@ -247,6 +298,152 @@ type MapOptions struct {
 	SourceRoot *os.File
 }
 
+// MakeDiffOptions are the options of MakeDiff.
+type MakeDiffOptions struct {
+	// The dirty ranges, in whole pages of 4 KiB. No other byte can get into the diff. It is refused
+	// without HasRanges.
+	Ranges    []Range
+	HasRanges bool
+	// A file that lists the dirty ranges, as WriteMap saves them.
+	MapFile string
+	// Accept a new image that is longer than the old one. The merge then needs AllowResize too.
+	AllowResize bool
+	// How far to believe where the filesystem says that holes are. HolesIgnore reads everything.
+	Holes Holes
+	// Whether the result may share blocks with its inputs.
+	Reflink Reflink
+	// Replace a file or symlink at the destination, atomically.
+	Overwrite bool
+	// Permission bits for the new file, instead of the input's. It is refused without HasMode.
+	Mode    fs.FileMode
+	HasMode bool
+	// What is durable on return. The default is SyncEnd for a merge, for a diff and for a single
+	// file that replaces another, and otherwise SyncNone.
+	Sync Sync
+	// A directory beneath which the paths of all files that are only read must lie. They are then
+	// relative to it, and one that leads out, also by a symlink, is an error.
+	SourceRoot *os.File
+	// A directory beneath which the paths of all files that are made or changed must lie. They are
+	// then relative to it, and one that leads out, also by a symlink, is an error.
+	DestinationRoot *os.File
+	// Whether data goes through the page cache.
+	Cache Cache
+	// The most threads to work with. 1 starts none. Unset, the job chooses.
+	Workers int
+	// The most bytes to move in a second. Holes and clones are free.
+	RateLimit int64
+	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
+	// last with PhaseDone on success.
+	Progress func(Progress)
+}
+
+// FoldOptions are the options of Fold.
+type FoldOptions struct {
+	// The length of the memory that the diffs are of. Unset, the diffs tell it. Those that are
+	// packed end to end cannot.
+	Length int64
+	// Accept diffs of different lengths. The result is as long as the longest.
+	AllowResize bool
+	// Believe the holes that a diff's filesystem shows, though it is not known to be exact.
+	TrustDiffMap bool
+	// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no
+	// dirty pages. Every page of it then counts.
+	AllowDenseDiff bool
+	// Whether the result may share blocks with its inputs.
+	Reflink Reflink
+	// Replace a file or symlink at the destination, atomically.
+	Overwrite bool
+	// Permission bits for the new file, instead of the input's. It is refused without HasMode.
+	Mode    fs.FileMode
+	HasMode bool
+	// What is durable on return. The default is SyncEnd for a merge, for a diff and for a single
+	// file that replaces another, and otherwise SyncNone.
+	Sync Sync
+	// A directory beneath which the paths of all files that are only read must lie. They are then
+	// relative to it, and one that leads out, also by a symlink, is an error.
+	SourceRoot *os.File
+	// A directory beneath which the paths of all files that are made or changed must lie. They are
+	// then relative to it, and one that leads out, also by a symlink, is an error.
+	DestinationRoot *os.File
+	// Whether data goes through the page cache.
+	Cache Cache
+	// The most threads to work with. 1 starts none. Unset, the job chooses.
+	Workers int
+	// The most bytes to move in a second. Holes and clones are free.
+	RateLimit int64
+	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
+	// last with PhaseDone on success.
+	Progress func(Progress)
+}
+
+// CompareOptions are the options of Compare.
+type CompareOptions struct {
+	// How far to believe where the filesystem says that holes are. HolesIgnore reads everything.
+	Holes Holes
+	// A directory beneath which the paths of all files that are only read must lie. They are then
+	// relative to it, and one that leads out, also by a symlink, is an error.
+	SourceRoot *os.File
+	// Whether data goes through the page cache.
+	Cache Cache
+	// The most threads to work with. 1 starts none. Unset, the job chooses.
+	Workers int
+	// The most bytes to move in a second. Holes and clones are free.
+	RateLimit int64
+	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
+	// last with PhaseDone on success.
+	Progress func(Progress)
+}
+
+// DigestOptions are the options of Digest.
+type DigestOptions struct {
+	// The hash for digests. Unset, it is BLAKE3.
+	Algorithm Algorithm
+	// Fail unless the file has this digest.
+	ExpectDigest string
+	// How far to believe where the filesystem says that holes are. HolesIgnore reads everything.
+	Holes Holes
+	// A directory beneath which the paths of all files that are only read must lie. They are then
+	// relative to it, and one that leads out, also by a symlink, is an error.
+	SourceRoot *os.File
+	// Whether data goes through the page cache.
+	Cache Cache
+	// The most threads to work with. 1 starts none. Unset, the job chooses.
+	Workers int
+	// The most bytes to move in a second. Holes and clones are free.
+	RateLimit int64
+	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
+	// last with PhaseDone on success.
+	Progress func(Progress)
+}
+
+// DigOptions are the options of DigHoles.
+type DigOptions struct {
+	// Change nothing, and report the zeros that were found.
+	DryRun bool
+	// A directory beneath which the paths of all files that are made or changed must lie. They are
+	// then relative to it, and one that leads out, also by a symlink, is an error.
+	DestinationRoot *os.File
+	// Whether data goes through the page cache.
+	Cache Cache
+	// The most threads to work with. 1 starts none. Unset, the job chooses.
+	Workers int
+	// The most bytes to move in a second. Holes and clones are free.
+	RateLimit int64
+	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
+	// last with PhaseDone on success.
+	Progress func(Progress)
+}
+
+// UsageOptions are the options of Usage.
+type UsageOptions struct {
+	// A directory beneath which the paths of all files that are only read must lie. They are then
+	// relative to it, and one that leads out, also by a symlink, is an error.
+	SourceRoot *os.File
+	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
+	// last with PhaseDone on success.
+	Progress func(Progress)
+}
+
 // CopyReport says what CopyFile, CopyFD or CopyRanges did.
 type CopyReport struct {
 	// Bytes that now share their blocks with an input. A whole-file clone counts the file's length,
@@ -322,6 +519,90 @@ type MapSummary struct {
 	Accuracy Accuracy
 	// The entries with data.
 	Runs int64
+}
+
+// DiffReport says what MakeDiff or Fold has made.
+type DiffReport struct {
+	// The diff's length, with its holes.
+	Length int64
+	// Unbroken stretches of data in the diff.
+	Runs int64
+	// The bytes in those runs.
+	DiffBytes int64
+	// Bytes of the new image that were held against the old.
+	BytesCompared int64
+	// Bytes that share their blocks with an input.
+	BytesCloned int64
+	// Bytes that this process wrote.
+	BytesWritten int64
+	// The most threads that worked at once.
+	Workers int
+	// How long the call took.
+	Elapsed time.Duration
+	// Why a faster path was not taken.
+	Fallback Fallback
+}
+
+// CompareReport says what Compare has found.
+type CompareReport struct {
+	// The files have the same length and the same bytes.
+	Equal bool
+	// The offset of the first byte that differs, or that only one of the files has. It counts only
+	// with HasFirstDifference.
+	FirstDifference    int64
+	HasFirstDifference bool
+	// Bytes that were read of each file. Holes that both have are not.
+	BytesRead int64
+	// The most threads that worked at once.
+	Workers int
+	// How long the call took.
+	Elapsed time.Duration
+}
+
+// DigestReport says what Digest has found.
+type DigestReport struct {
+	// The file's digest. It is always there on success.
+	Digest string `json:",omitempty"`
+	// The file's length.
+	Length int64
+	// Bytes that were read. Holes are not.
+	BytesRead int64
+	// The most threads that worked at once.
+	Workers int
+	// How long the call took.
+	Elapsed time.Duration
+}
+
+// DigReport says what DigHoles did or, in a dry run, would do.
+type DigReport struct {
+	// Bytes that were stored as zeros, in whole pages.
+	ZeroBytes int64
+	// By how much the space that the file takes has fallen.
+	BytesFreed int64
+	// Bytes that were read. Holes are not.
+	BytesRead int64
+	// The most threads that worked at once.
+	Workers int
+	// How long the call took.
+	Elapsed time.Duration
+}
+
+// UsageReport says what a file costs. The fields that its filesystem cannot tell are left out.
+type UsageReport struct {
+	// The file's length.
+	Length int64
+	// The space that it takes, as du counts it.
+	Allocated int64
+	// Bytes whose blocks a clone or a snapshot has too. It counts only with HasShared.
+	Shared    int64
+	HasShared bool
+	// Bytes whose blocks are its own. Deleting the file gives these back. It counts only with
+	// HasExclusive.
+	Exclusive    int64
+	HasExclusive bool
+	// The number of pieces in which it lies on the disk. It counts only with HasExtents.
+	Extents    int64
+	HasExtents bool
 }
 
 // Reflink says whether the result may share blocks with its inputs.
@@ -559,11 +840,11 @@ func (v Rule) String() string {
 type Phase uint32
 
 const (
-	// Finding and checking the diffs' runs.
+	// Finding and checking runs: those of the diffs, or those in which two images differ.
 	PhaseMap Phase = 1
 	// Cloning a whole file. This is one system call, and cannot be cancelled.
 	PhaseClone Phase = 2
-	// Moving data.
+	// Reading or writing data.
 	PhaseCopy Phase = 3
 	// Waiting for the disk. This cannot be cancelled.
 	PhaseSync Phase = 4

@@ -25,5 +25,23 @@ void hcgo_run(hcgo_call *c) {
     case 6:
         holecopy_write_map_to((void *)c->slots[0], (holecopy_write_fn)c->slots[1], (uintptr_t)c->slots[2], c->options, c->report, &c->error);
         break;
+    case 7:
+        holecopy_make_diff((void *)c->slots[0], (void *)c->slots[1], (void *)c->slots[2], c->options, c->report, &c->error);
+        break;
+    case 8:
+        holecopy_fold((void *)c->slots[0], (size_t)c->slots[1], (size_t)c->slots[2], (void *)c->slots[3], c->options, c->report, &c->error);
+        break;
+    case 9:
+        holecopy_compare((void *)c->slots[0], (void *)c->slots[1], c->options, c->report, &c->error);
+        break;
+    case 10:
+        holecopy_digest((void *)c->slots[0], c->options, c->report, &c->error);
+        break;
+    case 11:
+        holecopy_dig_holes((void *)c->slots[0], c->options, c->report, &c->error);
+        break;
+    case 12:
+        holecopy_usage((void *)c->slots[0], c->options, c->report, &c->error);
+        break;
     }
 }

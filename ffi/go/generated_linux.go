@@ -102,6 +102,101 @@ func (o *MapOptions) toC(a *call) unsafe.Pointer {
 	return unsafe.Pointer(c)
 }
 
+func (o *MakeDiffOptions) toC(a *call) unsafe.Pointer {
+	c := allocateOne[C.holecopy_make_diff_options](&a.memory)
+	c.size = C.sizeof_holecopy_make_diff_options
+	c.ranges = a.rangesIfGiven(o.Ranges, o.HasRanges, &c.range_count)
+	c.has_ranges = flag(o.HasRanges)
+	c.map_file = a.textIfAny("MapFile", o.MapFile)
+	c.allow_resize = flag(o.AllowResize)
+	c.holes = C.holecopy_holes(o.Holes)
+	c.reflink = C.holecopy_reflink(o.Reflink)
+	c.overwrite = flag(o.Overwrite)
+	c.mode = unixMode(o.Mode)
+	c.has_mode = flag(o.HasMode)
+	c.sync = C.holecopy_sync(o.Sync)
+	c.source_root = a.directory("SourceRoot", o.SourceRoot, &c.source_root, &c.has_source_root)
+	c.destination_root = a.directory("DestinationRoot", o.DestinationRoot, &c.destination_root, &c.has_destination_root)
+	c.cache = C.holecopy_cache(o.Cache)
+	c.workers = a.workers(o.Workers)
+	c.rate_limit = a.count("RateLimit", o.RateLimit)
+	c.progress = a.withProgress(o.Progress, &c.progress_data)
+	c.cancel = a.cancelToken()
+	return unsafe.Pointer(c)
+}
+
+func (o *FoldOptions) toC(a *call) unsafe.Pointer {
+	c := allocateOne[C.holecopy_fold_options](&a.memory)
+	c.size = C.sizeof_holecopy_fold_options
+	c.length = a.count("Length", o.Length)
+	c.allow_resize = flag(o.AllowResize)
+	c.trust_diff_map = flag(o.TrustDiffMap)
+	c.allow_dense_diff = flag(o.AllowDenseDiff)
+	c.reflink = C.holecopy_reflink(o.Reflink)
+	c.overwrite = flag(o.Overwrite)
+	c.mode = unixMode(o.Mode)
+	c.has_mode = flag(o.HasMode)
+	c.sync = C.holecopy_sync(o.Sync)
+	c.source_root = a.directory("SourceRoot", o.SourceRoot, &c.source_root, &c.has_source_root)
+	c.destination_root = a.directory("DestinationRoot", o.DestinationRoot, &c.destination_root, &c.has_destination_root)
+	c.cache = C.holecopy_cache(o.Cache)
+	c.workers = a.workers(o.Workers)
+	c.rate_limit = a.count("RateLimit", o.RateLimit)
+	c.progress = a.withProgress(o.Progress, &c.progress_data)
+	c.cancel = a.cancelToken()
+	return unsafe.Pointer(c)
+}
+
+func (o *CompareOptions) toC(a *call) unsafe.Pointer {
+	c := allocateOne[C.holecopy_compare_options](&a.memory)
+	c.size = C.sizeof_holecopy_compare_options
+	c.holes = C.holecopy_holes(o.Holes)
+	c.source_root = a.directory("SourceRoot", o.SourceRoot, &c.source_root, &c.has_source_root)
+	c.cache = C.holecopy_cache(o.Cache)
+	c.workers = a.workers(o.Workers)
+	c.rate_limit = a.count("RateLimit", o.RateLimit)
+	c.progress = a.withProgress(o.Progress, &c.progress_data)
+	c.cancel = a.cancelToken()
+	return unsafe.Pointer(c)
+}
+
+func (o *DigestOptions) toC(a *call) unsafe.Pointer {
+	c := allocateOne[C.holecopy_digest_options](&a.memory)
+	c.size = C.sizeof_holecopy_digest_options
+	c.algorithm = C.holecopy_algorithm(o.Algorithm)
+	c.expect_digest = a.textIfAny("ExpectDigest", o.ExpectDigest)
+	c.holes = C.holecopy_holes(o.Holes)
+	c.source_root = a.directory("SourceRoot", o.SourceRoot, &c.source_root, &c.has_source_root)
+	c.cache = C.holecopy_cache(o.Cache)
+	c.workers = a.workers(o.Workers)
+	c.rate_limit = a.count("RateLimit", o.RateLimit)
+	c.progress = a.withProgress(o.Progress, &c.progress_data)
+	c.cancel = a.cancelToken()
+	return unsafe.Pointer(c)
+}
+
+func (o *DigOptions) toC(a *call) unsafe.Pointer {
+	c := allocateOne[C.holecopy_dig_options](&a.memory)
+	c.size = C.sizeof_holecopy_dig_options
+	c.dry_run = flag(o.DryRun)
+	c.destination_root = a.directory("DestinationRoot", o.DestinationRoot, &c.destination_root, &c.has_destination_root)
+	c.cache = C.holecopy_cache(o.Cache)
+	c.workers = a.workers(o.Workers)
+	c.rate_limit = a.count("RateLimit", o.RateLimit)
+	c.progress = a.withProgress(o.Progress, &c.progress_data)
+	c.cancel = a.cancelToken()
+	return unsafe.Pointer(c)
+}
+
+func (o *UsageOptions) toC(a *call) unsafe.Pointer {
+	c := allocateOne[C.holecopy_usage_options](&a.memory)
+	c.size = C.sizeof_holecopy_usage_options
+	c.source_root = a.directory("SourceRoot", o.SourceRoot, &c.source_root, &c.has_source_root)
+	c.progress = a.withProgress(o.Progress, &c.progress_data)
+	c.cancel = a.cancelToken()
+	return unsafe.Pointer(c)
+}
+
 func (r *CopyReport) inC(a *call) (unsafe.Pointer, func()) {
 	c := allocateOne[C.holecopy_copy_report](&a.memory)
 	c.size = C.sizeof_holecopy_copy_report
@@ -174,5 +269,73 @@ func (r *MapSummary) inC(a *call) (unsafe.Pointer, func()) {
 	return unsafe.Pointer(c), func() {
 		r.Accuracy = Accuracy(c.accuracy)
 		r.Runs = int64(c.runs)
+	}
+}
+
+func (r *DiffReport) inC(a *call) (unsafe.Pointer, func()) {
+	c := allocateOne[C.holecopy_diff_report](&a.memory)
+	c.size = C.sizeof_holecopy_diff_report
+	return unsafe.Pointer(c), func() {
+		r.Length = int64(c.length)
+		r.Runs = int64(c.runs)
+		r.DiffBytes = int64(c.diff_bytes)
+		r.BytesCompared = int64(c.bytes_compared)
+		r.BytesCloned = int64(c.bytes_cloned)
+		r.BytesWritten = int64(c.bytes_written)
+		r.Workers = int(c.workers)
+		r.Elapsed = time.Duration(c.elapsed_ns)
+		r.Fallback = Fallback(c.fallback)
+	}
+}
+
+func (r *CompareReport) inC(a *call) (unsafe.Pointer, func()) {
+	c := allocateOne[C.holecopy_compare_report](&a.memory)
+	c.size = C.sizeof_holecopy_compare_report
+	return unsafe.Pointer(c), func() {
+		r.Equal = c.equal != 0
+		r.FirstDifference = int64(c.first_difference)
+		r.HasFirstDifference = c.has_first_difference != 0
+		r.BytesRead = int64(c.bytes_read)
+		r.Workers = int(c.workers)
+		r.Elapsed = time.Duration(c.elapsed_ns)
+	}
+}
+
+func (r *DigestReport) inC(a *call) (unsafe.Pointer, func()) {
+	c := allocateOne[C.holecopy_digest_report](&a.memory)
+	c.size = C.sizeof_holecopy_digest_report
+	return unsafe.Pointer(c), func() {
+		r.Digest = C.GoString(&c.digest[0])
+		r.Length = int64(c.length)
+		r.BytesRead = int64(c.bytes_read)
+		r.Workers = int(c.workers)
+		r.Elapsed = time.Duration(c.elapsed_ns)
+	}
+}
+
+func (r *DigReport) inC(a *call) (unsafe.Pointer, func()) {
+	c := allocateOne[C.holecopy_dig_report](&a.memory)
+	c.size = C.sizeof_holecopy_dig_report
+	return unsafe.Pointer(c), func() {
+		r.ZeroBytes = int64(c.zero_bytes)
+		r.BytesFreed = int64(c.bytes_freed)
+		r.BytesRead = int64(c.bytes_read)
+		r.Workers = int(c.workers)
+		r.Elapsed = time.Duration(c.elapsed_ns)
+	}
+}
+
+func (r *UsageReport) inC(a *call) (unsafe.Pointer, func()) {
+	c := allocateOne[C.holecopy_usage_report](&a.memory)
+	c.size = C.sizeof_holecopy_usage_report
+	return unsafe.Pointer(c), func() {
+		r.Length = int64(c.length)
+		r.Allocated = int64(c.allocated)
+		r.Shared = int64(c.shared)
+		r.HasShared = c.has_shared != 0
+		r.Exclusive = int64(c.exclusive)
+		r.HasExclusive = c.has_exclusive != 0
+		r.Extents = int64(c.extents)
+		r.HasExtents = c.has_extents != 0
 	}
 }

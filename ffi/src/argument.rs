@@ -105,7 +105,7 @@ pub(crate) unsafe fn path_if_any(text: *const c_char) -> Option<PathBuf> {
 
 /// # Safety
 /// `text` is null, or a C string.
-pub(crate) unsafe fn digest(text: *const c_char) -> Result<Option<Digest>> {
+pub(crate) unsafe fn digest_if_any(text: *const c_char) -> Result<Option<Digest>> {
     // SAFETY: the caller's promise.
     unsafe { path_if_any(text) }.map(|text| text.to_string_lossy().parse()).transpose()
 }

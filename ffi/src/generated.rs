@@ -9,6 +9,7 @@ use crate::options::*;
 use crate::range::holecopy_range;
 use crate::report::{Report, *};
 use crate::sized::read_options;
+use crate::snapshots::*;
 
 impl holecopy_copy_options {
     /// Converts a caller's struct, of any size.
@@ -31,7 +32,7 @@ impl holecopy_copy_options {
             options.mode = flagged(c.mode, c.has_mode, "mode")?;
             options.sync = c.sync.read("sync")?;
             options.digest = flag(c.digest, "digest")?;
-            options.expect_digest = digest(c.expect_digest)?;
+            options.expect_digest = digest_if_any(c.expect_digest)?;
             options.algorithm = c.algorithm.read("algorithm")?;
             options.cache = c.cache.read("cache")?.unwrap_or_default();
             options.workers = unless_zero(c.workers as usize);
@@ -107,7 +108,7 @@ impl holecopy_merge_options {
             options.mode = flagged(c.mode, c.has_mode, "mode")?;
             options.sync = c.sync.read("sync")?;
             options.digest = flag(c.digest, "digest")?;
-            options.expect_digest = digest(c.expect_digest)?;
+            options.expect_digest = digest_if_any(c.expect_digest)?;
             options.algorithm = c.algorithm.read("algorithm")?;
             options.cache = c.cache.read("cache")?.unwrap_or_default();
             options.workers = unless_zero(c.workers as usize);
@@ -137,6 +138,166 @@ impl holecopy_map_options {
             options.allow_dense_diff = flag(c.allow_dense_diff, "allow_dense_diff")?;
             options.progress = callback::progress(c.progress, c.progress_data);
             options.source_root = directory(c.source_root, c.has_source_root, "source_root")?;
+        }
+        Ok(options)
+    }
+}
+
+impl holecopy_make_diff_options {
+    /// Converts a caller's struct, of any size.
+    ///
+    /// # Safety
+    /// `from` is null, or readable for as many bytes as its first four say. The pointers among
+    /// those bytes are null, or valid during `'a`.
+    pub unsafe fn read<'a>(from: *const Self) -> Result<MakeDiffOptions<'a>> {
+        let mut options = MakeDiffOptions::new();
+        // SAFETY: the caller's promise.
+        unsafe {
+            let c = read_options(from)?;
+            options.cancel = token(c.cancel);
+            options.ranges = holecopy_range::if_given(
+                c.ranges,
+                c.range_count,
+                c.has_ranges,
+                options.cancel.as_ref(),
+            )?;
+            options.map_file = path_if_any(c.map_file);
+            options.allow_resize = flag(c.allow_resize, "allow_resize")?;
+            options.holes = c.holes.read("holes")?.unwrap_or_default();
+            options.reflink = c.reflink.read("reflink")?.unwrap_or_default();
+            options.overwrite = flag(c.overwrite, "overwrite")?;
+            options.mode = flagged(c.mode, c.has_mode, "mode")?;
+            options.sync = c.sync.read("sync")?;
+            options.source_root = directory(c.source_root, c.has_source_root, "source_root")?;
+            options.destination_root =
+                directory(c.destination_root, c.has_destination_root, "destination_root")?;
+            options.cache = c.cache.read("cache")?.unwrap_or_default();
+            options.workers = unless_zero(c.workers as usize);
+            options.rate_limit = unless_zero(c.rate_limit);
+            options.progress = callback::progress(c.progress, c.progress_data);
+        }
+        Ok(options)
+    }
+}
+
+impl holecopy_fold_options {
+    /// Converts a caller's struct, of any size.
+    ///
+    /// # Safety
+    /// `from` is null, or readable for as many bytes as its first four say. The pointers among
+    /// those bytes are null, or valid during `'a`.
+    pub unsafe fn read<'a>(from: *const Self) -> Result<FoldOptions<'a>> {
+        let mut options = FoldOptions::new();
+        // SAFETY: the caller's promise.
+        unsafe {
+            let c = read_options(from)?;
+            options.cancel = token(c.cancel);
+            options.length = unless_zero(c.length);
+            options.allow_resize = flag(c.allow_resize, "allow_resize")?;
+            options.trust_diff_map = flag(c.trust_diff_map, "trust_diff_map")?;
+            options.allow_dense_diff = flag(c.allow_dense_diff, "allow_dense_diff")?;
+            options.reflink = c.reflink.read("reflink")?.unwrap_or_default();
+            options.overwrite = flag(c.overwrite, "overwrite")?;
+            options.mode = flagged(c.mode, c.has_mode, "mode")?;
+            options.sync = c.sync.read("sync")?;
+            options.source_root = directory(c.source_root, c.has_source_root, "source_root")?;
+            options.destination_root =
+                directory(c.destination_root, c.has_destination_root, "destination_root")?;
+            options.cache = c.cache.read("cache")?.unwrap_or_default();
+            options.workers = unless_zero(c.workers as usize);
+            options.rate_limit = unless_zero(c.rate_limit);
+            options.progress = callback::progress(c.progress, c.progress_data);
+        }
+        Ok(options)
+    }
+}
+
+impl holecopy_compare_options {
+    /// Converts a caller's struct, of any size.
+    ///
+    /// # Safety
+    /// `from` is null, or readable for as many bytes as its first four say. The pointers among
+    /// those bytes are null, or valid during `'a`.
+    pub unsafe fn read<'a>(from: *const Self) -> Result<CompareOptions<'a>> {
+        let mut options = CompareOptions::new();
+        // SAFETY: the caller's promise.
+        unsafe {
+            let c = read_options(from)?;
+            options.cancel = token(c.cancel);
+            options.holes = c.holes.read("holes")?.unwrap_or_default();
+            options.source_root = directory(c.source_root, c.has_source_root, "source_root")?;
+            options.cache = c.cache.read("cache")?.unwrap_or_default();
+            options.workers = unless_zero(c.workers as usize);
+            options.rate_limit = unless_zero(c.rate_limit);
+            options.progress = callback::progress(c.progress, c.progress_data);
+        }
+        Ok(options)
+    }
+}
+
+impl holecopy_digest_options {
+    /// Converts a caller's struct, of any size.
+    ///
+    /// # Safety
+    /// `from` is null, or readable for as many bytes as its first four say. The pointers among
+    /// those bytes are null, or valid during `'a`.
+    pub unsafe fn read<'a>(from: *const Self) -> Result<DigestOptions<'a>> {
+        let mut options = DigestOptions::new();
+        // SAFETY: the caller's promise.
+        unsafe {
+            let c = read_options(from)?;
+            options.cancel = token(c.cancel);
+            options.algorithm = c.algorithm.read("algorithm")?;
+            options.expect_digest = digest_if_any(c.expect_digest)?;
+            options.holes = c.holes.read("holes")?.unwrap_or_default();
+            options.source_root = directory(c.source_root, c.has_source_root, "source_root")?;
+            options.cache = c.cache.read("cache")?.unwrap_or_default();
+            options.workers = unless_zero(c.workers as usize);
+            options.rate_limit = unless_zero(c.rate_limit);
+            options.progress = callback::progress(c.progress, c.progress_data);
+        }
+        Ok(options)
+    }
+}
+
+impl holecopy_dig_options {
+    /// Converts a caller's struct, of any size.
+    ///
+    /// # Safety
+    /// `from` is null, or readable for as many bytes as its first four say. The pointers among
+    /// those bytes are null, or valid during `'a`.
+    pub unsafe fn read<'a>(from: *const Self) -> Result<DigOptions<'a>> {
+        let mut options = DigOptions::new();
+        // SAFETY: the caller's promise.
+        unsafe {
+            let c = read_options(from)?;
+            options.cancel = token(c.cancel);
+            options.dry_run = flag(c.dry_run, "dry_run")?;
+            options.destination_root =
+                directory(c.destination_root, c.has_destination_root, "destination_root")?;
+            options.cache = c.cache.read("cache")?.unwrap_or_default();
+            options.workers = unless_zero(c.workers as usize);
+            options.rate_limit = unless_zero(c.rate_limit);
+            options.progress = callback::progress(c.progress, c.progress_data);
+        }
+        Ok(options)
+    }
+}
+
+impl holecopy_usage_options {
+    /// Converts a caller's struct, of any size.
+    ///
+    /// # Safety
+    /// `from` is null, or readable for as many bytes as its first four say. The pointers among
+    /// those bytes are null, or valid during `'a`.
+    pub unsafe fn read<'a>(from: *const Self) -> Result<UsageOptions<'a>> {
+        let mut options = UsageOptions::new();
+        // SAFETY: the caller's promise.
+        unsafe {
+            let c = read_options(from)?;
+            options.cancel = token(c.cancel);
+            options.source_root = directory(c.source_root, c.has_source_root, "source_root")?;
+            options.progress = callback::progress(c.progress, c.progress_data);
         }
         Ok(options)
     }
@@ -241,5 +402,88 @@ impl Report for holecopy_map_summary {
 
     fn of(report: &MapSummary) -> Self {
         Self { accuracy: Numbered::of(report.accuracy), runs: report.runs, ..Self::default() }
+    }
+}
+
+impl Report for holecopy_diff_report {
+    type Core = DiffReport;
+
+    fn of(report: &DiffReport) -> Self {
+        Self {
+            length: report.length,
+            runs: report.runs,
+            diff_bytes: report.diff_bytes,
+            bytes_compared: report.bytes_compared,
+            bytes_cloned: report.bytes_cloned,
+            bytes_written: report.bytes_written,
+            workers: report.workers,
+            elapsed_ns: nanoseconds(report.elapsed),
+            fallback: Numbered::of(report.fallback),
+            ..Self::default()
+        }
+    }
+}
+
+impl Report for holecopy_compare_report {
+    type Core = CompareReport;
+
+    fn of(report: &CompareReport) -> Self {
+        Self {
+            equal: report.equal.into(),
+            first_difference: report.first_difference.unwrap_or(0),
+            has_first_difference: report.first_difference.is_some().into(),
+            bytes_read: report.bytes_read,
+            workers: report.workers,
+            elapsed_ns: nanoseconds(report.elapsed),
+            ..Self::default()
+        }
+    }
+}
+
+impl Report for holecopy_digest_report {
+    type Core = DigestReport;
+
+    fn of(report: &DigestReport) -> Self {
+        Self {
+            digest: report.digest.into(),
+            length: report.length,
+            bytes_read: report.bytes_read,
+            workers: report.workers,
+            elapsed_ns: nanoseconds(report.elapsed),
+            ..Self::default()
+        }
+    }
+}
+
+impl Report for holecopy_dig_report {
+    type Core = DigReport;
+
+    fn of(report: &DigReport) -> Self {
+        Self {
+            zero_bytes: report.zero_bytes,
+            bytes_freed: report.bytes_freed,
+            bytes_read: report.bytes_read,
+            workers: report.workers,
+            elapsed_ns: nanoseconds(report.elapsed),
+            ..Self::default()
+        }
+    }
+}
+
+impl Report for holecopy_usage_report {
+    type Core = UsageReport;
+
+    fn of(report: &UsageReport) -> Self {
+        Self {
+            length: report.length,
+            allocated: report.allocated,
+            shared: report.shared.unwrap_or(0),
+            has_shared: report.shared.is_some().into(),
+            exclusive: report.exclusive.unwrap_or(0),
+            has_exclusive: report.exclusive.is_some().into(),
+            extents: report.extents.unwrap_or(0),
+            has_extents: report.extents.is_some().into(),
+            ..Self::default()
+        }
     }
 }

@@ -21,6 +21,7 @@ mod options;
 mod range;
 mod report;
 mod sized;
+mod snapshots;
 mod stream;
 mod version;
 
@@ -35,5 +36,6 @@ pub use map::*;
 pub use options::*;
 pub use range::*;
 pub use report::*;
+pub use snapshots::*;
 pub use stream::*;
 pub use version::*;

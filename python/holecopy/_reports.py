@@ -99,3 +99,91 @@ class MapSummary(Fields):
     """It is exact, unless `allow_inexact` let another map through."""
     runs: int
     """The entries with data."""
+
+
+@dataclass(frozen=True)
+class DiffReport(Fields):
+    """What `make_diff` or `fold` has made."""
+
+    length: int
+    """The diff's length, with its holes."""
+    runs: int
+    """Unbroken stretches of data in the diff."""
+    diff_bytes: int
+    """The bytes in those runs."""
+    bytes_compared: int
+    """Bytes of the new image that were held against the old."""
+    bytes_cloned: int
+    """Bytes that share their blocks with an input."""
+    bytes_written: int
+    """Bytes that this process wrote."""
+    workers: int
+    """The most threads that worked at once."""
+    elapsed: float
+    """How long the call took."""
+    fallback: _enums.Fallback
+    """Why a faster path was not taken."""
+
+
+@dataclass(frozen=True)
+class CompareReport(Fields):
+    """What `compare` has found."""
+
+    equal: bool
+    """The files have the same length and the same bytes."""
+    first_difference: int | None = None
+    """The offset of the first byte that differs, or that only one of the files has."""
+    bytes_read: int
+    """Bytes that were read of each file. Holes that both have are not."""
+    workers: int
+    """The most threads that worked at once."""
+    elapsed: float
+    """How long the call took."""
+
+
+@dataclass(frozen=True)
+class DigestReport(Fields):
+    """What `digest` has found."""
+
+    digest: str | None = None
+    """The file's digest. It is always there on success."""
+    length: int
+    """The file's length."""
+    bytes_read: int
+    """Bytes that were read. Holes are not."""
+    workers: int
+    """The most threads that worked at once."""
+    elapsed: float
+    """How long the call took."""
+
+
+@dataclass(frozen=True)
+class DigReport(Fields):
+    """What `dig_holes` did or, in a dry run, would do."""
+
+    zero_bytes: int
+    """Bytes that were stored as zeros, in whole pages."""
+    bytes_freed: int
+    """By how much the space that the file takes has fallen."""
+    bytes_read: int
+    """Bytes that were read. Holes are not."""
+    workers: int
+    """The most threads that worked at once."""
+    elapsed: float
+    """How long the call took."""
+
+
+@dataclass(frozen=True)
+class UsageReport(Fields):
+    """What a file costs. The fields that its filesystem cannot tell are left out."""
+
+    length: int
+    """The file's length."""
+    allocated: int
+    """The space that it takes, as du counts it."""
+    shared: int | None = None
+    """Bytes whose blocks a clone or a snapshot has too."""
+    exclusive: int | None = None
+    """Bytes whose blocks are its own. Deleting the file gives these back."""
+    extents: int | None = None
+    """The number of pieces in which it lies on the disk."""

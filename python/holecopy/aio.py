@@ -12,13 +12,19 @@ from holecopy._aio import Extents, asynchronous, extents
 
 __all__ = [
     "Extents",
+    "compare",
     "copy_fd",
     "copy_file",
     "copy_ranges",
     "copy_tree",
+    "dig_holes",
+    "digest",
     "extents",
+    "fold",
+    "make_diff",
     "merge",
     "merge_in_place",
+    "usage",
     "write_map",
 ]
 
@@ -29,3 +35,9 @@ copy_tree = asynchronous(holecopy.copy_tree)
 merge = asynchronous(holecopy.merge)
 merge_in_place = asynchronous(holecopy.merge_in_place)
 write_map = asynchronous(holecopy.write_map)
+make_diff = asynchronous(holecopy.make_diff)
+fold = asynchronous(holecopy.fold)
+compare = asynchronous(holecopy.compare)
+digest = asynchronous(holecopy.digest)
+dig_holes = asynchronous(holecopy.dig_holes)
+usage = asynchronous(holecopy.usage)

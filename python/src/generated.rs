@@ -77,6 +77,74 @@ keywords! {
     source_root
 }
 
+keywords! {
+    MakeDiffOptions []
+    ranges
+    map_file
+    allow_resize
+    holes
+    reflink
+    overwrite
+    mode
+    sync
+    source_root
+    destination_root
+    cache
+    workers
+    rate_limit
+}
+
+keywords! {
+    FoldOptions []
+    length
+    allow_resize
+    trust_diff_map
+    allow_dense_diff
+    reflink
+    overwrite
+    mode
+    sync
+    source_root
+    destination_root
+    cache
+    workers
+    rate_limit
+}
+
+keywords! {
+    CompareOptions []
+    holes
+    source_root
+    cache
+    workers
+    rate_limit
+}
+
+keywords! {
+    DigestOptions []
+    algorithm
+    expect_digest
+    holes
+    source_root
+    cache
+    workers
+    rate_limit
+}
+
+keywords! {
+    DigOptions []
+    dry_run
+    destination_root
+    cache
+    workers
+    rate_limit
+}
+
+keywords! {
+    UsageOptions []
+    source_root
+}
+
 /// Copies a regular file to a new one, keeping its holes, and cloning it where it can.
 ///
 /// The copy gets its name last. After any failure but `kind=not_durable`, the destination is absent
@@ -238,6 +306,129 @@ fn write_map<'py>(
     call.run(py, || holecopy::write_map(path, output, &options))
 }
 
+/// Makes a diff that, merged over the old image, gives the new one.
+///
+/// With an old image, the diff holds the pages that differ. With `ranges` and no old image, it
+/// holds every byte of them, zeros too. With both, it holds the dirty pages that differ. A guest
+/// whose memory is read must be paused. The output gets its name last, and only if its filesystem
+/// has kept exactly the map that was meant.
+#[pyfunction]
+#[pyo3(signature = (old, new, output, **keywords))]
+#[pyo3(
+    text_signature = "(old, new, output, *, ranges=None, map_file=None, allow_resize=False, holes='check', reflink='auto', overwrite=False, mode=None, sync=None, source_root=None, destination_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+)]
+fn make_diff<'py>(
+    py: Python<'py>,
+    old: &Object<'py>,
+    new: &Object<'py>,
+    output: &Object<'py>,
+    keywords: Option<&Keywords<'py>>,
+) -> PyResult<Object<'py>> {
+    let call = Call::new(keywords)?;
+    let old = call.maybe("old", old)?;
+    let new = call.file("new", new)?;
+    let output = call.path("output", output)?;
+    let options = Options::read("make_diff", &call, keywords)?;
+    call.run(py, || holecopy::make_diff(old.as_ref().map(Into::into), &new, output, &options))
+}
+
+/// Folds diffs, oldest first, into one diff that a merge takes in place of them all.
+///
+/// Its map is exactly the union of theirs. The output gets its name last, and only if its
+/// filesystem has kept that map.
+#[pyfunction]
+#[pyo3(signature = (diffs, output, **keywords))]
+#[pyo3(
+    text_signature = "(diffs, output, *, length=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, reflink='auto', overwrite=False, mode=None, sync=None, source_root=None, destination_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+)]
+fn fold<'py>(
+    py: Python<'py>,
+    diffs: &Object<'py>,
+    output: &Object<'py>,
+    keywords: Option<&Keywords<'py>>,
+) -> PyResult<Object<'py>> {
+    let call = Call::new(keywords)?;
+    let diffs = call.diffs("diffs", diffs)?;
+    let output = call.path("output", output)?;
+    let options = Options::read("fold", &call, keywords)?;
+    call.run(py, || holecopy::fold(&diffs, output, &options))
+}
+
+/// Compares the bytes and the lengths of two files, and stops at the first difference.
+///
+/// A difference is no error: the report tells of it. A hole equals written zeros.
+#[pyfunction]
+#[pyo3(signature = (first, second, **keywords))]
+#[pyo3(
+    text_signature = "(first, second, *, holes='check', source_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+)]
+fn compare<'py>(
+    py: Python<'py>,
+    first: &Object<'py>,
+    second: &Object<'py>,
+    keywords: Option<&Keywords<'py>>,
+) -> PyResult<Object<'py>> {
+    let call = Call::new(keywords)?;
+    let first = call.file("first", first)?;
+    let second = call.file("second", second)?;
+    let options = Options::read("compare", &call, keywords)?;
+    call.run(py, || holecopy::compare(&first, &second, &options))
+}
+
+/// Gives a checksum of a file's bytes and length, without reading its holes.
+///
+/// A hole and written zeros give the same digest, so a digest does not identify a diff.
+#[pyfunction]
+#[pyo3(signature = (file, **keywords))]
+#[pyo3(
+    text_signature = "(file, *, algorithm=None, expect_digest=None, holes='check', source_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+)]
+fn digest<'py>(
+    py: Python<'py>,
+    file: &Object<'py>,
+    keywords: Option<&Keywords<'py>>,
+) -> PyResult<Object<'py>> {
+    let call = Call::new(keywords)?;
+    let file = call.file("file", file)?;
+    let options = Options::read("digest", &call, keywords)?;
+    call.run(py, || holecopy::digest(&file, &options))
+}
+
+/// Turns a file's pages of zeros into holes, in place.
+///
+/// No byte and no length changes, even if the process is killed. Nothing may be writing the file.
+/// Never use it on a diff, where written zeros and holes mean different things.
+#[pyfunction]
+#[pyo3(signature = (file, **keywords))]
+#[pyo3(
+    text_signature = "(file, *, dry_run=False, destination_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+)]
+fn dig_holes<'py>(
+    py: Python<'py>,
+    file: &Object<'py>,
+    keywords: Option<&Keywords<'py>>,
+) -> PyResult<Object<'py>> {
+    let call = Call::new(keywords)?;
+    let file = call.file("file", file)?;
+    let options = Options::read("dig_holes", &call, keywords)?;
+    call.run(py, || holecopy::dig_holes(&file, &options))
+}
+
+/// Says how much space a file takes, how much of that it shares, and in how many pieces.
+#[pyfunction]
+#[pyo3(signature = (file, **keywords))]
+#[pyo3(text_signature = "(file, *, source_root=None, progress=None, cancel=None)")]
+fn usage<'py>(
+    py: Python<'py>,
+    file: &Object<'py>,
+    keywords: Option<&Keywords<'py>>,
+) -> PyResult<Object<'py>> {
+    let call = Call::new(keywords)?;
+    let file = call.file("file", file)?;
+    let options = Options::read("usage", &call, keywords)?;
+    call.run(py, || holecopy::usage(&file, &options))
+}
+
 pub fn add_jobs(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(copy_file, module)?)?;
     module.add_function(wrap_pyfunction!(copy_fd, module)?)?;
@@ -246,5 +437,11 @@ pub fn add_jobs(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(merge, module)?)?;
     module.add_function(wrap_pyfunction!(merge_in_place, module)?)?;
     module.add_function(wrap_pyfunction!(write_map, module)?)?;
+    module.add_function(wrap_pyfunction!(make_diff, module)?)?;
+    module.add_function(wrap_pyfunction!(fold, module)?)?;
+    module.add_function(wrap_pyfunction!(compare, module)?)?;
+    module.add_function(wrap_pyfunction!(digest, module)?)?;
+    module.add_function(wrap_pyfunction!(dig_holes, module)?)?;
+    module.add_function(wrap_pyfunction!(usage, module)?)?;
     Ok(())
 }

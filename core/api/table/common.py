@@ -110,6 +110,7 @@ METADATA_SKIPPED = Field(
 DIGEST_OF_RESULT = Field("digest", m.DIGEST_IF_MADE, "The result's digest, if one was asked for.")
 THREADS = Field("workers", m.SMALL_COUNT, "The most threads that worked at once.")
 ELAPSED = Field("elapsed", m.TIME, "How long the call took.")
+FALLBACK = Field("fallback", enums.FALLBACK.field, "Why a faster path was not taken.")
 # Core counts these for every job, and a report takes those that mean something for it.
 COUNTED = [
     BYTES_CLONED,
@@ -128,5 +129,5 @@ COUNTED = [
     METADATA_SKIPPED,
     THREADS,
     ELAPSED,
-    Field("fallback", enums.FALLBACK.field, "Why a faster path was not taken."),
+    FALLBACK,
 ]

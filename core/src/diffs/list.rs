@@ -18,6 +18,8 @@ use crate::values::{Diff, Phase, Range};
 pub(crate) struct Fit {
     /// The base's. Without one, the diffs must agree with each other.
     pub length: Option<u64>,
+    /// What messages say has that length.
+    pub owner: &'static str,
     pub allows_resize: bool,
     pub allowances: Allowances,
 }
@@ -90,13 +92,14 @@ impl<'a> Diffs<'a> {
         for OpenDiff { given, file, ranges, zeros } in &mut self.0 {
             let bounds = Bounds {
                 base_length: known.unwrap_or(file.status.length),
+                owner: fit.owner,
                 allows_resize: fit.allows_resize || known.is_none(),
                 diff_length: file.status.length,
                 looks_like_qcow2: false,
             };
             match (&given.ranges, &given.map_file) {
                 (Some(given), _) => {
-                    *ranges = checked(file, given, bounds, &job.control)?.into();
+                    *ranges = checked(file, given, bounds, Op::Merge, &job.control)?.into();
                     // A file whose ranges all stay in place is as long as the memory.
                     let stays = |it: &Range| it.source_offset == it.destination_offset;
                     if known.is_none() && given.iter().all(stays) {

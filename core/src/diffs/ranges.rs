@@ -14,26 +14,28 @@ use crate::range_list::{check_ranges, try_push};
 use crate::sys::{self, OFlags};
 use crate::values::Range;
 
-pub(super) fn checked<'a>(
+pub(crate) fn checked<'a>(
     file: &File<'_>,
     ranges: &'a [Range],
     bounds: Bounds,
+    op: Op,
     control: &Control<'_>,
 ) -> Result<&'a [Range]> {
     check_ranges(control.watch(ranges), bounds.diff_length)
-        .map_err(|cause| file.name.refused(Op::Merge, ErrorKind::InvalidArgument, cause))?;
+        .map_err(|cause| file.name.refused(op, ErrorKind::InvalidArgument, cause))?;
     control.checkpoint()?;
     match (Layer::of_diff(0, ranges).end(), bounds.base_length) {
         (end, length) if end > length && !bounds.allows_resize => {
-            let cause = format!("its ranges reach to {end}, but the base has {length} bytes");
-            let error = file.name.refused(Op::Merge, ErrorKind::LengthMismatch, cause);
-            Err(error.advising("; set `allow_resize` to extend the base"))
+            let cause =
+                format!("its ranges reach to {end}, but {} has {length} bytes", bounds.owner);
+            let error = file.name.refused(op, ErrorKind::LengthMismatch, cause);
+            Err(error.advising(format!("; set `allow_resize` to extend {}", bounds.owner)))
         }
         _ => Ok(ranges),
     }
 }
 
-pub(super) fn saved(
+pub(crate) fn saved(
     path: &Path,
     diff: &File<'_>,
     bounds: Bounds,
@@ -67,8 +69,8 @@ pub(super) fn saved(
     let map = read_map(Stream(fd.as_fd(), name, control), name, bounds)?;
     match map.rounding {
         Some(rounding) if !sys::is_zero(&read(rounding.offset, rounding.length)?) => {
-            let length = bounds.base_length;
-            let cause = format!("it has data past the end of the base, which has {length} bytes");
+            let (length, owner) = (bounds.base_length, bounds.owner);
+            let cause = format!("it has data past the end of {owner}, which has {length} bytes");
             let error = name.refused(Op::ReadMap, ErrorKind::LengthMismatch, cause);
             Err(error
                 .advising("; the map was made for another file, unless `allow_resize` is meant"))
@@ -84,8 +86,8 @@ pub(super) fn discovered(
     control: &Control<'_>,
 ) -> Result<Vec<Range>> {
     if bounds.base_length != bounds.diff_length && !bounds.allows_resize {
-        let Bounds { diff_length, base_length, .. } = bounds;
-        let cause = format!("it has {diff_length} bytes, but the base has {base_length}");
+        let Bounds { diff_length, base_length, owner, .. } = bounds;
+        let cause = format!("it has {diff_length} bytes, but {owner} has {base_length}");
         let error = file.name.refused(Op::Merge, ErrorKind::LengthMismatch, cause);
         return Err(error.advising("; set `allow_resize` if that is meant"));
     }

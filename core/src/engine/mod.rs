@@ -5,6 +5,7 @@ mod buffers;
 mod clone;
 mod clone_ranges;
 mod consumer;
+mod differences;
 mod hashing;
 mod in_order;
 mod input;
@@ -24,11 +25,13 @@ mod transfer;
 mod workers;
 mod writeback;
 mod writer;
+mod zero_pages;
 
 #[cfg(all(feature = "faults", debug_assertions))]
 pub(crate) use buffers::WINDOW;
 pub(crate) use clone::{can_clone, clone_file};
 pub(crate) use clone_ranges::RangeCloner;
+pub(crate) use differences::Differences;
 pub(crate) use hashing::digest_of;
 pub(crate) use input::Input;
 pub(crate) use job::{Job, cancellably};
@@ -37,3 +40,4 @@ pub(crate) use plain_reads::copy_to_end;
 pub(crate) use sink::Sink;
 pub(crate) use threads::Threads;
 pub(crate) use workers::Load;
+pub(crate) use zero_pages::find_zero_pages;

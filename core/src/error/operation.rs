@@ -32,6 +32,7 @@ pub(crate) enum Op {
     Verify,
     MakeDiff,
     Dig,
+    Compare,
 }
 
 impl Op {
@@ -65,6 +66,7 @@ impl Op {
             Self::SetXattr => ("set_xattr", "set an xattr on"),
             Self::Verify => ("verify", "verify"),
             Self::MakeDiff => ("make_diff", "make a diff of"),
+            Self::Compare => ("compare", "compare"),
             Self::Dig => ("dig", "dig holes in"),
             Self::RemoveXattr => ("remove_xattr", "remove an xattr from"),
         }

@@ -5,12 +5,14 @@
 
 mod copy_map;
 mod diff_map;
+mod disk_use;
 mod fiemap;
 mod flaw;
 mod seeks;
 
 pub(crate) use copy_map::{CopyMap, SMALL_HOLE};
 pub(crate) use diff_map::{Allowances, DiffMap, Objection};
+pub(crate) use disk_use::DiskUse;
 pub(crate) use fiemap::{
     Allocation, WrittenRuns, hides_unwritten_blocks, may_have_holes, owns_every_block, shows_hole,
 };

@@ -183,6 +183,16 @@ impl<'a> File<'a> {
         self.capabilities.has_made_up_sizes || !self.capabilities.has_true_sizes && goes_on()
     }
 
+    pub(crate) fn require_true_size(&self, op: Op) -> Result<()> {
+        let cause =
+            "its size is not that of its content, as with the files of /proc; copy it first";
+        if self.has_false_size() {
+            Err(self.name.refused(op, ErrorKind::Unsupported, cause))
+        } else {
+            Ok(())
+        }
+    }
+
     /// The same file, free of its path and of a caller's descriptor.
     pub(crate) fn detach(self, role: &'static str) -> Result<File<'static>> {
         let handle = match self.handle {
@@ -255,6 +265,12 @@ impl<'a> File<'a> {
     pub(crate) fn refresh(&mut self) -> Result<()> {
         self.status = self.status_now()?;
         Ok(())
+    }
+
+    /// As `refresh`, after the job's own write.
+    pub(crate) fn refresh_after_writing(&mut self) -> Result<()> {
+        self.stamp_writes();
+        self.refresh()
     }
 
     /// The same file, with the status that it has now.

@@ -13,6 +13,8 @@ const SECTOR: u64 = 512;
 #[derive(Clone, Copy)]
 pub(crate) struct Bounds {
     pub base_length: u64,
+    /// What messages call the base.
+    pub owner: &'static str,
     /// The map may be shorter or longer than the base.
     pub allows_resize: bool,
     pub diff_length: u64,
@@ -184,9 +186,9 @@ impl MapBuilder {
 
     fn other_length(&self, end: u64) -> Fault {
         Fault::Misfit(format!(
-            "it ends at {end} bytes, but the base has {}; the map was made for another file, \
+            "it ends at {end} bytes, but {} has {}; the map was made for another file, \
              unless `allow_resize` is meant",
-            self.bounds.base_length
+            self.bounds.owner, self.bounds.base_length
         ))
     }
 
@@ -219,8 +221,13 @@ mod tests {
 
     #[test]
     fn the_entry_past_the_limit_is_refused() {
-        let bounds =
-            Bounds { base_length: 0, allows_resize: true, diff_length: 0, looks_like_qcow2: false };
+        let bounds = Bounds {
+            base_length: 0,
+            owner: "",
+            allows_resize: true,
+            diff_length: 0,
+            looks_like_qcow2: false,
+        };
         let mut map = MapBuilder { entries: MOST_ENTRIES - 1, ..MapBuilder::new(bounds) };
         let entry =
             Entry { start: Some(0), length: Some(0), data: Some(false), ..Entry::default() };

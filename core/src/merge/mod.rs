@@ -73,7 +73,12 @@ fn run(
 fn fit(base: &File<'_>, options: &MergeOptions<'_>) -> Fit {
     let (trusts_seeks, allows_dense) = (options.trust_diff_map, options.allow_dense_diff);
     let allowances = Allowances { trusts_seeks, allows_dense };
-    Fit { length: Some(base.status.length), allows_resize: options.allow_resize, allowances }
+    Fit {
+        length: Some(base.status.length),
+        owner: "the base",
+        allows_resize: options.allow_resize,
+        allowances,
+    }
 }
 
 fn to_new_file(

@@ -16,16 +16,20 @@ impl WantedDigest {
         expected: Option<Digest>,
         algorithm: Option<Algorithm>,
     ) -> Result<Option<Self>> {
+        match (digest || expected.is_some(), algorithm) {
+            (true, _) => Self::new(expected, algorithm).map(Some),
+            (false, Some(_)) => Err(Error::of_options("`algorithm` applies only with `digest`")),
+            (false, None) => Ok(None),
+        }
+    }
+
+    pub(crate) fn new(expected: Option<Digest>, algorithm: Option<Algorithm>) -> Result<Self> {
         match (expected.map(|it| it.algorithm()), algorithm) {
             (Some(own), Some(named)) if own != named => Err(Error::of_options(
                 "`algorithm` contradicts `expect_digest`, which names its own",
             )),
-            (None, Some(_)) if !digest => {
-                Err(Error::of_options("`algorithm` applies only with `digest`"))
-            }
-            (None, None) if !digest => Ok(None),
             (own, named) => {
-                Ok(Some(Self { algorithm: own.or(named).unwrap_or(Algorithm::Blake3), expected }))
+                Ok(Self { algorithm: own.or(named).unwrap_or(Algorithm::Blake3), expected })
             }
         }
     }

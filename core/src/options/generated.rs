@@ -214,6 +214,212 @@ options! {
 }
 
 options! {
+    /// The options of `make_diff`.
+    MakeDiffOptions
+    plain {
+        /// Accept a new image that is longer than the old one. The merge then needs `allow_resize`
+        /// too.
+        allow_resize: bool,
+        /// How far to believe where the filesystem says that holes are. `holes=ignore` reads
+        /// everything.
+        holes: Holes,
+        /// Whether the result may share blocks with its inputs.
+        reflink: Reflink,
+        /// Replace a file or symlink at the destination, atomically.
+        overwrite: bool,
+        /// Whether data goes through the page cache.
+        cache: Cache,
+    }
+    optional {
+        /// The dirty ranges, in whole pages of 4 KiB. No other byte can get into the diff.
+        ranges: Vec<Range>,
+        /// A file that lists the dirty ranges, as `write_map` saves them.
+        map_file: PathBuf,
+        /// Permission bits for the new file, instead of the input's.
+        mode: u32,
+        /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
+        /// single file that replaces another, and otherwise `sync=none`.
+        sync: SyncMode,
+        /// A directory beneath which the paths of all files that are only read must lie. They are
+        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        source_root: BorrowedFd<'a>,
+        /// A directory beneath which the paths of all files that are made or changed must lie. They
+        /// are then relative to it, and one that leads out, also by a symlink, is an error.
+        destination_root: BorrowedFd<'a>,
+        /// The most threads to work with. 1 starts none. Unset, the job chooses.
+        workers: usize,
+        /// The most bytes to move in a second. Holes and clones are free.
+        rate_limit: u64,
+        /// Stops the job when any thread trips it.
+        cancel: CancelToken,
+    }
+    callbacks {
+        /// Called on the calling thread: when the phase changes, about 20 times a second in
+        /// between, and last with `phase=done` on success.
+        progress: ProgressFn = (&Progress) -> (),
+    }
+    common { reflink source_root destination_root cache workers rate_limit }
+}
+
+options! {
+    /// The options of `fold`.
+    FoldOptions
+    plain {
+        /// Accept diffs of different lengths. The result is as long as the longest.
+        allow_resize: bool,
+        /// Believe the holes that a diff's filesystem shows, though it is not known to be exact.
+        trust_diff_map: bool,
+        /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it
+        /// tracks no dirty pages. Every page of it then counts.
+        allow_dense_diff: bool,
+        /// Whether the result may share blocks with its inputs.
+        reflink: Reflink,
+        /// Replace a file or symlink at the destination, atomically.
+        overwrite: bool,
+        /// Whether data goes through the page cache.
+        cache: Cache,
+    }
+    optional {
+        /// The length of the memory that the diffs are of. Unset, the diffs tell it. Those that are
+        /// packed end to end cannot.
+        length: u64,
+        /// Permission bits for the new file, instead of the input's.
+        mode: u32,
+        /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
+        /// single file that replaces another, and otherwise `sync=none`.
+        sync: SyncMode,
+        /// A directory beneath which the paths of all files that are only read must lie. They are
+        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        source_root: BorrowedFd<'a>,
+        /// A directory beneath which the paths of all files that are made or changed must lie. They
+        /// are then relative to it, and one that leads out, also by a symlink, is an error.
+        destination_root: BorrowedFd<'a>,
+        /// The most threads to work with. 1 starts none. Unset, the job chooses.
+        workers: usize,
+        /// The most bytes to move in a second. Holes and clones are free.
+        rate_limit: u64,
+        /// Stops the job when any thread trips it.
+        cancel: CancelToken,
+    }
+    callbacks {
+        /// Called on the calling thread: when the phase changes, about 20 times a second in
+        /// between, and last with `phase=done` on success.
+        progress: ProgressFn = (&Progress) -> (),
+    }
+    common { reflink source_root destination_root cache workers rate_limit }
+}
+
+options! {
+    /// The options of `compare`.
+    CompareOptions
+    plain {
+        /// How far to believe where the filesystem says that holes are. `holes=ignore` reads
+        /// everything.
+        holes: Holes,
+        /// Whether data goes through the page cache.
+        cache: Cache,
+    }
+    optional {
+        /// A directory beneath which the paths of all files that are only read must lie. They are
+        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        source_root: BorrowedFd<'a>,
+        /// The most threads to work with. 1 starts none. Unset, the job chooses.
+        workers: usize,
+        /// The most bytes to move in a second. Holes and clones are free.
+        rate_limit: u64,
+        /// Stops the job when any thread trips it.
+        cancel: CancelToken,
+    }
+    callbacks {
+        /// Called on the calling thread: when the phase changes, about 20 times a second in
+        /// between, and last with `phase=done` on success.
+        progress: ProgressFn = (&Progress) -> (),
+    }
+    common { source_root cache workers rate_limit }
+}
+
+options! {
+    /// The options of `digest`.
+    DigestOptions
+    plain {
+        /// How far to believe where the filesystem says that holes are. `holes=ignore` reads
+        /// everything.
+        holes: Holes,
+        /// Whether data goes through the page cache.
+        cache: Cache,
+    }
+    optional {
+        /// The hash for digests. Unset, it is BLAKE3.
+        algorithm: Algorithm,
+        /// Fail unless the file has this digest.
+        expect_digest: Digest,
+        /// A directory beneath which the paths of all files that are only read must lie. They are
+        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        source_root: BorrowedFd<'a>,
+        /// The most threads to work with. 1 starts none. Unset, the job chooses.
+        workers: usize,
+        /// The most bytes to move in a second. Holes and clones are free.
+        rate_limit: u64,
+        /// Stops the job when any thread trips it.
+        cancel: CancelToken,
+    }
+    callbacks {
+        /// Called on the calling thread: when the phase changes, about 20 times a second in
+        /// between, and last with `phase=done` on success.
+        progress: ProgressFn = (&Progress) -> (),
+    }
+    common { source_root cache workers rate_limit }
+}
+
+options! {
+    /// The options of `dig_holes`.
+    DigOptions
+    plain {
+        /// Change nothing, and report the zeros that were found.
+        dry_run: bool,
+        /// Whether data goes through the page cache.
+        cache: Cache,
+    }
+    optional {
+        /// A directory beneath which the paths of all files that are made or changed must lie. They
+        /// are then relative to it, and one that leads out, also by a symlink, is an error.
+        destination_root: BorrowedFd<'a>,
+        /// The most threads to work with. 1 starts none. Unset, the job chooses.
+        workers: usize,
+        /// The most bytes to move in a second. Holes and clones are free.
+        rate_limit: u64,
+        /// Stops the job when any thread trips it.
+        cancel: CancelToken,
+    }
+    callbacks {
+        /// Called on the calling thread: when the phase changes, about 20 times a second in
+        /// between, and last with `phase=done` on success.
+        progress: ProgressFn = (&Progress) -> (),
+    }
+    common { destination_root cache workers rate_limit }
+}
+
+options! {
+    /// The options of `usage`.
+    UsageOptions
+    plain {
+    }
+    optional {
+        /// A directory beneath which the paths of all files that are only read must lie. They are
+        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        source_root: BorrowedFd<'a>,
+        /// Stops the job when any thread trips it.
+        cancel: CancelToken,
+    }
+    callbacks {
+        /// Called on the calling thread: when the phase changes, about 20 times a second in
+        /// between, and last with `phase=done` on success.
+        progress: ProgressFn = (&Progress) -> (),
+    }
+    common { source_root }
+}
+
+options! {
     /// The options of `extents_with`. They apply while the list is opened, and not as it is read.
     ExtentsOptions
     plain {

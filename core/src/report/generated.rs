@@ -160,3 +160,112 @@ report! {
     counted {
     }
 }
+
+report! {
+    /// What `make_diff` or `fold` has made.
+    DiffReport {
+        /// The diff's length, with its holes.
+        length: u64,
+        /// Unbroken stretches of data in the diff.
+        runs: u64,
+        /// The bytes in those runs.
+        diff_bytes: u64,
+        /// Bytes of the new image that were held against the old.
+        bytes_compared: u64,
+        /// Bytes that share their blocks with an input.
+        bytes_cloned: u64,
+        /// Bytes that this process wrote.
+        bytes_written: u64,
+        /// The most threads that worked at once.
+        workers: u64,
+        /// How long the call took.
+        elapsed: Duration,
+        /// Why a faster path was not taken.
+        fallback: Fallback,
+    }
+    counted {
+        bytes_cloned
+        bytes_written
+        workers
+        elapsed
+        fallback
+    }
+}
+
+report! {
+    /// What `compare` has found.
+    CompareReport {
+        /// The files have the same length and the same bytes.
+        equal: bool,
+        /// The offset of the first byte that differs, or that only one of the files has.
+        first_difference: Option<u64>,
+        /// Bytes that were read of each file. Holes that both have are not.
+        bytes_read: u64,
+        /// The most threads that worked at once.
+        workers: u64,
+        /// How long the call took.
+        elapsed: Duration,
+    }
+    counted {
+        workers
+        elapsed
+    }
+}
+
+report! {
+    /// What `digest` has found.
+    DigestReport {
+        /// The file's digest. It is always there on success.
+        digest: Option<Digest>,
+        /// The file's length.
+        length: u64,
+        /// Bytes that were read. Holes are not.
+        bytes_read: u64,
+        /// The most threads that worked at once.
+        workers: u64,
+        /// How long the call took.
+        elapsed: Duration,
+    }
+    counted {
+        workers
+        elapsed
+    }
+}
+
+report! {
+    /// What `dig_holes` did or, in a dry run, would do.
+    DigReport {
+        /// Bytes that were stored as zeros, in whole pages.
+        zero_bytes: u64,
+        /// By how much the space that the file takes has fallen.
+        bytes_freed: u64,
+        /// Bytes that were read. Holes are not.
+        bytes_read: u64,
+        /// The most threads that worked at once.
+        workers: u64,
+        /// How long the call took.
+        elapsed: Duration,
+    }
+    counted {
+        workers
+        elapsed
+    }
+}
+
+report! {
+    /// What a file costs. The fields that its filesystem cannot tell are left out.
+    UsageReport {
+        /// The file's length.
+        length: u64,
+        /// The space that it takes, as du counts it.
+        allocated: u64,
+        /// Bytes whose blocks a clone or a snapshot has too.
+        shared: Option<u64>,
+        /// Bytes whose blocks are its own. Deleting the file gives these back.
+        exclusive: Option<u64>,
+        /// The number of pieces in which it lies on the disk.
+        extents: Option<u64>,
+    }
+    counted {
+    }
+}

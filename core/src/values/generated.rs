@@ -195,11 +195,11 @@ named_enum! {
 named_enum! {
     /// What a job is doing.
     pub enum Phase {
-        /// Finding and checking the diffs' runs.
+        /// Finding and checking runs: those of the diffs, or those in which two images differ.
         Map = "map",
         /// Cloning a whole file. This is one system call, and cannot be cancelled.
         Clone = "clone",
-        /// Moving data.
+        /// Reading or writing data.
         Copy = "copy",
         /// Waiting for the disk. This cannot be cancelled.
         Sync = "sync",

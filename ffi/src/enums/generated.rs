@@ -308,11 +308,11 @@ pub struct holecopy_phase(pub u32);
 impl holecopy_phase {
     /// Not set.
     pub const DEFAULT: Self = Self(0);
-    /// Finding and checking the diffs' runs.
+    /// Finding and checking runs: those of the diffs, or those in which two images differ.
     pub const MAP: Self = Self(1);
     /// Cloning a whole file. This is one system call, and cannot be cancelled.
     pub const CLONE: Self = Self(2);
-    /// Moving data.
+    /// Reading or writing data.
     pub const COPY: Self = Self(3);
     /// Waiting for the disk. This cannot be cancelled.
     pub const SYNC: Self = Self(4);

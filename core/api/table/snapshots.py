@@ -1,0 +1,228 @@
+"""The jobs around a merge: making, folding, comparing, checking and shrinking snapshots."""
+
+from dataclasses import replace
+
+from .. import enums
+from .. import model as m
+from ..model import Field, Job, Struct
+from .common import (
+    ALGORITHM,
+    BYTES_CLONED,
+    BYTES_WRITTEN,
+    CONTROL,
+    DESTINATION_ROOT,
+    DIFF_MAPS,
+    ELAPSED,
+    EXPECT_DIGEST,
+    FALLBACK,
+    HOLES,
+    MODE,
+    OVERWRITE,
+    READING,
+    REFLINK,
+    ROOTS,
+    SOURCE_ROOT,
+    SYNC,
+    THREADS,
+)
+
+NEW_DIFF = [REFLINK, OVERWRITE, MODE, SYNC, *ROOTS, *READING]
+
+MAKE_DIFF_OPTIONS = Struct(
+    "MakeDiffOptions",
+    "The options of `make_diff`.",
+    [
+        Field(
+            "ranges",
+            m.RANGE_LIST,
+            "The dirty ranges, in whole pages of 4 KiB. No other byte can get into the diff.",
+        ),
+        Field(
+            "map_file",
+            m.OPTIONAL_PATH,
+            "A file that lists the dirty ranges, as `write_map` saves them.",
+        ),
+        Field(
+            "allow_resize",
+            m.SWITCH,
+            "Accept a new image that is longer than the old one. The merge then needs "
+            "`allow_resize` too.",
+        ),
+        HOLES,
+        *NEW_DIFF,
+    ],
+)
+FOLD_OPTIONS = Struct(
+    "FoldOptions",
+    "The options of `fold`.",
+    [
+        Field(
+            "length",
+            m.SIZE,
+            "The length of the memory that the diffs are of. Unset, the diffs tell it. Those that "
+            "are packed end to end cannot.",
+        ),
+        Field(
+            "allow_resize",
+            m.SWITCH,
+            "Accept diffs of different lengths. The result is as long as the longest.",
+        ),
+        *DIFF_MAPS,
+        *NEW_DIFF,
+    ],
+)
+COMPARE_OPTIONS = Struct(
+    "CompareOptions", "The options of `compare`.", [HOLES, SOURCE_ROOT, *READING]
+)
+DIGEST_OPTIONS = Struct(
+    "DigestOptions",
+    "The options of `digest`.",
+    [
+        ALGORITHM,
+        replace(EXPECT_DIGEST, doc="Fail unless the file has this digest."),
+        HOLES,
+        SOURCE_ROOT,
+        *READING,
+    ],
+)
+DIG_OPTIONS = Struct(
+    "DigOptions",
+    "The options of `dig_holes`.",
+    [
+        Field("dry_run", m.SWITCH, "Change nothing, and report the zeros that were found."),
+        DESTINATION_ROOT,
+        *READING,
+    ],
+)
+USAGE_OPTIONS = Struct("UsageOptions", "The options of `usage`.", [SOURCE_ROOT, *CONTROL])
+
+LENGTH = Field("length", m.COUNT, "The file's length.")
+BYTES_READ = Field("bytes_read", m.COUNT, "Bytes that were read. Holes are not.")
+
+DIFF_REPORT = Struct(
+    "DiffReport",
+    "What `make_diff` or `fold` has made.",
+    [
+        replace(LENGTH, doc="The diff's length, with its holes."),
+        Field("runs", m.COUNT, "Unbroken stretches of data in the diff."),
+        Field("diff_bytes", m.COUNT, "The bytes in those runs."),
+        Field("bytes_compared", m.COUNT, "Bytes of the new image that were held against the old."),
+        replace(BYTES_CLONED, doc="Bytes that share their blocks with an input."),
+        BYTES_WRITTEN,
+        THREADS,
+        ELAPSED,
+        FALLBACK,
+    ],
+)
+COMPARE_REPORT = Struct(
+    "CompareReport",
+    "What `compare` has found.",
+    [
+        Field("equal", m.FACT, "The files have the same length and the same bytes."),
+        Field(
+            "first_difference",
+            m.COUNT_IF_KNOWN,
+            "The offset of the first byte that differs, or that only one of the files has.",
+        ),
+        replace(BYTES_READ, doc="Bytes that were read of each file. Holes that both have are not."),
+        THREADS,
+        ELAPSED,
+    ],
+)
+DIGEST_REPORT = Struct(
+    "DigestReport",
+    "What `digest` has found.",
+    [
+        Field("digest", m.DIGEST_IF_MADE, "The file's digest. It is always there on success."),
+        LENGTH,
+        BYTES_READ,
+        THREADS,
+        ELAPSED,
+    ],
+)
+DIG_REPORT = Struct(
+    "DigReport",
+    "What `dig_holes` did or, in a dry run, would do.",
+    [
+        Field("zero_bytes", m.COUNT, "Bytes that were stored as zeros, in whole pages."),
+        Field("bytes_freed", m.COUNT, "By how much the space that the file takes has fallen."),
+        BYTES_READ,
+        THREADS,
+        ELAPSED,
+    ],
+)
+USAGE_REPORT = Struct(
+    "UsageReport",
+    "What a file costs. The fields that its filesystem cannot tell are left out.",
+    [
+        LENGTH,
+        Field("allocated", m.COUNT, "The space that it takes, as du counts it."),
+        Field("shared", m.COUNT_IF_KNOWN, "Bytes whose blocks a clone or a snapshot has too."),
+        Field(
+            "exclusive",
+            m.COUNT_IF_KNOWN,
+            "Bytes whose blocks are its own. Deleting the file gives these back.",
+        ),
+        Field("extents", m.COUNT_IF_KNOWN, "The number of pieces in which it lies on the disk."),
+    ],
+)
+
+JOBS = [
+    Job(
+        "make_diff",
+        {"old": m.FILE_IF_ANY, "new": m.FILE, "output": m.PATH},
+        MAKE_DIFF_OPTIONS,
+        DIFF_REPORT,
+        """Makes a diff that, merged over the old image, gives the new one.
+
+        With an old image, the diff holds the pages that differ. With `ranges` and no old image, it
+        holds every byte of them, zeros too. With both, it holds the dirty pages that differ. A
+        guest whose memory is read must be paused. The output gets its name last, and only if its
+        filesystem has kept exactly the map that was meant.""",
+    ),
+    Job(
+        "fold",
+        {"diffs": m.DIFFS, "output": m.PATH},
+        FOLD_OPTIONS,
+        DIFF_REPORT,
+        """Folds diffs, oldest first, into one diff that a merge takes in place of them all.
+
+        Its map is exactly the union of theirs. The output gets its name last, and only if its
+        filesystem has kept that map.""",
+    ),
+    Job(
+        "compare",
+        {"first": m.FILE, "second": m.FILE},
+        COMPARE_OPTIONS,
+        COMPARE_REPORT,
+        """Compares the bytes and the lengths of two files, and stops at the first difference.
+
+        A difference is no error: the report tells of it. A hole equals written zeros.""",
+    ),
+    Job(
+        "digest",
+        {"file": m.FILE},
+        DIGEST_OPTIONS,
+        DIGEST_REPORT,
+        """Gives a checksum of a file's bytes and length, without reading its holes.
+
+        A hole and written zeros give the same digest, so a digest does not identify a diff.""",
+    ),
+    Job(
+        "dig_holes",
+        {"file": m.FILE},
+        DIG_OPTIONS,
+        DIG_REPORT,
+        """Turns a file's pages of zeros into holes, in place.
+
+        No byte and no length changes, even if the process is killed. Nothing may be writing the
+        file. Never use it on a diff, where written zeros and holes mean different things.""",
+    ),
+    Job(
+        "usage",
+        {"file": m.FILE},
+        USAGE_OPTIONS,
+        USAGE_REPORT,
+        """Says how much space a file takes, how much of that it shares, and in how many pieces.""",
+    ),
+]

@@ -1,0 +1,60 @@
+//! `fold`.
+
+use std::path::Path;
+
+use crate::diffs::{Diffs, Fit, NewDiff};
+use crate::engine::Job;
+use crate::error::{Error, Result};
+use crate::extent::Allowances;
+use crate::options::{FoldOptions, check};
+use crate::plan::Image;
+use crate::publish::Target;
+use crate::report::DiffReport;
+use crate::values::{Diff, LONGEST_FILE};
+
+/// Folds diffs, oldest first, into one diff that a merge takes in place of them all.
+///
+/// Its map is exactly the union of theirs. The output gets its name last, and only if its
+/// filesystem has kept that map. It is durable on return, unless `sync` says otherwise.
+///
+/// ```no_run
+/// use holecopy::{Diff, FoldOptions};
+///
+/// let diffs = [Diff::new("monday.diff"), Diff::new("tuesday.diff")];
+/// holecopy::fold(&diffs, "week.diff", &FoldOptions::new())?;
+/// # Ok::<(), holecopy::Error>(())
+/// ```
+pub fn fold(
+    diffs: &[Diff],
+    output: impl AsRef<Path>,
+    options: &FoldOptions<'_>,
+) -> Result<DiffReport> {
+    let output = output.as_ref();
+    Job::run(options.common(), &mut |job, report| {
+        check::limits(options.workers, options.rate_limit)?;
+        check::new_file(options.mode, None)?;
+        if diffs.is_empty() {
+            return Err(Error::invalid_argument("there must be at least one diff to fold"));
+        } else if options.length.is_some_and(|length| length > LONGEST_FILE) {
+            return Err(Error::of_options("`length` is more than any file can have"));
+        }
+        job.control.checkpoint()?;
+        let mut diffs = Diffs::open(diffs, &job.control)?;
+        let inputs: Vec<_> = diffs.files().collect();
+        let target = Target::new(&job.control, output, options.overwrite, &inputs)?;
+        let keep = NewDiff::keep(job, inputs[0], options.mode);
+        let folded = NewDiff::start(job, &target, (&keep, inputs[0]), options.sync)?;
+
+        let (trusts_seeks, allows_dense) = (options.trust_diff_map, options.allow_dense_diff);
+        let fit = Fit {
+            length: options.length,
+            owner: if options.length.is_some() { "the memory" } else { "another diff" },
+            allows_resize: options.allow_resize,
+            allowances: Allowances { trusts_seeks, allows_dense },
+        };
+        let length = diffs.map(job, fit)?;
+        let (layers, goes_on) = (diffs.layers(), || job.control.checkpoint().is_ok());
+        folded.write(diffs.inputs().collect(), Image::new(length, &layers, &goes_on), report)?;
+        folded.publish(&diffs.files().collect::<Vec<_>>())
+    })
+}

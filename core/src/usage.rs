@@ -1,0 +1,36 @@
+//! `usage`.
+
+use crate::engine::Job;
+use crate::error::Result;
+use crate::extent::DiskUse;
+use crate::file::{File, Root};
+use crate::options::UsageOptions;
+use crate::report::UsageReport;
+use crate::sys::OFlags;
+use crate::values::{FileRef, Phase};
+
+/// Says how much space a file takes, how much of that it shares, and in how many pieces it lies.
+///
+/// What was written lately is written out first, since it has no place on the disk until then.
+///
+/// ```no_run
+/// let report = holecopy::usage("mem", &holecopy::UsageOptions::new())?;
+/// println!("deleting it frees {} bytes", report.exclusive.unwrap_or(report.allocated));
+/// # Ok::<(), holecopy::Error>(())
+/// ```
+pub fn usage<'a>(file: impl Into<FileRef<'a>>, options: &UsageOptions<'_>) -> Result<UsageReport> {
+    let file = file.into();
+    Job::run(options.common(), &mut |job, report: &mut UsageReport| {
+        job.control.checkpoint()?;
+        let file = File::of(Root::source(&job.control), file, OFlags::RDONLY, "the file")?;
+        job.control.set_total(file.status.length);
+        job.control.enter(Phase::Map)?;
+        let (disk, status) = (DiskUse::of(&file, &job.control)?, file.status_now()?);
+        job.control.counts.done.raise_to(file.status.length);
+        (report.length, report.allocated) = (status.length, status.allocated);
+        report.shared = disk.map(|it| it.shared);
+        report.exclusive = disk.map(|it| it.exclusive);
+        report.extents = disk.map(|it| it.extents);
+        Ok(())
+    })
+}

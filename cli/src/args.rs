@@ -93,6 +93,8 @@ pub enum Command {
     /// Merge a diff into its base, with the flags and length rules of Firecracker's tools
     #[command(after_help = REBASE_HELP)]
     Rebase(RebaseArgs),
+    #[command(flatten)]
+    Snapshots(crate::snapshots::Command),
 }
 
 #[derive(Args)]

@@ -15,6 +15,7 @@ mod output;
 mod placement;
 mod request;
 mod signals;
+mod snapshots;
 mod summary;
 mod values;
 mod verbose;
@@ -44,6 +45,7 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
         Ok(Command::Copy(args)) => copy::run(&args),
         Ok(Command::Merge(args)) => merge::run(&args),
         Ok(Command::Rebase(args)) => merge::rebase(&args),
+        Ok(Command::Snapshots(command)) => snapshots::run(&command),
         Ok(Command::Map(args)) => map::run(&args),
         Err(error) if error.use_stderr() => {
             wrong_call(&hints::added(error, &arguments), &arguments)

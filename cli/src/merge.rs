@@ -12,7 +12,7 @@ use crate::summary::{self, count};
 
 pub fn run(args: &MergeArgs) -> Status {
     let work = |job: &Job| {
-        let diffs = diffs(args)?;
+        let diffs = diffs(&args.diffs, &args.ranges)?;
         let options = args.flags.options(job.callbacks())?;
         match &args.output {
             Some(output) => holecopy::merge(&args.base, &diffs, output, &options),
@@ -40,16 +40,17 @@ pub fn rebase(args: &RebaseArgs) -> Status {
     job::run(args.json, work, |report| summary::merge(1, &args.base_file, report))
 }
 
-fn diffs(args: &MergeArgs) -> Result<Vec<Diff>> {
-    if !args.ranges.is_empty() && args.ranges.len() != args.diffs.len() {
+/// The diffs at these paths, each with the map file that `--ranges` names for it.
+pub fn diffs(paths: &[PathBuf], map_files: &[PathBuf]) -> Result<Vec<Diff>> {
+    if !map_files.is_empty() && map_files.len() != paths.len() {
         return Err(Error::invalid_argument(format!(
             "--ranges is given {} for {}; give it once per diff, in their order, with \
              --ranges=auto for a diff that has its own map",
-            count(args.ranges.len() as u64, "time", "times"),
-            count(args.diffs.len() as u64, "diff", "diffs"),
+            count(map_files.len() as u64, "time", "times"),
+            count(paths.len() as u64, "diff", "diffs"),
         )));
     }
-    Ok(args.diffs.iter().enumerate().map(|(i, path)| diff(path, args.ranges.get(i))).collect())
+    Ok(paths.iter().enumerate().map(|(i, path)| diff(path, map_files.get(i))).collect())
 }
 
 fn diff(path: &PathBuf, map_file: Option<&PathBuf>) -> Diff {

@@ -1,0 +1,47 @@
+//! `holecopy dig` and `holecopy usage`.
+
+use std::path::Path;
+
+use holecopy::{DigReport, UsageReport, escape};
+use indicatif::HumanBytes;
+
+use super::args::{DigArgs, UsageArgs};
+use super::each_file;
+use crate::job::Job;
+use crate::output::Status;
+use crate::summary::count;
+
+pub fn dig(args: &DigArgs) -> Status {
+    let is_dry_run = args.flags.names().any(|name| name == "dry_run");
+    let work =
+        |job: &Job, path: &Path| holecopy::dig_holes(path, &args.flags.options(job.callbacks())?);
+    each_file::run(&args.files, work, |path, report: &DigReport| {
+        let (name, zeros) = (escape(path), HumanBytes(report.zero_bytes));
+        match is_dry_run {
+            true => format!("{name}: {zeros} of zeros could be holes"),
+            false => format!(
+                "{name}: {zeros} of zeros made holes, {} freed",
+                HumanBytes(report.bytes_freed)
+            ),
+        }
+    })
+}
+
+pub fn usage(args: &UsageArgs) -> Status {
+    let work =
+        |job: &Job, path: &Path| holecopy::usage(path, &args.flags.options(job.callbacks())?);
+    each_file::run(&args.files, work, |path, report: &UsageReport| {
+        let sizes = [
+            (Some(report.length), "long"),
+            (Some(report.allocated), "allocated"),
+            (report.shared, "shared"),
+            (report.exclusive, "exclusive"),
+        ];
+        let sizes = sizes
+            .iter()
+            .filter_map(|(size, what)| Some(format!("{} {what}", HumanBytes((*size)?))));
+        let parts: Vec<_> =
+            sizes.chain(report.extents.map(|n| count(n, "extent", "extents"))).collect();
+        format!("{}: {}", escape(path), parts.join(", "))
+    })
+}

@@ -7,6 +7,7 @@ mod copy;
 mod exclude;
 mod flags;
 mod generated;
+mod helper;
 mod hints;
 mod job;
 mod map;
@@ -41,6 +42,9 @@ pub fn definition() -> clap::Command {
 /// It takes over the process: a job that is interrupted cleans up, and then dies by the signal.
 pub fn run(arguments: Vec<OsString>) -> u8 {
     signals::survive_size_limit();
+    if let Some(version) = arguments.get(1).and_then(|it| it.to_str()?.strip_prefix("--helper=")) {
+        return helper::run(version.as_ref()) as u8;
+    }
     let status = match Cli::try_parse_from(&arguments).map(|cli| cli.command) {
         Ok(Command::Copy(args)) => copy::run(&args),
         Ok(Command::Merge(args)) => merge::run(&args),

@@ -5,6 +5,7 @@
 //! | Word | Means |
 //! |---|---|
 //! | `NAME.fd=N` | The argument is the open file with this descriptor |
+//! | `options=NAME,...` | These options must be known. Otherwise an unknown word is ignored. |
 //! | `ranges=S:D:L,...` | Ranges, each with its source offset, destination offset and length |
 //! | `diff=PATH` | A diff. The `diff.ranges` or `diff.map_file` after it are its own. |
 
@@ -92,6 +93,11 @@ impl<'a> Request<'a> {
     }
 
     pub fn options<O: Options<'a>>(&self) -> Result<O> {
+        let listed = self.find("options").unwrap_or_default().to_string_lossy();
+        let is_unknown = |name: &&str| O::flags().iter().all(|(known, ..)| known != name);
+        if let Some(name) = listed.split_terminator(',').find(is_unknown) {
+            return Err(Error::invalid_argument(format!("this command has no option {name}")));
+        }
         let mut options = O::default();
         options.set_callbacks(self.callbacks.clone());
         self.words.iter().try_for_each(|(name, text)| options.set(name, text)).map(|()| options)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 
 from .enums import ENUMS
 from .model import Enum, Field, Job, Struct, in_go
@@ -67,6 +68,26 @@ def function(number: int, job: Job) -> str:
         return report, err\n}}\n\n"""
 
 
+def json_methods() -> str:
+    doc = "// JSON gives it as the command prints it with --json.\n"
+    reports = (
+        f"{doc}func (r {it.name}) JSON() []byte {{\n"
+        f'return reportJSON(r, "{" ".join(each.name for each in it.fields)}")\n}}\n\n'
+        for it in REPORTS
+    )
+    enums = (
+        f"{doc}func (v {it.go or it.name}) JSON() []byte {{ return valueJSON(v) }}\n\n"
+        for it in ENUMS
+    )
+    return "".join([*reports, *enums])
+
+
+def command_version() -> str:
+    manifest = (Path(__file__).parents[2] / "Cargo.toml").read_text()
+    version = re.findall(r"^version = (.*)", manifest, re.MULTILINE)[0]
+    return f"// The version of the command that runs jobs without cgo.\nconst commandVersion = {version}\n"
+
+
 def options_to_c(it: Struct) -> str:
     lines = ""
     for each in (each for each in it.fields if not each.not_in_go):
@@ -101,7 +122,7 @@ def files() -> dict[str, str]:
         + "".join(function(*each) for each in enumerate(JOBS))
         + "".join(struct(it, "are ") for it in OPTIONS)
         + "".join(struct(it, "says ") for it in REPORTS)
-        + "".join(map(enum, ENUMS)),
+        + "".join([*map(enum, ENUMS), json_methods(), command_version()]),
         "ffi/go/generated_linux.go": 'package holecopy\n\n// #include "call_linux.h"\nimport "C"\n\n'
         + 'import ("time"; "unsafe")\n\n'
         + "".join([*map(options_to_c, OPTIONS), *map(report_from_c, REPORTS)]),

@@ -125,18 +125,9 @@ func (a *call) workers(workers int) C.uint32_t {
 	return C.uint32_t(workers)
 }
 
-// unixMode moves Go's special bits to where Unix has them, so fs.ModeSetuid|0o755 is 0o4755.
 func unixMode(mode fs.FileMode) C.uint32_t {
-	for i, special := range [...]fs.FileMode{fs.ModeSticky, fs.ModeSetgid, fs.ModeSetuid} {
-		if mode&special != 0 {
-			mode = mode&^special | 0o1000<<i
-		}
-	}
-	return C.uint32_t(mode)
+	return C.uint32_t(unixBits(mode))
 }
-
-// A long list is converted in batches of this many, and the context is checked between them.
-const batch = 1 << 16
 
 func (a *call) ranges(ranges []Range) (*C.holecopy_range, C.size_t) {
 	all := reserve[C.holecopy_range](&a.memory, len(ranges))
@@ -235,15 +226,6 @@ func (a *call) useFile(what string, file *os.File, set func(C.int)) {
 	}
 }
 
-// withDescriptor keeps a file open while its descriptor is used. File.Fd would not, and would also
-// switch the file to blocking mode.
-func withDescriptor(what string, file *os.File, use func(C.int) error) (err error) {
-	raw, failure := file.SyscallConn()
-	if failure != nil {
-		return invalid("the %s must be an open file", what).because(failure)
-	}
-	if raw.Control(func(fd uintptr) { err = use(C.int(fd)) }) != nil {
-		return invalid("the %s must be an open file", what).because(fs.ErrClosed)
-	}
-	return err
+func withDescriptor(what string, file *os.File, use func(C.int) error) error {
+	return holdOpen(what, file, func(fd uintptr) error { return use(C.int(fd)) })
 }

@@ -6,7 +6,6 @@ import "C"
 
 import (
 	"context"
-	"errors"
 	"io"
 	"sync"
 	"syscall"
@@ -115,11 +114,7 @@ func (c *call) relay() error {
 // failStream keeps a stream's error for the caller, and gives the answer that stops the job.
 func (c *call) failStream(err error) int {
 	c.streamError = err
-	var errno syscall.Errno
-	if !errors.As(err, &errno) || errno == syscall.EINTR || errno == 0 {
-		errno = syscall.EIO
-	}
-	return -int(errno)
+	return -int(streamErrno(err))
 }
 
 func (c *call) write(part []byte) int {

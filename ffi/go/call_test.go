@@ -1,4 +1,4 @@
-//go:build cgo && linux
+//go:build linux
 
 package holecopy
 
@@ -125,7 +125,7 @@ func TestACallbackThatDoesNotReturnStopsTheJob(t *testing.T) {
 				t.Errorf("job %d ended with %v, want %v", i, got, want)
 			}
 			Equal(t, calls, 1)
-			Equal(t, openIn(t, dir), 0)
+			Equal(t, openIn(t, dir)+len(Children(t)), 0)
 			dir.Lists("", "base copy source tree")
 		}
 	}
@@ -135,13 +135,13 @@ func TestALostStreamIsClosed(t *testing.T) {
 	dir, source, _ := furnished(t)
 	stream, err := Extents(background, source, nil)
 	Must(t, err)
-	Equal(t, openIn(t, dir), 1)
+	Equal(t, openIn(t, dir)+len(Children(t)), 1)
 	runtime.KeepAlive(stream)
-	for tries := 0; tries < 1000 && openIn(t, dir) > 0; tries++ {
+	for tries := 0; tries < 1000 && openIn(t, dir)+len(Children(t)) > 0; tries++ {
 		runtime.GC()
 		time.Sleep(time.Millisecond)
 	}
-	Equal(t, openIn(t, dir), 0)
+	Equal(t, openIn(t, dir)+len(Children(t)), 0)
 }
 
 func TestManyGoroutinesUnderPreemptionSignals(t *testing.T) {

@@ -17,7 +17,19 @@ type Extent struct {
 // The context stops the opening, which writes out the file's dirty pages, and is checked again at
 // each extent. Close the stream if it is not read to its end.
 func Extents(ctx context.Context, path string, window *Extent) (*ExtentStream, error) {
-	return newStream(ctx, window, func(s *ExtentStream) error { return s.openPath(path, window) })
+	return ExtentsWith(ctx, path, window, nil)
+}
+
+// ExtentsOptions are the options of ExtentsWith.
+type ExtentsOptions struct {
+	// A directory beneath which the path must lie. The path is then relative to it, and one that
+	// leads out, also by a symlink, is an error.
+	SourceRoot *os.File
+}
+
+// ExtentsWith is as Extents, with options.
+func ExtentsWith(ctx context.Context, path string, window *Extent, options *ExtentsOptions) (*ExtentStream, error) {
+	return newStream(ctx, window, func(s *ExtentStream) error { return s.openPath(path, window, orDefault(options)) })
 }
 
 // ExtentsFD is as Extents, for an open file. The stream has a descriptor of its own, so the file

@@ -27,16 +27,23 @@ func cWindow(window *Extent) *C.holecopy_extent {
 	return cExtent(&Extent{window.Offset, window.Length})
 }
 
-func (s *ExtentStream) openPath(path string, window *Extent) error {
+func (s *ExtentStream) openPath(path string, window *Extent, given *ExtentsOptions) error {
 	var a call
 	defer a.memory.free()
 	cPath := a.text("path", path)
 	if a.refusal != nil {
 		return a.refusal
 	}
-	return s.open(func(options *C.holecopy_extents_options, stream **C.holecopy_extent_stream, failure **C.holecopy_error) {
-		C.holecopy_extents_with(cPath, cWindow(window), options, stream, failure)
-	})
+	var root C.int
+	var hasRoot C.uint32_t
+	a.start = func() error {
+		return s.open(func(options *C.holecopy_extents_options, stream **C.holecopy_extent_stream, failure **C.holecopy_error) {
+			options.source_root, options.has_source_root = root, hasRoot
+			C.holecopy_extents_with(cPath, cWindow(window), options, stream, failure)
+		})
+	}
+	a.directory("SourceRoot", given.SourceRoot, &root, &hasRoot)
+	return a.start()
 }
 
 func (s *ExtentStream) openFile(file *os.File, window *Extent) error {

@@ -912,3 +912,68 @@ const (
 func (v Algorithm) String() string {
 	return name(v, "default blake3 sha256")
 }
+
+// JSON gives it as the command prints it with --json.
+func (r CopyReport) JSON() []byte {
+	return reportJSON(r, "bytes_cloned bytes_offloaded bytes_written hole_bytes zero_bytes_skipped metadata_skipped workers elapsed fallback digest")
+}
+
+// JSON gives it as the command prints it with --json.
+func (r TreeReport) JSON() []byte {
+	return reportJSON(r, "bytes_cloned bytes_offloaded bytes_written hole_bytes zero_bytes_skipped metadata_skipped workers elapsed fallback files directories symlinks hardlinks fifos sockets devices excluded skipped")
+}
+
+// JSON gives it as the command prints it with --json.
+func (r MergeReport) JSON() []byte {
+	return reportJSON(r, "bytes_cloned bytes_offloaded bytes_written hole_bytes zero_bytes_skipped metadata_skipped workers elapsed fallback strategy rule runs diff_bytes rounded_bytes writes base_reads digest")
+}
+
+// JSON gives it as the command prints it with --json.
+func (r MapSummary) JSON() []byte {
+	return reportJSON(r, "accuracy runs")
+}
+
+// JSON gives it as the command prints it with --json.
+func (v Reflink) JSON() []byte { return valueJSON(v) }
+
+// JSON gives it as the command prints it with --json.
+func (v Sparse) JSON() []byte { return valueJSON(v) }
+
+// JSON gives it as the command prints it with --json.
+func (v Holes) JSON() []byte { return valueJSON(v) }
+
+// JSON gives it as the command prints it with --json.
+func (v Sync) JSON() []byte { return valueJSON(v) }
+
+// JSON gives it as the command prints it with --json.
+func (v Cache) JSON() []byte { return valueJSON(v) }
+
+// JSON gives it as the command prints it with --json.
+func (v Strategy) JSON() []byte { return valueJSON(v) }
+
+// JSON gives it as the command prints it with --json.
+func (v ErrorAction) JSON() []byte { return valueJSON(v) }
+
+// JSON gives it as the command prints it with --json.
+func (v ErrorKind) JSON() []byte { return valueJSON(v) }
+
+// JSON gives it as the command prints it with --json.
+func (v Fallback) JSON() []byte { return valueJSON(v) }
+
+// JSON gives it as the command prints it with --json.
+func (v Rule) JSON() []byte { return valueJSON(v) }
+
+// JSON gives it as the command prints it with --json.
+func (v Phase) JSON() []byte { return valueJSON(v) }
+
+// JSON gives it as the command prints it with --json.
+func (v EntryKind) JSON() []byte { return valueJSON(v) }
+
+// JSON gives it as the command prints it with --json.
+func (v Accuracy) JSON() []byte { return valueJSON(v) }
+
+// JSON gives it as the command prints it with --json.
+func (v Algorithm) JSON() []byte { return valueJSON(v) }
+
+// The version of the command that runs jobs without cgo.
+const commandVersion = "0.1.0"

@@ -1,7 +1,8 @@
 // Package holecopy copies large sparse files and trees, and merges VM memory diffs, on Linux.
 //
 // It links to libholecopy through pkg-config, and statically with the build tag holecopy_static.
-// Without cgo, or on another system, it compiles, and every call fails with KindUnsupported.
+// Without cgo, each call runs in the holecopy command instead: see Available and UseCommand. On
+// another system it compiles, and every call fails with KindUnsupported.
 //
 // The source comes before the destination. Options may be nil, and a zero field means its default.
 // Every error is an *Error, and a report is filled on failure too. Any number of calls may run at
@@ -36,7 +37,7 @@ func RangesFromBitmap(ctx context.Context, bitmap []byte, pageSize int64, packed
 
 const cannotListRanges = "cannot list the bitmap's ranges"
 
-// Version is that of the library in use, such as "1.2.3". It is empty if this build has none.
+// Version is that of the library in use, such as "1.2.3". It is empty if Available fails.
 func Version() string {
 	return version()
 }

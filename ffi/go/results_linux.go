@@ -47,6 +47,10 @@ func listRanges(bitmap []byte, pageSize int64, packed bool) ([]Range, error) {
 	return ranges, nil
 }
 
+func available() error {
+	return nil
+}
+
 func version() string {
 	return C.GoString(C.holecopy_version())
 }

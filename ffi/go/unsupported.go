@@ -1,4 +1,4 @@
-//go:build !cgo || !linux
+//go:build !linux
 
 package holecopy
 
@@ -10,11 +10,7 @@ import (
 )
 
 func unsupported() error {
-	why := "in a program built without cgo (CGO_ENABLED=0)"
-	if runtime.GOOS != "linux" {
-		why = "on " + runtime.GOOS + ": it needs Linux"
-	}
-	message := "holecopy is unsupported " + why
+	message := "holecopy is unsupported on " + runtime.GOOS + ": it needs Linux"
 	return &Error{Kind: KindUnsupported, Errno: syscall.ENOSYS, Operation: "check", Message: message}
 }
 
@@ -26,8 +22,10 @@ func rangesFromBitmap(context.Context, []byte, int64, bool) ([]Range, error) {
 	return nil, unsupported()
 }
 
-func (*ExtentStream) openPath(string, *Extent) error { return unsupported() }
+func (*ExtentStream) openPath(string, *Extent, *ExtentsOptions) error { return unsupported() }
 
 func (*ExtentStream) openFile(*os.File, *Extent) error { return unsupported() }
+
+func available() error { return unsupported() }
 
 func version() string { return "" }

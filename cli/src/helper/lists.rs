@@ -1,0 +1,61 @@
+//! The jobs that give a list, and so are not in the table. A list goes out in `numbers` messages.
+
+use std::os::unix::ffi::OsStrExt;
+
+use holecopy::{Range, Result};
+
+use super::caller::Caller;
+use crate::flags::parse;
+use crate::request::Request;
+
+const NUMBERS_PER_MESSAGE: usize = 3 * 2048;
+
+/// Gives `false` if there is no job of this name.
+pub fn run(job: &str, request: &Request<'_>, caller: &Caller<'_>) -> Result<bool> {
+    match job {
+        "version" => Ok(()),
+        "extents" => extents(request, caller),
+        "ranges_from_bitmap" => {
+            let (bitmap, packed) = (request.text("bitmap")?, parse(request.text("packed")?)?);
+            let page_size = parse(request.text("page_size")?)?;
+            ranges(caller, holecopy::ranges_from_bitmap(bitmap.as_bytes(), page_size, packed)?)
+        }
+        _ => return Ok(false),
+    }
+    .map(|()| true)
+}
+
+fn ranges(caller: &Caller<'_>, ranges: Vec<Range>) -> Result<()> {
+    send(caller, ranges.iter().map(|it| Ok([it.source_offset, it.destination_offset, it.length])))
+}
+
+fn extents(request: &Request<'_>, caller: &Caller<'_>) -> Result<()> {
+    let (offset, length): (u64, u64) =
+        (parse(request.text("offset")?)?, parse(request.text("length")?)?);
+    let window = offset..offset.saturating_add(length);
+    let list = holecopy::extents_with(&request.file("file")?, window, &request.options()?)?;
+    let words = [
+        ("accuracy", list.accuracy().to_string()),
+        ("reason", list.reason().unwrap_or_default().into()),
+        ("file_length", list.file_length().to_string()),
+    ];
+    let _ = caller.tell("opened", &words);
+    send(caller, list.map(|extent| extent.map(|it| [it.offset, it.length])))
+}
+
+/// Sends the items up to the first error, or until the caller has stopped listening.
+fn send<const N: usize>(
+    caller: &Caller<'_>,
+    mut items: impl Iterator<Item = Result<[u64; N]>>,
+) -> Result<()> {
+    loop {
+        let mut bytes = Vec::new();
+        let outcome = items.by_ref().take(NUMBERS_PER_MESSAGE / N).try_for_each(|item| {
+            item.map(|numbers| bytes.extend(numbers.into_iter().flat_map(u64::to_le_bytes)))
+        });
+        if bytes.is_empty() || caller.tell("numbers", &[("value", bytes)]).is_err() {
+            return outcome;
+        }
+        outcome?;
+    }
+}

@@ -1,0 +1,89 @@
+//! `holecopy --helper=VERSION`: runs one job for a Go program that has no cgo.
+//!
+//! Standard input is a socket. The caller sends one message, whose kind is the job's name and whose
+//! words are a [`Request`]. Then it only answers. This protocol is private, so the versions must be
+//! equal.
+//!
+//! | The helper sends | The caller answers with a `value` |
+//! |---|---|
+//! | `progress` | Empty |
+//! | `filter`, `on_error` | `true` or `false`; `stop` or `skip` |
+//! | `write`, with bytes; `read`, with their most | Empty; the bytes. Or with an `errno` instead. |
+//! | `report`, `opened`, `numbers` | It does not answer. |
+//! | `done` or `failed`, last | It does not answer. |
+//!
+//! The end of the caller's side cancels the job. So a caller that dies leaves no helper behind.
+
+mod caller;
+mod lists;
+mod wire;
+
+use std::ffi::OsStr;
+use std::io::{self, BufReader};
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::sync::mpsc;
+use std::{panic, process, thread};
+
+use caller::{Caller, error_words};
+use holecopy::{Error, VERSION, escape};
+
+use crate::output::{self, Status};
+use crate::request::Request;
+use crate::{generated, signals};
+
+pub fn run(version: &OsStr) -> Status {
+    if version != VERSION {
+        output::complain(format_args!("this is version {VERSION}, not {}", escape(version)));
+        return Status::WrongCall;
+    }
+    serve().map_or_else(
+        |error| {
+            output::complain(format_args!("cannot work as a helper: {error}"));
+            Status::Failure
+        },
+        |()| Status::Success,
+    )
+}
+
+fn serve() -> io::Result<()> {
+    // A job reports its own panic as an error. Text would get in the way of that message.
+    panic::set_hook(Box::new(|_| {}));
+    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let mut incoming = BufReader::new(socket.try_clone()?);
+    let (job, words) = wire::read(&mut incoming)?;
+    let has = |name: &str| words.iter().any(|(given, _)| given == name);
+    let cancel = signals::catch();
+    if has("cancel") {
+        cancel.cancel();
+    }
+
+    let ((sender, answers), stop) = (mpsc::channel(), cancel.clone());
+    // These take no token, and leave nothing to clean up.
+    let just_computes = job.starts_with("ranges_from_");
+    thread::Builder::new().spawn(move || {
+        while wire::read(&mut incoming).is_ok_and(|(_, answer)| sender.send(answer).is_ok()) {}
+        if just_computes {
+            process::exit(Status::Failure as i32);
+        }
+        // This comes before a callback learns that it gets no answer.
+        stop.cancel();
+        drop(sender);
+    })?;
+
+    let caller = Caller { socket: &socket, answers: answers.into() };
+    let request =
+        Request { words: &words, callbacks: caller.callbacks(cancel, has), asker: &caller };
+    let outcome = match lists::run(&job, &request, &caller) {
+        Ok(false) => generated::run(&job, &request),
+        outcome => outcome,
+    };
+    match outcome {
+        Ok(true) => caller.tell("done", &[] as &[(_, &str)]),
+        Ok(false) => {
+            let error = Error::invalid_argument(format!("this command has no job {job}"));
+            caller.tell("failed", &error_words(&error))
+        }
+        Err(error) => caller.tell("failed", &error_words(&error)),
+    }
+}

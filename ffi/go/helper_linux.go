@@ -1,0 +1,179 @@
+//go:build !cgo
+
+package holecopy
+
+import (
+	"bufio"
+	"context"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+)
+
+// A helper is the process that runs one job. cli/src/helper describes the messages.
+type helper struct {
+	path     string
+	pid      int // 0 once it has been waited for
+	socket   *os.File
+	incoming *bufio.Reader
+}
+
+// A message is its kind, and then names and values in turn.
+type message [][]byte
+
+func (m message) kind() string {
+	return string(m[0])
+}
+
+// No message from the helper has more fields than this, or a longer one.
+const largestField = 1 << 30
+
+func unavailable(format string, values ...any) *Error {
+	text := "without cgo, holecopy needs its command in version " + commandVersion + ", but " +
+		fmt.Sprintf(format, values...) + "; install it in PATH, or name it with UseCommand"
+	return &Error{Kind: KindUnsupported, Errno: syscall.ENOSYS, Operation: "check", Message: text}
+}
+
+// startHelper gives the process these descriptors, from number firstPassed on. It is started from
+// the calling thread, and so has that thread's namespaces.
+func startHelper(descriptors []uintptr) (*helper, error) {
+	path, _ := chosenCommand.Load().(string)
+	if path == "" {
+		path = "holecopy"
+	}
+	path, err := exec.LookPath(path)
+	if err != nil {
+		return nil, unavailable("it was not found (%v)", err)
+	}
+	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return nil, cannotStart(path, err)
+	}
+	defer syscall.Close(ends[1])
+	// Then Go's poller waits for it, and no thread does.
+	_ = syscall.SetNonblock(ends[0], true)
+	socket, theirs := os.NewFile(uintptr(ends[0]), "holecopy"), uintptr(ends[1])
+	pid, err := syscall.ForkExec(path, []string{path, "--helper=" + commandVersion}, &syscall.ProcAttr{
+		Env:   os.Environ(),
+		Files: append([]uintptr{theirs, theirs, theirs}, descriptors...),
+		// What Ctrl-C means is for the caller to decide.
+		Sys: &syscall.SysProcAttr{Setsid: true},
+	})
+	if err != nil {
+		socket.Close()
+		return nil, cannotStart(path, err)
+	}
+	return &helper{path: path, pid: pid, socket: socket, incoming: bufio.NewReader(socket)}, nil
+}
+
+const firstPassed = 3
+
+// cannotStart tells a lack of resources, which may pass, from a program that cannot be run.
+func cannotStart(path string, err error) error {
+	switch err {
+	case syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM, syscall.EAGAIN:
+		text := fmt.Sprintf("cannot start %q: %v", path, err)
+		return &Error{Kind: KindIO, Errno: err.(syscall.Errno), Operation: "check", Message: text}
+	}
+	return unavailable("%q cannot be started (%v)", path, err)
+}
+
+// send ignores errors. If the helper has gone, receive says why.
+func (h *helper) send(m message) {
+	out := bufio.NewWriter(h.socket)
+	out.Write(binary.LittleEndian.AppendUint64([]byte{0}, uint64(len(m))))
+	for _, field := range m {
+		out.Write(binary.LittleEndian.AppendUint64(nil, uint64(len(field))))
+		out.Write(field)
+	}
+	out.Flush()
+}
+
+func (h *helper) size() (size uint64, ok bool) {
+	err := binary.Read(h.incoming, binary.LittleEndian, &size)
+	return size, err == nil && size <= largestField
+}
+
+// receive gives the next message. After an error, the helper has ended.
+func (h *helper) receive() (message, *Error) {
+	if start, _ := h.incoming.Peek(1); len(start) == 0 || start[0] != 0 {
+		line, _ := h.incoming.ReadSlice('\n')
+		return nil, h.lost(strings.TrimSpace(string(line)))
+	}
+	h.incoming.Discard(1)
+	count, ok := h.size()
+	var m message
+	for ok && uint64(len(m)) < count {
+		var length uint64
+		if length, ok = h.size(); ok {
+			m = append(m, make([]byte, length))
+			_, err := io.ReadFull(h.incoming, m[len(m)-1])
+			ok = err == nil
+		}
+	}
+	if !ok || count%2 == 0 {
+		return nil, h.lost("")
+	}
+	return m, nil
+}
+
+// lost explains a helper that has ended without a result, or has said something else.
+func (h *helper) lost(said string) *Error {
+	// One that has ended keeps its own status.
+	_ = syscall.Kill(h.pid, syscall.SIGKILL)
+	status := h.wait()
+	if said != "" && status.Signal() != syscall.SIGABRT {
+		return unavailable("%q says: %.200q", h.path, said)
+	} else if status.Exited() && status.ExitStatus() == 0 {
+		return unavailable("%q gives no answer", h.path)
+	}
+	how := fmt.Sprint("exit status ", status.ExitStatus())
+	if status.Signaled() {
+		how = "signal: " + status.Signal().String()
+	}
+	text := strings.TrimSpace(fmt.Sprintf("the helper %q ended before its job did (%s) %.200s", h.path, how, said))
+	return &Error{Kind: KindIO, Errno: syscall.EIO, Operation: "check", Message: text}
+}
+
+// stop cancels the job. Any goroutine may call it, at any time.
+func (h *helper) stop() {
+	h.shutDown(syscall.SHUT_WR)
+}
+
+func (h *helper) shutDown(how int) {
+	if raw, err := h.socket.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { _ = syscall.Shutdown(int(fd), how) })
+	}
+}
+
+// stopWith cancels the job when the context ends, until the function that it gives is called.
+func (h *helper) stopWith(ctx context.Context) (release func()) {
+	ended, released := ctx.Done(), make(chan struct{})
+	if ended != nil {
+		go func() {
+			select {
+			case <-ended:
+				h.stop()
+			case <-released:
+			}
+		}()
+	}
+	return func() { close(released) }
+}
+
+// wait cancels any job that still runs, and returns once that has cleaned up.
+func (h *helper) wait() (status syscall.WaitStatus) {
+	// Closing is not enough: a child that another goroutine has just forked shares the socket.
+	h.shutDown(syscall.SHUT_RDWR)
+	h.socket.Close()
+	for h.pid != 0 {
+		if _, err := syscall.Wait4(h.pid, &status, 0, nil); err != syscall.EINTR {
+			h.pid = 0
+		}
+	}
+	return status
+}

@@ -1,0 +1,83 @@
+//go:build !cgo && linux
+
+package holecopy
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	. "holecopy/internal/fixture"
+)
+
+func TestACommandThatCannotServeIsExplained(t *testing.T) {
+	dir, source, _ := furnished(t)
+	defer UseCommand("")
+	for script, text := range map[string]string{
+		"":                                     "not found",
+		"exec holecopy --helper=0.0.1":         "this is version " + commandVersion + ", not 0.0.1",
+		"exec holecopy --from-before-a-helper": "unexpected argument",
+		"exit 0":                               "gives no answer",
+	} {
+		program := dir.Path(fmt.Sprint("program", len(script)))
+		if script != "" {
+			Must(t, os.WriteFile(program, []byte("#!/bin/sh\n"+script), 0o755))
+		}
+		UseCommand(program)
+		for _, err := range []error{Available(), only(CopyFile(background, source, dir.Path("copy"), nil))} {
+			fails(t, err, KindUnsupported, syscall.ENOSYS, text)
+			Equal(t, errors.Is(err, fs.ErrNotExist), false)
+		}
+		Equal(t, Version(), "")
+	}
+	Equal(t, len(Children(t)), 0)
+}
+
+func TestAHelperThatIsKilledGivesAnErrorAndNoFile(t *testing.T) {
+	dir, _, base := furnished(t)
+	for signal, kind := range map[syscall.Signal]ErrorKind{syscall.SIGKILL: KindIO, syscall.SIGTERM: KindCancelled} {
+		isSent := false
+		_, err := CopyFile(background, base, dir.Path("copy"), &CopyOptions{RateLimit: crawl, Progress: func(Progress) {
+			if !isSent {
+				isSent = syscall.Kill(Children(t)[0], signal) == nil
+			}
+		}})
+		fails(t, err, kind, err, map[ErrorKind]string{KindIO: "signal: killed", KindCancelled: "cancelled"}[kind])
+		dir.Lists("", "base source")
+	}
+}
+
+func TestAHelperEndsWithItsCaller(t *testing.T) {
+	if base := os.Getenv("HOLECOPY_TEST_BASE"); base != "" {
+		go CopyFile(background, base, base+".copy", &CopyOptions{RateLimit: crawl})
+		for len(Children(t)) == 0 {
+		}
+		fmt.Println(Children(t)[0])
+		time.Sleep(time.Minute)
+	}
+	dir, _, base := furnished(t)
+	caller := exec.Command(os.Args[0], "-test.run="+t.Name())
+	caller.Env = append(os.Environ(), "HOLECOPY_TEST_BASE="+base)
+	output, err := caller.StdoutPipe()
+	Must(t, err)
+	Must(t, caller.Start())
+	id, err := bufio.NewReader(output).ReadString('\n')
+	Must(t, err)
+	runs := func() bool { return only(os.Readlink("/proc/"+strings.TrimSpace(id)+"/exe")) == nil }
+	time.Sleep(100 * time.Millisecond)
+	Equal(t, runs(), true)
+	Must(t, caller.Process.Kill())
+	_ = caller.Wait()
+	for tries := 0; tries < 1000 && runs(); tries++ {
+		time.Sleep(10 * time.Millisecond)
+	}
+	Equal(t, runs(), false)
+	dir.Lists("", "base source")
+}

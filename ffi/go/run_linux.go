@@ -1,0 +1,211 @@
+//go:build !cgo
+
+package holecopy
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"reflect"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+func run(ctx context.Context, job job, options, report any, arguments ...any) error {
+	if ctx == nil {
+		return errNilContext()
+	}
+	r := newRequest(ctx, job.name)
+	for _, argument := range arguments {
+		r.addArgument(argument)
+	}
+	r.addOptions(options)
+	return r.run(func(m message) { m.fill(report) })
+}
+
+func available() error {
+	return newRequest(context.Background(), "version").run(nil)
+}
+
+func version() string {
+	if available() != nil {
+		return ""
+	}
+	return commandVersion
+}
+
+// run sees the job to its end, and gives its results to take. If a callback does not return, the
+// job is cancelled, and has cleaned up before the stack unwinds further.
+func (r *request) run(take func(message)) error {
+	h, err := r.start(nil)
+	if err != nil {
+		return err
+	}
+	defer h.wait()
+	defer r.begin(h)()
+	for {
+		m, err := r.next(h)
+		if m == nil {
+			return err
+		}
+		take(m)
+	}
+}
+
+// start holds each file open until the helper has it.
+func (r *request) start(held []uintptr) (h *helper, err error) {
+	if r.refusal != nil {
+		return nil, r.refusal
+	} else if len(held) == len(r.files) {
+		return startHelper(held)
+	}
+	file := r.files[len(held)]
+	err = holdOpen(file.name, file.file, func(fd uintptr) error {
+		h, err = r.start(append(held, fd))
+		return err
+	})
+	return h, err
+}
+
+// begin sends the request. The context can stop the job until release is called.
+func (r *request) begin(h *helper) (release func()) {
+	if r.ctx.Err() != nil {
+		// The job itself fails, so that its error and its report are as with cgo.
+		r.add("cancel", true)
+		release = func() {}
+	} else {
+		release = h.stopWith(r.ctx)
+	}
+	h.send(r.words)
+	r.words = nil
+	return release
+}
+
+// next runs callbacks until the helper sends a result. At the job's end it gives none.
+func (r *request) next(h *helper) (message, error) {
+	for {
+		m, failure := h.receive()
+		switch {
+		case failure != nil && r.ctx.Err() != nil:
+			return nil, checkContext(r.ctx, "the job was cancelled")
+		case failure != nil:
+			return nil, failure
+		case m.kind() == "done":
+			return nil, nil
+		case m.kind() == "failed":
+			return nil, r.jobError(m)
+		}
+		value, isQuestion := r.callBack(m)
+		if !isQuestion {
+			return m, nil
+		}
+		// A callback that ends the context need not wait for the goroutine that watches it.
+		if r.ctx.Err() != nil {
+			h.stop()
+		} else if r.streamError != nil && (m.kind() == "read" || m.kind() == "write") {
+			h.send(message{nil, []byte("errno"), fmt.Append(nil, int(streamErrno(r.streamError)))})
+		} else {
+			h.send(message{nil, []byte("value"), value})
+		}
+	}
+}
+
+func (r *request) jobError(m message) error {
+	err := new(Error)
+	m.fill(err)
+	if r.streamError != nil {
+		return err.because(r.streamError)
+	} else if err.Errno == syscall.ECANCELED && r.ctx.Err() != nil {
+		// A stream that gets no answer fails with this errno, whatever the kind.
+		err.Kind = KindCancelled
+		return err.because(r.ctx.Err())
+	}
+	return err
+}
+
+func (r *request) callBack(m message) (answer []byte, isQuestion bool) {
+	switch m.kind() {
+	case "progress":
+		r.progress(*decoded[Progress](m))
+	case "filter":
+		answer = strconv.AppendBool(nil, r.filter(*decoded[Entry](m)))
+	case "on_error":
+		answer = []byte(r.onError(decoded[Error](m)).String())
+	case "write":
+		if r.streamError == nil {
+			r.streamError = writeAll(r.writers[string(m[1])], m[2])
+		}
+	case "read":
+		if most, _ := strconv.Atoi(string(m[2])); r.streamError == nil {
+			answer, r.streamError = readSome(r.readers[string(m[1])], make([]byte, most))
+		}
+	default:
+		return nil, false
+	}
+	return answer, true
+}
+
+func decoded[T any](m message) *T {
+	value := new(T)
+	m.fill(value)
+	return value
+}
+
+// fill sets the fields of a struct, and any flags that say that they are set, by their names.
+func (m message) fill(pointer any) {
+	all := reflect.ValueOf(pointer).Elem()
+	for i := 1; i < len(m); i += 2 {
+		name, text := string(m[i]), string(m[i+1])
+		if has := fieldOf(all, "has_"+name); has.IsValid() {
+			has.SetBool(true)
+		}
+		number, _ := strconv.ParseUint(text, 10, 64)
+		switch field := fieldOf(all, name); field.Kind() {
+		case reflect.String:
+			field.SetString(text)
+		case reflect.Bool:
+			field.SetBool(text == "true")
+		case reflect.Int, reflect.Int64:
+			field.SetInt(int64(number))
+		case reflect.Uintptr:
+			field.SetUint(number)
+		case reflect.Uint32:
+			setByName(field, text)
+		}
+	}
+}
+
+// setByName gives an enum the value of this name. They are numbered from 0 without a gap.
+func setByName(enum reflect.Value, name string) {
+	for enum.SetUint(0); ; enum.SetUint(enum.Uint() + 1) {
+		if value := enum.Interface().(fmt.Stringer); value.String() == name || !isKnown(value) {
+			return
+		}
+	}
+}
+
+func isKnown(enum fmt.Stringer) bool {
+	return !strings.HasSuffix(enum.String(), ")")
+}
+
+func writeAll(writer io.Writer, part []byte) error {
+	count, err := writer.Write(part)
+	if err == nil && count != len(part) {
+		return io.ErrShortWrite
+	}
+	return err
+}
+
+// readSome gives no bytes only at the end, or with an error.
+func readSome(reader io.Reader, buffer []byte) ([]byte, error) {
+	for tries := 0; tries < 100; tries++ {
+		count, err := reader.Read(buffer)
+		if err == io.EOF || err == nil && count > 0 {
+			return buffer[:count], nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return nil, io.ErrNoProgress
+}

@@ -19,7 +19,7 @@ export PATH := $(PATH):/usr/sbin:/sbin
 .PHONY: all help demo generate install test lint lint-rust lint-scripts test-rust test-api api test-scenarios \
 	test-docs test-install test-bench bench venv clean need-build need-demo need-test need-stress need-bench
 
-include $(addsuffix /rules.mk,cli ffi ffi/go python tests tests/kernels)
+include $(addsuffix /rules.mk,cli ffi ffi/dist ffi/go python tests tests/kernels)
 
 all: need-build command ## Build the command and the libraries
 

@@ -195,7 +195,7 @@ func TestEveryCallSeesTheMountsOfTheCallersThread(t *testing.T) {
 	defer cancel()
 	diffs, made := []Diff{{Path: source}}, dir.Path("own/made")
 	for _, progress := range []func(Progress){nil, func(Progress) {}} {
-		Must(t, only(WriteMap(ctx, source, io.Discard, &MapOptions{Progress: progress})))
+		Must(t, only(WriteMap(ctx, source, io.Discard, nil)))
 		Must(t, only(CopyFile(ctx, source, made, &CopyOptions{Overwrite: true, Progress: progress})))
 		Must(t, only(Merge(ctx, base, diffs, made, &MergeOptions{Overwrite: true, Progress: progress})))
 		Must(t, only(MergeInPlace(ctx, base, diffs, &MergeOptions{Progress: progress})))

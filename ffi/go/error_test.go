@@ -74,7 +74,7 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 		"has_mode":           copying(CopyOptions{Mode: 0o600}),
 		"permission bits":    copying(CopyOptions{Mode: fs.ModeDir, HasMode: true}),
 		"MinRuns":            merging(Diff{Path: source}, MergeOptions{MinRuns: -1, HasMinRuns: true}),
-		"overwrite":          merging(Diff{Path: source}, MergeOptions{Overwrite: true}),
+		"Overwrite":          merging(Diff{Path: source}, MergeOptions{Overwrite: true}),
 		"HasRanges":          merging(Diff{Path: source, Ranges: []Range{}}, MergeOptions{}),
 		"diffs[0].Path":      merging(Diff{Path: source + "\x00.old"}, MergeOptions{}),
 		"destination must n": only(CopyFile(background, source, fresh+"\x00", nil)),
@@ -86,7 +86,7 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 		"window":             only(Extents(background, source, &Extent{0, -1})),
 		"path must not":      only(Extents(background, source+"\x00", nil)),
 		"pageSize":           only(RangesFromBitmap(background, []byte{1}, -1<<63, false)),
-		"page_size":          only(RangesFromBitmap(background, []byte{1}, 3000, false)),
+		"PageSize":           only(RangesFromBitmap(background, []byte{1}, 3000, false)),
 	} {
 		fails(t, err, KindInvalidArgument, syscall.EINVAL, text)
 	}

@@ -22,6 +22,7 @@ def drivers(built, staged, tmp_path_factory):
         "c": [build_c(directory / "driver.c", directory / "c", staged)],
         "python": ["env", f"PYTHONPATH={ROOT}", sys.executable, DRIVERS / "driver.py"],
         "go": [build_go(go, directory / "go", staged)],
+        "go without cgo": [build_go(go, directory / "plain", {**staged, "CGO_ENABLED": "0"})],
     }
 
 

@@ -27,7 +27,7 @@ from core.api.table import OPTIONS
 from tests.scenarios.scenario import Open
 from tests.scenarios.tables import COMMANDS
 
-LANGUAGES = ("rust", "c", "python", "go", "command")
+LANGUAGES = ("rust", "c", "python", "go", "go without cgo", "command")
 # For these, the command prints a map or a message, and nothing else.
 WITHOUT_JSON_REPORT = ("extents", "write_map")
 REPEATED = ("progress", "entry", "asked", "extent", "range")

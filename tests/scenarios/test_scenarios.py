@@ -88,9 +88,10 @@ def test_every_language_agrees(name, request):
         rust_outcome, rust_files = play(scenario, "rust", request)
     except Unavailable as reason:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(reason))
-    for language in (language for language in LANGUAGES[1:] if able.get(language, True)):
-        print(f"In {language}:")
-        outcome, files = play(scenario, language, request)
+    for way in (way for way in LANGUAGES[1:] if able.get(way.split()[0], True)):
+        print(f"In {way}:")
+        language = way.split()[0]
+        outcome, files = play(scenario, way, request)
         expected = dict(rust_outcome)
         fields = REPORT_FIELDS.get(scenario.job, set())
         if scenario.error and language != "python" and not fields & expected.keys():

@@ -934,6 +934,31 @@ func (r MapSummary) JSON() []byte {
 }
 
 // JSON gives it as the command prints it with --json.
+func (r DiffReport) JSON() []byte {
+	return reportJSON(r, "length runs diff_bytes bytes_compared bytes_cloned bytes_written workers elapsed fallback")
+}
+
+// JSON gives it as the command prints it with --json.
+func (r CompareReport) JSON() []byte {
+	return reportJSON(r, "equal first_difference bytes_read workers elapsed")
+}
+
+// JSON gives it as the command prints it with --json.
+func (r DigestReport) JSON() []byte {
+	return reportJSON(r, "digest length bytes_read workers elapsed")
+}
+
+// JSON gives it as the command prints it with --json.
+func (r DigReport) JSON() []byte {
+	return reportJSON(r, "zero_bytes bytes_freed bytes_read workers elapsed")
+}
+
+// JSON gives it as the command prints it with --json.
+func (r UsageReport) JSON() []byte {
+	return reportJSON(r, "length allocated shared exclusive extents")
+}
+
+// JSON gives it as the command prints it with --json.
 func (v Reflink) JSON() []byte { return valueJSON(v) }
 
 // JSON gives it as the command prints it with --json.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
 use std::fs::File;
+use std::io;
 use std::marker::PhantomData;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::OpenOptionsExt;
@@ -221,6 +222,19 @@ impl<O> Flags<O> {
     pub fn beneath(&self, root: &str, path: &Path) -> PathBuf {
         let root = self.0.iter().find(|(name, _)| *name == root);
         root.map_or_else(|| path.into(), |(_, root)| Path::new(root).join(path))
+    }
+
+    /// Opens a file that the command reads itself, beneath `--source-root` if that is given.
+    pub fn open_source(&self, path: &Path) -> io::Result<File> {
+        let mut root: Option<BorrowedFd<'_>> = None;
+        for (_, text) in self.0.iter().filter(|(name, _)| *name == "source_root") {
+            root.set(text)?;
+        }
+        match root {
+            Some(_) => open_source(root, path)
+                .map_err(|it| io::Error::other(it.message(Spelling::Command))),
+            None => File::open(path),
+        }
     }
 
     /// `T` is `O`, with the lifetime of the callbacks.

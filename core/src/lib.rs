@@ -79,6 +79,7 @@ pub use copy::{copy_fd, copy_file, copy_link, copy_ranges};
 pub use dig::dig_holes;
 pub use digest::digest;
 pub use error::{Error, Result, Spelling, escape};
+pub use file::open_source;
 pub use fold::fold;
 pub use make_diff::make_diff;
 pub use map::{Extents, extents, extents_with, write_map};

@@ -2,7 +2,7 @@
 
 use std::os::unix::ffi::OsStrExt;
 
-use holecopy::{Range, Result};
+use holecopy::{MemorySlot, Range, Result};
 
 use super::caller::Caller;
 use crate::flags::parse;
@@ -20,9 +20,20 @@ pub fn run(job: &str, request: &Request<'_>, caller: &Caller<'_>) -> Result<bool
             let page_size = parse(request.text("page_size")?)?;
             ranges(caller, holecopy::ranges_from_bitmap(bitmap.as_bytes(), page_size, packed)?)
         }
+        "ranges_from_slots" => slots(request, caller),
         _ => return Ok(false),
     }
     .map(|()| true)
+}
+
+/// Each slot is the three words `bitmap`, `offset` and `length`.
+fn slots(request: &Request<'_>, caller: &Caller<'_>) -> Result<()> {
+    let slots = request.words.windows(3).filter(|words| words[0].0 == "bitmap").map(|words| {
+        Ok(MemorySlot::new(words[0].1.as_bytes(), parse(&words[1].1)?, parse(&words[2].1)?))
+    });
+    let (slots, page_size) =
+        (slots.collect::<Result<Vec<_>>>()?, parse(request.text("page_size")?)?);
+    ranges(caller, holecopy::ranges_from_slots(&slots, page_size)?)
 }
 
 fn ranges(caller: &Caller<'_>, ranges: Vec<Range>) -> Result<()> {

@@ -1,6 +1,6 @@
 //! `holecopy diff` and `holecopy fold`.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Read};
 use std::iter;
 use std::path::Path;
@@ -28,7 +28,7 @@ pub fn diff(args: &DiffArgs) -> Status {
 
 /// An image that is no regular file has no dirty ranges. The library says what is wrong with it.
 fn dirty_ranges(args: &DiffArgs, image: &Path, page_size: u64) -> Result<Vec<Range>> {
-    let places = match fs::metadata(image) {
+    let places = match fs::metadata(args.flags.beneath("source_root", image)) {
         _ if !args.slot.is_empty() => args.slot.clone(),
         Ok(status) if status.is_file() => vec![(0, status.len())],
         _ => return Ok(Vec::new()),
@@ -39,7 +39,7 @@ fn dirty_ranges(args: &DiffArgs, image: &Path, page_size: u64) -> Result<Vec<Ran
     let read = |path: &Path, length: u64| -> io::Result<Vec<u8>> {
         // Enough to show that it is too long.
         let (most, mut bitmap) = (length / page_size.max(1) / 8 + 16, Vec::new());
-        File::open(path)?.take(most).read_to_end(&mut bitmap).map(|_| bitmap)
+        args.flags.open_source(path)?.take(most).read_to_end(&mut bitmap).map(|_| bitmap)
     };
     let bitmaps = iter::zip(&args.bitmap, &places)
         .map(|(path, place)| read(path, place.1).map_err(|error| refusal(&[path], error)));

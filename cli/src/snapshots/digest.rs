@@ -1,6 +1,5 @@
 //! `holecopy digest`.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
@@ -49,7 +48,7 @@ pub fn run(args: &DigestArgs) -> Status {
 fn check(args: &DigestArgs, list: &Path) -> io::Result<Status> {
     let input: Box<dyn BufRead> = match list.as_os_str() == "-" {
         true => Box::new(io::stdin().lock()),
-        false => Box::new(BufReader::new(File::open(list)?)),
+        false => Box::new(BufReader::new(args.flags.open_source(list)?)),
     };
     let (mut entries, mut checked, mut failed) = (digest_list::Reader::new(input), 0, 0);
     while let Some((expected, path)) = entries.next_entry()? {

@@ -115,5 +115,13 @@ fn paths_are_relative_to_their_roots_and_cannot_leave_them() {
     dir.run(&format!("copy {roots} ../a a")).fails(1, "leads out of --source-root");
     dir.run(&format!("copy {roots} b ../b")).fails(1, "leads out of --destination-root");
     dir.run("map --source-root=tree ../a").fails(1, "leads out");
+    dir.sparse("tree/mem", "xy");
+    dir.write("tree/dirty", [0b10]);
+    dir.write("dirty", [0b01]);
+    dir.run(&format!("diff {roots} mem --bitmap=dirty --page-size=4096 -o diff")).succeeds();
+    assert_eq!(dir.pages("into/diff"), ".y");
+    dir.run(&format!("diff {roots} mem --bitmap=../dirty --page-size=4096 -o b"))
+        .fails(2, "leads out");
+    dir.run("digest --source-root=tree --check ../a").fails(1, "leads out");
     dir.run("copy --source-root=a b c").fails(2, "cannot use a as a root");
 }

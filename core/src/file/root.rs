@@ -22,6 +22,14 @@ pub(crate) fn split(path: &OsStr) -> (&OsStr, &OsStr) {
     }
 }
 
+/// For the command alone: opens a list or a bitmap, which it reads itself, as a job opens a source.
+#[doc(hidden)]
+pub fn open_source(root: Option<BorrowedFd<'_>>, path: &Path) -> Result<std::fs::File> {
+    Root { directory: root, option: "source_root" }
+        .open(path, OFlags::RDONLY, Op::Open)
+        .map(Into::into)
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Root<'a> {
     /// Without one, paths are resolved as any program's are.

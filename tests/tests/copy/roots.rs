@@ -43,6 +43,26 @@ const CALLS: &[(&str, Call)] = &[
     }),
     ("file", |root, it| write_map(it, Vec::new(), &MapOptions::new().source_root(root)).map(drop)),
     ("file", |root, it| extents_with(it, .., &ExtentsOptions::new().source_root(root)).map(drop)),
+    ("file", |root, it| {
+        make_diff(Some(it.into()), "plain", "made", &both!(MakeDiffOptions, root)).map(drop)
+    }),
+    ("file", |root, it| {
+        make_diff(Some("plain".into()), it, "made", &both!(MakeDiffOptions, root)).map(drop)
+    }),
+    ("new", |root, it| {
+        make_diff(Some("plain".into()), "plain", it, &both!(MakeDiffOptions, root)).map(drop)
+    }),
+    ("map", |root, it| {
+        let options = both!(MakeDiffOptions, root).map_file(it.into());
+        make_diff(None, "plain", "made", &options).map(drop)
+    }),
+    ("file", |root, it| fold(&[Diff::new(it)], "made", &both!(FoldOptions, root)).map(drop)),
+    ("new", |root, it| fold(&[Diff::new("plain")], it, &both!(FoldOptions, root)).map(drop)),
+    ("file", |root, it| compare(it, "plain", &CompareOptions::new().source_root(root)).map(drop)),
+    ("file", |root, it| compare("plain", it, &CompareOptions::new().source_root(root)).map(drop)),
+    ("file", |root, it| digest(it, &DigestOptions::new().source_root(root)).map(drop)),
+    ("file", |root, it| usage(it, &UsageOptions::new().source_root(root)).map(drop)),
+    ("file", |root, it| dig_holes(it, &DigOptions::new().destination_root(root)).map(drop)),
 ];
 
 /// `root/sub` and `outside` hold the same names. Gives the root, open.

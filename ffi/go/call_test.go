@@ -227,7 +227,7 @@ func TestAContextThatEndsAfterTheCallBeganStopsIt(t *testing.T) {
 	ranges := append(make([]Range, 4*batch), Range{Length: -1})
 	for _, err := range []error{
 		only(Extents(late(), source, nil)),
-		only(WriteMap(late(), source, io.Discard, nil)),
+		only(WriteMap(late(), dir.Put("comb", strings.Repeat("a.", 2000)), io.Discard, nil)),
 		only(RangesFromBitmap(late(), make([]byte, 64<<20), Page, false)),
 		only(CopyRanges(late(), dir.Open("source", os.O_RDONLY), dir.Open("base", os.O_RDWR), ranges, nil)),
 		only(MergeInPlace(late(), dir.Path("base"), []Diff{{Path: source, Ranges: ranges, HasRanges: true}}, nil)),

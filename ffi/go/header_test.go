@@ -48,7 +48,7 @@ func constants(t *testing.T) map[string]string {
 	checked, _ := (&types.Config{Error: func(error) {}}).Check("", files, parsed, nil)
 	values := map[string]string{}
 	for _, name := range checked.Scope().Names() {
-		if constant, ok := checked.Scope().Lookup(name).(*types.Const); ok {
+		if constant, ok := checked.Scope().Lookup(name).(*types.Const); ok && constant.Exported() {
 			values[folded(name)] = constant.Val().String()
 		}
 	}
@@ -61,6 +61,7 @@ func TestEnumsHaveTheHeadersValuesAndNames(t *testing.T) {
 		c, prefix string
 		zero      any
 	}{
+		{"ALGORITHM", "Algorithm", Algorithm(0)},
 		{"ACCURACY", "Accuracy", Accuracy(0)}, {"CACHE", "Cache", Cache(0)},
 		{"ENTRY_KIND", "Entry", EntryKind(0)}, {"ERROR_ACTION", "Action", ErrorAction(0)},
 		{"FALLBACK", "Fallback", Fallback(0)}, {"HOLES", "Holes", Holes(0)}, {"PHASE", "Phase", Phase(0)},

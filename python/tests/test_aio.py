@@ -9,7 +9,7 @@ import pytest
 from support import PAGE, SLOWLY, content, fails, listing, make, make_slow, make_tree
 
 import holecopy
-from holecopy import aio
+from holecopy import _aio, aio
 
 
 def test_every_job_can_be_awaited():
@@ -146,7 +146,7 @@ def test_cancelling_the_task_stops_the_opening_of_extents(monkeypatch):
         await tasks[0]
 
     tasks = []
-    monkeypatch.setattr(aio._Relay, "__call__", held)
+    monkeypatch.setattr(_aio._Relay, "__call__", held)
     with pytest.raises(asyncio.CancelledError):
         asyncio.run(main())
     assert outcomes == [True]

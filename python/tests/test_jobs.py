@@ -179,7 +179,9 @@ def test_xattr_exclude_takes_names():
 
 def test_a_report_is_a_plain_value():
     report = holecopy.copy_file(make("a", "x"), "b", reflink="never")
-    assert dict(report) == report.to_dict() == dataclasses.asdict(report)
+    assert dict(report) == report.to_dict()
+    assert {**dict(report), "digest": None} == dataclasses.asdict(report)
+    assert "digest" not in dict(report)
     assert repr(report).startswith(
         "CopyReport(bytes_cloned=0, bytes_offloaded=0, bytes_written=4096"
     )

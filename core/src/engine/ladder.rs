@@ -132,7 +132,7 @@ impl<'a> Ladder<'a> {
     ) -> Result<()> {
         let (source, control) = (self.inputs[0].file, &self.sink.job.control);
         if self.sink.only_appends() && !source.capabilities.has_trusted_seeks {
-            // Such a file cannot be begun again, so there must be nothing to doubt.
+            // Such a mount may refuse to empty the file for a new start, so no map is used.
             layout.holes = Holes::Ignore;
         }
         let mut map = CopyMap::new(source, layout.holes, control);
@@ -144,15 +144,16 @@ impl<'a> Ladder<'a> {
                 control.counts.data_expected.set(u64::MAX);
             }
             let outcome = self.pass(layout.sparse == Sparse::Never, |pass| write(pass, &mut map));
-            if outcome.is_err() && self.sink.server.as_ref().is_some_and(ServerCopy::has_failed) {
-                control.checkpoint()?;
-                self.sink.give_up_server()?;
-            } else if outcome.is_ok() && map.give_up_if_doubted() {
-                self.sink.server = None;
-            } else {
+            let must_begin_again = match outcome {
+                Err(_) => self.sink.server.as_ref().is_some_and(ServerCopy::has_failed),
+                Ok(()) => map.give_up_if_doubted(),
+            };
+            if !must_begin_again {
                 control.counts.fell_back(map.lack);
                 return outcome;
             }
+            control.checkpoint()?;
+            self.sink.begin_again()?;
         }
     }
 

@@ -111,10 +111,13 @@ impl<'a> Sink<'a> {
         self.in_order.as_ref().is_some_and(|it| lock(it).only_appends)
     }
 
-    /// Goes on without the server. The call that failed may have written anything into a hole.
-    pub(super) fn give_up_server(&mut self) -> Result<()> {
-        self.server = None;
-        if self.is_blank {
+    /// Gets ready to be written again from its start, and without the server.
+    ///
+    /// A blank file is emptied if a failed call of the server may have written anything into a
+    /// hole, or if the mount may refuse to write over what it has.
+    pub(super) fn begin_again(&mut self) -> Result<()> {
+        let has_server_failed = self.server.take().is_some_and(|server| server.has_failed());
+        if self.is_blank && (has_server_failed || self.in_order.is_some()) {
             let length = self.length.get();
             self.set_length(0).and_then(|()| self.set_length(length))?;
         }

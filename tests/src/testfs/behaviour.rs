@@ -52,6 +52,12 @@ pub struct Behaviour {
     /// Set a file's times to now when a descriptor that may write it is closed.
     #[arg(long)]
     pub(super) stamp_at_close: bool,
+    /// What becomes of a request to make a file longer.
+    #[arg(long, value_enum, default_value_t = Sizing::Honest)]
+    pub(super) sizing: Sizing,
+    /// Where a write may begin. Any other is refused.
+    #[arg(long, value_enum, default_value_t = Writes::Anywhere)]
+    pub(super) writes: Writes,
     /// Accept changes of this metadata, and do not make them.
     #[arg(long, value_enum, value_delimiter = ',')]
     pub(super) ignore: Vec<Attribute>,
@@ -100,6 +106,24 @@ pub(super) enum Offload {
     Fail,
     /// Writes rubbish over the start of the range, and fails.
     Scribble,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub(super) enum Sizing {
+    Honest,
+    /// It fails with EPERM, as on `rclone mount`.
+    Refused,
+    /// It succeeds, and the file stays as it is.
+    Ignored,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub(super) enum Writes {
+    Anywhere,
+    /// Anywhere but after a hole.
+    WithoutGaps,
+    /// Only at the file's end, as on a mount of an object store.
+    AtEnd,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use rustix::fs::{FallocateFlags, SeekFrom};
 
 use super::Server;
-use super::behaviour::{Feature, LateError, Offload, Seek};
+use super::behaviour::{Feature, LateError, Offload, Seek, Sizing, Writes};
 
 const MIB: u64 = 1 << 20;
 
@@ -64,7 +64,24 @@ impl Server {
         std::thread::sleep(Duration::from_secs_f64(seconds).saturating_sub(start.elapsed()));
     }
 
+    pub(super) fn resize(&self, file: &File, length: u64) -> io::Result<()> {
+        let grows = length > file.metadata()?.len();
+        match self.behaviour.sizing {
+            Sizing::Refused if grows => fail(libc::EPERM),
+            Sizing::Ignored if grows => Ok(()),
+            _ => file.set_len(length),
+        }
+    }
+
     fn store(&self, file: &File, data: &[u8], offset: u64) -> io::Result<()> {
+        let is_allowed = match self.behaviour.writes {
+            Writes::Anywhere => true,
+            Writes::WithoutGaps => offset == 0 || next_run(file, offset - 1)?.0 < offset,
+            Writes::AtEnd => offset == file.metadata()?.len(),
+        };
+        if !is_allowed {
+            return fail(libc::EOPNOTSUPP);
+        }
         let stored = self.add("bytes_stored", data.len() as u64);
         if self.behaviour.capacity.is_some_and(|capacity| stored > capacity) {
             return fail(libc::ENOSPC);

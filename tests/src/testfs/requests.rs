@@ -158,7 +158,7 @@ impl Filesystem for Server {
         let path = self.nodes.path(node);
         let change = || -> io::Result<Metadata> {
             if let Some(size) = size {
-                File::options().write(true).open(&path)?.set_len(size)?;
+                self.resize(&File::options().write(true).open(&path)?, size)?;
             }
             if uid.or(gid).is_some() && self.keeps(Attribute::Owner) {
                 std::os::unix::fs::chown(&path, uid, gid)?;

@@ -16,6 +16,7 @@ mod verdict;
 mod changing_sources;
 mod dropped_metadata;
 mod failing_calls;
+mod in_order;
 mod interruptions;
 mod lies;
 mod load;

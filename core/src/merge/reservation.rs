@@ -32,8 +32,8 @@ pub(super) struct SpaceReservation<'a> {
     placeholder: Option<OwnedFd>,
     /// The length of that file.
     held: u64,
-    /// The bytes that are still to be written. It is never more than `held`.
-    needed: u64,
+    /// The length that it had at first. It is never less than `held`.
+    claimed: u64,
 }
 
 impl<'a> SpaceReservation<'a> {
@@ -42,7 +42,7 @@ impl<'a> SpaceReservation<'a> {
         directory: Option<BorrowedFd<'a>>,
         only_looks: bool,
     ) -> Self {
-        Self { job, directory, only_looks, placeholder: None, held: 0, needed: 0 }
+        Self { job, directory, only_looks, placeholder: None, held: 0, claimed: 0 }
     }
 
     /// Claims `bytes`, if `spare` more would still be free. Where nothing can be claimed, there is
@@ -77,16 +77,16 @@ impl<'a> SpaceReservation<'a> {
         // A merge that looks at the same moment, past the lock, shows in a second look.
         let placeholder = has_free(bytes.saturating_add(spare)).then(allocate).flatten();
         self.placeholder = placeholder.filter(|_| has_free(spare));
-        (self.held, self.needed) = (bytes, bytes);
+        (self.held, self.claimed) = (bytes, bytes);
         self.placeholder.is_some()
     }
 
-    /// Gives back the room for bytes that are about to be written.
-    pub(super) fn release(&mut self, bytes: u64) {
+    /// Gives back the room for the bytes that the job has written. Until then they lie in the spare.
+    pub(super) fn release(&mut self) {
         let Some(placeholder) = &self.placeholder else { return };
-        self.needed = self.needed.saturating_sub(bytes);
-        if self.held - self.needed > (self.held / 16).min(256 << 20) {
-            self.held = self.needed;
+        let needed = self.claimed.saturating_sub(self.job.control.counts.written.get());
+        if self.held - needed > (self.held / 16).min(256 << 20) {
+            self.held = needed;
             // What is not given back now is given back at the end.
             let _ = sys::resize(placeholder.as_fd(), self.held);
         }

@@ -152,7 +152,7 @@ impl<'a> Merge<'a> {
         };
         let mut ladder = Ladder::new(self.inputs(), sink);
         ladder.algorithm = self.wanted_digest.map(|wanted| wanted.algorithm);
-        let see = &mut |piece: &Piece| reservation.release(piece.range.length);
+        let see = &mut |_: &Piece| reservation.release();
         ladder.write_image(self.image, base, &mut cloners, see)?;
         ladder.sink.finish().map(|()| ladder.digest)
     }

@@ -46,6 +46,75 @@ typedef struct holecopy_error holecopy_error;
 // The data ranges of one file, in order. One thread at a time may use it.
 typedef struct holecopy_extent_stream holecopy_extent_stream;
 
+// What a caller can act on. The error's errno has the detail. Later releases may add values.
+typedef uint32_t holecopy_status;
+// Success.
+#define HOLECOPY_STATUS_OK 0
+// A system call failed, and no other kind fits.
+#define HOLECOPY_STATUS_IO 1
+// A path does not exist.
+#define HOLECOPY_STATUS_NOT_FOUND 2
+// The destination exists, and `overwrite` is off.
+#define HOLECOPY_STATUS_EXISTS 3
+// The caller may not do this.
+#define HOLECOPY_STATUS_PERMISSION_DENIED 4
+// The filesystem or the quota is full.
+#define HOLECOPY_STATUS_NO_SPACE 5
+// An option, a range or a descriptor cannot be used, or two options contradict each other.
+#define HOLECOPY_STATUS_INVALID_ARGUMENT 6
+// A directory, FIFO or device stands where a file is expected, or the reverse.
+#define HOLECOPY_STATUS_WRONG_TYPE 7
+// The destination is an input under another name, or lies inside the source tree.
+#define HOLECOPY_STATUS_SAME_FILE 8
+// An input was written, cut or extended during the job.
+#define HOLECOPY_STATUS_SOURCE_CHANGED 9
+// A diff, its ranges or its map file do not fit the base's length.
+#define HOLECOPY_STATUS_LENGTH_MISMATCH 10
+// The job needs an exact map, and the filesystem cannot give or keep one.
+#define HOLECOPY_STATUS_INEXACT_MAP 11
+// A map file is malformed.
+#define HOLECOPY_STATUS_INVALID_MAP 12
+// The filesystem cannot do what an option demands, such as `reflink=always`.
+#define HOLECOPY_STATUS_UNSUPPORTED 13
+// The job was cancelled.
+#define HOLECOPY_STATUS_CANCELLED 14
+// The result is complete and has its name, but may not survive a power cut.
+#define HOLECOPY_STATUS_NOT_DURABLE 15
+// Symbolic links lead in a circle.
+#define HOLECOPY_STATUS_LOOP 16
+// A bug in this library, caught before it reached the caller.
+#define HOLECOPY_STATUS_INTERNAL 17
+// Another job is changing this file in place. Nothing was written.
+#define HOLECOPY_STATUS_BUSY 18
+// The bytes do not have the digest that they should have.
+#define HOLECOPY_STATUS_DIGEST_MISMATCH 19
+// An archive is cut short, damaged, or not one that this library reads.
+#define HOLECOPY_STATUS_INVALID_ARCHIVE 20
+
+// Bytes to take from one place and put in another. This struct will never grow.
+// In an array, destinations are sorted and disjoint. An empty range does nothing.
+typedef struct holecopy_range {
+    // Where the bytes are in the source or the diff.
+    uint64_t source_offset;
+    // Where they go.
+    uint64_t destination_offset;
+    // How many there are.
+    uint64_t length;
+} holecopy_range;
+
+// A region of a guest's memory with its own dirty-page bitmap, as KVM keeps one for each slot.
+// This struct will never grow.
+typedef struct holecopy_memory_slot {
+    // Page n of the slot is bit n % 8 of byte n / 8.
+    const void *bitmap;
+    // The bytes in `bitmap`.
+    size_t bitmap_size;
+    // Where the slot begins in the memory file. That need not be its address in the guest.
+    uint64_t offset;
+    // Its length in bytes.
+    uint64_t length;
+} holecopy_memory_slot;
+
 // Whether the result may share blocks with its inputs. Later releases may add values.
 typedef uint32_t holecopy_reflink;
 // As AUTO.
@@ -127,51 +196,6 @@ typedef uint32_t holecopy_error_action;
 #define HOLECOPY_ERROR_ACTION_STOP 1
 // Leave out the entry, or the piece of metadata, count it, and go on.
 #define HOLECOPY_ERROR_ACTION_SKIP 2
-
-// What a caller can act on. The error's errno has the detail. Later releases may add values.
-typedef uint32_t holecopy_status;
-// Success.
-#define HOLECOPY_STATUS_OK 0
-// A system call failed, and no other kind fits.
-#define HOLECOPY_STATUS_IO 1
-// A path does not exist.
-#define HOLECOPY_STATUS_NOT_FOUND 2
-// The destination exists, and `overwrite` is off.
-#define HOLECOPY_STATUS_EXISTS 3
-// The caller may not do this.
-#define HOLECOPY_STATUS_PERMISSION_DENIED 4
-// The filesystem or the quota is full.
-#define HOLECOPY_STATUS_NO_SPACE 5
-// An option, a range or a descriptor cannot be used, or two options contradict each other.
-#define HOLECOPY_STATUS_INVALID_ARGUMENT 6
-// A directory, FIFO or device stands where a file is expected, or the reverse.
-#define HOLECOPY_STATUS_WRONG_TYPE 7
-// The destination is an input under another name, or lies inside the source tree.
-#define HOLECOPY_STATUS_SAME_FILE 8
-// An input was written, cut or extended during the job.
-#define HOLECOPY_STATUS_SOURCE_CHANGED 9
-// A diff, its ranges or its map file do not fit the base's length.
-#define HOLECOPY_STATUS_LENGTH_MISMATCH 10
-// The job needs an exact map, and the filesystem cannot give or keep one.
-#define HOLECOPY_STATUS_INEXACT_MAP 11
-// A map file is malformed.
-#define HOLECOPY_STATUS_INVALID_MAP 12
-// The filesystem cannot do what an option demands, such as `reflink=always`.
-#define HOLECOPY_STATUS_UNSUPPORTED 13
-// The job was cancelled.
-#define HOLECOPY_STATUS_CANCELLED 14
-// The result is complete and has its name, but may not survive a power cut.
-#define HOLECOPY_STATUS_NOT_DURABLE 15
-// Symbolic links lead in a circle.
-#define HOLECOPY_STATUS_LOOP 16
-// A bug in this library, caught before it reached the caller.
-#define HOLECOPY_STATUS_INTERNAL 17
-// Another job is changing this file in place. Nothing was written.
-#define HOLECOPY_STATUS_BUSY 18
-// The bytes do not have the digest that they should have.
-#define HOLECOPY_STATUS_DIGEST_MISMATCH 19
-// An archive is cut short, damaged, or not one that this library reads.
-#define HOLECOPY_STATUS_INVALID_ARCHIVE 20
 
 // Why a faster path was not taken. Of several reasons, a report has the one listed last. Later
 // releases may add values.
@@ -421,17 +445,6 @@ typedef struct holecopy_copy_report {
     // The result's digest, or "" if none was asked for.
     holecopy_digest_text digest;
 } holecopy_copy_report;
-
-// Bytes to take from one place and put in another. This struct will never grow.
-// In an array, destinations are sorted and disjoint. An empty range does nothing.
-typedef struct holecopy_range {
-    // Where the bytes are in the source or the diff.
-    uint64_t source_offset;
-    // Where they go.
-    uint64_t destination_offset;
-    // How many there are.
-    uint64_t length;
-} holecopy_range;
 
 // An entry that a tree's `filter` is asked about.
 typedef struct holecopy_entry {
@@ -1031,6 +1044,36 @@ typedef struct holecopy_usage_report {
 extern "C" {
 #endif // __cplusplus
 
+// Turns a dirty-page bitmap of `bitmap_size` bytes into the ranges of a diff, joining neighbours.
+//
+// The layout is that of KVM_GET_DIRTY_LOG: page n is bit n % 8 of byte n / 8. `page_size` is a
+// power of two. With `packed` 1, the diff holds only the dirty pages, end to end; with 0, each
+// page lies at its own offset. Free `*ranges` with holecopy_ranges_free. If no page is dirty, and
+// on failure, it is NULL and `*range_count` is 0.
+holecopy_status holecopy_ranges_from_bitmap(const void *bitmap,
+                                            size_t bitmap_size,
+                                            uint64_t page_size,
+                                            uint32_t packed,
+                                            struct holecopy_range **ranges,
+                                            size_t *range_count,
+                                            struct holecopy_error **error);
+
+// Turns the dirty-page bitmaps of a guest's memory slots into the ranges of its memory file.
+//
+// The slots are sorted by offset, and do not overlap. A bitmap has a bit for each page of its
+// slot, and may be filled up with zeros to a whole number of 64-bit words. Any other size is an
+// error. `ranges` and `range_count` are as for holecopy_ranges_from_bitmap.
+holecopy_status holecopy_ranges_from_slots(const struct holecopy_memory_slot *slots,
+                                           size_t slot_count,
+                                           uint64_t page_size,
+                                           struct holecopy_range **ranges,
+                                           size_t *range_count,
+                                           struct holecopy_error **error);
+
+// Frees the array that holecopy_ranges_from_bitmap or holecopy_ranges_from_slots returned.
+// NULL is ignored.
+void holecopy_ranges_free(struct holecopy_range *ranges);
+
 // Makes a token that has not been tripped. Free it with holecopy_cancel_token_free.
 struct holecopy_cancel_token *holecopy_cancel_token_new(void);
 
@@ -1264,23 +1307,6 @@ holecopy_status holecopy_write_map_to(const char *path,
                                       const struct holecopy_map_options *options,
                                       struct holecopy_map_summary *summary,
                                       struct holecopy_error **error);
-
-// Turns a dirty-page bitmap of `bitmap_size` bytes into the ranges of a diff, joining neighbours.
-//
-// The layout is that of KVM_GET_DIRTY_LOG: page n is bit n % 8 of byte n / 8. `page_size` is a
-// power of two. With `packed` 1, the diff holds only the dirty pages, end to end; with 0, each
-// page lies at its own offset. Free `*ranges` with holecopy_ranges_free. If no page is dirty, and
-// on failure, it is NULL and `*range_count` is 0.
-holecopy_status holecopy_ranges_from_bitmap(const void *bitmap,
-                                            size_t bitmap_size,
-                                            uint64_t page_size,
-                                            uint32_t packed,
-                                            struct holecopy_range **ranges,
-                                            size_t *range_count,
-                                            struct holecopy_error **error);
-
-// Frees the array that holecopy_ranges_from_bitmap returned. NULL is ignored.
-void holecopy_ranges_free(struct holecopy_range *ranges);
 
 // Makes the diff `output` that, merged over `old_image`, gives `new_image`.
 //

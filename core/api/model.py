@@ -50,7 +50,9 @@ NAMES = Type(
     'a.names("{1}", o.{1}, &c.{0}_count)',
     "Names",
 )
-DIGEST = Type("Digest", "str", "string", "digest_if_any(c.{0})?", 'a.textIfAny("{1}", o.{1})', "Digest")
+DIGEST = Type(
+    "Digest", "str", "string", "digest_if_any(c.{0})?", 'a.textIfAny("{1}", o.{1})', "Digest"
+)
 OPTIONAL_PATH = Type("PathBuf", "AnyPath", "string", "path_if_any(c.{0})", DIGEST.cgo, "Path")
 RANGE_LIST = Type(
     "Vec<Range>",

@@ -10,7 +10,7 @@
 //! | Compare or checksum files | [`compare()`], [`digest()`] |
 //! | Turn zeros into holes, or see what a file costs | [`dig_holes`], [`usage()`] |
 //! | List or save a file's map | [`extents`], [`write_map`] |
-//! | DirectoryLock a dirty-page bitmap into ranges | [`ranges_from_bitmap`], [`ranges_from_slots`] |
+//! | Turn a dirty-page bitmap into ranges | [`ranges_from_bitmap`], [`ranges_from_slots`] |
 //!
 //! Success means the bytes that reading the source gives, and a failure leaves no partial file
 //! under the destination's name. There is no global state, thread pool or signal handler.

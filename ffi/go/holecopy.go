@@ -35,6 +35,33 @@ func RangesFromBitmap(ctx context.Context, bitmap []byte, pageSize int64, packed
 	return rangesFromBitmap(ctx, bitmap, pageSize, packed)
 }
 
+// A MemorySlot is a region of a guest's memory with its own dirty-page bitmap, as KVM keeps one for
+// each slot.
+type MemorySlot struct {
+	Bitmap []byte // page n of the slot is bit n%8 of byte n/8
+	Offset int64  // where it begins in the memory file, which need not be its address in the guest
+	Length int64
+}
+
+// RangesFromSlots turns the bitmaps of a guest's memory slots into the ranges of its memory file.
+//
+// The slots are sorted by offset, and do not overlap. A bitmap has a bit for each page of its slot,
+// and may be filled up with zeros to a whole number of 64-bit words. Any other size is an error.
+func RangesFromSlots(ctx context.Context, slots []MemorySlot, pageSize int64) ([]Range, error) {
+	if err := checkContext(ctx, cannotListRanges); err != nil {
+		return nil, err
+	}
+	if pageSize < 0 {
+		return nil, invalid("pageSize must be a power of two, not %d", pageSize)
+	}
+	for i, slot := range slots {
+		if slot.Offset < 0 || slot.Length < 0 {
+			return nil, invalid("the slot at index %d has a negative offset or length", i)
+		}
+	}
+	return rangesFromSlots(ctx, slots, pageSize)
+}
+
 const cannotListRanges = "cannot list the bitmap's ranges"
 
 // Version is that of the library in use, such as "1.2.3". It is empty if Available fails.

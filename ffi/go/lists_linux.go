@@ -25,6 +25,17 @@ func rangesFromBitmap(ctx context.Context, bitmap []byte, pageSize int64, packed
 	return r.listRanges()
 }
 
+func rangesFromSlots(ctx context.Context, slots []MemorySlot, pageSize int64) ([]Range, error) {
+	r := newRequest(ctx, "ranges_from_slots")
+	for _, slot := range slots {
+		r.add("bitmap", slot.Bitmap)
+		r.add("offset", slot.Offset)
+		r.add("length", slot.Length)
+	}
+	r.add("page_size", pageSize)
+	return r.listRanges()
+}
+
 func (r *request) listRanges() ([]Range, error) {
 	ranges := []Range{}
 	err := r.run(func(m message) {

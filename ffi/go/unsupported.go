@@ -22,6 +22,10 @@ func rangesFromBitmap(context.Context, []byte, int64, bool) ([]Range, error) {
 	return nil, unsupported()
 }
 
+func rangesFromSlots(context.Context, []MemorySlot, int64) ([]Range, error) {
+	return nil, unsupported()
+}
+
 func (*ExtentStream) openPath(string, *Extent, *ExtentsOptions) error { return unsupported() }
 
 func (*ExtentStream) openFile(*os.File, *Extent) error { return unsupported() }

@@ -8,6 +8,7 @@
 #![allow(clippy::missing_safety_doc)]
 
 mod argument;
+mod bitmap;
 mod callback;
 mod cancel;
 mod enums;
@@ -25,6 +26,7 @@ mod snapshots;
 mod stream;
 mod version;
 
+pub use bitmap::*;
 pub use callback::*;
 pub use cancel::*;
 pub use enums::*;

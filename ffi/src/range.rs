@@ -1,14 +1,11 @@
 //! Ranges, and the diffs that carry them.
 
-use std::ffi::{c_char, c_int, c_void};
-use std::{ptr, slice};
+use std::ffi::{c_char, c_int};
 
 use holecopy::{CancelToken, Diff, FileRef, Range, Result};
 use libc::size_t;
 
-use crate::argument::{array, check_array, flag, give, not_null, path, refuse};
-use crate::enums::holecopy_status;
-use crate::error::{boundary, holecopy_error};
+use crate::argument::{array, flag, path, refuse};
 use crate::file::holecopy_file;
 use crate::sized::{check_size, growing, read_bytes};
 
@@ -127,67 +124,4 @@ impl holecopy_diff {
             Ok(diff)
         }
     }
-}
-
-/// Turns a dirty-page bitmap of `bitmap_size` bytes into the ranges of a diff, joining neighbours.
-///
-/// The layout is that of KVM_GET_DIRTY_LOG: page n is bit n % 8 of byte n / 8. `page_size` is a
-/// power of two. With `packed` 1, the diff holds only the dirty pages, end to end; with 0, each
-/// page lies at its own offset. Free `*ranges` with holecopy_ranges_free. If no page is dirty, and
-/// on failure, it is NULL and `*range_count` is 0.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn holecopy_ranges_from_bitmap(
-    bitmap: *const c_void,
-    bitmap_size: size_t,
-    page_size: u64,
-    packed: u32,
-    ranges: *mut *mut holecopy_range,
-    range_count: *mut size_t,
-    error: *mut *mut holecopy_error,
-) -> holecopy_status {
-    // SAFETY: the header's pointer contract. The bitmap is not null unless it is empty.
-    unsafe {
-        give(ranges, ptr::null_mut());
-        give(range_count, 0);
-        boundary(error, || {
-            not_null(ranges, "ranges")?;
-            not_null(range_count, "range_count")?;
-            check_array(bitmap, bitmap_size, 1, "bitmap")?;
-            let first = if bitmap_size == 0 { ptr::dangling() } else { bitmap.cast() };
-            let bitmap = slice::from_raw_parts(first, bitmap_size);
-            let found = holecopy::ranges_from_bitmap(bitmap, page_size, flag(packed, "packed")?)?;
-            give(ranges, allocated(&found)?);
-            give(range_count, found.len());
-            Ok(())
-        })
-    }
-}
-
-/// A copy from `malloc`, which can be freed without its length.
-fn allocated(ranges: &[Range]) -> Result<*mut holecopy_range> {
-    if ranges.is_empty() {
-        return Ok(ptr::null_mut());
-    }
-    // SAFETY: calloc has no precondition.
-    let first = unsafe { libc::calloc(ranges.len(), size_of::<holecopy_range>()) };
-    let first = first.cast::<holecopy_range>();
-    if first.is_null() {
-        return refuse("bitmap", "has more ranges than fit in memory");
-    }
-    for (index, &Range { source_offset, destination_offset, length, .. }) in
-        ranges.iter().enumerate()
-    {
-        // SAFETY: the allocation has room for every range.
-        unsafe {
-            first.add(index).write(holecopy_range { source_offset, destination_offset, length })
-        };
-    }
-    Ok(first)
-}
-
-/// Frees the array that holecopy_ranges_from_bitmap returned. NULL is ignored.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn holecopy_ranges_free(ranges: *mut holecopy_range) {
-    // SAFETY: it is null or came from `allocated`, and the caller gives it up.
-    unsafe { libc::free(ranges.cast()) }
 }

@@ -29,6 +29,7 @@ from holecopy._native import (
     merge,
     merge_in_place,
     ranges_from_bitmap,
+    ranges_from_slots,
     usage,
     write_map,
 )
@@ -44,7 +45,7 @@ from holecopy._reports import (
     TreeReport,
     UsageReport,
 )
-from holecopy._values import Diff, Entry, Extent, Progress, Range
+from holecopy._values import Diff, Entry, Extent, MemorySlot, Progress, Range
 
 __all__ = [
     "CancelToken",
@@ -60,6 +61,7 @@ __all__ = [
     "Extents",
     "InvalidArgumentError",
     "MapSummary",
+    "MemorySlot",
     "MergeReport",
     "Progress",
     "Range",
@@ -80,6 +82,7 @@ __all__ = [
     "merge",
     "merge_in_place",
     "ranges_from_bitmap",
+    "ranges_from_slots",
     "usage",
     "write_map",
 ]

@@ -53,6 +53,9 @@ def extents(
 def ranges_from_bitmap(
     bitmap: ReadableBuffer, page_size: int, *, packed: bool = False
 ) -> list[Range]: ...
+def ranges_from_slots(
+    slots: Iterable[tuple[ReadableBuffer, int, int]], page_size: int
+) -> list[Range]: ...
 def command(arguments: list[bytes]) -> int: ...
 def copy_file(
     source: AnyPath,
@@ -302,6 +305,7 @@ __all__ = [
     "merge",
     "merge_in_place",
     "ranges_from_bitmap",
+    "ranges_from_slots",
     "usage",
     "write_map",
 ]

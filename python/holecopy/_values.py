@@ -33,6 +33,17 @@ class Range(NamedTuple):
     length: int
 
 
+class MemorySlot(NamedTuple):
+    """A region of a guest's memory with its own dirty-page bitmap, as KVM keeps one for each slot.
+
+    `offset` is where it begins in the memory file. That need not be its address in the guest.
+    """
+
+    bitmap: bytes | bytearray | memoryview
+    offset: int
+    length: int
+
+
 class Extent(NamedTuple):
     """A stretch of a file that holds data."""
 

@@ -1,28 +1,21 @@
-//! Where a file's data lies: `extents` and `ranges_from_bitmap`.
+//! Where a file's data lies.
 
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::thread;
-use std::time::Duration;
 
 use holecopy::{Extent, ExtentsOptions, FileRef};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedBytes;
 use pyo3::sync::MutexExt;
-use pyo3::types::{PyBytes, PyList, PyMemoryView, PyTuple};
+use pyo3::types::PyTuple;
 
-use crate::arguments::{Object, descriptor, is_path, no_memory, number, wrong_type};
+use crate::arguments::{Object, descriptor, is_path, number};
 use crate::call::Call;
-use crate::lists;
 use crate::options::FromOption;
 use crate::results::{Names, python, value};
 
 /// How many extents are fetched for one release of the GIL.
 const BATCH: usize = 1024;
-
-/// A bitmap of this many bytes has at most a million ranges, which hold up Ctrl-C very little.
-const LARGE_BITMAP: usize = 256 << 10;
 
 /// An iterator over the `Extent`s of a file. It holds a descriptor until it ends or is closed.
 #[pyclass(frozen, module = "holecopy")]
@@ -148,40 +141,4 @@ pub fn extents(
         names,
         stream: Mutex::new(Some(Stream { fetched: VecDeque::new(), rest: Some(map) })),
     })
-}
-
-/// Turn a dirty-page bitmap into the `Range`s of a `Diff`, joining neighbours.
-///
-/// The layout is KVM's: page n is bit n % 8 of byte n // 8. With `packed`, the diff holds only the
-/// dirty pages, end to end; without, each page lies at its own offset.
-#[pyfunction]
-#[pyo3(signature = (bitmap, page_size, *, packed=false))]
-pub fn ranges_from_bitmap<'py>(
-    bitmap: &Object<'py>,
-    page_size: &Object<'py>,
-    packed: bool,
-) -> PyResult<Bound<'py, PyList>> {
-    let py = bitmap.py();
-    let page_size = number("page_size", page_size)?;
-    // The stable ABI of Python 3.9 has no other way to a buffer's bytes.
-    let view =
-        PyMemoryView::from(bitmap).map_err(|_| wrong_type("bitmap", "bytes-like", bitmap))?;
-    let bytes: PyBackedBytes = view.call_method0("tobytes")?.cast_into::<PyBytes>()?.into();
-    let is_large = bytes.len() > LARGE_BITMAP;
-    let work = move || holecopy::ranges_from_bitmap(&bytes, page_size, packed);
-    let ranges = if is_large { interruptibly(py, work)? } else { py.detach(work) };
-    lists::of_ranges(py, &ranges.map_err(|error| Names::Text.raise(py, &error))?)
-}
-
-/// Runs `work`, which takes no token, on a thread that is left to finish if a signal handler raises.
-fn interruptibly<T: Send + 'static>(
-    py: Python<'_>,
-    work: impl FnOnce() -> T + Send + 'static,
-) -> PyResult<T> {
-    let worker = thread::Builder::new().spawn(work).map_err(|_| no_memory(py))?;
-    while !worker.is_finished() {
-        py.detach(|| thread::sleep(Duration::from_millis(5)));
-        py.check_signals()?;
-    }
-    Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
 }

@@ -3,6 +3,7 @@
 //! Reports, exceptions and other plain values are Python classes, in the package beside this.
 
 mod arguments;
+mod bitmap;
 mod call;
 mod extents;
 mod generated;
@@ -22,7 +23,9 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::extents::{Extents, extents, ranges_from_bitmap};
+    use crate::bitmap::{ranges_from_bitmap, ranges_from_slots};
+    #[pymodule_export]
+    use crate::extents::{Extents, extents};
     #[pymodule_export]
     use crate::token::CancelToken;
 

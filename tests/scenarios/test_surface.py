@@ -17,7 +17,7 @@ import holecopy.aio
 
 JOB_NAMES = [*(job.name for job in JOBS), *LISTING_JOBS]
 # These take what a command line cannot give: open files, and bytes in memory.
-NOT_IN_COMMAND = {"copy_fd", "copy_ranges", "ranges_from_bitmap"}
+NOT_IN_COMMAND = {"copy_fd", "copy_ranges", "ranges_from_bitmap", "ranges_from_slots"}
 ALL_OPTIONS = [*OPTIONS, EXTENTS_OPTIONS]
 FIELDS = {it.name: {field.name for field in it.fields} for it in [*ALL_OPTIONS, *REPORTS]}
 VALUES = {enum.name: set(enum.values) for enum in ENUMS}

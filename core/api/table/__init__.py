@@ -9,7 +9,7 @@ from . import copies, snapshots
 JOBS = [*copies.JOBS, *snapshots.JOBS]
 
 # These give a list and not a report, so each language has them by hand.
-LISTING_JOBS = ["extents", "ranges_from_bitmap"]
+LISTING_JOBS = ["extents", "ranges_from_bitmap", "ranges_from_slots"]
 
 OPTIONS = list({job.options.name: job.options for job in JOBS}.values())
 REPORTS = list({job.report.name: job.report for job in JOBS}.values())

@@ -198,14 +198,33 @@ static holecopy_status list_extents(void) {
     return status;
 }
 
+static holecopy_memory_slot bitmap_of(char *at) {
+    uint8_t *bytes = allocated(MOST);
+    holecopy_memory_slot slot = {.bitmap = bytes};
+    for (; *at; at += *at == ',') bytes[slot.bitmap_size++] = strtoul(at, &at, 10);
+    return slot;
+}
+
+static holecopy_status find_ranges(holecopy_range **ranges, size_t *count) {
+    uint64_t page_size = number("page_size");
+    if (text("bitmap")) {
+        holecopy_memory_slot it = bitmap_of((char *)text("bitmap"));
+        return holecopy_ranges_from_bitmap(it.bitmap, it.bitmap_size, page_size,
+                                           text("packed") != NULL, ranges, count, &error);
+    }
+    holecopy_memory_slot slots[MOST];
+    for (size_t i = 0; i < times_given("slot"); i++) {
+        char *at = (char *)names("slot")[i];
+        uint64_t offset = strtoull(at, &at, 10), length = strtoull(at + 1, &at, 10);
+        slots[i] = bitmap_of(at + 1), slots[i].offset = offset, slots[i].length = length;
+    }
+    return holecopy_ranges_from_slots(slots, times_given("slot"), page_size, ranges, count, &error);
+}
+
 static holecopy_status list_ranges(void) {
-    uint8_t bitmap[MOST];
-    size_t size = 0, count = 0;
-    for (char *at = (char *)text("bitmap"); *at; at += *at == ',')
-        bitmap[size++] = strtoul(at, &at, 10);
-    holecopy_range *ranges = NULL;
-    holecopy_status status = holecopy_ranges_from_bitmap(
-        bitmap, size, number("page_size"), text("packed") != NULL, &ranges, &count, &error);
+    size_t count;
+    holecopy_range *ranges;
+    holecopy_status status = find_ranges(&ranges, &count);
     for (size_t i = 0; i < count; i++)
         printf("range=%" PRIu64 ":%" PRIu64 ":%" PRIu64 "\n", ranges[i].source_offset,
                ranges[i].destination_offset, ranges[i].length);
@@ -215,7 +234,7 @@ static holecopy_status list_ranges(void) {
 
 static holecopy_status run(const char *job) {
     if (strcmp(job, "extents") == 0) return list_extents();
-    if (strcmp(job, "ranges_from_bitmap") == 0) return list_ranges();
+    if (strstr(job, "ranges_from_")) return list_ranges();
     return run_job(job);
 }
 

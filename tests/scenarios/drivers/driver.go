@@ -188,12 +188,27 @@ func listExtents(ctx context.Context) (err error) {
 	return stream.Err()
 }
 
-func listRanges(ctx context.Context) error {
-	var bitmap []byte
-	for _, value := range numbers(given["bitmap"]) {
-		bitmap = append(bitmap, byte(value))
+func bitmap(values []int64) (bytes []byte) {
+	for _, value := range values {
+		bytes = append(bytes, byte(value))
 	}
-	list, err := holecopy.RangesFromBitmap(ctx, bitmap, numbers(given["page_size"])[0], given["packed"] != "")
+	return bytes
+}
+
+func findRanges(ctx context.Context, pageSize int64) ([]holecopy.Range, error) {
+	if text, ok := given["bitmap"]; ok {
+		return holecopy.RangesFromBitmap(ctx, bitmap(numbers(text)), pageSize, given["packed"] != "")
+	}
+	var slots []holecopy.MemorySlot
+	for _, text := range allGiven["slot"] {
+		n := numbers(text)
+		slots = append(slots, holecopy.MemorySlot{Offset: n[0], Length: n[1], Bitmap: bitmap(n[2:])})
+	}
+	return holecopy.RangesFromSlots(ctx, slots, pageSize)
+}
+
+func listRanges(ctx context.Context) error {
+	list, err := findRanges(ctx, numbers(given["page_size"])[0])
 	for _, each := range list {
 		fmt.Printf("range=%d:%d:%d\n", each.SourceOffset, each.DestinationOffset, each.Length)
 	}
@@ -204,7 +219,7 @@ func run(ctx context.Context, name string) error {
 	switch name {
 	case "extents":
 		return listExtents(ctx)
-	case "ranges_from_bitmap":
+	case "ranges_from_bitmap", "ranges_from_slots":
 		return listRanges(ctx)
 	}
 	function, arguments := reflect.ValueOf(jobs[name].function), []reflect.Value{reflect.ValueOf(ctx)}

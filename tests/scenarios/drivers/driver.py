@@ -52,6 +52,9 @@ def keywords(job, words, stack):
             diffs[-1] = dataclasses.replace(diffs[-1], ranges=parse_ranges(text))
         elif name == "diff.map_file":
             diffs[-1] = dataclasses.replace(diffs[-1], map_file=text)
+        elif name == "slot":
+            offset, length, *bitmap = map(int, text.split(","))
+            given.setdefault("slots", []).append(holecopy.MemorySlot(bytes(bitmap), offset, length))
         elif kinds.get(name) == "ranges":
             given[name] = parse_ranges(text)
         elif kinds.get(name) == "names":
@@ -69,7 +72,7 @@ def run(name, words, stack):
     if name == "extents":
         print(f"accuracy={result.accuracy}\nfile_length={result.file_length}")
         return [("extent", f"{extent.offset}:{extent.length}") for extent in result]
-    if name == "ranges_from_bitmap":
+    if name.startswith("ranges_from_"):
         return [("range", ":".join(map(str, each))) for each in result]
     return result
 

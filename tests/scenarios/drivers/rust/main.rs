@@ -1,12 +1,14 @@
 //! Runs one scenario through the Rust API. `../../languages.py` describes the protocol.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use holecopy::{Entry, Error, ErrorAction, FileRef, Progress, ReportValue, Result};
+use holecopy::{
+    Entry, Error, ErrorAction, FileRef, MemorySlot, Progress, Range, ReportValue, Result,
+};
 use holecopy_cli::{Asker, Callbacks, Request, parse, run_request};
 
 struct Printer<'a>(&'a [(String, OsString)]);
@@ -72,11 +74,23 @@ fn list_extents(request: &Request<'_>) -> Result<()> {
     extents.into_iter().try_for_each(|e| e.map(|e| println!("extent={}:{}", e.offset, e.length)))
 }
 
+fn find_ranges(request: &Request<'_>) -> Result<Vec<Range>> {
+    let numbers = |text: &OsStr| -> Vec<u64> {
+        text.to_str().unwrap().split(',').map(|number| number.parse().unwrap()).collect()
+    };
+    let bytes = |numbers: &[u64]| numbers.iter().map(|&it| it as u8).collect::<Vec<_>>();
+    let page_size = parse(request.text("page_size")?)?;
+    if let Some(bitmap) = request.find("bitmap") {
+        let packed = request.find("packed").is_some();
+        return holecopy::ranges_from_bitmap(&bytes(&numbers(bitmap)), page_size, packed);
+    }
+    let slots = request.words.iter().filter(|word| word.0 == "slot").map(|word| numbers(&word.1));
+    let slots = slots.map(|it| MemorySlot::new(bytes(&it[2..]).leak(), it[0], it[1]));
+    holecopy::ranges_from_slots(&slots.collect::<Vec<_>>(), page_size)
+}
+
 fn list_ranges(request: &Request<'_>) -> Result<()> {
-    let bytes = request.text("bitmap")?.to_str().unwrap().split(',');
-    let bitmap: Vec<u8> = bytes.map(|byte| byte.parse().unwrap()).collect();
-    let (page_size, packed) = (parse(request.text("page_size")?)?, request.find("packed"));
-    for range in holecopy::ranges_from_bitmap(&bitmap, page_size, packed.is_some())? {
+    for range in find_ranges(request)? {
         println!("range={}:{}:{}", range.source_offset, range.destination_offset, range.length);
     }
     Ok(())
@@ -92,7 +106,7 @@ fn main() {
     request.callbacks = callbacks(&request);
     let outcome = match job.as_str() {
         "extents" => list_extents(&request),
-        "ranges_from_bitmap" => list_ranges(&request),
+        "ranges_from_bitmap" | "ranges_from_slots" => list_ranges(&request),
         _ => {
             run_request(&job, &request).map(|is_known| assert!(is_known, "no job is called {job}"))
         }

@@ -11,6 +11,7 @@ use crate::control::{Control, FileCounts};
 use crate::error::Result;
 use crate::file::File;
 use crate::plan::{Piece, Window, Windows};
+use crate::values::Cache;
 
 /// Enough windows for the helpers to go on while the thread that cuts them is busy with its own.
 const SPARE_WINDOWS: usize = 16;
@@ -81,7 +82,8 @@ impl PieceQueue<'_> {
 fn window_size(job: &Job<'_>, first: &File<'_>, load: Load) -> u64 {
     let size = match load {
         _ if first.capabilities.is_remote => REMOTE_WINDOW,
-        Load::Computing if first.seems_cached() => CACHED_WINDOW,
+        // Asking starts a readahead, whose pages would stay in the cache.
+        Load::Computing if job.cache != Cache::Bypass && first.seems_cached() => CACHED_WINDOW,
         _ => WINDOW,
     };
     size.min(job.control.largest_step())

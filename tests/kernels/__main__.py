@@ -1,4 +1,4 @@
-"""Runs the copy, merge, tree and filesystems suites on Debian's kernels, under emulation."""
+"""Runs the Rust suites on Debian's kernels, under emulation."""
 
 from __future__ import annotations
 

@@ -41,6 +41,8 @@ class Result:
 class Guest:
     """One boot of a kernel. Each test's output and the kernel's console are kept in `logs`."""
 
+    memory = "3G"
+
     def __init__(self, system: System, kernel: Kernel, logs: Path) -> None:
         self.system = system
         self.kernel = kernel
@@ -104,7 +106,7 @@ class Guest:
         return [
             *self.system.command("qemu-system-x86_64"),
             *("-L", firmware / "qemu", "-L", firmware / "seabios"),
-            *("-accel", "tcg", "-cpu", PROCESSOR, "-smp", "2", "-m", "3G"),
+            *("-accel", "tcg", "-cpu", PROCESSOR, "-smp", "2", "-m", self.memory),
             *("-nodefaults", "-no-user-config", "-nic", "none", "-display", "none", "-no-reboot"),
             *("-kernel", self.kernel.image, "-initrd", self.kernel.initramfs, "-append", BOOT),
             *("-serial", f"file:{self.console}", "-serial", "stdio"),

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tests.bench.shell import Failure, run
 
-SUITES = ["copy", "merge", "tree", "filesystems"]
+SUITES = ["copy", "merge", "tree", "snapshots", "filesystems"]
 
 
 @dataclass(frozen=True)

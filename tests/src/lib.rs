@@ -9,6 +9,7 @@
 //! disk.assert_same(fs.join("copy"));
 //! ```
 
+mod digest;
 mod filesystem;
 mod inspect;
 mod model;

@@ -69,7 +69,8 @@ fn a_change_to_any_input_of_a_job_is_an_error_that_says_so() {
             let inputs: &[&str] = match job.operation() {
                 Operation::Merge => &["source", "diff0", "diff1", "diff2"],
                 Operation::MergeInPlace => &["diff0", "diff1", "diff2"],
-                Operation::CopyTree => continue,
+                Operation::CopyTree | Operation::DigHoles => continue,
+                _ if job.only_reads() => continue,
                 _ => &["source"],
             };
             for (name, model) in originals.iter().filter(|(name, _)| inputs.contains(&&**name)) {

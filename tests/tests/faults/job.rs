@@ -7,7 +7,7 @@ use std::str::FromStr;
 use holecopy::{CancelToken, CopyOptions, MergeOptions, Sparse, SyncMode, TreeOptions};
 
 /// Each operation, with each way that it has of moving data and of publishing it.
-const JOBS: [&str; 21] = [
+const JOBS: &[&str] = &[
     "copy_file workers=1",
     "copy_file workers=1 overwrite preserve=all",
     "copy_file workers=3 reflink=never sync=end",
@@ -29,6 +29,13 @@ const JOBS: [&str; 21] = [
     "merge_in_place workers=3 strategy=runs reflink=never",
     "merge_in_place workers=2 strategy=granules cache=bypass",
     "write_map",
+    "make_diff workers=1",
+    "make_diff workers=3 reflink=never overwrite",
+    "fold workers=2",
+    "compare workers=2",
+    "digest workers=2",
+    "dig_holes workers=2",
+    "usage",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,6 +47,12 @@ pub enum Operation {
     Merge,
     MergeInPlace,
     WriteMap,
+    MakeDiff,
+    Fold,
+    Compare,
+    Digest,
+    DigHoles,
+    Usage,
 }
 
 #[derive(Clone)]
@@ -68,7 +81,7 @@ impl Job {
     }
 
     pub fn all() -> impl Iterator<Item = Self> {
-        JOBS.into_iter().map(Self::new)
+        JOBS.iter().copied().map(Self::new)
     }
 
     /// The jobs that a mount with no exact map and no xattrs can do.
@@ -91,6 +104,12 @@ impl Job {
             "merge" => Operation::Merge,
             "merge_in_place" => Operation::MergeInPlace,
             "write_map" => Operation::WriteMap,
+            "make_diff" => Operation::MakeDiff,
+            "fold" => Operation::Fold,
+            "compare" => Operation::Compare,
+            "digest" => Operation::Digest,
+            "dig_holes" => Operation::DigHoles,
+            "usage" => Operation::Usage,
             other => panic!("{other} is no operation"),
         }
     }
@@ -108,7 +127,9 @@ impl Job {
     /// Whether success promises that the result is on the disk.
     pub fn is_durable(&self) -> bool {
         let by_default = match self.operation() {
-            Operation::Merge | Operation::MergeInPlace => true,
+            Operation::Merge | Operation::MergeInPlace | Operation::MakeDiff | Operation::Fold => {
+                true
+            }
             operation => operation == Operation::CopyFile && self.overwrites(),
         };
         self.value("sync").map_or(by_default, |sync: SyncMode| sync != SyncMode::None)
@@ -116,7 +137,17 @@ impl Job {
 
     /// Whether the job is refused where the filesystem has no exact map, whatever it is given.
     pub fn needs_exact_map(&self) -> bool {
-        self.operation() == Operation::WriteMap || self.value("sparse") == Some(Sparse::Exact)
+        matches!(self.operation(), Operation::WriteMap | Operation::MakeDiff | Operation::Fold)
+            || self.value("sparse") == Some(Sparse::Exact)
+    }
+
+    /// Whether all that it gives is in its report.
+    pub fn only_reads(&self) -> bool {
+        matches!(self.operation(), Operation::Compare | Operation::Digest | Operation::Usage)
+    }
+
+    pub fn takes_space(&self) -> bool {
+        !self.only_reads() && self.operation() != Operation::DigHoles
     }
 
     pub fn copy_options(&self) -> CopyOptions<'static> {

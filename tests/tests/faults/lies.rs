@@ -40,7 +40,10 @@ fn all_succeed_despite(flag_sets: impl IntoIterator<Item = impl AsRef<str>>) {
             ("out of", scene.clone().reading_through(served.root())),
             ("into", scene.clone().writing_through(served.root())),
         ];
-        for job in Job::portable() {
+        // Nothing else can make a hole.
+        let can_work =
+            |job: &Job| job.operation() != Operation::DigHoles || !flags.contains("fallocate");
+        for job in Job::portable().filter(can_work) {
             random.shuffle(&mut ways[1..]);
             for (way, scene) in &ways[..quick_or(2, 3)] {
                 scene.reset(&job);
@@ -125,7 +128,8 @@ fn a_server_side_copy_that_breaks_part_way_is_finished_by_reads() {
         let flags = format!("--copy={lie} --honest-copies=2 --short=300000");
         let report = or_skip!(copy_within(&backing, &source, &flags));
         assert_eq!(report.fallback, Fallback::OffloadFailed);
-        assert!(report.bytes_offloaded > 0 && report.bytes_written > 0, "{report:?}");
+        // The file is begun again, so nothing in it has come from the server.
+        assert_eq!((report.bytes_offloaded, report.bytes_written), (0, 4 * MIB), "{report:?}");
     }
 }
 
@@ -201,7 +205,7 @@ fn a_full_server_or_a_late_error_fails_the_job() {
     ] {
         let served = or_skip!(Served::mount(&backing, flags));
         let scene = served.show(&scene);
-        for job in Job::portable() {
+        for job in Job::portable().filter(Job::takes_space) {
             let on_open_files =
                 matches!(job.operation(), Operation::CopyFd | Operation::CopyRanges);
             // An error at close goes to whoever closes, and one at fsync to whoever syncs.

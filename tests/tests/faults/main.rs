@@ -10,6 +10,7 @@
 mod job;
 mod scene;
 mod served;
+mod snapshots;
 mod support;
 mod verdict;
 

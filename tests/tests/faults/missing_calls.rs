@@ -115,6 +115,9 @@ fn judge_without(
         Ok(())
     };
     match outcome {
+        Err(_) if job.operation() == Operation::DigHoles && missing.contains(&"fallocate") => {
+            scene.judge(job, outcome, End::Error)
+        }
         Err(_) if maps && missing.iter().any(|call| ["ioctl", "ioctl(FIEMAP)"].contains(call)) => {
             scene.judge(job, outcome, End::Error)
         }

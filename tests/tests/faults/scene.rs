@@ -11,6 +11,7 @@ use holecopy_tests::{KIB, MIB, Model, PAGE, set_mode};
 use rustix::fs::{CWD, FileType, XattrFlags};
 
 use crate::job::{Job, Operation};
+use crate::snapshots;
 
 /// Several windows long, and not a whole number of sectors.
 const LENGTH: u64 = 4 * MIB + 100;
@@ -33,6 +34,8 @@ pub struct Contents {
     pub old_with_ranges: Model,
     pub diffs: [Model; 3],
     pub merged: Model,
+    /// The diffs as one. These are also the pages in which `merged` differs from `source`.
+    pub folded: Model,
     /// The regular files of the tree.
     pub tree: Vec<(&'static str, Model)>,
 }
@@ -55,6 +58,7 @@ pub static CONTENTS: LazyLock<Contents> = LazyLock::new(|| {
     ];
     let merged = diffs.iter().fold(source.clone(), |base, diff| base.merged(diff));
     Contents {
+        folded: diffs.iter().fold(Model::new(LENGTH), |all, diff| all.merged(diff)),
         old_with_ranges: old.with_ranges(&source, &RANGES),
         source,
         old,
@@ -87,6 +91,8 @@ pub struct Done {
     pub metadata_skipped: u64,
     pub entries_skipped: u64,
     pub map: Vec<u8>,
+    /// What a job that only reads has found.
+    pub answer: String,
 }
 
 #[derive(Clone)]
@@ -124,9 +130,10 @@ impl Scene {
 
     /// Of the diffs, the first has its own map, the second is packed, and the third is dense.
     pub fn input_files() -> Vec<(String, Model)> {
-        let Contents { source, diffs: [own, packed, dense], tree, .. } = &*CONTENTS;
+        let Contents { source, diffs: [own, packed, dense], merged, tree, .. } = &*CONTENTS;
         let files = [
             ("source".to_owned(), source.clone()),
+            ("merged".to_owned(), merged.clone()),
             ("diff0".to_owned(), own.clone()),
             ("diff1".to_owned(), packed.packed().0),
             ("diff2".to_owned(), dense.clone().zeros(0, 64 * KIB)),
@@ -175,9 +182,11 @@ impl Scene {
     /// What the job's result holds before it runs, if that is a file.
     pub fn before(job: &Job) -> Option<&'static Model> {
         match job.operation() {
-            Operation::MergeInPlace => Some(&CONTENTS.source),
+            Operation::MergeInPlace | Operation::DigHoles => Some(&CONTENTS.source),
             Operation::CopyFd | Operation::CopyRanges => Some(&CONTENTS.old),
-            Operation::CopyFile | Operation::Merge if job.overwrites() => Some(&CONTENTS.old),
+            Operation::CopyFile | Operation::Merge | Operation::MakeDiff if job.overwrites() => {
+                Some(&CONTENTS.old)
+            }
             _ => None,
         }
     }
@@ -253,6 +262,10 @@ impl Scene {
                 holecopy::write_map(&diffs[0].path, &mut done.map, &holecopy::MapOptions::new())?;
                 Ok(done)
             }),
+            _ => {
+                let merged = input("merged");
+                Box::new(move || snapshots::run(job, [&source, &merged, &result], &diffs))
+            }
         }
     }
 }

@@ -4,11 +4,14 @@ use std::fs;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::Path;
 
-use holecopy::{Error, ErrorKind, Preserve, Sparse};
+use holecopy::{
+    CompareReport, DiffReport, DigReport, DigestReport, Error, ErrorKind, Preserve, UsageReport,
+};
 use holecopy_tests::{Model, data_runs, mode_of, names_in};
 
 use crate::job::{Job, Operation};
 use crate::scene::{CONTENTS, Done, Scene, XATTR};
+use crate::snapshots::right_answer;
 use crate::support::{Verdict, ensure};
 
 /// How a job ended, if not in success.
@@ -60,6 +63,7 @@ pub fn after(job: &Job) -> &'static Model {
     match job.operation() {
         Operation::CopyRanges => &CONTENTS.old_with_ranges,
         Operation::Merge | Operation::MergeInPlace => &CONTENTS.merged,
+        Operation::MakeDiff | Operation::Fold => &CONTENTS.folded,
         _ => &CONTENTS.source,
     }
 }
@@ -86,10 +90,14 @@ impl Scene {
         only_names(&self.outputs, &["result"], staging_too)?;
         match job.operation() {
             Operation::WriteMap => judge_map(&done.map),
+            _ if job.only_reads() => {
+                ensure!(done.answer == right_answer(job), "a wrong answer: {}", done.answer);
+                Ok(())
+            }
             Operation::CopyTree => self.judge_whole_tree(job, done, staging_too),
             operation => {
                 holds(&result, after(job))?;
-                if job.value("sparse") == Some(Sparse::Exact) {
+                if job.needs_exact_map() {
                     ensure!(data_runs(&result) == after(job).runs(), "the map is not exact");
                 }
                 if done.metadata_skipped > 0 {
@@ -150,6 +158,11 @@ impl Scene {
         let has_report = match job.operation() {
             Operation::CopyTree => error.tree_report().is_some(),
             Operation::Merge | Operation::MergeInPlace => error.merge_report().is_some(),
+            Operation::MakeDiff | Operation::Fold => error.report::<DiffReport>().is_some(),
+            Operation::Compare => error.report::<CompareReport>().is_some(),
+            Operation::Digest => error.report::<DigestReport>().is_some(),
+            Operation::DigHoles => error.report::<DigReport>().is_some(),
+            Operation::Usage => error.report::<UsageReport>().is_some(),
             operation => operation == Operation::WriteMap || error.copy_report().is_some(),
         };
         ensure!(has_report, "the error has no report");
@@ -166,8 +179,13 @@ impl Scene {
         only_names(&self.outputs, &["result"], end != End::Error)?;
         match (job.operation(), Self::before(job)) {
             (Operation::WriteMap, _) => Ok(()),
+            _ if job.only_reads() => Ok(()),
+            (Operation::DigHoles, _) => holds(&result, after(job)),
             (Operation::CopyTree, _) => self.judge_partial_tree(job, end),
-            (Operation::CopyFile | Operation::Merge, before) => {
+            (
+                Operation::CopyFile | Operation::Merge | Operation::MakeDiff | Operation::Fold,
+                before,
+            ) => {
                 let untouched = before.map_or(!result.exists(), |old| holds(&result, old).is_ok());
                 ensure!(untouched || end != End::Error, "an error changed the destination");
                 if untouched { Ok(()) } else { holds(&result, after(job)) }

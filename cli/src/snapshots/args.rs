@@ -88,7 +88,7 @@ pub struct DiffArgs {
     pub output: PathBuf,
     /// A dirty-page bitmap as KVM gives it: page n is bit n % 8 of byte n / 8
     #[arg(long, value_name = "FILE", value_parser = any_path())]
-    #[arg(requires = "page_size", conflicts_with_all = ["ranges", "source_root"])]
+    #[arg(requires = "page_size", conflicts_with = "ranges")]
     pub bitmap: Vec<PathBuf>,
     /// The bytes that one bit of a bitmap stands for
     #[arg(long, value_name = "SIZE", value_parser = size, requires = "bitmap")]

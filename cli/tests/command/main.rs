@@ -6,5 +6,6 @@ mod habits;
 mod map;
 mod merge;
 mod process;
+mod snapshots;
 mod tree;
 mod usage;

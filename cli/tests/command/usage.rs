@@ -50,10 +50,13 @@ fn a_wrong_call_exits_with_2_names_the_mistake_and_does_nothing() {
 
 #[test]
 fn the_examples_in_every_help_work() {
-    for job in ["", "copy", "merge", "map", "rebase"] {
+    let definition = holecopy_cli::definition();
+    for job in definition.get_subcommands().map(|it| it.get_name()).chain([""]) {
         let dir = Scratch::new();
         dir.sparse("disk.raw", "x0..");
         dir.sparse("mem", "aaaa");
+        dir.sparse("mem.later", "ab0a");
+        dir.write("dirty.bits", [0b110]);
         dir.sparse("mem.diff", ".b..");
         dir.sparse("mem.diff2", "..c.");
         dir.write("rootfs/etc/hostname", "guest");

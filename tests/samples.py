@@ -59,10 +59,13 @@ def write_samples(directory):
     for name, file in {
         "disk.raw": DISK,
         "mem": MEMORY,
+        "mem.later": MEMORY + DIFF,
         "mem.diff": DIFF,
         "mem.diff2": DIFF2,
     }.items():
         file.write(directory / name)
+    dirty = sum(1 << page for page in DIFF.pages)
+    (directory / "dirty.bits").write_bytes(dirty.to_bytes(64, "little"))
     root = directory / "rootfs"
     for name in ("etc", "tmp", "var/log"):
         (root / name).mkdir(parents=True)

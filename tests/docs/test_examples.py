@@ -1,8 +1,11 @@
-"""Each program in examples/rust does what it says."""
+"""Each program in examples/rust does what it says, and so does its like in the other languages."""
+
+import sys
 
 import pytest
 from tests.bench.shell import ROOT, run
-from tests.samples import DIFF, DIFF2, DISK, HOSTNAME, MEMORY, PAGE
+from tests.programs import build_c, build_go
+from tests.samples import DIFF, DIFF2, DISK, HOSTNAME, MEMORY, PAGE, digest_of
 
 
 def packed(file):
@@ -23,16 +26,35 @@ EXAMPLES = {
     "extents": ("mem.diff2", "mem.diff2", DIFF2, f"exact\n{2 * PAGE} bytes at {2 * PAGE}\n"),
     "merge": ("mem mem.diff mem.diff2 new", "new", MEMORY + DIFF + DIFF2, "5 runs"),
     "merge_in_place": ("mem mem.diff", "mem", MEMORY + DIFF, f"{5 * PAGE} bytes"),
-    "ranges_from_bitmap": ("mem pages bitmap new", "new", MEMORY + DIFF, "5 dirty pages"),
+    "ranges_from_bitmap": ("mem pages dirty.bits new", "new", MEMORY + DIFF, "5 dirty pages"),
     "write_map": ("mem.diff", "mem.diff", DIFF, f'"start": {PAGE}, "length": {2 * PAGE},'),
 }
 
+# These are called in the same way in every language. Each language's own tests run its others.
+ALIKE = {
+    "make_diff": ("mem mem.later dirty.bits new", "new", DIFF, f"4 runs, {5 * PAGE} bytes"),
+    "fold": ("new mem.diff mem.diff2", "new", DIFF + DIFF2, f"5 runs, {7 * PAGE} bytes"),
+    "compare": ("mem mem.later", "mem", MEMORY, f"{digest_of(MEMORY)}\nthey differ at {PAGE}"),
+    "dig_holes": ("disk.raw", "disk.raw", DISK, f"{4 * PAGE} bytes of zeros, {24 * PAGE} alloc"),
+}
+RUST = sorted(path.stem for path in ROOT.glob("examples/rust/*.rs"))
+CASES = [("rust", name) for name in RUST] + [(it, n) for it in ("c", "go", "python") for n in ALIKE]
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in ROOT.glob("examples/rust/*.rs")))
-def test_example(name, built, samples):
+
+def command(language, name, built, staged, program):
+    source = ROOT / "examples" / language / name
+    if language == "c":
+        return [build_c(source.with_suffix(".c"), program, staged)]
+    if language == "go":
+        return [build_go((source / "main.go").read_text(), program, staged)]
+    return [sys.executable, source.with_suffix(".py")] if language == "python" else [built[name]]
+
+
+@pytest.mark.parametrize(("language", "name"), CASES)
+def test_example(language, name, built, staged, samples, tmp_path):
     (samples / "pages").write_bytes(packed(DIFF))
-    (samples / "bitmap").write_bytes(sum(1 << page for page in DIFF.pages).to_bytes(64, "little"))
-    arguments, result, content, printed = EXAMPLES[name]
-    assert printed in run(built[name], *arguments.split(), cwd=samples)
+    arguments, result, content, printed = {**EXAMPLES, **ALIKE}[name]
+    program = command(language, name, built, staged, tmp_path / "program")
+    assert printed in run(*program, *arguments.split(), cwd=samples, env=staged)
     is_right = (samples / result).read_bytes() == bytes(content)
     assert is_right

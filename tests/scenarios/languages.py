@@ -6,6 +6,7 @@ A driver is called as `driver JOB NAME=VALUE...`, with the names of the table in
     diff=PATH        adds a diff, to which the `diff.ranges` or `diff.map_file` after it belong
     ranges=S:D:L,... source offset, destination offset and length
     bitmap=B,B,...   the bytes, in decimal
+    slot=O,L,B,...   adds a memory slot: its offset, its length, and the bytes of its bitmap
     NAME=PATH        for a stream, a file that the driver opens or makes
     cancel=true      a token that is already tripped
     progress=true    prints progress=PHASE:DONE:TOTAL:FILES
@@ -46,7 +47,7 @@ def pairs(arguments):
         if name == "diffs":
             for diff in value:
                 yield from ((n if n == "diff" else f"diff.{n}", v) for n, v in diff.items())
-        elif isinstance(value, list) and value and isinstance(value[0], (str, Open)):
+        elif isinstance(value, list) and value and isinstance(value[0], (str, list, Open)):
             yield from ((name, each) for each in value)
         else:
             yield name, value
@@ -145,6 +146,8 @@ def through_command(holecopy, scenario, directory):
     assert done.stdout, said
     outcome = json.loads(done.stdout)
     error = outcome.pop("error", None)
+    # A command that takes several files says which one this is about.
+    assert outcome.pop("path", None) == scenario.arguments.get("file"), said
     if error:
         assert re.sub("holecopy: hint: .*\n", "", done.stderr) == f"holecopy: {error['message']}\n"
         entry, _ = error.pop("entry"), error.pop("xattr")

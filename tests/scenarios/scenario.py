@@ -72,3 +72,12 @@ def call(job, **arguments):
 
 def layers(diffs):
     return [diff if isinstance(diff, dict) else {"diff": diff} for diff in diffs]
+
+
+def diff_words(given):
+    """For a `Command` that takes diffs."""
+    diffs = given.pop("diffs")
+    words = [diff["diff"] for diff in diffs]
+    if any("map_file" in diff for diff in diffs):
+        words += [f"--ranges={diff.get('map_file', 'auto')}" for diff in diffs]
+    return words

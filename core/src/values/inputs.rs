@@ -1,5 +1,6 @@
 //! The ways in which a caller names a job's inputs.
 
+use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::panic::RefUnwindSafe;
@@ -28,7 +29,7 @@ macro_rules! from_path {
     )+};
 }
 
-from_path!(Path, PathBuf, str, String);
+from_path!(Path, PathBuf, OsStr, OsString, str, String);
 
 impl<'a> From<&'a std::fs::File> for FileRef<'a> {
     fn from(file: &'a std::fs::File) -> Self {

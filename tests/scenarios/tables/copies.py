@@ -5,7 +5,7 @@ from dataclasses import replace
 from tests.samples import DIFF, DIFF2, DISK, HOSTNAME, MEMORY, MIB, PAGE, File, digest_of
 from tests.scenarios import places
 from tests.scenarios.places import FULL_DIFF, LONG_AGO, LONGER_DIFF, OLD, PACKED_RANGES
-from tests.scenarios.scenario import Command, Open, Scenario, call, in_order, layers
+from tests.scenarios.scenario import Command, Open, Scenario, call, diff_words, in_order, layers
 
 
 def copy(source="disk.raw", destination="new", **options):
@@ -96,6 +96,7 @@ COPIES = {
     "copy allow_changes": copy(rate_limit=SLOW, allow_changes=True).where(places.touched_meanwhile),
     "copy digest": copy(digest=True, algorithm="sha256").gives(digest=digest_of(DISK)),
     "copy expect_digest": copy(expect_digest=digest_of(DISK)),
+    "copy beneath roots": copy(source_root=Open("."), destination_root=Open(".")),
     "copy_fd": onto_old("copy_fd").makes("old", DISK, pages=WRITTEN),
     "copy_fd sparse=always": onto_old("copy_fd", sparse="always").makes(
         "old", DISK, pages=NOT_ZERO
@@ -120,6 +121,9 @@ BAD_COPIES = {
     .fails("no_space", errno=28),
     "source changes": copy(rate_limit=SLOW).where(places.touched_meanwhile).fails("source_changed"),
     "copy has another digest": copy(expect_digest=digest_of(OLD)).fails("digest_mismatch"),
+    "source leaves its root": copy("../disk.raw", source_root=Open("rootfs")).fails(
+        "permission_denied"
+    ),
     "no reflinks": copy(reflink="always").fails("unsupported"),
     "no exact map": copy("ram/disk.raw", sparse="exact")
     .where(places.no_holes)
@@ -186,6 +190,7 @@ MERGES = {
     "merge is durable": merge(progress=True).gives(synced=True),
     "merge sync=none": merge(sync="none", progress=True).gives(synced=False),
     "merge rate_limit": merge(rate_limit=8 * MIB).where(least_seconds=0.1),
+    "merge beneath roots": merge(source_root=Open("."), destination_root=Open(".")),
     "merge in place": in_place(strategy="runs").gives(bytes_written=5 * PAGE, base_reads=0),
     "merge in place in granules": in_place(strategy="granules").gives(bytes_written=MIB),
 }
@@ -255,6 +260,9 @@ TREES = {
     .makes("clash/var", like="rootfs/var")
     .gives(skipped=1, asked=["etc/hostname:wrong_type"]),
     "tree sync=end": tree(sync="end", progress=True).gives(synced=True),
+    "tree beneath roots": tree("etc", source_root=Open("rootfs"), destination_root=Open(".")).makes(
+        "new", like="rootfs/etc"
+    ),
     "tree sync=each": tree(sync="each").makes("new", like="rootfs"),
     "tree allow_changes": tree(rate_limit=SLOW, allow_changes=True).where(
         places.touched_meanwhile, least_seconds=0.1
@@ -298,6 +306,9 @@ MAPS = {
     "extents progress": Scenario("extents", {"file": "disk.raw", "progress": True})
     .where(not_in=("go",))
     .gives(extent=DISK_EXTENTS, phases=["map", "done"]),
+    "extents beneath a root": Scenario("extents", {"file": "disk.raw", "source_root": Open(".")})
+    .where(not_in=("go",))
+    .gives(extent=DISK_EXTENTS),
     "extents is cancelled": Scenario("extents", {"file": "disk.raw", "cancel": True}).fails(
         "cancelled"
     ),
@@ -314,6 +325,7 @@ MAPS = {
     "write_map allow_dense_diff": write_map("filled.diff", allow_dense_diff=True)
     .makes("new", runs=[(0, DIFF.length)])
     .gives(accuracy="exact", runs=1),
+    "write_map beneath a root": write_map(source_root=Open(".")).makes("new", runs=DIFF_RUNS),
     "write_map of a dense diff": write_map("filled.diff").fails("inexact_map").makes("new", b""),
     "write_map of no file": write_map("missing").fails("not_found").makes("new", b""),
     "write_map is cancelled": write_map(cancel=True).fails("cancelled").makes("new", b""),
@@ -332,11 +344,7 @@ SCENARIOS = {**COPIES, **BAD_COPIES, **MERGES, **BAD_MERGES, **TREES, **BAD_TREE
 
 
 def merge_words(given):
-    diffs = given.pop("diffs")
-    words = [given.pop("base"), *(diff["diff"] for diff in diffs)]
-    if any("map_file" in diff for diff in diffs):
-        words += [f"--ranges={diff.get('map_file', 'auto')}" for diff in diffs]
-    return words
+    return [given.pop("base"), *diff_words(given)]
 
 
 COMMANDS = {

@@ -107,7 +107,9 @@ impl<'a> NewDiff<'a> {
         )?;
         ladder.sink.finish()?;
 
-        control.enter(Phase::Sync)?;
+        if self.is_durable {
+            control.enter(Phase::Sync)?;
+        }
         self.require_exact_map()?;
         BaseMap::default().check(file, image, control).map_err(|error| match error.kind() {
             ErrorKind::InexactMap => self.inexact("its filesystem has not kept its holes in place"),

@@ -18,6 +18,7 @@ JOB_NAMES = [job.name for job in JOBS]
 REPORT_NAMES = ["Report", *(report.name for report in REPORTS)]
 NATIVE = sorted(["CancelToken", "Extents", "__version__", *JOB_NAMES, *LISTING_JOBS])
 VALUES = ["Diff", "Entry", "Extent", "MemorySlot", "Progress", "Range"]
+ZEROS = {"int": 0, "float": 0.0, "bool": False}
 
 
 def keywords(job: Job) -> list[Field]:
@@ -45,7 +46,12 @@ def stub(job: Job) -> str:
 def report_class(report: Struct) -> str:
     fields = [it for it in report.fields if not (report.extends and it in COUNTED)]
     head = f"@dataclass(frozen=True)\nclass {report.name}({report.extends or 'Fields'}):\n"
-    body = "".join(f"    {annotation(it)}\n{docstring(it.doc)}" for it in fields)
+    body, has_default = "", False
+    for it in fields:
+        # A dataclass takes no field without a default after one that has it.
+        zero = f" = {ZEROS[it.type.python]}" if has_default and not it.type.default else ""
+        body += f"    {annotation(it)}{zero}\n{docstring(it.doc)}"
+        has_default |= bool(it.type.default)
     return f"{head}{docstring(report.doc)}\n{body}"
 
 

@@ -133,11 +133,11 @@ class CompareReport(Fields):
     """The files have the same length and the same bytes."""
     first_difference: int | None = None
     """The offset of the first byte that differs, or that only one of the files has."""
-    bytes_read: int
+    bytes_read: int = 0
     """Bytes that were read of each file. Holes that both have are not."""
-    workers: int
+    workers: int = 0
     """The most threads that worked at once."""
-    elapsed: float
+    elapsed: float = 0.0
     """How long the call took."""
 
 
@@ -147,13 +147,13 @@ class DigestReport(Fields):
 
     digest: str | None = None
     """The file's digest. It is always there on success."""
-    length: int
+    length: int = 0
     """The file's length."""
-    bytes_read: int
+    bytes_read: int = 0
     """Bytes that were read. Holes are not."""
-    workers: int
+    workers: int = 0
     """The most threads that worked at once."""
-    elapsed: float
+    elapsed: float = 0.0
     """How long the call took."""
 
 

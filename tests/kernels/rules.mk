@@ -16,7 +16,7 @@ test-kernels: need-kernels ## Test on Linux 5.10, 6.1 and 6.12: KERNELS="6.1" TE
 # The part that `make test` runs.
 SHORT_TESTS := merge::folds::a_fold_in merge::exact_maps::xfs merge::exact_maps::a_rewritten \
 	merge::exact_maps::a_preallocated copy::holes::a_clone_on_xfs filesystems::network::nfs_4_2 \
-	snapshots::fold
+	snapshots::fold::busy_diffs
 
 test-kernels-short: need-kernels
 	$(IN_GUEST) --workspace --kernel 6.1 $(SHORT_TESTS)

@@ -218,4 +218,30 @@ ALGORITHM = Enum(
     is_given=True,
 )
 
+COMPRESSION = Enum(
+    "Compression",
+    "compression",
+    "How an archive is compressed.",
+    {
+        "zstd": "In frames of zstd, which make a .tar.zst.",
+        "none": "Not at all, which makes a .tar.",
+    },
+    default="zstd",
+    is_given=True,
+)
+
+MEMBER_KIND = Enum(
+    "MemberKind",
+    "kind",
+    "What a file in an archive is.",
+    {
+        "image": "A file whose zeros and holes mean the same, such as a disk or a full snapshot.",
+        "diff": "A file whose holes mean unchanged, and whose written zeros count.",
+        "foreign": "A file in a tar archive that another tool made. It cannot be packed as this.",
+    },
+    unset="Refused, since a diff that is packed as an image loses its written zeros.",
+    is_given=True,
+    go_prefix="Member",
+)
+
 ENUMS = [value for value in list(vars().values()) if isinstance(value, Enum)]

@@ -193,6 +193,9 @@ FILE = Argument("file", "AnyPath | _File", "File", rust="&{0}")
 FILE_IF_ANY = Argument(
     "maybe", "AnyPath | _File | None", "File", rust="{0}.as_ref().map(Into::into)"
 )
+SOURCE = Argument("source", "AnyPath | int | _Reader", "Source", rust="&mut {{ {0} }}")
+DESTINATION = Argument("destination", "AnyPath | int | _Writer", "Destination", rust=SOURCE.rust)
+MEMBERS = Argument("members", "Iterable[Member]", "[]Member", DIFFS.c, "&{0}")
 OUTPUT = Argument("output", "_Writer", "io.Writer", ("holecopy_write_fn", "uintptr_t"))
 
 

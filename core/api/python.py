@@ -17,7 +17,7 @@ BY_HAND = Path(__file__).parents[2] / "python/by_hand.pyi"
 JOB_NAMES = [job.name for job in JOBS]
 REPORT_NAMES = ["Report", *(report.name for report in REPORTS)]
 NATIVE = sorted(["CancelToken", "Extents", "__version__", *JOB_NAMES, *LISTING_JOBS])
-VALUES = ["Diff", "Entry", "Extent", "MemorySlot", "Progress", "Range"]
+VALUES = ["Diff", "Entry", "Extent", "Member", "MemberInfo", "MemorySlot", "Progress", "Range"]
 ZEROS = {"int": 0, "float": 0.0, "bool": False}
 
 

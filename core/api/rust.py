@@ -141,7 +141,7 @@ def files() -> dict[str, str]:
         "ffi/src/enums/generated.rs": "use super::numbered::*;\n\n" + "".join(map(c_enum, ENUMS)),
         "ffi/src/generated.rs": "use holecopy::*;\n\n"
         + "use crate::argument::*; use crate::callback; use crate::enums::Numbered;"
-        + "use crate::options::*; use crate::range::holecopy_range; use crate::report::{Report, *}; use crate::sized::read_options; use crate::snapshots::*;\n\n"
+        + "use crate::options::*; use crate::range::holecopy_range; use crate::report::{Report, *}; use crate::sized::read_options; use crate::snapshots::*; use crate::archives::*;\n\n"
         + "".join([*map(c_options, ALL_OPTIONS), *map(c_report, REPORTS)]),
         "cli/src/generated.rs": "use holecopy::*;\n\n"
         + "use crate::flags::{Value, flags}; use crate::request::Request;\n\n"

@@ -46,7 +46,7 @@ pub fn plan(
     let pieces = made.into_iter().chain(windows.flush()).flat_map(|window| window.pieces);
     let numbered = pieces.map(|piece| match piece.origin {
         Origin::Input(index) => (index, piece.range),
-        Origin::Zeros => (usize::MAX, piece.range),
+        _ => (usize::MAX, piece.range),
     });
     Ok(numbered.collect())
 }

@@ -9,6 +9,8 @@
 //! | Make a diff, or fold several into one | [`make_diff()`], [`fold()`] |
 //! | Compare or checksum files | [`compare()`], [`digest()`] |
 //! | Turn zeros into holes, or see what a file costs | [`dig_holes`], [`usage()`] |
+//! | Make or restore an archive | [`pack()`], [`unpack()`] |
+//! | Save a stream as a sparse file | [`copy_stream()`] |
 //! | List or save a file's map | [`extents`], [`write_map`] |
 //! | Turn a dirty-page bitmap into ranges | [`ranges_from_bitmap`], [`ranges_from_slots`] |
 //!
@@ -50,22 +52,27 @@ mod file;
 mod extent;
 mod format;
 mod plan;
+mod stream;
 
 mod engine;
 mod metadata;
 
+mod archive;
 mod publish;
 
 mod diffs;
 
 mod compare;
 mod copy;
+mod copy_stream;
 mod dig;
 mod digest;
 mod fold;
 mod make_diff;
 mod map;
 mod merge;
+mod pack;
+mod unpack;
 mod usage;
 
 mod tree;
@@ -76,6 +83,7 @@ pub mod faults;
 
 pub use compare::compare;
 pub use copy::{copy_fd, copy_file, copy_link, copy_ranges};
+pub use copy_stream::copy_stream;
 pub use dig::dig_holes;
 pub use digest::digest;
 pub use error::{Error, Result, Spelling, escape};
@@ -85,9 +93,11 @@ pub use make_diff::make_diff;
 pub use map::{Extents, extents, extents_with, write_map};
 pub use merge::{merge, merge_in_place};
 pub use options::*;
+pub use pack::pack;
 pub use range_list::{ranges_from_bitmap, ranges_from_slots};
 pub use report::*;
 pub use tree::copy_tree;
+pub use unpack::unpack;
 pub use usage::usage;
 pub use values::*;
 

@@ -4,9 +4,9 @@ In a description, backticks hold the name of a job, an option or a field, or `op
 language gets those in its own spelling.
 """
 
-from . import copies, snapshots
+from . import archives, copies, snapshots
 
-JOBS = [*copies.JOBS, *snapshots.JOBS]
+JOBS = [*copies.JOBS, *snapshots.JOBS, *archives.JOBS]
 
 # These give a list and not a report, so each language has them by hand.
 LISTING_JOBS = ["extents", "ranges_from_bitmap", "ranges_from_slots"]

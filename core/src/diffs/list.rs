@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
+use super::archived::ArchivedDiff;
 use super::lock::open_input;
-use super::ranges::{checked, discovered, saved};
+use super::ranges::{check_length, checked, discovered, saved};
 use crate::control::Control;
 use crate::engine::{Input, Job, RangeCloner};
 use crate::error::{Error, ErrorKind, Op, Result};
@@ -36,15 +37,37 @@ struct OpenDiff<'a> {
     zeros: Vec<Range>,
 }
 
-/// Oldest first.
-pub(crate) struct Diffs<'a>(Vec<OpenDiff<'a>>);
+/// Each list is oldest first.
+pub(crate) struct Diffs<'a> {
+    given: &'a [Diff],
+    plain: Vec<OpenDiff<'a>>,
+    archived: Vec<ArchivedDiff<'a>>,
+}
 
 impl<'a> Diffs<'a> {
+    /// For a job that takes no archives.
     pub(crate) fn open(given: &'a [Diff], control: &Control<'_>) -> Result<Self> {
+        if given.iter().any(Diff::is_archived) {
+            return Err(Error::invalid_argument("only a merge takes a diff from an archive"));
+        }
+        Self::open_plain(given, control)
+    }
+
+    pub(crate) fn open_with_archives(given: &'a [Diff], job: &'a Job<'a>) -> Result<Self> {
+        let plain = Self::open_plain(given, &job.control)?;
+        let archived = given.iter().filter(|it| it.is_archived());
+        let archived = archived.map(|it| ArchivedDiff::open(job, it)).collect::<Result<_>>()?;
+        Ok(Self { archived, ..plain })
+    }
+
+    fn open_plain(given: &'a [Diff], control: &Control<'_>) -> Result<Self> {
         if given.is_empty() {
             return Err(Error::invalid_argument("a merge needs at least one diff"));
         }
         let open = |given: &'a Diff| {
+            if given.member.is_some() {
+                return Err(Error::of_options("`member` applies only to a diff in an archive"));
+            }
             let file = open_input(Root::source(control), given.file_ref(), "a diff", control)?;
             if given.ranges.is_some() && given.map_file.is_some() {
                 let cause = "it has both ranges and a map file; give one of them";
@@ -52,17 +75,44 @@ impl<'a> Diffs<'a> {
             }
             Ok(OpenDiff { given, file, ranges: Cow::default(), zeros: Vec::new() })
         };
-        given.iter().map(open).collect::<Result<_>>().map(Self)
+        let plain = given.iter().filter(|it| !it.is_archived()).map(open).collect::<Result<_>>()?;
+        Ok(Self { given, plain, archived: Vec::new() })
     }
 
+    /// Every file that is read, archives too.
     pub(crate) fn files(&self) -> impl Iterator<Item = &File<'a>> {
-        self.0.iter().map(|diff| &diff.file)
+        let archives = self.archived.iter().filter_map(|diff| diff.file.as_deref());
+        self.plain.iter().map(|diff| &diff.file).chain(archives)
+    }
+
+    /// That of a list which has no archives.
+    pub(crate) fn first_file(&self) -> &File<'a> {
+        &self.plain[0].file
+    }
+
+    /// Checks each archive before `map`, and refuses one that cannot be read again.
+    pub(crate) fn verify_archives(&self, control: &Control<'_>) -> Result<()> {
+        self.archived.iter().try_for_each(|diff| {
+            control.enter(Phase::Map)?;
+            diff.verify()
+        })
+    }
+
+    /// What reads the pieces of the archives, if there are any.
+    pub(crate) fn streams(&self) -> Option<impl Fn(usize, Range, &mut Vec<u8>) -> Result<()>> {
+        let read = |index: usize, range, into: &mut _| self.archived[index].read(range, into);
+        (!self.archived.is_empty()).then_some(read)
+    }
+
+    /// Reads each archive to its end, and checks it.
+    pub(crate) fn finish_archives(&self) -> Result<()> {
+        self.archived.iter().try_for_each(ArchivedDiff::finish)
     }
 
     pub(crate) fn inputs(&self) -> impl Iterator<Item = Input<'_>> {
-        self.files().map(|file| {
+        self.plain.iter().map(|OpenDiff { file, .. }| {
             let mut input = Input::new(file);
-            input.may_reopen = self.0.len() <= FEW_DIFFS;
+            input.may_reopen = self.plain.len() <= FEW_DIFFS;
             input
         })
     }
@@ -78,7 +128,7 @@ impl<'a> Diffs<'a> {
             cloner.clones_only_data = given.ranges.is_some() || given.map_file.is_some();
             cloner
         };
-        self.0.iter().map(cloner).collect()
+        self.plain.iter().map(cloner).collect()
     }
 
     /// Gets each diff's ranges. Gives the longest length that the base or any diff stands for.
@@ -87,9 +137,9 @@ impl<'a> Diffs<'a> {
         let has_own_map =
             |it: &&OpenDiff<'_>| it.given.ranges.is_none() && it.given.map_file.is_none();
         let mut known =
-            fit.length.or(self.0.iter().find(has_own_map).map(|it| it.file.status.length));
+            fit.length.or(self.plain.iter().find(has_own_map).map(|it| it.file.status.length));
         let mut longest = known.unwrap_or(0);
-        for OpenDiff { given, file, ranges, zeros } in &mut self.0 {
+        for OpenDiff { given, file, ranges, zeros } in &mut self.plain {
             let bounds = Bounds {
                 base_length: known.unwrap_or(file.status.length),
                 owner: fit.owner,
@@ -117,16 +167,30 @@ impl<'a> Diffs<'a> {
                 }
             }
         }
+        for diff in &mut self.archived {
+            let length = diff.map()?;
+            if !fit.allows_resize {
+                check_length(diff.name, length, (fit.owner, *known.get_or_insert(length)))?;
+            }
+            longest = longest.max(length);
+        }
         Ok(longest)
     }
 
     pub(crate) fn layers(&self) -> Vec<Layer<'_>> {
-        let both = self.0.iter().enumerate().flat_map(|(index, diff)| {
-            [
-                Layer::of_diff(index, &diff.ranges),
-                Layer { origin: Origin::Zeros, ranges: &diff.zeros },
-            ]
-        });
-        both.filter(|layer| !layer.ranges.is_empty()).collect()
+        let mut plain = self.plain.iter().enumerate();
+        let (mut archived, mut layers) = (self.archived.iter().enumerate(), Vec::new());
+        for given in self.given {
+            if given.is_archived() {
+                if let Some((index, diff)) = archived.next() {
+                    layers.push(Layer { origin: Origin::Stream(index), ranges: &diff.ranges });
+                }
+            } else if let Some((index, diff)) = plain.next() {
+                layers.push(Layer::of_diff(index, &diff.ranges));
+                layers.push(Layer { origin: Origin::Zeros, ranges: &diff.zeros });
+            }
+        }
+        layers.retain(|layer| !layer.ranges.is_empty());
+        layers
     }
 }

@@ -1,5 +1,6 @@
 //! What the jobs that read or make diffs share.
 
+mod archived;
 mod base_map;
 mod list;
 mod lock;

@@ -79,17 +79,27 @@ pub(crate) fn saved(
     }
 }
 
+pub(super) fn check_length(
+    name: Name<'_>,
+    diff_length: u64,
+    (owner, base_length): (&str, u64),
+) -> Result<()> {
+    if diff_length == base_length {
+        return Ok(());
+    }
+    let cause = format!("it has {diff_length} bytes, but {owner} has {base_length}");
+    let error = name.refused(Op::Merge, ErrorKind::LengthMismatch, cause);
+    Err(error.advising("; set `allow_resize` if that is meant"))
+}
+
 pub(super) fn discovered(
     file: &File<'_>,
     bounds: Bounds,
     allowances: Allowances,
     control: &Control<'_>,
 ) -> Result<Vec<Range>> {
-    if bounds.base_length != bounds.diff_length && !bounds.allows_resize {
-        let Bounds { diff_length, base_length, owner, .. } = bounds;
-        let cause = format!("it has {diff_length} bytes, but {owner} has {base_length}");
-        let error = file.name.refused(Op::Merge, ErrorKind::LengthMismatch, cause);
-        return Err(error.advising("; set `allow_resize` if that is meant"));
+    if !bounds.allows_resize {
+        check_length(file.name, bounds.diff_length, (bounds.owner, bounds.base_length))?;
     }
     let mut map = DiffMap::of_whole(file, control)?;
     let mut run = map.next(file, file.name)?;

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::consumer::{Consumer, Filled};
-use super::transfer::transfer;
+use super::transfer::{Streams, transfer_with_streams};
 use super::{Input, Job, Load};
 use crate::control::{Control, FileCounts};
 use crate::error::Result;
@@ -99,15 +99,28 @@ pub(crate) fn digest_of(
     job: &Job<'_>,
     inputs: &[Input<'_>],
     image: Image<'_>,
+    how: (Algorithm, Holes),
+) -> Result<Digest> {
+    digest_with_streams(job, (inputs, None), image, how)
+}
+
+/// As `digest_of`, where diffs may also come from streams.
+pub(crate) fn digest_with_streams(
+    job: &Job<'_>,
+    (inputs, streams): (&[Input<'_>], Option<Streams<'_>>),
+    image: Image<'_>,
     (algorithm, holes): (Algorithm, Holes),
 ) -> Result<Digest> {
+    // A stream cannot be begun again, so there must be nothing to doubt.
+    let may_doubt = streams.is_some() && !inputs[0].file.capabilities.has_trusted_seeks;
+    let holes = if may_doubt { Holes::Ignore } else { holes };
     let counts = FileCounts::new(&job.control.counts);
     let mut map = CopyMap::new(inputs[0].file, holes, &job.control);
     loop {
         let mut hashes = HashesInOrder::new(&job.control, algorithm, image.length);
         let consumer = hashes.consumer();
         let in_order = |rest: Vec<_>| hashes.add(&rest).map(ControlFlow::Continue);
-        transfer(job, (inputs, &counts), &consumer, in_order, |queue| {
+        transfer_with_streams(job, (inputs, streams, &counts), &consumer, in_order, |queue| {
             queue.push_all(image.pieces(image.whole(), map.runs()), image.length)
         })?;
         if !map.give_up_if_doubted() {

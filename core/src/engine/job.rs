@@ -20,7 +20,10 @@ pub(super) type MountPair = [(u64, Option<u64>); 2];
 pub(crate) struct Job<'a> {
     pub control: Control<'a>,
     pub workers: WorkerBudget,
+    /// For windows. A worker that lacks one may wait, since each of these comes back.
     pub buffers: BufferPool,
+    /// For the frames of archives. One of these may be held until the job ends.
+    pub frame_buffers: BufferPool,
     pub reflink: Reflink,
     pub cache: Cache,
     /// The pairs of mounts between which nothing can be cloned, and why.
@@ -42,6 +45,7 @@ impl<'a> Job<'a> {
             control: Control::new(&options),
             workers: WorkerBudget::new(options.workers),
             buffers: BufferPool::default(),
+            frame_buffers: BufferPool::default(),
             reflink: options.reflink,
             cache: options.cache,
             refusals: Mutex::default(),

@@ -16,7 +16,7 @@ use std::ops::ControlFlow;
 use super::buffers::WINDOW;
 use super::hashing::HashesInOrder;
 use super::server_copy::ServerCopy;
-use super::transfer::{PieceQueue, transfer};
+use super::transfer::{PieceQueue, Streams, transfer_with_streams};
 use super::{Input, RangeCloner, Sink};
 use crate::error::Result;
 use crate::extent::CopyMap;
@@ -62,6 +62,8 @@ pub(crate) enum BaseRuns<'a> {
 /// Writes one file from its inputs. The first input is a copy's source, or a merge's base.
 pub(crate) struct Ladder<'a> {
     pub inputs: Vec<Input<'a>>,
+    /// Present if some pieces come from streams.
+    pub streams: Option<Streams<'a>>,
     pub sink: Sink<'a>,
     /// The server may be asked to copy the first input.
     pub may_use_server: bool,
@@ -75,7 +77,15 @@ pub(crate) struct Ladder<'a> {
 
 impl<'a> Ladder<'a> {
     pub(crate) fn new(inputs: Vec<Input<'a>>, sink: Sink<'a>) -> Self {
-        Self { inputs, sink, may_use_server: false, algorithm: None, digest: None, length: 0 }
+        Self {
+            inputs,
+            streams: None,
+            sink,
+            may_use_server: false,
+            algorithm: None,
+            digest: None,
+            length: 0,
+        }
     }
 
     /// Writes an image. `cloners` has one for each diff whose pieces may be cloned, and `see` is
@@ -131,8 +141,9 @@ impl<'a> Ladder<'a> {
         mut write: impl FnMut(&mut Pass<'_, '_>, &mut CopyMap<'_>) -> Result<()>,
     ) -> Result<()> {
         let (source, control) = (self.inputs[0].file, &self.sink.job.control);
-        if self.sink.only_appends() && !source.capabilities.has_trusted_seeks {
-            // Such a mount may refuse to empty the file for a new start, so no map is used.
+        let goes_once = self.sink.only_appends() || self.streams.is_some();
+        if goes_once && !source.capabilities.has_trusted_seeks {
+            // There can be no new start, so no map is used that might have to be doubted.
             layout.holes = Holes::Ignore;
         }
         let mut map = CopyMap::new(source, layout.holes, control);
@@ -191,9 +202,13 @@ impl<'a> Ladder<'a> {
             hashes.as_mut().zip(hashed).map_or(Ok(()), |(all, more)| all.add(&more))?;
             sink.put_in_order(unwritten).map(ControlFlow::Continue)
         };
-        transfer(sink.job, (inputs, sink.counts), &consumer, in_order, |queue| {
-            write(&mut Pass { queue, inputs, sink, fills_holes, reads_stored })
-        })?;
+        transfer_with_streams(
+            sink.job,
+            (inputs, self.streams, sink.counts),
+            &consumer,
+            in_order,
+            |queue| write(&mut Pass { queue, inputs, sink, fills_holes, reads_stored }),
+        )?;
         self.digest = hashes.map(HashesInOrder::finish).transpose()?;
         Ok(())
     }

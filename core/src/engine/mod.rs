@@ -27,17 +27,21 @@ mod writeback;
 mod writer;
 mod zero_pages;
 
+pub(crate) use buffers::Lease;
 #[cfg(all(feature = "faults", debug_assertions))]
 pub(crate) use buffers::WINDOW;
 pub(crate) use clone::{can_clone, clone_file};
 pub(crate) use clone_ranges::RangeCloner;
+pub(crate) use consumer::{Consumer, Filled};
 pub(crate) use differences::Differences;
-pub(crate) use hashing::digest_of;
+pub(crate) use hashing::{digest_of, digest_with_streams};
 pub(crate) use input::Input;
 pub(crate) use job::{Job, cancellably};
 pub(crate) use ladder::{BaseRuns, Ladder, Layout, Pass};
+pub(crate) use pipeline::{Pipeline, Work};
 pub(crate) use plain_reads::copy_to_end;
 pub(crate) use sink::Sink;
 pub(crate) use threads::Threads;
+pub(crate) use transfer::{Streams, transfer};
 pub(crate) use workers::Load;
 pub(crate) use zero_pages::find_zero_pages;

@@ -57,12 +57,23 @@ impl<'a> Reader<'a> {
                 Origin::Input(index) => {
                     self.read_group(window, &inputs[index], group, number == 0)?
                 }
+                // `place_streamed` is for these.
+                Origin::Stream(_) => {}
                 Origin::Zeros => group.iter().for_each(|piece| {
                     self.buffer.bytes()[window.place(piece.start(), piece.end())].fill(0);
                 }),
             }
         }
         Ok(())
+    }
+
+    /// Puts the pieces from streams in their places, given their bytes end to end.
+    pub(super) fn place_streamed(&mut self, window: &Window, mut bytes: &[u8]) {
+        for piece in window.pieces.iter().filter(|it| matches!(it.origin, Origin::Stream(_))) {
+            let own;
+            (own, bytes) = bytes.split_at(piece.range.length as usize);
+            self.buffer.bytes()[window.place(piece.start(), piece.end())].copy_from_slice(own);
+        }
     }
 
     /// As `fill`, into a second buffer. Gives both.

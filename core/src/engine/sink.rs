@@ -189,6 +189,13 @@ impl<'a> Sink<'a> {
         self.writer.dirtied(Extent::between(first.extent.offset, last.extent.end()), dirtied)
     }
 
+    /// Writes bytes that no transfer has read. They must come in order.
+    pub(crate) fn put_bytes(&self, bytes: &[u8], offset: u64, skips_zeros: bool) -> Result<()> {
+        let mut stretches = Vec::new();
+        split_zero_pages(&mut stretches, bytes, offset, skips_zeros);
+        self.put_window(bytes, offset, &stretches)
+    }
+
     /// To be called with what `take` has left of each window, in order.
     pub(crate) fn put_in_order(&self, rest: Option<Unwritten>) -> Result<()> {
         rest.map_or(Ok(()), |it| self.put_window(&it.bytes, it.origin, &it.stretches))

@@ -1,5 +1,6 @@
 //! Cuts pieces into windows, reads them on a few threads, and hands them to a consumer.
 
+use std::mem::take;
 use std::ops::ControlFlow;
 
 use super::buffers::WINDOW;
@@ -10,8 +11,8 @@ use super::{Input, Job, Load, Threads};
 use crate::control::{Control, FileCounts};
 use crate::error::Result;
 use crate::file::File;
-use crate::plan::{Piece, Window, Windows};
-use crate::values::Cache;
+use crate::plan::{Origin, Piece, Window, Windows};
+use crate::values::{Cache, Range};
 
 /// Enough windows for the helpers to go on while the thread that cuts them is busy with its own.
 const SPARE_WINDOWS: usize = 16;
@@ -24,8 +25,11 @@ const REMOTE_WINDOW: u64 = 256 << 10;
 /// Cached bytes that are only looked at are read in parts that stay in the processor's own cache.
 const CACHED_WINDOW: u64 = 256 << 10;
 
-/// A window, and the bytes of progress that it stands for.
-type Task = (Window, u64);
+/// A window, the bytes of progress that it stands for, and the bytes of its pieces from streams.
+type Task = (Window, u64, Vec<u8>);
+
+/// Adds a range of the stream with this index to a buffer, on the thread that cuts the windows.
+pub(crate) type Streams<'a> = &'a dyn Fn(usize, Range, &mut Vec<u8>) -> Result<()>;
 
 /// Takes the pieces of a transfer, in the order of the destination.
 pub(crate) struct PieceQueue<'a> {
@@ -33,6 +37,9 @@ pub(crate) struct PieceQueue<'a> {
     windows: Windows,
     /// Bytes that need no work. They count as done along with the next window.
     skipped: u64,
+    streams: Option<Streams<'a>>,
+    /// What the streams have given for the window that is being filled.
+    streamed: Vec<u8>,
     submit: &'a mut dyn FnMut(Task) -> Result<ControlFlow<()>>,
     /// The transfer's caller has seen enough, so further pieces are dropped.
     pub has_ended: bool,
@@ -41,10 +48,16 @@ pub(crate) struct PieceQueue<'a> {
 impl PieceQueue<'_> {
     pub(crate) fn push(&mut self, mut piece: Piece) -> Result<()> {
         self.control.checkpoint()?;
-        while let Some(window) = self.windows.fill(&mut piece).filter(|_| !self.has_ended) {
-            self.send(window)?;
+        loop {
+            let (whole, full) = (piece, self.windows.fill(&mut piece));
+            if let (Origin::Stream(index), Some(streams)) = (piece.origin, self.streams) {
+                streams(index, whole.part(whole.start(), piece.start()).range, &mut self.streamed)?;
+            }
+            match full.filter(|_| !self.has_ended) {
+                Some(window) => self.send(window)?,
+                None => return Ok(()),
+            }
         }
-        Ok(())
     }
 
     /// Pushes all the pieces of an image of this length, and skips what lies between them.
@@ -73,7 +86,7 @@ impl PieceQueue<'_> {
     fn send(&mut self, window: Window) -> Result<()> {
         let bytes = window.bytes();
         self.control.pace(bytes)?;
-        let task = (window, bytes + std::mem::take(&mut self.skipped));
+        let task = (window, bytes + take(&mut self.skipped), take(&mut self.streamed));
         self.has_ended = (self.submit)(task)?.is_break();
         Ok(())
     }
@@ -95,20 +108,33 @@ pub(crate) fn transfer<C: Consumer>(
     job: &Job<'_>,
     (inputs, counts): (&[Input<'_>], &FileCounts<'_>),
     consumer: &C,
+    in_order: impl FnMut(C::Rest) -> Result<ControlFlow<()>>,
+    plan: impl FnOnce(&mut PieceQueue<'_>) -> Result<()>,
+) -> Result<()> {
+    transfer_with_streams(job, (inputs, None, counts), consumer, in_order, plan)
+}
+
+/// As `transfer`, where pieces may also come from streams.
+pub(super) fn transfer_with_streams<C: Consumer>(
+    job: &Job<'_>,
+    (inputs, streams, counts): (&[Input<'_>], Option<Streams<'_>>, &FileCounts<'_>),
+    consumer: &C,
     mut in_order: impl FnMut(C::Rest) -> Result<ControlFlow<()>>,
     plan: impl FnOnce(&mut PieceQueue<'_>) -> Result<()>,
 ) -> Result<()> {
     let size = window_size(job, inputs[0].file, consumer.load()).max(consumer.least_window());
-    let spare = if consumer.has_large_rests() { SPARE_LARGE_WINDOWS } else { SPARE_WINDOWS };
+    let is_large = consumer.has_large_rests() || streams.is_some();
+    let spare = if is_large { SPARE_LARGE_WINDOWS } else { SPARE_WINDOWS };
     let allocated = inputs.iter().map(|input| input.file.status.allocated);
     job.control.expect_data(allocated.fold(0, u64::saturating_add));
     Threads::run(&job.control, |threads| {
         let equip = move |is_needed| -> Result<Work<'_, Task, _>> {
             let mut reader = Reader::new(job, inputs[0].file.name, is_needed)?;
-            Ok(Box::new(move |(mut window, credit)| {
+            Ok(Box::new(move |(mut window, credit, streamed)| {
                 let data = window.bytes();
                 consumer.take_unread(&mut window)?;
                 reader.fill(&window, inputs)?;
+                reader.place_streamed(&window, &streamed);
                 let rest =
                     consumer.take(&mut Filled { window: &window, inputs, reader: &mut reader })?;
                 job.control.counts.data_done.add(data);
@@ -133,6 +159,8 @@ pub(crate) fn transfer<C: Consumer>(
             control: &job.control,
             windows: Windows::new(size),
             skipped: 0,
+            streams,
+            streamed: Vec::new(),
             submit: &mut |task| advance(Some(task)),
             has_ended: false,
         };

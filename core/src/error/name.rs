@@ -1,10 +1,11 @@
 //! Errors that name a file.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use rustix::io::Errno;
 
-use super::{Error, Op, Result, describe};
+use super::{Error, Op, Result, describe, escape};
 use crate::values::ErrorKind;
 
 /// What a message calls a file. A tree has many files and few errors, so its paths are lazy.
@@ -20,6 +21,15 @@ impl Name<'_> {
     /// A system call on this file failed.
     pub(crate) fn failed(self, op: Op, errno: Errno) -> Error {
         self.refused(op, ErrorKind::of(errno), describe(errno)).with_errno(errno)
+    }
+
+    /// The caller's stream has failed.
+    pub(crate) fn stream_failed(self, op: Op, source: io::Error) -> Error {
+        let error = match Errno::from_io_error(&source) {
+            Some(errno) => self.failed(op, errno),
+            None => self.refused(op, ErrorKind::Io, escape(source.to_string())),
+        };
+        error.with_source(source)
     }
 
     /// The result is whole and has its name, but the sync after that has failed.
@@ -52,8 +62,6 @@ impl<T> Context<T> for Result<T, Errno> {
 
 #[cfg(test)]
 mod tests {
-    use std::io;
-
     use super::*;
 
     #[test]

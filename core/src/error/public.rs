@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
-use std::panic::RefUnwindSafe;
+use std::panic::{AssertUnwindSafe, RefUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
@@ -29,8 +29,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[error(transparent)]
 pub struct Error(Box<Inner>);
 
-#[derive(Clone, thiserror::Error)]
-#[error("{}", self.message(Spelling::Library))]
+#[derive(Clone)]
 struct Inner {
     kind: ErrorKind,
     errno: Errno,
@@ -46,6 +45,20 @@ struct Inner {
     xattr: Option<OsString>,
     /// The job's report, of whatever type that has.
     report: Option<Arc<dyn Any + Send + Sync + RefUnwindSafe>>,
+    /// The error of the caller's stream. It is only ever read.
+    source: Option<Arc<AssertUnwindSafe<io::Error>>>,
+}
+
+impl fmt::Display for Inner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message(Spelling::Library))
+    }
+}
+
+impl std::error::Error for Inner {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.source.as_deref().map(|source| &source.0 as _)
+    }
 }
 
 impl Inner {
@@ -65,8 +78,20 @@ impl Inner {
 impl Error {
     pub(crate) fn bare(op: Op, kind: ErrorKind, cause: String) -> Self {
         let (errno, advice) = (kind.usual_errno(), String::new());
-        let (path, role, entry, xattr, report) = Default::default();
-        Self(Box::new(Inner { kind, errno, op, cause, advice, path, role, entry, xattr, report }))
+        let (path, role, entry, xattr, report, source) = Default::default();
+        Self(Box::new(Inner {
+            kind,
+            errno,
+            op,
+            cause,
+            advice,
+            path,
+            role,
+            entry,
+            xattr,
+            report,
+            source,
+        }))
     }
 
     /// The options are wrong. The message has their names in backticks.
@@ -128,6 +153,17 @@ impl Error {
     /// Adds the library's own words to the message, with the names of options in backticks.
     pub(crate) fn advising(mut self, advice: impl AsRef<str>) -> Self {
         self.0.advice += advice.as_ref();
+        self
+    }
+
+    /// Adds to the cause. The note may quote names from outside.
+    pub(crate) fn noting(mut self, note: &str) -> Self {
+        self.0.cause += note;
+        self
+    }
+
+    pub(super) fn with_source(mut self, source: io::Error) -> Self {
+        self.0.source = Some(Arc::new(AssertUnwindSafe(source)));
         self
     }
 

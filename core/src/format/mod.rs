@@ -1,11 +1,23 @@
 //! The formats that are stored: bytes in and bytes out, with no files.
 
 mod blkhash;
+mod frames;
+mod manifest;
 mod map_entries;
 mod map_reader;
 mod map_writer;
+mod tar_reader;
+mod tar_writer;
+#[cfg_attr(not(feature = "zstd"), path = "no_zstd.rs")]
+mod zstd;
 
 pub(crate) use blkhash::{BLOCK, BlockHash, BlockHasher, Digester};
+pub(crate) use frames::*;
+pub(crate) use manifest::*;
 pub(crate) use map_entries::{Bounds, SavedMap};
 pub(crate) use map_reader::read_map;
 pub(crate) use map_writer::MapWriter;
+pub(crate) use tar_reader::{MOST_RUNS, TarInput, TarMember, read_member};
+pub(crate) use tar_writer::{TAR_BLOCK, TarFile, tar_padding, write_headers};
+
+pub(crate) use self::zstd::{Compressor, Decompressor};

@@ -91,7 +91,7 @@ fn to_new_file(
 ) -> Result<()> {
     options.check_for_new_file()?;
     job.control.checkpoint()?;
-    let mut diffs = Diffs::open(diffs, &job.control)?;
+    let mut diffs = Diffs::open_with_archives(diffs, job)?;
     let base = open_input(Root::source(&job.control), base.into(), "the base", &job.control)?;
     let inputs: Vec<_> = diffs.files().chain([&base]).collect();
     let target = Target::new(&job.control, output, options.overwrite, &inputs)?;
@@ -139,7 +139,7 @@ fn in_place(
 ) -> Result<()> {
     options.check_for_in_place()?;
     job.control.checkpoint()?;
-    let mut diffs = Diffs::open(diffs, &job.control)?;
+    let mut diffs = Diffs::open_with_archives(diffs, job)?;
     let root = Root::destination(&job.control);
     // On an overlay, even opening a file for writing copies it.
     let opened = match options.dry_run {
@@ -151,6 +151,8 @@ fn in_place(
     let base = opened.as_it_is_now()?;
     if let Some(diff) = diffs.files().find(|it| it.status.identity == base.status.identity) {
         return Err(diff.name.refused(Op::Merge, ErrorKind::SameFile, "it is the base itself"));
+    } else if !options.dry_run {
+        diffs.verify_archives(&job.control)?;
     }
     diffs.map(job, fit(&base, options))?;
     let (layers, goes_on) = (diffs.layers(), || job.control.checkpoint().is_ok());

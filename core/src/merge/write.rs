@@ -5,7 +5,7 @@ use std::iter;
 use super::reservation::SpaceReservation;
 use crate::control::FileCounts;
 use crate::diffs::{BaseMap, Diffs};
-use crate::engine::{BaseRuns, Input, Job, Ladder, Layout, Sink, digest_of};
+use crate::engine::{BaseRuns, Input, Job, Ladder, Layout, Sink, Streams, digest_with_streams};
 use crate::error::{Name, Result};
 use crate::file::File;
 use crate::options::{MergeOptions, WantedDigest};
@@ -118,8 +118,11 @@ impl<'a> Merge<'a> {
     pub(super) fn foresee_digest(&self) -> Result<Option<Digest>> {
         let Some(wanted) = self.wanted_digest else { return Ok(None) };
         self.job.control.enter(Phase::Copy)?;
+        let (inputs, streams) = (self.inputs(), self.diffs.streams());
+        let inputs = (&inputs[..], streams.as_ref().map(|it| it as Streams<'_>));
         let digest =
-            digest_of(self.job, &self.inputs(), self.image, (wanted.algorithm, Holes::Check))?;
+            digest_with_streams(self.job, inputs, self.image, (wanted.algorithm, Holes::Check))?;
+        self.diffs.finish_archives()?;
         self.diffs.files().chain([self.base]).try_for_each(File::check_unchanged)?;
         Ok(Some(digest))
     }
@@ -150,10 +153,13 @@ impl<'a> Merge<'a> {
             Some(_) => Vec::new(),
             None => self.diffs.cloners(self.job, sink.file),
         };
+        let streams = self.diffs.streams();
         let mut ladder = Ladder::new(self.inputs(), sink);
+        ladder.streams = streams.as_ref().map(|it| it as Streams<'_>);
         ladder.algorithm = self.wanted_digest.map(|wanted| wanted.algorithm);
         let see = &mut |_: &Piece| reservation.release();
         ladder.write_image(self.image, base, &mut cloners, see)?;
+        self.diffs.finish_archives()?;
         ladder.sink.finish().map(|()| ladder.digest)
     }
 }

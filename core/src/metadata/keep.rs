@@ -29,6 +29,10 @@ pub(crate) struct Metadata {
 }
 
 impl Metadata {
+    pub(crate) fn without_xattrs(status: Status) -> Self {
+        Self { status, xattrs: Vec::new() }
+    }
+
     pub(crate) fn has_xattrs(&self) -> bool {
         !self.xattrs.is_empty()
     }
@@ -55,6 +59,11 @@ impl<'a> Keep<'a> {
         let set = preserve.unwrap_or(Preserve::MODE | Preserve::IF_POSSIBLE);
         let is_strict = !set.contains(Preserve::IF_POSSIBLE) || mode.is_some();
         Self { set, is_strict, mode, excluded: &[], counts, hides_owners: Mutex::default() }
+    }
+
+    /// For a file from an archive.
+    pub(crate) fn for_member(counts: &'a Counts) -> Self {
+        Self { set: Preserve::MODE | Preserve::TIMES, ..Self::for_file(None, None, counts) }
     }
 
     pub(crate) fn for_tree(

@@ -420,6 +420,144 @@ options! {
 }
 
 options! {
+    /// The options of `copy_stream`.
+    StreamOptions
+    plain {
+        /// Replace a file or symlink at the destination, atomically.
+        overwrite: bool,
+        /// Put the result's digest into the report.
+        digest: bool,
+        /// Whether data goes through the page cache.
+        cache: Cache,
+    }
+    optional {
+        /// Fail unless the stream has exactly this many bytes.
+        length: u64,
+        /// Permission bits for the new file, instead of 666 less the umask.
+        mode: u32,
+        /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
+        /// single file that replaces another, and otherwise `sync=none`.
+        sync: SyncMode,
+        /// Fail unless the result has this digest. A new file is then not given its name.
+        expect_digest: Digest,
+        /// The hash for digests. Unset, it is BLAKE3.
+        algorithm: Algorithm,
+        /// A directory beneath which the paths of all files that are only read must lie. They are
+        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        source_root: BorrowedFd<'a>,
+        /// A directory beneath which the paths of all files that are made or changed must lie. They
+        /// are then relative to it, and one that leads out, also by a symlink, is an error.
+        destination_root: BorrowedFd<'a>,
+        /// The most bytes to move in a second. Holes and clones are free.
+        rate_limit: u64,
+        /// Stops the job when any thread trips it.
+        cancel: CancelToken,
+    }
+    callbacks {
+        /// Called on the calling thread: when the phase changes, about 20 times a second in
+        /// between, and last with `phase=done` on success.
+        progress: ProgressFn = (&Progress) -> (),
+    }
+    common { source_root destination_root cache rate_limit }
+}
+
+options! {
+    /// The options of `pack`. Only an archive that is a path takes `overwrite` and `mode`.
+    PackOptions
+    plain {
+        /// How the archive is compressed.
+        compression: Compression,
+        /// How far to believe where the filesystem says that holes are. `holes=ignore` reads
+        /// everything.
+        holes: Holes,
+        /// Believe the holes that a diff's filesystem shows, though it is not known to be exact.
+        trust_diff_map: bool,
+        /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it
+        /// tracks no dirty pages. Every page of it then counts.
+        allow_dense_diff: bool,
+        /// Replace a file or symlink at the destination, atomically.
+        overwrite: bool,
+        /// Whether data goes through the page cache.
+        cache: Cache,
+    }
+    optional {
+        /// The level of zstd, from 1 to 19. Unset, it is 1.
+        level: u64,
+        /// The hash for digests. Unset, it is BLAKE3.
+        algorithm: Algorithm,
+        /// Permission bits for the archive, instead of those that all its files have.
+        mode: u32,
+        /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
+        /// single file that replaces another, and otherwise `sync=none`.
+        sync: SyncMode,
+        /// A directory beneath which the paths of all files that are only read must lie. They are
+        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        source_root: BorrowedFd<'a>,
+        /// A directory beneath which the paths of all files that are made or changed must lie. They
+        /// are then relative to it, and one that leads out, also by a symlink, is an error.
+        destination_root: BorrowedFd<'a>,
+        /// The most threads to work with. 1 starts none. Unset, the job chooses.
+        workers: usize,
+        /// The most bytes to move in a second. Holes and clones are free.
+        rate_limit: u64,
+        /// Stops the job when any thread trips it.
+        cancel: CancelToken,
+    }
+    callbacks {
+        /// Called on the calling thread: when the phase changes, about 20 times a second in
+        /// between, and last with `phase=done` on success.
+        progress: ProgressFn = (&Progress) -> (),
+    }
+    common { source_root destination_root cache workers rate_limit }
+}
+
+options! {
+    /// The options of `unpack`. With `list` or `verify` it refuses `overwrite` and `sync`.
+    UnpackOptions
+    plain {
+        /// Take only the members with these names.
+        members: Vec<OsString>,
+        /// Write nothing, and read only as far as the list of members.
+        list: bool,
+        /// Write nothing, and check the whole archive.
+        verify: bool,
+        /// Also take a tar archive that another tool made. It cannot be verified.
+        allow_foreign: bool,
+        /// Replace a file or symlink at the destination, atomically.
+        overwrite: bool,
+        /// Whether data goes through the page cache.
+        cache: Cache,
+    }
+    optional {
+        /// Refuse the archive if the lengths of the files to take, holes included, add up to more.
+        max_bytes: u64,
+        /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
+        /// single file that replaces another, and otherwise `sync=none`.
+        sync: SyncMode,
+        /// A directory beneath which the paths of all files that are only read must lie. They are
+        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        source_root: BorrowedFd<'a>,
+        /// A directory beneath which the paths of all files that are made or changed must lie. They
+        /// are then relative to it, and one that leads out, also by a symlink, is an error.
+        destination_root: BorrowedFd<'a>,
+        /// The most threads to work with. 1 starts none. Unset, the job chooses.
+        workers: usize,
+        /// The most bytes to move in a second. Holes and clones are free.
+        rate_limit: u64,
+        /// Stops the job when any thread trips it.
+        cancel: CancelToken,
+    }
+    callbacks {
+        /// Called on the calling thread for each member that is taken, before it is verified.
+        on_member: OnMemberFn = (&MemberInfo) -> (),
+        /// Called on the calling thread: when the phase changes, about 20 times a second in
+        /// between, and last with `phase=done` on success.
+        progress: ProgressFn = (&Progress) -> (),
+    }
+    common { source_root destination_root cache workers rate_limit }
+}
+
+options! {
     /// The options of `extents_with`. They apply while the list is opened, and not as it is read.
     ExtentsOptions
     plain {
@@ -454,4 +592,6 @@ parsed_by_name! {
     EntryKind as "an entry kind",
     Accuracy as "an accuracy",
     Algorithm as "algorithm",
+    Compression as "compression",
+    MemberKind as "kind",
 }

@@ -8,6 +8,8 @@ pub(crate) enum Origin {
     /// The input with this index. In a merge the base is 0, and the diffs follow.
     Input(usize),
     Zeros,
+    /// The stream with this index, which gives its pieces only in order.
+    Stream(usize),
 }
 
 /// The source of a copy, or the base of a merge.

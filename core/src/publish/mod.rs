@@ -17,7 +17,7 @@ use crate::control::Control;
 use crate::error::{Context, Name, Op, Result};
 use crate::file::File;
 use crate::metadata::{Keep, Metadata, Transfer};
-use crate::sys::{self, Errno, Node, OFlags};
+use crate::sys::{self, Errno, Node, OFlags, Status};
 use crate::values::Phase;
 
 /// A new file that is not yet at its target.
@@ -41,8 +41,6 @@ impl<'a> Staged<'a> {
         model: &File<'_>,
     ) -> Result<Self> {
         let metadata = keep.read(Node::Open(model.fd()), &model.status, model.name, &Err)?;
-        let (directory, name, capabilities) =
-            (target.directory(), target.name, &target.capabilities);
         let model_path = match model.name {
             Name::Path(path) => path.to_owned(),
             Name::Lazy(path) => path(),
@@ -50,6 +48,17 @@ impl<'a> Staged<'a> {
         };
         let duplicate = || sys::duplicate(model.fd()).during(Op::Open, model.name);
         let model = metadata.has_xattrs().then(duplicate).transpose()?;
+        Self::create(target, keep, metadata).map(|staged| Self { model, model_path, ..staged })
+    }
+
+    /// As `new`, where there is no such file but only its status.
+    pub(crate) fn like(target: &'a Target<'a>, keep: &'a Keep<'a>, status: Status) -> Result<Self> {
+        Self::create(target, keep, Metadata::without_xattrs(status))
+    }
+
+    fn create(target: &'a Target<'a>, keep: &'a Keep<'a>, metadata: Metadata) -> Result<Self> {
+        let (directory, name, capabilities) =
+            (target.directory(), target.name, &target.capabilities);
         // Without a name a file is of use only if it can be given one. "." always exists, so the
         // answer tells whether the kernel got as far as that.
         let unnamed = (!capabilities.names_files_slowly)
@@ -73,7 +82,7 @@ impl<'a> Staged<'a> {
         };
         let status = sys::status(fd.as_fd()).during(Op::Stat, name)?;
         let file = File::new(fd, OFlags::WRONLY, name, status, target.capabilities);
-        Ok(Self { file, hidden, target, keep, metadata, model, model_path })
+        Ok(Self { file, hidden, target, keep, metadata, model: None, model_path: PathBuf::new() })
     }
 
     pub(crate) fn publish(self, control: &Control<'_>, durable: bool) -> Result<()> {

@@ -269,3 +269,76 @@ report! {
     counted {
     }
 }
+
+report! {
+    /// What `copy_stream` did.
+    StreamReport {
+        /// The bytes that the stream gave.
+        length: u64,
+        /// Bytes that this process wrote.
+        bytes_written: u64,
+        /// Bytes that were read, found to be zero, and left as holes.
+        zero_bytes_skipped: u64,
+        /// How long the call took.
+        elapsed: Duration,
+        /// The result's digest, if one was asked for.
+        digest: Option<Digest>,
+    }
+    counted {
+        bytes_written
+        zero_bytes_skipped
+        elapsed
+    }
+}
+
+report! {
+    /// What `pack` did. Its `bytes_written` is the size of the archive.
+    PackReport {
+        /// Files that were packed.
+        files: u64,
+        /// The lengths of those files, added up.
+        length: u64,
+        /// The bytes of them that are stored, before compression.
+        data_bytes: u64,
+        /// Bytes that this process wrote.
+        bytes_written: u64,
+        /// The most threads that worked at once.
+        workers: u64,
+        /// How long the call took.
+        elapsed: Duration,
+    }
+    counted {
+        bytes_written
+        workers
+        elapsed
+    }
+}
+
+report! {
+    /// What `unpack` did.
+    UnpackReport {
+        /// Members that were taken, listed or verified.
+        files: u64,
+        /// The lengths of those files, added up.
+        length: u64,
+        /// Whether the whole archive was checked against its digests.
+        verified: bool,
+        /// Bytes that this process wrote.
+        bytes_written: u64,
+        /// Bytes that were read, found to be zero, and left as holes.
+        zero_bytes_skipped: u64,
+        /// Owners, modes, times, xattrs and hard links that could not be kept.
+        metadata_skipped: u64,
+        /// The most threads that worked at once.
+        workers: u64,
+        /// How long the call took.
+        elapsed: Duration,
+    }
+    counted {
+        bytes_written
+        zero_bytes_skipped
+        metadata_skipped
+        workers
+        elapsed
+    }
+}

@@ -14,6 +14,7 @@ mod ioctl;
 mod mounts;
 mod names;
 mod open;
+mod pipe;
 mod stat;
 mod thread;
 
@@ -28,6 +29,7 @@ pub(crate) use ioctl::*;
 pub(crate) use mounts::*;
 pub(crate) use names::*;
 pub(crate) use open::*;
+pub(crate) use pipe::*;
 pub(crate) use rustix::fs::{CWD, OFlags};
 pub(crate) use rustix::io::{Errno, Result};
 pub(crate) use stat::*;

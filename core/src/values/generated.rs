@@ -252,3 +252,27 @@ named_enum! {
         Sha256 = "sha256",
     }
 }
+
+named_enum! {
+    /// How an archive is compressed.
+    #[derive(Default)]
+    pub enum Compression {
+        /// In frames of zstd, which make a .tar.zst.
+        #[default]
+        Zstd = "zstd",
+        /// Not at all, which makes a .tar.
+        None = "none",
+    }
+}
+
+named_enum! {
+    /// What a file in an archive is.
+    pub enum MemberKind {
+        /// A file whose zeros and holes mean the same, such as a disk or a full snapshot.
+        Image = "image",
+        /// A file whose holes mean unchanged, and whose written zeros count.
+        Diff = "diff",
+        /// A file in a tar archive that another tool made. It cannot be packed as this.
+        Foreign = "foreign",
+    }
+}

@@ -2,10 +2,11 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fmt;
+use std::io::{self, Read};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::panic::RefUnwindSafe;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Range;
 
@@ -56,6 +57,12 @@ pub struct Diff {
     pub ranges: Option<Vec<Range>>,
     /// A file that lists the ranges, as [`write_map`](crate::write_map) saves them.
     pub map_file: Option<PathBuf>,
+    /// The file is an archive that [`pack`](crate::pack()) made, and the diff lies in it.
+    pub is_archive: bool,
+    /// The diff's name in that archive. It is needed if the archive has several diffs.
+    pub member: Option<OsString>,
+    /// An archive that is no file.
+    pub(crate) stream: Option<SharedStream>,
     /// With one, `path` is not used.
     pub(crate) file: Option<SharedFile>,
 }
@@ -78,16 +85,65 @@ impl PartialEq for SharedFile {
 
 impl Eq for SharedFile {}
 
+/// A reader that the clones of a diff share.
+#[derive(Clone)]
+pub(crate) struct SharedStream(Arc<Mutex<dyn Read + Send>>);
+
+impl Read for SharedStream {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).read(buffer)
+    }
+}
+
+impl fmt::Debug for SharedStream {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Stream")
+    }
+}
+
+impl PartialEq for SharedStream {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for SharedStream {}
+
 impl Diff {
     /// A diff whose map is discovered.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), ranges: None, map_file: None, file: None }
+        let (ranges, map_file, member, stream, file) = Default::default();
+        Self { path: path.into(), ranges, map_file, is_archive: false, member, stream, file }
     }
 
     /// As `new`, for a file that is open for reading, such as a `File` or an `Arc<File>`. Its
     /// offset does not matter, and stays as it is.
     pub fn from_file(file: impl AsFd + Send + Sync + RefUnwindSafe + 'static) -> Self {
         Self { file: Some(SharedFile(Arc::new(file))), ..Self::new("") }
+    }
+
+    /// The diff in an archive that arrives as a stream. A merge reads it once, on the calling thread.
+    pub fn from_archive_stream(stream: impl Read + Send + 'static) -> Self {
+        Self { stream: Some(SharedStream(Arc::new(Mutex::new(stream)))), ..Self::new("").archive() }
+    }
+
+    /// The file is an archive, and the diff lies in it. It may then be a pipe too. An open file is
+    /// read from its offset on.
+    #[must_use]
+    pub fn archive(mut self) -> Self {
+        self.is_archive = true;
+        self
+    }
+
+    /// The diff has this name in its archive.
+    #[must_use]
+    pub fn member(mut self, name: impl Into<OsString>) -> Self {
+        self.member = Some(name.into());
+        self
+    }
+
+    pub(crate) fn is_archived(&self) -> bool {
+        self.is_archive || self.stream.is_some()
     }
 
     pub(crate) fn file_ref(&self) -> FileRef<'_> {

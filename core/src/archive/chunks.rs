@@ -1,0 +1,133 @@
+//! Decompresses and hashes the frames of an archive, on one thread or on all.
+
+use std::sync::{Arc, OnceLock};
+
+use super::frames::{Frames, Part, decompressor, zstd_fault};
+use crate::engine::{Job, Lease, Load, Pipeline, Threads, Work};
+use crate::error::{Context, Name, Op, Result};
+use crate::format::{BLOCK, BlockHash, BlockHasher, Decompressor, FRAME};
+use crate::stream::Incoming;
+
+/// Frames for the helpers to go on with while the calling thread writes.
+const SPARE_FRAMES: usize = 4;
+
+/// A piece of the tar stream.
+pub(crate) struct Chunk<'a> {
+    pub(super) buffer: Lease<'a>,
+    pub(super) length: usize,
+    /// Those of its blocks, counted from its start. It is empty if they were not hashed.
+    pub(super) hashes: Vec<BlockHash>,
+}
+
+/// A chunk, or why the archive can be read no further.
+type Decoded<'a> = Result<Chunk<'a>, String>;
+
+/// It is set when the manifest has named the algorithm.
+type SharedHasher = Arc<OnceLock<BlockHasher>>;
+
+/// What one thread needs to make chunks.
+struct Decoder<'a> {
+    job: &'a Job<'a>,
+    name: Name<'a>,
+    hasher: SharedHasher,
+    zstd: Option<Decompressor>,
+}
+
+impl<'a> Decoder<'a> {
+    fn decode(&mut self, part: Part<'a>) -> Result<Decoded<'a>> {
+        let frame = match part {
+            Part::Frame(frame) => frame,
+            Part::Plain(buffer, length) => return Ok(Ok(Chunk { buffer, length, hashes: vec![] })),
+            Part::Fault(cause) => return Ok(Err(cause)),
+        };
+        let zstd = match &mut self.zstd {
+            Some(zstd) => zstd,
+            none => none.insert(decompressor(self.name)?),
+        };
+        let mut buffer = self.job.frame_buffers.lend().during(Op::Read, self.name)?;
+        let length = zstd.frame(&frame, &mut buffer.bytes()[..FRAME]).map_err(zstd_fault);
+        Ok(length.map(|length| {
+            let blocks = buffer.bytes()[..length].chunks(BLOCK as usize);
+            let hashes = self.hasher.get().map(|it| blocks.map(|block| it.hash(block)).collect());
+            Chunk { buffer, length, hashes: hashes.unwrap_or_default() }
+        }))
+    }
+}
+
+pub(crate) trait Chunks<'a> {
+    fn next(&mut self) -> Result<Option<Decoded<'a>>>;
+
+    fn frames(&self) -> &Frames<'a>;
+
+    /// Has the frames from here on hashed.
+    fn hash_with(&self, hasher: BlockHasher);
+}
+
+/// Does all the work on the calling thread, and reads no further than it must.
+pub(crate) struct Serial<'a>(Frames<'a>, Decoder<'a>);
+
+impl<'a> Serial<'a> {
+    pub(crate) fn new(job: &'a Job<'a>, source: Incoming<'a>) -> Self {
+        let decoder = Decoder { job, name: source.name, hasher: Arc::default(), zstd: None };
+        Self(Frames::new(job, source), decoder)
+    }
+}
+
+impl<'a> Chunks<'a> for Serial<'a> {
+    fn next(&mut self) -> Result<Option<Decoded<'a>>> {
+        self.0.next()?.map(|part| self.1.decode(part)).transpose()
+    }
+
+    fn frames(&self) -> &Frames<'a> {
+        &self.0
+    }
+
+    fn hash_with(&self, hasher: BlockHasher) {
+        self.1.hasher.get_or_init(|| hasher);
+    }
+}
+
+/// Reads ahead on the calling thread, and has every worker decode.
+pub(crate) struct Parallel<'scope, 'env> {
+    frames: Frames<'scope>,
+    hasher: SharedHasher,
+    pipeline: Pipeline<'scope, 'env, Part<'scope>, Decoded<'scope>>,
+}
+
+impl<'scope, 'env> Parallel<'scope, 'env> {
+    pub(crate) fn new(
+        job: &'scope Job<'scope>,
+        threads: &Threads<'scope, 'env>,
+        source: Incoming<'scope>,
+    ) -> Self {
+        let (name, hasher) = (source.name, SharedHasher::default());
+        let shared = hasher.clone();
+        let equip = move |_| -> Result<Work<'_, _, _>> {
+            let mut decoder = Decoder { job, name, hasher: shared.clone(), zstd: None };
+            Ok(Box::new(move |part| decoder.decode(part)))
+        };
+        Self {
+            frames: Frames::new(job, source),
+            hasher,
+            pipeline: Pipeline::new(job, threads, equip),
+        }
+    }
+}
+
+impl<'scope> Chunks<'scope> for Parallel<'scope, '_> {
+    fn next(&mut self) -> Result<Option<Decoded<'scope>>> {
+        while !self.pipeline.is_full(SPARE_FRAMES) {
+            let Some(part) = self.frames.next()? else { break };
+            self.pipeline.submit(part, Load::Computing);
+        }
+        self.pipeline.next()
+    }
+
+    fn frames(&self) -> &Frames<'scope> {
+        &self.frames
+    }
+
+    fn hash_with(&self, hasher: BlockHasher) {
+        self.hasher.get_or_init(|| hasher);
+    }
+}

@@ -1,0 +1,232 @@
+//! Cuts an archive into parts that any thread can turn into a piece of its tar stream.
+
+use crate::engine::{Job, Lease};
+use crate::error::{Context, ErrorKind, Name, Op, Result};
+use crate::format::{Decompressor, Digester, FRAME, FRAME_HEADER, FrameStart, LARGEST_FRAME};
+use crate::format::{TAR_BLOCK, frame_block, seek_entry, seek_table_ends};
+use crate::stream::Incoming;
+use crate::values::{Algorithm, Digest};
+
+pub(super) const CUT_SHORT: &str = "the archive is cut short";
+pub(super) const TRAILING_BYTES: &str = "the archive has bytes after its end";
+
+/// How much is asked of the source at a time.
+const READ: usize = 256 << 10;
+
+pub(super) enum Part<'a> {
+    /// A whole frame with at most `FRAME` bytes of content.
+    Frame(Vec<u8>),
+    /// This many bytes of the tar stream itself.
+    Plain(Lease<'a>, usize),
+    /// Why the archive can be read no further. It takes its turn, so that the right member is named.
+    Fault(String),
+}
+
+pub(super) fn decompressor(name: Name<'_>) -> Result<Decompressor> {
+    Decompressor::new().map_err(|cause| name.refused(Op::Unpack, ErrorKind::Unsupported, cause))
+}
+
+pub(super) fn zstd_fault(cause: &str) -> String {
+    format!("a zstd frame is damaged or past the limits ({cause})")
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Start,
+    Uncompressed,
+    BetweenFrames,
+    /// Within a frame that may be too large to hold, and is decompressed as it comes.
+    InLargeFrame,
+    Ended,
+}
+
+pub(crate) struct Frames<'a> {
+    job: &'a Job<'a>,
+    source: Incoming<'a>,
+    /// What was read ahead lies between `start` and `end`.
+    buffer: Vec<u8>,
+    start: usize,
+    end: usize,
+    state: State,
+    decompressor: Option<Decompressor>,
+    /// The digest of the entries that a seek table should have, and how many those are.
+    entries: (Digester, u32),
+    /// The first frame held one tar header, as it does when `pack` has made the frames.
+    is_framed_by_pack: bool,
+    has_right_seek_table: bool,
+}
+
+impl<'a> Frames<'a> {
+    pub(super) fn new(job: &'a Job<'a>, source: Incoming<'a>) -> Self {
+        Self {
+            job,
+            source,
+            buffer: Vec::new(),
+            start: 0,
+            end: 0,
+            state: State::Start,
+            decompressor: None,
+            entries: (Digester::new(Algorithm::Blake3), 0),
+            is_framed_by_pack: false,
+            has_right_seek_table: false,
+        }
+    }
+
+    pub(super) fn name(&self) -> Name<'a> {
+        self.source.name
+    }
+
+    /// At the end, whether the seek table is cut off or wrong. A recompressed archive needs none.
+    pub(super) fn lacks_seek_table(&self) -> bool {
+        self.is_framed_by_pack && !self.has_right_seek_table
+    }
+
+    /// The next bytes: at least `wanted`, unless the source ends first.
+    fn peek(&mut self, wanted: usize) -> Result<&[u8]> {
+        if self.end - self.start < wanted && self.start > 0 {
+            self.buffer.copy_within(self.start..self.end, 0);
+            (self.start, self.end) = (0, self.end - self.start);
+        }
+        while self.end - self.start < wanted {
+            self.buffer.resize(self.buffer.len().max(self.end + READ), 0);
+            match self.source.read(&mut self.buffer[self.end..][..READ])? {
+                0 => break,
+                count => self.end += count,
+            }
+        }
+        Ok(&self.buffer[self.start..self.end])
+    }
+
+    fn fault(&mut self, cause: impl Into<String>) -> Option<Part<'a>> {
+        self.state = State::Ended;
+        Some(Part::Fault(cause.into()))
+    }
+
+    pub(super) fn next(&mut self) -> Result<Option<Part<'a>>> {
+        loop {
+            self.job.control.checkpoint()?;
+            let part = match self.state {
+                State::Start => {
+                    let is_zstd = FrameStart::of(self.peek(FRAME_HEADER)?).is_some();
+                    self.state = if is_zstd { State::BetweenFrames } else { State::Uncompressed };
+                    None
+                }
+                State::Uncompressed => self.uncompressed()?,
+                State::BetweenFrames => self.frame()?,
+                State::InLargeFrame => self.more_of_large_frame()?,
+                State::Ended => return Ok(None),
+            };
+            if part.is_some() {
+                return Ok(part);
+            }
+        }
+    }
+
+    fn uncompressed(&mut self) -> Result<Option<Part<'a>>> {
+        let mut lease = self.job.frame_buffers.lend().during(Op::Read, self.name())?;
+        let (ahead, rest) = lease.bytes()[..FRAME].split_at_mut(self.end - self.start);
+        ahead.copy_from_slice(&self.buffer[self.start..self.end]);
+        let length = ahead.len() + self.source.fill(rest)?;
+        self.start = self.end;
+        if length < FRAME {
+            self.state = State::Ended;
+        }
+        Ok(Some(Part::Plain(lease, length)))
+    }
+
+    fn frame(&mut self) -> Result<Option<Part<'a>>> {
+        let bytes = self.peek(FRAME_HEADER)?;
+        let (mut length, trailer, content) = match FrameStart::of(bytes) {
+            _ if bytes.is_empty() => {
+                self.state = State::Ended;
+                return Ok(None);
+            }
+            None => {
+                return Ok(self.fault("the archive is cut short, or has bytes that are no frame"));
+            }
+            Some(FrameStart::Skippable { length, is_seek_table }) => {
+                return self.skip(length, is_seek_table);
+            }
+            Some(FrameStart::Data { header, trailer, content }) => (header, trailer, content),
+        };
+        let mut is_whole = false;
+        let content = content.filter(|it| *it <= FRAME as u64);
+        while content.is_some() && !is_whole && length <= LARGEST_FRAME {
+            let Some(header) = self.peek(length + 3)?.get(length..length + 3) else {
+                return Ok(self.fault(CUT_SHORT));
+            };
+            let (block, is_last) = frame_block(header);
+            (length, is_whole) = (length + block, is_last);
+        }
+        let Some(content) = content.filter(|_| length <= LARGEST_FRAME) else {
+            self.state = State::InLargeFrame;
+            return Ok(None);
+        };
+        length += trailer;
+        let Some(frame) = self.peek(length)?.get(..length).map(<[u8]>::to_vec) else {
+            return Ok(self.fault(CUT_SHORT));
+        };
+        self.start += length;
+        self.is_framed_by_pack |= self.entries.1 == 0 && content == TAR_BLOCK;
+        self.entries.0.add_bytes(&seek_entry(length, content as usize));
+        self.entries.1 = self.entries.1.saturating_add(1);
+        Ok(Some(Part::Frame(frame)))
+    }
+
+    /// Passes over a frame that has no content. Nothing may follow a seek table.
+    fn skip(&mut self, length: u64, is_seek_table: bool) -> Result<Option<Part<'a>>> {
+        let [head, tail] = seek_table_ends(self.entries.1);
+        let fits = is_seek_table && self.peek(head.len())?.starts_with(&head);
+        let Some(entries) = length.checked_sub(17).filter(|_| fits) else {
+            return Ok(match self.pass(length)? {
+                None => self.fault(CUT_SHORT),
+                Some(_) => None,
+            });
+        };
+        self.start += head.len();
+        let found = self.pass(entries)?;
+        let wanted = std::mem::replace(&mut self.entries.0, Digester::new(Algorithm::Blake3));
+        let rest = self.peek(tail.len() + 1)?;
+        if rest.len() != tail.len() {
+            let cause = if rest.len() < tail.len() { CUT_SHORT } else { TRAILING_BYTES };
+            return Ok(self.fault(cause));
+        }
+        self.has_right_seek_table = rest == tail && found == Some(wanted.finish());
+        self.state = State::Ended;
+        Ok(None)
+    }
+
+    /// The digest of the next bytes, or `None` if there are not that many.
+    fn pass(&mut self, mut length: u64) -> Result<Option<Digest>> {
+        let mut digester = Digester::new(Algorithm::Blake3);
+        while length > 0 {
+            let bytes = self.peek(1)?;
+            let count = length.min(bytes.len() as u64) as usize;
+            if count == 0 {
+                return Ok(None);
+            }
+            digester.add_bytes(&bytes[..count]);
+            (self.start, length) = (self.start + count, length - count as u64);
+        }
+        Ok(Some(digester.finish()))
+    }
+
+    fn more_of_large_frame(&mut self) -> Result<Option<Part<'a>>> {
+        let mut lease = self.job.frame_buffers.lend().during(Op::Read, self.name())?;
+        let mut zstd = self.decompressor.take().map_or_else(|| decompressor(self.name()), Ok)?;
+        let mut length = 0;
+        while length < FRAME && self.state == State::InLargeFrame {
+            let bytes = self.peek(1)?;
+            match zstd.step(bytes, &mut lease.bytes()[length..FRAME]) {
+                Err(cause) => return Ok(self.fault(zstd_fault(cause))),
+                Ok((0, 0, false)) => return Ok(self.fault(CUT_SHORT)),
+                Ok((taken, made, has_ended)) => {
+                    (self.start, length) = (self.start + taken, length + made);
+                    self.state = if has_ended { State::BetweenFrames } else { self.state };
+                }
+            }
+        }
+        self.decompressor = Some(zstd);
+        Ok(Some(Part::Plain(lease, length)))
+    }
+}

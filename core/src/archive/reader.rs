@@ -1,0 +1,208 @@
+//! Goes through the members of an archive, and checks it as it goes.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
+use super::chunks::Chunks;
+use super::frames::TRAILING_BYTES;
+use super::sections::Sections;
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::{DIGESTS, Digester, Digests, LARGEST_JSON, MANIFEST, Manifest, MemberDigests};
+use crate::format::{MemberNames, TarInput, TarMember, read_member, tar_padding};
+use crate::sys;
+use crate::values::{Digest, MemberInfo, MemberKind, PAGE};
+
+/// What is done with a tar archive that `pack` did not make.
+pub(crate) enum Foreign {
+    Read,
+    /// With this advice.
+    Refuse(&'static str),
+}
+
+/// Nothing that it gives is verified until `next` has given `None`.
+pub(crate) struct Reader<'a, C> {
+    input: Sections<'a, C>,
+    /// A foreign archive has none.
+    manifest: Option<Manifest>,
+    /// Those of the members that are over, the manifest first.
+    digests: Vec<MemberDigests>,
+    /// The names of a foreign archive so far.
+    names: MemberNames,
+    /// The member whose data comes next.
+    current: Option<Current>,
+}
+
+struct Current {
+    header: Option<Digest>,
+    stored: u64,
+    /// How much of the stored data has been read or passed over.
+    at: u64,
+}
+
+impl<'a, C: Chunks<'a>> Reader<'a, C> {
+    pub(crate) fn new(chunks: C, foreign: Foreign) -> Result<Self> {
+        let (input, names) = (Sections::new(chunks), MemberNames::default());
+        let mut this = Self { input, manifest: None, digests: Vec::new(), names, current: None };
+        let first = this.input.block()?;
+        this.input.ahead = Some(first);
+        if !first.starts_with(&[MANIFEST.as_bytes(), b"\0"].concat()) {
+            let Foreign::Refuse(advice) = foreign else { return Ok(this) };
+            read_member(&mut this.input)?;
+            this.input.member = None;
+            let cause = "it is a tar archive that pack did not make, so it cannot be verified";
+            return Err(this.invalid(cause).advising(advice));
+        }
+        let (json, length) = this.json(MANIFEST)?;
+        let manifest = Manifest::parse(&json[..length]).map_err(|cause| this.invalid(&cause))?;
+        let [header, data] = [&first[..], &json].map(|bytes| {
+            let mut digester = Digester::new(manifest.algorithm);
+            digester.add_bytes(bytes);
+            digester.finish()
+        });
+        this.digests.push(MemberDigests::new(header, data));
+        this.input.cut(manifest.algorithm);
+        this.manifest = Some(manifest);
+        Ok(this)
+    }
+
+    /// The files that the manifest lists, or `None` for a foreign archive.
+    pub(crate) fn listed(&self) -> Option<&[MemberInfo]> {
+        self.manifest.as_ref().map(|manifest| &manifest.files[..])
+    }
+
+    /// An error that names the archive and the current member.
+    pub(crate) fn invalid(&self, cause: &str) -> Error {
+        self.input.invalid(cause)
+    }
+
+    /// The next member, which must have this name: its text with the padding, and its length.
+    fn json(&mut self, name: &str) -> Result<(Vec<u8>, usize)> {
+        self.input.begin(name.as_bytes());
+        let member = read_member(&mut self.input)?;
+        let Some(member) = member.filter(|it| it.file.name == name.as_bytes()) else {
+            return Err(self.invalid(&format!("the archive must have {name} here")));
+        };
+        let (length, mut json) = (member.stored(), Vec::new());
+        if length > LARGEST_JSON {
+            return Err(self.invalid("it is larger than the limit of 4 MiB"));
+        }
+        self.input.take(length + tar_padding(length).len() as u64, |bytes| {
+            json.extend_from_slice(bytes);
+            Ok(())
+        })?;
+        if !sys::is_zero(&json[length as usize..]) {
+            return Err(self.invalid("its padding is damaged"));
+        }
+        Ok((json, length as usize))
+    }
+
+    fn cut(&mut self) -> Option<Digest> {
+        self.input.cut(self.manifest.as_ref()?.algorithm)
+    }
+
+    /// Passes over what is left of a member, and gives the next. After the last it checks the
+    /// digests and the archive's end, and must not be called again.
+    pub(crate) fn next(&mut self) -> Result<Option<(MemberInfo, TarMember)>> {
+        if let Some(Current { header, stored, at }) = self.current.take() {
+            self.input.take(stored - at + tar_padding(stored).len() as u64, |_| Ok(()))?;
+            let both = header.zip(self.cut());
+            self.digests.extend(both.map(|(header, data)| MemberDigests::new(header, data)));
+        }
+        let found = match self.listed().map(|files| files.get(self.digests.len() - 1).cloned()) {
+            Some(Some(info)) => Some(self.own_member(info)?),
+            Some(None) => return self.check_digests().and_then(|()| self.end()).map(|()| None),
+            None => self.foreign_member()?,
+        };
+        let Some((_, member)) = &found else { return self.end().map(|()| None) };
+        self.current = Some(Current { header: self.cut(), stored: member.stored(), at: 0 });
+        Ok(found)
+    }
+
+    fn own_member(&mut self, info: MemberInfo) -> Result<(MemberInfo, TarMember)> {
+        self.input.begin(info.name.as_bytes());
+        let is_listed =
+            |it: &TarMember| it.file.name == info.name.as_bytes() && it.file.length == info.length;
+        let Some(member) = read_member(&mut self.input)?.filter(is_listed) else {
+            return Err(self.invalid("it is not the file that the manifest lists here"));
+        };
+        let is_edge = |at: u64| at.is_multiple_of(PAGE) || at == info.length;
+        if !member
+            .runs
+            .iter()
+            .all(|it| is_edge(it.destination_offset) && is_edge(it.destination_end()))
+        {
+            return Err(self.invalid("its map has a run that is not whole pages"));
+        }
+        Ok((info, member))
+    }
+
+    fn foreign_member(&mut self) -> Result<Option<(MemberInfo, TarMember)>> {
+        self.input.member = None;
+        let Some(member) = read_member(&mut self.input)? else { return Ok(None) };
+        let name = &member.file.name;
+        let name = OsStr::from_bytes(name.strip_prefix(b"./").unwrap_or(name)).to_owned();
+        self.names.add(&name).map_err(|cause| self.invalid(cause))?;
+        let info = MemberInfo { name, kind: MemberKind::Foreign, length: member.file.length };
+        Ok(Some((info, member)))
+    }
+
+    /// Hands `put` bytes of the current member's stored data. Each call begins past the last.
+    pub(crate) fn data(
+        &mut self,
+        offset: u64,
+        length: u64,
+        put: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let is_ahead = |it: &&mut Current| it.at <= offset && offset + length <= it.stored;
+        let Some(current) = self.current.as_mut().filter(is_ahead) else {
+            let cause = "the job had to begin again, but an archive is read only once";
+            return Err(self.input.refusal(ErrorKind::Unsupported, cause));
+        };
+        let gap = offset - std::mem::replace(&mut current.at, offset + length);
+        self.input.take(gap, |_| Ok(()))?;
+        self.input.take(length, put)
+    }
+
+    fn check_digests(&mut self) -> Result<()> {
+        let (json, length) = self.json(DIGESTS)?;
+        let stated = Digests::parse(&json[..length]).map_err(|cause| self.invalid(&cause))?.members;
+        if stated.len() != self.digests.len() {
+            return Err(self.invalid("it does not have one entry for each member"));
+        }
+        let files = self.manifest.iter().flat_map(|it| &it.files).map(|file| file.name.as_bytes());
+        let names = [MANIFEST.as_bytes()].into_iter().chain(files);
+        for ((stated, found), name) in stated.iter().zip(&self.digests).zip(names) {
+            let cause = match (stated.header == found.header, stated.data == found.data) {
+                (true, true) => continue,
+                (false, _) => "its headers or its map do not have the digest that was packed",
+                (true, false) => "its data does not have the digest that was packed",
+            };
+            self.input.begin(name);
+            return Err(self.input.refusal(ErrorKind::DigestMismatch, cause));
+        }
+        Ok(())
+    }
+
+    /// A tar archive ends in two blocks of zeros. Of a foreign one's, the first has been read, and
+    /// any number of zeros may follow.
+    fn end(&mut self) -> Result<()> {
+        let is_own = self.manifest.is_some();
+        self.input.member = None;
+        for _ in 0..1 + usize::from(is_own) {
+            if self.input.block()? != [0; 512] {
+                return Err(self.invalid(TRAILING_BYTES));
+            }
+        }
+        loop {
+            match self.input.take_any(u64::MAX)? {
+                [] => break,
+                bytes if !is_own && sys::is_zero(bytes) => {}
+                _ => return Err(self.invalid(TRAILING_BYTES)),
+            }
+        }
+        if is_own && self.input.chunks.frames().lacks_seek_table() {
+            return Err(self.invalid("its seek table is cut off or damaged"));
+        }
+        Ok(())
+    }
+}

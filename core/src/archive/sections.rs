@@ -1,0 +1,114 @@
+//! The tar stream of an archive, with a digest for each section that is taken from it.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+
+use super::chunks::{Chunk, Chunks};
+use super::frames::CUT_SHORT;
+use crate::error::{Error, ErrorKind, Op, Result, escape};
+use crate::format::{BLOCK, Digester, TarInput};
+use crate::values::{Algorithm, Digest};
+
+pub(super) struct Sections<'a, C> {
+    pub chunks: C,
+    chunk: Option<Chunk<'a>>,
+    /// How much of the chunk has been taken, and how much of that the digester has had.
+    taken: usize,
+    digested: usize,
+    /// That of the current section. A foreign archive has none.
+    digester: Option<Digester>,
+    /// A block that was put back.
+    pub ahead: Option<[u8; 512]>,
+    /// The member that errors name.
+    pub member: Option<OsString>,
+}
+
+impl<'a, C: Chunks<'a>> Sections<'a, C> {
+    pub(super) fn new(chunks: C) -> Self {
+        let (chunk, digester, ahead, member) = (None, None, None, None);
+        Self { chunks, chunk, taken: 0, digested: 0, digester, ahead, member }
+    }
+
+    pub(super) fn refusal(&self, kind: ErrorKind, cause: &str) -> Error {
+        let name = self.chunks.frames().name();
+        let Some(member) = &self.member else { return name.refused(Op::Unpack, kind, cause) };
+        let cause = format!("member {:.300}: {cause}", escape(member));
+        name.refused(Op::Unpack, kind, cause).with_entry(member.into())
+    }
+
+    /// Gives the digester what has been taken. The chunk's own hashes serve if they line up.
+    fn digest(&mut self, ends_section: bool) {
+        let start = std::mem::replace(&mut self.digested, self.taken);
+        let (Some(chunk), Some(digester)) = (&mut self.chunk, &mut self.digester) else { return };
+        let lines_up = (start, self.taken) == (0, chunk.length)
+            && digester.length.is_multiple_of(BLOCK)
+            && (ends_section || chunk.length.is_multiple_of(BLOCK as usize));
+        if lines_up && !chunk.hashes.is_empty() {
+            digester.add_hashes(&chunk.hashes, chunk.length as u64);
+        } else {
+            digester.add_bytes(&chunk.buffer.bytes()[start..self.taken]);
+        }
+    }
+
+    /// Ends a section, gives its digest, and begins another.
+    pub(super) fn cut(&mut self, algorithm: Algorithm) -> Option<Digest> {
+        self.digest(true);
+        let next = Digester::new(algorithm);
+        self.chunks.hash_with(next.blocks);
+        self.digester.replace(next).map(Digester::finish)
+    }
+
+    /// The next bytes, at most this many. They are none only at the stream's end.
+    pub(super) fn take_any(&mut self, most: u64) -> Result<&[u8]> {
+        while self.chunk.as_ref().is_none_or(|chunk| self.taken == chunk.length) {
+            self.digest(false);
+            (self.chunk, self.taken, self.digested) = (None, 0, 0);
+            let Some(decoded) = self.chunks.next()? else { break };
+            self.chunk = Some(decoded.map_err(|cause| self.invalid(&cause))?);
+        }
+        let Some(chunk) = &mut self.chunk else { return Ok(&[]) };
+        let (start, count) = (self.taken, most.min((chunk.length - self.taken) as u64) as usize);
+        self.taken += count;
+        Ok(&chunk.buffer.bytes()[start..][..count])
+    }
+
+    /// Hands `put` exactly this many bytes.
+    pub(super) fn take(
+        &mut self,
+        mut length: u64,
+        mut put: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        while length > 0 {
+            let bytes = self.take_any(length)?;
+            if bytes.is_empty() {
+                return Err(self.invalid(CUT_SHORT));
+            }
+            length -= bytes.len() as u64;
+            put(bytes)?;
+        }
+        Ok(())
+    }
+}
+
+impl<'a, C: Chunks<'a>> TarInput for Sections<'a, C> {
+    fn block(&mut self) -> Result<[u8; 512]> {
+        if let Some(block) = self.ahead.take() {
+            return Ok(block);
+        }
+        let (mut block, mut at) = ([0; 512], 0);
+        self.take(512, |bytes| {
+            block[at..][..bytes.len()].copy_from_slice(bytes);
+            at += bytes.len();
+            Ok(())
+        })?;
+        Ok(block)
+    }
+
+    fn begin(&mut self, name: &[u8]) {
+        self.member = Some(OsStr::from_bytes(name).into());
+    }
+
+    fn invalid(&self, cause: &str) -> Error {
+        self.refusal(ErrorKind::InvalidArchive, cause)
+    }
+}

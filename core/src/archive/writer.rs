@@ -1,0 +1,209 @@
+//! Writes an archive. Each section of it begins a new frame, so that workers can hash the frames.
+
+use std::ops::ControlFlow;
+use std::sync::{Mutex, OnceLock};
+
+use crate::control::{FileCounts, lock};
+use crate::engine::{Consumer, Filled, Input, Job, Load, transfer};
+use crate::error::{Error, ErrorKind, Op, Result};
+use crate::format::{BLOCK, BlockHash, BlockHasher, Compressor, DIGESTS, Digester, Digests, FRAME};
+use crate::format::{MANIFEST, Manifest, MemberDigests, TAR_BLOCK, TarFile, json_header};
+use crate::format::{seek_entry, seek_table_ends, tar_padding, write_headers};
+use crate::plan::{Piece, granules};
+use crate::sys;
+use crate::values::{Algorithm, Digest, Range};
+
+/// Where a member's data comes from.
+pub(crate) struct Contents<'a, Pieces> {
+    pub inputs: &'a [Input<'a>],
+    /// Gives them in order, each at its place in the file.
+    pub pieces: &'a dyn Fn() -> Pieces,
+}
+
+/// At most `FRAME` bytes of the tar stream, as they are stored.
+struct Frame {
+    stored: Vec<u8>,
+    length: usize,
+    hashes: Vec<BlockHash>,
+}
+
+/// Makes frames, on any thread.
+struct Encoder {
+    level: Option<i32>,
+    hasher: BlockHasher,
+    /// The compressors that are not in use.
+    spare: Mutex<Vec<Compressor>>,
+    /// A whole frame of zeros, compressed.
+    zeros: OnceLock<Vec<u8>>,
+}
+
+impl Encoder {
+    fn encode(&self, bytes: &[u8]) -> Result<Frame> {
+        let hashes = bytes.chunks(BLOCK as usize).map(|block| self.hasher.hash(block)).collect();
+        let stored = match self.level {
+            None => bytes.to_vec(),
+            Some(level) if bytes.len() < FRAME || !sys::is_zero(bytes) => {
+                self.compress(level, bytes)?
+            }
+            Some(level) => match self.zeros.get() {
+                Some(zeros) => zeros.clone(),
+                None => self.compress(level, bytes).inspect(|it| _ = self.zeros.set(it.clone()))?,
+            },
+        };
+        Ok(Frame { stored, length: bytes.len(), hashes })
+    }
+
+    fn compress(&self, level: i32, bytes: &[u8]) -> Result<Vec<u8>> {
+        let failed = |cause| {
+            Error::bare(Op::Pack, ErrorKind::Unsupported, format!("cannot compress: {cause}"))
+        };
+        let spare = lock(&self.spare).pop();
+        let mut zstd = spare.map_or_else(|| Compressor::new(level), Ok).map_err(failed)?;
+        let frame = zstd.frame(bytes).map_err(failed)?;
+        lock(&self.spare).push(zstd);
+        Ok(frame)
+    }
+}
+
+/// Its windows are those of a member's stored data, which has no gaps.
+impl Consumer for Encoder {
+    type Rest = Frame;
+
+    fn load(&self) -> Load {
+        Load::Computing
+    }
+
+    fn has_large_rests(&self) -> bool {
+        true
+    }
+
+    fn least_window(&self) -> u64 {
+        FRAME as u64
+    }
+
+    fn take(&self, filled: &mut Filled<'_, '_>) -> Result<Frame> {
+        let length = filled.window.bytes() as usize;
+        let padded = &mut filled.bytes()[..length.next_multiple_of(TAR_BLOCK as usize)];
+        padded[length..].fill(0);
+        self.encode(padded)
+    }
+}
+
+/// Takes the frames in order.
+struct Output<'a> {
+    put: &'a mut dyn FnMut(&[u8]) -> Result<()>,
+    /// That of the current section.
+    digester: Digester,
+    /// The entries of the seek table.
+    entries: Vec<u8>,
+}
+
+impl Output<'_> {
+    fn add(&mut self, frame: &Frame) -> Result<()> {
+        self.digester.add_hashes(&frame.hashes, frame.length as u64);
+        self.entries.extend(seek_entry(frame.stored.len(), frame.length));
+        (self.put)(&frame.stored)
+    }
+}
+
+pub(crate) struct Writer<'a> {
+    job: &'a Job<'a>,
+    algorithm: Algorithm,
+    encoder: Encoder,
+    output: Output<'a>,
+    /// Bytes of headers that are not yet a frame. They are fewer than `FRAME`.
+    pending: Vec<u8>,
+    digests: Digests,
+}
+
+impl<'a> Writer<'a> {
+    /// Writes the manifest. The files must follow as it lists them. Without a `level` of zstd,
+    /// nothing is compressed.
+    pub(crate) fn new(
+        job: &'a Job<'a>,
+        level: Option<i32>,
+        manifest: &Manifest,
+        put: &'a mut dyn FnMut(&[u8]) -> Result<()>,
+    ) -> Result<Self> {
+        let algorithm = manifest.algorithm;
+        let digester = Digester::new(algorithm);
+        let (hasher, spare, zeros) = (digester.blocks, Mutex::default(), OnceLock::new());
+        let encoder = Encoder { level, hasher, spare, zeros };
+        let (output, digests) = (Output { put, digester, entries: Vec::new() }, Digests::default());
+        let mut this = Self { job, algorithm, encoder, output, pending: Vec::new(), digests };
+        this.add_json(MANIFEST, &manifest.to_json())?;
+        Ok(this)
+    }
+
+    fn write(&mut self, mut bytes: &[u8]) -> Result<()> {
+        while let Some((head, rest)) = bytes.split_at_checked(FRAME - self.pending.len()) {
+            self.pending.extend_from_slice(head);
+            self.flush()?;
+            bytes = rest;
+        }
+        self.pending.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        if !self.pending.is_empty() {
+            self.output.add(&self.encoder.encode(&self.pending)?)?;
+            self.pending.clear();
+        }
+        Ok(())
+    }
+
+    /// Ends a section, and gives its digest.
+    fn cut(&mut self) -> Result<Digest> {
+        self.flush()?;
+        Ok(std::mem::replace(&mut self.output.digester, Digester::new(self.algorithm)).finish())
+    }
+
+    fn end_member(&mut self, header: Digest) -> Result<()> {
+        self.cut().map(|data| self.digests.members.push(MemberDigests::new(header, data)))
+    }
+
+    fn add_json(&mut self, name: &str, json: &[u8]) -> Result<()> {
+        let header = self.write(&json_header(name, json)).and_then(|()| self.cut())?;
+        self.write(json)?;
+        self.write(tar_padding(json.len() as u64))?;
+        self.end_member(header)
+    }
+
+    pub(crate) fn add_file<Pieces: Iterator<Item = Piece>>(
+        &mut self,
+        file: &TarFile,
+        Contents { inputs, pieces }: Contents<'_, Pieces>,
+    ) -> Result<()> {
+        let runs = || granules(pieces(), 1, file.length);
+        write_headers(file, runs, |bytes| self.write(bytes))?;
+        let header = self.cut()?;
+
+        let counts = FileCounts::new(&self.job.control.counts);
+        let in_order = |frame| self.output.add(&frame).map(ControlFlow::Continue);
+        transfer(self.job, (inputs, &counts), &self.encoder, in_order, |queue| {
+            let (mut at, mut stored) = (0, 0);
+            for piece in pieces() {
+                queue.skip(piece.start() - std::mem::replace(&mut at, piece.end()));
+                let Range { source_offset, length, .. } = piece.range;
+                queue.push(Piece::new(piece.origin, Range::new(source_offset, stored, length)))?;
+                stored += length;
+            }
+            queue.skip(file.length - at);
+            counts.holes.add(file.length - stored);
+            Ok(())
+        })?;
+        self.end_member(header)
+    }
+
+    pub(crate) fn finish(mut self) -> Result<()> {
+        self.add_json(DIGESTS, &self.digests.to_json())?;
+        self.write(&[0; 2 * TAR_BLOCK as usize]).and_then(|()| self.flush())?;
+        if self.encoder.level.is_none() {
+            return Ok(());
+        }
+        let Output { put, entries, .. } = self.output;
+        let [head, tail] = seek_table_ends((entries.len() / 8) as u32);
+        put(&[head, entries, tail].concat())
+    }
+}

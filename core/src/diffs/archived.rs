@@ -1,0 +1,130 @@
+//! A diff that lies in an archive, and is read from it once, from front to back.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use crate::archive::{Chunks, Foreign, Parallel, Reader, Serial};
+use crate::engine::{Job, Threads};
+use crate::error::{Error, ErrorKind, Name, Op, Result, escape};
+use crate::file::File;
+use crate::stream::Incoming;
+use crate::values::{Diff, MemberInfo, MemberKind, Range};
+
+const FOREIGN: Foreign = Foreign::Refuse("; nor is the map of a diff in it known to be exact");
+
+/// An archive that has been read up to a diff's data.
+trait Data {
+    fn read(&self, range: Range, into: &mut Vec<u8>) -> Result<()>;
+
+    /// Reads the rest, and checks all of it.
+    fn finish(&self) -> Result<()>;
+}
+
+impl<'a, C: Chunks<'a>> Data for RefCell<Reader<'a, C>> {
+    fn read(&self, range: Range, into: &mut Vec<u8>) -> Result<()> {
+        self.borrow_mut().data(range.source_offset, range.length, |bytes| {
+            into.extend_from_slice(bytes);
+            Ok(())
+        })
+    }
+
+    fn finish(&self) -> Result<()> {
+        while self.borrow_mut().next()?.is_some() {}
+        Ok(())
+    }
+}
+
+pub(super) struct ArchivedDiff<'a> {
+    job: &'a Job<'a>,
+    given: &'a Diff,
+    pub name: Name<'a>,
+    /// The archive, if it is a regular file.
+    pub file: Option<Rc<File<'a>>>,
+    /// The archive before `map`, and after it.
+    source: Option<Incoming<'a>>,
+    data: Option<Box<dyn Data + 'a>>,
+    /// Each source offset is one in the member's stored data.
+    pub ranges: Vec<Range>,
+}
+
+impl<'a> ArchivedDiff<'a> {
+    pub(super) fn open(job: &'a Job<'a>, given: &'a Diff) -> Result<Self> {
+        let source = match given.stream.clone() {
+            Some(stream) => Incoming::of_stream(stream, "an archive", &job.control),
+            None => Incoming::open(given.file_ref(), "an archive", &job.control)?,
+        };
+        let (name, file) = (source.name, source.file());
+        if given.ranges.is_some() || given.map_file.is_some() {
+            let cause = "a diff in an archive has its own map, and takes no ranges or map file";
+            return Err(name.refused(Op::Merge, ErrorKind::InvalidArgument, cause));
+        }
+        Ok(Self { job, given, name, file, source: Some(source), data: None, ranges: Vec::new() })
+    }
+
+    /// Checks the whole archive, before `map`. It must be one that can be read again.
+    pub(super) fn verify(&self) -> Result<()> {
+        let Some(twin) = self.source.as_ref().and_then(Incoming::twin) else {
+            let cause = "a merge in place first checks the whole archive, and this one can be \
+                         read only once; save it first, or merge into a new file";
+            return Err(self.name.refused(Op::Merge, ErrorKind::InvalidArgument, cause));
+        };
+        Threads::run(&self.job.control, |threads| {
+            let reader = Reader::new(Parallel::new(self.job, threads, twin), FOREIGN)?;
+            self.choose(reader.listed().unwrap_or_default())?;
+            RefCell::new(reader).finish()
+        })
+    }
+
+    fn choose(&self, listed: &[MemberInfo]) -> Result<MemberInfo> {
+        let diffs: Vec<_> = listed.iter().filter(|it| it.kind == MemberKind::Diff).collect();
+        let named = self.given.member.as_ref();
+        let named = named.map(|name| (escape(name), listed.iter().find(|it| it.name == *name)));
+        let (kind, cause) = match (named, &diffs[..]) {
+            (None, [only]) => return Ok((*only).clone()),
+            (Some((_, Some(it))), _) if it.kind == MemberKind::Diff => return Ok(it.clone()),
+            (Some((name, None)), _) => {
+                (ErrorKind::NotFound, format!("it has no member {name:.300}"))
+            }
+            (Some((name, _)), _) => {
+                (ErrorKind::WrongType, format!("member {name}: it is an image, not a diff"))
+            }
+            (None, []) => (ErrorKind::WrongType, "it has only images, and no diff".into()),
+            (None, [first, second, ..]) => {
+                let [first, second] = [first, second].map(|it| escape(&it.name));
+                let cause = format!("it has {} diffs, such as {first} and {second}", diffs.len());
+                let error = self.name.refused(Op::Merge, ErrorKind::InvalidArgument, cause);
+                return Err(error.advising("; choose one with `member`"));
+            }
+        };
+        Err(self.name.refused(Op::Merge, kind, cause))
+    }
+
+    /// Reads up to the diff's data, and gives the diff's length.
+    pub(super) fn map(&mut self) -> Result<u64> {
+        let source = self.source.take().ok_or_else(|| Error::internal("mapped twice"))?;
+        let mut reader = Reader::new(Serial::new(self.job, source), FOREIGN)?;
+        let chosen = self.choose(reader.listed().unwrap_or_default())?;
+        while let Some((info, member)) = reader.next()? {
+            if info == chosen {
+                self.ranges = member.runs;
+                break;
+            }
+        }
+        self.data = Some(Box::new(RefCell::new(reader)));
+        Ok(chosen.length)
+    }
+
+    fn data(&self) -> Result<&dyn Data> {
+        self.data.as_deref().ok_or_else(|| Error::internal("an archive was not mapped"))
+    }
+
+    /// Adds the bytes of a part of `ranges`, which must lie past the last one.
+    pub(super) fn read(&self, range: Range, into: &mut Vec<u8>) -> Result<()> {
+        self.data()?.read(range, into)
+    }
+
+    /// Reads the rest of the archive. Only then is what `read` gave known to be right.
+    pub(super) fn finish(&self) -> Result<()> {
+        self.data()?.finish()
+    }
+}

@@ -1,0 +1,167 @@
+//! The first and the last member of an archive: its manifest and its digests.
+
+use std::collections::HashSet;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+
+use serde::{Deserialize, Serialize};
+use tar::EntryType;
+
+use super::tar_writer::{TarFile, ustar_header};
+use crate::error::escape;
+use crate::values::{Algorithm, Digest, LONGEST_FILE, MemberInfo, MemberKind};
+
+pub(crate) const MANIFEST: &str = ".holecopy-manifest.json";
+pub(crate) const DIGESTS: &str = ".holecopy-digests.json";
+pub(crate) const MOST_MEMBERS: usize = 4096;
+/// The limit for each of the two. The most members, with the longest names, fit in it.
+pub(crate) const LARGEST_JSON: u64 = 4 << 20;
+
+/// The one header of the manifest or of the digests.
+pub(crate) fn json_header(name: &str, json: &[u8]) -> [u8; 512] {
+    let file = TarFile { mode: 0o644, ..TarFile::default() };
+    ustar_header(name.as_bytes(), json.len() as u64, &file, EntryType::Regular)
+}
+
+/// The names that an archive has so far.
+#[derive(Default)]
+pub(crate) struct MemberNames(HashSet<OsString>);
+
+impl MemberNames {
+    /// Says why the name cannot be that of a further member, if it cannot.
+    pub(crate) fn add(&mut self, name: &OsStr) -> Result<(), &'static str> {
+        let bytes = name.as_bytes();
+        if matches!(bytes, b"" | b"." | b"..") || bytes.contains(&b'/') || bytes.contains(&0) {
+            Err("a name must be one path component")
+        } else if bytes.len() > 255 {
+            Err("a name may have at most 255 bytes")
+        } else if bytes.starts_with(b".holecopy-") {
+            Err("names that begin with .holecopy- are reserved")
+        } else if self.0.len() == MOST_MEMBERS {
+            Err("there are more members than the limit of 4096")
+        } else if !self.0.insert(name.into()) {
+            Err("two members have this name")
+        } else {
+            Ok(())
+        }
+    }
+}
+
+pub(crate) struct Manifest {
+    pub algorithm: Algorithm,
+    pub files: Vec<MemberInfo>,
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    format: u64,
+}
+
+#[derive(Deserialize, Serialize)]
+struct ManifestJson {
+    format: u64,
+    algorithm: String,
+    files: Vec<FileJson>,
+}
+
+#[derive(Deserialize, Serialize)]
+struct FileJson {
+    name: String,
+    kind: String,
+    length: u64,
+}
+
+/// JSON holds only text, so `%` and every byte that is not printable ASCII become `%XX`.
+fn quote(name: &OsStr) -> String {
+    let quoted = |&byte: &u8| match byte {
+        b' '..=b'~' if byte != b'%' => char::from(byte).into(),
+        _ => format!("%{byte:02X}"),
+    };
+    name.as_bytes().iter().map(quoted).collect()
+}
+
+fn unquote(text: &str) -> Option<OsString> {
+    let mut parts = text.split('%');
+    let mut name = parts.next()?.as_bytes().to_vec();
+    for part in parts {
+        let (hex, rest) = part.split_at_checked(2)?;
+        name.push(u8::from_str_radix(hex, 16).ok()?);
+        name.extend(rest.bytes());
+    }
+    Some(OsString::from_vec(name))
+}
+
+fn to_json(value: &impl Serialize) -> Vec<u8> {
+    // Strings and numbers cannot fail.
+    (serde_json::to_string(value).unwrap_or_default() + "\n").into_bytes()
+}
+
+/// The message has only the place, since serde's own may quote the input.
+fn from_json<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T, String> {
+    serde_json::from_slice(json)
+        .map_err(|it| format!("it is malformed at line {}, column {}", it.line(), it.column()))
+}
+
+impl Manifest {
+    pub(crate) fn to_json(&self) -> Vec<u8> {
+        let file = |it: &MemberInfo| FileJson {
+            name: quote(&it.name),
+            kind: it.kind.to_string(),
+            length: it.length,
+        };
+        let files = self.files.iter().map(file).collect();
+        to_json(&ManifestJson { format: 1, algorithm: self.algorithm.to_string(), files })
+    }
+
+    pub(crate) fn parse(json: &[u8]) -> Result<Self, String> {
+        let Versioned { format } = from_json(json)?;
+        if format != 1 {
+            return Err(format!("it has format {format}, and this release reads only format 1"));
+        }
+        let (manifest, mut names) = (from_json::<ManifestJson>(json)?, MemberNames::default());
+        let file = |FileJson { name, kind, length }| {
+            let name = unquote(&name).ok_or("it has a malformed name")?;
+            let about = |cause| format!("it lists {:.300}: {cause}", escape(&name));
+            names.add(&name).map_err(about)?;
+            match kind.parse() {
+                Ok(kind @ (MemberKind::Image | MemberKind::Diff)) if length <= LONGEST_FILE => {
+                    Ok(MemberInfo { name, kind, length })
+                }
+                _ => Err(about("its kind is unknown, or no file can be as long")),
+            }
+        };
+        Ok(Self {
+            algorithm: manifest.algorithm.parse().map_err(|_| "its algorithm is unknown")?,
+            files: manifest.files.into_iter().map(file).collect::<Result<_, String>>()?,
+        })
+    }
+}
+
+/// The digests of one member: of all that comes before its data, and of its data with the padding.
+#[derive(Deserialize, Serialize)]
+pub(crate) struct MemberDigests {
+    pub header: String,
+    pub data: String,
+}
+
+impl MemberDigests {
+    pub(crate) fn new(header: Digest, data: Digest) -> Self {
+        Self { header: header.to_string(), data: data.to_string() }
+    }
+}
+
+/// One entry for the manifest, and then one for each file.
+#[derive(Default, Deserialize, Serialize)]
+pub(crate) struct Digests {
+    pub members: Vec<MemberDigests>,
+}
+
+impl Digests {
+    pub(crate) fn to_json(&self) -> Vec<u8> {
+        to_json(self)
+    }
+
+    pub(crate) fn parse(json: &[u8]) -> Result<Self, String> {
+        from_json(json)
+    }
+}

@@ -1,0 +1,35 @@
+//! Stands in for `zstd.rs` in a build without that feature.
+
+const MISSING: &str = "this build of holecopy lacks the zstd feature";
+
+pub(crate) enum Compressor {}
+
+impl Compressor {
+    pub(crate) fn new(_: i32) -> Result<Self, &'static str> {
+        Err(MISSING)
+    }
+
+    pub(crate) fn frame(&mut self, _: &[u8]) -> Result<Vec<u8>, &'static str> {
+        match *self {}
+    }
+}
+
+pub(crate) enum Decompressor {}
+
+impl Decompressor {
+    pub(crate) fn new() -> Result<Self, &'static str> {
+        Err(MISSING)
+    }
+
+    pub(crate) fn frame(&mut self, _: &[u8], _: &mut [u8]) -> Result<usize, &'static str> {
+        match *self {}
+    }
+
+    pub(crate) fn step(
+        &mut self,
+        _: &[u8],
+        _: &mut [u8],
+    ) -> Result<(usize, usize, bool), &'static str> {
+        match *self {}
+    }
+}

@@ -1,0 +1,268 @@
+//! Reads the headers and the sparse map of a tar member.
+//!
+//! The `tar` crate reads the fields of a header. Its archive reader knows no PAX sparse files, and
+//! its PAX reader no name with a newline.
+
+use tar::{EntryType, GnuExtSparseHeader, GnuSparseHeader, Header};
+
+use super::tar_writer::{TAR_BLOCK, TarFile};
+use crate::error::{Error, Result};
+use crate::range_list::try_push;
+use crate::values::{LONGEST_FILE, Range};
+
+/// A guest of 512 GiB with every other page dirty has this many.
+pub(crate) const MOST_RUNS: u64 = 1 << 26;
+/// The most bytes that may describe one member, apart from its sparse map.
+const LARGEST_HEADERS: u64 = 1 << 20;
+
+/// The bytes of a tar archive.
+pub(crate) trait TarInput {
+    /// The next tar block. It is an error if there is none.
+    fn block(&mut self) -> Result<[u8; 512]>;
+
+    /// Is told the name of the member as soon as that is known.
+    fn begin(&mut self, name: &[u8]);
+
+    fn invalid(&self, cause: &str) -> Error;
+}
+
+/// A member, up to its data.
+#[derive(Default)]
+pub(crate) struct TarMember {
+    pub file: TarFile,
+    /// Its data: each source offset is one in the stored bytes. They are sorted and disjoint, none
+    /// is empty, and they end within the file.
+    pub runs: Vec<Range>,
+}
+
+impl TarMember {
+    /// The bytes of data that follow.
+    pub(crate) fn stored(&self) -> u64 {
+        self.runs.last().map_or(0, Range::source_end)
+    }
+}
+
+/// What extended headers say of the next member.
+#[derive(Default)]
+struct Extended {
+    path: Option<Vec<u8>>,
+    size: Option<u64>,
+    modified: Option<(i64, u32)>,
+    sparse_name: Option<Vec<u8>>,
+    sparse_length: Option<u64>,
+    /// The major and the minor version. It is present after any record about sparse files.
+    sparse_version: Option<[Option<u64>; 2]>,
+}
+
+fn number(text: &[u8]) -> Option<u64> {
+    let add = |sum: u64, byte: &u8| {
+        sum.checked_mul(10)?.checked_add(char::from(*byte).to_digit(10)?.into())
+    };
+    text.iter().try_fold(0, add).filter(|it| !text.is_empty() && *it <= LONGEST_FILE)
+}
+
+fn time(text: &[u8]) -> Option<(i64, u32)> {
+    let text = str::from_utf8(text).ok()?;
+    let (seconds, fraction) = text.split_once('.').unwrap_or((text, ""));
+    let nanoseconds = number(format!("{fraction:0<9.9}").as_bytes())? as u32;
+    Some((seconds.parse().ok()?, if text.starts_with('-') { 0 } else { nanoseconds }))
+}
+
+impl Extended {
+    /// Takes in records of the form `LENGTH KEY=VALUE\n`.
+    fn add(&mut self, mut records: &[u8]) -> Option<()> {
+        while !records.is_empty() {
+            let space = records.iter().position(|byte| *byte == b' ')?;
+            let length = number(&records[..space])?.try_into().ok()?;
+            let (record, rest) = records.split_at_checked(length)?;
+            let record = record.get(space + 1..)?.strip_suffix(b"\n")?;
+            let (key, value) = record.split_at(record.iter().position(|byte| *byte == b'=')?);
+            let value = &value[1..];
+            match (key, key.strip_prefix(b"GNU.sparse.")) {
+                (b"path", _) => self.path = Some(value.to_vec()),
+                (b"size", _) => self.size = Some(number(value)?),
+                (b"mtime", _) => self.modified = Some(time(value)?),
+                (_, Some(key)) => {
+                    let version = self.sparse_version.get_or_insert_default();
+                    match key {
+                        b"major" => version[0] = number(value),
+                        b"minor" => version[1] = number(value),
+                        b"name" => self.sparse_name = Some(value.to_vec()),
+                        b"realsize" => self.sparse_length = Some(number(value)?),
+                        _ => {}
+                    }
+                }
+                _ => {}
+            }
+            records = rest;
+        }
+        Some(())
+    }
+}
+
+fn is_intact(header: &Header) -> bool {
+    let mut summed = header.clone();
+    summed.set_cksum();
+    header.cksum().is_ok_and(|sum| summed.cksum().is_ok_and(|it| it == sum))
+}
+
+/// Reads up to the data of the next regular file. Gives `None` at a block of zeros.
+pub(crate) fn read_member(input: &mut impl TarInput) -> Result<Option<TarMember>> {
+    let (mut extended, mut taken) = (Extended::default(), 0u64);
+    loop {
+        let block = input.block()?;
+        let header = Header::from_byte_slice(&block);
+        if block == [0; 512] && taken == 0 {
+            return Ok(None);
+        }
+        let Some(size) = header.entry_size().ok().filter(|_| is_intact(header)) else {
+            return Err(input.invalid("a header is damaged, or this is no tar archive"));
+        };
+        let kind = header.entry_type();
+        let is_root = kind.is_dir() && matches!(&*header.path_bytes(), b"." | b"./");
+        let describes_next = kind.is_pax_local_extensions()
+            || kind.is_pax_global_extensions()
+            || kind.is_gnu_longname()
+            || kind.is_gnu_longlink();
+        if !describes_next && !is_root {
+            return read_file(input, header, extended.size.unwrap_or(size), extended).map(Some);
+        }
+        taken = taken.saturating_add(size).saturating_add(TAR_BLOCK);
+        if taken > LARGEST_HEADERS {
+            return Err(input.invalid("a member's headers are larger than the limit of 1 MiB"));
+        }
+        let mut body = Vec::new();
+        while (body.len() as u64) < size {
+            body.extend(input.block()?);
+        }
+        body.truncate(size as usize);
+        if is_root {
+            extended = Extended::default();
+        } else if kind.is_gnu_longname() {
+            extended.path = body.split(|byte| *byte == 0).next().map(<[u8]>::to_vec);
+        } else if kind.is_pax_local_extensions() && extended.add(&body).is_none() {
+            return Err(input.invalid("a PAX header is malformed"));
+        }
+    }
+}
+
+fn read_file(
+    input: &mut impl TarInput,
+    header: &Header,
+    mut size: u64,
+    extended: Extended,
+) -> Result<TarMember> {
+    let name = extended.sparse_name.or(extended.path).unwrap_or_else(|| header.path_bytes().into());
+    input.begin(&name);
+    let what = match header.entry_type() {
+        EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => None,
+        EntryType::Link | EntryType::Symlink => Some("a link"),
+        EntryType::Char | EntryType::Block => Some("a device"),
+        EntryType::Directory => Some("a directory"),
+        _ => Some("a special file"),
+    };
+    if let Some(what) = what {
+        return Err(input.invalid(&format!("it is {what}, not a regular file")));
+    }
+    let gnu = header.as_gnu().filter(|_| header.entry_type().is_gnu_sparse());
+    let length = match (gnu, extended.sparse_version) {
+        (None, None) => Some(size).filter(|_| !header.entry_type().is_gnu_sparse()),
+        (Some(gnu), None) => gnu.real_size().ok(),
+        (None, Some([Some(1), Some(0)])) => extended.sparse_length,
+        _ => return Err(input.invalid("its sparse format is neither PAX 1.0 nor GNU's own")),
+    };
+    let (Some(length @ ..=LONGEST_FILE), Ok(mode)) = (length, header.mode()) else {
+        return Err(input.invalid("its length or its mode is malformed"));
+    };
+    let modified = extended.modified.unwrap_or((header.mtime().unwrap_or(0) as i64, 0));
+    let file = TarFile { name, length, mode, modified };
+    let mut map = Map { member: TarMember { file, runs: Vec::new() }, end: 0, count: 0 };
+    if let Some(gnu) = gnu {
+        map.add_gnu(input, &gnu.sparse)?;
+        let (mut more, mut goes_on) = (GnuExtSparseHeader::new(), gnu.is_extended());
+        while goes_on {
+            *more.as_mut_bytes() = input.block()?;
+            map.add_gnu(input, more.sparse())?;
+            goes_on = more.is_extended();
+        }
+    } else if extended.sparse_version.is_some() {
+        size = size.wrapping_sub(map.read_lines(input)?);
+    } else {
+        map.add(input, 0, length)?;
+    }
+    if map.member.stored() != size {
+        return Err(input.invalid("its map does not add up to its size"));
+    }
+    Ok(map.member)
+}
+
+/// A sparse map that is being read.
+struct Map {
+    member: TarMember,
+    /// Where the last entry ended, and how many there have been. Empty ones count.
+    end: u64,
+    count: u64,
+}
+
+impl Map {
+    fn check_count(input: &impl TarInput, count: u64) -> Result<()> {
+        // One more may mark the file's end.
+        if count > MOST_RUNS + 1 {
+            return Err(input.invalid(&format!("it has more runs than the limit of {MOST_RUNS}")));
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, input: &impl TarInput, offset: u64, length: u64) -> Result<()> {
+        self.count += 1;
+        Self::check_count(input, self.count)?;
+        if offset < self.end {
+            return Err(input.invalid(&format!("its map overlaps itself at {offset}")));
+        }
+        self.end = offset.saturating_add(length);
+        if self.end > self.member.file.length {
+            return Err(input.invalid(&format!("its map passes its length at {offset}")));
+        }
+        let run = Range::new(self.member.stored(), offset, length);
+        if length > 0 { try_push(&mut self.member.runs, run) } else { Ok(()) }
+    }
+
+    fn add_gnu(&mut self, input: &impl TarInput, entries: &[GnuSparseHeader]) -> Result<()> {
+        // Even a list with no entry counts, so that there cannot be lists without end.
+        self.count += u64::from(entries.iter().all(GnuSparseHeader::is_empty));
+        Self::check_count(input, self.count)?;
+        for entry in entries.iter().filter(|entry| !entry.is_empty()) {
+            match (entry.offset(), entry.length()) {
+                (Ok(offset), Ok(length)) => self.add(input, offset, length)?,
+                _ => return Err(input.invalid("its map is malformed")),
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads a count, and then that many offsets and lengths, one a line. Gives the bytes taken.
+    fn read_lines(&mut self, input: &mut impl TarInput) -> Result<u64> {
+        let (mut count, mut offset, mut line, mut taken) = (None, None, Vec::new(), 0);
+        loop {
+            taken += TAR_BLOCK;
+            for byte in input.block()? {
+                if byte != b'\n' && line.len() < 20 {
+                    line.push(byte);
+                    continue;
+                }
+                let Some(value) = number(&line).filter(|_| byte == b'\n') else {
+                    return Err(input.invalid("its map is malformed"));
+                };
+                line.clear();
+                match (count, offset.take()) {
+                    (None, _) => count = Self::check_count(input, value).map(|()| Some(value))?,
+                    (_, None) => offset = Some(value),
+                    (_, Some(offset)) => self.add(input, offset, value)?,
+                }
+                if count == Some(self.count) {
+                    return Ok(taken);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Reads a source.
+
+use std::io::{self, Read};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::rc::Rc;
+
+use crate::control::{Control, POLL_INTERVAL};
+use crate::error::{Context, Name, Op, Result};
+use crate::file::{File, Root};
+use crate::sys::{self, Errno, OFlags, SeekFrom};
+use crate::values::{EntryKind, FileRef, Source};
+
+enum End<'a> {
+    /// A regular file, and the offset of the next read.
+    File(Rc<File<'a>>, u64),
+    /// Anything else that has a descriptor.
+    Pipe(Box<dyn AsFd + 'a>),
+    Stream(Box<dyn Read + 'a>),
+}
+
+pub(crate) struct Incoming<'a> {
+    control: &'a Control<'a>,
+    pub name: Name<'a>,
+    end: End<'a>,
+    /// A read has found the end. No other follows, since a terminal would wait again.
+    has_ended: bool,
+}
+
+impl<'a> Incoming<'a> {
+    /// `role` is what messages call a source that has no path.
+    pub(crate) fn of(
+        source: &'a mut Source<'_>,
+        role: &'static str,
+        control: &'a Control<'a>,
+    ) -> Result<Self> {
+        match source {
+            Source::Path(path) => Self::open(FileRef::Path(path), role, control),
+            Source::Open(fd) => Self::open(FileRef::Open(*fd), role, control),
+            Source::Stream(stream) => Ok(Self::of_stream(stream, role, control)),
+        }
+    }
+
+    pub(crate) fn of_stream(
+        stream: impl Read + 'a,
+        role: &'static str,
+        control: &'a Control<'a>,
+    ) -> Self {
+        Self {
+            control,
+            name: Name::Role(role),
+            end: End::Stream(Box::new(stream)),
+            has_ended: false,
+        }
+    }
+
+    pub(crate) fn open(
+        file: FileRef<'a>,
+        role: &'static str,
+        control: &'a Control<'a>,
+    ) -> Result<Self> {
+        let root = Root::source(control);
+        let (name, status, offset) = match file {
+            FileRef::Path(path) => (Name::Path(path), root.status(path)?, Ok(0)),
+            FileRef::Open(fd) => {
+                let status = sys::status(fd).during(Op::Stat, Name::Role(role))?;
+                (Name::Role(role), status, sys::seek(fd, SeekFrom::Current(0)))
+            }
+        };
+        let end = match (file, status.kind) {
+            (_, Some(EntryKind::File | EntryKind::Directory)) => {
+                let file = File::of(root, file, OFlags::RDONLY, role).map(Rc::new)?;
+                End::File(file, offset.during(Op::Read, name)?)
+            }
+            (FileRef::Path(path), _) => {
+                End::Pipe(Box::new(root.open_promptly(path, OFlags::RDONLY)?))
+            }
+            // Such a one would never be ready.
+            (FileRef::Open(fd), _)
+                if sys::flags(fd).is_ok_and(|it| it & OFlags::ACCMODE == OFlags::WRONLY) =>
+            {
+                return Err(name.failed(Op::Read, Errno::BADF));
+            }
+            (FileRef::Open(fd), _) => End::Pipe(Box::new(fd)),
+        };
+        if let End::Pipe(fd) = &end {
+            sys::widen_pipe(fd.as_fd());
+        }
+        Ok(Self { control, name, end, has_ended: false })
+    }
+
+    /// The source, if it is a regular file.
+    pub(crate) fn file(&self) -> Option<Rc<File<'a>>> {
+        if let End::File(file, _) = &self.end { Some(file.clone()) } else { None }
+    }
+
+    /// A second reader of the bytes that are left, if they can be read twice.
+    pub(crate) fn twin(&self) -> Option<Self> {
+        let End::File(file, at) = &self.end else { return None };
+        Some(Self { end: End::File(file.clone(), *at), ..*self })
+    }
+
+    /// Waits for at least one byte, or gives 0 at the end.
+    pub(crate) fn read(&mut self, buffer: &mut [u8]) -> Result<usize> {
+        let (control, name) = (self.control, self.name);
+        while !self.has_ended && !buffer.is_empty() {
+            control.checkpoint()?;
+            let count = match &mut self.end {
+                End::File(file, at) => {
+                    let count = sys::read_at(file.fd(), buffer, *at).during(Op::Read, name)?;
+                    *at += count as u64;
+                    Some(count)
+                }
+                End::Pipe(fd) => read_if_ready(fd.as_fd(), buffer).during(Op::Read, name)?,
+                End::Stream(stream) => match control.call_back(|| stream.read(buffer)) {
+                    Err(error) if error.kind() == io::ErrorKind::Interrupted => None,
+                    count => Some(count.map_err(|error| name.stream_failed(Op::Read, error))?),
+                },
+            };
+            match count {
+                Some(count @ 1..) => return Ok(count.min(buffer.len())),
+                _ => self.has_ended = count.is_some(),
+            }
+        }
+        Ok(0)
+    }
+
+    /// Fills the buffer, unless the source ends first.
+    pub(crate) fn fill(&mut self, buffer: &mut [u8]) -> Result<usize> {
+        let mut filled = 0;
+        while let count @ 1.. = self.read(&mut buffer[filled..])? {
+            filled += count;
+        }
+        Ok(filled)
+    }
+}
+
+fn read_if_ready(fd: BorrowedFd<'_>, buffer: &mut [u8]) -> sys::Result<Option<usize>> {
+    match sys::await_input(fd, POLL_INTERVAL)?.then(|| sys::read(fd, buffer)) {
+        Some(Err(Errno::AGAIN)) => Ok(None),
+        count => count.transpose(),
+    }
+}

@@ -1,0 +1,111 @@
+//! Writes to a caller's descriptor or stream.
+
+use std::io::{self, Write};
+use std::os::fd::BorrowedFd;
+
+use crate::control::{Control, POLL_INTERVAL};
+use crate::error::{Context, Name, Op, Result};
+use crate::sys::{self, Errno, OFlags};
+use crate::values::{EntryKind, PAGE};
+
+enum End<'a> {
+    /// A file or a device, which does not wait for a reader.
+    File(BorrowedFd<'a>),
+    /// A pipe or a socket, and whether it may still take writes that do not wait.
+    Pipe(BorrowedFd<'a>, bool),
+    Stream(&'a mut dyn Write),
+}
+
+pub(crate) struct Outgoing<'a> {
+    control: &'a Control<'a>,
+    name: Name<'a>,
+    end: End<'a>,
+}
+
+impl<'a> Outgoing<'a> {
+    pub(crate) fn to_stream(
+        stream: &'a mut dyn Write,
+        name: Name<'a>,
+        control: &'a Control<'a>,
+    ) -> Self {
+        Self { control, name, end: End::Stream(stream) }
+    }
+
+    pub(crate) fn to_descriptor(
+        fd: BorrowedFd<'a>,
+        name: Name<'a>,
+        control: &'a Control<'a>,
+    ) -> Result<Self> {
+        if sys::flags(fd).during(Op::Write, name)? & OFlags::ACCMODE == OFlags::RDONLY {
+            return Err(name.failed(Op::Write, Errno::BADF));
+        }
+        let end = match sys::status(fd).during(Op::Stat, name)?.kind {
+            Some(EntryKind::Fifo | EntryKind::Socket) => {
+                sys::widen_pipe(fd);
+                End::Pipe(fd, true)
+            }
+            _ => End::File(fd),
+        };
+        Ok(Self { control, name, end })
+    }
+
+    pub(crate) fn write(&mut self, mut bytes: &[u8]) -> Result<()> {
+        let (control, name) = (self.control, self.name);
+        while !bytes.is_empty() {
+            control.checkpoint()?;
+            let count = match &mut self.end {
+                End::File(fd) => Some(sys::write(*fd, bytes).during(Op::Write, name)?),
+                End::Pipe(fd, is_prompt) => {
+                    write_if_ready(*fd, bytes, is_prompt).during(Op::Write, name)?
+                }
+                End::Stream(stream) => match control.call_back(|| stream.write(bytes)) {
+                    Err(error) if error.kind() == io::ErrorKind::Interrupted => None,
+                    count => Some(count.map_err(|error| name.stream_failed(Op::Write, error))?),
+                },
+            };
+            if count == Some(0) {
+                return Err(name.stream_failed(Op::Write, io::ErrorKind::WriteZero.into()));
+            }
+            let count = count.unwrap_or(0).min(bytes.len());
+            control.counts.written.add(count as u64);
+            bytes = &bytes[count..];
+        }
+        Ok(())
+    }
+
+    /// Flushes a stream. A file is synced if it must be `durable`.
+    pub(crate) fn finish(self, durable: bool) -> Result<()> {
+        match self.end {
+            End::File(fd) if durable => sys::sync(fd).during(Op::Sync, self.name),
+            End::Stream(stream) => {
+                let flushed = self.control.call_back(|| stream.flush());
+                flushed.map_err(|error| self.name.stream_failed(Op::Write, error))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn is_file(&self) -> bool {
+        matches!(self.end, End::File(_))
+    }
+}
+
+fn write_if_ready(
+    fd: BorrowedFd<'_>,
+    bytes: &[u8],
+    is_prompt: &mut bool,
+) -> sys::Result<Option<usize>> {
+    if !sys::await_room(fd, POLL_INTERVAL)? {
+        return Ok(None);
+    }
+    // A pipe that is ready has room for one page, so that a plain write of no more does not wait.
+    let page = &bytes[..bytes.len().min(PAGE as usize)];
+    match if *is_prompt { sys::write_promptly(fd, bytes) } else { sys::write(fd, page) } {
+        Err(errno) if *is_prompt && (sys::is_missing(errno) || errno == Errno::INVAL) => {
+            *is_prompt = false;
+            Ok(None)
+        }
+        Err(Errno::AGAIN) => Ok(None),
+        count => count.map(Some),
+    }
+}

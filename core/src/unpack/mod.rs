@@ -1,0 +1,182 @@
+//! `unpack`.
+
+mod naming;
+mod restore;
+
+use std::os::fd::AsFd;
+use std::path::Path;
+
+use naming::name_all;
+use restore::restore;
+use typed_arena::Arena;
+
+use crate::archive::{Chunks, Foreign, Parallel, Reader, Serial};
+use crate::control::FileCounts;
+use crate::engine::{Job, Threads};
+use crate::error::{Context, ErrorKind, Name, Op, Result, escape};
+use crate::file::{File, Root};
+use crate::metadata::Keep;
+use crate::options::UnpackOptions;
+use crate::publish::{Staged, Target};
+use crate::report::UnpackReport;
+use crate::stream::Incoming;
+use crate::sys::{self, Status};
+use crate::values::{EntryKind, MemberInfo, Phase, Source, SyncMode};
+
+/// Restores the files of an archive into a directory that exists, or only lists or verifies them.
+///
+/// No file gets its name before the whole archive has checked out. A diff comes back with its exact
+/// map or is refused, and an image's zeros become holes. With `list` or `verify`, the directory is
+/// not used.
+///
+/// ```no_run
+/// use holecopy::UnpackOptions;
+///
+/// holecopy::unpack("snapshot.tar.zst", "restored", &UnpackOptions::new())?;
+///
+/// let list = UnpackOptions::new().list(true).on_member(|it| println!("{:?}", it.name));
+/// holecopy::unpack(&mut std::io::stdin(), "", &list)?;
+/// # Ok::<(), holecopy::Error>(())
+/// ```
+pub fn unpack<'a>(
+    archive: impl Into<Source<'a>>,
+    directory: impl AsRef<Path>,
+    options: &UnpackOptions<'_>,
+) -> Result<UnpackReport> {
+    run(archive.into(), directory.as_ref(), options)
+}
+
+fn run(mut archive: Source<'_>, path: &Path, options: &UnpackOptions<'_>) -> Result<UnpackReport> {
+    Job::run(options.common(), &mut |job, report| {
+        options.check()?;
+        job.control.checkpoint()?;
+        let source = Incoming::of(&mut archive, "the archive", &job.control)?;
+        let directory = (!options.list && !options.verify)
+            .then(|| directory(Root::destination(&job.control), path))
+            .transpose()?;
+        let (file, name) = (source.file(), source.name);
+        let inputs = file.as_deref().into_iter().collect();
+        let mut unpack = Unpack { job, options, name, inputs, directory, report };
+        job.control.enter(Phase::Copy)?;
+        if options.list && !options.verify {
+            return unpack.read(Serial::new(job, source));
+        }
+        Threads::run(&job.control, |threads| unpack.read(Parallel::new(job, threads, source)))
+    })
+}
+
+fn directory<'p>(root: Root<'_>, path: &'p Path) -> Result<(&'p Path, Status)> {
+    let opened = root.open(path, sys::PASS_THROUGH, Op::Open)?;
+    Ok((path, sys::status(opened.as_fd()).during(Op::Stat, Name::Path(path))?))
+}
+
+struct Unpack<'a> {
+    job: &'a Job<'a>,
+    options: &'a UnpackOptions<'a>,
+    /// That of the archive.
+    name: Name<'a>,
+    /// The archive, if it is a file.
+    inputs: Vec<&'a File<'a>>,
+    /// Absent if nothing is written.
+    directory: Option<(&'a Path, Status)>,
+    report: &'a mut UnpackReport,
+}
+
+impl Unpack<'_> {
+    fn is_chosen(&self, info: &MemberInfo) -> bool {
+        self.options.members.is_empty() || self.options.members.contains(&info.name)
+    }
+
+    /// Fails if a member that the caller has named is not among these.
+    fn check_present(&self, all: &[MemberInfo]) -> Result<()> {
+        let is_missing = |name: &&_| !all.iter().any(|info| info.name == **name);
+        self.options.members.iter().find(is_missing).map_or(Ok(()), |name| {
+            let cause = format!("it has no member {:.300}", escape(name));
+            Err(self.name.refused(Op::Unpack, ErrorKind::NotFound, cause))
+        })
+    }
+
+    /// Counts a chosen member, and shows it to the caller.
+    fn admit(&mut self, info: &MemberInfo) -> Result<()> {
+        let length = self.report.length.saturating_add(info.length);
+        if let Some(most) = self.options.max_bytes.filter(|most| length > *most) {
+            let name = escape(&info.name);
+            let cause =
+                format!("member {name}: with it the files have {length} bytes, over {most}");
+            let error = self.name.refused(Op::Unpack, ErrorKind::InvalidArchive, cause);
+            return Err(error.advising(", which is `max_bytes`"));
+        }
+        (self.report.files, self.report.length) = (self.report.files + 1, length);
+        if let Some(on_member) = &self.options.on_member {
+            self.job.control.call_back(|| on_member(info));
+        }
+        self.job.control.checkpoint()
+    }
+
+    /// Refuses at once what the manifest shows to be in vain.
+    fn admit_listed(&mut self, listed: &[MemberInfo]) -> Result<()> {
+        self.check_present(listed)?;
+        for info in listed {
+            if !self.is_chosen(info) {
+                continue;
+            }
+            self.admit(info)?;
+            if let Some((directory, _)) = self.directory {
+                Target::new(
+                    &self.job.control,
+                    &directory.join(&info.name),
+                    self.options.overwrite,
+                    &self.inputs,
+                )?;
+            }
+        }
+        self.job.control.set_total(self.report.length);
+        Ok(())
+    }
+
+    fn read<'c>(&mut self, chunks: impl Chunks<'c>) -> Result<()> {
+        let (job, options) = (self.job, self.options);
+        let foreign = match options.allow_foreign {
+            true => Foreign::Read,
+            false => Foreign::Refuse("; set `allow_foreign` to take it all the same"),
+        };
+        let mut reader = Reader::new(chunks, foreign)?;
+        let is_own = reader.listed().map(|listed| self.admit_listed(listed)).transpose()?.is_some();
+        if is_own && options.list && !options.verify {
+            return Ok(());
+        } else if !is_own && options.verify {
+            return Err(reader.invalid("pack did not make it, so it has no digests to verify"));
+        }
+
+        let (keep, paths) = (Keep::for_member(&job.control.counts), Arena::new());
+        let targets = Arena::new();
+        let (mut seen, mut files) = (Vec::new(), Vec::new());
+        while let Some((info, member)) = reader.next()? {
+            seen.push(info.clone());
+            if !self.is_chosen(&info) {
+                continue;
+            } else if !is_own {
+                self.admit(&info)?;
+            }
+            let counts = FileCounts::new(&job.control.counts);
+            let Some((directory, mut like)) = self.directory else {
+                restore::pass(job, &mut reader, &member, &counts, |_, _| Ok(()))?;
+                continue;
+            };
+            let path = paths.alloc(directory.join(&info.name));
+            let target =
+                &*targets.alloc(Target::new(&job.control, path, options.overwrite, &self.inputs)?);
+            let durable = options.sync.map_or(target.replaces, |sync| sync != SyncMode::None);
+            (like.kind, like.permissions) = (Some(EntryKind::File), member.file.mode & 0o777);
+            (like.modified.tv_sec, like.modified.tv_nsec) =
+                (member.file.modified.0, member.file.modified.1.into());
+            like.accessed = like.modified;
+            let staged = Staged::like(target, &keep, like)?;
+            restore(job, &mut reader, (info.kind, &member), (&staged.file, durable), &counts)?;
+            files.push((staged, target, durable));
+        }
+        self.check_present(&seen)?;
+        self.report.verified = is_own;
+        name_all(files, &job.control)
+    }
+}

@@ -1,0 +1,54 @@
+//! The files of an archive.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use super::{Diff, MemberKind};
+
+/// A file for [`pack`](crate::pack()).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Member {
+    /// Whether it is an image or a diff. A diff that is packed as an image loses its written zeros.
+    pub kind: MemberKind,
+    /// Its path, or the open file. Only a diff may have ranges or a map file.
+    pub file: Diff,
+    /// Its name in the archive. Unset, it is the last part of its path. An open file needs one.
+    pub name: Option<OsString>,
+}
+
+impl Member {
+    /// A file of either kind. For an open file, pass [`Diff::from_file`].
+    pub fn new(kind: MemberKind, file: Diff) -> Self {
+        Self { kind, file, name: None }
+    }
+
+    /// A file whose zeros and holes mean the same, such as a disk or a full snapshot.
+    pub fn image(path: impl Into<PathBuf>) -> Self {
+        Self::new(MemberKind::Image, Diff::new(path))
+    }
+
+    /// A diff, with the map that a merge would use.
+    pub fn diff(diff: Diff) -> Self {
+        Self::new(MemberKind::Diff, diff)
+    }
+
+    /// Its name in the archive.
+    #[must_use]
+    pub fn name(mut self, name: impl Into<OsString>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+}
+
+/// What an archive says of one of its files.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MemberInfo {
+    /// One path component.
+    pub name: OsString,
+    /// What it was packed as.
+    pub kind: MemberKind,
+    /// Its length, holes included.
+    pub length: u64,
+}

@@ -91,6 +91,174 @@ typedef uint32_t holecopy_status;
 // An archive is cut short, damaged, or not one that this library reads.
 #define HOLECOPY_STATUS_INVALID_ARCHIVE 20
 
+// Gives up to `size` bytes, as read(2) does. It returns how many it has given, 0 at the end, or a
+// negative errno, which the job then fails with. After -EINTR it is called again.
+typedef intptr_t (*holecopy_read_fn)(void *bytes, size_t size, uintptr_t data);
+
+// Bytes that are read once, from front to back. Give one of `path`, `fd` and `read`. This struct
+// will never grow.
+typedef struct holecopy_source {
+    // A file or a named pipe.
+    const char *path;
+    // A descriptor. A regular file is read from its offset on, and keeps that offset. A cancel
+    // ends the wait for a silent pipe or socket.
+    int fd;
+    // 1 if `fd` is given.
+    uint32_t has_fd;
+    // A function, which is called on the calling thread.
+    holecopy_read_fn read;
+    // Passed to `read`.
+    uintptr_t data;
+} holecopy_source;
+
+// Whether data goes through the page cache. Later releases may add values.
+typedef uint32_t holecopy_cache;
+// As AUTO.
+#define HOLECOPY_CACHE_DEFAULT 0
+// Whichever is faster.
+#define HOLECOPY_CACHE_AUTO 1
+// Always. This suits a file that is read next.
+#define HOLECOPY_CACHE_KEEP 2
+// As little as can be, so that nothing else is evicted.
+#define HOLECOPY_CACHE_BYPASS 3
+
+// What has reached the disk when a call returns. Later releases may add values.
+typedef uint32_t holecopy_sync;
+// `sync=end` for a merge and for a single file that replaces another, else `sync=none`.
+#define HOLECOPY_SYNC_DEFAULT 0
+// Leave it to the kernel.
+#define HOLECOPY_SYNC_NONE 1
+// Everything, names included. A tree costs one syncfs.
+#define HOLECOPY_SYNC_END 2
+// As `sync=end`, by one fsync for each file and directory.
+#define HOLECOPY_SYNC_EACH 3
+
+// The hash that a digest is made with. Later releases may add values.
+typedef uint32_t holecopy_algorithm;
+// That of `expect_digest` if there is one, and otherwise `algorithm=blake3`.
+#define HOLECOPY_ALGORITHM_DEFAULT 0
+// BLAKE3, which is the faster.
+#define HOLECOPY_ALGORITHM_BLAKE3 1
+// SHA-256.
+#define HOLECOPY_ALGORITHM_SHA256 2
+
+// What a job is doing. Later releases may add values.
+typedef uint32_t holecopy_phase;
+// Not set.
+#define HOLECOPY_PHASE_DEFAULT 0
+// Finding and checking runs: those of the diffs, or those in which two images differ.
+#define HOLECOPY_PHASE_MAP 1
+// Cloning a whole file. This is one system call, and cannot be cancelled.
+#define HOLECOPY_PHASE_CLONE 2
+// Reading or writing data.
+#define HOLECOPY_PHASE_COPY 3
+// Waiting for the disk. This cannot be cancelled.
+#define HOLECOPY_PHASE_SYNC 4
+// The job has succeeded.
+#define HOLECOPY_PHASE_DONE 5
+
+// How far a job has come.
+typedef struct holecopy_progress {
+    // The size of this struct in the library that is loaded.
+    uint32_t size;
+    // What the job is doing.
+    holecopy_phase phase;
+    // 1 if `total` is known. A tree does not know it until it ends.
+    uint32_t has_total;
+    // 0.
+    uint32_t reserved;
+    // Bytes dealt with, holes included. It never falls.
+    uint64_t done;
+    // What `done` will reach, or 0 if that is not known.
+    uint64_t total;
+    // Files finished: in a tree, every entry that is not a directory.
+    uint64_t files;
+    // Bytes of data that were moved. Holes and clones take almost no time, and are left out.
+    uint64_t data_done;
+    // With `has_total`, an estimate of what `data_done` will reach. It is exact at the end.
+    uint64_t data_total;
+} holecopy_progress;
+
+// Called when the phase changes, about 20 times a second in between, and last with
+// HOLECOPY_PHASE_DONE on success. To stop the job from here, trip its cancel token.
+typedef void (*holecopy_progress_fn)(const struct holecopy_progress *progress, uintptr_t data);
+
+// Options of holecopy_copy_stream.
+typedef struct holecopy_stream_options {
+    // sizeof this struct.
+    uint32_t size;
+    // Whether data goes through the page cache.
+    holecopy_cache cache;
+    // 1 if `source_root` is given.
+    uint32_t has_source_root;
+    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
+    int source_root;
+    // 1 if `destination_root` is given.
+    uint32_t has_destination_root;
+    // A directory's descriptor. The paths of all files that are written must lie beneath it.
+    int destination_root;
+    // What is durable on return. By default only a file that replaces another is.
+    holecopy_sync sync;
+    // 1 replaces a file or symlink that exists, atomically.
+    uint32_t overwrite;
+    // 1 if `mode` is given.
+    uint32_t has_mode;
+    // Permission bits for the new file, instead of 0666 less the umask.
+    uint32_t mode;
+    // The hash for digests.
+    holecopy_algorithm algorithm;
+    // 1 puts the result's digest into the report.
+    uint32_t digest;
+    // 1 if `length` is given.
+    uint32_t has_length;
+    // Must be 0.
+    uint32_t reserved;
+    // The most bytes to move in a second, or 0 for no limit. Holes are free.
+    uint64_t rate_limit;
+    // Stops the job when any thread trips it, or NULL.
+    const struct holecopy_cancel_token *cancel;
+    // Told how far the job has come, or NULL.
+    holecopy_progress_fn progress;
+    // Passed to `progress`.
+    uintptr_t progress_data;
+    // The job fails unless the stream has exactly this many bytes.
+    uint64_t length;
+    // The job fails unless the result has this digest. It may be NULL.
+    const char *expect_digest;
+} holecopy_stream_options;
+
+// A digest as text that ends with a NUL, such as "blkhash-blake3:" and 64 hex digits.
+typedef char holecopy_digest_text[96];
+
+// What holecopy_copy_stream did.
+typedef struct holecopy_stream_report {
+    // sizeof this struct. The caller sets it, and the library all the rest.
+    uint32_t size;
+    // 0.
+    uint32_t reserved;
+    // The bytes that the stream gave.
+    uint64_t length;
+    // Bytes that this process wrote.
+    uint64_t bytes_written;
+    // Bytes that were found to be zero, and left as holes.
+    uint64_t zero_bytes_skipped;
+    // How long the call took, in nanoseconds.
+    uint64_t elapsed_ns;
+    // The result's digest if one was asked for, and otherwise empty.
+    holecopy_digest_text digest;
+} holecopy_stream_report;
+
+// What a file in an archive is. Later releases may add values.
+typedef uint32_t holecopy_member_kind;
+// Refused, since a diff that is packed as an image loses its written zeros.
+#define HOLECOPY_MEMBER_KIND_DEFAULT 0
+// A file whose zeros and holes mean the same, such as a disk or a full snapshot.
+#define HOLECOPY_MEMBER_KIND_IMAGE 1
+// A file whose holes mean unchanged, and whose written zeros count.
+#define HOLECOPY_MEMBER_KIND_DIFF 2
+// A file in a tar archive that another tool made. It cannot be packed as this.
+#define HOLECOPY_MEMBER_KIND_FOREIGN 3
+
 // Bytes to take from one place and put in another. This struct will never grow.
 // In an array, destinations are sorted and disjoint. An empty range does nothing.
 typedef struct holecopy_range {
@@ -101,6 +269,223 @@ typedef struct holecopy_range {
     // How many there are.
     uint64_t length;
 } holecopy_range;
+
+// A file for holecopy_pack. It may grow, so an array of them goes with its stride,
+// sizeof(holecopy_member).
+typedef struct holecopy_member {
+    // Whether it is an image or a diff. There is no default.
+    holecopy_member_kind kind;
+    // 1 if only `ranges` count. That is for a diff alone.
+    uint32_t has_ranges;
+    // The open file, if `path` is NULL.
+    int fd;
+    // 1 if `fd` is given.
+    uint32_t has_fd;
+    // The file.
+    const char *path;
+    // Its name in the archive, or NULL for the last part of its path.
+    const char *name;
+    // The bytes of a diff that count, in whole pages of 4 KiB.
+    const struct holecopy_range *ranges;
+    // How many `ranges` there are.
+    size_t range_count;
+    // A file that lists the bytes of a diff that count, or NULL.
+    const char *map_file;
+} holecopy_member;
+
+// Takes up to `size` bytes, as write(2) does. It returns how many it has taken, or a negative
+// errno, which the job then fails with. After -EINTR it is called again.
+typedef intptr_t (*holecopy_write_fn)(const void *bytes, size_t size, uintptr_t data);
+
+// Where bytes go, from front to back. Give one of `path`, `fd` and `write`. This struct will never
+// grow.
+typedef struct holecopy_destination {
+    // A new file, which gets its name last.
+    const char *path;
+    // A descriptor. A closed pipe is an error and raises no signal, and a cancel ends the wait for
+    // a full one.
+    int fd;
+    // 1 if `fd` is given.
+    uint32_t has_fd;
+    // A function, which is called on the calling thread.
+    holecopy_write_fn write;
+    // Passed to `write`.
+    uintptr_t data;
+} holecopy_destination;
+
+// How an archive is compressed. Later releases may add values.
+typedef uint32_t holecopy_compression;
+// As ZSTD.
+#define HOLECOPY_COMPRESSION_DEFAULT 0
+// In frames of zstd, which make a .tar.zst.
+#define HOLECOPY_COMPRESSION_ZSTD 1
+// Not at all, which makes a .tar.
+#define HOLECOPY_COMPRESSION_NONE 2
+
+// How far a copy believes the source's map. Later releases may add values.
+typedef uint32_t holecopy_holes;
+// As CHECK.
+#define HOLECOPY_HOLES_DEFAULT 0
+// Believe local filesystems that are known to be right. Elsewhere, read a sample of the holes,
+// and read everything on any doubt.
+#define HOLECOPY_HOLES_CHECK 1
+// Believe the filesystem. Where it has no map, a file with no blocks is all hole.
+#define HOLECOPY_HOLES_TRUST 2
+// Read everything.
+#define HOLECOPY_HOLES_IGNORE 3
+
+// Options of holecopy_pack. Only an archive that is a path takes `overwrite` and `mode`.
+typedef struct holecopy_pack_options {
+    // sizeof this struct.
+    uint32_t size;
+    // Whether data goes through the page cache.
+    holecopy_cache cache;
+    // The most threads to work with. 1 starts none, and 0 lets the job choose.
+    uint32_t workers;
+    // 1 if `source_root` is given.
+    uint32_t has_source_root;
+    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
+    int source_root;
+    // 1 if `destination_root` is given.
+    uint32_t has_destination_root;
+    // A directory's descriptor. The paths of all files that are written must lie beneath it.
+    int destination_root;
+    // What is durable on return. By default only a file that replaces another is.
+    holecopy_sync sync;
+    // 1 replaces a file or symlink that exists, atomically.
+    uint32_t overwrite;
+    // 1 if `mode` is given.
+    uint32_t has_mode;
+    // Permission bits for the archive, instead of those that all its files have.
+    uint32_t mode;
+    // The hash for digests.
+    holecopy_algorithm algorithm;
+    // How the archive is compressed.
+    holecopy_compression compression;
+    // How far to believe where the filesystem says that an image's holes are.
+    holecopy_holes holes;
+    // 1 believes the holes that a diff's filesystem shows, though it is not known to be exact.
+    uint32_t trust_diff_map;
+    // 1 accepts a diff with no hole at all and a page of zeros.
+    uint32_t allow_dense_diff;
+    // The most bytes to move in a second, or 0 for no limit. Holes are free.
+    uint64_t rate_limit;
+    // Stops the job when any thread trips it, or NULL.
+    const struct holecopy_cancel_token *cancel;
+    // Told how far the job has come, or NULL.
+    holecopy_progress_fn progress;
+    // Passed to `progress`.
+    uintptr_t progress_data;
+    // The level of zstd, from 1 to 19. 0 means 1.
+    uint64_t level;
+} holecopy_pack_options;
+
+// What holecopy_pack did.
+typedef struct holecopy_pack_report {
+    // sizeof this struct. The caller sets it, and the library all the rest.
+    uint32_t size;
+    // 0.
+    uint32_t reserved;
+    // Files that were packed.
+    uint64_t files;
+    // The lengths of those files, added up.
+    uint64_t length;
+    // The bytes of them that are stored, before compression.
+    uint64_t data_bytes;
+    // The size of the archive.
+    uint64_t bytes_written;
+    // The most threads that worked at once.
+    uint64_t workers;
+    // How long the call took, in nanoseconds.
+    uint64_t elapsed_ns;
+} holecopy_pack_report;
+
+// What an archive says of one of its files.
+typedef struct holecopy_member_info {
+    // The size of this struct in the library that is loaded.
+    uint32_t size;
+    // What it was packed as.
+    holecopy_member_kind kind;
+    // One path component.
+    const char *name;
+    // Its length, holes included.
+    uint64_t length;
+} holecopy_member_info;
+
+// Told of each member that is taken from an archive, before that is verified.
+typedef void (*holecopy_on_member_fn)(const struct holecopy_member_info *member, uintptr_t data);
+
+// Options of holecopy_unpack. With `list` or `verify` it refuses `overwrite` and `sync`.
+typedef struct holecopy_unpack_options {
+    // sizeof this struct.
+    uint32_t size;
+    // Whether data goes through the page cache.
+    holecopy_cache cache;
+    // The most threads to work with. 1 starts none, and 0 lets the job choose.
+    uint32_t workers;
+    // 1 if `source_root` is given.
+    uint32_t has_source_root;
+    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
+    int source_root;
+    // 1 if `destination_root` is given.
+    uint32_t has_destination_root;
+    // A directory's descriptor. The paths of all files that are written must lie beneath it.
+    int destination_root;
+    // What is durable on return. By default only a file that replaces another is.
+    holecopy_sync sync;
+    // 1 replaces a file or symlink that exists, atomically.
+    uint32_t overwrite;
+    // 1 writes nothing, and reads only as far as the list of members.
+    uint32_t list;
+    // 1 writes nothing, and checks the whole archive.
+    uint32_t verify;
+    // 1 also takes a tar archive that another tool made. It cannot be verified.
+    uint32_t allow_foreign;
+    // 1 if `max_bytes` is given.
+    uint32_t has_max_bytes;
+    // Must be 0.
+    uint32_t reserved;
+    // The most bytes to move in a second, or 0 for no limit. Holes are free.
+    uint64_t rate_limit;
+    // Stops the job when any thread trips it, or NULL.
+    const struct holecopy_cancel_token *cancel;
+    // Told how far the job has come, or NULL.
+    holecopy_progress_fn progress;
+    // Passed to `progress`.
+    uintptr_t progress_data;
+    // The archive is refused if the lengths of the files to take, with their holes, add up to more.
+    uint64_t max_bytes;
+    // The names of the members to take. With none, all are taken.
+    const char *const *members;
+    // How many `members` there are.
+    size_t members_count;
+    // Told of each member that is taken, or NULL.
+    holecopy_on_member_fn on_member;
+    // Passed to `on_member`.
+    uintptr_t on_member_data;
+} holecopy_unpack_options;
+
+// What holecopy_unpack did.
+typedef struct holecopy_unpack_report {
+    // sizeof this struct. The caller sets it, and the library all the rest.
+    uint32_t size;
+    // 1 if the whole archive was checked against its digests.
+    uint32_t verified;
+    // Members that were taken, listed or verified.
+    uint64_t files;
+    // The lengths of those files, added up.
+    uint64_t length;
+    // Bytes that this process wrote.
+    uint64_t bytes_written;
+    // Bytes that were found to be zero, and left as holes.
+    uint64_t zero_bytes_skipped;
+    // Modes and times that could not be kept.
+    uint64_t metadata_skipped;
+    // The most threads that worked at once.
+    uint64_t workers;
+    // How long the call took, in nanoseconds.
+    uint64_t elapsed_ns;
+} holecopy_unpack_report;
 
 // A region of a guest's memory with its own dirty-page bitmap, as KVM keeps one for each slot.
 // This struct will never grow.
@@ -142,40 +527,6 @@ typedef uint32_t holecopy_sparse;
 #define HOLECOPY_SPARSE_NEVER 4
 // Keep the source's holes, and add none. This suits kernels and swap files.
 #define HOLECOPY_SPARSE_KEEP 5
-
-// How far a copy believes the source's map. Later releases may add values.
-typedef uint32_t holecopy_holes;
-// As CHECK.
-#define HOLECOPY_HOLES_DEFAULT 0
-// Believe local filesystems that are known to be right. Elsewhere, read a sample of the holes,
-// and read everything on any doubt.
-#define HOLECOPY_HOLES_CHECK 1
-// Believe the filesystem. Where it has no map, a file with no blocks is all hole.
-#define HOLECOPY_HOLES_TRUST 2
-// Read everything.
-#define HOLECOPY_HOLES_IGNORE 3
-
-// What has reached the disk when a call returns. Later releases may add values.
-typedef uint32_t holecopy_sync;
-// `sync=end` for a merge and for a single file that replaces another, else `sync=none`.
-#define HOLECOPY_SYNC_DEFAULT 0
-// Leave it to the kernel.
-#define HOLECOPY_SYNC_NONE 1
-// Everything, names included. A tree costs one syncfs.
-#define HOLECOPY_SYNC_END 2
-// As `sync=end`, by one fsync for each file and directory.
-#define HOLECOPY_SYNC_EACH 3
-
-// Whether data goes through the page cache. Later releases may add values.
-typedef uint32_t holecopy_cache;
-// As AUTO.
-#define HOLECOPY_CACHE_DEFAULT 0
-// Whichever is faster.
-#define HOLECOPY_CACHE_AUTO 1
-// Always. This suits a file that is read next.
-#define HOLECOPY_CACHE_KEEP 2
-// As little as can be, so that nothing else is evicted.
-#define HOLECOPY_CACHE_BYPASS 3
 
 // How a merge writes the diff. Later releases may add values.
 typedef uint32_t holecopy_strategy;
@@ -238,21 +589,6 @@ typedef uint32_t holecopy_rule;
 // Granules: all three rules hold.
 #define HOLECOPY_RULE_RULES_MET 7
 
-// What a job is doing. Later releases may add values.
-typedef uint32_t holecopy_phase;
-// Not set.
-#define HOLECOPY_PHASE_DEFAULT 0
-// Finding and checking runs: those of the diffs, or those in which two images differ.
-#define HOLECOPY_PHASE_MAP 1
-// Cloning a whole file. This is one system call, and cannot be cancelled.
-#define HOLECOPY_PHASE_CLONE 2
-// Reading or writing data.
-#define HOLECOPY_PHASE_COPY 3
-// Waiting for the disk. This cannot be cancelled.
-#define HOLECOPY_PHASE_SYNC 4
-// The job has succeeded.
-#define HOLECOPY_PHASE_DONE 5
-
 // What an entry of a tree is. Later releases may add values.
 typedef uint32_t holecopy_entry_kind;
 // Not set.
@@ -284,15 +620,6 @@ typedef uint32_t holecopy_accuracy;
 // The filesystem shows no holes that can be used, so the whole file is one run.
 #define HOLECOPY_ACCURACY_UNKNOWN 3
 
-// The hash that a digest is made with. Later releases may add values.
-typedef uint32_t holecopy_algorithm;
-// That of `expect_digest` if there is one, and otherwise `algorithm=blake3`.
-#define HOLECOPY_ALGORITHM_DEFAULT 0
-// BLAKE3, which is the faster.
-#define HOLECOPY_ALGORITHM_BLAKE3 1
-// SHA-256.
-#define HOLECOPY_ALGORITHM_SHA256 2
-
 // A stretch of a file. This struct will never grow.
 typedef struct holecopy_extent {
     // Where it starts.
@@ -300,32 +627,6 @@ typedef struct holecopy_extent {
     // How many bytes it has.
     uint64_t length;
 } holecopy_extent;
-
-// How far a job has come.
-typedef struct holecopy_progress {
-    // The size of this struct in the library that is loaded.
-    uint32_t size;
-    // What the job is doing.
-    holecopy_phase phase;
-    // 1 if `total` is known. A tree does not know it until it ends.
-    uint32_t has_total;
-    // 0.
-    uint32_t reserved;
-    // Bytes dealt with, holes included. It never falls.
-    uint64_t done;
-    // What `done` will reach, or 0 if that is not known.
-    uint64_t total;
-    // Files finished: in a tree, every entry that is not a directory.
-    uint64_t files;
-    // Bytes of data that were moved. Holes and clones take almost no time, and are left out.
-    uint64_t data_done;
-    // With `has_total`, an estimate of what `data_done` will reach. It is exact at the end.
-    uint64_t data_total;
-} holecopy_progress;
-
-// Called when the phase changes, about 20 times a second in between, and last with
-// HOLECOPY_PHASE_DONE on success. To stop the job from here, trip its cancel token.
-typedef void (*holecopy_progress_fn)(const struct holecopy_progress *progress, uintptr_t data);
 
 // Options of holecopy_extents_with and holecopy_extents_fd_with. They apply until that call
 // returns, and not while the stream is read.
@@ -415,9 +716,6 @@ typedef struct holecopy_copy_options {
     // A directory's descriptor. The paths of all files that are written must lie beneath it.
     int destination_root;
 } holecopy_copy_options;
-
-// A digest as text that ends with a NUL, such as "blkhash-blake3:" and 64 hex digits.
-typedef char holecopy_digest_text[96];
 
 // What holecopy_copy_file, holecopy_copy_fd or holecopy_copy_ranges did.
 typedef struct holecopy_copy_report {
@@ -586,6 +884,17 @@ typedef struct holecopy_diff {
     int fd;
     // 1 if `fd` is given.
     uint32_t has_fd;
+    // 1 if the file is an archive that holecopy_pack made, and the diff lies in it. It may then be
+    // a pipe too. Only a merge takes such a diff.
+    uint32_t is_archive;
+    // Must be 0.
+    uint32_t reserved2;
+    // The diff's name in that archive. It may be NULL if the archive has only one diff.
+    const char *member;
+    // A function that gives an archive's bytes, in place of `path` and `fd`.
+    holecopy_read_fn read;
+    // Passed to `read`.
+    uintptr_t read_data;
 } holecopy_diff;
 
 // Options of holecopy_merge and holecopy_merge_in_place.
@@ -730,10 +1039,6 @@ typedef struct holecopy_map_summary {
     // The entries with data.
     uint64_t runs;
 } holecopy_map_summary;
-
-// Takes up to `size` bytes, as write(2) does. It returns how many it has taken, or a negative
-// errno, which the job then fails with. After -EINTR it is called again.
-typedef intptr_t (*holecopy_write_fn)(const void *bytes, size_t size, uintptr_t data);
 
 // A regular file: its `path`, or else its descriptor `fd` together with `has_fd`. An open file
 // keeps its offset and its flags. This struct will never grow.
@@ -1044,6 +1349,40 @@ typedef struct holecopy_usage_report {
 extern "C" {
 #endif // __cplusplus
 
+// Saves any stream of bytes as the new file `destination`, and leaves its pages of zeros as holes.
+//
+// The file gets its name last. A stream that was cut looks like one that has ended, so give its
+// `length` or `expect_digest` if you know them. This is not for a diff, whose zeros count.
+holecopy_status holecopy_copy_stream(const struct holecopy_source *source,
+                                     const char *destination,
+                                     const struct holecopy_stream_options *options,
+                                     struct holecopy_stream_report *report,
+                                     struct holecopy_error **error);
+
+// Writes `member_count` images and diffs into one archive: a .tar.zst that stock tools restore too.
+// `member_stride` is sizeof(holecopy_member).
+//
+// A diff whose map is not exact is refused before any write. A path gets its name last. After a
+// failure, what a descriptor or a function was given is cut short, and no job accepts it.
+holecopy_status holecopy_pack(const struct holecopy_member *members,
+                              size_t member_count,
+                              size_t member_stride,
+                              const struct holecopy_destination *archive,
+                              const struct holecopy_pack_options *options,
+                              struct holecopy_pack_report *report,
+                              struct holecopy_error **error);
+
+// Restores the files of an archive into `directory`, which must exist, or lists or verifies them.
+//
+// No file gets its name before the whole archive has checked out. A diff comes back with its exact
+// map or is refused, and an image's zeros become holes. With `list` or `verify`, `directory` may
+// be NULL.
+holecopy_status holecopy_unpack(const struct holecopy_source *archive,
+                                const char *directory,
+                                const struct holecopy_unpack_options *options,
+                                struct holecopy_unpack_report *report,
+                                struct holecopy_error **error);
+
 // Turns a dirty-page bitmap of `bitmap_size` bytes into the ranges of a diff, joining neighbours.
 //
 // The layout is that of KVM_GET_DIRTY_LOG: page n is bit n % 8 of byte n / 8. `page_size` is a
@@ -1132,6 +1471,12 @@ const char *holecopy_accuracy_name(holecopy_accuracy value);
 
 // The value's name, such as "sha256", as a static string; NULL for an unknown value.
 const char *holecopy_algorithm_name(holecopy_algorithm value);
+
+// The value's name, such as "none", as a static string; NULL for an unknown value.
+const char *holecopy_compression_name(holecopy_compression value);
+
+// The value's name, such as "foreign", as a static string; NULL for an unknown value.
+const char *holecopy_member_kind_name(holecopy_member_kind value);
 
 // The status that the failed call returned; HOLECOPY_STATUS_OK for NULL.
 holecopy_status holecopy_error_kind(const struct holecopy_error *error);

@@ -6,13 +6,16 @@ from typing_extensions import Self, TypeAlias
 
 from holecopy import _enums, _reports
 from holecopy._errors import Error
-from holecopy._values import AnyPath, Diff, Entry, Extent, Progress, Range
+from holecopy._values import AnyPath, Diff, Entry, Extent, Member, MemberInfo, Progress, Range
 
 class _HasFileno(Protocol):
     def fileno(self) -> int: ...
 
+class _Reader(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+
 class _Writer(Protocol):
-    def write(self, data: bytes, /) -> int: ...
+    def write(self, data: bytes, /) -> int | None: ...
 
 _File: TypeAlias = int | _HasFileno
 

@@ -46,6 +46,29 @@ type outputArgument struct {
 	writer io.Writer
 }
 
+type membersArgument struct {
+	name    string
+	members []Member
+}
+
+type sourceArgument struct {
+	name   string
+	source Source
+}
+
+type destinationArgument struct {
+	name        string
+	destination Destination
+}
+
+// asStream gives an end of a job as a reader or a writer, unless it is a file.
+func asStream[T any](end any) (stream T, isStream bool) {
+	if _, isFile := end.(*os.File); !isFile {
+		stream, isStream = end.(T)
+	}
+	return stream, isStream
+}
+
 func orDefault[T any](options *T) *T {
 	if options == nil {
 		return new(T)

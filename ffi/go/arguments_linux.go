@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	"os"
@@ -29,15 +30,39 @@ func (it descriptorArgument) toC(a *call) {
 
 func (it fileArgument) toC(a *call) {
 	c := allocateOne[C.holecopy_file](&a.memory)
-	switch file := it.file.(type) {
-	case string:
-		c.path = a.text(it.name, file)
-	case *os.File:
-		a.useFile(it.name, file, func(fd C.int) { c.fd, c.has_fd = fd, 1 })
-	default:
-		a.refuse("%s must be a path or an *os.File, not %T", it.name, file)
+	a.file(it.name, "a path or an *os.File", it.file, &c.path, &c.fd, &c.has_fd)
+	a.addPointer(unsafe.Pointer(c))
+}
+
+func (it sourceArgument) toC(a *call) {
+	c := allocateOne[C.holecopy_source](&a.memory)
+	if reader, ok := asStream[io.Reader](it.source); ok {
+		c.read = a.withReader(reader, &c.data)
+	} else {
+		a.file(it.name, "a path, an *os.File or an io.Reader", it.source, &c.path, &c.fd, &c.has_fd)
 	}
 	a.addPointer(unsafe.Pointer(c))
+}
+
+func (it destinationArgument) toC(a *call) {
+	c := allocateOne[C.holecopy_destination](&a.memory)
+	if writer, ok := asStream[io.Writer](it.destination); ok {
+		a.writer, c.write = writer, a.callback(true, C.hcgo_write, &c.data)
+	} else {
+		a.file(it.name, "a path, an *os.File or an io.Writer", it.destination, &c.path, &c.fd, &c.has_fd)
+	}
+	a.addPointer(unsafe.Pointer(c))
+}
+
+func (a *call) file(what, expected string, file any, path **C.char, fd *C.int, hasFD *C.uint32_t) {
+	switch file := file.(type) {
+	case string:
+		*path = a.text(what, file)
+	case *os.File:
+		a.useFile(what, file, func(number C.int) { *fd, *hasFD = number, 1 })
+	default:
+		a.refuse("%s must be %s, not %T", what, expected, file)
+	}
 }
 
 func (it maybeArgument) toC(a *call) {
@@ -55,10 +80,36 @@ func (it rangesArgument) toC(a *call) {
 }
 
 func (it diffsArgument) toC(a *call) {
-	items, count := a.diffs(it.diffs)
-	a.addPointer(unsafe.Pointer(items))
-	a.add(uintptr(count))
-	a.add(C.sizeof_holecopy_diff)
+	all := allocate[C.holecopy_diff](&a.memory, len(it.diffs))
+	for i, diff := range it.diffs {
+		what, c := fmt.Sprintf("diffs[%d]", i), &all[i]
+		if diff.Reader != nil {
+			c.read = a.withReader(diff.Reader, &c.read_data)
+		}
+		a.diffFile(what, diff, &c.path, &c.fd, &c.has_fd)
+		c.ranges, c.range_count, c.has_ranges, c.map_file = a.diffMap(what, diff)
+		c.is_archive, c.member = flag(diff.IsArchive), a.textIfAny(what+".Member", diff.Member)
+	}
+	addArray(a, all)
+}
+
+func (it membersArgument) toC(a *call) {
+	all := allocate[C.holecopy_member](&a.memory, len(it.members))
+	for i, member := range it.members {
+		what, c := fmt.Sprintf("members[%d]", i), &all[i]
+		a.diffFile(what, member.file(), &c.path, &c.fd, &c.has_fd)
+		c.ranges, c.range_count, c.has_ranges, c.map_file = a.diffMap(what, member.file())
+		c.kind, c.name = C.holecopy_member_kind(member.Kind), a.textIfAny(what+".Name", member.Name)
+	}
+	addArray(a, all)
+}
+
+// addArray adds structs that may grow: their address, their count and their stride.
+func addArray[T any](a *call, all []T) {
+	var one T
+	a.addPointer(unsafe.Pointer(first(all)))
+	a.add(uintptr(len(all)))
+	a.add(unsafe.Sizeof(one))
 }
 
 func (it outputArgument) toC(a *call) {
@@ -156,25 +207,21 @@ func (a *call) rangesIfGiven(ranges []Range, isSet bool, count *C.size_t) (items
 	return items
 }
 
-func (a *call) diffs(diffs []Diff) (*C.holecopy_diff, C.size_t) {
-	all := allocate[C.holecopy_diff](&a.memory, len(diffs))
-	for i, diff := range diffs {
-		if c := &all[i]; diff.File != nil {
-			a.useFile("diff", diff.File, func(fd C.int) { c.fd, c.has_fd = fd, 1 })
-		}
-		if diff.File == nil || diff.Path != "" {
-			all[i].path = a.text(fmt.Sprintf("diffs[%d].Path", i), diff.Path)
-		}
-		all[i].has_ranges = flag(diff.HasRanges)
-		all[i].ranges, all[i].range_count = a.ranges(diff.Ranges)
-		if diff.Ranges != nil && !diff.HasRanges {
-			a.refuse("diffs[%d] has Ranges, but HasRanges is not set", i)
-		}
-		if diff.MapFile != "" {
-			all[i].map_file = a.text(fmt.Sprintf("diffs[%d].MapFile", i), diff.MapFile)
-		}
+func (a *call) diffFile(what string, diff Diff, path **C.char, fd *C.int, hasFD *C.uint32_t) {
+	if diff.File != nil {
+		a.useFile("diff", diff.File, func(number C.int) { *fd, *hasFD = number, 1 })
 	}
-	return first(all), C.size_t(len(all))
+	if diff.File == nil && diff.Reader == nil || diff.Path != "" {
+		*path = a.text(what+".Path", diff.Path)
+	}
+}
+
+func (a *call) diffMap(what string, diff Diff) (*C.holecopy_range, C.size_t, C.uint32_t, *C.char) {
+	if diff.Ranges != nil && !diff.HasRanges {
+		a.refuse("%s has Ranges, but HasRanges is not set", what)
+	}
+	ranges, count := a.ranges(diff.Ranges)
+	return ranges, count, flag(diff.HasRanges), a.textIfAny(what+".MapFile", diff.MapFile)
 }
 
 func (a *call) names(what string, names []string, count *C.size_t) **C.char {
@@ -209,6 +256,19 @@ func (a *call) withFilter(filter func(Entry) bool, data *C.uintptr_t) C.holecopy
 func (a *call) withOnError(onError func(*Error) ErrorAction, data *C.uintptr_t) C.holecopy_on_error_fn {
 	a.onError = onError
 	return a.callback(onError != nil, C.hcgo_on_error, data)
+}
+
+func (a *call) withOnMember(onMember func(MemberInfo), data *C.uintptr_t) C.holecopy_on_member_fn {
+	a.onMember = onMember
+	return a.callback(onMember != nil, C.hcgo_on_member, data)
+}
+
+func (a *call) withReader(reader io.Reader, data *C.uintptr_t) C.holecopy_read_fn {
+	c := allocateOne[C.hcgo_reader](&a.memory)
+	c.call, c.number = a.c, C.size_t(len(a.readers))
+	a.readers, a.hasCallbacks = append(a.readers, reader), true
+	*data = C.uintptr_t(uintptr(unsafe.Pointer(c)))
+	return (*[0]byte)(C.hcgo_read)
 }
 
 func (a *call) cancelToken() *C.holecopy_cancel_token {

@@ -37,6 +37,16 @@ intptr_t hcgo_write(const void *bytes, size_t size, uintptr_t call) {
     return ask(call, EVENT_WRITE, bytes, size);
 }
 
+void hcgo_on_member(const holecopy_member_info *member, uintptr_t call) {
+    ask(call, EVENT_MEMBER, member, 0);
+}
+
+intptr_t hcgo_read(void *bytes, size_t size, uintptr_t reader) {
+    const hcgo_reader *it = (const hcgo_reader *)reader;
+    it->call->reader = it->number;
+    return ask((uintptr_t)it->call, EVENT_READ, bytes, size);
+}
+
 static void *run_and_tell(void *call) {
     hcgo_call *c = call;
     hcgo_run(c);

@@ -26,7 +26,10 @@ type call struct {
 	progress     func(Progress)
 	filter       func(Entry) bool
 	onError      func(*Error) ErrorAction
+	onMember     func(MemberInfo)
 	writer       io.Writer
+	readers      []io.Reader
+	readBuffer   []byte
 	streamError  error // the first error of the caller's stream
 }
 
@@ -121,14 +124,24 @@ func (c *call) write(part []byte) int {
 	if c.streamError != nil {
 		return c.failStream(c.streamError)
 	}
-	count, err := c.writer.Write(part)
-	if err == nil && count != len(part) {
-		err = io.ErrShortWrite
+	if err := writeAll(c.writer, part); err != nil {
+		return c.failStream(err)
 	}
+	return len(part)
+}
+
+// read goes through Go's memory, since a reader that kept the library's own would crash.
+func (c *call) read(reader io.Reader, into []byte) int {
+	if c.streamError != nil {
+		return c.failStream(c.streamError)
+	} else if len(c.readBuffer) < len(into) {
+		c.readBuffer = make([]byte, len(into))
+	}
+	part, err := readSome(reader, c.readBuffer[:len(into):len(into)])
 	if err != nil {
 		return c.failStream(err)
 	}
-	return count
+	return copy(into, part)
 }
 
 func (c *call) callBack() int {
@@ -139,6 +152,12 @@ func (c *call) callBack() int {
 	case C.EVENT_WRITE:
 		// A copy, since a writer that kept the library's own bytes would crash.
 		return c.write(C.GoBytes(c.c.argument, C.int(c.c.count)))
+	case C.EVENT_READ:
+		return c.read(c.readers[c.c.reader], unsafe.Slice((*byte)(c.c.argument), c.c.count))
+	case C.EVENT_MEMBER:
+		m := (*C.holecopy_member_info)(c.c.argument)
+		c.onMember(MemberInfo{Name: C.GoString(m.name), Kind: MemberKind(m.kind), Length: int64(m.length)})
+		return 0
 	case C.EVENT_ERROR:
 		return int(c.onError(goError((*C.holecopy_error)(c.c.argument))))
 	default:

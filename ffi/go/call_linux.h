@@ -10,7 +10,10 @@
 #include <pthread.h>
 #include <semaphore.h>
 
-typedef enum { EVENT_FINISHED, EVENT_PROGRESS, EVENT_FILTER, EVENT_ERROR, EVENT_WRITE } hcgo_event;
+// Those of streams come last.
+typedef enum {
+    EVENT_FINISHED, EVENT_PROGRESS, EVENT_FILTER, EVENT_ERROR, EVENT_MEMBER, EVENT_WRITE, EVENT_READ
+} hcgo_event;
 
 typedef struct {
     int job;
@@ -24,8 +27,15 @@ typedef struct {
     hcgo_event event;
     const void *argument; // of the callback that is waiting
     size_t count; // the bytes at `argument`, for a stream
+    size_t reader; // the number of the one to read from
     intptr_t answer;
 } hcgo_call;
+
+// One of a call's readers.
+typedef struct {
+    hcgo_call *call;
+    size_t number;
+} hcgo_reader;
 
 // Runs the job on this thread.
 void hcgo_run(hcgo_call *call);
@@ -39,8 +49,10 @@ void hcgo_answer(hcgo_call *call, intptr_t answer);
 // As hcgo_answer, with whatever answer makes the job do no more.
 void hcgo_refuse(hcgo_call *call);
 
-// The library's callbacks, each of which becomes an event. Their data is the call.
+// The library's callbacks, each of which becomes an event. Their data is the call, or a reader.
 void hcgo_progress(const holecopy_progress *progress, uintptr_t call);
 int hcgo_filter(const holecopy_entry *entry, uintptr_t call);
 holecopy_error_action hcgo_on_error(const holecopy_error *error, uintptr_t call);
 intptr_t hcgo_write(const void *bytes, size_t size, uintptr_t call);
+void hcgo_on_member(const holecopy_member_info *member, uintptr_t call);
+intptr_t hcgo_read(void *bytes, size_t size, uintptr_t reader);

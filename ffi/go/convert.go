@@ -2,6 +2,7 @@ package holecopy
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"syscall"
@@ -39,4 +40,25 @@ func streamErrno(err error) (errno syscall.Errno) {
 		return syscall.EIO
 	}
 	return errno
+}
+
+func writeAll(writer io.Writer, part []byte) error {
+	count, err := writer.Write(part)
+	if err == nil && count != len(part) {
+		return io.ErrShortWrite
+	}
+	return err
+}
+
+// readSome gives no bytes only at the end, or with an error.
+func readSome(reader io.Reader, buffer []byte) ([]byte, error) {
+	for tries := 0; tries < 100; tries++ {
+		count, err := reader.Read(buffer)
+		if err == io.EOF || err == nil && count > 0 {
+			return buffer[:count], nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return nil, io.ErrNoProgress
 }

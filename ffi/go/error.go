@@ -37,6 +37,11 @@ func (e *Error) Is(target error) bool {
 	return e.cause != nil && errors.Is(e.cause, target)
 }
 
+// As finds the Go error behind this one, such as a reader's.
+func (e *Error) As(target any) bool {
+	return e.cause != nil && errors.As(e.cause, target)
+}
+
 // because adds the Go error behind this one.
 func (e *Error) because(cause error) *Error {
 	e.cause = cause

@@ -127,6 +127,34 @@ func Usage(ctx context.Context, file File, options *UsageOptions) (report UsageR
 	return report, err
 }
 
+// CopyStream saves any stream of bytes as a new file, and leaves its pages of zeros as holes.
+//
+// The file gets its name last. A stream that was cut looks like one that has ended, so give its
+// Length or ExpectDigest if you know them. This is not for a diff, whose zeros count.
+func CopyStream(ctx context.Context, source Source, destination string, options *StreamOptions) (report StreamReport, err error) {
+	err = run(ctx, job{13, "copy_stream"}, orDefault(options), &report, sourceArgument{"source", source}, pathArgument{"destination", destination})
+	return report, err
+}
+
+// Pack writes images and diffs into one archive: a .tar.zst that stock tools restore too.
+//
+// A diff whose map is not exact is refused before any write. A path gets its name last. After a
+// failure, what an open file or a stream was given is cut short, and no job accepts it.
+func Pack(ctx context.Context, members []Member, archive Destination, options *PackOptions) (report PackReport, err error) {
+	err = run(ctx, job{14, "pack"}, orDefault(options), &report, membersArgument{"members", members}, destinationArgument{"archive", archive})
+	return report, err
+}
+
+// Unpack restores the files of an archive into a directory that exists, or lists or verifies them.
+//
+// No file gets its name before the whole archive has checked out. A diff comes back with its exact
+// map or is refused, and an image's zeros become holes. With List or Verify, the directory is not
+// used.
+func Unpack(ctx context.Context, archive Source, directory string, options *UnpackOptions) (report UnpackReport, err error) {
+	err = run(ctx, job{15, "unpack"}, orDefault(options), &report, sourceArgument{"archive", archive}, pathArgument{"directory", directory})
+	return report, err
+}
+
 // CopyOptions are the options of CopyFile, CopyFD and CopyRanges. The last two refuse Overwrite,
 // Mode and Preserve: their file exists and keeps its own.
 type CopyOptions struct {
@@ -444,6 +472,120 @@ type UsageOptions struct {
 	Progress func(Progress)
 }
 
+// StreamOptions are the options of CopyStream.
+type StreamOptions struct {
+	// Fail unless the stream has exactly this many bytes. It is refused without HasLength.
+	Length    int64
+	HasLength bool
+	// Replace a file or symlink at the destination, atomically.
+	Overwrite bool
+	// Permission bits for the new file, instead of 666 less the umask. It is refused without
+	// HasMode.
+	Mode    fs.FileMode
+	HasMode bool
+	// What is durable on return. The default is SyncEnd for a merge, for a diff and for a single
+	// file that replaces another, and otherwise SyncNone.
+	Sync Sync
+	// Put the result's digest into the report.
+	Digest bool
+	// Fail unless the result has this digest. A new file is then not given its name.
+	ExpectDigest string
+	// The hash for digests. Unset, it is BLAKE3.
+	Algorithm Algorithm
+	// A directory beneath which the paths of all files that are only read must lie. They are then
+	// relative to it, and one that leads out, also by a symlink, is an error.
+	SourceRoot *os.File
+	// A directory beneath which the paths of all files that are made or changed must lie. They are
+	// then relative to it, and one that leads out, also by a symlink, is an error.
+	DestinationRoot *os.File
+	// Whether data goes through the page cache.
+	Cache Cache
+	// The most bytes to move in a second. Holes and clones are free.
+	RateLimit int64
+	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
+	// last with PhaseDone on success.
+	Progress func(Progress)
+}
+
+// PackOptions are the options of Pack. Only an archive that is a path takes Overwrite and Mode.
+type PackOptions struct {
+	// How the archive is compressed.
+	Compression Compression
+	// The level of zstd, from 1 to 19. Unset, it is 1.
+	Level int64
+	// The hash for digests. Unset, it is BLAKE3.
+	Algorithm Algorithm
+	// How far to believe where the filesystem says that holes are. HolesIgnore reads everything.
+	Holes Holes
+	// Believe the holes that a diff's filesystem shows, though it is not known to be exact.
+	TrustDiffMap bool
+	// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no
+	// dirty pages. Every page of it then counts.
+	AllowDenseDiff bool
+	// Replace a file or symlink at the destination, atomically.
+	Overwrite bool
+	// Permission bits for the archive, instead of those that all its files have. It is refused
+	// without HasMode.
+	Mode    fs.FileMode
+	HasMode bool
+	// What is durable on return. The default is SyncEnd for a merge, for a diff and for a single
+	// file that replaces another, and otherwise SyncNone.
+	Sync Sync
+	// A directory beneath which the paths of all files that are only read must lie. They are then
+	// relative to it, and one that leads out, also by a symlink, is an error.
+	SourceRoot *os.File
+	// A directory beneath which the paths of all files that are made or changed must lie. They are
+	// then relative to it, and one that leads out, also by a symlink, is an error.
+	DestinationRoot *os.File
+	// Whether data goes through the page cache.
+	Cache Cache
+	// The most threads to work with. 1 starts none. Unset, the job chooses.
+	Workers int
+	// The most bytes to move in a second. Holes and clones are free.
+	RateLimit int64
+	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
+	// last with PhaseDone on success.
+	Progress func(Progress)
+}
+
+// UnpackOptions are the options of Unpack. With List or Verify it refuses Overwrite and Sync.
+type UnpackOptions struct {
+	// Take only the members with these names.
+	Members []string
+	// Write nothing, and read only as far as the list of members.
+	List bool
+	// Write nothing, and check the whole archive.
+	Verify bool
+	// Also take a tar archive that another tool made. It cannot be verified.
+	AllowForeign bool
+	// Refuse the archive if the lengths of the files to take, holes included, add up to more. It is
+	// refused without HasMaxBytes.
+	MaxBytes    int64
+	HasMaxBytes bool
+	// Called on the calling thread for each member that is taken, before it is verified.
+	OnMember func(MemberInfo)
+	// Replace a file or symlink at the destination, atomically.
+	Overwrite bool
+	// What is durable on return. The default is SyncEnd for a merge, for a diff and for a single
+	// file that replaces another, and otherwise SyncNone.
+	Sync Sync
+	// A directory beneath which the paths of all files that are only read must lie. They are then
+	// relative to it, and one that leads out, also by a symlink, is an error.
+	SourceRoot *os.File
+	// A directory beneath which the paths of all files that are made or changed must lie. They are
+	// then relative to it, and one that leads out, also by a symlink, is an error.
+	DestinationRoot *os.File
+	// Whether data goes through the page cache.
+	Cache Cache
+	// The most threads to work with. 1 starts none. Unset, the job chooses.
+	Workers int
+	// The most bytes to move in a second. Holes and clones are free.
+	RateLimit int64
+	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
+	// last with PhaseDone on success.
+	Progress func(Progress)
+}
+
 // CopyReport says what CopyFile, CopyFD or CopyRanges did.
 type CopyReport struct {
 	// Bytes that now share their blocks with an input. A whole-file clone counts the file's length,
@@ -603,6 +745,56 @@ type UsageReport struct {
 	// The number of pieces in which it lies on the disk. It counts only with HasExtents.
 	Extents    int64
 	HasExtents bool
+}
+
+// StreamReport says what CopyStream did.
+type StreamReport struct {
+	// The bytes that the stream gave.
+	Length int64
+	// Bytes that this process wrote.
+	BytesWritten int64
+	// Bytes that were read, found to be zero, and left as holes.
+	ZeroBytesSkipped int64
+	// How long the call took.
+	Elapsed time.Duration
+	// The result's digest, if one was asked for.
+	Digest string `json:",omitempty"`
+}
+
+// PackReport says what Pack did. Its BytesWritten is the size of the archive.
+type PackReport struct {
+	// Files that were packed.
+	Files int64
+	// The lengths of those files, added up.
+	Length int64
+	// The bytes of them that are stored, before compression.
+	DataBytes int64
+	// Bytes that this process wrote.
+	BytesWritten int64
+	// The most threads that worked at once.
+	Workers int
+	// How long the call took.
+	Elapsed time.Duration
+}
+
+// UnpackReport says what Unpack did.
+type UnpackReport struct {
+	// Members that were taken, listed or verified.
+	Files int64
+	// The lengths of those files, added up.
+	Length int64
+	// Whether the whole archive was checked against its digests.
+	Verified bool
+	// Bytes that this process wrote.
+	BytesWritten int64
+	// Bytes that were read, found to be zero, and left as holes.
+	ZeroBytesSkipped int64
+	// Owners, modes, times, xattrs and hard links that could not be kept.
+	MetadataSkipped int64
+	// The most threads that worked at once.
+	Workers int
+	// How long the call took.
+	Elapsed time.Duration
 }
 
 // Reflink says whether the result may share blocks with its inputs.
@@ -913,6 +1105,40 @@ func (v Algorithm) String() string {
 	return name(v, "default blake3 sha256")
 }
 
+// Compression says how an archive is compressed.
+type Compression uint32
+
+const (
+	// As CompressionZstd.
+	CompressionDefault Compression = 0
+	// In frames of zstd, which make a .tar.zst.
+	CompressionZstd Compression = 1
+	// Not at all, which makes a .tar.
+	CompressionNone Compression = 2
+)
+
+func (v Compression) String() string {
+	return name(v, "default zstd none")
+}
+
+// MemberKind says what a file in an archive is.
+type MemberKind uint32
+
+const (
+	// Refused, since a diff that is packed as an image loses its written zeros.
+	MemberDefault MemberKind = 0
+	// A file whose zeros and holes mean the same, such as a disk or a full snapshot.
+	MemberImage MemberKind = 1
+	// A file whose holes mean unchanged, and whose written zeros count.
+	MemberDiff MemberKind = 2
+	// A file in a tar archive that another tool made. It cannot be packed as this.
+	MemberForeign MemberKind = 3
+)
+
+func (v MemberKind) String() string {
+	return name(v, "default image diff foreign")
+}
+
 // JSON gives it as the command prints it with --json.
 func (r CopyReport) JSON() []byte {
 	return reportJSON(r, "bytes_cloned bytes_offloaded bytes_written hole_bytes zero_bytes_skipped metadata_skipped workers elapsed fallback digest")
@@ -959,6 +1185,21 @@ func (r UsageReport) JSON() []byte {
 }
 
 // JSON gives it as the command prints it with --json.
+func (r StreamReport) JSON() []byte {
+	return reportJSON(r, "length bytes_written zero_bytes_skipped elapsed digest")
+}
+
+// JSON gives it as the command prints it with --json.
+func (r PackReport) JSON() []byte {
+	return reportJSON(r, "files length data_bytes bytes_written workers elapsed")
+}
+
+// JSON gives it as the command prints it with --json.
+func (r UnpackReport) JSON() []byte {
+	return reportJSON(r, "files length verified bytes_written zero_bytes_skipped metadata_skipped workers elapsed")
+}
+
+// JSON gives it as the command prints it with --json.
 func (v Reflink) JSON() []byte { return valueJSON(v) }
 
 // JSON gives it as the command prints it with --json.
@@ -999,6 +1240,12 @@ func (v Accuracy) JSON() []byte { return valueJSON(v) }
 
 // JSON gives it as the command prints it with --json.
 func (v Algorithm) JSON() []byte { return valueJSON(v) }
+
+// JSON gives it as the command prints it with --json.
+func (v Compression) JSON() []byte { return valueJSON(v) }
+
+// JSON gives it as the command prints it with --json.
+func (v MemberKind) JSON() []byte { return valueJSON(v) }
 
 // The version of the command that runs jobs without cgo.
 const commandVersion = "0.1.0"

@@ -43,5 +43,14 @@ void hcgo_run(hcgo_call *c) {
     case 12:
         holecopy_usage((void *)c->slots[0], c->options, c->report, &c->error);
         break;
+    case 13:
+        holecopy_copy_stream((void *)c->slots[0], (void *)c->slots[1], c->options, c->report, &c->error);
+        break;
+    case 14:
+        holecopy_pack((void *)c->slots[0], (size_t)c->slots[1], (size_t)c->slots[2], (void *)c->slots[3], c->options, c->report, &c->error);
+        break;
+    case 15:
+        holecopy_unpack((void *)c->slots[0], (void *)c->slots[1], c->options, c->report, &c->error);
+        break;
     }
 }

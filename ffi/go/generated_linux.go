@@ -197,6 +197,72 @@ func (o *UsageOptions) toC(a *call) unsafe.Pointer {
 	return unsafe.Pointer(c)
 }
 
+func (o *StreamOptions) toC(a *call) unsafe.Pointer {
+	c := allocateOne[C.holecopy_stream_options](&a.memory)
+	c.size = C.sizeof_holecopy_stream_options
+	c.length = a.count("Length", o.Length)
+	c.has_length = flag(o.HasLength)
+	c.overwrite = flag(o.Overwrite)
+	c.mode = unixMode(o.Mode)
+	c.has_mode = flag(o.HasMode)
+	c.sync = C.holecopy_sync(o.Sync)
+	c.digest = flag(o.Digest)
+	c.expect_digest = a.textIfAny("ExpectDigest", o.ExpectDigest)
+	c.algorithm = C.holecopy_algorithm(o.Algorithm)
+	c.source_root = a.directory("SourceRoot", o.SourceRoot, &c.source_root, &c.has_source_root)
+	c.destination_root = a.directory("DestinationRoot", o.DestinationRoot, &c.destination_root, &c.has_destination_root)
+	c.cache = C.holecopy_cache(o.Cache)
+	c.rate_limit = a.count("RateLimit", o.RateLimit)
+	c.progress = a.withProgress(o.Progress, &c.progress_data)
+	c.cancel = a.cancelToken()
+	return unsafe.Pointer(c)
+}
+
+func (o *PackOptions) toC(a *call) unsafe.Pointer {
+	c := allocateOne[C.holecopy_pack_options](&a.memory)
+	c.size = C.sizeof_holecopy_pack_options
+	c.compression = C.holecopy_compression(o.Compression)
+	c.level = a.count("Level", o.Level)
+	c.algorithm = C.holecopy_algorithm(o.Algorithm)
+	c.holes = C.holecopy_holes(o.Holes)
+	c.trust_diff_map = flag(o.TrustDiffMap)
+	c.allow_dense_diff = flag(o.AllowDenseDiff)
+	c.overwrite = flag(o.Overwrite)
+	c.mode = unixMode(o.Mode)
+	c.has_mode = flag(o.HasMode)
+	c.sync = C.holecopy_sync(o.Sync)
+	c.source_root = a.directory("SourceRoot", o.SourceRoot, &c.source_root, &c.has_source_root)
+	c.destination_root = a.directory("DestinationRoot", o.DestinationRoot, &c.destination_root, &c.has_destination_root)
+	c.cache = C.holecopy_cache(o.Cache)
+	c.workers = a.workers(o.Workers)
+	c.rate_limit = a.count("RateLimit", o.RateLimit)
+	c.progress = a.withProgress(o.Progress, &c.progress_data)
+	c.cancel = a.cancelToken()
+	return unsafe.Pointer(c)
+}
+
+func (o *UnpackOptions) toC(a *call) unsafe.Pointer {
+	c := allocateOne[C.holecopy_unpack_options](&a.memory)
+	c.size = C.sizeof_holecopy_unpack_options
+	c.members = a.names("Members", o.Members, &c.members_count)
+	c.list = flag(o.List)
+	c.verify = flag(o.Verify)
+	c.allow_foreign = flag(o.AllowForeign)
+	c.max_bytes = a.count("MaxBytes", o.MaxBytes)
+	c.has_max_bytes = flag(o.HasMaxBytes)
+	c.on_member = a.withOnMember(o.OnMember, &c.on_member_data)
+	c.overwrite = flag(o.Overwrite)
+	c.sync = C.holecopy_sync(o.Sync)
+	c.source_root = a.directory("SourceRoot", o.SourceRoot, &c.source_root, &c.has_source_root)
+	c.destination_root = a.directory("DestinationRoot", o.DestinationRoot, &c.destination_root, &c.has_destination_root)
+	c.cache = C.holecopy_cache(o.Cache)
+	c.workers = a.workers(o.Workers)
+	c.rate_limit = a.count("RateLimit", o.RateLimit)
+	c.progress = a.withProgress(o.Progress, &c.progress_data)
+	c.cancel = a.cancelToken()
+	return unsafe.Pointer(c)
+}
+
 func (r *CopyReport) inC(a *call) (unsafe.Pointer, func()) {
 	c := allocateOne[C.holecopy_copy_report](&a.memory)
 	c.size = C.sizeof_holecopy_copy_report
@@ -337,5 +403,45 @@ func (r *UsageReport) inC(a *call) (unsafe.Pointer, func()) {
 		r.HasExclusive = c.has_exclusive != 0
 		r.Extents = int64(c.extents)
 		r.HasExtents = c.has_extents != 0
+	}
+}
+
+func (r *StreamReport) inC(a *call) (unsafe.Pointer, func()) {
+	c := allocateOne[C.holecopy_stream_report](&a.memory)
+	c.size = C.sizeof_holecopy_stream_report
+	return unsafe.Pointer(c), func() {
+		r.Length = int64(c.length)
+		r.BytesWritten = int64(c.bytes_written)
+		r.ZeroBytesSkipped = int64(c.zero_bytes_skipped)
+		r.Elapsed = time.Duration(c.elapsed_ns)
+		r.Digest = C.GoString(&c.digest[0])
+	}
+}
+
+func (r *PackReport) inC(a *call) (unsafe.Pointer, func()) {
+	c := allocateOne[C.holecopy_pack_report](&a.memory)
+	c.size = C.sizeof_holecopy_pack_report
+	return unsafe.Pointer(c), func() {
+		r.Files = int64(c.files)
+		r.Length = int64(c.length)
+		r.DataBytes = int64(c.data_bytes)
+		r.BytesWritten = int64(c.bytes_written)
+		r.Workers = int(c.workers)
+		r.Elapsed = time.Duration(c.elapsed_ns)
+	}
+}
+
+func (r *UnpackReport) inC(a *call) (unsafe.Pointer, func()) {
+	c := allocateOne[C.holecopy_unpack_report](&a.memory)
+	c.size = C.sizeof_holecopy_unpack_report
+	return unsafe.Pointer(c), func() {
+		r.Files = int64(c.files)
+		r.Length = int64(c.length)
+		r.Verified = c.verified != 0
+		r.BytesWritten = int64(c.bytes_written)
+		r.ZeroBytesSkipped = int64(c.zero_bytes_skipped)
+		r.MetadataSkipped = int64(c.metadata_skipped)
+		r.Workers = int(c.workers)
+		r.Elapsed = time.Duration(c.elapsed_ns)
 	}
 }

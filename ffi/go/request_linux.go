@@ -24,6 +24,7 @@ type request struct {
 	progress    func(Progress)
 	filter      func(Entry) bool
 	onError     func(*Error) ErrorAction
+	onMember    func(MemberInfo)
 	writers     map[string]io.Writer
 	readers     map[string]io.Reader
 	streamError error // the first error of any of them
@@ -84,14 +85,14 @@ func (r *request) addOpenFile(name, what string, file *os.File) {
 	r.files = append(r.files, descriptorArgument{what, file})
 }
 
-func (r *request) addFile(name string, file File) {
+func (r *request) addFile(name, expected string, file File) {
 	switch file := file.(type) {
 	case string:
 		r.addPath(name, name, file)
 	case *os.File:
 		r.addOpenFile(name, name, file)
 	default:
-		r.refuse("%s must be a path or an *os.File, not %T", name, file)
+		r.refuse("%s must be %s, not %T", name, expected, file)
 	}
 }
 
@@ -115,7 +116,11 @@ func (r *request) addRanges(name string, ranges []Range) {
 }
 
 func (r *request) addDiff(what string, diff Diff) {
-	if diff.File == nil {
+	if diff.Reader != nil {
+		if r.addReader("diff", what, diff.Reader); diff.Path != "" || diff.File != nil {
+			r.refuse("%s has both a file and a Reader; give one of them", what)
+		}
+	} else if diff.File == nil {
 		r.addPath("diff", what+".Path", diff.Path)
 	} else if r.addOpenFile("diff", "diff", diff.File); diff.Path != "" {
 		r.refuse("%s has both a Path and a File; give one of them", what)
@@ -128,6 +133,27 @@ func (r *request) addDiff(what string, diff Diff) {
 	if diff.MapFile != "" {
 		r.addPath("diff.map_file", what+".MapFile", diff.MapFile)
 	}
+	if diff.IsArchive {
+		r.add("diff.is_archive", true)
+	}
+	if diff.Member != "" {
+		r.addText("diff.member", what+".Member", diff.Member)
+	}
+}
+
+func (r *request) addMember(what string, member Member) {
+	r.addDiff(what, member.file())
+	if r.add("diff.kind", member.Kind); member.Kind == MemberDefault || !isKnown(member.Kind) {
+		r.refuse("%s: kind must be image or diff", what)
+	}
+	if member.Name != "" {
+		r.addText("diff.name", what+".Name", member.Name)
+	}
+}
+
+func (r *request) addReader(name, key string, reader io.Reader) {
+	r.readers[key] = reader
+	r.add(name+".stream", key)
 }
 
 func (r *request) addArgument(argument any) {
@@ -137,16 +163,33 @@ func (r *request) addArgument(argument any) {
 	case descriptorArgument:
 		r.addOpenFile(it.name, it.name, it.file)
 	case fileArgument:
-		r.addFile(it.name, it.file)
+		r.addFile(it.name, "a path or an *os.File", it.file)
 	case maybeArgument:
 		if it.file != nil {
-			r.addFile(it.name, it.file)
+			r.addFile(it.name, "a path or an *os.File", it.file)
 		}
 	case rangesArgument:
 		r.addRanges(it.name, it.ranges)
 	case diffsArgument:
 		for i, diff := range it.diffs {
 			r.addDiff(fmt.Sprintf("diffs[%d]", i), diff)
+		}
+	case membersArgument:
+		for i, member := range it.members {
+			r.addMember(fmt.Sprintf("members[%d]", i), member)
+		}
+	case sourceArgument:
+		if reader, ok := asStream[io.Reader](it.source); ok {
+			r.addReader(it.name, it.name, reader)
+		} else {
+			r.addFile(it.name, "a path, an *os.File or an io.Reader", it.source)
+		}
+	case destinationArgument:
+		if writer, ok := asStream[io.Writer](it.destination); ok {
+			r.writers[it.name] = writer
+			r.add(it.name+".stream", it.name)
+		} else {
+			r.addFile(it.name, "a path, an *os.File or an io.Writer", it.destination)
 		}
 	case outputArgument:
 		if r.writers[it.name] = it.writer; it.writer == nil {
@@ -189,6 +232,9 @@ func (r *request) addOption(name, what string, value reflect.Value) {
 		r.add(name, true)
 	case func(*Error) ErrorAction:
 		r.onError = it
+		r.add(name, true)
+	case func(MemberInfo):
+		r.onMember = it
 		r.add(name, true)
 	case *os.File:
 		r.addOpenFile(name, what, it)

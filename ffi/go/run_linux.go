@@ -5,7 +5,6 @@ package holecopy
 import (
 	"context"
 	"fmt"
-	"io"
 	"reflect"
 	"strconv"
 	"strings"
@@ -132,6 +131,8 @@ func (r *request) callBack(m message) (answer []byte, isQuestion bool) {
 		answer = strconv.AppendBool(nil, r.filter(*decoded[Entry](m)))
 	case "on_error":
 		answer = []byte(r.onError(decoded[Error](m)).String())
+	case "on_member":
+		r.onMember(*decoded[MemberInfo](m))
 	case "write":
 		if r.streamError == nil {
 			r.streamError = writeAll(r.writers[string(m[1])], m[2])
@@ -187,25 +188,4 @@ func setByName(enum reflect.Value, name string) {
 
 func isKnown(enum fmt.Stringer) bool {
 	return !strings.HasSuffix(enum.String(), ")")
-}
-
-func writeAll(writer io.Writer, part []byte) error {
-	count, err := writer.Write(part)
-	if err == nil && count != len(part) {
-		return io.ErrShortWrite
-	}
-	return err
-}
-
-// readSome gives no bytes only at the end, or with an error.
-func readSome(reader io.Reader, buffer []byte) ([]byte, error) {
-	for tries := 0; tries < 100; tries++ {
-		count, err := reader.Read(buffer)
-		if err == io.EOF || err == nil && count > 0 {
-			return buffer[:count], nil
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	return nil, io.ErrNoProgress
 }

@@ -2,6 +2,7 @@ package holecopy
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"strings"
 )
@@ -33,6 +34,48 @@ type Diff struct {
 
 	// MapFile lists the bytes that count, as WriteMap and "holecopy map --json" write them.
 	MapFile string
+
+	// With IsArchive, the file is an archive that Pack made, and the diff lies in it. Only a merge
+	// takes such a diff. Member names it, if the archive has several.
+	IsArchive bool
+	Member    string
+
+	// Reader gives an archive's bytes, in place of Path and File. It is read once, to its end.
+	Reader io.Reader
+}
+
+// A Source is bytes that are read once: a path as a string, an *os.File, or any other io.Reader.
+//
+// A regular file is read from its offset on, and keeps that offset. The context ends the wait for
+// an *os.File that is silent, but cannot interrupt another reader's Read.
+type Source any
+
+// A Destination is where bytes go: the path of a new file as a string, an *os.File, or any other
+// io.Writer. A writer is neither flushed nor closed.
+type Destination any
+
+// A Member is a file for Pack.
+type Member struct {
+	Kind MemberKind // MemberImage or MemberDiff; a diff that is packed as an image loses its zeros
+	Path string
+	File *os.File // an open file, in place of Path
+	Name string   // in the archive; if it is empty, the last part of Path
+
+	// These are as in a Diff, and only a diff may have them.
+	Ranges    []Range
+	HasRanges bool
+	MapFile   string
+}
+
+func (m Member) file() Diff {
+	return Diff{Path: m.Path, File: m.File, Ranges: m.Ranges, HasRanges: m.HasRanges, MapFile: m.MapFile}
+}
+
+// MemberInfo is what an archive says of one of its files.
+type MemberInfo struct {
+	Name   string // one path component
+	Kind   MemberKind
+	Length int64 // holes included
 }
 
 // Progress says how far a job has come.

@@ -3,10 +3,13 @@
 use std::ffi::{c_char, c_int};
 use std::sync::Arc;
 
-use holecopy::{Entry, Error, ErrorAction, FilterFn, OnErrorFn, Progress, ProgressFn};
+use holecopy::{Entry, Error, ErrorAction, FilterFn, MemberInfo, OnErrorFn, OnMemberFn};
+use holecopy::{Progress, ProgressFn};
 
 use crate::argument::c_string;
-use crate::enums::{Numbered, holecopy_entry_kind, holecopy_error_action, holecopy_phase};
+use crate::enums::{
+    Numbered, holecopy_entry_kind, holecopy_error_action, holecopy_member_kind, holecopy_phase,
+};
 use crate::error::holecopy_error;
 
 /// How far a job has come.
@@ -42,6 +45,23 @@ pub struct holecopy_entry {
     /// The path below the source's root.
     pub path: *const c_char,
 }
+
+/// What an archive says of one of its files.
+#[repr(C)]
+pub struct holecopy_member_info {
+    /// The size of this struct in the library that is loaded.
+    pub size: u32,
+    /// What it was packed as.
+    pub kind: holecopy_member_kind,
+    /// One path component.
+    pub name: *const c_char,
+    /// Its length, holes included.
+    pub length: u64,
+}
+
+/// Told of each member that is taken from an archive, before that is verified.
+pub type holecopy_on_member_fn =
+    Option<unsafe extern "C" fn(member: *const holecopy_member_info, data: usize)>;
 
 /// Called when the phase changes, about 20 times a second in between, and last with
 /// HOLECOPY_PHASE_DONE on success. To stop the job from here, trip its cancel token.
@@ -104,5 +124,20 @@ pub(crate) unsafe fn on_error<'a>(
         // SAFETY: the caller's promise; the argument outlives the call.
         let answer = unsafe { function(&holecopy_error::from(error), data) };
         answer.read("the answer of on_error").ok().flatten().unwrap_or(ErrorAction::Stop)
+    }))
+}
+
+/// # Safety
+/// As [`progress`].
+pub(crate) unsafe fn on_member<'a>(
+    function: holecopy_on_member_fn,
+    data: usize,
+) -> Option<OnMemberFn<'a>> {
+    let function = function?;
+    Some(Arc::new(move |member: &MemberInfo| {
+        let (size, name) = (size_of::<holecopy_member_info>() as u32, c_string(&member.name));
+        let (kind, length) = (Numbered::of(member.kind), member.length);
+        // SAFETY: the caller's promise; the argument and its name outlive the call.
+        unsafe { function(&holecopy_member_info { size, kind, name: name.as_ptr(), length }, data) }
     }))
 }

@@ -20,6 +20,14 @@ pub struct holecopy_file {
 }
 
 impl holecopy_file {
+    /// For a struct whose function is given.
+    pub(crate) fn refuse_any(&self, what: &str) -> Result<()> {
+        if self.path.is_null() && self.fd == 0 && self.has_fd == 0 {
+            return Ok(());
+        }
+        refuse(what, "has both a file and a function")
+    }
+
     /// # Safety
     /// `file` is null or valid, and its path or descriptor stays so during `'a`.
     pub(crate) unsafe fn read<'a>(file: *const Self, what: &str) -> Result<FileRef<'a>> {

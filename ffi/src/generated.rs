@@ -2,6 +2,7 @@
 
 use holecopy::*;
 
+use crate::archives::*;
 use crate::argument::*;
 use crate::callback;
 use crate::enums::Numbered;
@@ -303,6 +304,101 @@ impl holecopy_usage_options {
     }
 }
 
+impl holecopy_stream_options {
+    /// Converts a caller's struct, of any size.
+    ///
+    /// # Safety
+    /// `from` is null, or readable for as many bytes as its first four say. The pointers among
+    /// those bytes are null, or valid during `'a`.
+    pub unsafe fn read<'a>(from: *const Self) -> Result<StreamOptions<'a>> {
+        let mut options = StreamOptions::new();
+        // SAFETY: the caller's promise.
+        unsafe {
+            let c = read_options(from)?;
+            options.cancel = token(c.cancel);
+            options.length = flagged(c.length, c.has_length, "length")?;
+            options.overwrite = flag(c.overwrite, "overwrite")?;
+            options.mode = flagged(c.mode, c.has_mode, "mode")?;
+            options.sync = c.sync.read("sync")?;
+            options.digest = flag(c.digest, "digest")?;
+            options.expect_digest = digest_if_any(c.expect_digest)?;
+            options.algorithm = c.algorithm.read("algorithm")?;
+            options.source_root = directory(c.source_root, c.has_source_root, "source_root")?;
+            options.destination_root =
+                directory(c.destination_root, c.has_destination_root, "destination_root")?;
+            options.cache = c.cache.read("cache")?.unwrap_or_default();
+            options.rate_limit = unless_zero(c.rate_limit);
+            options.progress = callback::progress(c.progress, c.progress_data);
+        }
+        Ok(options)
+    }
+}
+
+impl holecopy_pack_options {
+    /// Converts a caller's struct, of any size.
+    ///
+    /// # Safety
+    /// `from` is null, or readable for as many bytes as its first four say. The pointers among
+    /// those bytes are null, or valid during `'a`.
+    pub unsafe fn read<'a>(from: *const Self) -> Result<PackOptions<'a>> {
+        let mut options = PackOptions::new();
+        // SAFETY: the caller's promise.
+        unsafe {
+            let c = read_options(from)?;
+            options.cancel = token(c.cancel);
+            options.compression = c.compression.read("compression")?.unwrap_or_default();
+            options.level = unless_zero(c.level);
+            options.algorithm = c.algorithm.read("algorithm")?;
+            options.holes = c.holes.read("holes")?.unwrap_or_default();
+            options.trust_diff_map = flag(c.trust_diff_map, "trust_diff_map")?;
+            options.allow_dense_diff = flag(c.allow_dense_diff, "allow_dense_diff")?;
+            options.overwrite = flag(c.overwrite, "overwrite")?;
+            options.mode = flagged(c.mode, c.has_mode, "mode")?;
+            options.sync = c.sync.read("sync")?;
+            options.source_root = directory(c.source_root, c.has_source_root, "source_root")?;
+            options.destination_root =
+                directory(c.destination_root, c.has_destination_root, "destination_root")?;
+            options.cache = c.cache.read("cache")?.unwrap_or_default();
+            options.workers = unless_zero(c.workers as usize);
+            options.rate_limit = unless_zero(c.rate_limit);
+            options.progress = callback::progress(c.progress, c.progress_data);
+        }
+        Ok(options)
+    }
+}
+
+impl holecopy_unpack_options {
+    /// Converts a caller's struct, of any size.
+    ///
+    /// # Safety
+    /// `from` is null, or readable for as many bytes as its first four say. The pointers among
+    /// those bytes are null, or valid during `'a`.
+    pub unsafe fn read<'a>(from: *const Self) -> Result<UnpackOptions<'a>> {
+        let mut options = UnpackOptions::new();
+        // SAFETY: the caller's promise.
+        unsafe {
+            let c = read_options(from)?;
+            options.cancel = token(c.cancel);
+            options.members = names(c.members, c.members_count, "members")?;
+            options.list = flag(c.list, "list")?;
+            options.verify = flag(c.verify, "verify")?;
+            options.allow_foreign = flag(c.allow_foreign, "allow_foreign")?;
+            options.max_bytes = flagged(c.max_bytes, c.has_max_bytes, "max_bytes")?;
+            options.on_member = callback::on_member(c.on_member, c.on_member_data);
+            options.overwrite = flag(c.overwrite, "overwrite")?;
+            options.sync = c.sync.read("sync")?;
+            options.source_root = directory(c.source_root, c.has_source_root, "source_root")?;
+            options.destination_root =
+                directory(c.destination_root, c.has_destination_root, "destination_root")?;
+            options.cache = c.cache.read("cache")?.unwrap_or_default();
+            options.workers = unless_zero(c.workers as usize);
+            options.rate_limit = unless_zero(c.rate_limit);
+            options.progress = callback::progress(c.progress, c.progress_data);
+        }
+        Ok(options)
+    }
+}
+
 impl holecopy_extents_options {
     /// Converts a caller's struct, of any size.
     ///
@@ -483,6 +579,55 @@ impl Report for holecopy_usage_report {
             has_exclusive: report.exclusive.is_some().into(),
             extents: report.extents.unwrap_or(0),
             has_extents: report.extents.is_some().into(),
+            ..Self::default()
+        }
+    }
+}
+
+impl Report for holecopy_stream_report {
+    type Core = StreamReport;
+
+    fn of(report: &StreamReport) -> Self {
+        Self {
+            length: report.length,
+            bytes_written: report.bytes_written,
+            zero_bytes_skipped: report.zero_bytes_skipped,
+            elapsed_ns: nanoseconds(report.elapsed),
+            digest: report.digest.into(),
+            ..Self::default()
+        }
+    }
+}
+
+impl Report for holecopy_pack_report {
+    type Core = PackReport;
+
+    fn of(report: &PackReport) -> Self {
+        Self {
+            files: report.files,
+            length: report.length,
+            data_bytes: report.data_bytes,
+            bytes_written: report.bytes_written,
+            workers: report.workers,
+            elapsed_ns: nanoseconds(report.elapsed),
+            ..Self::default()
+        }
+    }
+}
+
+impl Report for holecopy_unpack_report {
+    type Core = UnpackReport;
+
+    fn of(report: &UnpackReport) -> Self {
+        Self {
+            files: report.files,
+            length: report.length,
+            verified: report.verified.into(),
+            bytes_written: report.bytes_written,
+            zero_bytes_skipped: report.zero_bytes_skipped,
+            metadata_skipped: report.metadata_skipped,
+            workers: report.workers,
+            elapsed_ns: nanoseconds(report.elapsed),
             ..Self::default()
         }
     }

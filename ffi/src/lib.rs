@@ -7,6 +7,7 @@
 // One pointer contract holds for every function. It is at the top of the header (cbindgen.toml).
 #![allow(clippy::missing_safety_doc)]
 
+mod archives;
 mod argument;
 mod bitmap;
 mod callback;
@@ -26,6 +27,7 @@ mod snapshots;
 mod stream;
 mod version;
 
+pub use archives::*;
 pub use bitmap::*;
 pub use callback::*;
 pub use cancel::*;

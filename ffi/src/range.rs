@@ -5,9 +5,10 @@ use std::ffi::{c_char, c_int};
 use holecopy::{CancelToken, Diff, FileRef, Range, Result};
 use libc::size_t;
 
-use crate::argument::{array, flag, path, refuse};
+use crate::argument::{array, flag, path, path_if_any, refuse};
 use crate::file::holecopy_file;
 use crate::sized::{check_size, growing, read_bytes};
+use crate::stream::{ReadFunction, holecopy_read_fn};
 
 /// Bytes to take from one place and put in another. This struct will never grow.
 /// In an array, destinations are sorted and disjoint. An empty range does nothing.
@@ -46,9 +47,20 @@ pub struct holecopy_diff {
     pub fd: c_int,
     /// 1 if `fd` is given.
     pub has_fd: u32,
+    /// 1 if the file is an archive that holecopy_pack made, and the diff lies in it. It may then be
+    /// a pipe too. Only a merge takes such a diff.
+    pub is_archive: u32,
+    /// Must be 0.
+    pub reserved2: u32,
+    /// The diff's name in that archive. It may be NULL if the archive has only one diff.
+    pub member: *const c_char,
+    /// A function that gives an archive's bytes, in place of `path` and `fd`.
+    pub read: holecopy_read_fn,
+    /// Passed to `read`.
+    pub read_data: usize,
 }
 
-growing!(holecopy_diff.path, reserved);
+growing!(holecopy_diff.path, reserved, reserved2);
 
 impl holecopy_range {
     /// Converts a caller's array, or only its start if `cancel` is tripped.
@@ -108,14 +120,21 @@ impl holecopy_diff {
 
     /// # Safety
     /// The pointers are null or valid.
-    unsafe fn convert(&self, cancel: Option<&CancelToken>) -> Result<Diff> {
+    pub(crate) unsafe fn convert(&self, cancel: Option<&CancelToken>) -> Result<Diff> {
         let file = holecopy_file { path: self.path, fd: self.fd, has_fd: self.has_fd };
         // SAFETY: the caller's promise. The diff is dropped before the call returns.
         unsafe {
-            let mut diff = match holecopy_file::read(&file, "path")? {
-                FileRef::Open(fd) => Diff::from_file(fd),
-                _ => Diff::new(path(self.path, "path")?),
+            let mut diff = match ReadFunction::if_any(self.read, self.read_data) {
+                Some(stream) => {
+                    file.refuse_any("it").map(|()| Diff::from_archive_stream(stream))?
+                }
+                None => match holecopy_file::read(&file, "path")? {
+                    FileRef::Open(fd) => Diff::from_file(fd),
+                    _ => Diff::new(path(self.path, "path")?),
+                },
             };
+            diff.is_archive |= flag(self.is_archive, "is_archive")?;
+            diff.member = path_if_any(self.member).map(Into::into);
             diff.ranges =
                 holecopy_range::if_given(self.ranges, self.range_count, self.has_ranges, cancel)?;
             if !self.map_file.is_null() {

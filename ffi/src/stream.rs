@@ -1,17 +1,107 @@
 //! A caller's stream, as functions.
 
-use std::ffi::c_void;
+use std::ffi::{c_char, c_int, c_void};
 use std::io;
 
-use holecopy::Result;
+use holecopy::{Destination, Result, Source};
 use libc::size_t;
 
 use crate::argument::refuse;
+use crate::file::holecopy_file;
+
+/// Gives up to `size` bytes, as read(2) does. It returns how many it has given, 0 at the end, or a
+/// negative errno, which the job then fails with. After -EINTR it is called again.
+pub type holecopy_read_fn =
+    Option<unsafe extern "C" fn(bytes: *mut c_void, size: size_t, data: usize) -> isize>;
 
 /// Takes up to `size` bytes, as write(2) does. It returns how many it has taken, or a negative
 /// errno, which the job then fails with. After -EINTR it is called again.
 pub type holecopy_write_fn =
     Option<unsafe extern "C" fn(bytes: *const c_void, size: size_t, data: usize) -> isize>;
+
+/// Bytes that are read once, from front to back. Give one of `path`, `fd` and `read`. This struct
+/// will never grow.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct holecopy_source {
+    /// A file or a named pipe.
+    pub path: *const c_char,
+    /// A descriptor. A regular file is read from its offset on, and keeps that offset. A cancel
+    /// ends the wait for a silent pipe or socket.
+    pub fd: c_int,
+    /// 1 if `fd` is given.
+    pub has_fd: u32,
+    /// A function, which is called on the calling thread.
+    pub read: holecopy_read_fn,
+    /// Passed to `read`.
+    pub data: usize,
+}
+
+/// Where bytes go, from front to back. Give one of `path`, `fd` and `write`. This struct will never
+/// grow.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct holecopy_destination {
+    /// A new file, which gets its name last.
+    pub path: *const c_char,
+    /// A descriptor. A closed pipe is an error and raises no signal, and a cancel ends the wait for
+    /// a full one.
+    pub fd: c_int,
+    /// 1 if `fd` is given.
+    pub has_fd: u32,
+    /// A function, which is called on the calling thread.
+    pub write: holecopy_write_fn,
+    /// Passed to `write`.
+    pub data: usize,
+}
+
+impl holecopy_source {
+    /// # Safety
+    /// `source` is null or valid, and what it names stays so during `job`.
+    pub(crate) unsafe fn with<T>(
+        source: *const Self,
+        what: &str,
+        job: impl FnOnce(Source<'_>) -> Result<T>,
+    ) -> Result<T> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let Some(&Self { path, fd, has_fd, read, data }) = source.as_ref() else {
+                return refuse(what, "must not be NULL");
+            };
+            let file = holecopy_file { path, fd, has_fd };
+            match read {
+                Some(read) => {
+                    file.refuse_any(what).and_then(|()| job((&mut ReadFunction(read, data)).into()))
+                }
+                None => job(holecopy_file::read(&file, what)?.into()),
+            }
+        }
+    }
+}
+
+impl holecopy_destination {
+    /// # Safety
+    /// `destination` is null or valid, and what it names stays so during `job`.
+    pub(crate) unsafe fn with<T>(
+        destination: *const Self,
+        what: &str,
+        job: impl FnOnce(Destination<'_>) -> Result<T>,
+    ) -> Result<T> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let Some(&Self { path, fd, has_fd, write, data }) = destination.as_ref() else {
+                return refuse(what, "must not be NULL");
+            };
+            let file = holecopy_file { path, fd, has_fd };
+            match write {
+                Some(write) => file
+                    .refuse_any(what)
+                    .and_then(|()| job((&mut WriteFunction(write, data)).into())),
+                None => job(holecopy_file::read(&file, what)?.into()),
+            }
+        }
+    }
+}
 
 /// What a function has answered about a buffer of this size.
 fn count(answer: isize, size: usize) -> io::Result<usize> {
@@ -20,6 +110,24 @@ fn count(answer: isize, size: usize) -> io::Result<usize> {
         (Ok(count), _) if count <= size => Ok(count),
         (Err(_), Some(errno @ 1..4096)) => Err(io::Error::from_raw_os_error(errno)),
         _ => Err(io::Error::other(format!("its function returned {answer} for {size} bytes"))),
+    }
+}
+
+/// A function that may be called with this data for as long as the value lives.
+pub(crate) struct ReadFunction(unsafe extern "C" fn(*mut c_void, size_t, usize) -> isize, usize);
+
+impl ReadFunction {
+    /// # Safety
+    /// `function` may be called with `data` for as long as the result lives.
+    pub(crate) unsafe fn if_any(function: holecopy_read_fn, data: usize) -> Option<Self> {
+        function.map(|it| Self(it, data))
+    }
+}
+
+impl io::Read for ReadFunction {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // SAFETY: the promise made when it was built; the buffer outlives the call.
+        count(unsafe { self.0(buffer.as_mut_ptr().cast(), buffer.len(), self.1) }, buffer.len())
     }
 }
 

@@ -8,13 +8,16 @@ from typing_extensions import Self, TypeAlias
 
 from holecopy import _enums, _reports
 from holecopy._errors import Error
-from holecopy._values import AnyPath, Diff, Entry, Extent, Progress, Range
+from holecopy._values import AnyPath, Diff, Entry, Extent, Member, MemberInfo, Progress, Range
 
 class _HasFileno(Protocol):
     def fileno(self) -> int: ...
 
+class _Reader(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+
 class _Writer(Protocol):
-    def write(self, data: bytes, /) -> int: ...
+    def write(self, data: bytes, /) -> int | None: ...
 
 _File: TypeAlias = int | _HasFileno
 
@@ -286,6 +289,65 @@ def usage(
     progress: Callable[[Progress], object] | None = None,
     cancel: CancelToken | None = None,
 ) -> _reports.UsageReport: ...
+def copy_stream(
+    source: AnyPath | int | _Reader,
+    destination: AnyPath,
+    *,
+    length: int | None = None,
+    overwrite: bool = False,
+    mode: int | None = None,
+    sync: _enums.SyncMode | None = None,
+    digest: bool = False,
+    expect_digest: str | None = None,
+    algorithm: _enums.Algorithm | None = None,
+    source_root: int | None = None,
+    destination_root: int | None = None,
+    cache: _enums.Cache = "auto",
+    rate_limit: int | None = None,
+    progress: Callable[[Progress], object] | None = None,
+    cancel: CancelToken | None = None,
+) -> _reports.StreamReport: ...
+def pack(
+    members: Iterable[Member],
+    archive: AnyPath | int | _Writer,
+    *,
+    compression: _enums.Compression = "zstd",
+    level: int | None = None,
+    algorithm: _enums.Algorithm | None = None,
+    holes: _enums.Holes = "check",
+    trust_diff_map: bool = False,
+    allow_dense_diff: bool = False,
+    overwrite: bool = False,
+    mode: int | None = None,
+    sync: _enums.SyncMode | None = None,
+    source_root: int | None = None,
+    destination_root: int | None = None,
+    cache: _enums.Cache = "auto",
+    workers: int | None = None,
+    rate_limit: int | None = None,
+    progress: Callable[[Progress], object] | None = None,
+    cancel: CancelToken | None = None,
+) -> _reports.PackReport: ...
+def unpack(
+    archive: AnyPath | int | _Reader,
+    directory: AnyPath,
+    *,
+    members: Iterable[str | bytes] | None = None,
+    list: bool = False,
+    verify: bool = False,
+    allow_foreign: bool = False,
+    max_bytes: int | None = None,
+    on_member: Callable[[MemberInfo], object] | None = None,
+    overwrite: bool = False,
+    sync: _enums.SyncMode | None = None,
+    source_root: int | None = None,
+    destination_root: int | None = None,
+    cache: _enums.Cache = "auto",
+    workers: int | None = None,
+    rate_limit: int | None = None,
+    progress: Callable[[Progress], object] | None = None,
+    cancel: CancelToken | None = None,
+) -> _reports.UnpackReport: ...
 
 __all__ = [
     "CancelToken",
@@ -296,6 +358,7 @@ __all__ = [
     "copy_fd",
     "copy_file",
     "copy_ranges",
+    "copy_stream",
     "copy_tree",
     "dig_holes",
     "digest",
@@ -304,8 +367,10 @@ __all__ = [
     "make_diff",
     "merge",
     "merge_in_place",
+    "pack",
     "ranges_from_bitmap",
     "ranges_from_slots",
+    "unpack",
     "usage",
     "write_map",
 ]

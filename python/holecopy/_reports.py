@@ -187,3 +187,59 @@ class UsageReport(Fields):
     """Bytes whose blocks are its own. Deleting the file gives these back."""
     extents: int | None = None
     """The number of pieces in which it lies on the disk."""
+
+
+@dataclass(frozen=True)
+class StreamReport(Fields):
+    """What `copy_stream` did."""
+
+    length: int
+    """The bytes that the stream gave."""
+    bytes_written: int
+    """Bytes that this process wrote."""
+    zero_bytes_skipped: int
+    """Bytes that were read, found to be zero, and left as holes."""
+    elapsed: float
+    """How long the call took."""
+    digest: str | None = None
+    """The result's digest, if one was asked for."""
+
+
+@dataclass(frozen=True)
+class PackReport(Fields):
+    """What `pack` did. Its `bytes_written` is the size of the archive."""
+
+    files: int
+    """Files that were packed."""
+    length: int
+    """The lengths of those files, added up."""
+    data_bytes: int
+    """The bytes of them that are stored, before compression."""
+    bytes_written: int
+    """Bytes that this process wrote."""
+    workers: int
+    """The most threads that worked at once."""
+    elapsed: float
+    """How long the call took."""
+
+
+@dataclass(frozen=True)
+class UnpackReport(Fields):
+    """What `unpack` did."""
+
+    files: int
+    """Members that were taken, listed or verified."""
+    length: int
+    """The lengths of those files, added up."""
+    verified: bool
+    """Whether the whole archive was checked against its digests."""
+    bytes_written: int
+    """Bytes that this process wrote."""
+    zero_bytes_skipped: int
+    """Bytes that were read, found to be zero, and left as holes."""
+    metadata_skipped: int
+    """Owners, modes, times, xattrs and hard links that could not be kept."""
+    workers: int
+    """The most threads that worked at once."""
+    elapsed: float
+    """How long the call took."""

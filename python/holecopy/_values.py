@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields
-from typing import IO, Any, NamedTuple, Union
+from io import BufferedIOBase
+from typing import IO, Any, Literal, NamedTuple, Union
 
 from holecopy import _enums
 
@@ -58,17 +59,53 @@ class Diff:
     With neither `ranges` nor `map_file`, the file's own map says which: a hole means "unchanged",
     and written zeros mean "now zero". With one of them, the file may be dense or packed end to
     end. `map_file` is what `holecopy map --json` saved. An empty `ranges` changes nothing.
+
+    With `is_archive`, the diff lies in an archive that `pack` made, and `path` may be any binary
+    file object, such as an HTTP response. `member` names the diff if the archive has several.
     """
 
+    path: AnyPath | int | IO[bytes] | BufferedIOBase
+    ranges: Iterable[tuple[int, int, int]] | None = field(default=None, repr=False)
+    map_file: AnyPath | None = None
+    is_archive: bool = False
+    member: str | bytes | None = None
+
+    def __post_init__(self) -> None:
+        _keep_ranges(self)
+
+
+@dataclass(frozen=True)
+class Member:
+    """A file for `pack`, by its path or open. A diff that is packed as an image loses its zeros.
+
+    `name` is its name in the archive. Unset, it is the last part of its path. Only a diff may have
+    `ranges` or a `map_file`, so that a guest's memory can be packed with no file in between.
+    """
+
+    kind: Literal["image", "diff"]
     path: AnyPath | int | IO[bytes]
+    name: str | bytes | None = None
     ranges: Iterable[tuple[int, int, int]] | None = field(default=None, repr=False)
     map_file: AnyPath | None = None
 
     def __post_init__(self) -> None:
-        # A generator would be spent by a dry run, and the merge after it would change nothing.
-        # `tuple` alone would see no Ctrl-C until it had them all.
-        if self.ranges is not None and type(self.ranges) is not tuple:
-            object.__setattr__(self, "ranges", tuple(each for each in self.ranges))
+        _keep_ranges(self)
+
+
+def _keep_ranges(value: Diff | Member) -> None:
+    # A generator would be spent by a dry run, and the merge after it would change nothing.
+    # `tuple` alone would see no Ctrl-C until it had them all.
+    if value.ranges is not None and type(value.ranges) is not tuple:
+        object.__setattr__(value, "ranges", tuple(each for each in value.ranges))
+
+
+@dataclass(frozen=True)
+class MemberInfo:
+    """What an archive says of one of its files. `name` is bytes if the call's first path is."""
+
+    name: Any
+    kind: _enums.MemberKind
+    length: int
 
 
 @dataclass(frozen=True)

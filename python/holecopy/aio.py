@@ -16,6 +16,7 @@ __all__ = [
     "copy_fd",
     "copy_file",
     "copy_ranges",
+    "copy_stream",
     "copy_tree",
     "dig_holes",
     "digest",
@@ -24,6 +25,8 @@ __all__ = [
     "make_diff",
     "merge",
     "merge_in_place",
+    "pack",
+    "unpack",
     "usage",
     "write_map",
 ]
@@ -41,3 +44,6 @@ compare = asynchronous(holecopy.compare)
 digest = asynchronous(holecopy.digest)
 dig_holes = asynchronous(holecopy.dig_holes)
 usage = asynchronous(holecopy.usage)
+copy_stream = asynchronous(holecopy.copy_stream)
+pack = asynchronous(holecopy.pack)
+unpack = asynchronous(holecopy.unpack)

@@ -2,11 +2,12 @@
 
 use std::os::fd::BorrowedFd;
 use std::path::PathBuf;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use holecopy::{CancelToken, Diff, Entry, Error, ErrorAction, Progress, Range, Report};
+use holecopy::{CancelToken, Diff, Entry, Error, ErrorAction, Member, MemberInfo};
+use holecopy::{Progress, Range, Report};
 use pyo3::prelude::*;
 
 use crate::arguments::{GivenFile, Object, descriptor, is_path, named_path, wrong_type};
@@ -26,8 +27,33 @@ pub struct Call {
     progress: Option<Py<PyAny>>,
     start: Instant,
     checked_ms: AtomicU64,
+    pub interpreter: Interpreter,
+}
+
+/// A job's way into Python, for its callbacks and streams.
+#[derive(Clone)]
+pub struct Interpreter {
+    /// That of the job.
+    cancel: CancelToken,
     /// What a callback or a signal handler raised. After it, Python is not called again.
-    raised: OnceLock<PyErr>,
+    raised: Arc<OnceLock<PyErr>>,
+}
+
+impl Interpreter {
+    /// Takes the GIL, runs any signal handlers and then `work`, and stops the job if one raises.
+    pub fn enter<T>(&self, work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Option<T> {
+        if self.raised.get().is_some() {
+            return None;
+        }
+        Python::attach(|py| match py.check_signals().and_then(|()| work(py)) {
+            Ok(answer) => Some(answer),
+            Err(exception) => {
+                self.cancel.cancel();
+                let _ = self.raised.set(exception);
+                None
+            }
+        })
+    }
 }
 
 impl Call {
@@ -46,11 +72,11 @@ impl Call {
         let progress = progress.map(|value| FromOption::read("progress", &value));
         Ok(Self {
             names: OnceLock::new(),
+            interpreter: Interpreter { cancel: cancel.clone(), raised: Arc::default() },
             cancel,
             progress: progress.transpose()?,
             start: Instant::now(),
             checked_ms: AtomicU64::new(0),
-            raised: OnceLock::new(),
         })
     }
 
@@ -85,7 +111,11 @@ impl Call {
     }
 
     pub fn diffs(&self, _what: &str, list: &Object<'_>) -> PyResult<Vec<Diff>> {
-        lists::diffs(list, &self.cancel)
+        lists::diffs(list, self)
+    }
+
+    pub fn members(&self, _what: &str, list: &Object<'_>) -> PyResult<Vec<Member>> {
+        lists::members(list, &self.cancel)
     }
 
     /// Runs a job that gives a report.
@@ -100,50 +130,46 @@ impl Call {
     /// Runs a job without the GIL. An exception that stopped it counts before its own result.
     pub fn detach<T: Send>(&self, py: Python<'_>, job: impl FnOnce() -> T + Send) -> PyResult<T> {
         let result = py.detach(job);
-        self.raised.get().map_or(Ok(result), |exception| Err(exception.clone_ref(py)))
+        self.interpreter.raised.get().map_or(Ok(result), |exception| Err(exception.clone_ref(py)))
     }
 
     pub fn progress(&self, progress: &Progress) {
         if let Some(callback) = &self.progress {
-            self.in_python(|py| {
+            self.interpreter.enter(|py| {
                 let Progress { phase, done, total, files, data_done, data_total, .. } = *progress;
                 let fields = (phase.name(), done, total, files, data_done, data_total);
                 callback.call1(py, (python!(py, "_values", "Progress")?.call1(fields)?,)).map(drop)
             });
         } else if self.is_time_for_signals() {
-            self.in_python(|_| Ok(()));
+            self.interpreter.enter(|_| Ok(()));
         }
     }
 
     pub fn filter(&self, callback: &Py<PyAny>, entry: &Entry<'_>) -> bool {
-        self.in_python(|py| {
-            let fields = (self.names().name(py, entry.path)?, entry.kind.name());
-            callback.call1(py, (python!(py, "_values", "Entry")?.call1(fields)?,))?.is_truthy(py)
-        })
-        .unwrap_or(false)
+        self.interpreter
+            .enter(|py| {
+                let fields = (self.names().name(py, entry.path)?, entry.kind.name());
+                callback
+                    .call1(py, (python!(py, "_values", "Entry")?.call1(fields)?,))?
+                    .is_truthy(py)
+            })
+            .unwrap_or(false)
     }
 
     pub fn on_error(&self, callback: &Py<PyAny>, error: &Error) -> ErrorAction {
-        self.in_python(|py| {
-            let answer = callback.bind(py).call1((self.names().exception(py, error)?,))?;
-            ErrorAction::read("the answer of on_error", &answer)
-        })
-        .unwrap_or(ErrorAction::Stop)
+        self.interpreter
+            .enter(|py| {
+                let answer = callback.bind(py).call1((self.names().exception(py, error)?,))?;
+                ErrorAction::read("the answer of on_error", &answer)
+            })
+            .unwrap_or(ErrorAction::Stop)
     }
 
-    /// Takes the GIL, runs any signal handlers and then `work`, and stops the job if one raises.
-    pub fn in_python<T>(&self, work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Option<T> {
-        if self.raised.get().is_some() {
-            return None;
-        }
-        Python::attach(|py| match py.check_signals().and_then(|()| work(py)) {
-            Ok(answer) => Some(answer),
-            Err(exception) => {
-                self.cancel.cancel();
-                let _ = self.raised.set(exception);
-                None
-            }
-        })
+    pub fn on_member(&self, callback: &Py<PyAny>, member: &MemberInfo) {
+        self.interpreter.enter(|py| {
+            let fields = (self.names().name(py, &member.name)?, member.kind.name(), member.length);
+            callback.call1(py, (python!(py, "_values", "MemberInfo")?.call1(fields)?,)).map(drop)
+        });
     }
 
     fn is_time_for_signals(&self) -> bool {

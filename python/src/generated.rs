@@ -145,6 +145,55 @@ keywords! {
     source_root
 }
 
+keywords! {
+    StreamOptions []
+    length
+    overwrite
+    mode
+    sync
+    digest
+    expect_digest
+    algorithm
+    source_root
+    destination_root
+    cache
+    rate_limit
+}
+
+keywords! {
+    PackOptions []
+    compression
+    level
+    algorithm
+    holes
+    trust_diff_map
+    allow_dense_diff
+    overwrite
+    mode
+    sync
+    source_root
+    destination_root
+    cache
+    workers
+    rate_limit
+}
+
+keywords! {
+    UnpackOptions [on_member]
+    members
+    list
+    verify
+    allow_foreign
+    max_bytes
+    overwrite
+    sync
+    source_root
+    destination_root
+    cache
+    workers
+    rate_limit
+}
+
 /// Copies a regular file to a new one, keeping its holes, and cloning it where it can.
 ///
 /// The copy gets its name last. After any failure but `kind=not_durable`, the destination is absent
@@ -429,6 +478,73 @@ fn usage<'py>(
     call.run(py, || holecopy::usage(&file, &options))
 }
 
+/// Saves any stream of bytes as a new file, and leaves its pages of zeros as holes.
+///
+/// The file gets its name last. A stream that was cut looks like one that has ended, so give its
+/// `length` or `expect_digest` if you know them. This is not for a diff, whose zeros count.
+#[pyfunction]
+#[pyo3(signature = (source, destination, **keywords))]
+#[pyo3(
+    text_signature = "(source, destination, *, length=None, overwrite=False, mode=None, sync=None, digest=False, expect_digest=None, algorithm=None, source_root=None, destination_root=None, cache='auto', rate_limit=None, progress=None, cancel=None)"
+)]
+fn copy_stream<'py>(
+    py: Python<'py>,
+    source: &Object<'py>,
+    destination: &Object<'py>,
+    keywords: Option<&Keywords<'py>>,
+) -> PyResult<Object<'py>> {
+    let call = Call::new(keywords)?;
+    let source = call.source("source", source)?;
+    let destination = call.path("destination", destination)?;
+    let options = Options::read("copy_stream", &call, keywords)?;
+    call.run(py, || holecopy::copy_stream(&mut { source }, destination, &options))
+}
+
+/// Writes images and diffs into one archive: a .tar.zst that stock tools restore too.
+///
+/// A diff whose map is not exact is refused before any write. A path gets its name last. After a
+/// failure, what an open file or a stream was given is cut short, and no job accepts it.
+#[pyfunction]
+#[pyo3(signature = (members, archive, **keywords))]
+#[pyo3(
+    text_signature = "(members, archive, *, compression='zstd', level=None, algorithm=None, holes='check', trust_diff_map=False, allow_dense_diff=False, overwrite=False, mode=None, sync=None, source_root=None, destination_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+)]
+fn pack<'py>(
+    py: Python<'py>,
+    members: &Object<'py>,
+    archive: &Object<'py>,
+    keywords: Option<&Keywords<'py>>,
+) -> PyResult<Object<'py>> {
+    let call = Call::new(keywords)?;
+    let members = call.members("members", members)?;
+    let archive = call.destination("archive", archive)?;
+    let options = Options::read("pack", &call, keywords)?;
+    call.run(py, || holecopy::pack(&members, &mut { archive }, &options))
+}
+
+/// Restores the files of an archive into a directory that exists, or lists or verifies them.
+///
+/// No file gets its name before the whole archive has checked out. A diff comes back with its exact
+/// map or is refused, and an image's zeros become holes. With `list` or `verify`, the directory is
+/// not used.
+#[pyfunction]
+#[pyo3(signature = (archive, directory, **keywords))]
+#[pyo3(
+    text_signature = "(archive, directory, *, members=None, list=False, verify=False, allow_foreign=False, max_bytes=None, on_member=None, overwrite=False, sync=None, source_root=None, destination_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+)]
+fn unpack<'py>(
+    py: Python<'py>,
+    archive: &Object<'py>,
+    directory: &Object<'py>,
+    keywords: Option<&Keywords<'py>>,
+) -> PyResult<Object<'py>> {
+    let call = Call::new(keywords)?;
+    let archive = call.source("archive", archive)?;
+    let directory = call.path("directory", directory)?;
+    let options = Options::read("unpack", &call, keywords)?;
+    call.run(py, || holecopy::unpack(&mut { archive }, directory, &options))
+}
+
 pub fn add_jobs(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(copy_file, module)?)?;
     module.add_function(wrap_pyfunction!(copy_fd, module)?)?;
@@ -443,5 +559,8 @@ pub fn add_jobs(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(digest, module)?)?;
     module.add_function(wrap_pyfunction!(dig_holes, module)?)?;
     module.add_function(wrap_pyfunction!(usage, module)?)?;
+    module.add_function(wrap_pyfunction!(copy_stream, module)?)?;
+    module.add_function(wrap_pyfunction!(pack, module)?)?;
+    module.add_function(wrap_pyfunction!(unpack, module)?)?;
     Ok(())
 }

@@ -5,8 +5,8 @@ use std::os::fd::{BorrowedFd, RawFd};
 use std::path::PathBuf;
 
 use holecopy::{
-    Algorithm, Cache, CancelToken, Digest, ErrorAction, Holes, Preserve, Range, Reflink, Sparse,
-    Strategy, SyncMode,
+    Algorithm, Cache, CancelToken, Compression, Digest, ErrorAction, Holes, MemberKind, Preserve,
+    Range, Reflink, Sparse, Strategy, SyncMode,
 };
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -124,7 +124,8 @@ macro_rules! read_with {
 
 read_with!(number: u32, u64, usize);
 read_with!(path: PathBuf);
-read_with!(by_name: Algorithm, Cache, Digest, ErrorAction, Holes, Reflink, Sparse, Strategy, SyncMode);
+read_with!(by_name: Algorithm, Cache, Compression, Digest, ErrorAction, Holes, MemberKind);
+read_with!(by_name: Reflink, Sparse, Strategy, SyncMode);
 
 /// The options of a job.
 pub trait Options<'a>: Sized {

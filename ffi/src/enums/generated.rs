@@ -406,3 +406,49 @@ numbered!(holecopy_algorithm = Algorithm, "default");
 pub extern "C" fn holecopy_algorithm_name(value: holecopy_algorithm) -> *const c_char {
     value.name()
 }
+
+/// How an archive is compressed. Later releases may add values.
+#[repr(transparent)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct holecopy_compression(pub u32);
+
+impl holecopy_compression {
+    /// As ZSTD.
+    pub const DEFAULT: Self = Self(0);
+    /// In frames of zstd, which make a .tar.zst.
+    pub const ZSTD: Self = Self(1);
+    /// Not at all, which makes a .tar.
+    pub const NONE: Self = Self(2);
+}
+
+numbered!(holecopy_compression = Compression, "default");
+
+/// The value's name, such as "none", as a static string; NULL for an unknown value.
+#[unsafe(no_mangle)]
+pub extern "C" fn holecopy_compression_name(value: holecopy_compression) -> *const c_char {
+    value.name()
+}
+
+/// What a file in an archive is. Later releases may add values.
+#[repr(transparent)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct holecopy_member_kind(pub u32);
+
+impl holecopy_member_kind {
+    /// Refused, since a diff that is packed as an image loses its written zeros.
+    pub const DEFAULT: Self = Self(0);
+    /// A file whose zeros and holes mean the same, such as a disk or a full snapshot.
+    pub const IMAGE: Self = Self(1);
+    /// A file whose holes mean unchanged, and whose written zeros count.
+    pub const DIFF: Self = Self(2);
+    /// A file in a tar archive that another tool made. It cannot be packed as this.
+    pub const FOREIGN: Self = Self(3);
+}
+
+numbered!(holecopy_member_kind = MemberKind, "default");
+
+/// The value's name, such as "foreign", as a static string; NULL for an unknown value.
+#[unsafe(no_mangle)]
+pub extern "C" fn holecopy_member_kind_name(value: holecopy_member_kind) -> *const c_char {
+    value.name()
+}

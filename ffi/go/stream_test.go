@@ -1,0 +1,96 @@
+//go:build linux
+
+package holecopy
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net"
+	"os"
+	"syscall"
+	"testing"
+	"testing/iotest"
+	"time"
+
+	. "holecopy/internal/fixture"
+)
+
+type streamFunc func([]byte) (int, error)
+
+func (f streamFunc) Write(part []byte) (int, error) { return f(part) }
+func (f streamFunc) Read(part []byte) (int, error)  { return f(part) }
+
+func archiveOf(t *testing.T, diff string) []byte {
+	var archive bytes.Buffer
+	_, err := Pack(background, []Member{{Kind: MemberDiff, Path: diff}}, &archive, nil)
+	Must(t, err)
+	return archive.Bytes()
+}
+
+// streamJobs gives each job that takes a stream, with that one as its stream.
+func streamJobs(ctx context.Context, dir Dir, stream io.ReadWriter) []func() error {
+	base := dir.Put("base", "aaaa")
+	return []func() error{
+		func() error { return only(Pack(ctx, []Member{{Kind: MemberImage, Path: base}}, stream, nil)) },
+		func() error { return only(Unpack(ctx, stream, dir.Path("."), nil)) },
+		func() error { return only(CopyStream(ctx, stream, dir.Path("new"), nil)) },
+		func() error { return only(Merge(ctx, base, []Diff{{Reader: stream}}, dir.Path("new"), nil)) },
+	}
+}
+
+func TestReadersMayGiveTheirBytesInAnyWay(t *testing.T) {
+	dir := New(t)
+	archive, base := archiveOf(t, dir.Put("diff", ".b0.")), dir.Put("base", "aaaa")
+	for _, wrap := range []func(io.Reader) io.Reader{iotest.OneByteReader, iotest.HalfReader, iotest.DataErrReader} {
+		diffs := []Diff{{Reader: wrap(bytes.NewReader(archive))}}
+		_, err := Merge(background, base, diffs, dir.Path("new"), &MergeOptions{Overwrite: true})
+		Must(t, err)
+		dir.Holds("new", "ab0a")
+	}
+}
+
+func TestAStreamsErrorOrPanicReachesTheCallerAsItWas(t *testing.T) {
+	dir, failure := New(t), &net.OpError{Op: "read", Err: syscall.ECONNRESET}
+	for _, job := range streamJobs(background, dir, streamFunc(func([]byte) (int, error) { return 0, failure })) {
+		var found *net.OpError
+		err := job()
+		Equal(t, errors.Is(err, failure) && errors.As(err, &found) && found == failure, true)
+	}
+	for _, job := range streamJobs(background, dir, streamFunc(func([]byte) (int, error) { panic(failure) })) {
+		func() {
+			defer func() { Equal(t, recover() == any(failure), true) }()
+			t.Error("it returned", job())
+		}()
+	}
+	entries, _ := os.ReadDir(dir.Path("."))
+	Equal(t, len(entries), 1)
+}
+
+func TestAPipeThatIsClosedOrSilentEndsTheJob(t *testing.T) {
+	dir := New(t)
+	reader, writer, err := os.Pipe()
+	Must(t, err)
+	defer writer.Close()
+	ctx, cancel := context.WithTimeout(background, 50*time.Millisecond)
+	defer cancel()
+	Equal(t, errors.Is(only(Unpack(ctx, reader, dir.Path("."), nil)), context.DeadlineExceeded), true)
+
+	Must(t, reader.Close())
+	_, err = Pack(background, []Member{{Kind: MemberImage, Path: dir.Put("disk", "x")}}, writer, nil)
+	Equal(t, errors.Is(err, syscall.EPIPE), true)
+}
+
+func TestAMemberNeedsAKindAndAStreamAType(t *testing.T) {
+	dir := New(t)
+	for _, err := range []error{
+		only(Pack(background, []Member{{Path: dir.Put("disk", "x")}}, io.Discard, nil)),
+		only(Unpack(background, nil, dir.Path("."), nil)),
+		only(CopyStream(background, []byte("bytes"), dir.Path("new"), nil)),
+		only(Merge(background, dir.Path("disk"), []Diff{{Path: "disk", Reader: new(bytes.Buffer)}}, dir.Path("new"), nil)),
+	} {
+		var failure *Error
+		Equal(t, errors.As(err, &failure) && failure.Kind == KindInvalidArgument, true)
+	}
+}

@@ -1,6 +1,7 @@
 //! The command line. The doc comments here are the text of `--help` and of the man pages.
 //! The flags for the library's own options are generated.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Parser, Subcommand};
@@ -50,6 +51,9 @@ Examples:
   # See what a merge would do
   holecopy merge mem mem.diff --in-place --dry-run
 
+  # Merge a diff that has travelled in an archive
+  holecopy pack --diff=mem.diff -o - | holecopy merge mem - --from-archives --output=mem.shipped
+
   # Save a diff's map, and merge by it where the holes are lost
   holecopy map --json mem.diff > mem.map
   holecopy merge mem mem.diff --ranges=mem.map --in-place";
@@ -95,6 +99,8 @@ pub enum Command {
     Rebase(RebaseArgs),
     #[command(flatten)]
     Snapshots(crate::snapshots::Command),
+    #[command(flatten)]
+    Archives(crate::archives::Command),
 }
 
 #[derive(Args)]
@@ -174,6 +180,13 @@ pub struct MergeArgs {
     /// in their order; `auto` stands for a diff's own map
     #[arg(long, value_name = "FILE", value_parser = any_path())]
     pub ranges: Vec<PathBuf>,
+    /// Each DIFF is an archive that `holecopy pack` made, or - for standard input
+    #[arg(long, conflicts_with = "ranges")]
+    pub from_archives: bool,
+    /// The diff to take from an archive that has several. Give it once for all archives, or once
+    /// for each, in their order
+    #[arg(long, value_name = "NAME", requires = "from_archives")]
+    pub member: Vec<OsString>,
     /// Print the report, and any error, as one JSON object
     #[arg(long)]
     pub json: bool,

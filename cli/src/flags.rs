@@ -129,7 +129,19 @@ macro_rules! parsed {
 }
 
 parsed!(
-    bool, u32, u64, usize, Algorithm, Cache, Digest, Holes, Preserve, Reflink, Sparse, Strategy,
+    bool,
+    u32,
+    u64,
+    usize,
+    Algorithm,
+    Cache,
+    Compression,
+    Digest,
+    Holes,
+    Preserve,
+    Reflink,
+    Sparse,
+    Strategy,
     SyncMode
 );
 
@@ -170,6 +182,7 @@ pub struct Callbacks<'a> {
     pub progress: Option<ProgressFn<'a>>,
     pub filter: Option<FilterFn<'a>>,
     pub on_error: Option<OnErrorFn<'a>>,
+    pub on_member: Option<OnMemberFn<'a>>,
 }
 
 /// The options of a job.

@@ -145,6 +145,55 @@ flags! {
 }
 
 flags! {
+    StreamOptions [progress]
+    length: Value::Size, "Fail unless the stream has exactly this many bytes.";
+    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
+    mode: Value::Octal, "Permission bits for the new file, instead of 666 less the umask.";
+    sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
+    digest: Value::Switch, "Put the result's digest into the report.";
+    expect_digest: Value::Digest, "Fail unless the result has this digest. A new file is then not given its name.";
+    algorithm: Value::one_of(Algorithm::ALL), "The hash for digests. Unset, it is BLAKE3.";
+    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
+    rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
+}
+
+flags! {
+    PackOptions [progress]
+    compression: Value::one_of(Compression::ALL), "How the archive is compressed. [default: zstd]";
+    level: Value::Number, "The level of zstd, from 1 to 19. Unset, it is 1.";
+    algorithm: Value::one_of(Algorithm::ALL), "The hash for digests. Unset, it is BLAKE3.";
+    holes: Value::one_of(Holes::ALL), "How far to believe where the filesystem says that holes are. `holes=ignore` reads everything. [default: check]";
+    trust_diff_map: Value::Switch, "Believe the holes that a diff's filesystem shows, though it is not known to be exact.";
+    allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no dirty pages. Every page of it then counts.";
+    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
+    mode: Value::Octal, "Permission bits for the archive, instead of those that all its files have.";
+    sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
+    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
+    workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
+    rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
+}
+
+flags! {
+    UnpackOptions [on_member progress]
+    members: Value::Names, "Take only the members with these names.";
+    list: Value::Switch, "Write nothing, and read only as far as the list of members.";
+    verify: Value::Switch, "Write nothing, and check the whole archive.";
+    allow_foreign: Value::Switch, "Also take a tar archive that another tool made. It cannot be verified.";
+    max_bytes: Value::Size, "Refuse the archive if the lengths of the files to take, holes included, add up to more.";
+    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
+    sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
+    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
+    workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
+    rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
+}
+
+flags! {
     ExtentsOptions [progress]
     source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
 }
@@ -234,6 +283,24 @@ pub fn run(job: &str, request: &Request<'_>) -> Result<bool> {
             let file = request.file("file")?;
             let options = request.options()?;
             request.finish(holecopy::usage(&file, &options))
+        }
+        "copy_stream" => {
+            let source = request.source("source")?;
+            let destination = request.path("destination")?;
+            let options = request.options()?;
+            request.finish(holecopy::copy_stream(&mut { source }, destination, &options))
+        }
+        "pack" => {
+            let members = request.members("members")?;
+            let archive = request.destination("archive")?;
+            let options = request.options()?;
+            request.finish(holecopy::pack(&members, &mut { archive }, &options))
+        }
+        "unpack" => {
+            let archive = request.source("archive")?;
+            let directory = request.path("directory")?;
+            let options = request.options()?;
+            request.finish(holecopy::unpack(&mut { archive }, directory, &options))
         }
         _ => return Ok(false),
     }?;

@@ -1,8 +1,10 @@
 //! The `holecopy` command. It is a library so that the Python wheel's entry point runs the same
 //! code as the binary; its Rust interface is not stable.
 
+mod archives;
 mod args;
 mod bar;
+mod bitmaps;
 mod copy;
 mod exclude;
 mod flags;
@@ -50,6 +52,7 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
         Ok(Command::Merge(args)) => merge::run(&args),
         Ok(Command::Rebase(args)) => merge::rebase(&args),
         Ok(Command::Snapshots(command)) => snapshots::run(&command),
+        Ok(Command::Archives(command)) => archives::run(&command),
         Ok(Command::Map(args)) => map::run(&args),
         Err(error) if error.use_stderr() => {
             wrong_call(&hints::added(error, &arguments), &arguments)

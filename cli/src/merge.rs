@@ -1,23 +1,29 @@
 //! `holecopy merge` and `holecopy rebase`.
 
+use std::cell::Cell;
 use std::path::PathBuf;
 
 use holecopy::{Diff, Error, MergeOptions, Result};
 
+use crate::archives::{is_dash, standard_input};
 use crate::args::{MergeArgs, RebaseArgs};
 use crate::flags::Options;
+use crate::hints;
 use crate::job::{self, Job};
-use crate::output::Status;
+use crate::output::{self, Status};
 use crate::summary::{self, count};
 
 pub fn run(args: &MergeArgs) -> Status {
+    let hint = Cell::new(None);
     let work = |job: &Job| {
-        let diffs = diffs(&args.diffs, &args.ranges)?;
+        let diffs =
+            if args.from_archives { archived(args) } else { diffs(&args.diffs, &args.ranges) }?;
         let options = args.flags.options(job.callbacks())?;
         match &args.output {
             Some(output) => holecopy::merge(&args.base, &diffs, output, &options),
             None => holecopy::merge_in_place(&args.base, &diffs, &options),
         }
+        .inspect_err(|error| hint.set(hints::for_diff(error).filter(|_| !args.from_archives)))
     };
     let result = args.output.as_ref().unwrap_or(&args.base);
     let summary = if args.flags.names().any(|name| name == "dry_run") {
@@ -25,7 +31,9 @@ pub fn run(args: &MergeArgs) -> Status {
     } else {
         summary::merge
     };
-    job::run(args.json, work, |report| summary(args.diffs.len(), result, report))
+    let status = job::run(args.json, work, |report| summary(args.diffs.len(), result, report));
+    hint.take().inspect(|hint| output::complain(format_args!("hint: {hint}")));
+    status
 }
 
 pub fn rebase(args: &RebaseArgs) -> Status {
@@ -38,6 +46,21 @@ pub fn rebase(args: &RebaseArgs) -> Status {
         holecopy::merge_in_place(&args.base_file, &diffs, &options)
     };
     job::run(args.json, work, |report| summary::merge(1, &args.base_file, report))
+}
+
+fn archived(args: &MergeArgs) -> Result<Vec<Diff>> {
+    if args.member.len() > 1 && args.member.len() != args.diffs.len() {
+        return Err(Error::invalid_argument("give --member once, or once for each archive"));
+    } else if args.diffs.iter().filter(|path| is_dash(path)).count() > 1 {
+        return Err(Error::invalid_argument("only one archive can come from standard input"));
+    }
+    let diff = |(index, path): (usize, &PathBuf)| {
+        let mut diff =
+            if is_dash(path) { Diff::from_file(standard_input()?) } else { Diff::new(path) };
+        diff.member = args.member.get(index).or(args.member.first()).cloned();
+        Ok(diff.archive())
+    };
+    args.diffs.iter().enumerate().map(diff).collect()
 }
 
 /// The diffs at these paths, each with the map file that `--ranges` names for it.

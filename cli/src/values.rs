@@ -79,3 +79,9 @@ mod tests {
         }
     }
 }
+
+/// A memory slot's offset and length.
+pub fn slot(text: &str) -> Result<(u64, u64), &'static str> {
+    let (offset, length) = text.split_once(':').ok_or("expected two sizes, such as 3G:512M")?;
+    Ok((size(offset)?, size(length)?))
+}

@@ -7,7 +7,9 @@ use std::os::unix::net::UnixStream;
 use std::sync::mpsc::Receiver;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use holecopy::{CancelToken, Entry, Error, ErrorAction, Progress, ReportValue, Spelling};
+use holecopy::{
+    CancelToken, Entry, Error, ErrorAction, MemberInfo, Progress, ReportValue, Spelling,
+};
 
 use super::wire::{self, Word};
 use crate::flags::Callbacks;
@@ -16,8 +18,8 @@ use crate::request::Asker;
 /// The most bytes of a stream in one message.
 const LARGEST_PART: usize = 1 << 20;
 
-pub struct Caller<'a> {
-    pub socket: &'a UnixStream,
+pub struct Caller {
+    pub socket: UnixStream,
     /// It ends when the caller has cancelled the job, or has gone.
     pub answers: Mutex<Receiver<Vec<Word>>>,
 }
@@ -35,10 +37,10 @@ pub fn error_words(error: &Error) -> Vec<(&'static str, Vec<u8>)> {
     ]
 }
 
-impl Caller<'_> {
+impl Caller {
     /// Sends a message that has no answer.
     pub fn tell(&self, kind: &str, words: &[(&str, impl AsRef<[u8]>)]) -> io::Result<()> {
-        wire::write(self.socket, kind, words)
+        wire::write(&self.socket, kind, words)
     }
 
     /// The answer is one word: a `value`, or the `errno` of a stream that has failed.
@@ -64,8 +66,15 @@ impl Caller<'_> {
             Ok(b"skip") => ErrorAction::Skip,
             _ => ErrorAction::Stop,
         };
+        let on_member = |it: &MemberInfo| {
+            let (kind, length) = (it.kind.name().as_bytes(), it.length.to_string());
+            let words =
+                [("name", it.name.as_bytes()), ("kind", kind), ("length", length.as_bytes())];
+            let _ = self.ask("on_member", &words);
+        };
         Callbacks {
             cancel,
+            on_member: has("on_member").then(|| Arc::new(on_member) as _),
             progress: has("progress").then(|| Arc::new(|it: &Progress| self.progress(it)) as _),
             filter: has("filter").then(|| Arc::new(filter) as _),
             on_error: has("on_error").then(|| Arc::new(on_error) as _),
@@ -83,8 +92,8 @@ impl Caller<'_> {
     }
 }
 
-/// The caller's stream, by the name of its argument.
-struct Stream<'a>(&'a Caller<'a>, String);
+/// The caller's stream, by its key.
+struct Stream<'a>(&'a Caller, String);
 
 impl Write for Stream<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
@@ -104,9 +113,13 @@ impl Read for Stream<'_> {
     }
 }
 
-impl Asker for Caller<'_> {
-    fn output(&self, name: &str) -> Box<dyn Write + '_> {
-        Box::new(Stream(self, name.into()))
+impl Asker for Caller {
+    fn input(&'static self, key: &str) -> Box<dyn Read + Send> {
+        Box::new(Stream(self, key.into()))
+    }
+
+    fn output(&'static self, key: &str) -> Box<dyn Write> {
+        Box::new(Stream(self, key.into()))
     }
 
     fn report(&self, fields: Vec<(&'static str, ReportValue)>) {

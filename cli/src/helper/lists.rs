@@ -11,7 +11,7 @@ use crate::request::Request;
 const NUMBERS_PER_MESSAGE: usize = 3 * 2048;
 
 /// Gives `false` if there is no job of this name.
-pub fn run(job: &str, request: &Request<'_>, caller: &Caller<'_>) -> Result<bool> {
+pub fn run(job: &str, request: &Request<'_>, caller: &Caller) -> Result<bool> {
     match job {
         "version" => Ok(()),
         "extents" => extents(request, caller),
@@ -27,7 +27,7 @@ pub fn run(job: &str, request: &Request<'_>, caller: &Caller<'_>) -> Result<bool
 }
 
 /// Each slot is the three words `bitmap`, `offset` and `length`.
-fn slots(request: &Request<'_>, caller: &Caller<'_>) -> Result<()> {
+fn slots(request: &Request<'_>, caller: &Caller) -> Result<()> {
     let slots = request.words.windows(3).filter(|words| words[0].0 == "bitmap").map(|words| {
         Ok(MemorySlot::new(words[0].1.as_bytes(), parse(&words[1].1)?, parse(&words[2].1)?))
     });
@@ -36,11 +36,11 @@ fn slots(request: &Request<'_>, caller: &Caller<'_>) -> Result<()> {
     ranges(caller, holecopy::ranges_from_slots(&slots, page_size)?)
 }
 
-fn ranges(caller: &Caller<'_>, ranges: Vec<Range>) -> Result<()> {
+fn ranges(caller: &Caller, ranges: Vec<Range>) -> Result<()> {
     send(caller, ranges.iter().map(|it| Ok([it.source_offset, it.destination_offset, it.length])))
 }
 
-fn extents(request: &Request<'_>, caller: &Caller<'_>) -> Result<()> {
+fn extents(request: &Request<'_>, caller: &Caller) -> Result<()> {
     let (offset, length): (u64, u64) =
         (parse(request.text("offset")?)?, parse(request.text("length")?)?);
     let window = offset..offset.saturating_add(length);
@@ -56,7 +56,7 @@ fn extents(request: &Request<'_>, caller: &Caller<'_>) -> Result<()> {
 
 /// Sends the items up to the first error, or until the caller has stopped listening.
 fn send<const N: usize>(
-    caller: &Caller<'_>,
+    caller: &Caller,
     mut items: impl Iterator<Item = Result<[u64; N]>>,
 ) -> Result<()> {
     loop {

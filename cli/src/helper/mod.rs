@@ -6,7 +6,7 @@
 //!
 //! | The helper sends | The caller answers with a `value` |
 //! |---|---|
-//! | `progress` | Empty |
+//! | `progress`, `on_member` | Empty |
 //! | `filter`, `on_error` | `true` or `false`; `stop` or `skip` |
 //! | `write`, with bytes; `read`, with their most | Empty; the bytes. Or with an `errno` instead. |
 //! | `report`, `opened`, `numbers` | It does not answer. |
@@ -71,10 +71,11 @@ fn serve() -> io::Result<()> {
         drop(sender);
     })?;
 
-    let caller = Caller { socket: &socket, answers: answers.into() };
+    // A diff's stream must be able to outlive any call, and this process ends with its one job.
+    let caller = &*Box::leak(Box::new(Caller { socket, answers: answers.into() }));
     let request =
-        Request { words: &words, callbacks: caller.callbacks(cancel, has), asker: &caller };
-    let outcome = match lists::run(&job, &request, &caller) {
+        Request { words: &words, callbacks: caller.callbacks(cancel, has), asker: caller };
+    let outcome = match lists::run(&job, &request, caller) {
         Ok(false) => generated::run(&job, &request),
         outcome => outcome,
     };

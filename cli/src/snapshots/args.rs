@@ -8,7 +8,7 @@ use holecopy::{
 };
 
 use crate::flags::Flags;
-use crate::values::{any_path, size};
+use crate::values::{any_path, size, slot};
 
 const DIFF_USAGE: &str = "\
 holecopy diff [OPTIONS] <OLD> <NEW> --output <FILE>
@@ -105,11 +105,6 @@ pub struct DiffArgs {
     pub json: bool,
     #[command(flatten)]
     pub flags: Flags<MakeDiffOptions<'static>>,
-}
-
-fn slot(text: &str) -> Result<(u64, u64), &'static str> {
-    let (offset, length) = text.split_once(':').ok_or("expected two sizes, such as 3G:512M")?;
-    Ok((size(offset)?, size(length)?))
 }
 
 #[derive(Args)]

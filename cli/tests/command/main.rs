@@ -1,5 +1,6 @@
 //! The command, run as a user runs it.
 
+mod archives;
 mod copy;
 mod fixture;
 mod habits;

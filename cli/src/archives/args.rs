@@ -1,0 +1,115 @@
+//! The command lines of archives and streams. The doc comments are the text of `--help`.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+use holecopy::{PackOptions, StreamOptions, UnpackOptions};
+
+use super::pack::Files;
+use crate::flags::Flags;
+use crate::values::{any_path, size, slot};
+
+const WRITE_HELP: &str = "\
+Examples:
+  # Save a stream as a sparse file, as in: curl URL | gunzip | holecopy write disk.raw
+  holecopy write copy.raw < disk.raw";
+
+const PACK_HELP: &str = "\
+Examples:
+  # A disk and a memory diff, as one file
+  holecopy pack --image=disk.raw --diff=mem.diff --output=snapshot.tar.zst
+
+  # The dirty pages of a paused guest, into a pipe, with no file in between
+  holecopy pack --diff=mem.later --name=mem.diff --bitmap=dirty.bits --page-size=4K -o - | wc -c";
+
+const UNPACK_HELP: &str = "\
+Examples:
+  # List an archive, check it, and restore one of its files
+  holecopy pack --image=disk.raw --diff=mem.diff --output=snapshot.tar.zst
+  holecopy unpack snapshot.tar.zst --list
+  holecopy unpack snapshot.tar.zst --verify
+  holecopy unpack snapshot.tar.zst disk.raw -C rootfs";
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Save standard input as a new file, with holes for its zeros. This is not for a diff
+    #[command(after_help = WRITE_HELP)]
+    Write(WriteArgs),
+    /// Write images and diffs into one archive, a .tar.zst that keeps their holes
+    #[command(after_help = PACK_HELP)]
+    Pack(PackArgs),
+    /// Restore, list or check the files of an archive
+    #[command(after_help = UNPACK_HELP)]
+    Unpack(UnpackArgs),
+}
+
+#[derive(Args)]
+pub struct WriteArgs {
+    /// The file to make
+    #[arg(value_name = "DST", value_parser = any_path())]
+    pub destination: PathBuf,
+    /// Print the report, and any error, as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub flags: Flags<StreamOptions<'static>>,
+}
+
+#[derive(Args)]
+pub struct PackArgs {
+    #[command(flatten)]
+    pub files: Files,
+    /// The bytes that one bit of a bitmap stands for
+    #[arg(long, value_name = "SIZE", value_parser = size, requires = "bitmap")]
+    pub page_size: Option<u64>,
+    /// The archive to make, or - for standard output
+    #[arg(short, long, value_name = "ARCHIVE", value_parser = any_path())]
+    pub output: PathBuf,
+    /// Print the report, and any error, as one JSON object. With --output=-, that goes to stderr
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub flags: Flags<PackOptions<'static>>,
+}
+
+#[derive(Args)]
+pub struct MemberFlags {
+    /// A file whose zeros and holes mean the same, such as a disk. May be repeated
+    #[arg(long, value_name = "FILE", value_parser = any_path(), required_unless_present = "diff")]
+    pub image: Vec<PathBuf>,
+    /// A file whose holes mean "unchanged", and whose written zeros count. May be repeated
+    #[arg(long, value_name = "FILE", value_parser = any_path())]
+    pub diff: Vec<PathBuf>,
+    /// The name in the archive of the --image or --diff before this
+    #[arg(long, value_name = "NAME")]
+    pub name: Vec<OsString>,
+    /// Take the ranges of the --diff before this from a file saved by `holecopy map --json`
+    #[arg(long, value_name = "FILE", value_parser = any_path())]
+    pub ranges: Vec<PathBuf>,
+    /// The --diff before this is a guest's memory, and this is its dirty-page bitmap
+    #[arg(long, value_name = "FILE", value_parser = any_path(), requires = "page_size")]
+    pub bitmap: Vec<PathBuf>,
+    /// The part of that memory that a bitmap is of. For several memory slots, give --slot and
+    /// --bitmap once for each, from the lowest offset up
+    #[arg(long, value_name = "OFFSET:LENGTH", value_parser = slot, requires = "bitmap")]
+    pub slot: Vec<(u64, u64)>,
+}
+
+#[derive(Args)]
+pub struct UnpackArgs {
+    /// The archive, or - for standard input
+    #[arg(value_parser = any_path())]
+    pub archive: PathBuf,
+    /// Take only these members. This is the same as --members
+    #[arg(value_name = "MEMBER")]
+    pub names: Vec<OsString>,
+    /// Where the files go. It must exist
+    #[arg(short = 'C', long, value_name = "DIR", value_parser = any_path(), default_value = ".")]
+    pub directory: PathBuf,
+    /// Print the report with a list of the members, or any error, as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub flags: Flags<UnpackOptions<'static>>,
+}

@@ -1,0 +1,62 @@
+//! `holecopy unpack`.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use holecopy::{MemberInfo, UnpackOptions, UnpackReport, escape};
+use indicatif::HumanBytes;
+use serde_json::{Value, json};
+
+use super::args::UnpackArgs;
+use super::input;
+use crate::job::{self, Job};
+use crate::output::{self, Status};
+use crate::summary::count;
+
+pub fn run(args: &UnpackArgs) -> Status {
+    let seen = Mutex::new(Vec::new());
+    let result = {
+        let job = Job::start(true);
+        args.flags.options(job.callbacks()).and_then(|mut options: UnpackOptions<'_>| {
+            options.members.extend(args.names.iter().cloned());
+            options.on_member = Some(Arc::new(|member: &MemberInfo| {
+                seen.lock().unwrap_or_else(PoisonError::into_inner).push(member.clone())
+            }));
+            holecopy::unpack(input(&args.archive)?, &args.directory, &options)
+        })
+    };
+    let seen = seen.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let has = |flag| args.flags.names().any(|name| name == flag);
+    match result {
+        Ok(report) if args.json => {
+            let object = output::json(&report.fields(), None);
+            let members = Value::from_iter(seen.iter().map(to_json));
+            output::print(&format!("{},\"members\":{members}}}", &object[..object.len() - 1]))
+        }
+        result => job::finish(args.json, result, |report| match has("list") {
+            true => (!seen.is_empty()).then(|| Vec::from_iter(seen.iter().map(line)).join("\n")),
+            false => Some(summary(args, report, has("verify"))),
+        }),
+    }
+}
+
+fn to_json(member: &MemberInfo) -> Value {
+    json!({"name": escape(&member.name), "kind": member.kind.name(), "length": member.length})
+}
+
+fn line(member: &MemberInfo) -> String {
+    format!("{:7} {:>14}  {}", member.kind.name(), member.length, escape(&member.name))
+}
+
+fn summary(args: &UnpackArgs, report: &UnpackReport, only_verifies: bool) -> String {
+    let (files, length) = (count(report.files, "file", "files"), HumanBytes(report.length));
+    let seconds = report.elapsed.as_secs_f64();
+    if only_verifies {
+        return format!("verified {files}, {length}, in {seconds:.2} s");
+    }
+    format!(
+        "unpacked {files} into {}: {length}; {} written in {seconds:.2} s; {}",
+        escape(&args.directory),
+        HumanBytes(report.bytes_written),
+        if report.verified { "verified" } else { "not verified, since pack did not make it" },
+    )
+}

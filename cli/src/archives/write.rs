@@ -1,0 +1,27 @@
+//! `holecopy write`.
+
+use holecopy::escape;
+use indicatif::HumanBytes;
+
+use super::args::WriteArgs;
+use super::standard_input;
+use crate::job::{self, Job};
+use crate::output::Status;
+
+pub fn run(args: &WriteArgs) -> Status {
+    let work = |job: &Job| {
+        let options = args.flags.options(job.callbacks())?;
+        holecopy::copy_stream(standard_input()?, &args.destination, &options)
+    };
+    job::run(args.json, work, |report| {
+        format!(
+            "wrote {}: {}; {} written, {} of zeros skipped in {:.2} s{}",
+            escape(&args.destination),
+            HumanBytes(report.length),
+            HumanBytes(report.bytes_written),
+            HumanBytes(report.zero_bytes_skipped),
+            report.elapsed.as_secs_f64(),
+            report.digest.map(|digest| format!("; {digest}")).unwrap_or_default(),
+        )
+    })
+}

@@ -3,17 +3,18 @@
 FUZZ_SECONDS ?= 20
 # With `address`, use a nightly compiler: make fuzz CARGO="cargo +nightly" FUZZ_SANITIZER=address
 FUZZ_SANITIZER ?= none
-FUZZ_TARGETS := map plan c_structs
+FUZZ_TARGETS := map archive plan c_structs
 
 .PHONY: stress stress-tests fuzz
 
 stress: stress-tests test-kernels fuzz ## Run the long fault, kill and load tests, test-kernels, and fuzz (as root)
 
-stress-tests: need-test need-stress
+stress-tests: need-test need-stress stage-lib develop-python
 	HOLECOPY_STRESS=1 $(CARGO) test --locked -p holecopy-tests -- --nocapture
+	HOLECOPY_STRESS=1 $(PYTEST) tests/docs/test_examples.py tests/scenarios/test_drop_ins.py
 
 # libFuzzer adds what it finds to the first directory, and only reads the seeds.
-fuzz: ## Fuzz the map reader, the planner and the C structs, each for FUZZ_SECONDS
+fuzz: ## Fuzz the readers of maps and archives, the planner and the C structs, each for FUZZ_SECONDS
 	@$(CARGO) fuzz --version >/dev/null 2>&1 || \
 		{ echo "make fuzz needs cargo-fuzz: cargo install cargo-fuzz" >&2; exit 1; }
 	set -e; for target in $(FUZZ_TARGETS); do \

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tests.bench.shell import Failure, run
 
-SUITES = ["copy", "merge", "tree", "snapshots", "filesystems"]
+SUITES = ["copy", "merge", "tree", "snapshots", "archives", "filesystems"]
 
 
 @dataclass(frozen=True)

@@ -67,6 +67,9 @@ fn a_change_to_any_input_of_a_job_is_an_error_that_says_so() {
     for (place, scene) in [("locally", local.clone()), ("on a server", served.show(&local))] {
         for job in Job::portable() {
             let inputs: &[&str] = match job.operation() {
+                // An archive's digests stand guard over it.
+                Operation::Unpack => continue,
+                _ if job.has_archived_diff() => continue,
                 Operation::Merge => &["source", "diff0", "diff1", "diff2"],
                 Operation::MergeInPlace => &["diff0", "diff1", "diff2"],
                 Operation::CopyTree | Operation::DigHoles => continue,

@@ -36,6 +36,12 @@ const JOBS: &[&str] = &[
     "digest workers=2",
     "dig_holes workers=2",
     "usage",
+    "copy_stream overwrite",
+    "pack workers=2",
+    "unpack workers=2",
+    "unpack workers=1 overwrite archived=diff",
+    "merge workers=1 archived=diff",
+    "merge_in_place workers=1 archived=diff",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,6 +59,9 @@ pub enum Operation {
     Digest,
     DigHoles,
     Usage,
+    CopyStream,
+    Pack,
+    Unpack,
 }
 
 #[derive(Clone)]
@@ -110,6 +119,9 @@ impl Job {
             "digest" => Operation::Digest,
             "dig_holes" => Operation::DigHoles,
             "usage" => Operation::Usage,
+            "copy_stream" => Operation::CopyStream,
+            "pack" => Operation::Pack,
+            "unpack" => Operation::Unpack,
             other => panic!("{other} is no operation"),
         }
     }
@@ -130,7 +142,7 @@ impl Job {
             Operation::Merge | Operation::MergeInPlace | Operation::MakeDiff | Operation::Fold => {
                 true
             }
-            operation => operation == Operation::CopyFile && self.overwrites(),
+            _ => self.makes_a_file() && self.overwrites(),
         };
         self.value("sync").map_or(by_default, |sync: SyncMode| sync != SyncMode::None)
     }
@@ -138,12 +150,24 @@ impl Job {
     /// Whether the job is refused where the filesystem has no exact map, whatever it is given.
     pub fn needs_exact_map(&self) -> bool {
         matches!(self.operation(), Operation::WriteMap | Operation::MakeDiff | Operation::Fold)
+            || self.operation() == Operation::Unpack && self.has_archived_diff()
             || self.value("sparse") == Some(Sparse::Exact)
     }
 
     /// Whether all that it gives is in its report.
     pub fn only_reads(&self) -> bool {
         matches!(self.operation(), Operation::Compare | Operation::Digest | Operation::Usage)
+    }
+
+    /// Whether its result is one new file, which gets its name last.
+    pub fn makes_a_file(&self) -> bool {
+        use Operation::*;
+        matches!(self.operation(), CopyFile | Merge | MakeDiff | Fold | CopyStream | Pack | Unpack)
+    }
+
+    /// Whether its input is an archive of the folded diffs.
+    pub fn has_archived_diff(&self) -> bool {
+        self.value::<String>("archived").is_some()
     }
 
     pub fn takes_space(&self) -> bool {

@@ -1,10 +1,12 @@
 //! Older kernels, seccomp filters, and no `/proc`.
 
+use std::os::fd::AsFd;
 use std::path::Path;
 use std::{fs, thread};
 
 use holecopy::faults::Fault;
-use holecopy::{Cache, CopyOptions, Reflink, copy_file};
+use holecopy::{Cache, CopyOptions, Member, PackOptions, Reflink, UnpackOptions};
+use holecopy::{copy_file, pack, unpack};
 use holecopy_tests::*;
 use rustix::mount::{UnmountFlags, unmount};
 use seccompiler::BpfProgram;
@@ -72,6 +74,31 @@ fn every_job_runs_under_a_filter_that_kills_for_any_call_that_the_manual_does_no
         let scene = served.show(&Scene::create(&backing));
         Job::portable().for_each(|job| run(&scene, job));
         tally.finish();
+    });
+}
+
+#[test]
+fn an_archive_goes_through_a_pipe_with_only_the_further_calls_that_the_manual_lists() {
+    alone(|| {
+        let needed =
+            ["### Calls that are needed", "### Calls for pipes and sockets"].map(calls_under);
+        let filter = filter(
+            &[needed.concat(), optional_calls()].concat(),
+            json!("allow"),
+            json!("kill_process"),
+        );
+        let fs = or_skip!(TMPFS.mount());
+        let members = [Member::image(Model::dense(8 * MIB).create(fs.join("disk")).path)];
+        let (from, to) = std::io::pipe().unwrap();
+        let (pack_options, verify) = (PackOptions::new(), UnpackOptions::new().verify(true));
+        thread::scope(|scope| {
+            scope.spawn(|| {
+                under(&filter, || pack(&members, { to }.as_fd(), &pack_options)).unwrap()
+            });
+            under(&filter, || unpack(from.as_fd(), "", &verify)).unwrap();
+        });
+        let (_, closed) = std::io::pipe().unwrap();
+        under(&filter, || pack(&members, closed.as_fd(), &pack_options)).unwrap_err();
     });
 }
 

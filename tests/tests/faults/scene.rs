@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
-use holecopy::{Diff, Range, Result};
+use holecopy::{Diff, Member, PackOptions, Range, Result};
 use holecopy_tests::{KIB, MIB, Model, PAGE, set_mode};
 use rustix::fs::{CWD, FileType, XattrFlags};
 
@@ -121,6 +121,13 @@ impl Scene {
             set_mode(path(&name), 0o654);
         }
         fs::write(path("diff2.json"), map_of(&CONTENTS.diffs[2]).to_string()).unwrap();
+        let folded = Diff::new(path("merged")).ranges(CONTENTS.folded.ranges());
+        for (name, member) in
+            [("image", Member::image(path("source"))), ("diff", Member::diff(folded))]
+        {
+            let archive = path(&format!("{name}.tzst"));
+            holecopy::pack(&[member.name("result")], &archive, &PackOptions::new()).unwrap();
+        }
         fs::hard_link(path("tree/etc/hosts"), path("tree/hosts")).unwrap();
         symlink("etc/hosts", path("tree/link")).unwrap();
         rustix::fs::mknodat(CWD, path("tree/etc/pipe"), FileType::Fifo, 0o644.into(), 0).unwrap();
@@ -184,9 +191,7 @@ impl Scene {
         match job.operation() {
             Operation::MergeInPlace | Operation::DigHoles => Some(&CONTENTS.source),
             Operation::CopyFd | Operation::CopyRanges => Some(&CONTENTS.old),
-            Operation::CopyFile | Operation::Merge | Operation::MakeDiff if job.overwrites() => {
-                Some(&CONTENTS.old)
-            }
+            _ if job.makes_a_file() && job.overwrites() => Some(&CONTENTS.old),
             _ => None,
         }
     }
@@ -217,13 +222,17 @@ impl Scene {
         let open =
             || (File::open(&source).unwrap(), File::options().write(true).open(&result).unwrap());
         let done = |metadata_skipped| Done { metadata_skipped, ..Done::default() };
-        let mut diffs = [
+        let mut diffs = vec![
             Diff::new(input("diff0")),
             Diff::new(input("diff1")).ranges(CONTENTS.diffs[1].packed().1),
             Diff::new(input("diff2")).map_file(input("diff2.json")),
         ];
         if self.seen.0 != self.inputs {
             diffs[0].ranges = Some(CONTENTS.diffs[0].ranges());
+        }
+        let archive = input(if job.has_archived_diff() { "diff.tzst" } else { "image.tzst" });
+        if job.has_archived_diff() {
+            diffs = vec![Diff::new(&archive).archive()];
         }
         match job.operation() {
             Operation::CopyFile => Box::new(move || {
@@ -264,7 +273,7 @@ impl Scene {
             }),
             _ => {
                 let merged = input("merged");
-                Box::new(move || snapshots::run(job, [&source, &merged, &result], &diffs))
+                Box::new(move || snapshots::run(job, [&source, &merged, &archive, &result], &diffs))
             }
         }
     }

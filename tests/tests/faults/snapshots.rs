@@ -1,4 +1,4 @@
-//! How the jobs around a merge are run in a scene, and what those that only read must answer.
+//! How the jobs of a snapshot's life are run in a scene, and what those that only read must answer.
 
 use std::iter;
 use std::path::Path;
@@ -19,7 +19,11 @@ macro_rules! options {
     }};
 }
 
-pub fn run(job: &Job, [source, merged, result]: [&Path; 3], diffs: &[Diff]) -> Result<Done> {
+pub fn run(
+    job: &Job,
+    [source, merged, archive, result]: [&Path; 4],
+    diffs: &[Diff],
+) -> Result<Done> {
     // The report of a diff does not count a mode that was lost.
     let made = |_| Done { metadata_skipped: 1, ..Done::default() };
     let answer = match job.operation() {
@@ -30,6 +34,20 @@ pub fn run(job: &Job, [source, merged, result]: [&Path; 3], diffs: &[Diff]) -> R
         }
         Operation::Fold => {
             return fold(diffs, result, &options!(job, FoldOptions, workers, rate_limit)).map(made);
+        }
+        Operation::CopyStream => {
+            let options = options!(job, StreamOptions, rate_limit).overwrite(job.overwrites());
+            return copy_stream(source, result, &options).map(|_| Done::default());
+        }
+        Operation::Pack => {
+            let options = options!(job, PackOptions, workers, rate_limit);
+            return pack(&[Member::image(source)], result, &options).map(|_| Done::default());
+        }
+        Operation::Unpack => {
+            let options = options!(job, UnpackOptions, workers, rate_limit);
+            let report =
+                unpack(archive, result.parent().unwrap(), &options.overwrite(job.overwrites()))?;
+            return Ok(Done { metadata_skipped: report.metadata_skipped, ..Done::default() });
         }
         Operation::Compare => {
             let options = options!(job, CompareOptions, workers, rate_limit);

@@ -4,10 +4,8 @@ use std::fs;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::Path;
 
-use holecopy::{
-    CompareReport, DiffReport, DigReport, DigestReport, Error, ErrorKind, Preserve, UsageReport,
-};
-use holecopy_tests::{Model, data_runs, mode_of, names_in};
+use holecopy::*;
+use holecopy_tests::{Model, command, data_runs, mode_of, names_in};
 
 use crate::job::{Job, Operation};
 use crate::scene::{CONTENTS, Done, Scene, XATTR};
@@ -64,8 +62,19 @@ pub fn after(job: &Job) -> &'static Model {
         Operation::CopyRanges => &CONTENTS.old_with_ranges,
         Operation::Merge | Operation::MergeInPlace => &CONTENTS.merged,
         Operation::MakeDiff | Operation::Fold => &CONTENTS.folded,
+        Operation::Unpack if job.has_archived_diff() => &CONTENTS.folded,
         _ => &CONTENTS.source,
     }
+}
+
+fn is_whole(job: &Job, result: &Path) -> Verdict {
+    if job.operation() != Operation::Pack {
+        return holds(result, after(job));
+    }
+    let (tar, model) = (command("tar -xOf", &[&result, &"source"]).output().unwrap(), after(job));
+    let is_right = tar.status.success() && tar.stdout == model.read(0, model.length());
+    ensure!(is_right, "tar does not restore the archive");
+    Ok(())
 }
 
 impl Scene {
@@ -96,7 +105,7 @@ impl Scene {
             }
             Operation::CopyTree => self.judge_whole_tree(job, done, staging_too),
             operation => {
-                holds(&result, after(job))?;
+                is_whole(job, &result)?;
                 if job.needs_exact_map() {
                     ensure!(data_runs(&result) == after(job).runs(), "the map is not exact");
                 }
@@ -110,7 +119,8 @@ impl Scene {
                         &result,
                     )?;
                 }
-                let is_new = matches!(operation, Operation::CopyFile | Operation::Merge);
+                let is_new =
+                    matches!(operation, Operation::CopyFile | Operation::Merge | Operation::Unpack);
                 ensure!(!is_new || mode_of(&result) == 0o654, "the mode was lost, uncounted");
                 Ok(())
             }
@@ -162,6 +172,9 @@ impl Scene {
             Operation::Compare => error.report::<CompareReport>().is_some(),
             Operation::Digest => error.report::<DigestReport>().is_some(),
             Operation::DigHoles => error.report::<DigReport>().is_some(),
+            Operation::CopyStream => error.report::<StreamReport>().is_some(),
+            Operation::Pack => error.report::<PackReport>().is_some(),
+            Operation::Unpack => error.report::<UnpackReport>().is_some(),
             Operation::Usage => error.report::<UsageReport>().is_some(),
             operation => operation == Operation::WriteMap || error.copy_report().is_some(),
         };
@@ -182,13 +195,10 @@ impl Scene {
             _ if job.only_reads() => Ok(()),
             (Operation::DigHoles, _) => holds(&result, after(job)),
             (Operation::CopyTree, _) => self.judge_partial_tree(job, end),
-            (
-                Operation::CopyFile | Operation::Merge | Operation::MakeDiff | Operation::Fold,
-                before,
-            ) => {
+            (_, before) if job.makes_a_file() => {
                 let untouched = before.map_or(!result.exists(), |old| holds(&result, old).is_ok());
                 ensure!(untouched || end != End::Error, "an error changed the destination");
-                if untouched { Ok(()) } else { holds(&result, after(job)) }
+                if untouched { Ok(()) } else { is_whole(job, &result) }
             }
             (operation, before) => {
                 if operation == Operation::MergeInPlace && end != End::Death {

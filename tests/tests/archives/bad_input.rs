@@ -1,0 +1,158 @@
+//! Archives that are well formed up to one lie.
+
+use holecopy::*;
+use holecopy_tests::*;
+use rustix::process::Resource;
+
+use crate::{new_directory, packed, snapshot};
+
+fn padded(bytes: &[u8]) -> Vec<u8> {
+    [bytes, &vec![0; bytes.len().wrapping_neg() % 512]].concat()
+}
+
+/// A tar header of this type that claims `size` bytes, and then the body.
+fn entry(name: &str, kind: u8, size: u64, body: &[u8]) -> Vec<u8> {
+    let mut header = [0; 512];
+    let mut put =
+        |at: usize, text: &str| header[at..][..text.len()].copy_from_slice(text.as_bytes());
+    put(0, name);
+    put(100, "0000644");
+    put(124, &format!("{size:011o}"));
+    put(148, &format!("        {}", char::from(kind)));
+    put(257, "ustar\x0000");
+    let sum = format!("{:06o}\0", header.iter().map(|&byte| u32::from(byte)).sum::<u32>());
+    header[148..155].copy_from_slice(sum.as_bytes());
+    [&header[..], &padded(body)].concat()
+}
+
+fn file(name: &str, body: &str) -> Vec<u8> {
+    entry(name, b'0', body.len() as u64, body.as_bytes())
+}
+
+/// A PAX sparse file of 1 MiB, with this map and a page of data.
+fn sparse(map: &str) -> Vec<u8> {
+    let record = |text: &str| format!("{} GNU.sparse.{text}\n", text.len() + 15);
+    let records = ["major=1", "minor=0", "name=a", "realsize=1048576"].map(record).concat();
+    let body = [padded(map.as_bytes()), vec![1; 4096]].concat();
+    [
+        entry("x", b'x', records.len() as u64, records.as_bytes()),
+        entry("s", b'0', body.len() as u64, &body),
+    ]
+    .concat()
+}
+
+fn manifest(format: u32, names: &[&str], length: u64) -> Vec<u8> {
+    let files = names
+        .iter()
+        .map(|name| serde_json::json!({"name": name, "kind": "diff", "length": length}));
+    let json = serde_json::json!({"format": format, "algorithm": "blake3", "files": Vec::from_iter(files)});
+    file(".holecopy-manifest.json", &json.to_string())
+}
+
+#[test]
+fn each_lie_is_named_with_its_member_within_little_memory_and_leaves_nothing() {
+    in_own_process(|| {
+        let fs = or_skip!(TMPFS.mount());
+        let out = new_directory(&fs, "out");
+        let many: Vec<_> = (0..4097).map(|it| it.to_string()).collect();
+        let many: Vec<_> = many.iter().map(String::as_str).collect();
+        // A frame that asks for a window of 2 GiB.
+        let wide_frame = vec![0x28, 0xb5, 0x2f, 0xfd, 0, 21 << 3, 9, 0, 0, 0];
+        let mut cases = vec![
+            (manifest(2, &["a"], 1), vec!["format 2"]),
+            (manifest(1, &["a", "a"], 1), vec!["lists a", "two members"]),
+            (manifest(1, &["../a"], 1), vec!["../a", "one path component"]),
+            (manifest(1, &["a%2Fb"], 1), vec!["a/b", "one path component"]),
+            (manifest(1, &[".."], 1), vec!["one path component"]),
+            (manifest(1, &["%1B/"], 1), vec!["\\x1b"]),
+            (manifest(1, &["a"], u64::MAX), vec!["no file can be as long"]),
+            (manifest(1, &many, 1), vec!["limit of 4096"]),
+            (entry(".holecopy-manifest.json", b'0', 4 * GIB, b"{"), vec!["limit of 4 MiB"]),
+            (
+                [manifest(1, &["a"], 1), file("b", "x")].concat(),
+                vec!["not the file that the manifest lists"],
+            ),
+            (
+                [manifest(1, &["a"], MIB), sparse("1\n100\n4096\n")].concat(),
+                vec!["member a", "whole pages"],
+            ),
+            (wide_frame, vec!["past the limits"]),
+            ([file("a", "1"), file("a", "2")].concat(), vec!["member a", "two members"]),
+            (file("/etc/a", "1"), vec!["member /etc/a", "one path component"]),
+            (file("../a", "1"), vec!["member ../a", "one path component"]),
+            (entry("a", b'0', 7 * GIB, b"x"), vec!["member a", "cut short"]),
+        ];
+        // These are refused with a manifest, and without.
+        for (member, words) in [
+            (entry("a", b'2', 0, b""), "a link"),
+            (entry("a", b'1', 0, b""), "a link"),
+            (entry("a", b'3', 0, b""), "a device"),
+            (entry("a", b'5', 0, b""), "a directory"),
+            (sparse("2\n0\n2048\n1024\n2048\n"), "overlaps"),
+            (sparse("1\n1048000\n4096\n"), "passes its length"),
+            (sparse("1\n0\n8192\n"), "does not add up"),
+            (sparse("1\n-1\n4096\n"), "malformed"),
+            (sparse("999999999999\n"), "more runs than the limit"),
+            (sparse("60000000\n"), "malformed"),
+        ] {
+            cases.push((
+                [manifest(1, &["a"], MIB), member.clone()].concat(),
+                vec!["member a", words],
+            ));
+            cases.push((member, vec!["member a", words]));
+        }
+        cases.push((entry("x", b'x', 4 * GIB, b""), vec!["limit of 1 MiB"]));
+
+        let limit = proc_number("/proc/self/status", "VmSize") * KIB + 128 * MIB;
+        for (bytes, words) in cases {
+            let archive = [bytes, vec![0; 1024]].concat();
+            let options = UnpackOptions::new().allow_foreign(true).workers(1);
+            let outcome =
+                with_limit(Resource::As, limit, || unpack(&mut &archive[..], &out, &options));
+            assert_mentions(&assert_fails(outcome, ErrorKind::InvalidArchive), &words);
+            assert!(names_in(&out).is_empty() && names_in(&*fs) == ["out"]);
+        }
+    });
+}
+
+#[test]
+fn data_that_was_changed_in_a_well_formed_archive_is_a_digest_mismatch() {
+    let fs = or_skip!(TMPFS.mount());
+    let (_, _, members) = snapshot(&fs);
+    let mut archive = packed(&members, &PackOptions::new().compression(Compression::None));
+    archive[100_000] ^= 1;
+    let out = new_directory(&fs, "out");
+    for options in
+        [UnpackOptions::new().verify(true), UnpackOptions::new().members(vec!["diff".into()])]
+    {
+        let error =
+            assert_fails(unpack(&mut &archive[..], &out, &options), ErrorKind::DigestMismatch);
+        assert_mentions(&error, &["member disk", "its data"]);
+    }
+    assert!(names_in(&out).is_empty());
+}
+
+#[test]
+fn pack_refuses_what_no_archive_can_hold_before_it_writes() {
+    let fs = or_skip!(TMPFS.mount());
+    let (disk, diff, [image, _]) = snapshot(&fs);
+    let part = vec![Range::new(0, 0, 100)];
+    for (member, words) in [
+        (image.clone().name("a/b"), "one path component"),
+        (image.clone().name(".holecopy-digests.json"), "reserved"),
+        (image.name("n".repeat(256)), "255 bytes"),
+        (Member::new(MemberKind::Foreign, disk.diff()), "image or diff"),
+        (Member::new(MemberKind::Image, disk.diff().ranges(part.clone())), "only a diff"),
+        (Member::diff(diff.diff().ranges(part)), "whole pages"),
+        (Member::diff(Diff::from_file(diff.open())), "needs a name"),
+        (Member::diff(diff.diff().archive()), "only a merge"),
+    ] {
+        let mut bytes = Vec::new();
+        let error = assert_fails(
+            pack(&[member], &mut bytes, &PackOptions::new()),
+            ErrorKind::InvalidArgument,
+        );
+        assert_mentions(&error, &[words]);
+        assert!(bytes.is_empty());
+    }
+}

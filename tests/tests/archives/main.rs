@@ -1,0 +1,36 @@
+//! Archives and streams, on real filesystems and against stock tools.
+
+mod bad_input;
+mod damage;
+mod merge;
+mod round_trip;
+mod scale;
+mod stock_tools;
+mod streams;
+
+use std::path::{Path, PathBuf};
+
+use holecopy::*;
+use holecopy_tests::*;
+
+fn packed(members: &[Member], options: &PackOptions<'_>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    pack(members, &mut bytes, options).unwrap();
+    bytes
+}
+
+fn new_directory(parent: &Path, name: &str) -> PathBuf {
+    let path = parent.join(name);
+    let _ = std::fs::remove_dir_all(&path);
+    std::fs::create_dir(&path).map(|()| path).unwrap()
+}
+
+/// An image and a diff, each with written zeros.
+fn snapshot(directory: &Path) -> (Sample, Sample, [Member; 2]) {
+    let disk = Model::new(5 * MIB + 7).data(PAGE, 3 * MIB).zeros(MIB, 64 * KIB);
+    let (disk, diff) =
+        (disk.create(directory.join("disk")), Model::busy_diff(4 * MIB, 1).zeros(0, PAGE));
+    let diff = diff.create(directory.join("diff"));
+    let members = [Member::image(&disk.path), Member::diff(diff.diff())];
+    (disk, diff, members)
+}

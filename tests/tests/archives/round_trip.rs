@@ -1,0 +1,130 @@
+//! What is packed comes back.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+
+use holecopy::*;
+use holecopy_tests::*;
+
+use crate::{new_directory, packed, snapshot};
+
+#[test]
+fn any_files_come_back_and_their_archive_does_not_depend_on_the_workers() {
+    on_each([EXT4, XFS, BTRFS, TMPFS], |fs| {
+        for_seeds(6, |random| {
+            let [image, diff] = ["image", "diff"].map(|name| {
+                let limit = pick(random, &[PAGE, MIB, 7 * MIB]);
+                let length = random.u64(..limit);
+                let length = length.next_multiple_of(pick(random, &[1, PAGE]));
+                Model::random(random, length).create(fs.join(name))
+            });
+            let members = [Member::image(&image.path), Member::diff(diff.diff())];
+            let options = PackOptions::new()
+                .allow_dense_diff(true)
+                .compression(pick(random, Compression::ALL))
+                .algorithm(pick(random, Algorithm::ALL));
+            let archive = packed(&members, &options.clone().workers(1));
+            evict(&image);
+            assert!(archive == packed(&members, &options.workers(4)));
+
+            let (out, options) =
+                (new_directory(fs, "out"), UnpackOptions::new().workers(random.usize(1..5)));
+            assert!(unpack(&mut &archive[..], &out, &options).unwrap().verified);
+            image.without_zeros().assert_same(out.join("image"));
+            diff.assert_same(out.join("diff"));
+        });
+    });
+}
+
+#[test]
+fn a_file_keeps_its_mode_and_time_but_not_its_setuid_bit() {
+    let fs = or_skip!(EXT4.mount());
+    let (disk, _, members) = snapshot(&fs);
+    set_mode(&disk, 0o6750);
+    backdate(&disk);
+    pack(&members, &fs.join("archive"), &PackOptions::new()).unwrap();
+    assert_eq!(mode_of(fs.join("archive")), 0o640);
+    let out = new_directory(&fs, "out");
+    unpack(&fs.join("archive"), &out, &UnpackOptions::new()).unwrap();
+    let status = fs::metadata(out.join("disk")).unwrap();
+    assert_eq!(
+        (mode_of(out.join("disk")), status.mtime(), status.mtime_nsec()),
+        (0o750, 1_000_000_000, 123_456_789)
+    );
+}
+
+#[test]
+fn dirty_pages_that_are_holes_in_the_memory_arrive_as_written_zeros() {
+    let fs = or_skip!(TMPFS.mount());
+    let memory = Model::new(MIB).data(0, 2 * PAGE).create(fs.join("memory"));
+    let dirty = Diff::from_file(memory.open()).ranges(vec![Range::new(PAGE, PAGE, 3 * PAGE)]);
+    let archive = packed(&[Member::diff(dirty).name("diff")], &PackOptions::new());
+    unpack(&mut &archive[..], &*fs, &UnpackOptions::new()).unwrap();
+    Model::new(MIB).bytes(PAGE, &memory.read(PAGE, 3 * PAGE)).assert_same(fs.join("diff"));
+}
+
+#[test]
+fn a_diff_is_refused_where_its_map_cannot_be_kept_and_an_image_is_not() {
+    let (fs, holeless) = (or_skip!(TMPFS.mount()), or_skip!(BINDFS.mount()));
+    let (disk, _, members) = snapshot(&fs);
+    let archive = packed(&members, &PackOptions::new());
+    let error = unpack(&mut &archive[..], &*holeless, &UnpackOptions::new());
+    assert_mentions(&assert_fails(error, ErrorKind::InexactMap), &["diff", "merge straight"]);
+    assert!(names_in(&*holeless).is_empty());
+    unpack(&mut &archive[..], &*holeless, &UnpackOptions::new().members(vec!["disk".into()]))
+        .unwrap();
+    disk.assert_content(holeless.join("disk"));
+}
+
+#[test]
+fn if_one_name_is_taken_meanwhile_the_others_are_taken_back() {
+    let fs = or_skip!(EXT4.mount());
+    let (disk, _, [image, diff]) = snapshot(&fs);
+    let archive = packed(&[image.clone(), diff, image.name("last")], &PackOptions::new());
+    for replaces in [false, true] {
+        let out = new_directory(&fs, "out");
+        for name in ["diff", "last"].iter().filter(|_| replaces) {
+            fs::write(out.join(name), "old").unwrap();
+        }
+        // The sync comes after every check, and before the first name.
+        let rival = |progress: &Progress| {
+            if progress.phase == Phase::Sync {
+                let _ = fs::remove_file(out.join("last"));
+                let _ = fs::create_dir(out.join("last"));
+            }
+        };
+        let options = UnpackOptions::new().overwrite(replaces).sync(SyncMode::End).progress(rival);
+        let error = unpack(&mut &archive[..], &out, &options).unwrap_err();
+        assert_eq!(error.to_string().contains("already replaced: diff"), replaces, "{error}");
+        assert_eq!(names_in(&out), ["diff", "last"][usize::from(!replaces)..]);
+    }
+    disk.assert_intact();
+}
+
+#[test]
+fn a_file_that_changes_while_it_is_packed_leaves_no_archive() {
+    let fs = or_skip!(TMPFS.mount());
+    let (disk, _, members) = snapshot(&fs);
+    backdate(&disk);
+    let change = once_under_way(|| Model::dense(1).write_runs(&disk.edit()));
+    let options = PackOptions::new().rate_limit(8 * MIB).progress(change);
+    assert_fails(pack(&members, &fs.join("archive"), &options), ErrorKind::SourceChanged);
+    assert_eq!(names_in(&*fs), ["diff", "disk"]);
+}
+
+/// Every later release must open these two, which format 1's first release has made.
+#[test]
+fn the_stored_archives_of_format_1_open() {
+    let fs = or_skip!(TMPFS.mount());
+    let stored: [&[u8]; 2] =
+        [include_bytes!("format-1.tar.zst"), include_bytes!("format-1-sha256.tar")];
+    for mut archive in stored {
+        let out = new_directory(&fs, "out");
+        assert!(unpack(&mut archive, &out, &UnpackOptions::new()).unwrap().verified);
+        assert_eq!(names_in(&out), ["disk", "mem.diff", "state"]);
+        Model::new(0).bytes(0, b"paused\n").assert_same(out.join("state"));
+        Model::new(MIB).bytes(2 * PAGE, &[b'd'; 4096]).assert_same(out.join("disk"));
+        let diff = Model::new(64 * KIB).bytes(PAGE, &[b'm'; 4096]).zeros(5 * PAGE, PAGE);
+        diff.assert_same(out.join("mem.diff"));
+    }
+}

@@ -1,9 +1,11 @@
 """Each program in examples/rust does what it says, and so does its like in the other languages."""
 
+import os
 import sys
 
 import pytest
 from tests.bench.shell import ROOT, run
+from tests.kernels.ram import saved_ram
 from tests.programs import build_c, build_go
 from tests.samples import DIFF, DIFF2, DISK, HOSTNAME, MEMORY, PAGE, digest_of
 
@@ -36,6 +38,9 @@ ALIKE = {
     "fold": ("new mem.diff mem.diff2", "new", DIFF + DIFF2, f"5 runs, {7 * PAGE} bytes"),
     "compare": ("mem mem.later", "mem", MEMORY, f"{digest_of(MEMORY)}\nthey differ at {PAGE}"),
     "dig_holes": ("disk.raw", "disk.raw", DISK, f"{4 * PAGE} bytes of zeros, {24 * PAGE} alloc"),
+    "pack": ("disk.raw mem.diff it rootfs", "rootfs/mem.diff", DIFF, "raw: image\nmem.diff: diff"),
+    # Its standard input is disk.raw.
+    "copy_stream": (f"{DISK.length} new", "new", DISK, f"{24 * PAGE} bytes written"),
 }
 RUST = sorted(path.stem for path in ROOT.glob("examples/rust/*.rs"))
 CASES = [("rust", name) for name in RUST] + [(it, n) for it in ("c", "go", "python") for n in ALIKE]
@@ -55,6 +60,17 @@ def test_example(language, name, built, staged, samples, tmp_path):
     (samples / "pages").write_bytes(packed(DIFF))
     arguments, result, content, printed = {**EXAMPLES, **ALIKE}[name]
     program = command(language, name, built, staged, tmp_path / "program")
-    assert printed in run(*program, *arguments.split(), cwd=samples, env=staged)
+    words = ["sh", "-c", 'cat disk.raw | "$@"', "sh", *program, *arguments.split()]
+    assert printed in run(*words, cwd=samples, env=staged)
     is_right = (samples / result).read_bytes() == bytes(content)
     assert is_right
+
+
+@pytest.mark.parametrize("language", ["go", "python"])
+def test_memory_is_shipped_over_http(language, built, staged, samples, tmp_path):
+    """`make stress` ships the RAM of a real guest."""
+    old, new = saved_ram()[1:] if os.environ.get("HOLECOPY_STRESS") else ("mem", "mem.later")
+    program = command(language, "ship", built, staged, tmp_path / "program")
+    assert "checked the result" in run(*program, old, new, "new", cwd=samples, env=staged)
+    run("cmp", new, "new", cwd=samples)
+    (samples / "new").unlink()

@@ -3,7 +3,8 @@
 A driver is called as `driver JOB NAME=VALUE...`, with the names of the table in core/api, and:
 
     NAME.fd=N        an open file, which the driver inherits
-    diff=PATH        adds a diff, to which the `diff.ranges` or `diff.map_file` after it belong
+    NAME.stream=PATH a stream, on a file that the driver opens or makes
+    diff=PATH        adds a diff or a member, to which each `diff.FIELD` after it belongs
     ranges=S:D:L,... source offset, destination offset and length
     bitmap=B,B,...   the bytes, in decimal
     slot=O,L,B,...   adds a memory slot: its offset, its length, and the bytes of its bitmap
@@ -11,6 +12,7 @@ A driver is called as `driver JOB NAME=VALUE...`, with the names of the table in
     cancel=true      a token that is already tripped
     progress=true    prints progress=PHASE:DONE:TOTAL:FILES
     filter=PATH      leaves out that entry, and prints entry=PATH:KIND
+    on_member=true   prints member=NAME:KIND:LENGTH
     on_error=ACTION  answers so, and prints asked=ENTRY:KIND
 
 A list of names is one word for each. The driver prints NAME=VALUE for each field of the report that
@@ -25,14 +27,19 @@ import subprocess
 
 from core.api.model import camel
 from core.api.table import OPTIONS
-from tests.scenarios.scenario import Open
+from tests.scenarios.scenario import Open, Stream
 from tests.scenarios.tables import COMMANDS
 
 LANGUAGES = ("rust", "c", "python", "go", "go without cgo", "command")
 # For these, the command prints a map or a message, and nothing else.
 WITHOUT_JSON_REPORT = ("extents", "write_map")
-REPEATED = ("progress", "entry", "asked", "extent", "range")
-OPTION_NAMES = {"map_file", "page_size", *(it.name for options in OPTIONS for it in options.fields)}
+REPEATED = ("progress", "entry", "asked", "extent", "range", "member")
+OPTION_NAMES = {
+    "map_file",
+    "member",
+    "page_size",
+    *(it.name for options in OPTIONS for it in options.fields),
+}
 
 
 def spelled(value):
@@ -44,7 +51,7 @@ def spelled(value):
 def pairs(arguments):
     """The name and the value of each word."""
     for name, value in arguments.items():
-        if name == "diffs":
+        if name == "diffs" or (name == "members" and all(isinstance(it, dict) for it in value)):
             for diff in value:
                 yield from ((n if n == "diff" else f"diff.{n}", v) for n, v in diff.items())
         elif isinstance(value, list) and value and isinstance(value[0], (str, list, Open)):
@@ -62,6 +69,8 @@ def run_driver(driver, scenario, directory, env):
                 descriptors.append(os.open(directory / value.path, flags))
                 stack.callback(os.close, descriptors[-1])
                 words.append(f"{name}.fd={descriptors[-1]}")
+            elif isinstance(value, Stream):
+                words.append(f"{name}.stream={value.path}")
             else:
                 words.append(f"{name}={spelled(value)}")
         env = {**os.environ, **env}
@@ -107,10 +116,10 @@ def command_can(scenario):
     """The command has no open files, no token, and no ranges but those of a map file."""
     return (
         scenario.job in COMMANDS
-        and scenario.arguments.get("diffs") != []
+        and [] not in (scenario.arguments.get("diffs"), scenario.arguments.get("members"))
         and not any(
             name in ("cancel", "ranges", "diff.ranges")
-            or (isinstance(value, Open) and not name.endswith("_root"))
+            or (isinstance(value, (Open, Stream)) and not name.endswith("_root"))
             for name, value in pairs(scenario.arguments)
         )
     )
@@ -118,7 +127,7 @@ def command_can(scenario):
 
 def command_line(scenario):
     given, command = dict(scenario.arguments), COMMANDS[scenario.job]
-    given.pop("progress", None)
+    given.pop("progress", None), given.pop("on_member", None)
     words = [*command.words.split(), *command.arguments(given)]
     words += ["--json"] * (scenario.job != "extents")
     for name, value in pairs(given):
@@ -130,7 +139,12 @@ def command_line(scenario):
 
 def through_command(holecopy, scenario, directory):
     words = [holecopy, *command_line(scenario)]
-    done = subprocess.run(words, cwd=directory, capture_output=True, text=True, check=False)
+    with open(
+        directory / scenario.arguments["source"] if "write" in words else os.devnull
+    ) as stdin:
+        done = subprocess.run(
+            words, cwd=directory, stdin=stdin, capture_output=True, text=True, check=False
+        )
     said = f"{words}: {done.stderr}"
     if scenario.job == "write_map":
         (directory / scenario.arguments["output"]).write_text(done.stdout)
@@ -148,10 +162,13 @@ def through_command(holecopy, scenario, directory):
     error = outcome.pop("error", None)
     # A command that takes several files says which one this is about.
     assert outcome.pop("path", None) == scenario.arguments.get("file"), said
+    members = [f"{it['name']}:{it['kind']}:{it['length']}" for it in outcome.pop("members", ())]
+    if members and "on_member" in scenario.arguments:
+        outcome["member"] = members
     if error:
         assert re.sub("holecopy: hint: .*\n", "", done.stderr) == f"holecopy: {error['message']}\n"
         entry, _ = error.pop("entry"), error.pop("xattr")
-        assert entry is None or scenario.job == "copy_tree", said
+        assert entry is None or scenario.job in ("copy_tree", "unpack", "merge"), said
         outcome.update(error, path=error["path"] or "")
     assert done.returncode == COMMANDS[scenario.job].status(outcome), said
     return outcome

@@ -81,7 +81,7 @@ def no_holes(stack, directory):
     """On ramfs, every file shows as all data."""
     mount(stack, directory / "ram", "ramfs")
     for name in ("disk.raw", "mem.diff", "full.diff"):
-        shutil.copy(directory / name, directory / "ram")
+        shutil.copy2(directory / name, directory / "ram")
 
 
 def mount_in_tree(stack, directory):

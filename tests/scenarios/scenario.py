@@ -11,6 +11,13 @@ class Open:
     is_written: bool = False
 
 
+@dataclass(frozen=True)
+class Stream:
+    """A file that the job gets as its language's own kind of stream."""
+
+    path: str
+
+
 def usual_status(outcome):
     if "kind" in outcome:
         return 2 if outcome["kind"] == "invalid_argument" and not outcome["path"] else 1
@@ -54,7 +61,8 @@ class Scenario:
         return replace(self, outcome={**self.outcome, **outcome})
 
     def makes(self, path, content=None, **found):
-        """`found` are fields of places.Found, `like` another path, `absent`, or a map's `runs`."""
+        """`found` are fields of places.Found, `like` another path, `absent`, a map's `runs`,
+        or an archive's `members`."""
         found.update({} if content is None else {"content": bytes(content)})
         return replace(self, made={**self.made, path: {**self.made.get(path, {}), **found}})
 
@@ -80,4 +88,9 @@ def diff_words(given):
     words = [diff["diff"] for diff in diffs]
     if any("map_file" in diff for diff in diffs):
         words += [f"--ranges={diff.get('map_file', 'auto')}" for diff in diffs]
+    if any("is_archive" in diff for diff in diffs):
+        words += [
+            "--from-archives",
+            *(f"--member={it['member']}" for it in diffs if "member" in it),
+        ]
     return words

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -43,7 +44,11 @@ def check_files(scenario, before, after):
         if "runs" in wanted:
             entries = json.loads(after[path].content)
             assert [(e["start"], e["length"]) for e in entries if e["data"]] == wanted["runs"]
-        for name in wanted.keys() - {"like", "absent", "cached", "runs"}:
+        for name, content in wanted.get("members", {}).items():
+            restore = ["bsdtar", "-xOf", "-", name]
+            is_right = subprocess.check_output(restore, input=after[path].content) == bytes(content)
+            assert is_right, f"{name} in {path}"
+        for name in wanted.keys() - {"like", "absent", "cached", "runs", "members"}:
             is_right = getattr(after[path], name) == wanted[name]
             assert is_right, f"{path} has the wrong {name}: {after[path]}"
 

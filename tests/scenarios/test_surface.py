@@ -86,8 +86,10 @@ def test_command(job, built):
     text = run(built["holecopy"], COMMANDS[job.name].words.split()[0], "--help")
     parts = re.split(r"^ +(?:-\w, )?--", text, flags=re.MULTILINE)
     flags = {re.match(r"[\w-]+", part)[0].replace("-", "_"): part for part in parts[1:]}
-    # It has a progress bar and signals in place of two options, and its own flags for two more.
-    for option in (it for it in job.options.fields if it.name not in ("progress", "cancel")):
+    # It has a progress bar, signals and a listing in place of three options, and its own flags for two more.
+    for option in (
+        it for it in job.options.fields if it.name not in ("progress", "cancel", "on_member")
+    ):
         described = flags[{"filter": "exclude", "map_file": "ranges"}.get(option.name, option.name)]
         assert VALUES.get(option.type.rust, set()) <= set(re.findall(r"\w+", described))
 

@@ -81,26 +81,9 @@ static const char **names(const char *name) {
     return all;
 }
 
-static holecopy_diff *diffs(void) {
-    holecopy_diff *all = allocated(MOST * sizeof *all), *next = all;
-    for (char **word = words; *word; word++) {
-        const char *value;
-        if ((value = value_of(*word, "diff"))) next++->path = value;
-        if ((value = value_of(*word, "diff.fd")))
-            *next++ = (holecopy_diff){.fd = atoi(value), .has_fd = 1};
-        if ((value = value_of(*word, "diff.map_file"))) next[-1].map_file = value;
-        if ((value = value_of(*word, "diff.ranges"))) {
-            next[-1].has_ranges = 1;
-            next[-1].ranges = ranges(value);
-            next[-1].range_count = range_count(value);
-        }
-    }
-    return all;
-}
-
-static uintptr_t opened(const char *name, int flags) {
-    int descriptor = open(text(name), flags, 0666);
-    if (descriptor < 0) err(2, "%s", text(name));
+static uintptr_t opened(const char *path, int flags) {
+    int descriptor = path ? open(path, flags, 0666) : 0;
+    if (descriptor < 0) err(2, "%s", path);
     return descriptor;
 }
 
@@ -112,6 +95,49 @@ intptr_t read_from(void *bytes, size_t size, uintptr_t descriptor) {
 intptr_t write_to(const void *bytes, size_t size, uintptr_t descriptor) {
     ssize_t count = write(descriptor, bytes, size);
     return count < 0 ? -errno : count;
+}
+
+static holecopy_diff *diffs(void) {
+    holecopy_diff *all = allocated(MOST * sizeof *all), *next = all;
+    for (char **word = words; *word; word++) {
+        const char *value;
+        if ((value = value_of(*word, "diff"))) next++->path = value;
+        if ((value = value_of(*word, "diff.fd")))
+            *next++ = (holecopy_diff){.fd = atoi(value), .has_fd = 1};
+        if ((value = value_of(*word, "diff.stream")))
+            *next++ = (holecopy_diff){.read = read_from, .read_data = opened(value, O_RDONLY)};
+        if ((value = value_of(*word, "diff.map_file"))) next[-1].map_file = value;
+        if ((value = value_of(*word, "diff.member"))) next[-1].member = value;
+        if (value_of(*word, "diff.is_archive")) next[-1].is_archive = 1;
+        if ((value = value_of(*word, "diff.ranges"))) {
+            next[-1].has_ranges = 1;
+            next[-1].ranges = ranges(value);
+            next[-1].range_count = range_count(value);
+        }
+    }
+    return all;
+}
+
+static holecopy_member *members(void) {
+    holecopy_member *all = allocated(MOST * sizeof *all), *next = all;
+    const holecopy_diff *file = diffs();
+    for (char **word = words; *word; word++) {
+        const char *value;
+        if ((value = value_of(*word, "diff.name"))) next[-1].name = value;
+        if (!(value = value_of(*word, "diff.kind"))) continue;
+        *next++ = (holecopy_member){
+            *value == 'i' ? HOLECOPY_MEMBER_KIND_IMAGE : HOLECOPY_MEMBER_KIND_DIFF,
+            file->has_ranges, file->fd, file->has_fd, file->path, NULL, file->ranges,
+            file->range_count, file->map_file};
+        file++;
+    }
+    return all;
+}
+
+static void show_member(const holecopy_member_info *member, uintptr_t data) {
+    (void)data;
+    const char *kind = holecopy_member_kind_name(member->kind);
+    printf("member=%s:%s:%" PRIu64 "\n", member->name, kind, member->length);
 }
 
 static void show_progress(const holecopy_progress *progress, uintptr_t data) {
@@ -143,10 +169,16 @@ static holecopy_cancel_token *tripped(void) {
 #define ARGUMENT_FILE(name) &(holecopy_file){text(name), number(name ".fd"), !!text(name ".fd")}
 #define ARGUMENT_MAYBE(name) text(name) || text(name ".fd") ? ARGUMENT_FILE(name) : NULL
 #define ARGUMENT_RANGES(name) ranges(text(name)), range_count(text(name))
-#define ARGUMENT_DIFFS(name) \
-    diffs(), times_given("diff") + times_given("diff.fd"), sizeof(holecopy_diff)
-#define ARGUMENT_INPUT(name) read_from, opened(name, O_RDONLY)
-#define ARGUMENT_OUTPUT(name) write_to, opened(name, O_WRONLY | O_CREAT | O_TRUNC)
+#define DIFF_COUNT times_given("diff") + times_given("diff.fd") + times_given("diff.stream")
+#define ARGUMENT_DIFFS(name) diffs(), DIFF_COUNT, sizeof(holecopy_diff)
+#define ARGUMENT_MEMBERS(name) members(), DIFF_COUNT, sizeof(holecopy_member)
+#define CREATE (O_WRONLY | O_CREAT | O_TRUNC)
+#define ARGUMENT_OUTPUT(name) write_to, opened(text(name), CREATE)
+#define END(name, function, flags) \
+    {text(name), number(name ".fd"), !!text(name ".fd"), text(name ".stream") ? function : NULL, \
+     opened(text(name ".stream"), flags)}
+#define ARGUMENT_SOURCE(name) &(holecopy_source)END(name, read_from, O_RDONLY)
+#define ARGUMENT_DESTINATION(name) &(holecopy_destination)END(name, write_to, CREATE)
 
 #define HAS(name) options.has_##name = text(#name) != NULL
 #define OPTION_SWITCH(name) options.name = text(#name) != NULL
@@ -166,6 +198,7 @@ static holecopy_cancel_token *tripped(void) {
 #define CALLBACK(name, function, data) \
     options.name = text(#name) ? function : NULL, options.name##_data = (uintptr_t)data
 #define OPTION_PROGRESS(name) CALLBACK(name, show_progress, 0)
+#define OPTION_ON_MEMBER(name) CALLBACK(name, show_member, 0)
 #define OPTION_FILTER(name) CALLBACK(name, keep, text(#name))
 #define OPTION_ON_ERROR(name) CALLBACK(name, answer, named(#name, holecopy_error_action_name))
 

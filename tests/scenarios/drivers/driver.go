@@ -29,6 +29,7 @@ var jobs = map[string]job{}
 var given, allGiven = map[string]string{}, map[string][]string{}
 
 var diffs []holecopy.Diff
+var members []holecopy.Member
 
 // Each open file stays reachable, since the garbage collector would close it.
 var files []*os.File
@@ -57,6 +58,11 @@ func ranges(text string) (list []holecopy.Range) {
 func openFile(descriptor string) *os.File {
 	files = append(files, os.NewFile(uintptr(numbers(descriptor)[0]), "descriptor"))
 	return files[len(files)-1]
+}
+
+// stream hides from the package that it is a file.
+func stream(path string) io.ReadWriter {
+	return struct{ io.ReadWriter }{must(os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666))}
 }
 
 func snakeCase(name string) string {
@@ -100,8 +106,12 @@ func set(field any, text string) {
 		*field = text
 	case *[]holecopy.Range:
 		*field = ranges(text)
-	case *io.Reader:
-		*field = must(os.Open(text))
+	case *holecopy.Source:
+		*field = text
+	case *holecopy.Destination:
+		*field = text
+	case *func(holecopy.MemberInfo):
+		*field = func(it holecopy.MemberInfo) { fmt.Printf("member=%s:%v:%d\n", it.Name, it.Kind, it.Length) }
 	case *io.Writer:
 		*field = must(os.Create(text))
 	case *holecopy.Preserve:
@@ -134,9 +144,19 @@ func fill(field reflect.Value, name string) {
 		field.Set(reflect.ValueOf(openFile(descriptor)))
 		return
 	}
+	if path, ok := given[name+".stream"]; ok {
+		field.Set(reflect.ValueOf(stream(path)))
+		return
+	}
 	switch pointer := field.Addr().Interface().(type) {
 	case *[]holecopy.Diff:
 		*pointer = diffs
+	case *[]holecopy.Member:
+		for i, it := range diffs {
+			m := &members[i]
+			m.Path, m.File, m.Ranges, m.HasRanges, m.MapFile = it.Path, it.File, it.Ranges, it.HasRanges, it.MapFile
+		}
+		*pointer = members
 	case *[]string:
 		*pointer = allGiven[name]
 	default:
@@ -249,6 +269,17 @@ func main() {
 			diffs = append(diffs, holecopy.Diff{Path: text})
 		case "diff.fd":
 			diffs = append(diffs, holecopy.Diff{File: openFile(text)})
+		case "diff.stream":
+			diffs = append(diffs, holecopy.Diff{Reader: stream(text)})
+		case "diff.is_archive":
+			diffs[last].IsArchive = true
+		case "diff.member":
+			diffs[last].Member = text
+		case "diff.kind":
+			members = append(members, holecopy.Member{})
+			set(&members[last].Kind, text)
+		case "diff.name":
+			members[last].Name = text
 		case "diff.map_file":
 			diffs[last].MapFile = text
 		case "diff.ranges":

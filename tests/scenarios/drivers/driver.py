@@ -1,7 +1,6 @@
 """Runs one scenario through the Python API. ../languages.py describes the protocol."""
 
 import contextlib
-import dataclasses
 import sys
 
 from core.api.table import JOBS
@@ -34,6 +33,7 @@ def convert(name, text):
     if name == "bitmap":
         return bytes(map(int, text.split(",")))
     callbacks = {"progress": show_progress, "filter": keep, "on_error": answer}
+    callbacks["on_member"] = lambda it: print(f"member={it.name}:{it.kind}:{it.length}")
     return callbacks.get(name, int(text) if text.isdigit() else text == "true" or text)
 
 
@@ -41,28 +41,28 @@ def keywords(job, words, stack):
     """`job` is the row of the table, or None for a job that gives a list."""
     kinds = {it.name: it.type.flag.lower() for it in job.options.fields} if job else {}
     kinds.update({name: it.name for name, it in job.arguments.items()} if job else {})
-    diffs = []
-    given = {name: diffs for name, kind in kinds.items() if kind == "diffs"}
-    given.update({name: None for name, kind in kinds.items() if kind == "maybe"})
+    diffs, given = [], {name: None for name, kind in kinds.items() if kind == "maybe"}
     for name, _, text in (word.partition("=") for word in words):
-        name = name.removesuffix(".fd")
+        name, is_stream = name.removesuffix(".fd").removesuffix(".stream"), ".stream" in name
+        if is_stream or kinds.get(name) == "output":
+            mode = "wb" if kinds.get(name) in ("output", "destination") else "rb"
+            value = stack.enter_context(open(text, mode))  # noqa: SIM115
+        else:
+            value = parse_ranges(text) if name.endswith("ranges") else convert(name, text)
         if name == "diff":
-            diffs.append(holecopy.Diff(convert(name, text)))
-        elif name == "diff.ranges":
-            diffs[-1] = dataclasses.replace(diffs[-1], ranges=parse_ranges(text))
-        elif name == "diff.map_file":
-            diffs[-1] = dataclasses.replace(diffs[-1], map_file=text)
+            diffs.append({"path": value})
+        elif name.startswith("diff."):
+            diffs[-1][name.removeprefix("diff.")] = value
         elif name == "slot":
             offset, length, *bitmap = map(int, text.split(","))
             given.setdefault("slots", []).append(holecopy.MemorySlot(bytes(bitmap), offset, length))
-        elif kinds.get(name) == "ranges":
-            given[name] = parse_ranges(text)
         elif kinds.get(name) == "names":
             given.setdefault(name, []).append(text)
-        elif mode := {"input": "rb", "output": "wb"}.get(kinds.get(name)):
-            given[name] = stack.enter_context(open(text, mode))  # noqa: SIM115
         else:
-            given[name] = convert(name, text)
+            given[name] = value
+    for name, kind in kinds.items():
+        if made := {"diffs": holecopy.Diff, "members": holecopy.Member}.get(kind):
+            given[name] = [made(**fields) for fields in diffs]
     return given
 
 

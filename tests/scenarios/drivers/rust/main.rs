@@ -2,21 +2,27 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 use holecopy::{
-    Entry, Error, ErrorAction, FileRef, MemorySlot, Progress, Range, ReportValue, Result,
+    Entry, Error, ErrorAction, FileRef, MemberInfo, MemorySlot, Progress, Range, ReportValue,
+    Result,
 };
 use holecopy_cli::{Asker, Callbacks, Request, parse, run_request};
 
-struct Printer<'a>(&'a [(String, OsString)]);
+struct Printer(&'static [(String, OsString)]);
 
-impl Asker for Printer<'_> {
-    fn output(&self, name: &str) -> Box<dyn Write + '_> {
-        let (_, path) = self.0.iter().find(|(given, _)| given == name).unwrap();
-        Box::new(File::create(path).unwrap())
+impl Asker for Printer {
+    fn input(&self, path: &str) -> Box<dyn Read + Send> {
+        Box::new(File::open(path).unwrap())
+    }
+
+    /// The key is a path, or the name of an argument that gives one.
+    fn output(&self, key: &str) -> Box<dyn Write> {
+        let given = self.0.iter().find(|(name, _)| name == key);
+        Box::new(File::create(given.map_or(key.as_ref(), |(_, path)| path.as_os_str())).unwrap())
     }
 
     fn report(&self, fields: Vec<(&'static str, ReportValue)>) {
@@ -45,6 +51,11 @@ fn callbacks<'a>(request: &Request<'a>) -> Callbacks<'a> {
     }
     if request.find("progress").is_some() {
         callbacks.progress = Some(Arc::new(show_progress));
+    }
+    if request.find("on_member").is_some() {
+        callbacks.on_member = Some(Arc::new(|it: &MemberInfo| {
+            println!("member={}:{}:{}", it.name.display(), it.kind, it.length)
+        }));
     }
     if let Some(excluded) = request.find("filter") {
         callbacks.filter = Some(Arc::new(move |entry: &Entry<'_>| {
@@ -100,9 +111,9 @@ fn main() {
     let mut words = std::env::args().skip(1);
     let job = words.next().unwrap();
     let pair = |word: String| word.split_once('=').map(|(name, text)| (name.into(), text.into()));
-    let words: Vec<_> = words.map(|word| pair(word).unwrap()).collect();
-    let mut request =
-        Request { words: &words, callbacks: Callbacks::default(), asker: &Printer(&words) };
+    let words = &*Vec::from_iter(words.map(|word| pair(word).unwrap())).leak();
+    let asker = Box::leak(Box::new(Printer(words)));
+    let mut request = Request { words, callbacks: Callbacks::default(), asker };
     request.callbacks = callbacks(&request);
     let outcome = match job.as_str() {
         "extents" => list_extents(&request),

@@ -74,7 +74,7 @@ test-install: ## Install in every way, outside the checkout
 test-bench:
 	$(PYTEST) tests/bench
 
-bench: need-bench ## Run the benchmark: ROWS="image-* layers" RUNS=3 SCALE=1 BENCH_FLAGS=--help
+bench: need-bench need-kernels ## Run the benchmark: ROWS="image-* layers" RUNS=3 SCALE=1 BENCH_FLAGS=--help
 	@set -f; CARGO_TARGET_DIR="$(TARGET)" \
 		$(PYTHON) -m tests.bench --runs $(RUNS) --scale $(SCALE) $(BENCH_FLAGS) $(ROWS)
 

@@ -37,17 +37,21 @@ def parse() -> tuple[argparse.Namespace, list[Row]]:
     add("--scale", type=float, default=1.0, help="multiplies every size (default: 1)")
     add("--directory", type=Path, default=ROOT / "build/bench", help="for inputs and results")
     add("--write-docs", action="store_true", help="update docs/benchmarks.md and its chart")
-    add = parser.add_argument_group("tuning (--alone and --flags save no results)").add_argument
+    add = parser.add_argument_group(
+        "tuning (--alone, --flags and --against save no results)"
+    ).add_argument
     add("--alone", action="store_true", help="run only holecopy, against the peers' saved times")
     add("--flags", default="", help="more flags for holecopy, as in --flags='--workers=4'")
     add("--binary", type=Path, help="use this holecopy command, and build none")
+    add("--against", type=Path, help="run this build of the command too, beside ours")
     add("--keep", action="store_true", help="keep the last row's inputs for the next time")
     args = parser.parse_args()
 
     if args.runs < 1 or not 0 < args.scale < 1000:
         parser.error("--runs and --scale must be above 0, and --scale below 1000")
-    if args.write_docs and (args.alone or args.flags):
-        parser.error("--write-docs takes only saved results, so not --alone or --flags")
+    args.is_tuning = bool(args.alone or args.flags or args.against)
+    if args.write_docs and args.is_tuning:
+        parser.error("--write-docs takes only saved results, so not --alone, --flags or --against")
     names = [row.name for row in ROWS]
     chosen: set[str] = set()
     for pattern in args.rows or ["*"]:
@@ -100,14 +104,16 @@ class Session:
         flags = shlex.split(args.flags)
         bench = Bench(self.tools, mounted, self.disk, args.scale, flags, row.limit)
         rounds = max(1, round(args.runs * row.runs))
-        series, disqualified = race(row.job, bench, rounds, peers=not args.alone)
+        series, disqualified = race(
+            row.job, bench, rounds, peers=not args.alone, against=args.against
+        )
         earlier = self.results.get(row.name)
         if args.alone and earlier and earlier.scale == args.scale:
             series += [saved for saved in earlier.series if not saved.ours]
         versions = dict(self.tools.versions)
         result = Result(args.scale, self.machine, versions, series, disqualified)
         self.results[row.name] = result
-        if not (args.alone or args.flags):
+        if not args.is_tuning:
             results.save(self.saved, row.name, result)
         self.finished.append(row)
         print(tables.for_terminal(row, self.results))

@@ -87,6 +87,24 @@ def at_most(
     return Floor(wanted, judge)
 
 
+def within_seconds(limit: float) -> Floor:
+    def judge(result: Result, _: Mapping[str, Result]) -> Verdict:
+        return result.ours.median < limit, duration(result.ours.median)
+
+    return Floor(f"under {limit:g} s", judge)
+
+
+def as_small_as_peer() -> Floor:
+    def judge(result: Result, _: Mapping[str, Result]) -> Verdict:
+        peer = result.fastest_peer()
+        if not peer:
+            return None
+        excess = max(result.ours.values("size")) / min(peer.values("size")) - 1
+        return excess <= 0.02, f"{excess:+.1%}"
+
+    return Floor("at most 2% larger than its archive", judge)
+
+
 def stays_compressed() -> Floor:
     def judge(result: Result, _: Mapping[str, Result]) -> Verdict:
         share = min(result.ours.values("compressed")) / max(result.ours.values("length"))

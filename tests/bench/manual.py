@@ -9,7 +9,7 @@ from html import escape
 from pathlib import Path
 
 from .results import Result
-from .rows import ROWS
+from .rows import COPY_ROWS, SNAPSHOT_ROWS
 from .shell import Failure
 from .tables import for_manual
 
@@ -19,7 +19,12 @@ WON, LOST, INK, GRID = "#2b7bba", "#c8553d", "#222", "#ddd"
 
 def write(page: Path, results: Mapping[str, Result]) -> None:
     """Replaces what stands between `<!-- bench:PART -->` and `<!-- /bench:PART -->`."""
-    text, parts, replaced = page.read_text(), for_manual(results), 0
+    text, parts, replaced = page.read_text(), for_manual(COPY_ROWS, results), 0
+    if parts:
+        page.with_suffix(".svg").write_text(chart(results))
+    parts.update(
+        {f"snapshot-{it}": part for it, part in for_manual(SNAPSHOT_ROWS, results).items()}
+    )
     for part, figures in parts.items():
         start, end = f"<!-- bench:{part} -->", f"<!-- /bench:{part} -->"
         found = re.search(f"{start}.*?{end}", text, re.DOTALL)
@@ -32,14 +37,13 @@ def write(page: Path, results: Mapping[str, Result]) -> None:
             f"where PART is one of {', '.join(parts)}"
         )
     page.write_text(text)
-    page.with_suffix(".svg").write_text(chart(results))
 
 
 def chart(results: Mapping[str, Result]) -> str:
     """A bar for each row that has a peer, from 1x, on a logarithmic axis."""
     bars = [
         (row, peer.name, peer.median / results[row.name].ours.median)
-        for row in ROWS
+        for row in COPY_ROWS
         if row.name in results and (peer := results[row.name].fastest_peer())
     ]
     powers = [math.log2(ratio) for _, _, ratio in bars]

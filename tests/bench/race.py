@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from pathlib import Path
+
 from .bench import Bench, Contender, Job
 from .results import Series
 from .shell import Failure
@@ -13,13 +16,20 @@ Entry = tuple[Contender, Series]
 
 
 def race(
-    job: Job, bench: Bench, rounds: int, *, peers: bool
+    job: Job, bench: Bench, rounds: int, *, peers: bool, against: Path | None = None
 ) -> tuple[list[Series], dict[str, str]]:
     """The series of each contender, and why each peer that has none was disqualified.
 
     The first round tries every peer with each of its sets of flags. Only the best set goes on.
+    `against` is another build of the command, which runs beside ours.
     """
-    entries = [(c, Series(c.name, c.ours, str(c))) for c in job.contenders(bench, peers=peers)]
+    contenders = job.contenders(bench, peers=peers)
+    if against:
+        words = [
+            against.resolve() if it == bench.tools.holecopy else it for it in contenders[0].command
+        ]
+        contenders.insert(1, replace(contenders[0], name="other build", command=words))
+    entries = [(c, Series(c.name, c.ours, str(c))) for c in contenders]
     disqualified: dict[str, str] = {}
     running = entries
     for number in range(rounds):

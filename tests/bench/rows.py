@@ -9,15 +9,18 @@ from .bench import Job, Limit
 from .floors import (
     Floor,
     always,
+    as_small_as_peer,
     at_most,
     faster,
     level_with_cp,
     memory_under,
     scales_from,
     stays_compressed,
+    within_seconds,
 )
 from .jobs import CacheSettings, Copy, GoCall, Merge, PythonCall, Restore, ServerCopy, Tree
 from .peers import ZERO_FINDING_PEERS
+from .snapshots import Checksum, Compare, Dig, MakeDiff, MergeArchive, Pack, SaveStream, Unpack
 from .units import size
 from .volumes import Volume
 from .workloads import MIB, Workload
@@ -41,6 +44,8 @@ EXT4 = Volume("ext4", "ext4", 12, native=True)
 XFS = Volume("xfs", "xfs", 11)
 BTRFS = Volume("btrfs", "btrfs", 10)
 ZSTD = Volume("zstd", "btrfs", 7, "compress-force=zstd")
+RAM_EXT4 = Volume("ram-ext4", "ext4", 6, native=True)
+LARGE_RAM_EXT4 = Volume("large-ram-ext4", "ext4", 23, native=True)
 FRESH_EXT4 = Volume("fresh", "ext4", 5, "noinit_itable")
 LARGE_EXT4 = Volume("large-ext4", "ext4", 21, native=True)
 LARGE_FRESH_EXT4 = Volume("large-fresh", "ext4", 14, "noinit_itable")
@@ -242,7 +247,46 @@ def large() -> list[Row]:
     ]
 
 
-ROWS = [
+def snapshots() -> list[Row]:
+    def row(name: str, title: str, job: Job, *floors: Floor) -> Row:
+        return Row(name, title, RAM_EXT4, job, floors, ("size", "allocated"))
+
+    ram, stream_memory = Workload("ram", layer=2), memory_under(192, 32)
+    sum_of_parts = replace(faster(1 / 1.2), wanted="at most 1.2x their time")
+    tib = Workload("empty", 102.4)
+    return [
+        row("compare", "compare two equal ram", Compare(ram), faster(2), SMALL_MEMORY),
+        row("digest", "digest of ram", Checksum(ram), faster(1.2), SMALL_MEMORY),
+        row("digest-sha256", "digest of ram by SHA-256", Checksum(ram, True, "sha256"), faster(3)),
+        row("digest-cow", "digest of cow", Checksum(Workload("cow")), faster(5)),
+        row("digest-hole", "digest of 1 TiB of hole", Checksum(tib, False), within_seconds(1)),
+        row("dig", "dig the holes of ram", Dig(ram), faster(1.3), SMALL_MEMORY),
+        row("diff", "a durable diff of two ram", MakeDiff(ram), sum_of_parts, SMALL_MEMORY),
+        row("pack", "pack ram", Pack(ram), faster(1.15), as_small_as_peer(), stream_memory),
+        row("unpack", "unpack ram from a file", Unpack(ram), faster(1.5), stream_memory),
+        row("unpack-pipe", "unpack ram from a pipe", Unpack(ram, from_pipe=True), faster(1.5)),
+        row("merge-archive", "a durable merge from an archive", MergeArchive(ram), faster(2)),
+        row("write", "save ram from a pipe", SaveStream(ram), faster(1.3), stream_memory),
+    ]
+
+
+def snapshots_at_scale() -> list[Row]:
+    jobs = {"compare": Compare, "digest": Checksum, "dig": Dig, "diff": MakeDiff, "pack": Pack}
+    return [
+        Row(
+            f"{name}-{gib}",
+            f"{name}, ram at {gib} GiB",
+            LARGE_RAM_EXT4,
+            job(Workload("ram", gib, layer=2), has_peers=False),
+            (scales_from(f"{name}-0.5", 10, "GiB"), memory_under(128, 32)) if gib == 5 else (),
+        )
+        for gib in (0.5, 5)
+        for name, job in jobs.items()
+    ]
+
+
+SNAPSHOT_ROWS = [*snapshots(), *snapshots_at_scale()]
+COPY_ROWS = [
     *copies(),
     *ext4_merges(),
     *limited("image", "image, ext4, cold", EXT4, Copy(IMAGE, cold=True, peers=("cp", "xcp"))),
@@ -257,3 +301,4 @@ ROWS = [
     *calls(),
     *large(),
 ]
+ROWS = [*COPY_ROWS, *SNAPSHOT_ROWS]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from .results import Result, Series
-from .rows import ROWS, Row
+from .rows import Row
 from .units import duration, size
 
 FACTS: dict[str, Callable[[Any], str]] = {
@@ -15,6 +15,7 @@ FACTS: dict[str, Callable[[Any], str]] = {
     "extents": "{:,} extents".format,
     "requests": "{:,} requests".format,
     "allocated": lambda count: f"{size(count)} allocated",
+    "size": lambda count: f"an archive of {size(count)}",
     "new_space": lambda count: f"{size(count)} new",
     "extra_space": lambda count: f"{size(count)} of holes filled",
     "page_cache": lambda count: f"{size(count)} left in the page cache",
@@ -107,9 +108,11 @@ def disk_rates(results: Iterable[Result]) -> list[str]:
     ]
 
 
-def for_manual(results: Mapping[str, Result]) -> dict[str, str]:
-    """The text of each marked part of the manual's page."""
-    rows = [(row, results[row.name]) for row in ROWS if row.name in results]
+def for_manual(among: list[Row], results: Mapping[str, Result]) -> dict[str, str]:
+    """The text of each marked part of the manual's page, if any of these rows was measured."""
+    rows = [(row, results[row.name]) for row in among if row.name in results]
+    if not rows:
+        return {}
     races, alone, details = [], [], []
     for row, result in rows:
         floors = "; ".join(

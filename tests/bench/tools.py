@@ -12,7 +12,7 @@ from pathlib import Path
 from .shell import ROOT, Failure, Unavailable, Word, run
 
 HERE = Path(__file__).parent
-CRATES = {"xcp": "0.24.9", "cpz": "3.2.1"}
+CRATES = {"xcp": "0.24.9", "cpz": "3.2.1", "b3sum": "1"}
 
 
 def announce(step: str) -> None:
@@ -29,7 +29,11 @@ class Tools:
 
     def _noted(self, name: str, program: Path, origin: str = "") -> Path:
         if name not in self.versions:
-            self.versions[name] = run(program, "--version").splitlines()[0] + origin
+            # pzstd prints it on stderr.
+            said = run(
+                "sh", "-c", '"$0" "$1" 2>&1', program, "--" * (name != "openssl") + "version"
+            )
+            self.versions[name] = said.splitlines()[0].strip("* ") + origin
             announce(f"using {self.versions[name]}")
         return program
 
@@ -52,19 +56,31 @@ class Tools:
             raise Unavailable(f"{name} is not installed")
         return self._noted(name, Path(found), " from this system")
 
-    @cached_property
-    def cp(self) -> Path:
+    def newest(self, name: str, package: str) -> Path:
         """Conda-forge's, which is newer than most systems' own."""
-        prefix = self.directory / "coreutils"
-        if not (prefix / "bin/cp").exists() and shutil.which("micromamba"):
-            announce("installing coreutils from conda-forge")
+        program = self.directory / package / "bin" / name
+        if not program.exists() and shutil.which("micromamba"):
+            announce(f"installing {package} from conda-forge")
             try:
-                run("micromamba", "create", "-y", "-p", prefix, "-c", "conda-forge", "coreutils")
+                run(
+                    "micromamba",
+                    "create",
+                    "-y",
+                    "-p",
+                    program.parents[1],
+                    "-c",
+                    "conda-forge",
+                    package,
+                )
             except Failure as failure:
                 announce(str(failure))
-        if (prefix / "bin/cp").exists():
-            return self._noted("cp", prefix / "bin/cp", " from conda-forge")
-        return self.peer("cp")
+        if program.exists():
+            return self._noted(name, program, " from conda-forge")
+        return self.peer(name)
+
+    @cached_property
+    def cp(self) -> Path:
+        return self.newest("cp", "coreutils")
 
     @cached_property
     def python(self) -> Path:

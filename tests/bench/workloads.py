@@ -17,6 +17,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.kernels.ram import saved_ram
+
 KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
 PAGE = 4 * KIB
 
@@ -107,6 +109,17 @@ def write_file(
         os.fsync(file.fileno())
 
 
+def write_ram(path: Path, image: Path, length: int) -> None:
+    """Stores it dense. A shorter file takes evenly spaced parts, and a longer one repeats it."""
+    parts = length // MIB
+    with open(image, "rb") as source, open(path, "xb") as file:
+        for part in range(parts):
+            source.seek(part * max(parts, GIB // MIB) // parts * MIB % GIB)
+            file.write(source.read(MIB))
+        file.flush()
+        os.fsync(file.fileno())
+
+
 def write_tree(path: Path, files: int, per_directory: int | None, data: Bytes) -> None:
     path.mkdir()
     directory = path
@@ -120,7 +133,10 @@ def write_tree(path: Path, files: int, per_directory: int | None, data: Bytes) -
 
 @dataclass(frozen=True)
 class Workload:
-    """One input. Another `layer` has the same shape, with other pages and other bytes."""
+    """One input. Another `layer` has the same shape, with other pages and other bytes.
+
+    `ram` is the memory of a real guest, and its layers 0 to 2 were saved one after another.
+    """
 
     name: str
     times: float = 1
@@ -134,7 +150,7 @@ class Workload:
         return max(1, int(50_000 * self.times * scale))
 
     def length(self, scale: float) -> int:
-        size = FILES[self.name][0]
+        size = GIB if self.name == "ram" else FILES[self.name][0]
         return size if size < MIB else max(MIB, int(size * self.times * scale) // MIB * MIB)
 
     def write(self, path: Path, scale: float, *, direct: bool = False) -> None:
@@ -142,6 +158,8 @@ class Workload:
         data = Bytes(rng, self.compressible)
         if self.name in TREES:
             write_tree(path, self.files(scale), TREES[self.name], data)
+        elif self.name == "ram":
+            write_ram(path, saved_ram()[self.layer], self.length(scale))
         else:
             shape = FILES[self.name][1](self.length(scale), rng)
             # One run in 20 of a diff is written zeros: pages that the guest cleared.
@@ -152,7 +170,7 @@ class Workload:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name", choices=[*FILES, *TREES])
+    parser.add_argument("name", choices=[*FILES, *TREES, "ram"])
     parser.add_argument("path", type=Path)
     parser.add_argument("--scale", type=float, default=1.0)
     parser.add_argument("--compressible", action="store_true")

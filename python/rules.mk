@@ -8,7 +8,8 @@ develop-python: venv
 
 test-python: develop-python ## Test the Python package, its stubs and its examples
 	$(VENV)/bin/python -m pytest -q
-	$(VENV)/bin/python -m mypy.stubtest --mypy-config-file pyproject.toml holecopy
+	$(VENV)/bin/python -m mypy.stubtest --mypy-config-file pyproject.toml \
+		--allowlist python/tests/stubtest-allowlist.txt holecopy
 
 lint-python: venv
 	$(VENV)/bin/ruff check .

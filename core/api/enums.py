@@ -170,7 +170,7 @@ PHASE = Enum(
     "a phase",
     "What a job is doing.",
     {
-        "map": "Finding and checking runs: those of the diffs, or those in which two images differ.",
+        "map": "Finding and checking runs: those of the diffs, or those where two images differ.",
         "clone": "Cloning a whole file. This is one system call, and cannot be cancelled.",
         "copy": "Reading or writing data.",
         "sync": "Waiting for the disk. This cannot be cancelled.",

@@ -109,7 +109,7 @@ Every job releases the GIL, answers Ctrl-C, and returns a report or raises an `E
 from holecopy import _files, _lists  # noqa: F401
 from holecopy._errors import {", ".join(errors)}
 from holecopy._native import {", ".join(NATIVE)}
-from holecopy._reports import {", ".join(sorted(REPORT_NAMES))}
+from holecopy._reports import {", ".join(sorted(REPORT_NAMES, key=str.lower))}
 from holecopy._values import {", ".join(VALUES)}
 
 __all__ = {sorted([*errors, *NATIVE, *REPORT_NAMES, *VALUES])}

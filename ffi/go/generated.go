@@ -1032,7 +1032,7 @@ func (v Rule) String() string {
 type Phase uint32
 
 const (
-	// Finding and checking runs: those of the diffs, or those in which two images differ.
+	// Finding and checking runs: those of the diffs, or those where two images differ.
 	PhaseMap Phase = 1
 	// Cloning a whole file. This is one system call, and cannot be cancelled.
 	PhaseClone Phase = 2

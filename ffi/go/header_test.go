@@ -61,7 +61,8 @@ func TestEnumsHaveTheHeadersValuesAndNames(t *testing.T) {
 		c, prefix string
 		zero      any
 	}{
-		{"ALGORITHM", "Algorithm", Algorithm(0)},
+		{"ALGORITHM", "Algorithm", Algorithm(0)}, {"COMPRESSION", "Compression", Compression(0)},
+		{"MEMBER_KIND", "Member", MemberKind(0)},
 		{"ACCURACY", "Accuracy", Accuracy(0)}, {"CACHE", "Cache", Cache(0)},
 		{"ENTRY_KIND", "Entry", EntryKind(0)}, {"ERROR_ACTION", "Action", ErrorAction(0)},
 		{"FALLBACK", "Fallback", Fallback(0)}, {"HOLES", "Holes", Holes(0)}, {"PHASE", "Phase", Phase(0)},

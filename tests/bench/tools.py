@@ -12,7 +12,7 @@ from pathlib import Path
 from .shell import ROOT, Failure, Unavailable, Word, run
 
 HERE = Path(__file__).parent
-CRATES = {"xcp": "0.24.9", "cpz": "3.2.1", "b3sum": "1"}
+CRATES = {"xcp": "0.24.9", "cpz": "3.2.1", "b3sum": "1.8"}
 
 
 def announce(step: str) -> None:

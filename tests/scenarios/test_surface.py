@@ -86,7 +86,7 @@ def test_command(job, built):
     text = run(built["holecopy"], COMMANDS[job.name].words.split()[0], "--help")
     parts = re.split(r"^ +(?:-\w, )?--", text, flags=re.MULTILINE)
     flags = {re.match(r"[\w-]+", part)[0].replace("-", "_"): part for part in parts[1:]}
-    # It has a progress bar, signals and a listing in place of three options, and its own flags for two more.
+    # A bar, signals and a listing stand for three options, and its own flags for two more.
     for option in (
         it for it in job.options.fields if it.name not in ("progress", "cancel", "on_member")
     ):
@@ -165,6 +165,7 @@ def undocumented(manual):
     # These belong to a callback or a call, which a paragraph explains.
     homes["ErrorAction"] = quoted(paragraphs_with("`on_error` answers"))
     homes["EntryKind"] = quoted(paragraphs_with("`filter` is told"))
+    homes["MemberKind"] = quoted(paragraphs_with("`on_member` is told"))
     homes["Phase"] = quoted(paragraphs_with("The phases are"))
     homes["Accuracy"] = quoted(paragraphs_with("`extents` lists"))
     homes.update({it.name: options for it in ALL_OPTIONS})

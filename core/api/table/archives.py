@@ -63,7 +63,8 @@ UNPACK_OPTIONS = Struct(
         Field(
             "max_bytes",
             m.SIZE_OR_ZERO,
-            "Refuse the archive if the lengths of the files to take, holes included, add up to more.",
+            "Refuse the archive if the lengths of the files to take, holes included, add up to "
+            "more.",
         ),
         Field(
             "on_member",

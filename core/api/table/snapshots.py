@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from .. import enums
 from .. import model as m
 from ..model import Field, Job, Struct
 from .common import (

@@ -195,7 +195,7 @@ named_enum! {
 named_enum! {
     /// What a job is doing.
     pub enum Phase {
-        /// Finding and checking runs: those of the diffs, or those in which two images differ.
+        /// Finding and checking runs: those of the diffs, or those where two images differ.
         Map = "map",
         /// Cloning a whole file. This is one system call, and cannot be cancelled.
         Clone = "clone",

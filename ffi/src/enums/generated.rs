@@ -308,7 +308,7 @@ pub struct holecopy_phase(pub u32);
 impl holecopy_phase {
     /// Not set.
     pub const DEFAULT: Self = Self(0);
-    /// Finding and checking runs: those of the diffs, or those in which two images differ.
+    /// Finding and checking runs: those of the diffs, or those where two images differ.
     pub const MAP: Self = Self(1);
     /// Cloning a whole file. This is one system call, and cannot be cancelled.
     pub const CLONE: Self = Self(2);

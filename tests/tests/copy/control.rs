@@ -2,7 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use holecopy::{CancelToken, ErrorKind, Phase, SyncMode, copy_fd, copy_file, copy_ranges};
+use holecopy::{
+    CancelToken, ErrorKind, Phase, Progress, SyncMode, copy_fd, copy_file, copy_ranges,
+};
 use holecopy_tests::*;
 
 use crate::{copy, defaults, moved, no_clone};
@@ -71,7 +73,9 @@ fn a_cancel_under_way_leaves_the_old_file_and_reports_what_was_done() {
         for workers in [1, 4] {
             let token = CancelToken::new();
             let options = no_clone().overwrite(true).workers(workers).rate_limit(2 * MIB);
-            let options = options.cancel(token.clone()).progress(once_under_way(|| token.cancel()));
+            // On FUSE, a few windows that count as done may still wait to be written in order.
+            let cancel = |now: &Progress| _ = (now.done > 768 * KIB).then(|| token.cancel());
+            let options = options.cancel(token.clone()).progress(cancel);
             let error = assert_fails(copy_file(&source, &old, &options), ErrorKind::Cancelled);
             assert!((1..16 * MIB).contains(&moved(error.copy_report().unwrap())));
             old.assert_intact();

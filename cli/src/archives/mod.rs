@@ -34,6 +34,7 @@ pub fn standard_input() -> Result<BorrowedFd<'static>> {
     Ok(rustix::stdio::stdin())
 }
 
-fn input(path: &Path) -> Result<FileRef<'_>> {
+/// A path, where `-` is standard input.
+pub fn input(path: &Path) -> Result<FileRef<'_>> {
     if is_dash(path) { standard_input().map(Into::into) } else { Ok(path.into()) }
 }

@@ -7,6 +7,7 @@ use holecopy::{Digest, DigestOptions, DigestReport, Error, ErrorKind, Result, es
 
 use super::args::DigestArgs;
 use super::{digest_list, each_file};
+use crate::archives::input;
 use crate::job::Job;
 use crate::output::{self, Status};
 use crate::signals;
@@ -20,7 +21,7 @@ fn digest(
 ) -> Result<DigestReport> {
     let mut options: DigestOptions<'_> = args.flags.options(job.callbacks())?;
     options.expect_digest = listed.or(options.expect_digest);
-    holecopy::digest(path, &options)
+    holecopy::digest(input(path)?, &options)
 }
 
 pub fn run(args: &DigestArgs) -> Status {

@@ -13,6 +13,8 @@ const LONGEST_LINE: u64 = 20_000;
 
 pub fn line(digest: Digest, path: &Path) -> String {
     let name = escape(path);
+    // An editor may add or drop spaces at the end of a line, so none counts there.
+    let name = name.strip_suffix(' ').map_or(name.clone(), |rest| format!("{rest}\\x20"));
     let mark = if path.as_os_str() == name.as_str() { "" } else { "\\" };
     format!("{mark}{digest}  {name}")
 }
@@ -50,9 +52,7 @@ fn entry(line: &[u8]) -> Result<Option<(Digest, PathBuf)>, String> {
     } else if line.len() as u64 == LONGEST_LINE {
         return Err("it is longer than any path".into());
     }
-    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii_start();
-    let line = line.strip_suffix(b"\n").unwrap_or(line);
-    let line = line.strip_suffix(b"\r").unwrap_or(line);
+    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
     if line.is_empty() || line.starts_with(b"#") {
         return Ok(None);
     } else if line.contains(&b'\r') {

@@ -92,7 +92,8 @@ fn a_list_as_an_editor_saves_it_works_and_a_malformed_one_names_its_line() {
     let dir = Scratch::new();
     dir.sparse("a", "x.y");
     let line = dir.run("digest --algorithm=sha256 a").succeeds().trim_end().to_owned();
-    for list in [line.clone(), format!("\u{feff}{line}\r\n\r\n"), format!("# saved\n\n{line}\n")] {
+    dir.shell("holecopy digest --algorithm=sha256 - < a").says(&line.replace("  a", "  -"));
+    for list in [line.clone(), format!("\u{feff}{line} \r\n\r\n"), format!("# saved\n\n{line}\n")] {
         dir.write("list", list);
         assert_eq!(dir.run("digest --check list").succeeds(), "a: OK\n");
     }

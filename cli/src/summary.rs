@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use holecopy::{CopyReport, Fallback, MergeReport, Rule, Strategy, TreeReport, escape};
+use holecopy::{CopyReport, Digest, Fallback, MergeReport, Rule, Strategy, TreeReport, escape};
 use indicatif::{HumanBytes, HumanCount};
 
 pub fn count(n: u64, one: &str, many: &str) -> String {
@@ -30,7 +30,8 @@ macro_rules! outcome {
 }
 
 pub fn file(source: &Path, destination: &Path, report: &CopyReport) -> String {
-    format!("copied {} to {}: {}", escape(source), escape(destination), outcome!(report, 0))
+    let (source, destination) = (escape(source), escape(destination));
+    format!("copied {source} to {destination}: {}{}", outcome!(report, 0), digest(report.digest))
 }
 
 pub fn tree(source: &Path, destination: &Path, report: &TreeReport) -> String {
@@ -52,7 +53,12 @@ pub fn tree(source: &Path, destination: &Path, report: &TreeReport) -> String {
 }
 
 pub fn merge(diffs: usize, result: &Path, report: &MergeReport) -> String {
-    format!("merged {}; {}", shape(diffs, result, report), outcome!(report, 0))
+    format!(
+        "merged {}; {}{}",
+        shape(diffs, result, report),
+        outcome!(report, 0),
+        digest(report.digest)
+    )
 }
 
 pub fn plan(diffs: usize, result: &Path, report: &MergeReport) -> String {
@@ -65,12 +71,17 @@ pub fn plan(diffs: usize, result: &Path, report: &MergeReport) -> String {
         _ => "by the rules",
     };
     format!(
-        "would merge {}, {why} (rule {}); runs would write {}, granules {}",
+        "would merge {}, {why} (rule {}); runs would write {}, granules {}{}",
         shape(diffs, result, report),
         report.rule,
         HumanBytes(report.diff_bytes),
         HumanBytes(report.rounded_bytes),
+        digest(report.digest),
     )
+}
+
+pub fn digest(digest: Option<Digest>) -> String {
+    digest.map(|digest| format!("; {digest}")).unwrap_or_default()
 }
 
 fn shape(diffs: usize, result: &Path, report: &MergeReport) -> String {

@@ -7,6 +7,7 @@ use super::args::WriteArgs;
 use super::standard_input;
 use crate::job::{self, Job};
 use crate::output::Status;
+use crate::summary;
 
 pub fn run(args: &WriteArgs) -> Status {
     let work = |job: &Job| {
@@ -21,7 +22,7 @@ pub fn run(args: &WriteArgs) -> Status {
             HumanBytes(report.bytes_written),
             HumanBytes(report.zero_bytes_skipped),
             report.elapsed.as_secs_f64(),
-            report.digest.map(|digest| format!("; {digest}")).unwrap_or_default(),
+            summary::digest(report.digest),
         )
     })
 }

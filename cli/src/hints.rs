@@ -52,14 +52,6 @@ pub fn for_file(error: &Error, source: &Path) -> Option<String> {
     }
 }
 
-/// For a diff that could not be merged. An archive is known by its name alone, and only for this.
-pub fn for_diff(error: &Error) -> Option<&'static str> {
-    let extension = error.path()?.extension()?.to_str()?;
-    let is_archive = ["zst", "tzst", "tar"].contains(&extension);
-    (is_archive && error.kind() == ErrorKind::LengthMismatch)
-        .then_some("if that is an archive from `holecopy pack`, add --from-archives")
-}
-
 /// For a tree that was begun and not finished.
 pub fn partial_tree(destination: &Path) -> String {
     let name = escape(destination);

@@ -1,20 +1,18 @@
 //! `holecopy merge` and `holecopy rebase`.
 
-use std::cell::Cell;
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use holecopy::{Diff, Error, MergeOptions, Result};
+use holecopy::{Diff, Error, MergeOptions, Result, escape};
 
 use crate::archives::{is_dash, standard_input};
 use crate::args::{MergeArgs, RebaseArgs};
 use crate::flags::Options;
-use crate::hints;
 use crate::job::{self, Job};
-use crate::output::{self, Status};
+use crate::output::Status;
 use crate::summary::{self, count};
 
 pub fn run(args: &MergeArgs) -> Status {
-    let hint = Cell::new(None);
     let work = |job: &Job| {
         let diffs =
             if args.from_archives { archived(args) } else { diffs(&args.diffs, &args.ranges) }?;
@@ -23,7 +21,6 @@ pub fn run(args: &MergeArgs) -> Status {
             Some(output) => holecopy::merge(&args.base, &diffs, output, &options),
             None => holecopy::merge_in_place(&args.base, &diffs, &options),
         }
-        .inspect_err(|error| hint.set(hints::for_diff(error).filter(|_| !args.from_archives)))
     };
     let result = args.output.as_ref().unwrap_or(&args.base);
     let summary = if args.flags.names().any(|name| name == "dry_run") {
@@ -31,9 +28,7 @@ pub fn run(args: &MergeArgs) -> Status {
     } else {
         summary::merge
     };
-    let status = job::run(args.json, work, |report| summary(args.diffs.len(), result, report));
-    hint.take().inspect(|hint| output::complain(format_args!("hint: {hint}")));
-    status
+    job::run(args.json, work, |report| summary(args.diffs.len(), result, report))
 }
 
 pub fn rebase(args: &RebaseArgs) -> Status {
@@ -42,7 +37,7 @@ pub fn rebase(args: &RebaseArgs) -> Status {
             .trust_diff_map(args.trust_diff_map)
             .allow_dense_diff(args.allow_dense_diff);
         options.set_callbacks(job.callbacks());
-        let diffs = [diff(&args.diff_file, args.ranges.as_ref())];
+        let diffs = [diff(&args.diff_file, args.ranges.as_ref())?];
         holecopy::merge_in_place(&args.base_file, &diffs, &options)
     };
     job::run(args.json, work, |report| summary::merge(1, &args.base_file, report))
@@ -73,11 +68,25 @@ pub fn diffs(paths: &[PathBuf], map_files: &[PathBuf]) -> Result<Vec<Diff>> {
             count(paths.len() as u64, "diff", "diffs"),
         )));
     }
-    Ok(paths.iter().enumerate().map(|(i, path)| diff(path, map_files.get(i))).collect())
+    paths.iter().enumerate().map(|(i, path)| diff(path, map_files.get(i))).collect()
 }
 
-fn diff(path: &PathBuf, map_file: Option<&PathBuf>) -> Diff {
+fn diff(path: &PathBuf, map_file: Option<&PathBuf>) -> Result<Diff> {
     let mut diff = Diff::new(path);
     diff.map_file = map_file.filter(|file| file.as_os_str() != "auto").cloned();
-    diff
+    if diff.map_file.is_none() && is_surely_no_diff(path) {
+        return Err(Error::invalid_argument(format!(
+            "{} is named like an archive, and its length is not that of any memory; to take the \
+             diff in it, use `holecopy merge --from-archives`",
+            escape(path)
+        )));
+    }
+    Ok(diff)
+}
+
+/// Where diffs may have any length, an archive's own bytes would be written over the base. Its
+/// content is not looked at, since a guest controls that of a real diff.
+fn is_surely_no_diff(path: &Path) -> bool {
+    [".tar.zst", ".tzst", ".tar"].iter().any(|end| path.to_string_lossy().ends_with(end))
+        && fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() % 4096 != 0)
 }

@@ -42,9 +42,16 @@ fn a_dash_is_a_pipe_and_the_archive_has_standard_output_to_itself() {
         .fails(2, "--member");
     let in_place = "holecopy merge mem - --from-archives --member=one --in-place";
     dir.shell(&format!("{pack} | {in_place}")).fails(2, "read only once");
-    dir.shell(&format!("{pack} > it.tar.zst; {in_place} < it.tar.zst")).succeeds();
+    dir.shell(&format!("{pack} > it.tar.zst; {in_place} --digest < it.tar.zst"))
+        .says("; blkhash-blake3:");
     assert_eq!(dir.pages("mem"), "ab0a");
-    dir.run("merge mem it.tar.zst -o other").fails(1, "--from-archives");
+    for line in [
+        "merge mem it.tar.zst --allow-resize --in-place",
+        "rebase -m mem -d it.tar.zst",
+        "fold it.tar.zst -o other",
+    ] {
+        dir.run(line).fails(2, "--from-archives");
+    }
 }
 
 #[test]

@@ -19,6 +19,11 @@ BEFORE_6_12 = ("5.10", "6.1")
 # Tests, by their full names.
 TESTS = [
     LeftOut(
+        ("5.10",),
+        "copy::reflink::a_clone_crosses_bind_mounts",
+        "clones cross mounts from Linux 5.18 on",
+    ),
+    LeftOut(
         ALL,
         "copy::transfer::a_run_of_over_two_gibibytes_is_copied_whole_in_bounded_memory",
         "too large for the guest's memory",
@@ -27,6 +32,15 @@ TESTS = [
         ALL,
         "merge::exact_maps::trust_diff_map_takes_the_seeks_of_an_unknown_filesystem",
         "it needs a squashfs whose seeks show holes",
+    ),
+    *(
+        LeftOut(ALL, f"archives::{name}", "it needs bsdtar, zstd or Python")
+        for name in (
+            "scale::many_runs_take_little_memory_and_stock_tools_read_their_map",
+            "stock_tools::an_archive_that_zstd_has_compressed_again_still_verifies",
+            "stock_tools::their_sparse_archives_come_back_with_allow_foreign_and_are_never_merged",
+            "stock_tools::they_restore_the_bytes_and_the_exact_maps",
+        )
     ),
 ]
 

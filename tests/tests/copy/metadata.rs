@@ -9,11 +9,11 @@ use holecopy_tests::*;
 
 use crate::{copy, defaults};
 
-/// A file of another user, with an old mtime and an xattr.
+/// A file of another user, with an old mtime and an xattr. tmpfs has no `user.` ones before 6.6.
 fn decorated(path: &Path, mode: u32) -> Sample {
     let source = Model::dense(PAGE).create(path);
     chown(path, Some(77), Some(88)).unwrap();
-    set_xattr(path, "user.origin", b"guest");
+    set_xattr(path, "trusted.origin", b"guest");
     set_mode(path, mode);
     backdate(path);
     source
@@ -35,7 +35,7 @@ fn each_kind_of_metadata_is_kept_only_when_asked_for() {
             assert_eq!(mode_of(&destination), if kept.contains(mode) { 0o707 } else { 0o640 });
             assert_eq!((status.uid(), status.gid()) == (77, 88), kept.contains(owner));
             assert_eq!(status.mtime_nsec() == 123_456_789, kept.contains(times));
-            assert_eq!(xattr(&destination, "user.origin").is_some(), kept.contains(xattrs));
+            assert_eq!(xattr(&destination, "trusted.origin").is_some(), kept.contains(xattrs));
         }
     });
 }
@@ -84,7 +84,7 @@ fn metadata_that_was_named_and_cannot_be_kept_fails_the_copy() {
 
     let result = copy_file(&source, bare.join("copy"), &defaults().preserve(Preserve::XATTRS));
     let error = assert_fails(result, ErrorKind::Unsupported);
-    assert_eq!((error.operation(), error.xattr()), ("set_xattr", Some("user.origin".as_ref())));
+    assert_eq!((error.operation(), error.xattr()), ("set_xattr", Some("trusted.origin".as_ref())));
     assert!(names_in(&bare).is_empty());
 }
 

@@ -7,13 +7,15 @@ use crate::engine::{Job, Lease, Load, Pipeline, Threads, Work};
 use crate::error::{Context, Name, Op, Result};
 use crate::format::{BLOCK, BlockHash, BlockHasher, Decompressor, FRAME};
 use crate::stream::Incoming;
+use crate::sys;
 
 /// Frames for the helpers to go on with while the calling thread writes.
 const SPARE_FRAMES: usize = 4;
 
 /// A piece of the tar stream.
 pub(crate) struct Chunk<'a> {
-    pub(super) buffer: Lease<'a>,
+    /// Absent if the bytes are known to be zeros.
+    pub(super) buffer: Option<Lease<'a>>,
     pub(super) length: usize,
     /// Those of its blocks, counted from its start. It is empty if they were not hashed.
     pub(super) hashes: Vec<BlockHash>,
@@ -31,13 +33,24 @@ struct Decoder<'a> {
     name: Name<'a>,
     hasher: SharedHasher,
     zstd: Option<Decompressor>,
+    /// A frame that has been seen to hold `FRAME` zeros. Its like need not be decompressed again.
+    zeros: Option<Vec<u8>>,
 }
 
 impl<'a> Decoder<'a> {
+    fn new(job: &'a Job<'a>, name: Name<'a>, hasher: SharedHasher) -> Self {
+        Self { job, name, hasher, zstd: None, zeros: None }
+    }
+
     fn decode(&mut self, part: Part<'a>) -> Result<Decoded<'a>> {
         let frame = match part {
+            Part::Frame(frame) if self.zeros.as_ref() == Some(&frame) => {
+                return Ok(Ok(Chunk { buffer: None, length: FRAME, hashes: vec![] }));
+            }
             Part::Frame(frame) => frame,
-            Part::Plain(buffer, length) => return Ok(Ok(Chunk { buffer, length, hashes: vec![] })),
+            Part::Plain(buffer, length) => {
+                return Ok(Ok(Chunk { buffer: Some(buffer), length, hashes: vec![] }));
+            }
             Part::Fault(cause) => return Ok(Err(cause)),
         };
         let zstd = match &mut self.zstd {
@@ -47,9 +60,13 @@ impl<'a> Decoder<'a> {
         let mut buffer = self.job.frame_buffers.lend().during(Op::Read, self.name)?;
         let length = zstd.frame(&frame, &mut buffer.bytes()[..FRAME]).map_err(zstd_fault);
         Ok(length.map(|length| {
-            let blocks = buffer.bytes()[..length].chunks(BLOCK as usize);
+            let bytes = &buffer.bytes()[..length];
+            if self.zeros.is_none() && length == FRAME && sys::is_zero(bytes) {
+                self.zeros = Some(frame);
+            }
+            let blocks = bytes.chunks(BLOCK as usize);
             let hashes = self.hasher.get().map(|it| blocks.map(|block| it.hash(block)).collect());
-            Chunk { buffer, length, hashes: hashes.unwrap_or_default() }
+            Chunk { buffer: Some(buffer), length, hashes: hashes.unwrap_or_default() }
         }))
     }
 }
@@ -68,7 +85,7 @@ pub(crate) struct Serial<'a>(Frames<'a>, Decoder<'a>);
 
 impl<'a> Serial<'a> {
     pub(crate) fn new(job: &'a Job<'a>, source: Incoming<'a>) -> Self {
-        let decoder = Decoder { job, name: source.name, hasher: Arc::default(), zstd: None };
+        let decoder = Decoder::new(job, source.name, Arc::default());
         Self(Frames::new(job, source), decoder)
     }
 }
@@ -103,7 +120,7 @@ impl<'scope, 'env> Parallel<'scope, 'env> {
         let (name, hasher) = (source.name, SharedHasher::default());
         let shared = hasher.clone();
         let equip = move |_| -> Result<Work<'_, _, _>> {
-            let mut decoder = Decoder { job, name, hasher: shared.clone(), zstd: None };
+            let mut decoder = Decoder::new(job, name, shared.clone());
             Ok(Box::new(move |part| decoder.decode(part)))
         };
         Self {

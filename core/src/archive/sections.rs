@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use super::chunks::{Chunk, Chunks};
 use super::frames::CUT_SHORT;
 use crate::error::{Error, ErrorKind, Op, Result, escape};
-use crate::format::{BLOCK, Digester, TarInput};
+use crate::format::{BLOCK, Digester, TarInput, ZEROS};
 use crate::values::{Algorithm, Digest};
 
 pub(super) struct Sections<'a, C> {
@@ -43,10 +43,12 @@ impl<'a, C: Chunks<'a>> Sections<'a, C> {
         let lines_up = (start, self.taken) == (0, chunk.length)
             && digester.length.is_multiple_of(BLOCK)
             && (ends_section || chunk.length.is_multiple_of(BLOCK as usize));
-        if lines_up && !chunk.hashes.is_empty() {
-            digester.add_hashes(&chunk.hashes, chunk.length as u64);
-        } else {
-            digester.add_bytes(&chunk.buffer.bytes()[start..self.taken]);
+        match &mut chunk.buffer {
+            None => digester.add_zeros((self.taken - start) as u64),
+            Some(_) if lines_up && !chunk.hashes.is_empty() => {
+                digester.add_hashes(&chunk.hashes, chunk.length as u64);
+            }
+            Some(buffer) => digester.add_bytes(&buffer.bytes()[start..self.taken]),
         }
     }
 
@@ -67,9 +69,10 @@ impl<'a, C: Chunks<'a>> Sections<'a, C> {
             self.chunk = Some(decoded.map_err(|cause| self.invalid(&cause))?);
         }
         let Some(chunk) = &mut self.chunk else { return Ok(&[]) };
-        let (start, count) = (self.taken, most.min((chunk.length - self.taken) as u64) as usize);
+        let rest = chunk.buffer.as_mut().map_or(&ZEROS[..], |it| &it.bytes()[self.taken..]);
+        let count = most.min(rest.len().min(chunk.length - self.taken) as u64) as usize;
         self.taken += count;
-        Ok(&chunk.buffer.bytes()[start..][..count])
+        Ok(&rest[..count])
     }
 
     /// Hands `put` exactly this many bytes.

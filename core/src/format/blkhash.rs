@@ -13,7 +13,7 @@ pub(crate) const BLOCK: u64 = 64 << 10;
 
 pub(crate) type BlockHash = [u8; 32];
 
-static ZEROS: [u8; BLOCK as usize] = [0; BLOCK as usize];
+pub(crate) static ZEROS: [u8; BLOCK as usize] = [0; BLOCK as usize];
 
 fn hash(algorithm: Algorithm, bytes: &[u8]) -> BlockHash {
     match algorithm {

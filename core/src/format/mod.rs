@@ -11,7 +11,7 @@ mod tar_writer;
 #[cfg_attr(not(feature = "zstd"), path = "no_zstd.rs")]
 mod zstd;
 
-pub(crate) use blkhash::{BLOCK, BlockHash, BlockHasher, Digester};
+pub(crate) use blkhash::{BLOCK, BlockHash, BlockHasher, Digester, ZEROS};
 pub(crate) use frames::*;
 pub(crate) use manifest::*;
 pub(crate) use map_entries::{Bounds, SavedMap};

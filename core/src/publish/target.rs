@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Obstacle, check_name};
 use crate::control::Control;
@@ -10,6 +10,8 @@ use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::file::{Capabilities, File, Root, describe, require_regular};
 use crate::sys::{self, DIRECTORY, Errno, OFlags, Status};
 use crate::values::EntryKind;
+
+const IS_AN_INPUT: &str = "it is one of the job's inputs, perhaps under another name";
 
 /// Makes the names in a directory durable. One that may not be read cannot be synced by itself, so
 /// then the whole filesystem is, through another of its files.
@@ -60,13 +62,32 @@ impl<'a> Target<'a> {
         Ok(target)
     }
 
+    /// Fails if it would replace one of these map files, which the job reads by their paths.
+    pub(crate) fn spare<'p>(
+        &self,
+        control: &Control<'_>,
+        map_files: impl Iterator<Item = &'p PathBuf>,
+    ) -> Result<()> {
+        let old = self.replaces.then(|| sys::status_at(self.directory(), self.leaf, true).ok());
+        let Some(old) = old.flatten() else { return Ok(()) };
+        let mut statuses = map_files.filter_map(|path| Root::source(control).status(path).ok());
+        match statuses.any(|it| it.identity == old.identity) {
+            true => Err(self.name.refused(Op::Create, ErrorKind::SameFile, IS_AN_INPUT)),
+            false => Ok(()),
+        }
+    }
+
+    /// Whether something is there now, whatever was there at the start.
+    pub(crate) fn is_taken(&self) -> bool {
+        sys::status_at(self.directory(), self.leaf, false).err() != Some(Errno::NOENT)
+    }
+
     fn check_replacing(&self, old: &Status, inputs: &[&File<'_>]) -> Result<()> {
         let is_link = old.kind == Some(EntryKind::Symlink);
         let behind =
             is_link.then(|| sys::status_at(self.directory(), self.leaf, true).ok()).flatten();
         if inputs.iter().any(|input| input.status.identity == behind.unwrap_or(*old).identity) {
-            let cause = "it is one of the job's inputs, perhaps under another name";
-            Err(self.name.refused(Op::Create, ErrorKind::SameFile, cause))
+            Err(self.name.refused(Op::Create, ErrorKind::SameFile, IS_AN_INPUT))
         } else if !self.overwrites {
             // `overwrite` is advised only where it would do what the caller means.
             let why = match behind.unwrap_or(*old).kind {

@@ -6,7 +6,7 @@ mod restore;
 use std::os::fd::AsFd;
 use std::path::Path;
 
-use naming::name_all;
+use naming::{is_durable, name_all};
 use restore::restore;
 use typed_arena::Arena;
 
@@ -21,7 +21,7 @@ use crate::publish::{Staged, Target};
 use crate::report::UnpackReport;
 use crate::stream::Incoming;
 use crate::sys::{self, Status};
-use crate::values::{EntryKind, MemberInfo, Phase, Source, SyncMode};
+use crate::values::{EntryKind, MemberInfo, Phase, Source};
 
 /// Restores the files of an archive into a directory that exists, or only lists or verifies them.
 ///
@@ -166,17 +166,17 @@ impl Unpack<'_> {
             let path = paths.alloc(directory.join(&info.name));
             let target =
                 &*targets.alloc(Target::new(&job.control, path, options.overwrite, &self.inputs)?);
-            let durable = options.sync.map_or(target.replaces, |sync| sync != SyncMode::None);
+            let durable = is_durable(options, target.replaces);
             (like.kind, like.permissions) = (Some(EntryKind::File), member.file.mode & 0o777);
             (like.modified.tv_sec, like.modified.tv_nsec) =
                 (member.file.modified.0, member.file.modified.1.into());
             like.accessed = like.modified;
             let staged = Staged::like(target, &keep, like)?;
             restore(job, &mut reader, (info.kind, &member), (&staged.file, durable), &counts)?;
-            files.push((staged, target, durable));
+            files.push((staged, target));
         }
         self.check_present(&seen)?;
         self.report.verified = is_own;
-        name_all(files, &job.control)
+        name_all(files, options, &job.control)
     }
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::Path;
 
-use holecopy::{CopyOptions, ErrorAction, ErrorKind, TreeOptions, copy_file, copy_tree};
+use holecopy::*;
 use holecopy_tests::*;
 
 use crate::served::Served;
@@ -115,4 +115,20 @@ fn a_name_that_the_server_will_not_take_is_refused_before_the_copy() {
     );
     copy_file(&source, served.join(&"n".repeat(143)), &CopyOptions::new()).unwrap();
     assert_eq!(names_in(&backing), [&"n".repeat(143), "source"]);
+}
+
+#[test]
+fn two_members_that_become_one_are_an_error_that_names_both() {
+    let backing = or_skip!(TMPFS.mount());
+    let (file, archive) =
+        (Model::dense(PAGE).create(backing.join("file")), backing.join("archive"));
+    let members = ["Note", "other", "note"].map(|name| Member::image(&file.path).name(name));
+    pack(&members, &archive, &PackOptions::new()).unwrap();
+    let served = or_skip!(Served::mount(&backing, "--fold-names"));
+    for overwrite in [false, true] {
+        let result = unpack(&archive, served.root(), &UnpackOptions::new().overwrite(overwrite));
+        let error = assert_fails(result, ErrorKind::Exists);
+        assert_eq!(error.to_string().contains("both Note and note"), overwrite, "{error}");
+        assert_eq!(names_in(&backing), ["archive", "file"]);
+    }
 }

@@ -42,6 +42,7 @@ pub fn fold(
         let mut diffs = Diffs::open(diffs, &job.control)?;
         let inputs: Vec<_> = diffs.files().collect();
         let target = Target::new(&job.control, output, options.overwrite, &inputs)?;
+        target.spare(&job.control, diffs.map_files())?;
         let keep = NewDiff::keep(job, inputs[0], options.mode);
         let folded = NewDiff::start(job, &target, (&keep, inputs[0]), options.sync)?;
 

@@ -52,6 +52,7 @@ pub fn make_diff<'a>(
         let new = open(new, "the new image")?;
         let inputs: Vec<_> = old.iter().chain([&new]).collect();
         let target = Target::new(&job.control, output, options.overwrite, &inputs)?;
+        target.spare(&job.control, options.map_file.iter())?;
         let length = new.status.length;
         old.iter().try_for_each(|old| check_lengths(old, &new, options.allow_resize))?;
         job.control.set_total(length);

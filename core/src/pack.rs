@@ -9,7 +9,7 @@ use crate::archive::{Contents, Writer};
 use crate::control::{Control, FileCounts};
 use crate::diffs::{BaseMap, Diffs, Fit};
 use crate::engine::{Input, Job, Sink};
-use crate::error::{Error, ErrorKind, Name, Op, Result, escape};
+use crate::error::{Context, Error, ErrorKind, Name, Op, Result, escape};
 use crate::extent::{Allowances, CopyMap};
 use crate::file::{File, split};
 use crate::format::{MOST_RUNS, Manifest, MemberNames, TarFile};
@@ -20,9 +20,11 @@ use crate::publish::{Staged, Target};
 use crate::range_list::try_push;
 use crate::report::PackReport;
 use crate::stream::Outgoing;
-use crate::sys::Status;
+use crate::sys::{self, Status};
 use crate::values::{Algorithm, Compression, Destination, Extent, FileRef, Holes, Member};
 use crate::values::{MemberInfo, MemberKind, PAGE, Phase, SyncMode};
+
+const IS_THE_ARCHIVE: &str = "the archive would be written into it";
 
 /// Writes images and diffs into one archive: a `.tar.zst` that stock tools restore too.
 ///
@@ -60,7 +62,17 @@ fn run(
         let files = open(members, control)?;
         let mut output = match &mut archive {
             Destination::Path(path) => return to_new_file(job, files, path, options, report),
-            Destination::Open(fd) => Outgoing::to_descriptor(*fd, name, control)?,
+            Destination::Open(fd) => {
+                let identity = sys::status(*fd).during(Op::Stat, name)?.identity;
+                if let Some(it) = files.iter().find(|it| it.file().status.identity == identity) {
+                    return Err(it.file().name.refused(
+                        Op::Pack,
+                        ErrorKind::SameFile,
+                        IS_THE_ARCHIVE,
+                    ));
+                }
+                Outgoing::to_descriptor(*fd, name, control)?
+            }
             Destination::Stream(stream) => Outgoing::to_stream(*stream, name, control),
         };
         let durable = options.sync.is_some_and(|sync| sync != SyncMode::None);
@@ -188,9 +200,10 @@ fn to_new_file(
 ) -> Result<()> {
     let inputs: Vec<_> = files.iter().map(Packed::file).collect();
     let target = Target::new(&job.control, path, options.overwrite, &inputs)?;
+    target.spare(&job.control, files.iter().flat_map(|it| it.list.map_files()))?;
     let durable = options.sync.map_or(target.replaces, |sync| sync != SyncMode::None);
     // Nobody may read the archive who may not read each file in it.
-    let permissions = inputs.iter().fold(0o666, |all, file| all & file.status.permissions);
+    let permissions = inputs.iter().fold(0o666, |all, file| all & file.permissions_to_pass_on());
     let keep = Keep::for_file(None, options.mode, &job.control.counts);
     let staged = Staged::like(&target, &keep, Status { permissions, ..inputs[0].status })?;
     let counts = FileCounts::new(&job.control.counts);
@@ -238,11 +251,11 @@ fn write(
     // Each file is closed, and its map freed, as soon as it is written.
     for packed in files {
         let (file, layers) = (packed.file(), packed.list.layers());
-        let Status { permissions, modified, .. } = file.status;
+        let modified = file.status.modified;
         let header = TarFile {
             name: packed.info.name.as_bytes().to_vec(),
             length: packed.info.length,
-            mode: permissions & 0o777,
+            mode: file.permissions_to_pass_on() & 0o777,
             modified: (modified.tv_sec, modified.tv_nsec as u32),
         };
         let pieces = &|| packed.pieces(&layers);

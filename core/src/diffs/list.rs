@@ -1,6 +1,7 @@
 //! The diffs of a job, open and with their ranges.
 
 use std::borrow::Cow;
+use std::path::PathBuf;
 
 use super::archived::ArchivedDiff;
 use super::lock::open_input;
@@ -83,6 +84,10 @@ impl<'a> Diffs<'a> {
     pub(crate) fn files(&self) -> impl Iterator<Item = &File<'a>> {
         let archives = self.archived.iter().filter_map(|diff| diff.file.as_deref());
         self.plain.iter().map(|diff| &diff.file).chain(archives)
+    }
+
+    pub(crate) fn map_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.given.iter().flat_map(|diff| &diff.map_file)
     }
 
     /// That of a list which has no archives.

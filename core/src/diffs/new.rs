@@ -40,11 +40,10 @@ pub(crate) fn require_whole_pages(
 }
 
 impl<'a> NewDiff<'a> {
-    /// The metadata that a diff takes from `model`. A memfd's mode, 777, would show a guest's
-    /// memory to everyone.
+    /// The metadata that a diff takes from `model`.
     pub(crate) fn keep(job: &'a Job<'a>, model: &File<'_>, mode: Option<u32>) -> Keep<'a> {
-        let is_memfd = model.capabilities.is_in_memory && model.status.links == 0;
-        Keep::for_file(None, mode.or(is_memfd.then_some(0o600)), &job.control.counts)
+        let private = model.is_memfd().then(|| model.permissions_to_pass_on());
+        Keep::for_file(None, mode.or(private), &job.control.counts)
     }
 
     /// Fails at once on a filesystem that keeps no exact maps.

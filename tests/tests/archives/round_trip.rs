@@ -1,6 +1,7 @@
 //! What is packed comes back.
 
 use std::fs;
+use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 
 use holecopy::*;
@@ -34,6 +35,22 @@ fn any_files_come_back_and_their_archive_does_not_depend_on_the_workers() {
             diff.assert_same(out.join("diff"));
         });
     });
+}
+
+#[test]
+fn frames_of_zeros_are_holes_in_an_image_and_data_in_a_diff() {
+    let fs = or_skip!(TMPFS.mount());
+    let model = Model::new(20 * MIB).zeros(0, 9 * MIB).data(9 * MIB, PAGE).zeros(10 * MIB, 9 * MIB);
+    let (file, base) =
+        (model.create(fs.join("file")), Model::dense(20 * MIB).create(fs.join("base")));
+    let members = [Member::image(&file.path).name("image"), Member::diff(file.diff()).name("diff")];
+    pack(&members, &fs.join("archive"), &PackOptions::new()).unwrap();
+    unpack(&fs.join("archive"), &*fs, &UnpackOptions::new().workers(1)).unwrap();
+    file.without_zeros().assert_same(fs.join("image"));
+    file.assert_same(fs.join("diff"));
+    let diffs = [Diff::new(fs.join("archive")).archive()];
+    merge(&base, &diffs, fs.join("merged"), &MergeOptions::new()).unwrap();
+    base.merged(&file).assert_content(fs.join("merged"));
 }
 
 #[test]
@@ -98,6 +115,42 @@ fn if_one_name_is_taken_meanwhile_the_others_are_taken_back() {
         assert_eq!(error.to_string().contains("already replaced: diff"), replaces, "{error}");
         assert_eq!(names_in(&out), ["diff", "last"][usize::from(!replaces)..]);
     }
+    disk.assert_intact();
+}
+
+#[test]
+fn a_file_that_appears_during_the_job_is_listed_if_it_was_replaced() {
+    let fs = or_skip!(EXT4.mount());
+    let (_, _, [image, _]) = snapshot(&fs);
+    let archive = packed(&["a", "b", "c"].map(|it| image.clone().name(it)), &PackOptions::new());
+    let out = new_directory(&fs, "out");
+    let rival = |progress: &Progress| {
+        if progress.done > 11 * MIB {
+            let _ = fs::create_dir(out.join("b")).and_then(|()| fs::write(out.join("a"), "theirs"));
+        }
+    };
+    let options = UnpackOptions::new().overwrite(true).rate_limit(6 * MIB).progress(rival);
+    let error = unpack(&mut &archive[..], &out, &options).unwrap_err();
+    assert_mentions(&error, &["already replaced: a"]);
+    assert_eq!(names_in(&out), ["a", "b"]);
+}
+
+#[test]
+fn a_memfd_is_packed_for_its_owner_alone() {
+    let fs = or_skip!(TMPFS.mount());
+    let memory = rustix::fs::memfd_create("guest", rustix::fs::MemfdFlags::CLOEXEC).unwrap();
+    let members =
+        [Member::new(MemberKind::Image, Diff::from_file(fs::File::from(memory))).name("memory")];
+    pack(&members, &fs.join("archive"), &PackOptions::new()).unwrap();
+    unpack(&fs.join("archive"), &*fs, &UnpackOptions::new()).unwrap();
+    assert_eq!(["archive", "memory"].map(|it| mode_of(fs.join(it))), [0o600; 2]);
+}
+
+#[test]
+fn an_archive_is_never_written_into_a_member() {
+    let fs = or_skip!(TMPFS.mount());
+    let (disk, _, members) = snapshot(&fs);
+    assert_fails(pack(&members, disk.edit().as_fd(), &PackOptions::new()), ErrorKind::SameFile);
     disk.assert_intact();
 }
 

@@ -55,6 +55,15 @@ fn an_output_that_exists_or_is_an_input() {
         ErrorKind::Exists,
     );
     assert_fails(fold(&[old.diff()], &other, &FoldOptions::new()), ErrorKind::Exists);
+    let (map, options) = (&other.path, MakeDiffOptions::new().overwrite(true));
+    let diff = old.diff().map_file(map);
+    for outcome in [
+        diff_of(&old.path, &new.path, map, options.map_file(map.clone())),
+        fold(std::slice::from_ref(&diff), map, &FoldOptions::new().overwrite(true)).map(drop),
+        pack(&[Member::diff(diff.clone())], map, &PackOptions::new().overwrite(true)).map(drop),
+    ] {
+        assert_fails(outcome, ErrorKind::SameFile);
+    }
     [old, new, other].iter().for_each(Sample::assert_intact);
 }
 

@@ -77,7 +77,7 @@ Examples:
 /// Copy large sparse files and trees, and merge VM memory diffs
 #[derive(Parser)]
 #[command(name = "holecopy", bin_name = "holecopy", version, after_help = ROOT_HELP)]
-#[command(max_term_width = 100)]
+#[command(max_term_width = 100, args_override_self = true)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -104,7 +104,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
-#[command(args_override_self = true, override_usage = COPY_USAGE)]
+#[command(override_usage = COPY_USAGE)]
 pub struct CopyArgs {
     /// The files or trees to copy, and then the copy or a directory for the copies. One tree's DST
     /// is always the copy itself: unlike cp, -r, -R and -a do not look whether it exists
@@ -116,13 +116,13 @@ pub struct CopyArgs {
     /// As -r with --sparse=keep. Keep all metadata that can be kept, and copy a symlink as a link
     #[arg(short, long)]
     pub archive: bool,
-    /// Keep a file's mode, owner and times, as far as they can be kept
+    /// Keep a file's mode, ACL, owner and times, as far as they can be kept
     #[arg(short = 'p')]
     pub keeps_metadata: bool,
     /// The same as --overwrite
     #[arg(short, long)]
     pub force: bool,
-    /// Leave what exists as it is, without an error. This wins over -f
+    /// Leave each file that exists as it is, without an error. This wins over -f
     #[arg(short, long)]
     pub no_clobber: bool,
     /// Copy every SRC into this directory, trees too

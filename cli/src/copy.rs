@@ -1,5 +1,6 @@
 //! `holecopy copy`.
 
+use std::fmt::Display;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -19,9 +20,10 @@ use crate::{hints, signals, summary};
 /// As with `cp`, a source that fails does not keep the others from being copied.
 pub fn run(args: &CopyArgs) -> Status {
     let placements = placement::of(args).and_then(|all| check_options(args, &all).map(|()| all));
+    let is_file = |path| args.flags.look("source_root", path, true).is_ok_and(|it| it.is_file());
     let placements = match placements {
         Ok(placements) => placements,
-        Err(error) if args.recursive && !args.paths[0].is_file() => {
+        Err(error) if args.recursive && !is_file(&args.paths[0]) => {
             return job::finish::<TreeReport>(args.json, Err(error), |_| None);
         }
         Err(error) => return job::finish::<CopyReport>(args.json, Err(error), |_| None),
@@ -70,6 +72,13 @@ fn sparse(args: &CopyArgs, given: Sparse) -> Sparse {
     if args.archive && !is_given { Sparse::Keep } else { given }
 }
 
+/// What `-p` or `-a` keeps is added to what `--preserve` names, and is then as strict as that.
+fn preserve(args: &CopyArgs, named: Option<Preserve>) -> Option<Preserve> {
+    let basic = Preserve::MODE | Preserve::ACLS | Preserve::OWNER | Preserve::TIMES;
+    let kept = args.archive.then_some(Preserve::ALL).or(args.keeps_metadata.then_some(basic));
+    kept.map(|kept| kept | named.unwrap_or(Preserve::IF_POSSIBLE)).or(named)
+}
+
 /// Runs one job, and prints as much as was asked for.
 fn report<R: Report>(
     args: &CopyArgs,
@@ -101,9 +110,7 @@ fn file(args: &CopyArgs, Placement { source, destination, .. }: &Placement<'_>) 
         let mut options: CopyOptions<'_> = args.flags.options(callbacks)?;
         options.sparse = sparse(args, options.sparse);
         options.overwrite = (options.overwrite || args.force) && !args.no_clobber;
-        let basic = Preserve::MODE | Preserve::OWNER | Preserve::TIMES;
-        let kept = args.archive.then_some(Preserve::ALL).or(args.keeps_metadata.then_some(basic));
-        options.preserve = options.preserve.or(kept.map(|kept| kept | Preserve::IF_POSSIBLE));
+        options.preserve = preserve(args, options.preserve);
         holecopy::copy_file(source, destination, &options).or_else(|error| {
             was_there.store(is_kept(args, &error), Relaxed);
             if was_there.load(Relaxed) { Ok(CopyReport::default()) } else { Err(error) }
@@ -124,6 +131,7 @@ fn link(args: &CopyArgs, Placement { source, destination, .. }: &Placement<'_>) 
     let work = |_: &Job, callbacks: Callbacks<'_>| {
         let mut options: CopyOptions<'_> = args.flags.options(callbacks)?;
         options.overwrite = (options.overwrite || args.force) && !args.no_clobber;
+        options.preserve = options.preserve.and(preserve(args, options.preserve));
         match holecopy::copy_link(source, destination, &options) {
             Err(error) if is_kept(args, &error) => Ok(CopyReport::default()),
             result => result,
@@ -138,35 +146,46 @@ fn link(args: &CopyArgs, Placement { source, destination, .. }: &Placement<'_>) 
 
 fn tree(args: &CopyArgs, Placement { source, destination, .. }: &Placement<'_>) -> Status {
     let incomplete = AtomicBool::new(false);
-    let place = args.flags.beneath("destination_root", destination);
-    let is_wanted = |entry: &Entry<'_>| {
-        let is_directory = entry.kind == EntryKind::Directory;
-        let old = args.no_clobber.then(|| place.join(entry.path).symlink_metadata());
-        let is_free = match old {
-            None => true,
-            Some(Ok(old)) => is_directory && old.is_dir(),
-            Some(Err(error)) => error.kind() == std::io::ErrorKind::NotFound,
-        };
-        is_free && !args.tree.exclude.iter().any(|glob| glob.matches(entry.path, is_directory))
-    };
+    let look = |path: &Path, follows| args.flags.look("destination_root", path, follows);
     let work = |job: &Job, callbacks: Callbacks<'_>| {
+        let skip = |why: &dyn Display| {
+            job.warn(format_args!("skipped: {why}"));
+            incomplete.store(true, Relaxed);
+            false
+        };
+        let is_free = |entry: &Entry<'_>| {
+            let path = destination.join(entry.path);
+            match look(&path, false) {
+                Err(error) if error.kind() == ErrorKind::NotFound => true,
+                Err(error) => skip(&error.message(Spelling::Command)),
+                Ok(_) if entry.kind != EntryKind::Directory => false,
+                Ok(old) => old.is_dir() || skip(&format!("{} is not a directory", escape(&path))),
+            }
+        };
+        let spares_old = args.no_clobber && look(destination, false).is_ok();
+        let is_wanted = |entry: &Entry<'_>| {
+            let is_directory = entry.kind == EntryKind::Directory;
+            !args.tree.exclude.iter().any(|glob| glob.matches(entry.path, is_directory))
+                && (!spares_old || is_free(entry))
+        };
         let mut options: TreeOptions<'_> = args.tree.flags.options(callbacks)?;
         options.sparse = sparse(args, options.sparse);
-        options.overwrite |= args.force || args.no_clobber;
-        if args.no_clobber || !args.tree.exclude.is_empty() {
+        options.preserve = options.preserve.and(preserve(args, options.preserve));
+        options.overwrite = spares_old || (options.overwrite || args.force) && !args.no_clobber;
+        if spares_old || !args.tree.exclude.is_empty() {
             options = options.filter(is_wanted);
         }
         if args.tree.on_error == Some(ErrorAction::Skip) {
             options = options.on_error(|error| {
-                job.warn(format_args!("skipped: {}", error.message(Spelling::Command)));
-                incomplete.store(true, Relaxed);
+                skip(&error.message(Spelling::Command));
                 ErrorAction::Skip
             });
         }
         holecopy::copy_tree(source, destination, &options)
     };
     let hint = |error: &Error| {
-        let is_begun = error.entry() != Some(Path::new("")) && place.is_dir();
+        let is_begun = error.entry() != Some(Path::new(""))
+            && look(destination, true).is_ok_and(|it| it.is_dir());
         let is_partial =
             !matches!(error.kind(), ErrorKind::NotDurable | ErrorKind::InvalidArgument);
         let partial = (is_begun && is_partial).then(|| hints::partial_tree(destination));

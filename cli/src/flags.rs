@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io;
 use std::marker::PhantomData;
 use std::os::fd::{AsFd, BorrowedFd};
@@ -224,6 +224,7 @@ macro_rules! flags {
 pub(crate) use flags;
 
 /// The flags of the options `O` that were given.
+#[derive(Default)]
 pub struct Flags<O>(Vec<(&'static str, OsString)>, PhantomData<O>);
 
 impl<O> Flags<O> {
@@ -231,22 +232,24 @@ impl<O> Flags<O> {
         self.0.iter().map(|(name, _)| *name)
     }
 
-    /// Where a path lies that is beneath the root of this name, for a look at what it is.
-    pub fn beneath(&self, root: &str, path: &Path) -> PathBuf {
-        let root = self.0.iter().find(|(name, _)| *name == root);
-        root.map_or_else(|| path.into(), |(_, root)| Path::new(root).join(path))
+    fn root(&self, option: &str) -> Result<Option<BorrowedFd<'static>>> {
+        let (mut root, mut given) = (None, self.0.iter().filter(|(name, _)| *name == option));
+        given.try_for_each(|(_, text)| root.set(text)).map(|()| root)
+    }
+
+    /// What a path is, beneath the root of this name if that is given.
+    pub fn look(&self, option: &'static str, path: &Path, follows: bool) -> Result<Metadata> {
+        let status = open_to_look((option, self.root(option)?), path, follows)?.metadata();
+        status
+            .map_err(|it| Error::invalid_argument(format!("cannot examine {}: {it}", escape(path))))
     }
 
     /// Opens a file that the command reads itself, beneath `--source-root` if that is given.
     pub fn open_source(&self, path: &Path) -> io::Result<File> {
-        let mut root: Option<BorrowedFd<'_>> = None;
-        for (_, text) in self.0.iter().filter(|(name, _)| *name == "source_root") {
-            root.set(text)?;
-        }
-        match root {
-            Some(_) => open_source(root, path)
-                .map_err(|it| io::Error::other(it.message(Spelling::Command))),
+        match self.root("source_root")? {
             None => File::open(path),
+            root => open_source(root, path)
+                .map_err(|it| io::Error::other(it.message(Spelling::Command))),
         }
     }
 
@@ -273,8 +276,6 @@ impl<O: Options<'static>> Args for Flags<O> {
             }
             let help = Spelling::Command.apply(help.trim_end_matches('.'));
             let arg = Arg::new(name).long(name.replace('_', "-")).help(help);
-            // Any other that is repeated takes its last value.
-            let arg = if matches!(value, Value::Names) { arg } else { arg.overrides_with(name) };
             command.arg(value.describe(arg))
         })
     }

@@ -1,21 +1,25 @@
 //! `holecopy merge` and `holecopy rebase`.
 
-use std::fs;
+use std::fs::Metadata;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use holecopy::{Diff, Error, MergeOptions, Result, escape};
 
 use crate::archives::{is_dash, standard_input};
 use crate::args::{MergeArgs, RebaseArgs};
-use crate::flags::Options;
+use crate::flags::{Flags, Options};
 use crate::job::{self, Job};
 use crate::output::Status;
 use crate::summary::{self, count};
 
 pub fn run(args: &MergeArgs) -> Status {
     let work = |job: &Job| {
-        let diffs =
-            if args.from_archives { archived(args) } else { diffs(&args.diffs, &args.ranges) }?;
+        let diffs = if args.from_archives {
+            archived(args)
+        } else {
+            diffs(&args.diffs, &args.ranges, &args.flags)
+        }?;
         let options = args.flags.options(job.callbacks())?;
         match &args.output {
             Some(output) => holecopy::merge(&args.base, &diffs, output, &options),
@@ -37,7 +41,7 @@ pub fn rebase(args: &RebaseArgs) -> Status {
             .trust_diff_map(args.trust_diff_map)
             .allow_dense_diff(args.allow_dense_diff);
         options.set_callbacks(job.callbacks());
-        let diffs = [diff(&args.diff_file, args.ranges.as_ref())?];
+        let diffs = [diff(&args.diff_file, args.ranges.as_ref(), &Flags::<()>::default())?];
         holecopy::merge_in_place(&args.base_file, &diffs, &options)
     };
     job::run(args.json, work, |report| summary::merge(1, &args.base_file, report))
@@ -59,7 +63,7 @@ fn archived(args: &MergeArgs) -> Result<Vec<Diff>> {
 }
 
 /// The diffs at these paths, each with the map file that `--ranges` names for it.
-pub fn diffs(paths: &[PathBuf], map_files: &[PathBuf]) -> Result<Vec<Diff>> {
+pub fn diffs<O>(paths: &[PathBuf], map_files: &[PathBuf], flags: &Flags<O>) -> Result<Vec<Diff>> {
     if !map_files.is_empty() && map_files.len() != paths.len() {
         return Err(Error::invalid_argument(format!(
             "--ranges is given {} for {}; give it once per diff, in their order, with \
@@ -68,15 +72,15 @@ pub fn diffs(paths: &[PathBuf], map_files: &[PathBuf]) -> Result<Vec<Diff>> {
             count(paths.len() as u64, "diff", "diffs"),
         )));
     }
-    paths.iter().enumerate().map(|(i, path)| diff(path, map_files.get(i))).collect()
+    paths.iter().enumerate().map(|(i, path)| diff(path, map_files.get(i), flags)).collect()
 }
 
-fn diff(path: &PathBuf, map_file: Option<&PathBuf>) -> Result<Diff> {
+fn diff<O>(path: &PathBuf, map_file: Option<&PathBuf>, flags: &Flags<O>) -> Result<Diff> {
     let mut diff = Diff::new(path);
     diff.map_file = map_file.filter(|file| file.as_os_str() != "auto").cloned();
-    if diff.map_file.is_none() && is_surely_no_diff(path) {
+    if diff.map_file.is_none() && is_surely_no_diff(path, flags) {
         return Err(Error::invalid_argument(format!(
-            "{} is named like an archive, and its length is not that of any memory; to take the \
+            "{} is named like an archive, and has no hole; to take the \
              diff in it, use `holecopy merge --from-archives`",
             escape(path)
         )));
@@ -86,7 +90,8 @@ fn diff(path: &PathBuf, map_file: Option<&PathBuf>) -> Result<Diff> {
 
 /// Where diffs may have any length, an archive's own bytes would be written over the base. Its
 /// content is not looked at, since a guest controls that of a real diff.
-fn is_surely_no_diff(path: &Path) -> bool {
+fn is_surely_no_diff<O>(path: &Path, flags: &Flags<O>) -> bool {
+    let is_dense = |it: Metadata| it.is_file() && it.blocks() * 512 >= it.len().max(1);
     [".tar.zst", ".tzst", ".tar"].iter().any(|end| path.to_string_lossy().ends_with(end))
-        && fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() % 4096 != 0)
+        && flags.look("source_root", path, true).is_ok_and(is_dense)
 }

@@ -31,8 +31,9 @@ pub fn of(args: &CopyArgs) -> Result<Vec<Placement<'_>>> {
         _ => return refuse("<DST> is missing: name the copy, or a directory for it".into()),
     };
     let is_list = args.target_directory.is_some() || sources.len() > 1;
-    let is_directory =
-        !args.no_target_directory && args.flags.beneath("destination_root", last).is_dir();
+    let is_directory = !args.no_target_directory
+        && args.flags.look("destination_root", last, true).is_ok_and(|it| it.is_dir());
+    let follows_links = args.tree.flags.names().any(|name| name == "follow_symlinks");
     if is_list && args.no_target_directory {
         return refuse("-T takes exactly one source".into());
     } else if is_list && !is_directory {
@@ -41,10 +42,11 @@ pub fn of(args: &CopyArgs) -> Result<Vec<Placement<'_>>> {
     let (mut placements, mut taken) = (Vec::new(), HashSet::new());
     for source in sources {
         let is_recursive = args.recursive || args.archive;
-        let place = args.flags.beneath("source_root", source);
-        let kind = if (args.archive || is_recursive && is_list) && place.is_symlink() {
+        let look = |follows| args.flags.look("source_root", source, follows);
+        let keeps_link = (args.archive || is_recursive && is_list) && !follows_links;
+        let kind = if keeps_link && look(false).is_ok_and(|it| it.is_symlink()) {
             Kind::Link
-        } else if is_recursive && !place.is_file() {
+        } else if is_recursive && !look(true).is_ok_and(|it| it.is_file()) {
             Kind::Tree
         } else {
             Kind::File

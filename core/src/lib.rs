@@ -87,7 +87,7 @@ pub use copy_stream::copy_stream;
 pub use dig::dig_holes;
 pub use digest::digest;
 pub use error::{Error, Result, Spelling, escape};
-pub use file::open_source;
+pub use file::{open_source, open_to_look};
 pub use fold::fold;
 pub use make_diff::make_diff;
 pub use map::{Extents, extents, extents_with, write_map};

@@ -80,7 +80,7 @@ fn members(args: &PackArgs) -> Result<Vec<Member>> {
     let member = |Given { member, bitmaps, slots }: &Given| {
         let mut member = member.clone();
         if let Some(page_size) = args.page_size.filter(|_| bitmaps.len() + slots.len() > 0) {
-            let bitmaps = Bitmaps { paths: bitmaps, slots, page_size };
+            let bitmaps = Bitmaps { paths: bitmaps, slots, page_size, output: &args.output };
             member.file.ranges = Some(bitmaps.ranges(&member.file.path, &args.flags)?);
         }
         Ok(member)

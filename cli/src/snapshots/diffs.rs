@@ -15,7 +15,12 @@ use crate::summary::count;
 pub fn diff(args: &DiffArgs) -> Status {
     let (new, old) = (&args.images[args.images.len() - 1], args.images.iter().rev().nth(1));
     // A bitmap may come through a pipe, so it is read while a signal still kills at once.
-    let bitmaps = |page_size| Bitmaps { paths: &args.bitmap, slots: &args.slot, page_size };
+    let bitmaps = |page_size| Bitmaps {
+        paths: &args.bitmap,
+        slots: &args.slot,
+        page_size,
+        output: &args.output,
+    };
     let ranges = args.page_size.map(|it| bitmaps(it).ranges(new, &args.flags)).transpose();
     let work = |job: &Job| {
         let mut options: MakeDiffOptions<'_> = args.flags.options(job.callbacks())?;
@@ -27,7 +32,7 @@ pub fn diff(args: &DiffArgs) -> Status {
 
 pub fn fold(args: &FoldArgs) -> Status {
     let work = |job: &Job| {
-        let diffs = merge::diffs(&args.diffs, &args.ranges)?;
+        let diffs = merge::diffs(&args.diffs, &args.ranges, &args.flags)?;
         holecopy::fold(&diffs, &args.output, &args.flags.options(job.callbacks())?)
     };
     job::run(args.json, work, |report| summary(&args.output, report))

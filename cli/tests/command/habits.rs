@@ -52,6 +52,41 @@ fn f_replaces_and_n_leaves_what_exists() {
 }
 
 #[test]
+fn n_leaves_out_nothing_else_in_silence() {
+    let dir = with_sources();
+    dir.write("into/sub", "a file");
+    dir.run("copy -rn tree into").fails(1, "into/sub is not a directory");
+    let descend =
+        format!("for _ in $(seq 25); do mkdir -p {0} && cd -P {0}; done", "n".repeat(200));
+    dir.shell(&format!("mkdir deep && cd deep && {descend} && echo bottom > file")).succeeds();
+    dir.shell(&format!("holecopy copy -rnq deep new && cd new && {descend} && cat file"))
+        .says("bottom");
+    dir.run("copy -rn deep into").fails(1, "too long");
+}
+
+#[test]
+fn p_keeps_the_acl_alone_and_adds_to_what_is_named() {
+    let dir = with_sources();
+    let decorate = "chmod 600 a && setfacl -m u:55:rw a && setfattr -n user.tag -v 1 a";
+    if has("ACLs and xattrs", dir.shell(decorate).code == Some(0)) {
+        dir.shell("holecopy copy -p a p && getfacl -n p").says("user:55:rw-\ngroup::---");
+        dir.shell("getfattr -n user.tag p").fails(1, "No such attribute");
+        dir.shell("holecopy copy -p --preserve=xattrs a x && getfattr -d x").says("user.tag");
+        assert_eq!(dir.stat("x").mtime(), 1000);
+    }
+    dir.shell("touch -d @1000 tree/b && holecopy copy -a --preserve=mode tree t").succeeds();
+    assert_eq!(dir.stat("t/b").mtime(), 1000);
+}
+
+#[test]
+fn a_follows_a_link_on_request_and_has_no_digest_of_one() {
+    let dir = with_sources();
+    dir.shell("ln -s tree way && holecopy copy -a --follow-symlinks way link into").succeeds();
+    assert!(dir.stat("into/way").is_dir() && dir.stat("into/link").is_file());
+    dir.run("copy -a --digest link other").fails(1, "a symlink has no digest");
+}
+
+#[test]
 fn a_and_p_keep_metadata_and_a_keeps_links_and_written_zeros() {
     let dir = with_sources();
     dir.sparse("zeros", &"0".repeat(200));
@@ -86,6 +121,8 @@ fn v_explains_q_is_silent_and_the_last_of_a_repeated_option_counts() {
         .fails(0, "sync");
     assert_eq!(dir.run("copy -vq -r -r --mode=600 --mode=640 a c").succeeds(), "");
     assert_eq!(dir.mode("c"), 0o640);
+    dir.run("pack --image=a --image=b -o first -o last --json --json").succeeds();
+    assert!(dir.path("last").exists() && !dir.path("first").exists());
 }
 
 #[test]
@@ -122,6 +159,19 @@ fn paths_are_relative_to_their_roots_and_cannot_leave_them() {
     assert_eq!(dir.pages("into/diff"), ".y");
     dir.run(&format!("diff {roots} mem --bitmap=../dirty --page-size=4096 -o b"))
         .fails(2, "leads out");
+    let long = "./".repeat(2046);
+    dir.run(&format!("diff {roots} {long}mem --bitmap=dirty --page-size=4096 -o long")).succeeds();
+    assert_eq!(dir.pages("into/long"), ".y");
+    dir.run("diff tree/mem --bitmap=dirty --page-size=4096 -o dirty --overwrite")
+        .fails(2, "output");
+    dir.run("pack --diff=into/diff -o tree/it.tar.zst").succeeds();
+    dir.run(&format!("merge {roots} mem it.tar.zst --allow-resize -o m"))
+        .fails(2, "--from-archives");
+    dir.shell("holecopy copy --sparse=exact into/diff d.tar && holecopy merge tree/mem d.tar -o m")
+        .succeeds();
+    for outside in ["../tree", "../missing"] {
+        dir.run(&format!("copy {roots} b mem {outside}")).fails(2, "is not a directory");
+    }
     dir.run("digest --source-root=tree --check ../a").fails(1, "leads out");
     dir.run("copy --source-root=a b c").fails(2, "cannot use a as a root");
 }

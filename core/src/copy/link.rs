@@ -27,6 +27,9 @@ fn copy(job: &Job<'_>, source: &Path, destination: &Path, options: &CopyOptions<
     options.check_for_new_file()?;
     job.control.enter(Phase::Copy)?;
     let from = Name::Path(source);
+    if options.wanted_digest()?.is_some() {
+        return Err(from.refused(Op::Open, ErrorKind::WrongType, "a symlink has no digest"));
+    }
     let (home, leaf) =
         Root::source(&job.control).open_parent(source.as_os_str(), (Op::Open, from))?;
     let status = sys::status_at(home.as_fd(), leaf, false).during(Op::Stat, from)?;

@@ -11,5 +11,5 @@ pub(crate) use capabilities::{Capabilities, MapSource, Rewrites};
 pub(crate) use directory_lock::DirectoryLock;
 pub(crate) use filesystem::{lies_on_no_disk, overlay_layers};
 pub(crate) use open::{File, describe, require_regular};
-pub use root::open_source;
 pub(crate) use root::{Root, split};
+pub use root::{open_source, open_to_look};

@@ -30,6 +30,17 @@ pub fn open_source(root: Option<BorrowedFd<'_>>, path: &Path) -> Result<std::fs:
         .map(Into::into)
 }
 
+/// For the command alone: opens a path only for a look at what it is. `option` names the root.
+#[doc(hidden)]
+pub fn open_to_look(
+    (option, root): (&'static str, Option<BorrowedFd<'_>>),
+    path: &Path,
+    follows_link: bool,
+) -> Result<std::fs::File> {
+    let flags = if follows_link { OFlags::PATH } else { OFlags::PATH | OFlags::NOFOLLOW };
+    Root { directory: root, option }.open(path, flags, Op::Open).map(Into::into)
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Root<'a> {
     /// Without one, paths are resolved as any program's are.

@@ -86,7 +86,9 @@ impl<'a> Keep<'a> {
     }
 
     fn keeps_xattr(&self, key: &[u8]) -> bool {
-        self.keeps(Preserve::XATTRS) && !self.excluded.iter().any(|it| it.as_bytes() == key)
+        let is_acl = [ACCESS_ACL, DEFAULT_ACL].contains(&key);
+        (self.keeps(Preserve::XATTRS) || is_acl && self.keeps(Preserve::ACLS))
+            && !self.excluded.iter().any(|it| it.as_bytes() == key)
     }
 
     /// Whether a failure only says that this user or this filesystem cannot do it, and so is to be
@@ -142,7 +144,7 @@ impl<'a> Keep<'a> {
         on_error: OnError<'_>,
     ) -> Result<Metadata> {
         let mut xattrs = Vec::new();
-        if self.keeps(Preserve::XATTRS) {
+        if self.keeps(Preserve::XATTRS) || self.keeps(Preserve::ACLS) {
             let list = match source.list_xattrs() {
                 // It is the entry that is gone, not a piece of its metadata.
                 Err(errno @ Errno::NOENT) => return Err(name.failed(Op::ListXattrs, errno)),

@@ -32,6 +32,9 @@ impl Preserve {
     /// For the command's `-p` and `-a` alone: what cannot be kept is counted, and is no error.
     #[doc(hidden)]
     pub const IF_POSSIBLE: Self = Self(32);
+    /// For the command's `-p` alone: ACLs, without the other xattrs.
+    #[doc(hidden)]
+    pub const ACLS: Self = Self(64);
 
     /// Whether all of `other` is in this set.
     pub const fn contains(self, other: Self) -> bool {

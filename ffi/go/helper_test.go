@@ -42,14 +42,14 @@ func TestACommandThatCannotServeIsExplained(t *testing.T) {
 
 func TestAHelperThatIsKilledGivesAnErrorAndNoFile(t *testing.T) {
 	dir, _, base := furnished(t)
-	for signal, kind := range map[syscall.Signal]ErrorKind{syscall.SIGKILL: KindIO, syscall.SIGTERM: KindCancelled} {
+	for signal, words := range map[syscall.Signal]string{syscall.SIGKILL: "signal: killed", syscall.SIGTERM: "by a signal"} {
 		isSent := false
 		_, err := CopyFile(background, base, dir.Path("copy"), &CopyOptions{RateLimit: crawl, Progress: func(Progress) {
 			if !isSent {
 				isSent = syscall.Kill(Children(t)[0], signal) == nil
 			}
 		}})
-		fails(t, err, kind, err, map[ErrorKind]string{KindIO: "signal: killed", KindCancelled: "cancelled"}[kind])
+		fails(t, err, KindIO, err, words)
 		dir.Lists("", "base source")
 	}
 }

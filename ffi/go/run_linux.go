@@ -119,6 +119,8 @@ func (r *request) jobError(m message) error {
 		// A stream that gets no answer fails with this errno, whatever the kind.
 		err.Kind = KindCancelled
 		return err.because(r.ctx.Err())
+	} else if err.Kind == KindCancelled {
+		err.Kind, err.Errno, err.Message = KindIO, syscall.EIO, "the helper was stopped by a signal"
 	}
 	return err
 }

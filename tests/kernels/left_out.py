@@ -24,6 +24,11 @@ TESTS = [
         "clones cross mounts from Linux 5.18 on",
     ),
     LeftOut(
+        ("5.10",),
+        "merge::exact_maps::xfs_speculative_preallocation_is_not_taken_for_data",
+        "this kernel writes zeros into a diff that was not sized first, as the manual warns",
+    ),
+    LeftOut(
         ALL,
         "copy::transfer::a_run_of_over_two_gibibytes_is_copied_whole_in_bounded_memory",
         "too large for the guest's memory",

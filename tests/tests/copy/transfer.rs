@@ -87,12 +87,19 @@ fn the_cache_option_decides_what_stays_in_memory() {
         let source = model.create(fs.join("source"));
         evict(&source);
         copy(&source, fs.join("bypassed"), no_clone().cache(Cache::Bypass));
-        assert!(cached(&source) + cached(fs.join("bypassed")) <= 2 * MIB);
+        let left = [cached(&source), cached(fs.join("bypassed"))];
+        assert!(left[0] + left[1] <= 2 * MIB, "{left:?}");
         copy(&source, fs.join("kept"), no_clone().cache(Cache::Keep).sync(SyncMode::End));
         assert_eq!(cached(fs.join("kept")), 24 * MIB);
         model.assert_content(fs.join("bypassed"));
         model.assert_content(fs.join("kept"));
     });
+}
+
+/// If btrfs starts to write back during a write, it may store a lone page as it is.
+fn is_compressed(path: &std::path::Path) -> bool {
+    bytes_flagged(path, DiskExtent::COMPRESSED) + 16 * PAGE
+        >= std::fs::metadata(path).unwrap().len()
 }
 
 #[test]
@@ -108,7 +115,7 @@ fn a_compressed_destination_stays_compressed() {
         ] {
             evict(&source);
             copy(&source, fs.join(name), options);
-            assert_eq!(bytes_flagged(fs.join(name), DiskExtent::COMPRESSED), 16 * MIB, "{name}");
+            assert!(is_compressed(&fs.join(name)), "{name}");
             source.assert_content(fs.join(name));
         }
     });
@@ -120,7 +127,7 @@ fn a_directory_marked_for_compression_compresses_the_copy() {
     let source = Model::dense(16 * MIB).compressible().create(fs.join("source"));
     run("chattr +c", &[&fs]);
     copy(&source, fs.join("copy"), no_clone().cache(Cache::Bypass));
-    assert_eq!(bytes_flagged(fs.join("copy"), DiskExtent::COMPRESSED), 16 * MIB);
+    assert!(is_compressed(&fs.join("copy")));
 }
 
 #[test]

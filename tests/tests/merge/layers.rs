@@ -92,7 +92,8 @@ fn memory_grows_by_at_most_32_bytes_a_run() {
         }
         map.write_all(b"]").and_then(|()| map.flush()).unwrap();
 
-        // One worker's two buffers are all that does not grow. The list of ranges counts.
+        // One worker's two buffers are all that does not grow, with the rest of a huge page where
+        // the heap has those. The list of ranges counts.
         let options = defaults().strategy(Strategy::Granules).workers(1);
         let diffs: [&dyn Fn() -> Diff; 2] =
             [&|| packed.diff().map_file(directory.path().join("map")), &|| {
@@ -101,7 +102,7 @@ fn memory_grows_by_at_most_32_bytes_a_run() {
         for diff in diffs {
             let merge = || merge_in_place(&base, &[diff()], &options).unwrap();
             let peak = peak_memory(|| assert_eq!(merge().runs, RUNS));
-            assert!((20 * RUNS..6 * MIB + 32 * RUNS).contains(&peak), "{peak}");
+            assert!((20 * RUNS..9 * MIB + 32 * RUNS).contains(&peak), "{peak}");
         }
         let bytes: Vec<_> = packed.read(0, RUNS).into_iter().flat_map(|byte| [byte, 0]).collect();
         Model::new(0).bytes(0, &bytes).assert_content(&base);

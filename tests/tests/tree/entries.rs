@@ -31,8 +31,10 @@ fn ordinary(from: &Path, to: &Path) -> Trees {
         fs::hard_link(at(name), at(twin)).unwrap();
     }
     for name in ["", "a", "a/b/file"] {
-        set_xattr(at(name), "user.empty", b"");
-        set_xattr(at(name), "user.binary", &noise(700));
+        if takes_user_xattrs(&trees.source) {
+            set_xattr(at(name), "user.empty", b"");
+            set_xattr(at(name), "user.binary", &noise(700));
+        }
         run("setfacl -m u:77:rx,g:88:r", &[&at(name)]);
     }
     run("setfacl -dm u:77:rwx", &[&at("a")]);
@@ -40,6 +42,11 @@ fn ordinary(from: &Path, to: &Path) -> Trees {
     set_mode(at("nothing"), 0o4511);
     backdate(at("a/b"));
     trees
+}
+
+/// tmpfs does only from Linux 6.6 on.
+fn takes_user_xattrs(path: &Path) -> bool {
+    rustix::fs::removexattr(path, "user.absent") != Err(rustix::io::Errno::OPNOTSUPP)
 }
 
 /// Adds what only root can make.
@@ -70,6 +77,7 @@ fn counts(report: &TreeReport) -> [u64; 9] {
 #[test]
 fn root_keeps_everything_within_and_across_filesystems() {
     let other = or_skip!(TMPFS.mount());
+    let other = if takes_user_xattrs(&other) { other } else { or_skip!(EXT4.mount()) };
     on_each(LOCAL, |fs| {
         let trees = privileged(ordinary(fs, fs));
         let abroad = Trees { source: trees.source.clone(), copy: other.join("copy") };

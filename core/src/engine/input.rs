@@ -92,7 +92,7 @@ pub(super) fn read(
     job.control.counts.base_reads.add(input.is_base.into());
     // btrfs turns a direct read into a cached one if the data is compressed, or if the buffer has
     // never been touched.
-    let may_fall_back = is_direct && file.capabilities.may_cache_direct_reads;
+    let may_fall_back = is_direct && file.capabilities.may_cache_direct_io;
     if may_fall_back {
         buffer.iter_mut().step_by(PAGE as usize).for_each(|byte| *byte = 0);
     }

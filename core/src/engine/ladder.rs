@@ -181,9 +181,11 @@ impl<'a> Ladder<'a> {
             ServerCopy::between(sink.job, source, sink.file, sink.counts).filter(|_| suits)?;
         if !map.shows_holes() {
             // A mount that hides its holes would have them filled. A blank file shows if it does.
+            let takes_all_space =
+                source.capabilities.counts_holes && source.status.allocated >= source.status.length;
             let is_dense = map.lack == Fallback::NoMap
                 && sink.is_blank
-                && sink.file.seek(SeekFrom::Data(0)) == Err(Errno::NXIO);
+                && (takes_all_space || sink.file.seek(SeekFrom::Data(0)) == Err(Errno::NXIO));
             map.lack = is_dense.then_some(Fallback::None)?;
         }
         Some(server)

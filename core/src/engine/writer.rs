@@ -96,7 +96,9 @@ impl<'a> Writer<'a> {
                 other => return Err(file.name.failed(Op::Write, other.err().unwrap_or(Errno::IO))),
             };
             self.job.control.counts.written.add(count as u64);
-            dirtied += if direct.is_some() { 0 } else { count as u64 };
+            let may_linger =
+                file.capabilities.may_cache_direct_io && self.job.cache == Cache::Bypass;
+            dirtied += if direct.is_some() && !may_linger { 0 } else { count as u64 };
             (bytes, offset) = (&bytes[count..], offset + count as u64);
         }
         Ok(dirtied)

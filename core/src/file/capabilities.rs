@@ -55,8 +55,8 @@ pub(crate) struct Capabilities {
     pub borrows_pages: bool,
     /// Direct writes are known to work well, unless the file is compressed.
     pub takes_direct_writes: bool,
-    /// It may serve a direct read through the cache.
-    pub may_cache_direct_reads: bool,
+    /// It may serve a direct read or write through the cache.
+    pub may_cache_direct_io: bool,
     /// A mount option may have every file compressed.
     pub may_compress_by_mount: bool,
     /// Allocating a stretch first makes writing it faster.
@@ -69,10 +69,14 @@ pub(crate) struct Capabilities {
 
     /// Its server may copy between two mounts.
     pub copies_across_mounts: bool,
+    /// It may show no holes, but a file that has some takes less space than its length.
+    pub counts_holes: bool,
     /// A copy on its server drops the destination's dirty pages, as SMB did before Linux 6.7.
     pub drops_pages_at_copy: bool,
     /// Its server sets a file's time a while after the write, unless it is asked to flush.
     pub stamps_writes_late: bool,
+    /// While a file is open, its server may refuse to open it by another of its hard links.
+    pub opens_one_link: bool,
     /// The client keeps a file open for as long as it has pages that the server has refused.
     pub holds_failed_writes: bool,
 
@@ -100,15 +104,17 @@ const fn plain(name: &'static str) -> Capabilities {
         hides_unwritten_blocks: false,
         borrows_pages: false,
         takes_direct_writes: false,
-        may_cache_direct_reads: false,
+        may_cache_direct_io: false,
         may_compress_by_mount: false,
         gains_by_allocating: false,
         counts_space_late: false,
         rewrites: Rewrites::MayTakeSpace,
         may_need_writes_in_order: false,
         copies_across_mounts: false,
+        counts_holes: false,
         drops_pages_at_copy: false,
         stamps_writes_late: false,
+        opens_one_link: false,
         holds_failed_writes: false,
         accepts_too_much: false,
         escapes_syncfs: false,
@@ -152,7 +158,7 @@ impl Capabilities {
             0x5846_5342 => Self { keeps_spare_blocks: true, ..disk("xfs") },
             0x9123_683e => Self {
                 hides_unwritten_blocks: true,
-                may_cache_direct_reads: true,
+                may_cache_direct_io: true,
                 may_compress_by_mount: true,
                 counts_space_late: true,
                 rewrites: Rewrites::InPlaceByFlag,
@@ -189,8 +195,10 @@ impl Capabilities {
             }
             0xff53_4d42 | 0xfe53_4d42 => Self {
                 copies_across_mounts: true,
+                counts_holes: true,
                 drops_pages_at_copy: true,
                 stamps_writes_late: true,
+                opens_one_link: true,
                 ..remote("smb")
             },
             0x00c3_6400 => remote("ceph"),

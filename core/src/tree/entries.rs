@@ -76,7 +76,7 @@ impl EntryCopier {
             };
             let (fd, status) = match opened {
                 Some(Opened { fd, status }) => (Some(fd), status),
-                None if entry.kind == Some(EntryKind::File) => {
+                None if Opened::may_open(directory, handles, entry) => {
                     Opened::open(tree, handles, leaf, from).map(|it| (Some(it.fd), it.status))?
                 }
                 None => {
@@ -97,6 +97,10 @@ impl EntryCopier {
             }
             let is_made = match fd {
                 Some(fd) => place.copy_file(fd, status, &mut self.new_file).map(|()| true)?,
+                None if entry.kind == Some(EntryKind::File) => {
+                    let Opened { fd, status } = Opened::open(tree, handles, leaf, from)?;
+                    place.copy_file(fd, status, &mut self.new_file).map(|()| true)?
+                }
                 None => place.copy_node(&status)?,
             };
             if let Some(first) = first.as_mut().filter(|_| is_made) {

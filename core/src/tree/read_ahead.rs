@@ -36,6 +36,15 @@ impl Opened {
         Ok(Self { fd, status })
     }
 
+    /// Whether an entry is a file that may be opened before its other links have been dealt with.
+    pub(super) fn may_open(directory: &Directory, handles: &Handles, entry: &Listed) -> bool {
+        let has_one_link = || {
+            sys::status_at(handles.source.as_fd(), &entry.name, true).is_ok_and(|it| it.links == 1)
+        };
+        entry.kind == Some(EntryKind::File)
+            && (!directory.source.capabilities.opens_one_link || has_one_link())
+    }
+
     /// Whether copying it waits for the disk: to read it, or to write it durably.
     fn is_slow(&self, tree: &Tree<'_>, directory: &Directory) -> bool {
         let is_cached = || {
@@ -79,7 +88,7 @@ impl ReadAhead {
             let Some(entry) = waiting.pop_front() else { break };
             // If this fails, it is tried again when it is copied, which says why.
             let open = || Opened::open(tree, handles, &entry.name, Name::Role("a file")).ok();
-            let opened = (entry.kind == Some(EntryKind::File)).then(open).flatten();
+            let opened = Opened::may_open(directory, handles, &entry).then(open).flatten();
             self.bytes += weight(&opened);
             self.entries.push_back((entry, opened));
         }

@@ -38,6 +38,22 @@ fn plan_9() {
     survey_writable(&[DIOD], &[]);
 }
 
+#[test]
+#[ignore = "needs a guest"]
+fn an_smb_server_copies_a_dense_file_and_fills_no_sparse_one() {
+    on_each([SAMBA, KSMBD], |fs| {
+        for (name, model) in
+            [("dense", Model::dense(16 * MIB)), ("sparse", Model::comb(16 * MIB, MIB))]
+        {
+            let (source, copy) = (model.create(fs.under().join(name)), format!("{name}-copy"));
+            let report = copy_file(fs.join(name), fs.join(&copy), &CopyOptions::new()).unwrap();
+            source.assert_content(fs.under().join(&copy));
+            assert!(name == "sparse" || report.bytes_offloaded == 16 * MIB, "{report:?}");
+            assert!(allocated(fs.under().join(&copy)) <= source.data_bytes() + MIB, "{report:?}");
+        }
+    });
+}
+
 /// Options under which a copy of 6 MiB outlasts the second for which a client keeps attributes.
 fn slow() -> CopyOptions<'static> {
     CopyOptions::new().rate_limit(2 * MIB)
@@ -117,7 +133,10 @@ fn a_full_server_is_left_with_no_file_and_all_its_space() {
         fill_up(fs.under(), 3 * MIB);
         let (names, space) = (names_in(fs.under()), free_space(fs.under()));
         let assert_clean = |error: Error| {
-            assert_eq!(error.kind(), ErrorKind::NoSpace, "{error}");
+            // The 9p client of Linux 6.12 may turn a write that the server cut short into EIO.
+            let is_9p = run("findmnt -no FSTYPE", &[&fs]).trim() == "9p";
+            let kind = error.kind();
+            assert!(kind == ErrorKind::NoSpace || is_9p && kind == ErrorKind::Io, "{error}");
             // A client may send its last close, and the removal that waits for it, a moment later.
             wait_until(|| names_in(fs.under()) == names && free_space(fs.under()) >= space);
             assert_eq!(names_in(fs.under()), names);
@@ -185,5 +204,21 @@ fn a_diff_on_9p_is_never_exact_whatever_lies_under_it() {
         assert_fails(write_map(&diff, &mut Vec::new(), &MapOptions::new()), ErrorKind::InexactMap);
         merge(&base, &[diff.diff().ranges(diff.ranges())], &out, &options).unwrap();
         base.merged(&diff).assert_content(&out);
+    });
+}
+
+#[test]
+#[ignore = "needs a guest"]
+fn a_tree_with_hard_links_is_copied_from_smb() {
+    let home = or_skip!(EXT4.mount());
+    on_each([SAMBA, KSMBD], |fs| {
+        let (source, copy) = (fs.under().join("tree"), home.join("copy"));
+        fs::create_dir(&source).unwrap();
+        let file = Model::dense(PAGE).create(source.join("first"));
+        (0..40).for_each(|n| fs::hard_link(&file, source.join(n.to_string())).unwrap());
+        let report = copy_tree(fs.join("tree"), &copy, &TreeOptions::new()).unwrap();
+        assert_eq!((report.files, report.hardlinks), (1, 40));
+        file.assert_content(copy.join("39"));
+        fs::remove_dir_all(copy).unwrap();
     });
 }

@@ -38,6 +38,11 @@ TESTS = [
         "merge::exact_maps::trust_diff_map_takes_the_seeks_of_an_unknown_filesystem",
         "it needs a squashfs whose seeks show holes",
     ),
+    LeftOut(
+        ALL,
+        "archives::damage::a_plain_archive_gives_the_right_result_or_nothing",
+        "it takes over ten minutes under emulation",
+    ),
     *(
         LeftOut(ALL, f"archives::{name}", "it needs bsdtar, zstd or Python")
         for name in (

@@ -4,7 +4,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Args, Parser, Subcommand};
+use clap::{Arg, ArgAction, ArgGroup, Args, Parser, Subcommand};
 use holecopy::{CopyOptions, ErrorAction, MapOptions, MergeOptions, TreeOptions};
 
 use crate::exclude::Glob;
@@ -74,10 +74,18 @@ Examples:
   # In place of snapshot-editor edit-memory rebase
   holecopy rebase --memory-path mem --diff-path mem.diff";
 
+/// An option that is repeated takes its last value, unless that would drop an input in silence.
+fn last_value_counts(arg: Arg) -> Arg {
+    let id = arg.get_id().clone();
+    let is_input = ["base_file", "diff_file", "ranges"].contains(&id.as_str());
+    let is_single = matches!(arg.get_action(), ArgAction::Set | ArgAction::SetTrue);
+    if is_single && !is_input && !arg.is_positional() { arg.overrides_with(id) } else { arg }
+}
+
 /// Copy large sparse files and trees, and merge VM memory diffs
 #[derive(Parser)]
 #[command(name = "holecopy", bin_name = "holecopy", version, after_help = ROOT_HELP)]
-#[command(max_term_width = 100, args_override_self = true)]
+#[command(max_term_width = 100, mut_subcommands = |it| it.mut_args(last_value_counts))]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,

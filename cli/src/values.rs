@@ -54,6 +54,12 @@ pub fn descriptor(text: &OsStr) -> holecopy::Result<BorrowedFd<'static>> {
     Ok(unsafe { BorrowedFd::borrow_raw(fd) })
 }
 
+/// A memory slot's offset and length.
+pub fn slot(text: &str) -> Result<(u64, u64), &'static str> {
+    let (offset, length) = text.split_once(':').ok_or("expected two sizes, such as 3G:512M")?;
+    Ok((size(offset)?, size(length)?))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -78,10 +84,4 @@ mod tests {
             assert!(octal(text).is_err(), "{text}");
         }
     }
-}
-
-/// A memory slot's offset and length.
-pub fn slot(text: &str) -> Result<(u64, u64), &'static str> {
-    let (offset, length) = text.split_once(':').ok_or("expected two sizes, such as 3G:512M")?;
-    Ok((size(offset)?, size(length)?))
 }

@@ -33,6 +33,7 @@ fn a_wrong_call_exits_with_2_names_the_mistake_and_does_nothing() {
         ("merge a diff diff -o b --ranges=map", "once per diff"),
         ("rebase -m a", "--diff-file"),
         ("rebase -m a -d diff --diff-path diff", "multiple times"),
+        ("diff a --ranges=one --ranges=two -o b", "multiple times"),
     ] {
         assert_eq!(dir.run(arguments).fails(2, words).stdout, "");
         let ran = dir.run(&format!("{arguments} --json"));

@@ -68,7 +68,7 @@ UNPACK_OPTIONS = Struct(
         ),
         Field(
             "on_member",
-            m.callback("OnMemberFn", "(&MemberInfo) -> ()", "[MemberInfo], object", "(MemberInfo)"),
+            m.callback("OnMemberFn", "(&MemberInfo)", "[MemberInfo], object", "(MemberInfo)"),
             "Called on the calling thread for each member that is taken, before it is verified.",
         ),
         OVERWRITE,

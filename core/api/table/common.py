@@ -8,7 +8,7 @@ from ..model import Field
 
 PROGRESS = Field(
     "progress",
-    m.callback("ProgressFn", "(&Progress) -> ()", "[Progress], object", "(Progress)"),
+    m.callback("ProgressFn", "(&Progress)", "[Progress], object", "(Progress)"),
     "Called on the calling thread: when the phase changes, about 20 times a second in between, and "
     "last with `phase=done` on success.",
 )

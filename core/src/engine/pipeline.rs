@@ -15,16 +15,19 @@ pub(crate) type Work<'a, Task, Done> = Box<dyn FnMut(Task) -> Result<Done> + 'a>
 /// Equips a thread. The argument says whether it is the owner's, which cannot be done without.
 type Equip<'a, Task, Done> = Arc<dyn Fn(bool) -> Result<Work<'a, Task, Done>> + Send + Sync + 'a>;
 
+/// Both ends of a channel, whose items come with the numbers of their tasks.
+type Numbered<T> = (Sender<(u64, T)>, Receiver<(u64, T)>);
+
 /// The thread that owns this works on tasks too, whenever it would have to wait for a result.
 pub(crate) struct Pipeline<'scope, 'env, Task, Done> {
     job: &'scope Job<'scope>,
     threads: Threads<'scope, 'env>,
     equip: Equip<'scope, Task, Done>,
     own_work: Option<Work<'scope, Task, Done>>,
-    /// The tasks that no thread has begun, with their numbers.
-    tasks: (Sender<(u64, Task)>, Receiver<(u64, Task)>),
+    /// The tasks that no thread has begun.
+    tasks: Numbered<Task>,
     /// What the helpers have finished, in any order.
-    finished: (Sender<(u64, Result<Done>)>, Receiver<(u64, Result<Done>)>),
+    finished: Numbered<Result<Done>>,
     /// A place for each task that has not been given back. The first is for number `given_back`.
     pending: VecDeque<Option<Done>>,
     given_back: u64,

@@ -42,7 +42,7 @@ macro_rules! options {
         plain { $($(#[$plain_doc:meta])* $plain:ident: $plain_type:ty,)* }
         optional { $($(#[$optional_doc:meta])* $optional:ident: $optional_type:ty,)+ }
         callbacks {
-            $($(#[$call_doc:meta])* $call:ident: $alias:ident = ($argument:ty) -> $answer:ty,)+
+            $($(#[$call_doc:meta])* $call:ident: $alias:ident = ($argument:ty) $(-> $answer:ty)?,)+
         }
         common { $($common:ident)* }
     ) => {
@@ -88,7 +88,7 @@ macro_rules! options {
             $(
                 $(#[$call_doc])*
                 #[must_use]
-                pub fn $call(mut self, $call: impl Fn($argument) -> $answer + Send + Sync + 'a) -> Self {
+                pub fn $call(mut self, $call: impl Fn($argument) $(-> $answer)? + Send + Sync + 'a) -> Self {
                     self.$call = Some(Arc::new($call));
                     self
                 }

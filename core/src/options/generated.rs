@@ -54,7 +54,7 @@ options! {
     callbacks {
         /// Called on the calling thread: when the phase changes, about 20 times a second in
         /// between, and last with `phase=done` on success.
-        progress: ProgressFn = (&Progress) -> (),
+        progress: ProgressFn = (&Progress),
     }
     common { reflink cache workers rate_limit source_root destination_root }
 }
@@ -115,7 +115,7 @@ options! {
         on_error: OnErrorFn = (&Error) -> ErrorAction,
         /// Called on the calling thread: when the phase changes, about 20 times a second in
         /// between, and last with `phase=done` on success.
-        progress: ProgressFn = (&Progress) -> (),
+        progress: ProgressFn = (&Progress),
     }
     common { reflink cache workers rate_limit source_root destination_root }
 }
@@ -183,7 +183,7 @@ options! {
     callbacks {
         /// Called on the calling thread: when the phase changes, about 20 times a second in
         /// between, and last with `phase=done` on success.
-        progress: ProgressFn = (&Progress) -> (),
+        progress: ProgressFn = (&Progress),
     }
     common { reflink cache workers rate_limit source_root destination_root }
 }
@@ -208,7 +208,7 @@ options! {
     callbacks {
         /// Called on the calling thread: when the phase changes, about 20 times a second in
         /// between, and last with `phase=done` on success.
-        progress: ProgressFn = (&Progress) -> (),
+        progress: ProgressFn = (&Progress),
     }
     common { source_root }
 }
@@ -256,7 +256,7 @@ options! {
     callbacks {
         /// Called on the calling thread: when the phase changes, about 20 times a second in
         /// between, and last with `phase=done` on success.
-        progress: ProgressFn = (&Progress) -> (),
+        progress: ProgressFn = (&Progress),
     }
     common { reflink source_root destination_root cache workers rate_limit }
 }
@@ -304,7 +304,7 @@ options! {
     callbacks {
         /// Called on the calling thread: when the phase changes, about 20 times a second in
         /// between, and last with `phase=done` on success.
-        progress: ProgressFn = (&Progress) -> (),
+        progress: ProgressFn = (&Progress),
     }
     common { reflink source_root destination_root cache workers rate_limit }
 }
@@ -333,7 +333,7 @@ options! {
     callbacks {
         /// Called on the calling thread: when the phase changes, about 20 times a second in
         /// between, and last with `phase=done` on success.
-        progress: ProgressFn = (&Progress) -> (),
+        progress: ProgressFn = (&Progress),
     }
     common { source_root cache workers rate_limit }
 }
@@ -366,7 +366,7 @@ options! {
     callbacks {
         /// Called on the calling thread: when the phase changes, about 20 times a second in
         /// between, and last with `phase=done` on success.
-        progress: ProgressFn = (&Progress) -> (),
+        progress: ProgressFn = (&Progress),
     }
     common { source_root cache workers rate_limit }
 }
@@ -394,7 +394,7 @@ options! {
     callbacks {
         /// Called on the calling thread: when the phase changes, about 20 times a second in
         /// between, and last with `phase=done` on success.
-        progress: ProgressFn = (&Progress) -> (),
+        progress: ProgressFn = (&Progress),
     }
     common { destination_root cache workers rate_limit }
 }
@@ -414,7 +414,7 @@ options! {
     callbacks {
         /// Called on the calling thread: when the phase changes, about 20 times a second in
         /// between, and last with `phase=done` on success.
-        progress: ProgressFn = (&Progress) -> (),
+        progress: ProgressFn = (&Progress),
     }
     common { source_root }
 }
@@ -456,7 +456,7 @@ options! {
     callbacks {
         /// Called on the calling thread: when the phase changes, about 20 times a second in
         /// between, and last with `phase=done` on success.
-        progress: ProgressFn = (&Progress) -> (),
+        progress: ProgressFn = (&Progress),
     }
     common { source_root destination_root cache rate_limit }
 }
@@ -506,7 +506,7 @@ options! {
     callbacks {
         /// Called on the calling thread: when the phase changes, about 20 times a second in
         /// between, and last with `phase=done` on success.
-        progress: ProgressFn = (&Progress) -> (),
+        progress: ProgressFn = (&Progress),
     }
     common { source_root destination_root cache workers rate_limit }
 }
@@ -549,10 +549,10 @@ options! {
     }
     callbacks {
         /// Called on the calling thread for each member that is taken, before it is verified.
-        on_member: OnMemberFn = (&MemberInfo) -> (),
+        on_member: OnMemberFn = (&MemberInfo),
         /// Called on the calling thread: when the phase changes, about 20 times a second in
         /// between, and last with `phase=done` on success.
-        progress: ProgressFn = (&Progress) -> (),
+        progress: ProgressFn = (&Progress),
     }
     common { source_root destination_root cache workers rate_limit }
 }
@@ -572,7 +572,7 @@ options! {
     callbacks {
         /// Called on the calling thread: when the phase changes, about 20 times a second in
         /// between, and last with `phase=done` on success.
-        progress: ProgressFn = (&Progress) -> (),
+        progress: ProgressFn = (&Progress),
     }
     common { source_root }
 }

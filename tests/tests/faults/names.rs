@@ -45,7 +45,7 @@ fn assert_collides(destination: &Path, twins: &[[&str; 2]], kinds: &[[&str; 2]])
             if let Some(kept) = before {
                 // Leaving out one of the two is the way out that the error names.
                 let one = overwriting().filter(|entry| entry.path != Path::new(&paths[1 - kept]));
-                (0..2).for_each(|_| drop(copy_tree(&source, &copy, &one).unwrap()));
+                (0..2).for_each(|_| _ = copy_tree(&source, &copy, &one).unwrap());
             }
             let result = copy_tree(&source, &copy, &TreeOptions::new().overwrite(attempt > 0));
             let error = assert_fails(result, ErrorKind::Exists);

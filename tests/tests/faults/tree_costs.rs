@@ -112,7 +112,7 @@ fn calls_after_a_cancel(home: &Path, at: &'static str) -> usize {
 fn xattrs_are_copied_one_at_a_time_and_do_not_hold_up_a_cancel() {
     alone(|| {
         let fs = or_skip!(with_large_xattrs());
-        let job = || drop(copy_tree(fs.join("source"), fs.join("copy"), &one_worker()).unwrap());
+        let job = || _ = copy_tree(fs.join("source"), fs.join("copy"), &one_worker()).unwrap();
         let peak = peak_memory(job);
         assert!(peak < 8 * MIB, "{peak}");
         assert_eq!(xattr(fs.join("copy/file"), "user.511").unwrap().len() as u64, 64 * KIB);

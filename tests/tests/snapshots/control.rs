@@ -80,8 +80,7 @@ fn a_cancel_stops_a_job_under_way_and_leaves_nothing() {
     let file = scene(&fs);
     for job in JOBS {
         let token = CancelToken::new();
-        let cancel =
-            |progress: &Progress| (progress.done > 0).then(|| token.cancel()).unwrap_or(());
+        let cancel = |progress: &Progress| _ = (progress.done > 0).then(|| token.cancel());
         let asked = Asked { cancel: Some(token.clone()), ..slowly(cancel, 64 * KIB) };
         assert_fails(play(job, &fs, asked), ErrorKind::Cancelled);
         assert_eq!(names_in(&fs), ["file", "twin"]);
@@ -97,8 +96,7 @@ fn a_source_that_changes_is_an_error_and_leaves_nothing() {
         let file = scene(&fs);
         let write =
             |_: &Progress| Model::new(0).bytes(0, &file.read(0, 1)).write_runs(&file.edit());
-        let change =
-            |progress: &Progress| (progress.done > 0).then(|| write(progress)).unwrap_or(());
+        let change = |progress: &Progress| _ = (progress.done > 0).then(|| write(progress));
         let error =
             assert_fails(play(job, &fs, slowly(change, 4 * DATA)), ErrorKind::SourceChanged);
         assert_eq!(error.path(), Some(&*file.path));

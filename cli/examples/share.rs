@@ -78,7 +78,9 @@ fn every_option_is_in_its_man_page_and_in_each_completion() {
     write_all(share.path()).unwrap();
     let read = |name: &str| fs::read_to_string(share.path().join(name)).unwrap();
     assert!(read("man/man1/holecopy.1").contains(".SH \"EXIT STATUS\""));
-    for command in holecopy_cli::definition().get_subcommands() {
+    let mut root = holecopy_cli::definition().disable_help_subcommand(true);
+    root.build();
+    for command in root.get_subcommands() {
         let page = read(&format!("man/man1/holecopy-{}.1", command.get_name())).replace("\\-", "-");
         assert!(page.contains(".SH EXAMPLES"), "{page}");
         assert!(page.contains("holecopy(1), holecopy-"), "{page}");

@@ -74,24 +74,24 @@ Examples:
   # In place of snapshot-editor edit-memory rebase
   holecopy rebase --memory-path mem --diff-path mem.diff";
 
-/// An option that is repeated takes its last value, unless that would drop an input in silence.
-fn last_value_counts(arg: Arg) -> Arg {
+/// An option that is repeated takes its last value, unless that would drop ranges in silence.
+pub fn last_value_counts(arg: Arg) -> Arg {
     let id = arg.get_id().clone();
-    let is_input = ["base_file", "diff_file", "ranges"].contains(&id.as_str());
     let is_single = matches!(arg.get_action(), ArgAction::Set | ArgAction::SetTrue);
-    if is_single && !is_input && !arg.is_positional() { arg.overrides_with(id) } else { arg }
+    if is_single && id != "ranges" && !arg.is_positional() { arg.overrides_with(id) } else { arg }
 }
 
 /// Copy large sparse files and trees, and merge VM memory diffs
 #[derive(Parser)]
 #[command(name = "holecopy", bin_name = "holecopy", version, after_help = ROOT_HELP)]
-#[command(max_term_width = 100, mut_subcommands = |it| it.mut_args(last_value_counts))]
+#[command(max_term_width = 100)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Copy files or, with -r, trees
     #[command(after_help = COPY_HELP)]
@@ -113,6 +113,7 @@ pub enum Command {
 
 #[derive(Args)]
 #[command(override_usage = COPY_USAGE)]
+#[command(mut_args = last_value_counts)]
 pub struct CopyArgs {
     /// The files or trees to copy, and then the copy or a directory for the copies. One tree's DST
     /// is always the copy itself: unlike cp, -r, -R and -a do not look whether it exists
@@ -171,6 +172,7 @@ pub struct TreeArgs {
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("result").required(true).args(["output", "in_place"]))]
+#[command(mut_args = last_value_counts)]
 pub struct MergeArgs {
     /// The full snapshot
     #[arg(value_parser = any_path())]
@@ -205,6 +207,7 @@ pub struct MergeArgs {
 #[derive(Args)]
 #[command(mut_arg("allow_inexact", |arg| arg.requires("json")))]
 #[command(mut_arg("allow_dense_diff", |arg| arg.requires("json")))]
+#[command(mut_args = last_value_counts)]
 pub struct MapArgs {
     /// The file to map
     #[arg(value_parser = any_path())]

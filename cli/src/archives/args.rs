@@ -7,6 +7,7 @@ use clap::{Args, Subcommand};
 use holecopy::{PackOptions, StreamOptions, UnpackOptions};
 
 use super::pack::Files;
+use crate::args::last_value_counts;
 use crate::flags::Flags;
 use crate::values::{any_path, size, slot};
 
@@ -32,6 +33,7 @@ Examples:
   holecopy unpack snapshot.tar.zst disk.raw -C rootfs";
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Save standard input as a new file, with holes for its zeros. This is not for a diff
     #[command(after_help = WRITE_HELP)]
@@ -45,6 +47,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
+#[command(mut_args = last_value_counts)]
 pub struct WriteArgs {
     /// The file to make
     #[arg(value_name = "DST", value_parser = any_path())]
@@ -57,6 +60,7 @@ pub struct WriteArgs {
 }
 
 #[derive(Args)]
+#[command(mut_args = last_value_counts)]
 pub struct PackArgs {
     #[command(flatten)]
     pub files: Files,
@@ -97,6 +101,7 @@ pub struct MemberFlags {
 }
 
 #[derive(Args)]
+#[command(mut_args = last_value_counts)]
 pub struct UnpackArgs {
     /// The archive, or - for standard input
     #[arg(value_parser = any_path())]

@@ -7,6 +7,7 @@ use holecopy::{
     CompareOptions, DigOptions, DigestOptions, FoldOptions, MakeDiffOptions, UsageOptions,
 };
 
+use crate::args::last_value_counts;
 use crate::flags::Flags;
 use crate::values::{any_path, size, slot};
 
@@ -57,6 +58,7 @@ Examples:
   holecopy usage disk.raw mem";
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Make a diff from two images, from a guest's memory and its dirty pages, or from both
     #[command(after_help = DIFF_HELP, override_usage = DIFF_USAGE)]
@@ -79,6 +81,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
+#[command(mut_args = last_value_counts)]
 pub struct DiffArgs {
     /// The old image and the new one. With --bitmap or --ranges, the old one may be left out
     #[arg(value_name = "IMAGE", required = true, num_args = 1..=2, value_parser = any_path())]
@@ -108,6 +111,7 @@ pub struct DiffArgs {
 }
 
 #[derive(Args)]
+#[command(mut_args = last_value_counts)]
 pub struct FoldArgs {
     /// The diffs, oldest first
     #[arg(value_name = "DIFF", required = true, value_parser = any_path())]
@@ -127,6 +131,7 @@ pub struct FoldArgs {
 }
 
 #[derive(Args)]
+#[command(mut_args = last_value_counts)]
 pub struct CompareArgs {
     /// One file
     #[arg(value_parser = any_path())]
@@ -155,6 +160,7 @@ pub struct Files {
 }
 
 #[derive(Args)]
+#[command(mut_args = last_value_counts)]
 pub struct DigestArgs {
     /// Each FILE is a list that this command has printed, or - for standard input. Check the files
     /// that it names
@@ -170,6 +176,7 @@ pub struct DigestArgs {
 }
 
 #[derive(Args)]
+#[command(mut_args = last_value_counts)]
 pub struct DigArgs {
     #[command(flatten)]
     pub files: Files,
@@ -178,6 +185,7 @@ pub struct DigArgs {
 }
 
 #[derive(Args)]
+#[command(mut_args = last_value_counts)]
 pub struct UsageArgs {
     #[command(flatten)]
     pub files: Files,

@@ -57,7 +57,7 @@ pub(crate) fn check_ranges<'a>(
     Ok(())
 }
 
-/// Turns a dirty-page bitmap into the ranges of a [`Diff`], joining neighbours.
+/// Turns a dirty-page bitmap into the ranges of a [`Diff`](crate::Diff), joining neighbours.
 ///
 /// The layout is that of `KVM_GET_DIRTY_LOG`: page `n` is bit `n % 8` of byte `n / 8`, which is
 /// an array of little-endian 64-bit words. With `packed`, the diff holds only the dirty pages, end

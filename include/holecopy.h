@@ -146,7 +146,7 @@ typedef uint32_t holecopy_algorithm;
 typedef uint32_t holecopy_phase;
 // Not set.
 #define HOLECOPY_PHASE_DEFAULT 0
-// Finding and checking runs: those of the diffs, or those in which two images differ.
+// Finding and checking runs: those of the diffs, or those where two images differ.
 #define HOLECOPY_PHASE_MAP 1
 // Cloning a whole file. This is one system call, and cannot be cancelled.
 #define HOLECOPY_PHASE_CLONE 2

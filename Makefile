@@ -7,7 +7,7 @@ DESTDIR ?=
 TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 VENV := .venv
 
-RUNS ?= 3
+RUNS ?= 5
 SCALE ?= 1
 
 # mkfs and losetup, which an ordinary user's PATH may lack.
@@ -74,7 +74,7 @@ test-install: ## Install in every way, outside the checkout
 test-bench:
 	$(PYTEST) tests/bench
 
-bench: need-bench need-kernels ## Run the benchmark: ROWS="image-* layers" RUNS=3 SCALE=1 BENCH_FLAGS=--help
+bench: need-bench need-kernels ## Run the benchmark: ROWS="image-* layers" RUNS=5 SCALE=1 BENCH_FLAGS=--help
 	@set -f; CARGO_TARGET_DIR="$(TARGET)" \
 		$(PYTHON) -m tests.bench --runs $(RUNS) --scale $(SCALE) $(BENCH_FLAGS) $(ROWS)
 

@@ -7,7 +7,6 @@ only a failure or a wrong output makes the exit status 1. Most rows need root.
 from __future__ import annotations
 
 import argparse
-import contextlib
 import fnmatch
 import itertools
 import shlex
@@ -18,9 +17,8 @@ from pathlib import Path
 
 from . import machine, manual, results, tables
 from .bench import Bench
-from .disk import Disk
-from .race import race
-from .results import Result
+from .race import Race
+from .results import RUNS, Result
 from .rows import ROWS, Row
 from .shell import ROOT, Failure, Unavailable
 from .tools import Tools
@@ -33,7 +31,7 @@ def parse() -> tuple[argparse.Namespace, list[Row]]:
     add("rows", nargs="*", metavar="ROW", help="names or globs (default: all)")
     add("--list", action="store_true", help="list the rows with their floors, and run nothing")
     add("--show", action="store_true", help="print the saved results, and run nothing")
-    add("--runs", type=int, default=3, help="runs of each contender (default: 3)")
+    add("--runs", type=int, default=RUNS, help=f"runs of each contender (default: {RUNS})")
     add("--scale", type=float, default=1.0, help="multiplies every size (default: 1)")
     add("--directory", type=Path, default=ROOT / "build/bench", help="for inputs and results")
     add("--write-docs", action="store_true", help="update docs/benchmarks.md and its chart")
@@ -68,7 +66,6 @@ class Session:
         self.work.mkdir(parents=True, exist_ok=True)
         self.tools = Tools(ROOT / "build/tools", args.binary and args.binary.resolve())
         self.machine = machine.describe(self.work)
-        self.disk = Disk(self.work, args.scale)
         self.finished: list[Row] = []
         self.problems: list[str] = []
         self.failed = False
@@ -102,16 +99,17 @@ class Session:
     def run_row(self, row: Row, mounted: Mounted) -> None:
         args, started = self.args, time.monotonic()
         flags = shlex.split(args.flags)
-        bench = Bench(self.tools, mounted, self.disk, args.scale, flags, row.limit)
-        rounds = max(1, round(args.runs * row.runs))
-        series, disqualified = race(
-            row.job, bench, rounds, peers=not args.alone, against=args.against
-        )
+        bench = Bench(self.tools, mounted, args.scale, flags, row.limit)
+        race = Race(row.job, bench, {name for floor in row.floors for name in floor.peers})
+        race.enter(peers=not args.alone, against=args.against)
+        race.run(args.runs * row.runs, ceiling=not args.alone)
+        series, needs = [it for _, it in race.entries], [it for _, it in race.ways]
         earlier = self.results.get(row.name)
         if args.alone and earlier and earlier.scale == args.scale:
             series += [saved for saved in earlier.series if not saved.ours]
+            needs = earlier.needs
         versions = dict(self.tools.versions)
-        result = Result(args.scale, self.machine, versions, series, disqualified)
+        result = Result(args.scale, self.machine, versions, series, race.left_out, needs)
         self.results[row.name] = result
         if not args.is_tuning:
             results.save(self.saved, row.name, result)
@@ -134,8 +132,7 @@ def main() -> int:
         print(tables.summary(rows, known))
     else:
         session = Session(args, saved)
-        with contextlib.closing(session.disk):
-            session.run(rows)
+        session.run(rows)
         print("", tables.summary(session.finished, session.results), *session.problems, sep="\n")
         failed = session.failed
     if args.write_docs:

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from . import machine
 from .check import Digest
-from .disk import Disk
 from .results import Sample
 from .shell import Failure, Word, run
 from .tools import Tools
@@ -32,18 +31,25 @@ class Contender:
     name: str
     command: Sequence[Word]
     ours: bool = False
-    once: bool = False
 
     def __str__(self) -> str:
         short = [Path(word).name if str(word).startswith("/") else word for word in self.command]
         return shlex.join(map(str, short)).replace(shlex.quote(THEN), "&&")
 
 
+@dataclass(frozen=True)
+class Way:
+    """One way to time what any program must do. Of those for one need, the best counts."""
+
+    need: str
+    how: str
+    measure: Callable[[], float]
+
+
 @dataclass
 class Bench:
     tools: Tools
     volume: Mounted
-    disk: Disk
     scale: float
     extra_flags: Sequence[str]
     limit: Limit
@@ -68,9 +74,9 @@ class Bench:
             path.write_text(json.dumps(asdict(Digest.of(self.tools, *layers))))
         return Digest(**json.loads(path.read_text()))
 
-    def holecopy(self, *words: Word, name: str = "holecopy", once: bool = False) -> Contender:
+    def holecopy(self, *words: Word, name: str = "holecopy") -> Contender:
         command = [self.tools.holecopy, *words, *self.extra_flags, "--json"]
-        return Contender(name, command, ours=True, once=once)
+        return Contender(name, command, ours=True)
 
     def settle(self) -> None:
         """Lets the deletion of the last output, and all else, reach the disk."""
@@ -85,14 +91,6 @@ class Bench:
         seconds, cpu, memory = figures.read_text().split()
         report = json.loads(printed) if "--json" in contender.command else {}
         return Sample(float(seconds), float(cpu), int(memory), report)
-
-    def time_disk(self, sample: Sample) -> None:
-        """Adds the time that the disk now needs for this run's traffic."""
-        read, written = (sample.facts.get(fact, 0) for fact in ("disk_read", "disk_written"))
-        if read or written:
-            self.settle()
-            seconds = self.disk.seconds(read, written)
-            sample.facts.update(disk_seconds=seconds, disk_rate=(read + written) / seconds)
 
     def verify(self, contender: Contender, output: Path, expected: Digest, room: int) -> Digest:
         """Wrong bytes fail anyone. To take more than `room` fails only us; a peer's is shown."""
@@ -129,3 +127,7 @@ class Job(ABC):
     @abstractmethod
     def run(self, bench: Bench, contender: Contender) -> Sample:
         """Prepares, times and checks one run."""
+
+    @abstractmethod
+    def ceiling(self, bench: Bench, ours: Sample) -> list[Way]:
+        """The row's needs. The one that takes longest is its ceiling."""

@@ -20,6 +20,8 @@ class Floor:
     judge: Callable[[Result, Mapping[str, Result]], Verdict]
     # The ratio to the fastest peer, for the chart.
     ratio: float | None = None
+    # The peers that it names.
+    peers: tuple[str, ...] = ()
 
 
 def faster(times: float, *than: str) -> Floor:
@@ -28,10 +30,12 @@ def faster(times: float, *than: str) -> Floor:
         if not peer:
             return None
         ratio = peer.median / result.ours.median
+        if ratio < times and result.is_at_ceiling:
+            return True, f"{ratio:.2f}x, at its ceiling"
         return ratio >= times, f"{ratio:.2f}x"
 
     against = " and ".join(than) or "the fastest peer"
-    return Floor(f"{times:.3g}x {against}", judge, None if than else times)
+    return Floor(f"{times:.3g}x {against}", judge, None if than else times, than)
 
 
 def level_with_cp() -> Floor:

@@ -2,68 +2,95 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TypeVar
 
-from .bench import Bench, Contender, Job
-from .results import Series
+from .bench import Bench, Contender, Job, Way
+from .results import LONG_RUN, LONG_RUNS, Sample, Series
 from .shell import Failure
 
 # A peer that lost the first round by this factor, and by this much, will not be the fastest.
 HOPELESS_FACTOR, HOPELESS_SECONDS = 1.6, 0.3
 
-Entry = tuple[Contender, Series]
+T = TypeVar("T")
 
 
-def race(
-    job: Job, bench: Bench, rounds: int, *, peers: bool, against: Path | None = None
-) -> tuple[list[Series], dict[str, str]]:
-    """The series of each contender, and why each peer that has none was disqualified.
+@dataclass
+class Race:
+    """The first round tries every peer with each of its sets of flags, and every way of the
+    ceiling. Only the best of each goes on."""
 
-    The first round tries every peer with each of its sets of flags. Only the best set goes on.
-    `against` is another build of the command, which runs beside ours.
-    """
-    contenders = job.contenders(bench, peers=peers)
-    if against:
-        words = [
-            against.resolve() if it == bench.tools.holecopy else it for it in contenders[0].command
-        ]
-        contenders.insert(1, replace(contenders[0], name="other build", command=words))
-    entries = [(c, Series(c.name, c.ours, str(c))) for c in contenders]
-    disqualified: dict[str, str] = {}
-    running = entries
-    for number in range(rounds):
-        job.start_round(bench)
-        for contender, series in running[::-1] if number % 2 else running:
-            try:
-                series.samples.append(job.run(bench, contender))
-                if series is entries[0][1]:
-                    bench.time_disk(series.samples[-1])
-            except Failure as failure:
-                if contender.ours:
-                    raise
-                disqualified[series.command] = str(failure).splitlines()[-1]
-                series.samples.clear()
-                if bench.output.is_file():
-                    bench.output.unlink()
-        entries = best_flags([entry for entry in entries if entry[1].samples])
-        running = still_in(entries)
-    return [series for _, series in entries], disqualified
+    job: Job
+    bench: Bench
+    # The peers that run in every round, however far behind they are.
+    staying: Collection[str] = ()
+    entries: list[tuple[Contender, Series]] = field(default_factory=list)
+    ways: list[tuple[Way, Series]] = field(default_factory=list)
+    # The peers that have no figure, and why.
+    left_out: dict[str, str] = field(default_factory=dict)
+
+    def enter(self, *, peers: bool, against: Path | None = None) -> None:
+        """`against` is another build of the command, which runs beside ours."""
+        contenders = self.job.contenders(self.bench, peers=peers)
+        if against:
+            ours, command = contenders[0], self.bench.tools.holecopy
+            words = [against.resolve() if it == command else it for it in ours.command]
+            contenders.insert(1, replace(ours, name="other build", command=words))
+        self.entries = [(it, Series(it.name, it.ours, str(it))) for it in contenders]
+
+    def run(self, rounds: int, *, ceiling: bool) -> None:
+        for number in range(rounds):
+            running = [entry for entry in self.entries if wants_more(entry[1])]
+            if not running:
+                return
+            self.job.start_round(self.bench)
+            for contender, series in running[::-1] if number % 2 else running:
+                self.run_one(contender, series)
+                if ceiling and series is self.entries[0][1]:
+                    self.time_ceiling(series.samples[-1])
+            self.entries = best_of_each([entry for entry in self.entries if entry[1].samples])
+            if number == 0 and rounds > 1:
+                self.drop_hopeless()
+
+    def run_one(self, contender: Contender, series: Series) -> None:
+        try:
+            series.samples.append(self.job.run(self.bench, contender))
+        except Failure as failure:
+            if contender.ours:
+                raise
+            self.left_out[series.command] = str(failure).splitlines()[-1]
+            series.samples.clear()
+            if self.bench.output.is_file():
+                self.bench.output.unlink()
+
+    def time_ceiling(self, ours: Sample) -> None:
+        if not self.ways:
+            ways = self.job.ceiling(self.bench, ours)
+            self.ways = [(way, Series(way.need, False, way.how)) for way in ways]
+        for way, series in self.ways:
+            series.samples.append(Sample(way.measure()))
+        self.ways = best_of_each(self.ways)
+
+    def drop_hopeless(self) -> None:
+        fastest = min((series.median for _, series in self.entries if not series.ours), default=0)
+        hopeless = max(fastest * HOPELESS_FACTOR, fastest + HOPELESS_SECONDS)
+        for contender, series in list(self.entries):
+            if series.median > hopeless and not series.ours and series.name not in self.staying:
+                self.left_out[series.command] = "far behind in the first round"
+                self.entries.remove((contender, series))
 
 
-def best_flags(entries: list[Entry]) -> list[Entry]:
-    best: dict[str, Entry] = {}
-    for contender, series in entries:
-        if contender.name not in best or series.median < best[contender.name][1].median:
-            best[contender.name] = contender, series
+def wants_more(series: Series) -> bool:
+    return len(series.samples) < LONG_RUNS or series.median <= LONG_RUN
+
+
+def best_of_each(entries: list[tuple[T, Series]]) -> list[tuple[T, Series]]:
+    """Of those with one name, the fastest."""
+    best: dict[str, tuple[T, Series]] = {}
+    for entry in entries:
+        name, median = entry[1].name, entry[1].median
+        if name not in best or median < best[name][1].median:
+            best[name] = entry
     return list(best.values())
-
-
-def still_in(entries: list[Entry]) -> list[Entry]:
-    fastest = min((series.median for _, series in entries if not series.ours), default=0)
-    hopeless = max(fastest * HOPELESS_FACTOR, fastest + HOPELESS_SECONDS)
-    return [
-        (contender, series)
-        for contender, series in entries
-        if not contender.once and (contender.ours or series.median <= hopeless)
-    ]

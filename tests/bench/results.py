@@ -8,6 +8,13 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+# A figure in the manual is the median of so many runs: fewer, if each takes over so many seconds.
+RUNS, LONG_RUNS, LONG_RUN = 5, 3, 20
+# A row is done at this ratio to the fastest peer, or at this share of its ceiling.
+DONE_RATIO, DONE_SHARE = 2, 0.9
+# No program can have a larger share, so the ceiling must be wrong.
+WRONG_SHARE = 1.05
+
 
 @dataclass
 class Sample:
@@ -32,6 +39,10 @@ class Series:
     def median(self) -> float:
         return statistics.median(sample.seconds for sample in self.samples)
 
+    @property
+    def has_enough_runs(self) -> bool:
+        return len(self.samples) >= (LONG_RUNS if self.median > LONG_RUN else RUNS)
+
     def values(self, fact: str) -> list[Any]:
         return [sample.facts[fact] for sample in self.samples if fact in sample.facts]
 
@@ -53,7 +64,10 @@ class Result:
     machine: str
     versions: dict[str, str]
     series: list[Series]
-    disqualified: dict[str, str]
+    # The peers that have no figure, and why.
+    left_out: dict[str, str]
+    # The times of what any program must do.
+    needs: list[Series]
 
     @property
     def ours(self) -> Series:
@@ -68,10 +82,21 @@ class Result:
         peer = self.fastest_peer()
         return peer.median / series.median if peer else None
 
-    def disk_share(self, series: Series) -> float | None:
-        """The time that the disk needs for holecopy's traffic, over the time taken."""
-        needed = self.ours.values("disk_seconds")
-        return statistics.median(needed) / series.median if needed else None
+    @property
+    def ceiling(self) -> Series | None:
+        return max(self.needs, key=lambda series: series.median, default=None)
+
+    def share(self, series: Series) -> float | None:
+        """The ceiling's time over the time taken."""
+        return self.ceiling.median / series.median if self.ceiling else None
+
+    @property
+    def is_at_ceiling(self) -> bool:
+        return DONE_SHARE <= (self.share(self.ours) or 0) <= WRONG_SHARE
+
+    @property
+    def is_done(self) -> bool:
+        return self.is_at_ceiling or (self.ratio(self.ours) or 0) >= DONE_RATIO
 
 
 def load(path: Path) -> dict[str, Result]:
@@ -79,7 +104,8 @@ def load(path: Path) -> dict[str, Result]:
         return Series(**{**saved, "samples": [Sample(**sample) for sample in saved["samples"]]})
 
     def result(saved: dict[str, Any]) -> Result:
-        return Result(**{**saved, "series": [series(s) for s in saved["series"]]})
+        lists = {name: [series(it) for it in saved[name]] for name in ("series", "needs")}
+        return Result(**{**saved, **lists})
 
     rows = json.loads(path.read_text()) if path.exists() else {}
     return {name: result(saved) for name, saved in rows.items()}

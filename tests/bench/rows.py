@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from . import machine
 from .bench import Job, Limit
+from .copies import CacheSettings, Copy, Instant, ServerCopy
 from .floors import (
     Floor,
     always,
@@ -18,12 +19,13 @@ from .floors import (
     stays_compressed,
     within_seconds,
 )
-from .jobs import CacheSettings, Copy, GoCall, Merge, PythonCall, Restore, ServerCopy, Tree
+from .merges import LargeHost, Merge, Restore
 from .peers import ZERO_FINDING_PEERS
 from .snapshots import Checksum, Compare, Dig, MakeDiff, MergeArchive, Pack, SaveStream, Unpack
+from .trees import GoCall, PythonCall, Tree
 from .units import size
 from .volumes import Volume
-from .workloads import MIB, Workload
+from .workloads import GIB, MIB, Workload
 
 
 @dataclass(frozen=True)
@@ -35,21 +37,24 @@ class Row:
     floors: tuple[Floor, ...] = ()
     # Facts to print beside the times.
     shows: tuple[str, ...] = ()
-    # Times the number of runs: more for rows of milliseconds, fewer for those of minutes.
-    runs: float = 1
+    # Times the number of runs: more for rows of milliseconds.
+    runs: int = 1
     limit: Limit = machine.unlimited
 
 
-EXT4 = Volume("ext4", "ext4", 12, native=True)
-XFS = Volume("xfs", "xfs", 11)
-BTRFS = Volume("btrfs", "btrfs", 10)
+EXT4 = Volume("ext4", "ext4", 16, native=True)
+XFS = Volume("xfs", "xfs", 15)
+BTRFS = Volume("btrfs", "btrfs", 14)
 ZSTD = Volume("zstd", "btrfs", 7, "compress-force=zstd")
-RAM_EXT4 = Volume("ram-ext4", "ext4", 6, native=True)
-LARGE_RAM_EXT4 = Volume("large-ram-ext4", "ext4", 23, native=True)
-FRESH_EXT4 = Volume("fresh", "ext4", 5, "noinit_itable")
-LARGE_EXT4 = Volume("large-ext4", "ext4", 21, native=True)
-LARGE_FRESH_EXT4 = Volume("large-fresh", "ext4", 14, "noinit_itable")
-LARGE_XFS = Volume("large-xfs", "xfs", 23)
+LARGE_ZSTD = Volume("large-zstd", "btrfs", 28, "compress-force=zstd:3")
+RAM_EXT4 = Volume("ram-ext4", "ext4", 9, native=True)
+LARGE_RAM_EXT4 = Volume("large-ram-ext4", "ext4", 29, native=True)
+FRESH_EXT4 = Volume("fresh", "ext4", 7, "noinit_itable")
+FRESH_XFS = Volume("fresh-xfs", "xfs", 7)
+REAL_TREE_EXT4 = Volume("real-tree", "ext4", 14, "noinit_itable")
+LARGE_EXT4 = Volume("large-ext4", "ext4", 23, native=True)
+LARGE_FRESH_EXT4 = Volume("large-fresh", "ext4", 28, "noinit_itable")
+LARGE_XFS = Volume("large-xfs", "xfs", 25)
 
 IMAGE, DENSE, COMB, BUSY = map(Workload, ("image", "dense", "comb", "diff-busy"))
 TREE, FLAT = Workload("tree"), Workload("tree-flat")
@@ -84,7 +89,7 @@ def copies() -> list[Row]:
 
 
 def instant(name: str, title: str, volume: Volume, source: Workload, runs: int) -> Row:
-    return Row(name, title, volume, Copy(source, peers=("cp",)), (level_with_cp(),), runs=runs)
+    return Row(name, title, volume, Instant(source), (level_with_cp(),), runs=runs)
 
 
 def servers() -> list[Row]:
@@ -98,20 +103,23 @@ def servers() -> list[Row]:
             ServerCopy(COMB, mode),
             floors,
             ("requests", "extra_space"),
-            runs=1 / 3,
         )
         for does, mode, floors in (
             ("keeps", "keep-holes", (few_requests, always("keeps_holes", True, "holes kept"))),
-            ("fills", "fill-holes", (one_call,)),
+            ("fills", "fill-holes", (faster(4), one_call)),
         )
     ]
 
 
-def merge(
-    name: str, title: str, volume: Volume, job: Merge, *floors: Floor, runs: float = 1
-) -> Row:
+def merge(name: str, title: str, volume: Volume, job: Merge, *floors: Floor) -> Row:
     shows = ("strategy", "extents") if job.in_place else ("strategy", "extents", "new_space")
-    return Row(name, title, volume, job, floors, shows, runs)
+    return Row(name, title, volume, job, floors, shows)
+
+
+def real_ram(volume: Volume, label: str, floor: float) -> Row:
+    job = Merge(Workload("ram", layer=1), (Workload("diff-ram", layer=2),))
+    title = f"diff-ram, {label}, to a new file"
+    return merge(f"ram-{volume.kind}", title, volume, job, faster(floor))
 
 
 def ext4_merges() -> list[Row]:
@@ -122,6 +130,7 @@ def ext4_merges() -> list[Row]:
         merge("busy-in-place", "diff-busy, ext4, in place", EXT4, in_place, faster(1.8)),
         merge("busy-ext4", "diff-busy, ext4, to a new file", EXT4, busy, faster(2)),
         merge("layers", "five layers of diff-busy, ext4, to a new file", EXT4, layers, faster(2.5)),
+        real_ram(EXT4, "ext4", 2),
     ]
 
 
@@ -153,13 +162,13 @@ def on_reflinks(volume: Volume, label: str, floor: float) -> list[Row]:
             )
             for shape in ("quiet", "scattered")
         ),
+        real_ram(volume, label, floor),
         Row(
             f"restore-{kind}",
             f"a cold read of diff-busy's result, {label}",
             volume,
             Restore(DENSE, BUSY),
             shows=("extents",),
-            runs=2 / 3,
         ),
     ]
 
@@ -167,7 +176,7 @@ def on_reflinks(volume: Volume, label: str, floor: float) -> list[Row]:
 def granule_rules() -> Row:
     job = Merge(DENSE, (Workload("diff-comb"),), has_peer=False, scale_min_runs=True)
     floors = always("strategy", "granules", "granules"), always("rule", "rules_met", "by the rules")
-    return merge("rules-xfs", "diff-comb, XFS, to a new file", XFS, job, *floors, runs=0)
+    return merge("rules-xfs", "diff-comb, XFS, to a new file", XFS, job, *floors)
 
 
 def compressed() -> Row:
@@ -176,12 +185,41 @@ def compressed() -> Row:
     return merge("busy-zstd", title, ZSTD, job, faster(1), stays_compressed())
 
 
+def large_host() -> Row:
+    base, diff = (replace(it, times=8, compressible=True) for it in (DENSE, BUSY))
+    floors = (
+        always("rule", "rules_met", "granules, by the rules"),
+        *(faster(1, peer) for peer in ("written runs", "buffered granules")),
+    )
+    return Row(
+        "large-host",
+        "diff-busy at 16 GiB, btrfs with zstd, to a new file",
+        LARGE_ZSTD,
+        LargeHost(base, (diff,), scale_min_runs=True),
+        floors,
+        ("extents", "new_space", "cold_read", "later_clone"),
+    )
+
+
+def other_trees() -> list[Row]:
+    real = Workload("tree-real")
+    return [
+        Row(name, title, volume, job, (faster(1),))
+        for name, title, volume, job in (
+            ("xfs-tree-cold", "tree, XFS, cold", FRESH_XFS, Tree(TREE, cold=True)),
+            ("xfs-tree-warm", "tree, XFS, warm", FRESH_XFS, Tree(TREE)),
+            ("real-tree-cold", "tree-real, ext4, cold", REAL_TREE_EXT4, Tree(real, cold=True)),
+            ("real-tree-warm", "tree-real, ext4, warm", REAL_TREE_EXT4, Tree(real)),
+        )
+    ]
+
+
 def trees() -> list[Row]:
     return [
         Row(name, title, FRESH_EXT4, job, (faster(floor),))
         for name, title, job, floor in (
             ("tree-cold", "tree, ext4, cold", Tree(TREE, cold=True), 1.7),
-            ("tree-warm", "tree, ext4, warm", Tree(TREE), 0.85),
+            ("tree-warm", "tree, ext4, warm", Tree(TREE), 1),
             ("tree-durable", "tree, ext4, warm and durable", Tree(TREE, durable=True), 1),
             ("flat-cold", "tree-flat, ext4, cold", Tree(FLAT, cold=True), 1),
             ("flat-warm", "tree-flat, ext4, warm", Tree(FLAT), 0.85),
@@ -191,7 +229,7 @@ def trees() -> list[Row]:
 
 def limited(name: str, title: str, volume: Volume, job: Job) -> list[Row]:
     return [
-        Row(f"{prefix}-{name}", f"{title}, {how}", volume, job, (faster(1),), (), 2 / 3, limit)
+        Row(f"{prefix}-{name}", f"{title}, {how}", volume, job, (faster(1),), limit=limit)
         for prefix, how, limit in (
             ("taskset", "on one core", machine.one_core),
             ("cgroup", "with one core's quota", machine.one_core_quota),
@@ -208,11 +246,11 @@ def calls() -> list[Row]:
 
 
 def large() -> list[Row]:
-    def guest(gib: float, *floors: Floor, runs: float) -> Row:
+    def guest(gib: float, *floors: Floor) -> Row:
         base, diff = replace(DENSE, times=gib / 2), replace(BUSY, times=gib / 2)
         job = Merge(base, (diff,), GRANULES, in_place=True, has_peer=False)
         title = f"diff-busy at {gib} GiB, XFS, in place in granules"
-        return merge(f"scale-{gib}", title, LARGE_XFS, job, *floors, runs=runs)
+        return merge(f"scale-{gib}", title, LARGE_XFS, job, *floors)
 
     # 2.4 million runs, one in every 8 KiB, take 18,750 MiB.
     base, diff = Workload("empty", 18_750 / 10_240), Workload("diff-comb", 18_750 / 2048)
@@ -223,26 +261,23 @@ def large() -> list[Row]:
             LARGE_FRESH_EXT4,
             Tree(replace(TREE, times=10), cold=True, peers=()),
             (scales_from("tree-cold", 10, "file"), memory_under(64)),
-            runs=0,
         ),
-        guest(1.6, runs=1),
-        guest(16, scales_from("scale-1.6", 10, "GiB"), memory_under(128, 32), runs=0),
+        guest(1.6),
+        guest(16, scales_from("scale-1.6", 10, "GiB"), memory_under(128, 32)),
         merge(
             "scale-runs",
             "diff-comb at 2.4 million runs, XFS, in place on an empty base",
             replace(LARGE_XFS, name="runs-xfs"),
             Merge(base, (diff,), in_place=True, has_peer=False),
             memory_under(128, 32),
-            runs=0,
         ),
         Row(
             "page-cache",
             "dense at 10 GiB, ext4, cold, with each cache setting",
             LARGE_EXT4,
             CacheSettings(replace(DENSE, times=5), cold=True),
-            (SMALL_MEMORY,),
+            (SMALL_MEMORY, at_most("page_cache", 2 * GIB, "under 2 GiB left in the cache", size)),
             ("page_cache",),
-            runs=0,
         ),
     ]
 
@@ -299,6 +334,8 @@ COPY_ROWS = [
     *trees(),
     *limited("tree", "tree, ext4, cold", FRESH_EXT4, Tree(TREE, cold=True, peers=("xcp", "cpz"))),
     *calls(),
+    *other_trees(),
+    large_host(),
     *large(),
 ]
 ROWS = [*COPY_ROWS, *SNAPSHOT_ROWS]

@@ -7,14 +7,20 @@ import shutil
 from abc import abstractmethod
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import ClassVar
 
-from . import machine
-from .bench import THEN, Bench, Contender, Job, note_traffic
+from . import ceilings, machine
+from .bench import THEN, Bench, Contender, Job, Way, note_traffic
 from .check import Digest
 from .peers import for_merge
 from .results import Sample
 from .shell import Failure, Word, run
 from .workloads import Workload
+
+DRAIN = """import fcntl, os
+fcntl.fcntl(0, fcntl.F_SETPIPE_SZ, 1 << 20)
+buffers = [bytearray(1 << 18)]
+while os.readv(0, buffers): pass"""
 
 
 def piped(source: Path, contender: Contender) -> Contender:
@@ -31,6 +37,7 @@ def made_once(path: Path, *command: Word) -> Path:
 class Warm(Job):
     image: Workload
     has_peers: bool = True
+    need: ClassVar[str]
 
     @abstractmethod
     def ours(self, bench: Bench) -> Contender: ...
@@ -40,6 +47,13 @@ class Warm(Job):
 
     @abstractmethod
     def check(self, bench: Bench, contender: Contender, sample: Sample) -> None: ...
+
+    @abstractmethod
+    def least(self, bench: Bench, ours: Sample) -> float:
+        """The time for the steps that `need` names, one after the other, each on all cores."""
+
+    def ceiling(self, bench: Bench, ours: Sample) -> list[Way]:
+        return [Way(self.need, "", lambda: self.least(bench, ours))]
 
     def prepare(self, bench: Bench) -> list[Path]:
         """Gives the files to load into the cache."""
@@ -74,6 +88,27 @@ class Warm(Job):
             self.image.write(twin, bench.scale)
         return twin
 
+    def dug(self, bench: Bench) -> Path:
+        """The image, with holes for its zeros."""
+        path = bench.volume.path / f"{self.image}-dug"
+        return made_once(path, bench.tools.cp, "--sparse=always", bench.input(self.image), path)
+
+    def without_zeros(self, bench: Bench) -> Path:
+        """The image's other pages, end to end."""
+        path = bench.volume.path / f"{self.image}-data"
+        if not path.exists():
+            with open(self.dug(bench), "rb") as dug, open(path, "xb") as file:
+                for start, end in machine.data_extents(dug.fileno()):
+                    file.write(os.pread(dug.fileno(), end - start, start))
+        return path
+
+    def read_seconds(self, bench: Bench) -> float:
+        return ceilings.read_seconds(bench, bench.input(self.image))
+
+    def write_seconds(self, bench: Bench) -> float:
+        """Its share of all cores' time, since other work can go on beside it."""
+        return ceilings.write_seconds(bench, self.dug(bench), "write", 1) / ceilings.CORES
+
     def earlier(self, bench: Bench) -> Path:
         return bench.input(replace(self.image, layer=self.image.layer - 1))
 
@@ -85,6 +120,11 @@ class Warm(Job):
 
 
 class Compare(Warm):
+    need = "reading"
+
+    def least(self, bench: Bench, ours: Sample) -> float:
+        return self.read_seconds(bench) + ceilings.read_seconds(bench, self.twin(bench))
+
     def prepare(self, bench: Bench) -> list[Path]:
         return [bench.input(self.image), self.twin(bench)]
 
@@ -107,6 +147,19 @@ class Compare(Warm):
 @dataclass(frozen=True)
 class Checksum(Warm):
     algorithm: str = "blake3"
+    need = "reading the zeros, and hashing the rest"
+
+    def least(self, bench: Bench, ours: Sample) -> float:
+        image = bench.input(self.image)
+        if not ours.facts["bytes_read"]:
+            # All that is left is the list of the blocks' hashes.
+            size = image.stat().st_size // 2048
+            hashes = bench.input(Workload("dense", size / Workload("dense").length(bench.scale)))
+            return ceilings.hash_seconds(bench, hashes, self.algorithm)
+        seconds = ceilings.hash_seconds(bench, self.without_zeros(bench), self.algorithm)
+        if ours.facts["bytes_read"] < image.stat().st_size:
+            return seconds
+        return seconds + ceilings.read_seconds(bench, image, "read-holes", self.dug(bench))
 
     def ours(self, bench: Bench) -> Contender:
         return bench.holecopy("digest", f"--algorithm={self.algorithm}", bench.input(self.image))
@@ -123,6 +176,14 @@ class Checksum(Warm):
 
 
 class Dig(Warm):
+    need = "reading, or freeing the zeros"
+
+    def least(self, bench: Bench, ours: Sample) -> float:
+        words: list[Word] = ["punch-holes", "1", self.dug(bench), "-", *self.prepare(bench)]
+        seconds = ceilings.least(bench, "least_file", *words)
+        bench.output.unlink()
+        return max(seconds, self.read_seconds(bench))
+
     def prepare(self, bench: Bench) -> list[Path]:
         self.image.write(bench.output, bench.scale)
         return [bench.output]
@@ -140,6 +201,14 @@ class Dig(Warm):
 class MakeDiff(Warm):
     """It is held against our own compare of two equal images, and a durable copy of the diff."""
 
+    need = "reading"
+
+    def least(self, bench: Bench, ours: Sample) -> float:
+        return self.read_seconds(bench) + ceilings.read_seconds(bench, self.earlier(bench))
+
+    def ceiling(self, bench: Bench, ours: Sample) -> list[Way]:
+        return [*super().ceiling(bench, ours), *ceilings.on_disk(bench, ours)]
+
     def prepare(self, bench: Bench) -> list[Path]:
         for_peer = [self.twin(bench), self.diff(bench)] if self.has_peers else []
         return [self.earlier(bench), bench.input(self.image), *for_peer]
@@ -156,10 +225,11 @@ class MakeDiff(Warm):
         merged = Digest.of(bench.tools, self.earlier(bench), bench.output)
         if merged.content != bench.expected(str(self.image), bench.input(self.image)).content:
             raise Failure(f"{contender} made a diff that does not give the image")
+        note_traffic(sample, cold=False, durable=True)
 
 
 def packers(bench: Bench, image: Path, archive: Path) -> dict[str, list[Word]]:
-    zstd, pzstd = (bench.tools.newest(name, "zstd") for name in ("zstd", "pzstd"))
+    zstd, pzstd = bench.tools.newest("zstd", "zstd"), bench.tools.peer("pzstd")
     tar = 'tar -Scf - -C "$1" "$2" | "$0" -q -1 -T0 -o "$3"'
     return {
         "pzstd": [pzstd, "-q", "-1", f"-p{len(os.sched_getaffinity(0))}", image, "-o", archive],
@@ -170,7 +240,7 @@ def packers(bench: Bench, image: Path, archive: Path) -> dict[str, list[Word]]:
 
 def unpacker(bench: Bench, name: str, archive: Word, directory: Path, file: str) -> list[Word]:
     """The way back from what the peer of this name has packed."""
-    program = bench.tools.newest("pzstd" if name == "pzstd" else "zstd", "zstd")
+    program = bench.tools.peer(name) if name == "pzstd" else bench.tools.newest("zstd", "zstd")
     if name == "tar+zstd":
         return ["sh", "-c", '"$0" -dc "$1" | tar -xf - -C "$2"', program, archive, directory]
     threads = [f"-p{len(os.sched_getaffinity(0))}"] * (name == "pzstd")
@@ -178,6 +248,11 @@ def unpacker(bench: Bench, name: str, archive: Word, directory: Path, file: str)
 
 
 class Pack(Warm):
+    need = "compressing"
+
+    def least(self, bench: Bench, ours: Sample) -> float:
+        return ceilings.zstd_seconds(bench, self.without_zeros(bench), "-b1", "-B2M")[0]
+
     def ours(self, bench: Bench) -> Contender:
         return bench.holecopy("pack", "--image", bench.input(self.image), "-o", bench.output)
 
@@ -197,6 +272,11 @@ class Pack(Warm):
 @dataclass(frozen=True)
 class Unpack(Warm):
     from_pipe: bool = False
+    need = "decompressing and writing"
+
+    def least(self, bench: Bench, ours: Sample) -> float:
+        _, seconds = ceilings.zstd_seconds(bench, self.without_zeros(bench), "-b1", "-B2M")
+        return seconds + self.write_seconds(bench)
 
     def archive(self, bench: Bench, name: str) -> Path:
         image, path = bench.input(self.image), bench.volume.path / f"{self.image}-{name}.zst"
@@ -230,6 +310,14 @@ class Unpack(Warm):
 class MergeArchive(Warm):
     """It is durable."""
 
+    need = "reading"
+
+    def least(self, bench: Bench, ours: Sample) -> float:
+        return ceilings.read_seconds(bench, self.earlier(bench))
+
+    def ceiling(self, bench: Bench, ours: Sample) -> list[Way]:
+        return [*super().ceiling(bench, ours), *ceilings.on_disk(bench, ours)]
+
     def prepare(self, bench: Bench) -> list[Path]:
         diff = self.diff(bench)
         archive = diff.with_name(f"{diff.name}.tzst")
@@ -252,6 +340,13 @@ class MergeArchive(Warm):
 
 
 class SaveStream(Warm):
+    need = "the pipe"
+
+    def least(self, bench: Bench, ours: Sample) -> float:
+        """holecopy widens its pipe, and so does this."""
+        command: list[Word] = [bench.tools.python, "-IS", "-c", DRAIN]
+        return bench.time(piped(bench.input(self.image), Contender("", command)), 0).seconds
+
     def ours(self, bench: Bench) -> Contender:
         return piped(bench.input(self.image), bench.holecopy("write", bench.output))
 

@@ -6,8 +6,9 @@ import statistics
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from .results import Result, Series
+from .results import WRONG_SHARE, Result, Series
 from .rows import Row
+from .shell import Failure
 from .units import duration, size
 
 FACTS: dict[str, Callable[[Any], str]] = {
@@ -19,13 +20,16 @@ FACTS: dict[str, Callable[[Any], str]] = {
     "new_space": lambda count: f"{size(count)} new",
     "extra_space": lambda count: f"{size(count)} of holes filled",
     "page_cache": lambda count: f"{size(count)} left in the page cache",
+    "cold_read": lambda seconds: f"a cold read in {duration(seconds)}",
+    "later_clone": lambda seconds: f"a clone in {duration(seconds)}",
 }
 LOSSES = {"keeps_holes": "fills holes", "keeps_metadata": "keeps less metadata"}
-HEADINGS = ["", "Median", "Spread", "Runs", "Ratio", "Disk", "CPU", "Memory", "Notes"]
+HEADINGS = ["", "Median", "Spread", "Runs", "Ratio", "Share", "CPU", "Memory", "Notes"]
 
 
 def notes(row: Row, series: Series) -> str:
-    shown = [FACTS[fact](max(series.values(fact))) for fact in row.shows if series.values(fact)]
+    found = {fact: series.values(fact) for fact in row.shows}
+    shown = [FACTS[fact](statistics.median_high(each)) for fact, each in found.items() if each]
     return ", ".join(
         shown + [text for fact, text in LOSSES.items() if False in series.values(fact)]
     )
@@ -33,7 +37,7 @@ def notes(row: Row, series: Series) -> str:
 
 def cells(row: Row, result: Result, series: Series) -> list[str]:
     times = [sample.seconds for sample in series.samples]
-    ratio, share = result.ratio(series), result.disk_share(series)
+    ratio, share = result.ratio(series), result.share(series)
     return [
         series.name,
         duration(series.median),
@@ -45,6 +49,17 @@ def cells(row: Row, result: Result, series: Series) -> list[str]:
         size(series.memory) if series.memory else "",
         notes(row, series),
     ]
+
+
+def ceiling(result: Result) -> str:
+    need = result.ceiling
+    return f"{need.name} {duration(need.median)}" if need else ""
+
+
+def state(result: Result) -> str:
+    if (result.share(result.ours) or 0) > WRONG_SHARE:
+        return "wrong ceiling"
+    return "done" if result.is_done else ""
 
 
 def verdicts(row: Row, results: Mapping[str, Result]) -> list[tuple[str, str]]:
@@ -72,40 +87,26 @@ def aligned(lines: list[list[str]]) -> str:
 def for_terminal(row: Row, results: Mapping[str, Result]) -> str:
     result = results[row.name]
     lines = [aligned([HEADINGS, *(cells(row, result, series) for series in result.series)])]
-    lines += [f"  disqualified: {who}: {why}" for who, why in result.disqualified.items()]
+    lines += [f"  left out: {who}: {why}" for who, why in result.left_out.items()]
+    lines += [f"  {it.name}: {duration(it.median)}  {it.command}" for it in result.needs]
     lines += [f"  {word}: {floor}" for word, floor in verdicts(row, results)]
     return "\n".join(lines)
 
 
 def summary(rows: Iterable[Row], results: Mapping[str, Result]) -> str:
-    lines = [["Row", "Median", "Ratio", "Disk", "Floors"]]
+    lines = [["Row", "Median", "Ratio", "Share", "State", "Floors"]]
     for row in rows:
         result, judged = results[row.name], verdicts(row, results)
         _, median, _, _, ratio, share, *_ = cells(row, result, result.ours)
         short = [f"{word}: {floor}" for word, floor in judged if word != "met"]
-        lines.append([row.name, median, ratio, share, "; ".join(short) or "met" * bool(judged)])
+        floors = "; ".join(short) or "met" * bool(judged)
+        lines.append([row.name, median, ratio, share, state(result), floors])
     return aligned(lines)
 
 
 def markdown(headings: list[str], lines: Iterable[list[str]]) -> str:
     table = [headings, ["---"] * len(headings), *lines]
     return "\n".join(f"| {' | '.join(line)} |" for line in table)
-
-
-def disk_rates(results: Iterable[Result]) -> list[str]:
-    rates: dict[str, list[float]] = {}
-    for sample in (sample for result in results for sample in result.ours.samples):
-        if "disk_rate" in sample.facts:
-            if sample.facts["disk_read"] and sample.facts.get("disk_written"):
-                kind = "read and written at once"
-            else:
-                kind = "read" if sample.facts["disk_read"] else "written"
-            rates.setdefault(kind, []).append(sample.facts["disk_rate"] / 1e9)
-    return [
-        f"- The disk, {kind}: {statistics.median(found):.1f} GB/s, "
-        f"and from {min(found):.1f} to {max(found):.1f} in {len(found)} runs of fio."
-        for kind, found in sorted(rates.items())
-    ]
 
 
 def for_manual(among: list[Row], results: Mapping[str, Result]) -> dict[str, str]:
@@ -119,6 +120,8 @@ def for_manual(among: list[Row], results: Mapping[str, Result]) -> dict[str, str
             floor if word == "met" else f"{floor} (**{word.lower()}**)"
             for word, floor in verdicts(row, results)
         )
+        if not all(series.has_enough_runs for series in result.series):
+            raise Failure(f"{row.name} has too few runs for the manual")
         start, peer = [f"`{row.name}`", row.title], result.fastest_peer()
         for series in result.series:
             line = cells(row, result, series)
@@ -126,19 +129,20 @@ def for_manual(among: list[Row], results: Mapping[str, Result]) -> dict[str, str
             details.append([start[0] * first, *line, f"`{series.command}`" * (not series.ours)])
             if peer and first:
                 rival = f"{peer.name} {duration(peer.median)}"
-                races.append([*start, line[1], rival, line[4], line[5], floors])
+                races.append([*start, line[1], rival, line[4], ceiling(result), line[5], floors])
             elif not peer:
                 name = [cell * first for cell in start]
-                alone.append([*name, line[0], line[1], line[7], line[8], floors * first])
+                alone.append([*name, line[0], line[1], line[5], line[7], line[8], floors * first])
 
     machines = {f"- {r.machine}, at scale {r.scale:g}." for _, r in rows}
     versions = sorted({version for _, r in rows for version in r.versions.values()})
-    setting = [*sorted(machines), *disk_rates(result for _, result in rows)]
     return {
-        "machine": "\n".join([*setting, f"- {'; '.join(versions)}."]),
+        "machine": "\n".join([*sorted(machines), f"- {'; '.join(versions)}."]),
         "peers": markdown(
-            ["Row", "Job", "holecopy", "Fastest peer", "Ratio", "Disk", "Floors"], races
+            ["Row", "Job", "holecopy", "Fastest peer", "Ratio", "Ceiling", "Share", "Floors"], races
         ),
-        "alone": markdown(["Row", "Job", "", "Median", "Memory", "Notes", "Floors"], alone),
+        "alone": markdown(
+            ["Row", "Job", "", "Median", "Share", "Memory", "Notes", "Floors"], alone
+        ),
         "details": markdown(["Row", *HEADINGS, "Command"], details),
     }

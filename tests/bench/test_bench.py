@@ -12,9 +12,8 @@ import pytest
 from . import machine, manual, results, tables
 from .bench import Bench, Contender
 from .check import Digest
-from .disk import Disk
-from .jobs import Copy
-from .race import race
+from .copies import Copy
+from .race import Race
 from .results import Result, Sample, Series
 from .rows import ROWS
 from .shell import Failure, run
@@ -32,7 +31,7 @@ def tools(tmp_path_factory: pytest.TempPathFactory) -> Tools:
 def bench(tools: Tools, tmp_path: Path) -> Bench:
     mounted = Mounted(Volume("here", kind_of(tmp_path), 0, native=True), tmp_path, 0.005)
     mounted.open()
-    return Bench(tools, mounted, Disk(tmp_path, 0.005), 0.005, [], machine.unlimited)
+    return Bench(tools, mounted, 0.005, [], machine.unlimited)
 
 
 def test_a_digest_sees_bytes_and_their_places_but_not_holes(bench: Bench) -> None:
@@ -54,8 +53,25 @@ def test_a_digest_of_layers_is_that_of_the_peers_merge(bench: Bench) -> None:
     base, diff = bench.input(Workload("dense")), bench.input(Workload("diff-busy"))
     expected = Digest.of(bench.tools, base, diff).content
     assert Digest.of(bench.tools, base).content != expected
-    run(bench.tools.helper("rebase"), base, diff)
-    assert Digest.of(bench.tools, base).content == expected
+    for name, *mode in (["rebase"], ["rebase_threads", "runs"], ["rebase_threads", "granules"]):
+        bench.output.write_bytes(base.read_bytes())
+        run(bench.tools.helper(name), *mode, bench.output, diff)
+        assert Digest.of(bench.tools, bench.output).content == expected
+
+
+def test_the_least_programs_make_every_run_and_every_file(bench: Bench) -> None:
+    source, least = bench.input(Workload("comb")), bench.tools.helper("least_file")
+    for action in ("write", "allocate-write", "copy"):
+        assert float(run(least, action, "3", source, source, bench.output)) > 0
+        with open(source) as wanted, open(bench.output) as made:
+            runs = [list(machine.data_extents(file.fileno())) for file in (wanted, made)]
+        assert runs[0] == runs[1]
+        bench.output.unlink()
+
+    tree = bench.volume.path / "tree"
+    Workload("tree").write(tree, 0.025)
+    run(bench.tools.helper("least_tree"), "copy", "3", tree, bench.output)
+    assert Digest.of(bench.tools, bench.output).content == Digest.of(bench.tools, tree).content
 
 
 def test_a_digest_of_a_tree_sees_names_bytes_and_metadata(bench: Bench) -> None:
@@ -89,7 +105,10 @@ def test_a_wrong_output_fails_us_and_disqualifies_a_peer(bench: Bench) -> None:
             def contenders(self, bench: Bench, *, peers: bool) -> list[Contender]:
                 return list(contenders)
 
-        return race(Given(Workload("comb")), bench, 1, peers=True)
+        race = Race(Given(Workload("comb")), bench)
+        race.enter(peers=True)
+        race.run(1, ceiling=False)
+        return [series for _, series in race.entries], race.left_out
 
     series, disqualified = race_of(right, wrong, filling)
     assert {s.name: s.values("keeps_holes") for s in series} == {
@@ -105,9 +124,12 @@ def test_a_wrong_output_fails_us_and_disqualifies_a_peer(bench: Bench) -> None:
 def test_saved_rows_are_merged_judged_and_written_to_the_manual(tmp_path: Path) -> None:
     saved, page = tmp_path / "results.json", tmp_path / "page.md"
     for name, seconds in (("comb-cold", 9.0), ("comb-warm", 0.9), ("comb-cold", 0.5)):
-        ours = Sample(seconds, facts={"disk_seconds": 0.4})
-        series = [Series("us", True, "", [ours]), Series("cp", False, "", [Sample(1)])]
-        results.save(saved, name, Result(1, "a machine", {}, series, {}))
+        ours, cp = (
+            Series("us", True, "", [Sample(seconds)] * 5),
+            Series("cp", False, "", [Sample(1)] * 5),
+        )
+        needs = [Series(need, False, "", [Sample(it)]) for need, it in (("a", 0.4), ("b", 0.1))]
+        results.save(saved, name, Result(1, "a machine", {}, [ours, cp], {}, needs))
     known = results.load(saved)
     judged = [tables.verdicts(row, known)[0][0] for row in ROWS if row.name in known]
     assert judged == ["met", "MISSED"]
@@ -116,5 +138,13 @@ def test_saved_rows_are_merged_judged_and_written_to_the_manual(tmp_path: Path) 
     manual.write(page, known)
     text = page.read_text()
     assert text.startswith("Before\n") and text.endswith("After\n") and "stale" not in text
-    assert "2.00x | 80%" in text and "1.11x (**missed**)" in text
+    assert "2.00x | a 0.40 s | 80%" in text and "1.11x (**missed**)" in text
     assert "2.00x cp" in ElementTree.parse(page.with_suffix(".svg")).getroot().itertext()
+
+    known["comb-warm"].needs[0].samples = [Sample(0.85)]
+    assert tables.state(known["comb-warm"]) == "done"
+    known["comb-warm"].needs[0].samples = [Sample(0.95)]
+    assert tables.state(known["comb-warm"]) == "wrong ceiling"
+    known["comb-warm"].ours.samples.pop()
+    with pytest.raises(Failure, match="too few runs"):
+        manual.write(page, known)

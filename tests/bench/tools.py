@@ -12,7 +12,7 @@ from pathlib import Path
 from .shell import ROOT, Failure, Unavailable, Word, run
 
 HERE = Path(__file__).parent
-CRATES = {"xcp": "0.24.9", "cpz": "3.2.1", "b3sum": "1.8"}
+CRATES = {"xcp": "0.24.9", "cpz": "3.2.1", "b3sum": "1.8.7"}
 
 
 def announce(step: str) -> None:
@@ -40,8 +40,9 @@ class Tools:
     def helper(self, name: str) -> Path:
         """One of the C programs beside this file."""
         source, program = HERE / f"{name}.c", self.directory / "bin" / name
-        if not program.exists() or program.stat().st_mtime < source.stat().st_mtime:
-            run("cc", "-O3", "-Wall", "-Wextra", "-pthread", "-o", program, source)
+        changed = max(path.stat().st_mtime for path in (source, HERE / "runs.h"))
+        if not program.exists() or program.stat().st_mtime < changed:
+            run("cc", "-O3", "-Wall", "-Wextra", "-pthread", "-static", "-o", program, source)
         return program
 
     def peer(self, name: str) -> Path:

@@ -13,11 +13,13 @@ import contextlib
 import mmap
 import os
 import random
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from tests.kernels.ram import saved_ram
+
+from .shell import run
 
 KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
 PAGE = 4 * KIB
@@ -67,6 +69,7 @@ FILES: dict[str, tuple[int, Callable[[int, random.Random], Shape]]] = {
     "diff-comb": (2 * GIB, lambda n, _: evenly(n, 2 * PAGE, PAGE)),
 }
 TREES = {"tree": 500, "tree-flat": None}  # files per directory
+RAM = ("ram", "diff-ram")
 
 
 class Bytes:
@@ -109,15 +112,40 @@ def write_file(
         os.fsync(file.fileno())
 
 
-def write_ram(path: Path, image: Path, length: int) -> None:
-    """Stores it dense. A shorter file takes evenly spaced parts, and a longer one repeats it."""
+def ram_parts(image: Path, length: int) -> Iterator[bytes]:
+    """Each MiB. A shorter file takes evenly spaced parts, and a longer one repeats the image."""
     parts = length // MIB
-    with open(image, "rb") as source, open(path, "xb") as file:
+    with open(image, "rb") as source:
         for part in range(parts):
             source.seek(part * max(parts, GIB // MIB) // parts * MIB % GIB)
-            file.write(source.read(MIB))
+            yield source.read(MIB)
+
+
+def write_ram(path: Path, image: Path, length: int) -> None:
+    """Stores it dense."""
+    with open(path, "xb") as file:
+        file.writelines(ram_parts(image, length))
         file.flush()
         os.fsync(file.fileno())
+
+
+def write_ram_diff(path: Path, images: Sequence[Path], length: int) -> None:
+    """The pages in which the second image differs from the first, as `write_ram` stores them."""
+    with open(path, "xb", buffering=0) as file:
+        file.truncate(length)
+        for part, (old, new) in enumerate(zip(*(ram_parts(image, length) for image in images))):
+            for at in range(0, MIB, PAGE):
+                if old[at : at + PAGE] != new[at : at + PAGE]:
+                    os.pwrite(file.fileno(), new[at : at + PAGE], part * MIB + at)
+        os.fsync(file.fileno())
+
+
+def write_real_tree(path: Path, scale: float) -> None:
+    """Copies this machine's own files. Under a scale of 1, it takes that share of the entries."""
+    for source in (Path("/usr/share"), Path("/usr/include")):
+        entries = sorted(source.iterdir())[:: max(1, round(1 / scale))]
+        (path / source.name).mkdir(parents=True)
+        run("cp", "-a", "--sparse=never", *entries, path / source.name)
 
 
 def write_tree(path: Path, files: int, per_directory: int | None, data: Bytes) -> None:
@@ -136,6 +164,7 @@ class Workload:
     """One input. Another `layer` has the same shape, with other pages and other bytes.
 
     `ram` is the memory of a real guest, and its layers 0 to 2 were saved one after another.
+    `diff-ram` holds what has changed since the layer before.
     """
 
     name: str
@@ -150,7 +179,7 @@ class Workload:
         return max(1, int(50_000 * self.times * scale))
 
     def length(self, scale: float) -> int:
-        size = GIB if self.name == "ram" else FILES[self.name][0]
+        size = GIB if self.name in RAM else FILES[self.name][0]
         return size if size < MIB else max(MIB, int(size * self.times * scale) // MIB * MIB)
 
     def write(self, path: Path, scale: float, *, direct: bool = False) -> None:
@@ -158,6 +187,10 @@ class Workload:
         data = Bytes(rng, self.compressible)
         if self.name in TREES:
             write_tree(path, self.files(scale), TREES[self.name], data)
+        elif self.name == "tree-real":
+            write_real_tree(path, scale)
+        elif self.name == "diff-ram":
+            write_ram_diff(path, saved_ram()[self.layer - 1 : self.layer + 1], self.length(scale))
         elif self.name == "ram":
             write_ram(path, saved_ram()[self.layer], self.length(scale))
         else:
@@ -170,7 +203,7 @@ class Workload:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name", choices=[*FILES, *TREES, "ram"])
+    parser.add_argument("name", choices=[*FILES, *TREES, "tree-real", "ram"])
     parser.add_argument("path", type=Path)
     parser.add_argument("--scale", type=float, default=1.0)
     parser.add_argument("--compressible", action="store_true")

@@ -102,10 +102,14 @@ fn an_archive_goes_through_a_pipe_with_only_the_further_calls_that_the_manual_li
     });
 }
 
-/// The space that the files of a result take.
+/// The space that the files of a result take. Extents are counted where there are any: XFS's count
+/// of a clone's blocks includes a reserve for later writes, whose size differs from run to run.
 fn space(path: &Path) -> u64 {
     match fs::symlink_metadata(path) {
-        Ok(it) if it.is_file() => allocated(path),
+        Ok(it) if it.is_file() => match &disk_extents(path)[..] {
+            [] => allocated(path),
+            extents => extents.iter().map(|it| it.length).sum(),
+        },
         Ok(it) if it.is_dir() => {
             fs::read_dir(path).unwrap().map(|it| space(&it.unwrap().path())).sum()
         }
@@ -134,7 +138,7 @@ fn judge_without(
     let cannot_punch = job.operation() == Operation::CopyRanges && missing.contains(&"fallocate");
     let judge_space = || {
         let found = space(&scene.result());
-        // The filesystem's index of the file may take a block more.
+        // The last extent may end with the file or with its block.
         ensure!(
             found <= usual_space + PAGE || cannot_punch,
             "it takes more space: {found}, not {usual_space}"

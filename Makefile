@@ -63,7 +63,7 @@ api: abi-baseline develop-python ## Add what is new in any interface to its gold
 	$(VENV)/bin/python -m tests.api.describe "$(TARGET)/debug/holecopy"
 
 test-scenarios: stage-lib develop-python ## Check that every language gives the same results
-	$(PYTEST) tests/scenarios
+	$(PYTEST) --numprocesses=auto --maxprocesses=4 tests/scenarios
 
 test-docs: stage-lib develop-python ## Run the manual's snippets and the Rust examples
 	$(PYTEST) tests/docs

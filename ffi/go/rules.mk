@@ -10,7 +10,7 @@ GO_EXAMPLES := $(CURDIR)/build/examples-go
 CGOCHECK = $(if $(filter go1.21,$(shell $(GO) list -f '{{join context.ReleaseTags " "}}' unsafe)),GOEXPERIMENT=cgocheck2,GODEBUG=cgocheck=2)
 
 test-go: stage-lib ## Test the Go module and its examples
-	$(CARGO) build --locked --workspace --bins
+	$(CARGO) build --locked --workspace --bins --examples
 	cd ffi/go && PATH="$(TARGET)/debug:$$PATH" $(STAGED) $(CGOCHECK) $(GO) test -count=1 -race ./...
 	cd ffi/go && PATH="$(TARGET)/debug:$$PATH" CGO_ENABLED=0 $(GO) test -count=1 ./...
 	rm -rf "$(GO_EXAMPLES)"

@@ -35,6 +35,15 @@ fn run_together(callers: &[(Scene, Job, u64)], spare: u64) -> Vec<holecopy::Resu
     })
 }
 
+/// Left alone, glibc keeps free megabytes at the top of each thread's heap, out of a trim's reach.
+fn keep_no_free_memory() {
+    // SAFETY: this only sets when the allocator hands free pages back to the kernel.
+    #[cfg(target_env = "gnu")]
+    unsafe {
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 0)
+    };
+}
+
 fn memory_in_use() -> u64 {
     // SAFETY: this only hands the allocator's free pages back to the kernel.
     #[cfg(target_env = "gnu")]
@@ -47,6 +56,7 @@ fn memory_in_use() -> u64 {
 #[test]
 fn sixty_four_callers_with_cancels_and_few_descriptors_leak_nothing() {
     alone(|| {
+        keep_no_free_memory();
         let mount = or_skip!(XFS.mount());
         let (scene, mut tally, mut random) = (Scene::create(&mount), Tally::default(), seeded());
         let jobs: Vec<_> = Job::all().map(|job| job.to_string()).collect();

@@ -85,11 +85,17 @@ impl<'a> Sink<'a> {
     ) -> Result<Self> {
         let in_order = file.capabilities.may_need_writes_in_order.then(Mutex::default);
         let sink = Self { is_blank: true, in_order, ..Self::over(job, file, counts, durable) };
-        let old = Extent::new(0, file.status.length.next_multiple_of(file.capabilities.block_size));
+        let (old_length, block) = (file.status.length, file.capabilities.block_size);
+        let old = Extent::new(0, old_length.next_multiple_of(block));
         // Cutting it to nothing would fault any mapping of it, make ext4 flush it when it is
         // closed, and be one long call.
         if old.length > 0 {
-            file.resize(if punch(&job.control, file, old)? { length } else { 0 })?;
+            let is_punched = punch(&job.control, file, old)?;
+            file.resize(if is_punched { length } else { 0 })?;
+            // When a file that ends inside a block grows, btrfs stores that block, even a hole.
+            if is_punched && old_length < old.length.min(length) {
+                punch(&job.control, file, Extent::new(old.length - block, block))?;
+            }
         }
         if length > 0 {
             sink.set_length(length)?;

@@ -190,6 +190,18 @@ fn each_sparse_mode_puts_holes_where_it_says() {
 }
 
 #[test]
+fn the_last_block_of_an_overwritten_file_does_not_stay_as_data() {
+    on_each(LOCAL, |fs| {
+        let diff = Model::new(16 * PAGE).data(8 * PAGE, PAGE).create(fs.join("diff"));
+        for length in [16, 2 * PAGE + 16, 20 * PAGE + 16] {
+            let old = Model::dense(length).create(fs.join("old"));
+            holecopy::copy_fd(diff.open(), old.edit(), &no_clone().sparse(Sparse::Exact)).unwrap();
+            diff.assert_same(&old);
+        }
+    });
+}
+
+#[test]
 fn sparse_never_allocates_everything_and_shares_nothing() {
     on_each(LOCAL, |fs| {
         let source = mixed().create(fs.join("source"));

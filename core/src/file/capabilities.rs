@@ -66,6 +66,8 @@ pub(crate) struct Capabilities {
     pub rewrites: Rewrites,
     /// It may refuse to size a file, or to write anywhere but at its end.
     pub may_need_writes_in_order: bool,
+    /// If it has no hard links, it may say so with `EIO`, as rclone 1.60 does.
+    pub may_refuse_links_with_eio: bool,
 
     /// Its server may copy between two mounts.
     pub copies_across_mounts: bool,
@@ -110,6 +112,7 @@ const fn plain(name: &'static str) -> Capabilities {
         counts_space_late: false,
         rewrites: Rewrites::MayTakeSpace,
         may_need_writes_in_order: false,
+        may_refuse_links_with_eio: false,
         copies_across_mounts: false,
         counts_holes: false,
         drops_pages_at_copy: false,
@@ -189,7 +192,11 @@ impl Capabilities {
             0x7472_6163 => made_up("tracefs"),
             0x7363_6673 => made_up("securityfs"),
             0x6265_6570 => made_up("configfs"),
-            0x6573_5546 => Self { may_need_writes_in_order: true, ..remote("fuse") },
+            0x6573_5546 => Self {
+                may_need_writes_in_order: true,
+                may_refuse_links_with_eio: true,
+                ..remote("fuse")
+            },
             0x6969 => {
                 Self { copies_across_mounts: true, holds_failed_writes: true, ..remote("nfs") }
             }

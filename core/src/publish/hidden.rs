@@ -96,7 +96,12 @@ impl<'a> ProvisionalName<'a> {
     }
 
     /// Moves the entry to `name`, or fails with `EEXIST`, or with `ECANCELED` while it waits.
-    pub(super) fn claim(mut self, name: &OsStr, control: &Control<'_>) -> sys::Result<()> {
+    pub(super) fn claim(
+        mut self,
+        name: &OsStr,
+        capabilities: &Capabilities,
+        control: &Control<'_>,
+    ) -> sys::Result<()> {
         let (directory, is_missing) =
             (self.directory, |it| it == Errno::INVAL || sys::is_missing(it));
         match sys::rename_if_free(directory, &self.name, name) {
@@ -105,6 +110,7 @@ impl<'a> ProvisionalName<'a> {
         }
         match sys::link((directory, &self.name), (directory, name)) {
             Err(errno) if is_missing(errno) => {}
+            Err(Errno::IO) if capabilities.may_refuse_links_with_eio => {}
             result => return result,
         }
         // The filesystem has no atomic way. The lock orders those who use this library.

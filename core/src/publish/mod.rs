@@ -111,7 +111,7 @@ impl<'a> Staged<'a> {
                 hidden.close(self.file, (self.keep, &accepted), durable, &Err)?;
                 match target.overwrites {
                     true => (None, hidden.replace(leaf)),
-                    false => (None, hidden.claim(leaf, control)),
+                    false => (None, hidden.claim(leaf, &target.capabilities, control)),
                 }
             }
             None => {

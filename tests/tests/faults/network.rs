@@ -12,7 +12,7 @@ use holecopy_tests::{
     GIB, KIB, MIB, Model, PAGE, Sample, TMPFS, allocated, assert_fails, names_in, or_skip,
 };
 
-use crate::job::Job;
+use crate::job::{Job, Operation};
 use crate::scene::Scene;
 use crate::served::{Counts, Served};
 use crate::support::{Tally, listing_calls, quick_or};
@@ -168,7 +168,9 @@ fn a_job_that_waits_out_its_rate_limit_can_be_cancelled() {
     let backing = or_skip!(TMPFS.mount());
     let served = or_skip!(Served::mount(&backing, "--latency-ms=1"));
     let (scene, mut tally) = (served.show(&Scene::create(&backing)), Tally::default());
-    for job in Job::portable().step_by(quick_or(3, 1)) {
+    // `usage` reads no data, so it never waits.
+    let reading = Job::portable().filter(|job| !matches!(job.operation(), Operation::Usage));
+    for job in reading.step_by(quick_or(3, 1)) {
         // At this rate the smallest job would take five minutes.
         let job = job.with("rate_limit=64");
         scene.reset(&job);

@@ -16,7 +16,7 @@ stress-tests: need-test need-stress stage-lib develop-python
 # libFuzzer adds what it finds to the first directory, and only reads the seeds.
 fuzz: ## Fuzz the readers of maps and archives, the planner and the C structs, each for FUZZ_SECONDS
 	@$(CARGO) fuzz --version >/dev/null 2>&1 || \
-		{ echo "make fuzz needs cargo-fuzz: cargo install cargo-fuzz" >&2; exit 1; }
+		{ echo "make fuzz needs cargo-fuzz: cargo install --locked cargo-fuzz" >&2; exit 1; }
 	set -e; for target in $(FUZZ_TARGETS); do \
 		mkdir -p tests/fuzz/corpus/$$target; \
 		seeds=tests/fuzz/seeds/$$target; [ -d $$seeds ] || seeds=; \

@@ -122,5 +122,7 @@ def test_the_manuals_system_calls_hold_for_this_architecture(release, samples, t
     log, program = tmp_path / "calls", build_static_c(release, tmp_path / "user")
     tracer = [*release.runner, "-strace", "-D", log] if release.runner else ["strace", "-fo", log]
     check_program(samples, *tracer, program)
-    made = set(re.findall(r"^\d+ +(\w+)\(", log.read_text(), re.MULTILINE))
+    # An strace that is older than cachestat prints its number.
+    calls = log.read_text().replace("syscall_0x1c3(", "cachestat(")
+    made = set(re.findall(r"^\d+ +(\w+)\(", calls, re.MULTILINE))
     assert "pwrite64" in made and made - listed <= {*AT_START, "execve", "arch_prctl", "readlink"}

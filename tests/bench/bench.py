@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -33,8 +34,9 @@ class Contender:
     ours: bool = False
 
     def __str__(self) -> str:
-        short = [Path(word).name if str(word).startswith("/") else word for word in self.command]
-        return shlex.join(map(str, short)).replace(shlex.quote(THEN), "&&")
+        # A path loses its directories, also as the value in a word such as dd's of=/path.
+        short = [re.sub(r"^([\w-]+=)?/(.*/)?", r"\1", str(word)) for word in self.command]
+        return shlex.join(short).replace(shlex.quote(THEN), "&&")
 
 
 @dataclass(frozen=True)

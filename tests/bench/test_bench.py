@@ -86,6 +86,11 @@ def test_a_digest_of_a_tree_sees_names_bytes_and_metadata(bench: Bench) -> None:
     assert len({after.content, renamed.content, Digest.of(bench.tools, bench.output).content}) == 3
 
 
+def test_a_command_is_shown_without_this_machines_directories() -> None:
+    dd = Contender("dd", [Path("/usr/bin/dd"), "if=/in", "of=/some/where/output", "bs=64K", "a/b"])
+    assert str(dd) == "dd if=in of=output bs=64K a/b"
+
+
 def test_peak_memory_is_the_commands_own(bench: Bench) -> None:
     hungry = Contender("hungry", [sys.executable, "-c", f"b'x' * {100 * MIB}"])
     assert (bench.time(hungry, 0).memory or 0) > 100 * MIB

@@ -4,11 +4,12 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::control::lock;
+use crate::file::LARGEST_IO;
 use crate::sys::{self, Buffer};
 use crate::values::PAGE;
 
-/// The most that one worker moves at a time: one huge page.
-pub(crate) const WINDOW: u64 = 2 << 20;
+/// The most that one worker moves at a time.
+pub(crate) const WINDOW: u64 = LARGEST_IO as u64;
 
 #[derive(Default)]
 pub(crate) struct BufferPool {

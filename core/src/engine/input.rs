@@ -5,9 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::Job;
 use super::buffers::WINDOW;
-use super::io_sizer::IoSizer;
 use crate::error::{Op, Result};
-use crate::file::File;
+use crate::file::{File, IoSizer};
 use crate::plan::Piece;
 use crate::sys::{self, Advice};
 use crate::values::{Cache, Extent, PAGE};

@@ -9,7 +9,6 @@ mod differences;
 mod hashing;
 mod in_order;
 mod input;
-mod io_sizer;
 mod job;
 mod ladder;
 mod pipeline;

@@ -4,11 +4,11 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use super::{Job, io_sizer};
+use super::Job;
 use crate::control::{FileCounts, lock};
 use crate::error::{Op, Result};
 use crate::extent::SMALL_HOLE;
-use crate::file::File;
+use crate::file::{File, target_time};
 use crate::sys::{self, Errno, SeekFrom};
 use crate::values::{Extent, Fallback, Range, Reflink};
 
@@ -145,7 +145,7 @@ impl Learned {
         if data <= SMALLEST_CALL {
             self.quickest = Some(self.quickest.map_or(took, |quickest| quickest.min(took)));
         }
-        let target = io_sizer::target(self.quickest.unwrap_or_default());
+        let target = target_time(self.quickest.unwrap_or_default());
         let by_rate = (data as f64 * target.div_duration_f64(took)) as u64;
         let least = if took < target { FIRST_CALL.min(self.size * 2) } else { SMALLEST_CALL };
         let size = by_rate.clamp(least, (self.size * 4).min(LARGEST_CALL));

@@ -3,10 +3,9 @@
 use std::sync::{OnceLock, PoisonError, RwLock};
 
 use super::Job;
-use super::io_sizer::IoSizer;
 use super::writeback::Writeback;
 use crate::error::{Op, Result};
-use crate::file::File;
+use crate::file::{File, IoSizer};
 use crate::sys::{self, Errno};
 use crate::values::{Cache, Extent, PAGE};
 

@@ -53,7 +53,11 @@ impl<'a> CopyMap<'a> {
 
     fn look(&mut self, holes: Holes) {
         let believed = self.file.capabilities.has_trusted_seeks;
-        self.map = Map::Seeks(Seeks::new(self.length, holes == Holes::Check && !believed));
+        let mut seeks = Seeks::new(self.length, holes == Holes::Check && !believed);
+        if self.file.capabilities.is_remote && self.control.rate_limit().is_none() {
+            seeks.may_read_ahead(self.file);
+        }
+        self.map = Map::Seeks(seeks);
         let is_dense = self.peek_run(0) == Some(Extent::new(0, self.length));
         if is_dense || self.doubt == Some(Doubt::Unsupported) {
             (self.map, self.doubt) = (Map::AllData, None);

@@ -8,6 +8,7 @@ mod diff_map;
 mod disk_use;
 mod fiemap;
 mod flaw;
+mod run_ends;
 mod seeks;
 
 pub(crate) use copy_map::{CopyMap, SMALL_HOLE};

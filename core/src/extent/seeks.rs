@@ -1,6 +1,9 @@
 //! The map that `SEEK_DATA` and `SEEK_HOLE` give, and the checks on it.
 
+use std::time::Instant;
+
 use super::fiemap::first_written;
+use super::run_ends::RunEnds;
 use crate::file::File;
 use crate::sys::{self, Errno, SeekFrom};
 use crate::values::{Extent, PAGE};
@@ -38,11 +41,21 @@ pub(super) struct Seeks {
     last: Option<(u64, Extent)>,
     /// How far the runs have been followed from the start without a gap, and their bytes.
     followed: (u64, u64),
+    /// Present if the ends of runs may be guessed.
+    run_ends: Option<Box<RunEnds>>,
+    /// The hole that has confirmed the last guess.
+    next_hole: Option<Extent>,
 }
 
 impl Seeks {
     pub(super) fn new(length: u64, samples_holes: bool) -> Self {
-        Self { length, samples_holes, holes_seen: 0, last: None, followed: (0, 0) }
+        let (last, run_ends, next_hole) = (None, None, None);
+        Self { length, samples_holes, holes_seen: 0, last, followed: (0, 0), run_ends, next_hole }
+    }
+
+    /// Lets it read the file, where that spares it seeks. The runs are the same, in whole pages.
+    pub(super) fn may_read_ahead(&mut self, file: &File<'_>) {
+        self.run_ends = Some(RunEnds::new(file).into());
     }
 
     /// The data at or next after `at`, up to the next hole.
@@ -59,7 +72,7 @@ impl Seeks {
             Some((from, run)) if (from..run.end()).contains(&at) => run,
             _ => {
                 let start = self.data_from(file, at, stop)?;
-                let run = Extent::between(start, self.hole_from(file, start)?);
+                let run = Extent::between(start, self.end_of_run(file, start)?);
                 self.last = Some((at, run));
                 self.follow(file, at, run)?;
                 run
@@ -75,7 +88,8 @@ impl Seeks {
         at: u64,
         stop: &dyn Fn() -> bool,
     ) -> Result<u64, Doubt> {
-        let mut start = self.peek(file, at)?;
+        let known = self.next_hole.take().filter(|hole| hole.offset == at);
+        let mut start = known.map_or_else(|| self.peek(file, at), |hole| Ok(hole.end()))?;
         // Before Linux 6.9, XFS may seek past data that lies among the spare blocks of a file
         // that shares blocks and was written. What was only in the cache has been found by then.
         if start > at && file.capabilities.keeps_spare_blocks {
@@ -101,6 +115,22 @@ impl Seeks {
             }
             answer => Err(Self::doubt(answer)),
         }
+    }
+
+    fn end_of_run(&mut self, file: &File<'_>, start: u64) -> Result<u64, Doubt> {
+        let guess = self.run_ends.as_mut().and_then(|ends| ends.guess(file, start));
+        if let Some(end) = guess.filter(|end| *end < self.length) {
+            // Only the server can tell a hole from written zeros.
+            let hole = Extent::between(end, self.peek(file, end)?);
+            self.run_ends.iter_mut().for_each(|ends| ends.note_guess(hole.length > 0));
+            if hole.length > 0 {
+                self.next_hole = Some(hole);
+                return Ok(end);
+            }
+        }
+        let (started, end) = (Instant::now(), self.hole_from(file, start));
+        self.run_ends.iter_mut().for_each(|ends| ends.note_seek(started.elapsed()));
+        end
     }
 
     fn hole_from(&self, file: &File<'_>, start: u64) -> Result<u64, Doubt> {

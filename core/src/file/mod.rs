@@ -4,12 +4,14 @@ mod cache;
 mod capabilities;
 mod directory_lock;
 mod filesystem;
+mod io_sizer;
 mod open;
 mod root;
 
 pub(crate) use capabilities::{Capabilities, MapSource, Rewrites};
 pub(crate) use directory_lock::DirectoryLock;
 pub(crate) use filesystem::{lies_on_no_disk, overlay_layers};
+pub(crate) use io_sizer::{IoSizer, LARGEST_IO, target_time};
 pub(crate) use open::{File, describe, require_regular};
 pub(crate) use root::{Root, split};
 pub use root::{open_source, open_to_look};

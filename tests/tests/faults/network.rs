@@ -58,6 +58,32 @@ fn a_server_that_fills_holes_costs_at_most_one_call_of_space() {
 }
 
 #[test]
+fn reading_spares_a_slow_server_seeks_and_keeps_written_zeros_apart_from_holes() {
+    const RUNS: u64 = 400;
+    let backing = or_skip!(TMPFS.mount());
+    let mut model = Model::new(RUNS * 8 * PAGE + 100).data(RUNS * 8 * PAGE, 100);
+    for run in 0..RUNS {
+        let (at, zeros) = (run * 8 * PAGE, run % 40);
+        model = match zeros {
+            // Written zeros begin a run, divide it, end it, or are all of it.
+            0..3 => model.data(at, 3 * PAGE).zeros(at + zeros * PAGE, PAGE),
+            3 => model.zeros(at, 3 * PAGE),
+            _ => model.data(at, 3 * PAGE),
+        };
+    }
+    let source = model.create(backing.join("source"));
+    let (flags, options) = ("--copy=fill-holes --latency-ms=2", CopyOptions::new().overwrite(true));
+    let seeks = |options: &CopyOptions| {
+        let (_, counts) = copy_served(&source, flags, options)?;
+        source.assert_map(backing.join("copy"));
+        Some(counts.of("lseek"))
+    };
+    // A rate limit allows no extra reads.
+    assert!(or_skip!(seeks(&options.clone().rate_limit(GIB))) >= 2 * RUNS);
+    assert!(or_skip!(seeks(&options)) < 2 * RUNS - RUNS / 8);
+}
+
+#[test]
 fn runs_that_were_found_ahead_of_a_failed_call_are_copied_and_counted_once() {
     let backing = or_skip!(TMPFS.mount());
     let source = Model::comb(8 * MIB, 32 * KIB).create(backing.join("source"));

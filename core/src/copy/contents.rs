@@ -110,6 +110,8 @@ impl Contents {
         }
 
         let sink = Sink::blank(job, destination, counts, (status.length, self.durable))?;
+        let fills_holes = self.layout.sparse == Sparse::Never;
+        let sink = sink.expecting(if fills_holes { status.length } else { status.allocated });
         let mut ladder = Ladder::new(vec![Input::new(source)], sink);
         (ladder.inputs[0].may_shrink, ladder.may_use_server) = (self.allow_changes, true);
         ladder.algorithm = self.algorithm;

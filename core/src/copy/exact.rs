@@ -22,7 +22,8 @@ pub(super) fn copy_exactly(
         map.reason.clone().map_or(Ok(map), |reason| Err(inexact(file, &reason)))
     };
     let (map, length) = (exact_map(source)?, source.status.length);
-    let sink = Sink::blank(job, destination, counts, (length, durable))?;
+    let sink = Sink::blank(job, destination, counts, (length, durable))?
+        .expecting(source.status.allocated);
     exact_map(&destination.as_it_is_now()?)?;
     let mut ladder = Ladder::new(vec![Input::new(source)], sink);
     ladder.algorithm = algorithm;

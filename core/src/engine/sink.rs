@@ -103,6 +103,12 @@ impl<'a> Sink<'a> {
         Ok(sink)
     }
 
+    /// Says about how much data is coming, which may decide how it is written.
+    pub(crate) fn expecting(mut self, bytes: u64) -> Self {
+        self.writer.expect_bytes(bytes.min(self.length.get()));
+        self
+    }
+
     /// Sizes a blank file.
     pub(crate) fn set_length(&self, length: u64) -> Result<()> {
         self.length.set(length);

@@ -15,12 +15,15 @@ const WORTH_DIRECT: usize = 256 << 10;
 /// How much a job that bounds its dirty pages leaves to the kernel before it sends small files too.
 const DIRTY_IN_SMALL_FILES: u64 = 1 << 30;
 
+/// Less than this is not worth asking whether the page cache has room for it.
+const MAY_OUTGROW_CACHE: u64 = 64 << 20;
+
 pub(super) struct Writer<'a> {
     pub job: &'a Job<'a>,
     pub file: &'a File<'a>,
-    /// The options call for direct writes.
+    /// The options, or the amount of data, call for direct writes.
     pub wants_direct: bool,
-    /// Whether the file suits them. It is asked at the first long write.
+    /// Whether the file suits them. It is asked when that first matters.
     takes_direct: OnceLock<bool>,
     /// Present if the dirty pages are kept within bounds.
     writeback: Option<Writeback<'a>>,
@@ -46,9 +49,19 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// More data than may be dirty at once has to wait for the disk in any case. Through the cache
+    /// it would be no faster, and would push out the pages of other programs.
+    pub(super) fn expect_bytes(&mut self, bytes: u64) {
+        self.wants_direct = self.wants_direct
+            || self.job.cache == Cache::Auto
+                && bytes >= MAY_OUTGROW_CACHE
+                && sys::dirty_limit().is_some_and(|limit| bytes > limit)
+                && self.takes_direct();
+    }
+
     /// Whether a write may wait for a device or a server.
     pub(super) fn waits(&self) -> bool {
-        self.writeback.is_some() || self.file.capabilities.is_remote
+        self.writeback.is_some() || self.file.capabilities.is_remote || self.goes_direct()
     }
 
     /// Changes the file other than by a direct write.
@@ -104,11 +117,14 @@ impl<'a> Writer<'a> {
     }
 
     fn goes_direct(&self) -> bool {
-        let file = self.file;
-        let suits = || {
-            file.capabilities.takes_direct_writes && !file.capabilities.may_compress(&file.status)
-        };
-        self.wants_direct && *self.takes_direct.get_or_init(suits)
+        self.wants_direct && self.takes_direct()
+    }
+
+    fn takes_direct(&self) -> bool {
+        let File { capabilities, status, .. } = self.file;
+        *self
+            .takes_direct
+            .get_or_init(|| capabilities.takes_direct_writes && !capabilities.may_compress(status))
     }
 
     /// Accounts for the pages that were dirtied within a range.

@@ -103,9 +103,11 @@ impl<'a> Merge<'a> {
         reservation: &mut SpaceReservation<'_>,
     ) -> Result<Option<Digest>> {
         let base_map = self.base_map(true)?;
-        self.job.control.expect_data(self.base.status.allocated.saturating_add(self.changed));
+        let data = self.base.status.allocated.saturating_add(self.changed);
+        self.job.control.expect_data(data);
         self.job.control.enter(Phase::Copy)?;
         let sink = Sink::blank(self.job, result, &self.counts, (self.image.length, self.durable))?;
+        let sink = sink.expecting(data);
         let layout = Layout { sparse: Sparse::Auto, holes: Holes::Check };
         let digest = match &base_map {
             Some(map) => self.write(sink, BaseRuns::Exact(&mut map.runs()), reservation),

@@ -36,8 +36,20 @@ pub(crate) fn cached_bytes(fd: BorrowedFd<'_>, offset: u64, length: u64) -> Resu
             libc::syscall(SYS_CACHESTAT, fd.as_raw_fd(), range.as_ptr(), counts.as_mut_ptr(), 0)
         })
     })?;
+    Ok(counts[0].saturating_mul(page_size()))
+}
+
+/// How many bytes may be dirty in the page cache before the kernel makes writers wait for the disk.
+pub(crate) fn dirty_limit() -> Option<u64> {
+    let counts = std::fs::read_to_string("/proc/vmstat").ok()?;
+    let pages = counts.lines().find_map(|line| line.strip_prefix("nr_dirty_threshold "))?;
+    pages.parse::<u64>().ok()?.checked_mul(page_size())
+}
+
+#[allow(unsafe_code)]
+fn page_size() -> u64 {
     // SAFETY: the call takes only an integer.
-    Ok(counts[0].saturating_mul(unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64))
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as u64 }
 }
 
 /// Whether the byte at `offset` can be read without waiting for the disk.

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 
-use holecopy::{Cache, ErrorKind, Sparse, SyncMode, copy_file};
+use holecopy::{Cache, CopyOptions, ErrorKind, Sparse, SyncMode, copy_file};
 use holecopy_tests::*;
 
 use crate::{copy, defaults, moved, no_clone};
@@ -94,6 +94,31 @@ fn the_cache_option_decides_what_stays_in_memory() {
         model.assert_content(fs.join("bypassed"));
         model.assert_content(fs.join("kept"));
     });
+}
+
+#[test]
+fn more_data_than_may_be_dirty_goes_around_the_cache_by_default() {
+    or_skip!(need_program("fincore"));
+    let fs = or_skip!(EXT4.size(GIB).mount());
+    // The real limit is the whole machine's, so only this thread is shown a lower one.
+    let limit = 80 * MIB / run("getconf PAGESIZE", &[]).trim().parse::<u64>().unwrap();
+    std::fs::write(fs.join("vmstat"), format!("nr_dirty 0\nnr_dirty_threshold {limit}\n")).unwrap();
+    run("mount --bind", &[&fs.join("vmstat"), &"/proc/vmstat"]);
+    let is_cached = |model: Model, options: CopyOptions| {
+        let source = model.create(fs.join("source"));
+        copy(&source, fs.join("copy"), options);
+        let is_cached = cached(fs.join("copy")) > MIB;
+        source.assert_content(fs.join("copy"));
+        ["source", "copy"].iter().for_each(|it| std::fs::remove_file(fs.join(it)).unwrap());
+        is_cached
+    };
+    let found = [
+        is_cached(Model::new(GIB).data(0, 72 * MIB), defaults()),
+        is_cached(Model::dense(88 * MIB + 1), defaults()),
+        is_cached(Model::dense(88 * MIB), defaults().cache(Cache::Keep)),
+    ];
+    run("umount /proc/vmstat", &[]);
+    assert_eq!(found, [true, false, true]);
 }
 
 /// If btrfs starts to write back during a write, it may store a lone page as it is.

@@ -90,12 +90,16 @@ impl<'a> Tree<'a> {
         }
     }
 
+    pub(super) fn waits(&self) -> bool {
+        self.waits.load(Ordering::Relaxed)
+    }
+
     pub(super) fn load(&self) -> Load {
-        if self.waits.load(Ordering::Relaxed) { Load::Waiting } else { Load::Computing }
+        if self.waits() { Load::Waiting } else { Load::Computing }
     }
 
     pub(super) fn note_waiting(&self, has_waited: impl FnOnce() -> bool) {
-        if !self.waits.load(Ordering::Relaxed) && has_waited() {
+        if !self.waits() && has_waited() {
             self.waits.store(true, Ordering::Relaxed);
         }
     }

@@ -112,7 +112,8 @@ def fits(allocated: float, data: float) -> bool:
 def note_traffic(sample: Sample, *, cold: bool, durable: bool) -> None:
     """What a job moved came from the disk only if cold, and reached it only if durable."""
     moved = sample.facts.get("bytes_written", 0) + sample.facts.get("bytes_offloaded", 0)
-    sample.facts.update(disk_read=moved * cold, disk_written=moved * durable)
+    read = moved + sample.facts.get("zero_bytes_skipped", 0)
+    sample.facts.update(disk_read=read * cold, disk_written=moved * durable)
 
 
 class Job(ABC):

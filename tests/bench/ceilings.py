@@ -13,6 +13,7 @@ from . import disk, machine
 from .bench import Bench, Way
 from .results import Sample
 from .shell import Failure, Word, run
+from .workloads import Workload
 
 CORES = len(os.sched_getaffinity(0))
 
@@ -27,11 +28,13 @@ def least(bench: Bench, helper: str, *words: Word, memory: int = 0) -> float:
         return float(run(*prefix, program, *words))
 
 
-def on_disk(bench: Bench, sample: Sample) -> list[Way]:
-    """fio moves the bytes that our run has moved."""
+def on_disk(bench: Bench, sample: Sample, over: Workload | None = None) -> list[Way]:
+    """fio moves the bytes that our run has moved, into a new file or `over` an old one."""
     read, written = (sample.facts.get(fact, 0) for fact in ("disk_read", "disk_written"))
 
     def measure(depth: int) -> float:
+        if over:
+            over.write(bench.output, bench.scale, direct=True)
         bench.settle()
         return disk.seconds(bench.output, (read, written), bench.scale, depth)
 

@@ -78,7 +78,7 @@ class Merge(Job):
         if not written:
             return ceilings.cloning(bench, bench.input(self.base), bench.input(self.diffs[0]))
         if not self.base.compressible:
-            return ceilings.on_disk(bench, ours)
+            return ceilings.on_disk(bench, ours, self.base if self.in_place else None)
         # Of these bytes only a part reaches the disk. btrfs compresses each 128 KiB by itself.
         part = bench.input(replace(self.base, times=1 / 16))
 

@@ -68,7 +68,9 @@ class Tree(Job):
             seconds = ceilings.least(bench, "least_tree", *words, memory=memory)
             return seconds + (ceilings.clocked("sync", "-f", bench.output) if self.durable else 0)
 
-        ways = [("copy", 16), ("copy", 48)] if self.cold else [("write", ceilings.CORES)]
+        ways = [("write", ceilings.CORES)]
+        if self.cold:
+            ways = [("copy-cold", threads) for threads in (4, 8)]
         ways += [("clone", ceilings.CORES)] * (ours.facts["bytes_cloned"] > 0)
         return [
             Way("making the files", f"least_tree {action} {n}", partial(measure, action, n))

@@ -39,9 +39,15 @@ impl RunEnds {
         self.save(took / TRIAL_SHARE);
     }
 
-    /// Notes whether a guess was right. A wrong one has cost a seek.
+    /// Notes whether a guess was right. A wrong one has cost a seek, and may end the guessing.
     pub(super) fn note_guess(&mut self, was_right: bool) {
-        if was_right { self.save(self.seek_time) } else { self.spent += self.seek_time }
+        if was_right {
+            return self.save(self.seek_time);
+        }
+        self.spent += self.seek_time;
+        if self.spent > self.saved {
+            self.held.length = 0;
+        }
     }
 
     fn save(&mut self, time: Duration) {
@@ -50,12 +56,12 @@ impl RunEnds {
 
     /// The first page of zeros after `start`, if it is near and reading pays.
     pub(super) fn guess(&mut self, file: &File<'_>, start: u64) -> Option<u64> {
-        // The first read comes after as many seeks as it takes to earn the time of four.
-        if self.saved <= self.spent + 4 * self.seek_time {
-            return None;
-        }
         let next_page = start / PAGE * PAGE + PAGE;
         if !(self.held.offset..self.held.end()).contains(&next_page) {
+            // The first read comes after as many seeks as it takes to earn the time of four.
+            if self.saved <= self.spent + 4 * self.seek_time {
+                return None;
+            }
             let started = Instant::now();
             self.held = Extent::new(next_page, self.read(file, next_page).unwrap_or(0));
             self.spent += started.elapsed();

@@ -65,9 +65,9 @@ impl Directory {
             copy.capabilities.escapes_syncfs || parent.as_ref().is_some_and(is_elsewhere);
         let syncs_each =
             tree.sync == SyncMode::Each || tree.sync == SyncMode::End && escapes_syncfs;
-        tree.note_waiting(|| {
-            syncs_each || [source, copy].iter().any(|it| it.capabilities.is_remote)
-        });
+        if syncs_each || [source, copy].iter().any(|it| it.capabilities.is_remote) {
+            tree.note_always_waits();
+        }
         parent.iter().for_each(|parent| parent.hold());
         tree.counts.directories.add(1);
         tree.unfinished.add([&source, &copy]);

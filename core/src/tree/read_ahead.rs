@@ -93,8 +93,12 @@ impl ReadAhead {
             self.entries.push_back((entry, opened));
         }
         let new = self.entries.range(old..).filter_map(|(_, opened)| opened.as_ref());
-        tree.note_waiting(|| new.clone().next_back().is_some_and(|it| it.is_slow(tree, directory)));
-        read_ahead(tree, directory, new);
+        // An empty file always seems to be cached.
+        let sample = new.clone().rfind(|it| it.status.length > 0);
+        if sample.is_some_and(|it| tree.note_batch(|| it.is_slow(tree, directory)) || tree.waits())
+        {
+            read_ahead(tree, directory, new);
+        }
         Ok(())
     }
 
@@ -105,8 +109,7 @@ impl ReadAhead {
 
 /// Requests that come in a burst cost the disk, and the processor, less than as many one by one.
 fn read_ahead<'a>(tree: &Tree<'_>, directory: &Directory, files: impl Iterator<Item = &'a Opened>) {
-    if !tree.waits()
-        || tree.job.is_cloning()
+    if tree.job.is_cloning()
         || tree.job.cache == Cache::Bypass
         || directory.source.capabilities.is_in_memory
     {

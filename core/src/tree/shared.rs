@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 use std::time::{Duration, Instant};
 
 use super::counts::EntryCounts;
@@ -45,8 +45,10 @@ pub(super) struct Tree<'a> {
     pub lookahead: usize,
     /// `O_NOATIME` has not been refused yet.
     spares_atime: AtomicBool,
-    /// Workers wait for a device or a server. Once that is seen, it is taken to last.
-    waits: AtomicBool,
+    /// Every file waits for a device or a server. Once that is seen, it is taken to last.
+    always_waits: AtomicBool,
+    /// A bit for each of the last eight batches of files, which is set if it had to wait.
+    slow_batches: AtomicU8,
     /// The first error, which is the job's.
     pub failure: OnceLock<Error>,
 }
@@ -85,23 +87,33 @@ impl<'a> Tree<'a> {
             unfinished: Unfinished::default(),
             lookahead: spare.min(LOOKAHEAD),
             spares_atime: true.into(),
-            waits: (job.cache == Cache::Bypass).into(),
+            always_waits: (job.cache == Cache::Bypass).into(),
+            // With this, a slow first batch is enough.
+            slow_batches: 1.into(),
             failure: OnceLock::new(),
         }
     }
 
+    /// One slow batch does not count, since a cached tree is seldom cached to the last file.
     pub(super) fn waits(&self) -> bool {
-        self.waits.load(Ordering::Relaxed)
+        self.always_waits.load(Ordering::Relaxed)
+            || self.slow_batches.load(Ordering::Relaxed).count_ones() > 1
     }
 
     pub(super) fn load(&self) -> Load {
         if self.waits() { Load::Waiting } else { Load::Computing }
     }
 
-    pub(super) fn note_waiting(&self, has_waited: impl FnOnce() -> bool) {
-        if !self.waits() && has_waited() {
-            self.waits.store(true, Ordering::Relaxed);
-        }
+    pub(super) fn note_always_waits(&self) {
+        self.always_waits.store(true, Ordering::Relaxed);
+    }
+
+    /// Asks whether a batch of files has to wait, unless all do, and gives the answer.
+    pub(super) fn note_batch(&self, is_slow: impl FnOnce() -> bool) -> bool {
+        let is_slow = self.always_waits.load(Ordering::Relaxed) || is_slow();
+        let add = |bits: u8| Some(bits << 1 | u8::from(is_slow));
+        let _ = self.slow_batches.fetch_update(Ordering::Relaxed, Ordering::Relaxed, add);
+        is_slow
     }
 
     /// Stops all workers. The first error is the job's.

@@ -83,6 +83,9 @@ class Bench:
     def settle(self) -> None:
         """Lets the deletion of the last output, and all else, reach the disk."""
         run("sync", "-f", self.volume.path, self.volume.path.parent)
+        if self.volume.image and self.volume.volume.kind == "xfs":
+            # XFS frees a deleted file's blocks in the background, and only a freeze waits for that.
+            run("sh", "-c", 'fsfreeze --freeze "$0"; fsfreeze --unfreeze "$0"', self.volume.path)
 
     def time(self, contender: Contender, memory_needed: int) -> Sample:
         stopwatch, figures = self.tools.helper("stopwatch"), self.tools.directory / "stopwatch.out"

@@ -116,6 +116,12 @@ class CacheSettings(Copy):
             for setting in ("auto", "keep", "bypass")
         ]
 
+    def ceiling(self, bench: Bench, ours: Sample) -> list[Way]:
+        """What the copy has not left in the cache, it has written to the disk."""
+        written = ours.facts["bytes_written"] - ours.facts["page_cache"]
+        facts = {**ours.facts, "disk_written": max(0, written)}
+        return ceilings.on_disk(bench, Sample(ours.seconds, facts=facts))
+
 
 @dataclass(frozen=True)
 class ServerCopy(Job):

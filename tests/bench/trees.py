@@ -8,6 +8,7 @@ from functools import partial
 
 from . import ceilings
 from .bench import THEN, Bench, Contender, Job, Way
+from .check import Digest
 from .peers import TREE_PEERS, for_tree
 from .results import Sample
 from .shell import Failure, Word, run
@@ -47,6 +48,9 @@ class Tree(Job):
         bench.settle()
         if self.cold:
             bench.volume.remount(keep=True)
+        else:
+            # A system may drop pages that have been idle, as they are while another contender runs.
+            Digest.of(bench.tools, bench.volume.path / "source")
 
     def run(self, bench: Bench, contender: Contender) -> Sample:
         expected = bench.expected("source")

@@ -33,6 +33,8 @@ class Volume:
     options: str = "defaults"
     # If the work directory is of this kind, it serves, and no loop device stands in between.
     native: bool = False
+    # More room that must be free, but is never written. It is a hole at the end of the image.
+    spare_gib: float = 0
 
 
 def need_root(purpose: str) -> None:
@@ -50,6 +52,7 @@ class Mounted:
     def __init__(self, volume: Volume, work: Path, scale: float) -> None:
         self.volume = volume
         self.size = int(volume.gib * scale * GIB) // MIB * MIB + 512 * MIB
+        self.spare = int(volume.spare_gib * scale * GIB) // MIB * MIB
         self.path = work / f"{volume.name}-x{scale:g}"
         native = volume.native and kind_of(work) == volume.kind
         self.image = None if native else work / f"{self.path.name}.img"
@@ -67,6 +70,7 @@ class Mounted:
         if not kept:
             unformatted = self.image.with_suffix(".new")
             run("fallocate", "-l", str(self.size), unformatted)
+            os.truncate(unformatted, self.size + self.spare)
             run(*MKFS[self.volume.kind].split(), unformatted)
             unformatted.rename(self.image)
         device = run("losetup", "--find", "--show", "--direct-io=on", self.image).strip()

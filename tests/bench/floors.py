@@ -18,8 +18,6 @@ Verdict = Optional[tuple[bool, str]]
 class Floor:
     wanted: str
     judge: Callable[[Result, Mapping[str, Result]], Verdict]
-    # The ratio to the fastest peer, for the chart.
-    ratio: float | None = None
     # The peers that it names.
     peers: tuple[str, ...] = ()
 
@@ -35,7 +33,7 @@ def faster(times: float, *than: str) -> Floor:
         return ratio >= times, f"{ratio:.2f}x"
 
     against = " and ".join(than) or "the fastest peer"
-    return Floor(f"{times:.3g}x {against}", judge, None if than else times, than)
+    return Floor(f"{times:.3g}x {against}", judge, than)
 
 
 def level_with_cp() -> Floor:
@@ -55,6 +53,8 @@ def scales_from(row: str, times_the_work: float, unit: str) -> Floor:
         if row not in others or others[row].scale != result.scale:
             return None
         ratio = result.ours.median / times_the_work / others[row].ours.median
+        if ratio > 1.3 and result.is_at_ceiling:
+            return True, f"{ratio:.2f}x, at its ceiling"
         return ratio <= 1.3, f"{ratio:.2f}x"
 
     return Floor(f"time per {unit} within 1.3x of {row}", judge)

@@ -34,7 +34,7 @@ def parse() -> tuple[argparse.Namespace, list[Row]]:
     add("--runs", type=int, default=RUNS, help=f"runs of each contender (default: {RUNS})")
     add("--scale", type=float, default=1.0, help="multiplies every size (default: 1)")
     add("--directory", type=Path, default=ROOT / "build/bench", help="for inputs and results")
-    add("--write-docs", action="store_true", help="update docs/benchmarks.md and its chart")
+    add("--write-docs", action="store_true", help="update the manual's figures and chart")
     add = parser.add_argument_group(
         "tuning (--alone, --flags and --against save no results)"
     ).add_argument
@@ -136,7 +136,7 @@ def main() -> int:
         print("", tables.summary(session.finished, session.results), *session.problems, sep="\n")
         failed = session.failed
     if args.write_docs:
-        manual.write(ROOT / "docs/benchmarks.md", results.load(saved))
+        manual.write(ROOT, results.load(saved))
     return int(failed)
 
 

@@ -1,79 +1,131 @@
-"""Puts the results into the manual: its tables, and its chart."""
+"""Puts the results into the manual."""
 
 from __future__ import annotations
 
-import math
 import re
-from collections.abc import Mapping
-from html import escape
+import statistics
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 
+from .chart import chart
 from .results import Result
-from .rows import COPY_ROWS, SNAPSHOT_ROWS
+from .rows import ROWS
 from .shell import Failure
-from .tables import for_manual
+from .tables import HEADINGS, ceiling, cells, state, verdicts
+from .units import duration, size
 
-LABELS, PLOT, MARGIN, TOP, LINE = 350, 400, 150, 56, 20
-WON, LOST, INK, GRID = "#2b7bba", "#c8553d", "#222", "#ddd"
+PAGES = ("README.md", "docs/benchmarks.md", "docs/benchmark-results.md")
+
+# The rows of the short table, in words that need no list of workloads.
+HEADLINES = {
+    "image-cold": "Copy a 4 GiB image with 1 GiB of data, ext4, cold",
+    "dense-durable": "Copy 2 GiB with no holes and sync it, ext4, cold",
+    "cow-fuse": "Copy a 10 GiB disk with 540 MiB of data from a FUSE mount that shows no holes",
+    "real-tree-cold": "Copy `/usr/share` and `/usr/include` with all metadata, ext4, cold",
+    "tree-warm": "Copy 50,000 files of 10 KiB with all metadata, ext4, warm",
+    "ram-ext4": "Merge a diff over a real guest's 1 GiB of RAM, ext4",
+    "ram-xfs": "The same on XFS, which can clone",
+    "layers": "Merge five diffs of 35,000 runs over 2 GiB, ext4",
+    "compare": "Compare two copies of that guest's RAM",
+    "pack": "Pack its RAM into an archive, with a digest",
+    "unpack": "Unpack that archive, and check the digest",
+}
 
 
-def write(page: Path, results: Mapping[str, Result]) -> None:
+def write(root: Path, results: Mapping[str, Result]) -> None:
     """Replaces what stands between `<!-- bench:PART -->` and `<!-- /bench:PART -->`."""
-    text, parts, replaced = page.read_text(), for_manual(COPY_ROWS, results), 0
-    if parts:
-        page.with_suffix(".svg").write_text(chart(results))
-    parts.update(
-        {f"snapshot-{it}": part for it, part in for_manual(SNAPSHOT_ROWS, results).items()}
-    )
-    for part, figures in parts.items():
-        start, end = f"<!-- bench:{part} -->", f"<!-- /bench:{part} -->"
-        found = re.search(f"{start}.*?{end}", text, re.DOTALL)
-        if found:
-            text = text.replace(found[0], f"{start}\n\n{figures}\n\n{end}")
-            replaced += 1
-    if not replaced:
-        raise Failure(
-            f"{page} has no <!-- bench:PART --> and <!-- /bench:PART -->, "
-            f"where PART is one of {', '.join(parts)}"
+    if missing := [row.name for row in ROWS if row.name not in results]:
+        raise Failure(f"the manual needs every row, and these have no result: {' '.join(missing)}")
+    for name, result in results.items():
+        if not all(series.has_enough_runs for series in result.series):
+            raise Failure(f"{name} has too few runs for the manual")
+    parts = {
+        "headlines": headlines(results),
+        "large-host": large_host(results["large-host"]),
+        "machine": machine(results.values()),
+        **every_row(results),
+    }
+    for page in (root / name for name in PAGES):
+        pattern = re.compile(r"(<!-- bench:(\S+) -->).*?(<!-- /bench:\2 -->)", re.DOTALL)
+        text, count = pattern.subn(
+            lambda it: f"{it[1]}\n\n{parts[it[2]]}\n\n{it[3]}", page.read_text()
         )
-    page.write_text(text)
+        if not count:
+            raise Failure(f"{page} has no <!-- bench:PART --> and <!-- /bench:PART -->")
+        page.write_text(text)
+    (root / "docs/benchmarks.svg").write_text(chart(results))
 
 
-def chart(results: Mapping[str, Result]) -> str:
-    """A bar for each row that has a peer, from 1x, on a logarithmic axis."""
-    bars = [
-        (row, peer.name, peer.median / results[row.name].ours.median)
-        for row in COPY_ROWS
-        if row.name in results and (peer := results[row.name].fastest_peer())
-    ]
-    powers = [math.log2(ratio) for _, _, ratio in bars]
-    low, high = math.floor(min([-1, *powers])), math.ceil(max([2, *powers]))
-    width, bottom = LABELS + PLOT + MARGIN, TOP + LINE * len(bars)
-
-    def x(ratio: float) -> float:
-        return round(LABELS + PLOT * (math.log2(ratio) - low) / (high - low), 1)
-
-    def text(at: float, y: float, words: str, anchor: str = "start") -> str:
-        return f'<text x="{at}" y="{y}" text-anchor="{anchor}">{escape(words)}</text>'
-
-    def upright(at: float, top: float, end: float, colour: str) -> str:
-        return f'<path d="M{at} {top}V{end}" stroke="{colour}"/>'
-
-    shapes = [text(12, 22, "Times as fast as the fastest peer. A black mark is the row's floor.")]
-    for power in range(low, high + 1):
-        at = x(2**power)
-        shapes.append(upright(at, TOP - 4, bottom, GRID if power else INK))
-        shapes.append(text(at, TOP - 10, f"{2**power:g}x", "middle"))
-    for index, (row, name, ratio) in enumerate(bars):
-        y, (left, right) = TOP + LINE * index, sorted((x(1), x(ratio)))
-        shapes += [
-            text(LABELS - 12, y + 14, row.title, "end"),
-            f'<path d="M{left} {y + 4}H{right}v12H{left}z" fill="{WON if ratio >= 1 else LOST}"/>',
-            *(upright(x(f.ratio), y + 1, y + 19, "black") for f in row.floors if f.ratio),
-            text(LABELS + PLOT + 12, y + 14, f"{ratio:.2f}x {name}"),
-        ]
-    head = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {bottom + 12}" '
-        f'font-family="sans-serif" font-size="12" fill="{INK}">'
+def markdown(headings: list[str], lines: Iterable[list[str]]) -> str:
+    table = [headings, ["---"] * len(headings), *lines]
+    return "\n".join(
+        "| " + " | ".join(it.replace("|", "\\|") for it in line) + " |" for line in table
     )
-    return "\n".join([head, '<rect width="100%" height="100%" fill="white"/>', *shapes, "</svg>\n"])
+
+
+def headlines(results: Mapping[str, Result]) -> str:
+    lines = []
+    for name, words in HEADLINES.items():
+        result = results[name]
+        ours, peer = result.ours, result.fastest_peer()
+        if not peer:
+            raise Failure(f"{name} has no peer")
+        programs = " + ".join(f"`{it}`" for it in peer.name.split("+"))
+        lines.append([words, duration(ours.median), programs, f"{peer.median / ours.median:.1f}"])
+    return markdown(["Job", "Time", "Fastest peer", "Times as fast"], lines)
+
+
+def large_host(result: Result) -> str:
+    facts: dict[str, Callable[[float], str]] = {
+        "extents": "{:,}".format,
+        "new_space": size,
+        "cold_read": duration,
+        "later_clone": duration,
+    }
+    lines = [
+        [
+            "holecopy's granules"
+            if series is result.ours
+            else "holecopy's " * series.ours + series.name,
+            duration(series.median),
+            *(show(statistics.median_high(series.values(fact))) for fact, show in facts.items()),
+        ]
+        for series in result.series
+    ]
+    return markdown(["", "Merge", "Extents", "New space", "Cold read", "Later clone"], lines)
+
+
+def machine(results: Collection[Result]) -> str:
+    machines = {f"- {it.machine}, at scale {it.scale:g}." for it in results}
+    versions = {version for it in results for version in it.versions.values()}
+    return "\n".join([*sorted(machines), f"- {'; '.join(sorted(versions))}."])
+
+
+def every_row(results: Mapping[str, Result]) -> dict[str, str]:
+    races, alone, details = [], [], []
+    for row in ROWS:
+        result = results[row.name]
+        floors = "; ".join(
+            floor if word == "met" else f"{floor} (**{word.lower()}**)"
+            for word, floor in verdicts(row, results)
+        )
+        start, peer = [f"`{row.name}`", row.title], result.fastest_peer()
+        for series in result.series:
+            line, first = cells(row, result, series), series is result.ours
+            who, median, _, _, ratio, share, _, memory, notes = line
+            details.append([start[0] * first, *line, f"`{series.command}`" * (not series.ours)])
+            limit = [ceiling(result) * first, share, state(result) * first]
+            if peer and first:
+                rival = f"{peer.name} {duration(peer.median)}"
+                races.append([*start, median, rival, ratio, *limit, floors])
+            elif not peer:
+                name = [cell * first for cell in start]
+                alone.append([*name, who, median, *limit, memory, notes, floors * first])
+    limit = ["Ceiling", "Share", "State"]
+    return {
+        "peers": markdown(
+            ["Row", "Job", "holecopy", "Fastest peer", "Ratio", *limit, "Floors"], races
+        ),
+        "alone": markdown(["Row", "Job", "", "Median", *limit, "Memory", "Notes", "Floors"], alone),
+        "details": markdown(["Row", *HEADINGS, "Command"], details),
+    }

@@ -46,7 +46,7 @@ EXT4 = Volume("ext4", "ext4", 16, native=True)
 XFS = Volume("xfs", "xfs", 15)
 BTRFS = Volume("btrfs", "btrfs", 14)
 ZSTD = Volume("zstd", "btrfs", 7, "compress-force=zstd")
-LARGE_ZSTD = Volume("large-zstd", "btrfs", 28, "compress-force=zstd:3")
+LARGE_ZSTD = Volume("large-zstd", "btrfs", 24, "compress-force=zstd:3", spare_gib=32)
 RAM_EXT4 = Volume("ram-ext4", "ext4", 9, native=True)
 LARGE_RAM_EXT4 = Volume("large-ram-ext4", "ext4", 29, native=True)
 FRESH_EXT4 = Volume("fresh", "ext4", 7, "noinit_itable")
@@ -320,8 +320,7 @@ def snapshots_at_scale() -> list[Row]:
     ]
 
 
-SNAPSHOT_ROWS = [*snapshots(), *snapshots_at_scale()]
-COPY_ROWS = [
+ROWS = [
     *copies(),
     *ext4_merges(),
     *limited("image", "image, ext4, cold", EXT4, Copy(IMAGE, cold=True, peers=("cp", "xcp"))),
@@ -337,5 +336,6 @@ COPY_ROWS = [
     *other_trees(),
     large_host(),
     *large(),
+    *snapshots(),
+    *snapshots_at_scale(),
 ]
-ROWS = [*COPY_ROWS, *SNAPSHOT_ROWS]

@@ -1,4 +1,4 @@
-"""Results as text, for the terminal and for the manual."""
+"""Results as text: the cells of a table, and the tables for the terminal."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from typing import Any
 
 from .results import WRONG_SHARE, Result, Series
 from .rows import Row
-from .shell import Failure
 from .units import duration, size
 
 FACTS: dict[str, Callable[[Any], str]] = {
@@ -102,47 +101,3 @@ def summary(rows: Iterable[Row], results: Mapping[str, Result]) -> str:
         floors = "; ".join(short) or "met" * bool(judged)
         lines.append([row.name, median, ratio, share, state(result), floors])
     return aligned(lines)
-
-
-def markdown(headings: list[str], lines: Iterable[list[str]]) -> str:
-    table = [headings, ["---"] * len(headings), *lines]
-    return "\n".join(f"| {' | '.join(line)} |" for line in table)
-
-
-def for_manual(among: list[Row], results: Mapping[str, Result]) -> dict[str, str]:
-    """The text of each marked part of the manual's page, if any of these rows was measured."""
-    rows = [(row, results[row.name]) for row in among if row.name in results]
-    if not rows:
-        return {}
-    races, alone, details = [], [], []
-    for row, result in rows:
-        floors = "; ".join(
-            floor if word == "met" else f"{floor} (**{word.lower()}**)"
-            for word, floor in verdicts(row, results)
-        )
-        if not all(series.has_enough_runs for series in result.series):
-            raise Failure(f"{row.name} has too few runs for the manual")
-        start, peer = [f"`{row.name}`", row.title], result.fastest_peer()
-        for series in result.series:
-            line = cells(row, result, series)
-            first = series is result.ours
-            details.append([start[0] * first, *line, f"`{series.command}`" * (not series.ours)])
-            if peer and first:
-                rival = f"{peer.name} {duration(peer.median)}"
-                races.append([*start, line[1], rival, line[4], ceiling(result), line[5], floors])
-            elif not peer:
-                name = [cell * first for cell in start]
-                alone.append([*name, line[0], line[1], line[5], line[7], line[8], floors * first])
-
-    machines = {f"- {r.machine}, at scale {r.scale:g}." for _, r in rows}
-    versions = sorted({version for _, r in rows for version in r.versions.values()})
-    return {
-        "machine": "\n".join([*sorted(machines), f"- {'; '.join(versions)}."]),
-        "peers": markdown(
-            ["Row", "Job", "holecopy", "Fastest peer", "Ratio", "Ceiling", "Share", "Floors"], races
-        ),
-        "alone": markdown(
-            ["Row", "Job", "", "Median", "Share", "Memory", "Notes", "Floors"], alone
-        ),
-        "details": markdown(["Row", *HEADINGS, "Command"], details),
-    }

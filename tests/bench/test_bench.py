@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -13,10 +14,11 @@ from . import machine, manual, results, tables
 from .bench import Bench, Contender
 from .check import Digest
 from .copies import Copy
+from .floors import faster
 from .race import Race
 from .results import Result, Sample, Series
 from .rows import ROWS
-from .shell import Failure, run
+from .shell import ROOT, Failure, run
 from .tools import Tools
 from .volumes import Mounted, Volume, kind_of
 from .workloads import MIB, PAGE, Workload
@@ -126,30 +128,49 @@ def test_a_wrong_output_fails_us_and_disqualifies_a_peer(bench: Bench) -> None:
             race_of(replace(contender, ours=True))
 
 
-def test_saved_rows_are_merged_judged_and_written_to_the_manual(tmp_path: Path) -> None:
-    saved, page = tmp_path / "results.json", tmp_path / "page.md"
+def result_of(seconds: float) -> Result:
+    facts = {"extents": 1234, "new_space": MIB, "cold_read": 3.0, "later_clone": 0.2}
+    ours = Series("us", True, "", [Sample(seconds, facts=facts)] * 5)
+    cp = Series("cp", False, "cat | cp", [Sample(1, facts=facts)] * 5)
+    needs = [Series(need, False, "", [Sample(it)]) for need, it in (("a", 0.4), ("b", 0.1))]
+    return Result(1, "a machine", {}, [ours, cp], {}, needs)
+
+
+def test_saved_rows_are_merged_and_judged(tmp_path: Path) -> None:
+    saved = tmp_path / "results.json"
     for name, seconds in (("comb-cold", 9.0), ("comb-warm", 0.9), ("comb-cold", 0.5)):
-        ours, cp = (
-            Series("us", True, "", [Sample(seconds)] * 5),
-            Series("cp", False, "", [Sample(1)] * 5),
-        )
-        needs = [Series(need, False, "", [Sample(it)]) for need, it in (("a", 0.4), ("b", 0.1))]
-        results.save(saved, name, Result(1, "a machine", {}, [ours, cp], {}, needs))
+        results.save(saved, name, result_of(seconds))
     known = results.load(saved)
     judged = [tables.verdicts(row, known)[0][0] for row in ROWS if row.name in known]
     assert judged == ["met", "MISSED"]
-
-    page.write_text("Before\n<!-- bench:peers -->\nstale\n<!-- /bench:peers -->\nAfter\n")
-    manual.write(page, known)
-    text = page.read_text()
-    assert text.startswith("Before\n") and text.endswith("After\n") and "stale" not in text
-    assert "2.00x | a 0.40 s | 80%" in text and "1.11x (**missed**)" in text
-    assert "2.00x cp" in ElementTree.parse(page.with_suffix(".svg")).getroot().itertext()
 
     known["comb-warm"].needs[0].samples = [Sample(0.85)]
     assert tables.state(known["comb-warm"]) == "done"
     known["comb-warm"].needs[0].samples = [Sample(0.95)]
     assert tables.state(known["comb-warm"]) == "wrong ceiling"
+
+
+def test_the_manual_takes_only_a_whole_run(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    rows = [replace(row, floors=(faster(1.2),)) for row in ROWS]
+    monkeypatch.setattr(manual, "ROWS", rows)
+    known = {row.name: result_of(0.9 if row.name == "comb-warm" else 0.5) for row in rows}
+    (tmp_path / "docs").mkdir()
+    for page in manual.PAGES:
+        shutil.copy(ROOT / page, tmp_path / page)
+
+    manual.write(tmp_path, known)
+    readme, short, long = ((tmp_path / page).read_text() for page in manual.PAGES)
+    assert readme.count("| 0.50 s | `cp` | 2.0 |") == len(manual.HEADLINES)
+    assert readme.endswith((ROOT / "README.md").read_text().split("<!-- /bench:headlines -->")[1])
+    assert "| 0.50 s | 1,234 | 1.0 MiB | 3.00 s | 0.20 s |" in short
+    assert "2.00x | a 0.40 s | 80% | done" in long and long.count("(**missed**)") == 1
+    assert "`cat \\| cp`" in long
+    drawn = ElementTree.parse(tmp_path / "docs/benchmarks.svg").getroot()
+    assert "2.00x cp, 80%" in drawn.itertext()
+
     known["comb-warm"].ours.samples.pop()
     with pytest.raises(Failure, match="too few runs"):
-        manual.write(page, known)
+        manual.write(tmp_path, known)
+    del known["comb-warm"]
+    with pytest.raises(Failure, match="no result: comb-warm"):
+        manual.write(tmp_path, known)

@@ -76,7 +76,9 @@ pub(crate) struct Ladder<'a> {
 }
 
 impl<'a> Ladder<'a> {
-    pub(crate) fn new(inputs: Vec<Input<'a>>, sink: Sink<'a>) -> Self {
+    pub(crate) fn new(inputs: Vec<Input<'a>>, mut sink: Sink<'a>) -> Self {
+        // A server's windows are short and come in any order, so each would become an extent.
+        sink.allocates_writes = !inputs[0].file.capabilities.is_remote;
         Self {
             inputs,
             streams: None,

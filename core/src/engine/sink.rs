@@ -41,6 +41,8 @@ pub(crate) struct Sink<'a> {
     can_punch: AtomicBool,
     /// Where the last range that was allocated ahead of its writes ends.
     allocated_to: Counter,
+    /// Each long write is allocated first, unless that is done already.
+    pub(super) allocates_writes: bool,
     /// Held for all the writes of one window, where sleeping beats waiting in the kernel.
     writing: SleepingLock,
 }
@@ -72,6 +74,7 @@ impl<'a> Sink<'a> {
             length: Counter::default(),
             can_punch: true.into(),
             allocated_to: Counter::default(),
+            allocates_writes: true,
             writing: SleepingLock::default(),
         }
     }
@@ -172,7 +175,7 @@ impl<'a> Sink<'a> {
                 self.counts.zeros.add(extent.length);
                 continue;
             }
-            if extent.end() > self.allocated_to.get() {
+            if self.allocates_writes && extent.end() > self.allocated_to.get() {
                 self.allocate(extent);
             }
             let bytes = &buffer[(extent.offset - origin) as usize..][..extent.length as usize];

@@ -149,6 +149,9 @@ fn a_thin_disk_from_fuse_stays_thin() {
     let report = copy(store.join("cow"), target.join("clone"), defaults());
     assert_eq!(report.bytes_written, 540 * MIB / scale);
     disk.assert_same(target.join("clone"));
+    // The disk has 20 stretches of data.
+    let pieces = disk_extents(target.join("clone")).len();
+    assert!(pieces <= 100, "the copy is in {pieces} extents");
 }
 
 #[test]

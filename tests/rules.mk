@@ -10,7 +10,7 @@ FUZZ_TARGETS := map archive plan c_structs
 stress: stress-tests test-kernels fuzz ## Run the long fault, kill and load tests, test-kernels, and fuzz (as root)
 
 stress-tests: need-test need-stress stage-lib develop-python
-	HOLECOPY_STRESS=1 $(CARGO) test --locked -p holecopy-tests -- --nocapture
+	HOLECOPY_STRESS=1 $(CARGO) test --locked --no-fail-fast -p holecopy-tests -- --nocapture
 	HOLECOPY_STRESS=1 $(PYTEST) tests/docs/test_examples.py tests/scenarios/test_drop_ins.py
 
 # libFuzzer adds what it finds to the first directory, and only reads the seeds.

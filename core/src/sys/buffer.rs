@@ -20,6 +20,10 @@ pub(crate) struct Buffer {
 #[allow(unsafe_code)]
 unsafe impl Send for Buffer {}
 
+// SAFETY: a shared reference gives only `&[u8]`, and nothing changes the bytes while one lives.
+#[allow(unsafe_code)]
+unsafe impl Sync for Buffer {}
+
 #[allow(unsafe_code)]
 impl Buffer {
     pub(crate) fn new(length: usize) -> Result<Self> {

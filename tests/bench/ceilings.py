@@ -38,8 +38,9 @@ def on_disk(bench: Bench, sample: Sample, over: Workload | None = None) -> list[
         bench.settle()
         return disk.seconds(bench.output, (read, written), bench.scale, depth)
 
-    depths = (4, 32) if read or written else ()
-    return [Way("the disk", f"fio --iodepth={it}", partial(measure, it)) for it in depths]
+    # A shared disk's speed changes from run to run, so one round cannot tell which depth is best.
+    way = Way("the disk", "fio --iodepth=4 or 32", lambda: min(measure(4), measure(32)))
+    return [way] if read or written else []
 
 
 def write_seconds(bench: Bench, runs_of: Path, action: str, threads: int) -> float:

@@ -191,7 +191,8 @@ impl<'a> Sink<'a> {
     /// As `put`, for a window of a transfer.
     ///
     /// Cached writes wait for the file's lock, and the kernel spins while it waits. That hands over
-    /// soonest, but it slows a holder that makes many short writes, and it spends a CPU quota.
+    /// soonest, but it slows a holder that makes many short writes, and it takes time from workers
+    /// that have no processor of their own.
     fn put_window(&self, buffer: &[u8], origin: u64, stretches: &[Stretch]) -> Result<()> {
         let (Some(first), Some(last)) = (stretches.first(), stretches.last()) else {
             return Ok(());

@@ -59,9 +59,9 @@ impl WorkerBudget {
         *self.processors.get_or_init(sys::processors)
     }
 
-    /// Whether several threads share the time of one processor.
+    /// Whether more threads are at work than there are processors.
     pub(super) fn is_crowded(&self) -> bool {
-        self.working.load(Acquire) > 1 && self.processors() == 1
+        self.working.load(Acquire) > self.processors()
     }
 
     pub(crate) fn limit_to(&self, most: usize) {

@@ -17,9 +17,9 @@ from .results import Sample
 from .shell import Failure, Word, run
 from .workloads import Workload
 
-DRAIN = """import fcntl, os
-fcntl.fcntl(0, fcntl.F_SETPIPE_SZ, 1 << 20)
-buffers = [bytearray(1 << 18)]
+DRAIN = """import fcntl, os, sys
+size = fcntl.fcntl(0, fcntl.F_SETPIPE_SZ, int(sys.argv[1]))
+buffers = [bytearray(min(size, 1 << 18))]
 while os.readv(0, buffers): pass"""
 
 
@@ -343,9 +343,10 @@ class SaveStream(Warm):
     need = "the pipe"
 
     def least(self, bench: Bench, ours: Sample) -> float:
-        """holecopy widens its pipe, and so does this."""
-        command: list[Word] = [bench.tools.python, "-IS", "-c", DRAIN]
-        return bench.time(piped(bench.input(self.image), Contender("", command)), 0).seconds
+        """Which size of pipe is fastest depends on the machine."""
+        drain: list[Word] = [bench.tools.python, "-IS", "-c", DRAIN]
+        readers = [Contender("", [*drain, str(size)]) for size in (1 << 16, 1 << 18, 1 << 20)]
+        return min(bench.time(piped(bench.input(self.image), it), 0).seconds for it in readers)
 
     def ours(self, bench: Bench) -> Contender:
         return piped(bench.input(self.image), bench.holecopy("write", bench.output))

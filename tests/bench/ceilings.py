@@ -95,7 +95,10 @@ def hash_seconds(bench: Bench, data: Path, algorithm: str) -> float:
     """The time in which all cores hash these bytes in memory."""
     if algorithm == "blake3":
         machine.load(data)
-        return clocked(bench.tools.peer("b3sum"), data)
+        b3sum = bench.tools.peer("b3sum")
+        # Starting that program is no part of the hashing.
+        start = min(clocked(b3sum, os.devnull) for _ in range(3))
+        return max(0, clocked(b3sum, data) - start)
     flags = f"speed -multi {CORES} -seconds 1 -bytes 65536 -evp {algorithm}"
     last_line = run(bench.tools.peer("openssl"), *flags.split()).split()
     return data.stat().st_size / (float(last_line[-1].rstrip("k")) * 1000)

@@ -71,7 +71,7 @@ def headlines(results: Mapping[str, Result]) -> str:
         if not peer:
             raise Failure(f"{name} has no peer")
         programs = " + ".join(f"`{it}`" for it in peer.name.split("+"))
-        lines.append([words, duration(ours.median), programs, f"{peer.median / ours.median:.1f}"])
+        lines.append([words, duration(ours.median), programs, f"{peer.median / ours.median:.2f}"])
     return markdown(["Job", "Time", "Fastest peer", "Times as fast"], lines)
 
 

@@ -160,7 +160,7 @@ def test_the_manual_takes_only_a_whole_run(tmp_path: Path, monkeypatch: pytest.M
 
     manual.write(tmp_path, known)
     readme, short, long = ((tmp_path / page).read_text() for page in manual.PAGES)
-    assert readme.count("| 0.50 s | `cp` | 2.0 |") == len(manual.HEADLINES)
+    assert readme.count("| 0.50 s | `cp` | 2.00 |") == len(manual.HEADLINES)
     assert readme.endswith((ROOT / "README.md").read_text().split("<!-- /bench:headlines -->")[1])
     assert "| 0.50 s | 1,234 | 1.0 MiB | 3.00 s | 0.20 s |" in short
     assert "2.00x | a 0.40 s | 80% | done" in long and long.count("(**missed**)") == 1

@@ -98,7 +98,8 @@ class LargeHost(Merge):
     def contenders(self, bench: Bench, *, peers: bool) -> list[Contender]:
         (ours,), layers = super().contenders(bench, peers=False), (self.base, *self.diffs)
         (base, diff), output = map(bench.input, layers), bench.output
-        cloned = replace(ours, name="cloned runs", command=[*ours.command, "--strategy=runs"])
+        by_runs: list[Word] = ["--output", output, "--strategy=runs"]
+        cloned = bench.holecopy("merge", base, diff, *by_runs, name="cloned runs")
 
         def peer(name: str, mode: str) -> Contender:
             merge: list[Word] = [bench.tools.helper("rebase_threads"), mode, output, diff]

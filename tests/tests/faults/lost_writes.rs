@@ -27,12 +27,16 @@ impl Pool {
     }
 
     fn exhaust(&self) {
-        let space = rustix::fs::statvfs(&self.0).unwrap();
-        self.resize((space.f_blocks - space.f_bfree) * space.f_frsize);
+        // The disk may write between the two calls, and tmpfs refuses a size below what it holds.
+        let shrink = |_| {
+            let space = rustix::fs::statvfs(&self.0).unwrap();
+            self.resize((space.f_blocks - space.f_bfree) * space.f_frsize).is_ok()
+        };
+        assert!((0..1000).any(shrink), "the pool does not shrink");
     }
 
-    fn resize(&self, size: u64) {
-        mount_remount(&self.0, MountFlags::empty(), format!("size={size}")).unwrap();
+    fn resize(&self, size: u64) -> rustix::io::Result<()> {
+        mount_remount(&self.0, MountFlags::empty(), format!("size={size}"))
     }
 }
 
@@ -70,7 +74,7 @@ fn exhaust_before_each_sync(kind: Fs) {
             };
             let (outcome, calls) = listing_calls(hook, scene.prepare(&job));
             forget_cached(&scene.outputs);
-            pool.resize(GIB);
+            pool.resize(GIB).unwrap();
             let verdict = (|| match &outcome {
                 Err(error) if error.kind() != ErrorKind::NotDurable => {
                     let is_tree = job.operation() == Operation::CopyTree;

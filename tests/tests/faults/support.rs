@@ -71,17 +71,26 @@ impl Tally {
 }
 
 /// Runs `job`, and asks `hook` before each system call, which it numbers from 0.
+///
+/// Fails if the hook panics. The library turns a panic into the job's error, and a test that
+/// expects an error would take it for one.
 pub fn numbering_calls<T>(
     hook: impl Fn(u64, &'static str) -> Fault + Send + Sync + 'static,
     job: impl FnOnce() -> T,
 ) -> T {
-    let made = AtomicU64::new(0);
+    let (made, unanswered) = (AtomicU64::new(0), Arc::new(AtomicU64::new(0)));
+    let asked = unanswered.clone();
     let numbered = move |call| {
+        asked.fetch_add(1, Ordering::Relaxed);
         let number = made.fetch_add(1, Ordering::Relaxed);
         assert!(number < 1_000_000, "the job spins on {call}");
-        hook(number, call)
+        let fault = hook(number, call);
+        asked.fetch_sub(1, Ordering::Relaxed);
+        fault
     };
-    faults::with(numbered, job)
+    let value = faults::with(numbered, job);
+    assert_eq!(unanswered.load(Ordering::Relaxed), 0, "the test's hook panicked");
+    value
 }
 
 /// Runs `job`, and `act` just before its Nth system call. Names that call, if there was one.

@@ -10,7 +10,7 @@ use holecopy::{Error, ErrorKind};
 use rustix::fs::{Advice, SeekFrom};
 use rustix::io::Errno;
 
-use crate::run;
+use crate::{PAGE, run};
 
 /// An offset and a length, in bytes.
 pub type Run = (u64, u64);
@@ -133,6 +133,13 @@ pub fn disk_extents(path: impl AsRef<Path>) -> Vec<DiskExtent> {
 /// The bytes in the extents that have this flag of [`DiskExtent`].
 pub fn bytes_flagged(path: impl AsRef<Path>, flag: u32) -> u64 {
     disk_extents(path).iter().filter(|extent| extent.flags & flag != 0).map(|e| e.length).sum()
+}
+
+/// Whether btrfs has compressed all of a dense file but a few pages. It may store a lone page as
+/// it is, where one worker's writeback meets the range of another.
+pub fn is_compressed(path: impl AsRef<Path>) -> bool {
+    let length = std::fs::metadata(&path).unwrap().len();
+    bytes_flagged(path, DiskExtent::COMPRESSED) + 16 * PAGE >= length
 }
 
 /// The bytes whose blocks also belong to another file.

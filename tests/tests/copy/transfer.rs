@@ -121,12 +121,6 @@ fn more_data_than_may_be_dirty_goes_around_the_cache_by_default() {
     assert_eq!(found, [true, false, true]);
 }
 
-/// If btrfs starts to write back during a write, it may store a lone page as it is.
-fn is_compressed(path: &std::path::Path) -> bool {
-    bytes_flagged(path, DiskExtent::COMPRESSED) + 16 * PAGE
-        >= std::fs::metadata(path).unwrap().len()
-}
-
 #[test]
 fn a_compressed_destination_stays_compressed() {
     let directory = scratch();
@@ -140,7 +134,7 @@ fn a_compressed_destination_stays_compressed() {
         ] {
             evict(&source);
             copy(&source, fs.join(name), options);
-            assert!(is_compressed(&fs.join(name)), "{name}");
+            assert!(is_compressed(fs.join(name)), "{name}");
             source.assert_content(fs.join(name));
         }
     });
@@ -152,7 +146,7 @@ fn a_directory_marked_for_compression_compresses_the_copy() {
     let source = Model::dense(16 * MIB).compressible().create(fs.join("source"));
     run("chattr +c", &[&fs]);
     copy(&source, fs.join("copy"), no_clone().cache(Cache::Bypass));
-    assert!(is_compressed(&fs.join("copy")));
+    assert!(is_compressed(fs.join("copy")));
 }
 
 #[test]

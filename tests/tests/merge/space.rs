@@ -105,11 +105,7 @@ fn compressed_btrfs_stays_compressed() {
         for (reflink, cache) in [(Reflink::Auto, Cache::Auto), (Reflink::Never, Cache::Bypass)] {
             let options = defaults().strategy(strategy).reflink(reflink).cache(cache);
             assert_merges(&base, &[diff.diff()], options, &base.merged(&diff));
-            assert_eq!(
-                bytes_flagged(fs.join("out"), DiskExtent::COMPRESSED),
-                8 * MIB,
-                "{strategy}"
-            );
+            assert!(is_compressed(fs.join("out")), "{strategy}, {cache}");
         }
     }
 }

@@ -87,7 +87,7 @@ fn save(
         return Err(source.name.refused(Op::Read, ErrorKind::LengthMismatch, cause));
     }
     sink.set_length(report.length)?;
-    sink.finish()?;
+    sink.finish_image()?;
     input.map_or(Ok(()), |file| file.check_unchanged())?;
     report.digest = digester.map(Digester::finish);
     if let Some((wanted, found)) = wanted_digest.zip(report.digest) {

@@ -5,7 +5,7 @@ use crate::diffs::{InPlaceLock, open_input};
 use crate::engine::{Job, find_zero_pages};
 use crate::error::{Context, Op, Result};
 use crate::extent::CopyMap;
-use crate::file::{File, Root};
+use crate::file::{File, Root, is_guest_length};
 use crate::options::{DigOptions, check};
 use crate::report::DigReport;
 use crate::sys::{self, OFlags};
@@ -61,6 +61,9 @@ fn dig(
     let mut map = CopyMap::new(file, Holes::Check, &job.control);
     let mut punch = |zeros: &mut Vec<Extent>| {
         last_seen.check_unchanged()?;
+        if !is_dry_run && !zeros.is_empty() && is_guest_length(file.status.length) {
+            file.mark();
+        }
         for zeros in zeros.drain(..).filter(|_| !is_dry_run) {
             job.control.checkpoint()?;
             // The last block is freed only if all of it is named.

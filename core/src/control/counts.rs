@@ -110,6 +110,11 @@ impl<'a> FileCounts<'a> {
         self.job.done.add(done.saturating_sub(self.shown.raise_to(done)));
     }
 
+    /// The bytes that the job has left or made holes.
+    pub(crate) fn unwritten(&self) -> u64 {
+        self.holes.get() + self.zeros.get()
+    }
+
     pub(crate) fn rewind(&self) {
         [&self.done, &self.cloned, &self.offloaded, &self.holes, &self.zeros]
             .iter()

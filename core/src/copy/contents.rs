@@ -6,8 +6,8 @@ use crate::engine::{
     BaseRuns, Input, Job, Ladder, Layout, Sink, clone_file, copy_to_end, digest_of,
 };
 use crate::error::Result;
-use crate::extent::Allocation;
-use crate::file::File;
+use crate::extent::{Allocation, DiffMap};
+use crate::file::{File, is_guest_length};
 use crate::format::Digester;
 use crate::plan::Image;
 use crate::values::{Algorithm, Digest, Fallback, Phase, Reflink, Sparse};
@@ -47,12 +47,20 @@ impl Contents {
                 destination,
             );
         }
+        let may_mark = is_guest_length(source.status.length);
+        let is_marked = may_mark && source.is_marked()?;
+        if is_marked {
+            destination.mark();
+        }
         if job.reflink == Reflink::Never || self.layout.sparse == Sparse::Never {
             job.control.counts.fell_back(Fallback::CloneDisabled);
         } else {
             self.enter(job, Phase::Clone)?;
             if let Some(length) = clone_file(job, source, destination)? {
                 counts.cloned.add(length);
+                if may_mark && !is_marked && destination.is_callers {
+                    destination.unmark();
+                }
                 let Some(algorithm) = self.algorithm else {
                     counts.reach(length);
                     return Ok(None);
@@ -66,6 +74,8 @@ impl Contents {
         }
         job.control.expect_data(source.status.allocated);
         self.enter(job, Phase::Copy)?;
+        // The copy may be in sight already, so it is marked until its holes are known to be right.
+        let is_on_trial = may_mark && !is_marked && destination.mark();
         let (length, digest) = match self.layout.sparse {
             Sparse::Exact => {
                 copy_exactly(job, source, destination, &counts, (self.durable, self.algorithm))?
@@ -73,6 +83,9 @@ impl Contents {
             _ => self.copy_data(job, source, allocation, destination, &counts)?,
         };
         counts.reach(length);
+        if is_on_trial && !has_chosen_holes(job, source, &counts) {
+            destination.unmark();
+        }
         if self.allow_changes { Ok(digest) } else { source.check_unchanged().map(|()| digest) }
     }
 
@@ -133,4 +146,14 @@ impl Contents {
         }
         ladder.sink.finish().map(|()| (length, ladder.digest))
     }
+}
+
+/// Whether a copy has holes, and they are not just those of the source's exact map.
+///
+/// Seeks only add to that map, and skipping zeros leaves only a part of it. So the sizes tell.
+fn has_chosen_holes(job: &Job<'_>, source: &File<'_>, counts: &FileCounts<'_>) -> bool {
+    let (length, holes) = (source.status.length, counts.unwritten());
+    // What a server has copied is counted with the holes in it.
+    let has_holes = holes > 0 || counts.offloaded.get() > 0 && source.status.allocated < length;
+    has_holes && DiffMap::exact_bytes(source, &job.control) != Some(length.saturating_sub(holes))
 }

@@ -1,11 +1,13 @@
 //! Copies a caller's list of ranges.
 
+use std::sync::Once;
+
 use super::Contents;
 use crate::control::{Control, FileCounts};
 use crate::engine::{Input, Job, Ladder, Layout, Pass, RangeCloner, Sink};
 use crate::error::{ErrorKind, Op, Result};
 use crate::extent::CopyMap;
-use crate::file::File;
+use crate::file::{File, is_guest_length};
 use crate::plan::{FIRST, Piece};
 use crate::range_list::check_ranges;
 use crate::values::{Extent, Fallback, Holes, Phase, Range, Sparse};
@@ -32,7 +34,7 @@ pub(super) fn copy(
     control.enter(Phase::Copy)?;
 
     let counts = FileCounts::new(&control.counts);
-    let sink = Sink::over(job, destination, &counts, contents.durable);
+    let mut sink = Sink::over(job, destination, &counts, contents.durable);
     let mut cloner = RangeCloner::new(job, source, destination);
     cloner.refusal = (sparse == Sparse::Never).then_some(Fallback::CloneDisabled);
     (cloner.reports_refusal, cloner.clones_only_data) = (true, sparse == Sparse::Exact);
@@ -43,6 +45,11 @@ pub(super) fn copy(
     }
     let end = list.iter().rfind(|range| range.length > 0).map(Range::destination_end);
     let mut missing_end = end.filter(|end| *end > destination.status.length);
+    // A diff whose pages keep their offsets may be given its length afterwards.
+    let stays = || ranges(list).all(|it| it.source_offset == it.destination_offset);
+    let may_be_diff = is_guest_length(missing_end.unwrap_or(destination.status.length))
+        || is_guest_length(source.status.length) && missing_end.is_some() && stays();
+    sink.marking = (may_be_diff && sparse != Sparse::Exact).then(Once::new);
     let holes = if sparse == Sparse::Exact { Holes::Ignore } else { contents.layout.holes };
     let mut ladder = Ladder::new(vec![Input::new(source)], sink);
     ladder.may_use_server = true;

@@ -1,5 +1,5 @@
-//! A base with holes may itself be a diff. So a merge that goes run by run must leave it with data
-//! exactly where it or a diff had data, wherever the filesystem gives exact maps.
+//! A base with holes may itself be a diff. So unless a merge marks its result as an image, it must
+//! leave it with data exactly where the base or a diff had data, wherever maps are exact.
 
 use crate::control::Control;
 use crate::error::{ErrorKind, Op, Result};

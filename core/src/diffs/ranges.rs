@@ -101,7 +101,7 @@ pub(super) fn discovered(
     if !bounds.allows_resize {
         check_length(file.name, bounds.diff_length, (bounds.owner, bounds.base_length))?;
     }
-    let mut map = DiffMap::of_whole(file, control)?;
+    let mut map = DiffMap::of_diff(file, file.whole(), control)?;
     let mut run = map.next(file, file.name)?;
     if let Some(objection) = map.objection(file, run, allowances, control)? {
         return Err(refusal(file, &objection));

@@ -91,7 +91,8 @@ impl<'a> RangeCloner<'a> {
             Range::new(start, range.destination_offset + (start - range.source_offset), end - start)
         };
         let may_clone = range.length >= block && self.is_congruent(&range);
-        if may_clone && self.clones_only_data {
+        let may_pass_hole = sink.marking.as_ref().is_some_and(|it| !it.is_completed());
+        if may_clone && (self.clones_only_data || may_pass_hole) {
             // Listing the data makes the kernel write out the source, so it has to be of use.
             self.probe()?;
         }
@@ -106,12 +107,20 @@ impl<'a> RangeCloner<'a> {
                 break;
             };
             let (start, end) = (run.offset.next_multiple_of(block), run.end() / block * block);
+            if start < end && may_pass_hole && !self.is_written(Extent::between(start, end)) {
+                sink.expect_hole();
+            }
             if start < end && self.clone_blocks(sink, part(start, end))? {
                 next(part(std::mem::replace(&mut at, end), start), false)?;
                 next(part(start, end), true)?;
             }
         }
         next(part(at, range.source_end()), false)
+    }
+
+    /// Whether the source is known to have no hole there.
+    fn is_written(&self, blocks: Extent) -> bool {
+        WrittenRuns::within(self.source, blocks).next() == Some(Ok(blocks))
     }
 
     fn clone_blocks(&mut self, sink: &Sink<'_>, blocks: Range) -> Result<bool> {

@@ -1,7 +1,7 @@
 //! The consumer that makes a file: it writes data, and leaves or makes holes.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, Once};
 
 use super::consumer::{Consumer, Filled};
 use super::in_order::InOrder;
@@ -13,7 +13,7 @@ use super::writer::Writer;
 use super::{Job, Load};
 use crate::control::{Counter, FileCounts, lock};
 use crate::error::Result;
-use crate::file::File;
+use crate::file::{File, is_guest_length};
 use crate::plan::{FIRST, Origin, Window};
 use crate::sys;
 use crate::values::Extent;
@@ -43,6 +43,8 @@ pub(crate) struct Sink<'a> {
     allocated_to: Counter,
     /// Each long write is allocated first, unless that is done already.
     pub(super) allocates_writes: bool,
+    /// Present if the file is to be marked as an image before its first hole is made.
+    pub marking: Option<Once>,
     /// Held for all the writes of one window, where sleeping beats waiting in the kernel.
     writing: SleepingLock,
 }
@@ -75,6 +77,7 @@ impl<'a> Sink<'a> {
             can_punch: true.into(),
             allocated_to: Counter::default(),
             allocates_writes: true,
+            marking: None,
             writing: SleepingLock::default(),
         }
     }
@@ -155,6 +158,11 @@ impl<'a> Sink<'a> {
         (pays && extent.length >= WORTH_ALLOCATING).then(allocate).is_some()
     }
 
+    /// To be called before a hole is made in a file that is not blank.
+    pub(super) fn expect_hole(&self) {
+        self.marking.iter().for_each(|once| once.call_once(|| _ = self.file.mark()));
+    }
+
     /// Makes a range a hole. Gives `false` if it cannot, and zeros must be written.
     pub(crate) fn clear(&self, extent: Extent) -> Result<bool> {
         if self.is_blank || extent.length == 0 {
@@ -162,6 +170,7 @@ impl<'a> Sink<'a> {
         } else if !self.can_punch.load(Ordering::Relaxed) {
             return Ok(false);
         }
+        self.expect_hole();
         let is_punched = self.writer.alone(|| punch(&self.job.control, self.file, extent))?;
         self.can_punch.store(is_punched, Ordering::Relaxed);
         Ok(is_punched)
@@ -217,6 +226,16 @@ impl<'a> Sink<'a> {
         rest.map_or(Ok(()), |it| self.put_window(&it.bytes, it.origin, &it.stretches))
     }
 
+    /// As `finish`, for a new file that is out of sight and whose zeros were skipped.
+    pub(crate) fn finish_image(self) -> Result<()> {
+        let (file, counts, length) = (self.file, self.counts, self.length.get());
+        self.finish()?;
+        if counts.unwritten() > 0 && is_guest_length(length) {
+            file.mark();
+        }
+        Ok(())
+    }
+
     pub(crate) fn finish(self) -> Result<()> {
         if let Some(in_order) = &self.in_order {
             lock(in_order).fill_up_to(&self.writer, self.length.get())?;
@@ -224,7 +243,7 @@ impl<'a> Sink<'a> {
         let (FileCounts { holes, zeros, .. }, file) = (self.counts, self.file);
         // Some filesystems, such as vfat, have no holes, and fill whatever is skipped.
         let is_filled = || file.status_now().is_ok_and(|it| it.allocated >= it.length);
-        let may_be_filled = holes.get() + zeros.get() > 0 && !file.capabilities.has_true_sizes;
+        let may_be_filled = self.counts.unwritten() > 0 && !file.capabilities.has_true_sizes;
         if may_be_filled && (self.only_appends() || is_filled()) {
             holes.set(0);
             zeros.set(0);

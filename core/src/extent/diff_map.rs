@@ -1,6 +1,6 @@
 //! The map that a merge goes by, and whether it is exact.
 
-use super::fiemap::Fiemap;
+use super::fiemap::{Fiemap, evident_bytes};
 use super::flaw::Flaw;
 use super::seeks::{Doubt, Seeks};
 use crate::control::Control;
@@ -50,7 +50,7 @@ impl DiffMap {
     pub(crate) fn of(file: &File<'_>, at: u64, end: u64, control: &Control<'_>) -> Result<Self> {
         let (length, capabilities) = (file.status.length, &file.capabilities);
         let mut seeks = Seeks::new(length, !capabilities.has_trusted_seeks);
-        let Some(flaw) = Flaw::of(file, Extent::between(at, end), &mut seeks, control)? else {
+        let Some(flaw) = Flaw::of(file, Extent::between(at, end), control)? else {
             let cursor = match capabilities.map_source {
                 MapSource::Seeks => Cursor::Seeks(seeks),
                 _ => Cursor::Fiemap(Fiemap::new(at, end, true)),
@@ -79,6 +79,17 @@ impl DiffMap {
 
     pub(crate) fn of_whole(file: &File<'_>, control: &Control<'_>) -> Result<Self> {
         Self::of(file, 0, file.status.length, control)
+    }
+
+    /// As `of`, for a file that is taken for a diff. An image has exact runs, but they do not say
+    /// which pages a guest has written.
+    pub(crate) fn of_diff(file: &File<'_>, within: Extent, control: &Control<'_>) -> Result<Self> {
+        let mut map = Self::of(file, within.offset, within.end(), control)?;
+        if map.reason.is_none() && file.is_marked()? {
+            let reason = "it is marked as an image, whose holes were chosen by holecopy";
+            (map.accuracy, map.reason) = (Accuracy::Approximate, Some(reason.into()));
+        }
+        Ok(map)
     }
 
     fn blame(file: &File<'_>, doubt: Doubt) -> String {
@@ -115,6 +126,14 @@ impl DiffMap {
     ) -> Result<Option<T>> {
         let map = Self::of_whole(file, control)?;
         (map.accuracy == Accuracy::Exact).then(|| map.with_runs(file, control, work)).transpose()
+    }
+
+    /// The bytes in a file's exact map, or `None` if it has none. The kernel has to write the file
+    /// out only if its extents leave that in doubt.
+    pub(crate) fn exact_bytes(file: &File<'_>, control: &Control<'_>) -> Option<u64> {
+        Flaw::of_filesystem(file).ok()?;
+        let sum = |runs: &mut dyn Iterator<Item = Extent>| runs.map(|run| run.length).sum();
+        evident_bytes(file, control).or_else(|| Self::with_exact_runs(file, control, sum).ok()?)
     }
 
     /// Hands `work` the runs. They end early at an error or a cancel, which is then the result.

@@ -122,6 +122,19 @@ fn every_block(
     Some(at == file.status.length)
 }
 
+/// The bytes in a file's extents, if it is plain without a sync that all of them were written.
+pub(super) fn evident_bytes(file: &File<'_>, control: &Control<'_>) -> Option<u64> {
+    let (mut disk, mut bytes) = (Fiemap::new(0, file.status.length, false), 0);
+    while let Some(extent) = disk.next(file).ok()? {
+        control.checkpoint().ok()?;
+        if extent.is_unwritten() || extent.is_pending() && file.capabilities.keeps_spare_blocks {
+            return None;
+        }
+        bytes += extent.length;
+    }
+    Some(bytes)
+}
+
 /// Whether seeks show a hole in the file.
 pub(crate) fn shows_hole(file: &File<'_>) -> bool {
     file.seek(SeekFrom::Hole(0)).is_ok_and(|hole| hole < file.status.length)

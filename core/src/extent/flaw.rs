@@ -43,47 +43,55 @@ impl Flaw {
         }
     }
 
-    /// Judges the map within a window. The time it takes follows the window, not the file.
-    pub(super) fn of(
-        file: &File<'_>,
-        window: Extent,
-        seeks: &mut Seeks,
-        control: &Control<'_>,
-    ) -> Result<Option<Self>> {
+    /// Judges what can be told without the file's extents. If it finds no flaw, it says whether the
+    /// filesystem fills the gaps of a preallocated file.
+    pub(super) fn of_filesystem(file: &File<'_>) -> Result<bool, Self> {
         let (status, mut block_size) = (&file.status, file.capabilities.block_size);
         let fills_gaps = match file.capabilities.map_source {
-            MapSource::None => return Ok(Some(Self::Foreign(file.capabilities.name))),
-            MapSource::Seeks => return Ok(of_tmpfs(file, seeks)),
+            MapSource::None => return Err(Self::Foreign(file.capabilities.name)),
+            MapSource::Seeks => return of_tmpfs(file).map_or(Ok(false), Err),
             MapSource::Fiemap => file.capabilities.fills_gaps,
             MapSource::Layers => {
                 let layers = overlay_layers(status);
                 // A file that lies on a layer without FIEMAP gives itself away further on.
                 for layer in layers.iter().flatten().filter(|layer| !layer.lacks_fiemap) {
                     if layer.map_source != MapSource::Fiemap {
-                        return Ok(Some(Self::Foreign(layer.name)));
+                        return Err(Self::Foreign(layer.name));
                     }
                     block_size = block_size.max(layer.block_size);
                 }
                 if layers.iter().any(Option::is_none) {
                     // The file's status is that of its own layer, though this is out of sight.
                     if lies_on_no_disk(status) {
-                        return Ok(Some(Self::ForeignLayer));
+                        return Err(Self::ForeignLayer);
                     }
                     block_size = block_size.max(status.io_size);
                 }
                 layers.iter().any(|layer| layer.is_none_or(|layer| layer.fills_gaps))
             }
         };
-        if block_size > PAGE {
-            return Ok(Some(Self::LargeBlocks(block_size)));
-        } else if status.is_dax {
-            return Ok(Some(Self::Dax));
+        match block_size > PAGE {
+            true => Err(Self::LargeBlocks(block_size)),
+            false if status.is_dax => Err(Self::Dax),
+            false => Ok(fills_gaps),
         }
+    }
+
+    /// Judges the map within a window. The time it takes follows the window, not the file.
+    pub(super) fn of(
+        file: &File<'_>,
+        window: Extent,
+        control: &Control<'_>,
+    ) -> Result<Option<Self>> {
+        let fills_gaps = match Self::of_filesystem(file) {
+            Ok(fills_gaps) if file.capabilities.map_source != MapSource::Seeks => fills_gaps,
+            judged => return Ok(judged.err()),
+        };
         let stretches = match fills_gaps {
             true => &[
                 (window.offset, window.end(), usize::MAX),
                 (0, window.offset, EXTENTS_OUTSIDE),
-                (window.end(), status.length, EXTENTS_OUTSIDE),
+                (window.end(), file.status.length, EXTENTS_OUTSIDE),
             ][..],
             // This only shows that FIEMAP works.
             false => &[(0, 1, 1)],
@@ -110,11 +118,11 @@ impl Flaw {
 }
 
 /// A sandbox such as gVisor has a tmpfs of its own, whose seeks fail or call everything data.
-fn of_tmpfs(file: &File<'_>, seeks: &mut Seeks) -> Option<Flaw> {
+fn of_tmpfs(file: &File<'_>) -> Option<Flaw> {
     if file.status.io_size > PAGE {
         return Some(Flaw::HugePages);
     }
-    match seeks.run_from(file, 0, &|| false) {
+    match Seeks::new(file.status.length, false).run_from(file, 0, &|| false) {
         Ok(first) if first.is_none_or(|run| run.length <= file.status.allocated) => None,
         _ => Some(Flaw::HiddenHoles),
     }

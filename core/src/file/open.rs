@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::{Capabilities, Root};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::sys::{self, Errno, OFlags, SeekFrom, Status};
-use crate::values::{EntryKind, FileRef};
+use crate::values::{EntryKind, Extent, FileRef};
 
 enum Handle<'a> {
     Own(OwnedFd),
@@ -200,6 +200,11 @@ impl<'a> File<'a> {
             _ => Handle::Duplicate(sys::duplicate(self.fd()).during(Op::Open, self.name)?),
         };
         Ok(File::with(handle, self.access, Name::Role(role), self.status, self.capabilities))
+    }
+
+    /// All that the file had when it was opened.
+    pub(crate) fn whole(&self) -> Extent {
+        Extent::new(0, self.status.length)
     }
 
     pub(crate) fn is_memfd(&self) -> bool {

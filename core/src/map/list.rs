@@ -69,7 +69,7 @@ fn open(
         Bound::Unbounded => u64::MAX,
     };
     let end = end.min(file.status.length);
-    let map = DiffMap::of(&file, start.min(end), end, control)?;
+    let map = DiffMap::of_diff(&file, Extent::between(start.min(end), end), control)?;
     let file = file.detach(ROLE)?;
     control.finish();
     Ok(Extents { file, path, map, failed: false })

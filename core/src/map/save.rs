@@ -50,7 +50,7 @@ fn save(
 ) -> Result<MapSummary> {
     control.set_total(file.status.length);
     control.enter(Phase::Map)?;
-    let mut map = DiffMap::of_whole(file, control)?;
+    let mut map = DiffMap::of_diff(file, file.whole(), control)?;
     let mut run = map.next(file, file.name)?;
     let allowances = Allowances { trusts_seeks: false, allows_dense: options.allow_dense_diff };
     let accuracy = match map.objection(file, run, allowances, control)? {

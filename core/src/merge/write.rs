@@ -7,11 +7,12 @@ use crate::control::FileCounts;
 use crate::diffs::{BaseMap, Diffs};
 use crate::engine::{BaseRuns, Input, Job, Ladder, Layout, Sink, Streams, digest_with_streams};
 use crate::error::{Name, Result};
-use crate::file::File;
+use crate::extent::{hides_unwritten_blocks, may_have_holes};
+use crate::file::{File, is_guest_length};
 use crate::options::{MergeOptions, WantedDigest};
-use crate::plan::{Cost, Image, Piece, Rules, RunTotals};
+use crate::plan::{Cost, Image, Piece, Rules, RunTotals, granules};
 use crate::report::MergeReport;
-use crate::values::{Digest, Extent, Holes, Phase, Sparse, Strategy, SyncMode};
+use crate::values::{Digest, Extent, Holes, PAGE, Phase, Sparse, Strategy, SyncMode};
 
 pub(super) struct Merge<'a> {
     job: &'a Job<'a>,
@@ -58,10 +59,33 @@ impl<'a> Merge<'a> {
         self.job.control.checkpoint()
     }
 
-    /// The map that the result must extend, if there is one.
-    fn base_map(&self, is_copied: bool) -> Result<Option<BaseMap>> {
-        let map = || BaseMap::of(self.base, is_copied, &self.job.control);
-        self.image.granule.map_or_else(map, |_| Ok(None))
+    /// The map that the result must extend, if there is one. A marked result needs none.
+    fn base_map(&self, is_copied: bool, is_marked: bool) -> Result<Option<BaseMap>> {
+        match is_marked || self.image.granule.is_some() {
+            true => Ok(None),
+            false => BaseMap::of(self.base, is_copied, &self.job.control),
+        }
+    }
+
+    /// Marks the base or its clone as an image, if it may have a hole and must not pass for a diff.
+    /// Says whether it is marked.
+    fn mark_over_base(&self, result: &File<'_>, is_clone: bool) -> Result<bool> {
+        let (base, image, control) = (self.base, self.image, &self.job.control);
+        if !is_guest_length(image.length) {
+            return Ok(false);
+        } else if base.is_marked()? {
+            return Ok(!is_clone || result.mark());
+        }
+        // In place, whole pages that go run by run leave a diff a diff.
+        let is_edge = |at: u64| at.is_multiple_of(PAGE);
+        let pads = || {
+            let mut runs = granules(image.changes(), 1, image.length);
+            image.granule.is_some() || runs.any(|it| !is_edge(it.offset) || !is_edge(it.end()))
+        };
+        let has_holes = image.length > image.base_length
+            || may_have_holes(base, control)
+            || image.granule.is_some() && hides_unwritten_blocks(base, control);
+        Ok(has_holes && (is_clone || pads()) && result.mark())
     }
 
     fn check_map(&self, base_map: Option<BaseMap>, result: &File<'_>) -> Result<()> {
@@ -76,7 +100,7 @@ impl<'a> Merge<'a> {
     ) -> Result<Option<Digest>> {
         let (result, image) = (clone.unwrap_or(self.base), self.image);
         self.job.control.expect_data(self.changed);
-        let base_map = self.base_map(false)?;
+        let base_map = self.base_map(false, self.mark_over_base(result, clone.is_some())?)?;
         if let (Some(map), None) = (&base_map, clone) {
             result.shield_holes(self.job.control.watch(map.holes(image.length)))?;
         }
@@ -102,7 +126,8 @@ impl<'a> Merge<'a> {
         result: &File<'_>,
         reservation: &mut SpaceReservation<'_>,
     ) -> Result<Option<Digest>> {
-        let base_map = self.base_map(true)?;
+        let is_marked = is_guest_length(self.image.length) && result.mark();
+        let base_map = self.base_map(true, is_marked)?;
         let data = self.base.status.allocated.saturating_add(self.changed);
         self.job.control.expect_data(data);
         self.job.control.enter(Phase::Copy)?;
@@ -113,6 +138,9 @@ impl<'a> Merge<'a> {
             Some(map) => self.write(sink, BaseRuns::Exact(&mut map.runs()), reservation),
             None => self.write(sink, BaseRuns::Found(layout), reservation),
         }?;
+        if is_marked && self.counts.unwritten() == 0 && !self.base.is_marked()? {
+            result.unmark();
+        }
         self.check_map(base_map, result).map(|()| digest)
     }
 

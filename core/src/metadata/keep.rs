@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::control::Counts;
 use crate::error::{Error, Name, Op, Result};
+use crate::file::IMAGE_MARK;
 use crate::sys::{self, Errno, Node, Status};
 use crate::values::{EntryKind, Preserve};
 
@@ -87,7 +88,9 @@ impl<'a> Keep<'a> {
 
     fn keeps_xattr(&self, key: &[u8]) -> bool {
         let is_acl = [ACCESS_ACL, DEFAULT_ACL].contains(&key);
-        (self.keeps(Preserve::XATTRS) || is_acl && self.keeps(Preserve::ACLS))
+        // The mark goes with a file's bytes, and a filesystem that cannot store it is no error.
+        key != IMAGE_MARK
+            && (self.keeps(Preserve::XATTRS) || is_acl && self.keeps(Preserve::ACLS))
             && !self.excluded.iter().any(|it| it.as_bytes() == key)
     }
 

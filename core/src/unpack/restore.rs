@@ -54,7 +54,7 @@ pub(super) fn restore<'c>(
     pass(job, reader, member, counts, |bytes, at| {
         sink.put_bytes(bytes, at, kind == MemberKind::Image)
     })?;
-    sink.finish()?;
+    if is_diff { sink.finish() } else { sink.finish_image() }?;
     if is_diff {
         let layers = [Layer::of_diff(0, &member.runs)];
         BaseMap::default().check(file, Image::new(length, &layers, &|| true), &job.control)?;

@@ -9,7 +9,8 @@ use rustix::mm::{MapFlags, ProtFlags, mmap, munmap};
 
 use crate::defaults;
 
-const LENGTH: u64 = 8 * MIB;
+/// A new file of whole MiB would be marked as an image instead.
+const LENGTH: u64 = 8 * MIB + 64 * KIB;
 
 /// One page in every 64 KiB.
 fn every_sixteenth(page: u64) -> Model {

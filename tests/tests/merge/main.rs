@@ -7,6 +7,7 @@ mod images;
 mod interruption;
 mod layers;
 mod map_files;
+mod marks;
 mod options;
 mod properties;
 mod ranges;

@@ -70,7 +70,7 @@ typedef uint32_t holecopy_status;
 #define HOLECOPY_STATUS_SOURCE_CHANGED 9
 // A diff, its ranges or its map file do not fit the base's length.
 #define HOLECOPY_STATUS_LENGTH_MISMATCH 10
-// The job needs an exact map, and the filesystem cannot give or keep one.
+// The job needs a diff's exact map, and none can be had or kept.
 #define HOLECOPY_STATUS_INEXACT_MAP 11
 // A map file is malformed.
 #define HOLECOPY_STATUS_INVALID_MAP 12
@@ -84,7 +84,7 @@ typedef uint32_t holecopy_status;
 #define HOLECOPY_STATUS_LOOP 16
 // A bug in this library, caught before it reached the caller.
 #define HOLECOPY_STATUS_INTERNAL 17
-// Another job is changing this file in place. Nothing was written.
+// Another job is changing this file in place, or another program is using it.
 #define HOLECOPY_STATUS_BUSY 18
 // The bytes do not have the digest that they should have.
 #define HOLECOPY_STATUS_DIGEST_MISMATCH 19
@@ -949,8 +949,8 @@ typedef struct holecopy_merge_options {
     uintptr_t progress_data;
     // 1 accepts a diff that has no hole at all and a page of zeros. Every page of it then counts.
     uint32_t allow_dense_diff;
-    // Must be 0.
-    uint32_t reserved2;
+    // 1 lets a merge in place go on though the base is open or mapped elsewhere.
+    uint32_t allow_in_use;
     // 1 puts the result's digest into the report.
     uint32_t digest;
     // The hash for that digest.
@@ -1008,6 +1008,17 @@ typedef struct holecopy_merge_report {
     holecopy_digest_text digest;
 } holecopy_merge_report;
 
+// A regular file: its `path`, or else its descriptor `fd` together with `has_fd`. An open file
+// keeps its offset and its flags. This struct will never grow.
+typedef struct holecopy_file {
+    // The path, or NULL for an open file.
+    const char *path;
+    // The descriptor.
+    int fd;
+    // 1 if `fd` is given.
+    uint32_t has_fd;
+} holecopy_file;
+
 // Options of holecopy_write_map.
 typedef struct holecopy_map_options {
     // sizeof this struct.
@@ -1039,17 +1050,6 @@ typedef struct holecopy_map_summary {
     // The entries with data.
     uint64_t runs;
 } holecopy_map_summary;
-
-// A regular file: its `path`, or else its descriptor `fd` together with `has_fd`. An open file
-// keeps its offset and its flags. This struct will never grow.
-typedef struct holecopy_file {
-    // The path, or NULL for an open file.
-    const char *path;
-    // The descriptor.
-    int fd;
-    // 1 if `fd` is given.
-    uint32_t has_fd;
-} holecopy_file;
 
 // Options of holecopy_make_diff.
 typedef struct holecopy_make_diff_options {
@@ -1285,17 +1285,21 @@ typedef struct holecopy_dig_options {
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
+    // 1 goes on though the file is open for writing elsewhere.
+    uint32_t allow_in_use;
+    // Must be 0.
+    uint32_t reserved;
 } holecopy_dig_options;
 
 // What holecopy_dig_holes did or, in a dry run, would do.
 typedef struct holecopy_dig_report {
     // sizeof this struct. The caller sets it, and the library all the rest.
     uint32_t size;
-    // Always 0.
-    uint32_t reserved;
+    // 1 if `bytes_freed` is known, as it is on ext4, XFS and tmpfs.
+    uint32_t has_bytes_freed;
     // Bytes that were stored as zeros, in whole pages.
     uint64_t zero_bytes;
-    // By how much the space that the file takes has fallen.
+    // The space that its filesystem has got back.
     uint64_t bytes_freed;
     // Bytes that were read. Holes are not.
     uint64_t bytes_read;
@@ -1619,10 +1623,11 @@ holecopy_status holecopy_merge(const char *base,
                                struct holecopy_merge_report *report,
                                struct holecopy_error **error);
 
-// As holecopy_merge, but writes into `base`, which nothing else may be using.
+// As holecopy_merge, but writes into `base`.
 //
-// After a failure or a kill, `base` may be partly merged. The same call again completes it.
-// While another such call has `base`, this one waits 2 s, and then fails with HOLECOPY_STATUS_BUSY.
+// While `base` is open or mapped elsewhere, it waits 2 s, and then fails with HOLECOPY_STATUS_BUSY
+// before any write. After a failure or a kill, `base` may be partly merged. The same call again
+// completes it.
 holecopy_status holecopy_merge_in_place(const char *base,
                                         const struct holecopy_diff *diffs,
                                         size_t diff_count,
@@ -1630,6 +1635,16 @@ holecopy_status holecopy_merge_in_place(const char *base,
                                         const struct holecopy_merge_options *options,
                                         struct holecopy_merge_report *report,
                                         struct holecopy_error **error);
+
+// As holecopy_merge_in_place, where `base` may also be a file that the caller has open for reading
+// and writing.
+holecopy_status holecopy_merge_in_place_file(const struct holecopy_file *base,
+                                             const struct holecopy_diff *diffs,
+                                             size_t diff_count,
+                                             size_t diff_stride,
+                                             const struct holecopy_merge_options *options,
+                                             struct holecopy_merge_report *report,
+                                             struct holecopy_error **error);
 
 // Writes the map of the diff at `path` to `output`, from its offset on, as `holecopy map --json`
 // does. A diff's `map_file` takes it back after the diff has lost its holes. `output` is

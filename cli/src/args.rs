@@ -247,6 +247,9 @@ pub struct RebaseArgs {
     /// no dirty pages. Every page of it then counts
     #[arg(long)]
     pub allow_dense_diff: bool,
+    /// Change the memory file though it is open or mapped elsewhere
+    #[arg(long)]
+    pub allow_in_use: bool,
     /// Print the report, and any error, as one JSON object
     #[arg(long)]
     pub json: bool,

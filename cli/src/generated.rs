@@ -52,7 +52,7 @@ flags! {
     min_runs: Value::Number, "The fewest runs for which `strategy=auto` spends space on granules. Unset, it is 262,144.";
     max_padding: Value::Size, "The most bytes per run that `strategy=auto` lets rounding add. Unset, it is 64 KiB.";
     allow_resize: Value::Switch, "Accept diffs of another length. Data past the end extends the base, a trailing hole does not, and a longer base keeps its tail.";
-    trust_diff_map: Value::Switch, "Believe the holes that a diff's filesystem shows, though it is not known to be exact.";
+    trust_diff_map: Value::Switch, "Believe a diff's holes, though its filesystem is not known to show them exactly, or it is marked as an image.";
     allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no dirty pages. Every page of it then counts.";
     dry_run: Value::Switch, "Write nothing, and report the plan.";
     overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
@@ -67,6 +67,7 @@ flags! {
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
     source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
     destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    allow_in_use: Value::Switch, "Change the file in place though it is open or mapped elsewhere.";
 }
 
 flags! {
@@ -97,7 +98,7 @@ flags! {
     FoldOptions [progress]
     length: Value::Size, "The length of the memory that the diffs are of. Unset, the diffs tell it. Those that are packed end to end cannot.";
     allow_resize: Value::Switch, "Accept diffs of different lengths. The result is as long as the longest.";
-    trust_diff_map: Value::Switch, "Believe the holes that a diff's filesystem shows, though it is not known to be exact.";
+    trust_diff_map: Value::Switch, "Believe a diff's holes, though its filesystem is not known to show them exactly, or it is marked as an image.";
     allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no dirty pages. Every page of it then counts.";
     reflink: Value::one_of(Reflink::ALL), "Whether the result may share blocks with its inputs. [default: auto]";
     overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
@@ -137,6 +138,7 @@ flags! {
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
+    allow_in_use: Value::Switch, "Change the file in place though it is open or mapped elsewhere.";
 }
 
 flags! {
@@ -165,7 +167,7 @@ flags! {
     level: Value::Number, "The level of zstd, from 1 to 19. Unset, it is 1.";
     algorithm: Value::one_of(Algorithm::ALL), "The hash for digests. Unset, it is BLAKE3.";
     holes: Value::one_of(Holes::ALL), "How far to believe where the filesystem says that holes are. `holes=ignore` reads everything. [default: check]";
-    trust_diff_map: Value::Switch, "Believe the holes that a diff's filesystem shows, though it is not known to be exact.";
+    trust_diff_map: Value::Switch, "Believe a diff's holes, though its filesystem is not known to show them exactly, or it is marked as an image.";
     allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no dirty pages. Every page of it then counts.";
     overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
     mode: Value::Octal, "Permission bits for the archive, instead of those that all its files have.";
@@ -234,10 +236,14 @@ pub fn run(job: &str, request: &Request<'_>) -> Result<bool> {
             request.finish(holecopy::merge(base, &diffs, output, &options))
         }
         "merge_in_place" => {
-            let base = request.path("base")?;
+            let base = request.file("base")?;
             let diffs = request.diffs("diffs")?;
             let options = request.options()?;
-            request.finish(holecopy::merge_in_place(base, &diffs, &options))
+            request.finish(holecopy::merge_in_place(
+                holecopy::FileRef::from(&base),
+                &diffs,
+                &options,
+            ))
         }
         "write_map" => {
             let path = request.path("path")?;

@@ -39,7 +39,8 @@ pub fn rebase(args: &RebaseArgs) -> Status {
     let work = |job: &Job| {
         let mut options = MergeOptions::for_rebase()
             .trust_diff_map(args.trust_diff_map)
-            .allow_dense_diff(args.allow_dense_diff);
+            .allow_dense_diff(args.allow_dense_diff)
+            .allow_in_use(args.allow_in_use);
         options.set_callbacks(job.callbacks());
         let diffs = [diff(&args.diff_file, args.ranges.as_ref(), &Flags::<()>::default())?];
         holecopy::merge_in_place(&args.base_file, &diffs, &options)

@@ -190,6 +190,7 @@ DIFFS = Argument(
     "diffs", "Iterable[AnyPath | _File | Diff]", "[]Diff", ("void *", "size_t", "size_t"), "&{0}"
 )
 FILE = Argument("file", "AnyPath | _File", "File", rust="&{0}")
+PATH_OR_FILE = replace(FILE, rust="holecopy::FileRef::from(&{0})")
 FILE_IF_ANY = Argument(
     "maybe", "AnyPath | _File | None", "File", rust="{0}.as_ref().map(Into::into)"
 )

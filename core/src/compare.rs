@@ -1,10 +1,9 @@
 //! `compare`.
 
 use crate::control::FileCounts;
-use crate::diffs::open_input;
 use crate::engine::{Differences, Input, Job};
 use crate::error::{Op, Result};
-use crate::file::{File, Root};
+use crate::file::{File, Root, open_input};
 use crate::options::{CompareOptions, check};
 use crate::plan::{FIRST, Image, Layer};
 use crate::report::CompareReport;

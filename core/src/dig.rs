@@ -1,95 +1,122 @@
 //! `dig_holes`.
 
-use crate::control::FileCounts;
-use crate::diffs::{InPlaceLock, open_input};
+use crate::control::{Control, FileCounts};
 use crate::engine::{Job, find_zero_pages};
 use crate::error::{Context, Op, Result};
-use crate::extent::CopyMap;
-use crate::file::{File, Root, is_guest_length};
+use crate::extent::{CopyMap, shared_bytes_within};
+use crate::file::{File, InPlace, Root, is_guest_length, open_input};
 use crate::options::{DigOptions, check};
+use crate::range_list::try_push;
 use crate::report::DigReport;
-use crate::sys::{self, OFlags};
-use crate::values::{Extent, FileRef, Holes, PAGE, Phase};
+use crate::sys::{self, Against};
+use crate::values::{Extent, FileRef, Holes, LONGEST_FILE, PAGE, Phase};
 
-/// Zeros are gathered up to this much before they are punched. That keeps each call short.
+/// The zeros within this much are punched in one go, which others wait for if they open the file.
 const BATCH: u64 = 16 << 20;
+
+const ROLE: &str = "the file";
 
 /// Turns a file's pages of zeros into holes, in place.
 ///
 /// Only what has been read as zeros is punched, so no byte and no length changes, even if the
-/// process is killed. Nothing may be writing the file. Never use this on a diff, where written
-/// zeros and holes mean different things. An open file must be open for reading and writing.
+/// process is killed. It fails with [`Busy`](crate::ErrorKind::Busy) while the file is open for
+/// writing elsewhere. An open file must be open for reading and writing, and nowhere else at all.
 ///
 /// ```no_run
 /// let report = holecopy::dig_holes("mem", &holecopy::DigOptions::new())?;
-/// println!("{} bytes freed", report.bytes_freed);
+/// println!("{} bytes are now holes", report.zero_bytes);
 /// # Ok::<(), holecopy::Error>(())
 /// ```
 pub fn dig_holes<'a>(file: impl Into<FileRef<'a>>, options: &DigOptions<'_>) -> Result<DigReport> {
     let file = file.into();
     Job::run(options.common(), &mut |job, report: &mut DigReport| {
         check::limits(options.workers, options.rate_limit)?;
-        job.control.checkpoint()?;
-        let root = Root::destination(&job.control);
-        let opened = match options.dry_run {
-            true => open_input(root, file, "the file", &job.control)?,
-            false => File::of(root, file, OFlags::RDWR, "the file")?,
+        let control = &job.control;
+        control.checkpoint()?;
+        let to_read = || open_input(Root::destination(control), file, ROLE, control);
+        if options.dry_run {
+            report.bytes_freed = Some(0);
+            return find_zeros(job, &to_read()?, report).map(drop);
+        }
+        // Writers can be told from readers only through a descriptor that does not write itself.
+        let (is_path, checks) = (matches!(file, FileRef::Path(_)), !options.allow_in_use);
+        if checks && is_path {
+            to_read()?.wait_until_unused(Against::Writers, Op::Dig, control)?;
+        }
+        let mut locked = InPlace::open(file, ROLE, control)?;
+        let is_alone = match is_path {
+            true => checks && locked.0.check_unused(Against::Everyone, Op::Dig).is_ok(),
+            false => {
+                checks
+                    && locked
+                        .0
+                        .wait_until_unused(Against::Everyone, Op::Dig, control)
+                        .map(|_| true)?
+            }
         };
-        opened.require_true_size(Op::Dig)?;
-        let lock =
-            (!options.dry_run).then(|| InPlaceLock::take(&opened, &job.control)).transpose()?;
-        let (file, mut last_seen) = (opened.as_it_is_now()?, opened.as_it_is_now()?);
-        let outcome = dig(job, &file, &mut last_seen, options.dry_run, report);
-        report.bytes_read = job.control.counts.data_done.get();
-        report.bytes_freed = file.status.allocated.saturating_sub(last_seen.status.allocated);
-        drop((file, last_seen, lock));
-        outcome.and_then(|()| opened.close())
+        // Reading may open the file a second time, which must be over before a lease is asked for.
+        let zeros = find_zeros(job, &locked.0.as_it_is_now()?, report)?;
+        let shared = shared_bytes_within(&locked.0, &zeros, control);
+        let allocated = locked.0.status_now()?.allocated;
+        let outcome = punch_all(&mut locked.0, &zeros, is_alone, control);
+        let fall = allocated.saturating_sub(locked.0.status.allocated);
+        report.bytes_freed = shared.map(|shared| fall.saturating_sub(shared));
+        outcome.and_then(|()| locked.close())
     })
 }
 
-/// `last_seen` is the file as it was after the last punch, which itself counts as a write.
-fn dig(
-    job: &Job<'_>,
-    file: &File<'_>,
-    last_seen: &mut File<'_>,
-    is_dry_run: bool,
-    report: &mut DigReport,
-) -> Result<()> {
+/// The runs of zeros, in order. None crosses a multiple of `BATCH`.
+fn find_zeros(job: &Job<'_>, file: &File<'_>, report: &mut DigReport) -> Result<Vec<Extent>> {
+    file.require_true_size(Op::Dig)?;
     job.control.set_total(file.status.length);
     job.control.enter(Phase::Copy)?;
     let counts = FileCounts::new(&job.control.counts);
     let mut map = CopyMap::new(file, Holes::Check, &job.control);
-    let mut punch = |zeros: &mut Vec<Extent>| {
-        last_seen.check_unchanged()?;
-        if !is_dry_run && !zeros.is_empty() && is_guest_length(file.status.length) {
-            file.mark();
-        }
-        for zeros in zeros.drain(..).filter(|_| !is_dry_run) {
-            job.control.checkpoint()?;
-            // The last block is freed only if all of it is named.
-            let length = zeros.length.next_multiple_of(PAGE);
-            sys::punch(file.fd(), zeros.offset, length).during(Op::Dig, file.name)?;
-        }
-        if is_dry_run { Ok(()) } else { last_seen.refresh_after_writing() }
-    };
     loop {
-        let mut batch: Vec<Extent> = Vec::new();
-        report.zero_bytes = 0;
-        find_zero_pages(job, (file, &counts), &mut map, |found| {
-            for zeros in found {
-                report.zero_bytes += zeros.length;
-                match batch.last_mut() {
-                    Some(last) if last.end() == zeros.offset => last.length += zeros.length,
-                    _ => batch.push(zeros),
+        let mut all: Vec<Extent> = Vec::new();
+        let outcome = find_zero_pages(job, (file, &counts), &mut map, |found| {
+            found.into_iter().try_for_each(|zeros| match all.last_mut() {
+                Some(last) if last.end() == zeros.offset && !last.end().is_multiple_of(BATCH) => {
+                    last.length += zeros.length;
+                    Ok(())
                 }
-            }
-            let span = batch.first().zip(batch.last()).map_or(0, |(a, z)| z.end() - a.offset);
-            if span >= BATCH { punch(&mut batch) } else { Ok(()) }
-        })?;
-        punch(&mut batch)?;
+                _ => try_push(&mut all, zeros),
+            })
+        });
+        report.bytes_read = job.control.counts.data_done.get();
+        report.zero_bytes = all.iter().map(|zeros| zeros.length).sum();
+        outcome?;
         if !map.give_up_if_doubted() {
-            return Ok(());
+            return file.check_unchanged().map(|()| all);
         }
         counts.rewind();
     }
+}
+
+/// If the file `is_alone`, nobody can open it between the look at its time and the punches.
+fn punch_all(
+    file: &mut File<'_>,
+    zeros: &[Extent],
+    is_alone: bool,
+    control: &Control<'_>,
+) -> Result<()> {
+    for (number, batch) in zeros.chunk_by(|a, b| a.offset / BATCH == b.offset / BATCH).enumerate() {
+        control.checkpoint()?;
+        let alone = || file.wait_until_unused(Against::Everyone, Op::Dig, control);
+        let lease = is_alone.then(alone).transpose()?;
+        file.check_unchanged()?;
+        if number == 0 && is_guest_length(file.status.length) {
+            file.mark();
+        }
+        // A callback that opened the file would wait for the lease, so there is no checkpoint.
+        for zeros in batch.iter().take_while(|_| !control.is_stopped()) {
+            // The last block is freed only if all of it is named.
+            let length = zeros.length.next_multiple_of(PAGE).min(LONGEST_FILE - zeros.offset);
+            sys::punch(file.fd(), zeros.offset, length).during(Op::Dig, file.name)?;
+        }
+        let status = file.status_after_writing();
+        drop(lease);
+        file.status = status?;
+    }
+    control.checkpoint()
 }

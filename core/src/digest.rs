@@ -1,9 +1,8 @@
 //! `digest`.
 
-use crate::diffs::open_input;
 use crate::engine::{Input, Job, digest_of};
 use crate::error::{Context, Op, Result};
-use crate::file::{File, Root};
+use crate::file::{File, Root, open_input};
 use crate::format::{BLOCK, Digester};
 use crate::options::{DigestOptions, WantedDigest, check};
 use crate::plan::Image;

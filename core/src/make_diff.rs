@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use crate::diffs::{NewDiff, checked, open_input, require_whole_pages, saved};
+use crate::diffs::{NewDiff, checked, require_whole_pages, saved};
 use crate::engine::{Differences, Input, Job};
 use crate::error::{Error, ErrorKind, Op, Result};
-use crate::file::{File, Root};
+use crate::file::{File, Root, open_input};
 use crate::format::Bounds;
 use crate::options::{MakeDiffOptions, check};
 use crate::plan::{FIRST, Image, Layer, Origin, Piece};

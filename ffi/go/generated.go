@@ -58,12 +58,13 @@ func Merge(ctx context.Context, base string, diffs []Diff, output string, option
 	return report, err
 }
 
-// MergeInPlace writes diffs, oldest first, into the base itself, which no running VM may be using.
+// MergeInPlace writes diffs, oldest first, into the base itself.
 //
-// After a failure or a kill, the base may be partly merged. The same call again completes it. While
-// another such call has the base, this one waits 2 s, and then fails with KindBusy.
-func MergeInPlace(ctx context.Context, base string, diffs []Diff, options *MergeOptions) (report MergeReport, err error) {
-	err = run(ctx, job{5, "merge_in_place"}, orDefault(options), &report, pathArgument{"base", base}, diffsArgument{"diffs", diffs})
+// While the base is open or mapped elsewhere, it waits 2 s, and then fails with KindBusy before any
+// write. If you have it open yourself, pass that file. After a failure or a kill, the base may be
+// partly merged. The same call again completes it.
+func MergeInPlace(ctx context.Context, base File, diffs []Diff, options *MergeOptions) (report MergeReport, err error) {
+	err = run(ctx, job{5, "merge_in_place"}, orDefault(options), &report, fileArgument{"base", base}, diffsArgument{"diffs", diffs})
 	return report, err
 }
 
@@ -114,8 +115,8 @@ func Digest(ctx context.Context, file File, options *DigestOptions) (report Dige
 
 // DigHoles turns a file's pages of zeros into holes, in place.
 //
-// No byte and no length changes, even if the process is killed. Nothing may be writing the file.
-// Never use it on a diff, where written zeros and holes mean different things.
+// No byte and no length changes, even if the process is killed. While the file is open for writing
+// elsewhere, it waits 2 s, and then fails with KindBusy before any change.
 func DigHoles(ctx context.Context, file File, options *DigOptions) (report DigReport, err error) {
 	err = run(ctx, job{11, "dig_holes"}, orDefault(options), &report, fileArgument{"file", file})
 	return report, err
@@ -253,7 +254,7 @@ type TreeOptions struct {
 }
 
 // MergeOptions are the options of Merge and MergeInPlace. The latter refuses Overwrite, Mode,
-// Preserve and ReflinkAlways.
+// Preserve and ReflinkAlways, and the former AllowInUse.
 type MergeOptions struct {
 	// Whether the result may share blocks with its inputs.
 	Reflink Reflink
@@ -272,7 +273,8 @@ type MergeOptions struct {
 	// Accept diffs of another length. Data past the end extends the base, a trailing hole does not,
 	// and a longer base keeps its tail.
 	AllowResize bool
-	// Believe the holes that a diff's filesystem shows, though it is not known to be exact.
+	// Believe a diff's holes, though its filesystem is not known to show them exactly, or it is
+	// marked as an image.
 	TrustDiffMap bool
 	// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no
 	// dirty pages. Every page of it then counts.
@@ -312,6 +314,8 @@ type MergeOptions struct {
 	// A directory beneath which the paths of all files that are made or changed must lie. They are
 	// then relative to it, and one that leads out, also by a symlink, is an error.
 	DestinationRoot *os.File
+	// Change the file in place though it is open or mapped elsewhere.
+	AllowInUse bool
 }
 
 // MapOptions are the options of WriteMap.
@@ -372,7 +376,8 @@ type FoldOptions struct {
 	Length int64
 	// Accept diffs of different lengths. The result is as long as the longest.
 	AllowResize bool
-	// Believe the holes that a diff's filesystem shows, though it is not known to be exact.
+	// Believe a diff's holes, though its filesystem is not known to show them exactly, or it is
+	// marked as an image.
 	TrustDiffMap bool
 	// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no
 	// dirty pages. Every page of it then counts.
@@ -460,6 +465,8 @@ type DigOptions struct {
 	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
 	// last with PhaseDone on success.
 	Progress func(Progress)
+	// Change the file in place though it is open or mapped elsewhere.
+	AllowInUse bool
 }
 
 // UsageOptions are the options of Usage.
@@ -517,7 +524,8 @@ type PackOptions struct {
 	Algorithm Algorithm
 	// How far to believe where the filesystem says that holes are. HolesIgnore reads everything.
 	Holes Holes
-	// Believe the holes that a diff's filesystem shows, though it is not known to be exact.
+	// Believe a diff's holes, though its filesystem is not known to show them exactly, or it is
+	// marked as an image.
 	TrustDiffMap bool
 	// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no
 	// dirty pages. Every page of it then counts.
@@ -719,8 +727,10 @@ type DigestReport struct {
 type DigReport struct {
 	// Bytes that were stored as zeros, in whole pages.
 	ZeroBytes int64
-	// By how much the space that the file takes has fallen.
-	BytesFreed int64
+	// The space that its filesystem has got back. Only ext4, XFS and tmpfs tell. It counts only
+	// with HasBytesFreed.
+	BytesFreed    int64
+	HasBytesFreed bool
 	// Bytes that were read. Holes are not.
 	BytesRead int64
 	// The most threads that worked at once.
@@ -738,7 +748,7 @@ type UsageReport struct {
 	// Bytes whose blocks a clone or a snapshot has too. It counts only with HasShared.
 	Shared    int64
 	HasShared bool
-	// Bytes whose blocks are its own. Deleting the file gives these back. It counts only with
+	// The space that deleting the file gives back. btrfs does not tell. It counts only with
 	// HasExclusive.
 	Exclusive    int64
 	HasExclusive bool
@@ -951,7 +961,7 @@ const (
 	KindSourceChanged ErrorKind = 9
 	// A diff, its ranges or its map file do not fit the base's length.
 	KindLengthMismatch ErrorKind = 10
-	// The job needs an exact map, and the filesystem cannot give or keep one.
+	// The job needs a diff's exact map, and none can be had or kept.
 	KindInexactMap ErrorKind = 11
 	// A map file is malformed.
 	KindInvalidMap ErrorKind = 12
@@ -965,7 +975,7 @@ const (
 	KindLoop ErrorKind = 16
 	// A bug in this library, caught before it reached the caller.
 	KindInternal ErrorKind = 17
-	// Another job is changing this file in place. Nothing was written.
+	// Another job is changing this file in place, or another program is using it.
 	KindBusy ErrorKind = 18
 	// The bytes do not have the digest that they should have.
 	KindDigestMismatch ErrorKind = 19

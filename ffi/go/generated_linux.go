@@ -89,6 +89,7 @@ func (o *MergeOptions) toC(a *call) unsafe.Pointer {
 	c.cancel = a.cancelToken()
 	c.source_root = a.directory("SourceRoot", o.SourceRoot, &c.source_root, &c.has_source_root)
 	c.destination_root = a.directory("DestinationRoot", o.DestinationRoot, &c.destination_root, &c.has_destination_root)
+	c.allow_in_use = flag(o.AllowInUse)
 	return unsafe.Pointer(c)
 }
 
@@ -185,6 +186,7 @@ func (o *DigOptions) toC(a *call) unsafe.Pointer {
 	c.rate_limit = a.count("RateLimit", o.RateLimit)
 	c.progress = a.withProgress(o.Progress, &c.progress_data)
 	c.cancel = a.cancelToken()
+	c.allow_in_use = flag(o.AllowInUse)
 	return unsafe.Pointer(c)
 }
 
@@ -385,6 +387,7 @@ func (r *DigReport) inC(a *call) (unsafe.Pointer, func()) {
 	return unsafe.Pointer(c), func() {
 		r.ZeroBytes = int64(c.zero_bytes)
 		r.BytesFreed = int64(c.bytes_freed)
+		r.HasBytesFreed = c.has_bytes_freed != 0
 		r.BytesRead = int64(c.bytes_read)
 		r.Workers = int(c.workers)
 		r.Elapsed = time.Duration(c.elapsed_ns)

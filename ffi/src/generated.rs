@@ -118,6 +118,7 @@ impl holecopy_merge_options {
             options.source_root = directory(c.source_root, c.has_source_root, "source_root")?;
             options.destination_root =
                 directory(c.destination_root, c.has_destination_root, "destination_root")?;
+            options.allow_in_use = flag(c.allow_in_use, "allow_in_use")?;
         }
         Ok(options)
     }
@@ -280,6 +281,7 @@ impl holecopy_dig_options {
             options.workers = unless_zero(c.workers as usize);
             options.rate_limit = unless_zero(c.rate_limit);
             options.progress = callback::progress(c.progress, c.progress_data);
+            options.allow_in_use = flag(c.allow_in_use, "allow_in_use")?;
         }
         Ok(options)
     }
@@ -557,7 +559,8 @@ impl Report for holecopy_dig_report {
     fn of(report: &DigReport) -> Self {
         Self {
             zero_bytes: report.zero_bytes,
-            bytes_freed: report.bytes_freed,
+            bytes_freed: report.bytes_freed.unwrap_or(0),
+            has_bytes_freed: report.bytes_freed.is_some().into(),
             bytes_read: report.bytes_read,
             workers: report.workers,
             elapsed_ns: nanoseconds(report.elapsed),

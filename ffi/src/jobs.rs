@@ -8,6 +8,7 @@ use libc::size_t;
 use crate::argument::{descriptor, path};
 use crate::enums::holecopy_status;
 use crate::error::{boundary, catching, holecopy_error};
+use crate::file::holecopy_file;
 use crate::options::{holecopy_copy_options, holecopy_merge_options, holecopy_tree_options};
 use crate::range::{holecopy_diff, holecopy_range};
 use crate::report::{Report, holecopy_copy_report, holecopy_merge_report, holecopy_tree_report};
@@ -156,10 +157,11 @@ pub unsafe extern "C" fn holecopy_merge(
     }
 }
 
-/// As holecopy_merge, but writes into `base`, which nothing else may be using.
+/// As holecopy_merge, but writes into `base`.
 ///
-/// After a failure or a kill, `base` may be partly merged. The same call again completes it.
-/// While another such call has `base`, this one waits 2 s, and then fails with HOLECOPY_STATUS_BUSY.
+/// While `base` is open or mapped elsewhere, it waits 2 s, and then fails with HOLECOPY_STATUS_BUSY
+/// before any write. After a failure or a kill, `base` may be partly merged. The same call again
+/// completes it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn holecopy_merge_in_place(
     base: *const c_char,
@@ -170,10 +172,29 @@ pub unsafe extern "C" fn holecopy_merge_in_place(
     report: *mut holecopy_merge_report,
     error: *mut *mut holecopy_error,
 ) -> holecopy_status {
+    let base = holecopy_file { path: base, ..holecopy_file::default() };
+    // SAFETY: the header's pointer contract.
+    unsafe {
+        holecopy_merge_in_place_file(&base, diffs, diff_count, diff_stride, options, report, error)
+    }
+}
+
+/// As holecopy_merge_in_place, where `base` may also be a file that the caller has open for reading
+/// and writing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_merge_in_place_file(
+    base: *const holecopy_file,
+    diffs: *const holecopy_diff,
+    diff_count: size_t,
+    diff_stride: size_t,
+    options: *const holecopy_merge_options,
+    report: *mut holecopy_merge_report,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
     // SAFETY: the header's pointer contract.
     unsafe {
         run(report, error, || {
-            let base = path(base, "base")?;
+            let base = holecopy_file::read(base, "base")?;
             let options = holecopy_merge_options::read(options)?;
             let diffs =
                 holecopy_diff::read(diffs, diff_count, diff_stride, options.cancel.as_ref())?;

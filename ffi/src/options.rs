@@ -116,8 +116,8 @@ pub struct holecopy_merge_options {
     pub progress_data: usize,
     /// 1 accepts a diff that has no hole at all and a page of zeros. Every page of it then counts.
     pub allow_dense_diff: u32,
-    /// Must be 0.
-    pub reserved2: u32,
+    /// 1 lets a merge in place go on though the base is open or mapped elsewhere.
+    pub allow_in_use: u32,
     /// 1 puts the result's digest into the report.
     pub digest: u32,
     /// The hash for that digest.
@@ -241,5 +241,5 @@ pub struct holecopy_extents_options {
 growing!(holecopy_extents_options.cancel, reserved);
 growing!(holecopy_map_options.cancel, reserved);
 growing!(holecopy_copy_options.rate_limit);
-growing!(holecopy_merge_options.granule, reserved, reserved2);
+growing!(holecopy_merge_options.granule, reserved);
 growing!(holecopy_tree_options.rate_limit);

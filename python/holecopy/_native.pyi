@@ -171,7 +171,7 @@ def merge(
     destination_root: int | None = None,
 ) -> _reports.MergeReport: ...
 def merge_in_place(
-    base: AnyPath,
+    base: AnyPath | _File,
     diffs: Iterable[AnyPath | _File | Diff],
     *,
     reflink: _enums.Reflink = "auto",
@@ -194,6 +194,7 @@ def merge_in_place(
     cancel: CancelToken | None = None,
     source_root: int | None = None,
     destination_root: int | None = None,
+    allow_in_use: bool = False,
 ) -> _reports.MergeReport: ...
 def write_map(
     path: AnyPath,
@@ -281,6 +282,7 @@ def dig_holes(
     rate_limit: int | None = None,
     progress: Callable[[Progress], object] | None = None,
     cancel: CancelToken | None = None,
+    allow_in_use: bool = False,
 ) -> _reports.DigReport: ...
 def usage(
     file: AnyPath | _File,

@@ -163,13 +163,13 @@ class DigReport(Fields):
 
     zero_bytes: int
     """Bytes that were stored as zeros, in whole pages."""
-    bytes_freed: int
-    """By how much the space that the file takes has fallen."""
-    bytes_read: int
+    bytes_freed: int | None = None
+    """The space that its filesystem has got back. Only ext4, XFS and tmpfs tell."""
+    bytes_read: int = 0
     """Bytes that were read. Holes are not."""
-    workers: int
+    workers: int = 0
     """The most threads that worked at once."""
-    elapsed: float
+    elapsed: float = 0.0
     """How long the call took."""
 
 
@@ -184,7 +184,7 @@ class UsageReport(Fields):
     shared: int | None = None
     """Bytes whose blocks a clone or a snapshot has too."""
     exclusive: int | None = None
-    """Bytes whose blocks are its own. Deleting the file gives these back."""
+    """The space that deleting the file gives back. btrfs does not tell."""
     extents: int | None = None
     """The number of pieces in which it lies on the disk."""
 

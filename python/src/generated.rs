@@ -68,6 +68,7 @@ keywords! {
     rate_limit
     source_root
     destination_root
+    allow_in_use
 }
 
 keywords! {
@@ -138,6 +139,7 @@ keywords! {
     cache
     workers
     rate_limit
+    allow_in_use
 }
 
 keywords! {
@@ -311,14 +313,15 @@ fn merge<'py>(
     call.run(py, || holecopy::merge(base, &diffs, output, &options))
 }
 
-/// Writes diffs, oldest first, into the base itself, which no running VM may be using.
+/// Writes diffs, oldest first, into the base itself.
 ///
-/// After a failure or a kill, the base may be partly merged. The same call again completes it.
-/// While another such call has the base, this one waits 2 s, and then fails with `kind=busy`.
+/// While the base is open or mapped elsewhere, it waits 2 s, and then fails with `kind=busy` before
+/// any write. If you have it open yourself, pass that file. After a failure or a kill, the base may
+/// be partly merged. The same call again completes it.
 #[pyfunction]
 #[pyo3(signature = (base, diffs, **keywords))]
 #[pyo3(
-    text_signature = "(base, diffs, *, reflink='auto', strategy='auto', granule=None, min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, dry_run=False, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, source_root=None, destination_root=None)"
+    text_signature = "(base, diffs, *, reflink='auto', strategy='auto', granule=None, min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, dry_run=False, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, source_root=None, destination_root=None, allow_in_use=False)"
 )]
 fn merge_in_place<'py>(
     py: Python<'py>,
@@ -327,10 +330,10 @@ fn merge_in_place<'py>(
     keywords: Option<&Keywords<'py>>,
 ) -> PyResult<Object<'py>> {
     let call = Call::new(keywords)?;
-    let base = call.path("base", base)?;
+    let base = call.file("base", base)?;
     let diffs = call.diffs("diffs", diffs)?;
     let options = Options::read("merge_in_place", &call, keywords)?;
-    call.run(py, || holecopy::merge_in_place(base, &diffs, &options))
+    call.run(py, || holecopy::merge_in_place(holecopy::FileRef::from(&base), &diffs, &options))
 }
 
 /// Saves a diff's map, so that its `map_file` can take it back after it has lost its holes.
@@ -445,12 +448,12 @@ fn digest<'py>(
 
 /// Turns a file's pages of zeros into holes, in place.
 ///
-/// No byte and no length changes, even if the process is killed. Nothing may be writing the file.
-/// Never use it on a diff, where written zeros and holes mean different things.
+/// No byte and no length changes, even if the process is killed. While the file is open for writing
+/// elsewhere, it waits 2 s, and then fails with `kind=busy` before any change.
 #[pyfunction]
 #[pyo3(signature = (file, **keywords))]
 #[pyo3(
-    text_signature = "(file, *, dry_run=False, destination_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+    text_signature = "(file, *, dry_run=False, destination_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, allow_in_use=False)"
 )]
 fn dig_holes<'py>(
     py: Python<'py>,

@@ -35,7 +35,7 @@ Examples:
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub enum Command {
-    /// Save standard input as a new file, with holes for its zeros. This is not for a diff
+    /// Save standard input as a new file, with holes for its zeros
     #[command(after_help = WRITE_HELP)]
     Write(WriteArgs),
     /// Write images and diffs into one archive, a .tar.zst that keeps their holes

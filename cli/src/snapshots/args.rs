@@ -72,7 +72,7 @@ pub enum Command {
     /// Print or check the digests of files, without reading their holes
     #[command(after_help = DIGEST_HELP)]
     Digest(DigestArgs),
-    /// Turn pages of zeros into holes, in place. Never use this on a diff
+    /// Turn pages of zeros into holes, in place
     #[command(after_help = DIG_HELP)]
     Dig(DigArgs),
     /// Say how much space files take, how much of it they share, and in how many pieces

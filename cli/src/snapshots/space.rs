@@ -11,18 +11,18 @@ use crate::job::Job;
 use crate::output::Status;
 use crate::summary::count;
 
+const UNTOLD: &str = "its filesystem does not tell what";
+
 pub fn dig(args: &DigArgs) -> Status {
     let is_dry_run = args.flags.names().any(|name| name == "dry_run");
     let work =
         |job: &Job, path: &Path| holecopy::dig_holes(path, &args.flags.options(job.callbacks())?);
     each_file::run(&args.files, work, |path, report: &DigReport| {
         let (name, zeros) = (escape(path), HumanBytes(report.zero_bytes));
-        match is_dry_run {
-            true => format!("{name}: {zeros} of zeros could be holes"),
-            false => format!(
-                "{name}: {zeros} of zeros made holes, {} freed",
-                HumanBytes(report.bytes_freed)
-            ),
+        match report.bytes_freed.map(HumanBytes) {
+            _ if is_dry_run => format!("{name}: {zeros} of zeros could be holes"),
+            Some(freed) => format!("{name}: {zeros} of zeros made holes, {freed} freed"),
+            None => format!("{name}: {zeros} of zeros made holes; {UNTOLD} that frees"),
         }
     })
 }
@@ -42,6 +42,7 @@ pub fn usage(args: &UsageArgs) -> Status {
             .filter_map(|(size, what)| Some(format!("{} {what}", HumanBytes((*size)?))));
         let parts: Vec<_> =
             sizes.chain(report.extents.map(|n| count(n, "extent", "extents"))).collect();
-        format!("{}: {}", escape(path), parts.join(", "))
+        let untold = report.exclusive.is_none().then(|| format!("; {UNTOLD} deleting it frees"));
+        format!("{}: {}{}", escape(path), parts.join(", "), untold.unwrap_or_default())
     })
 }

@@ -75,6 +75,10 @@ DESTINATION_ROOT = Field(
 )
 ROOTS = [SOURCE_ROOT, DESTINATION_ROOT]
 
+ALLOW_IN_USE = Field(
+    "allow_in_use", m.SWITCH, "Change the file in place though it is open or mapped elsewhere."
+)
+
 ALLOW_DENSE_DIFF = Field(
     "allow_dense_diff",
     m.SWITCH,
@@ -85,7 +89,8 @@ DIFF_MAPS = [
     Field(
         "trust_diff_map",
         m.SWITCH,
-        "Believe the holes that a diff's filesystem shows, though it is not known to be exact.",
+        "Believe a diff's holes, though its filesystem is not known to show them exactly, or it is "
+        "marked as an image.",
     ),
     ALLOW_DENSE_DIFF,
 ]

@@ -7,6 +7,7 @@ from .. import model as m
 from ..model import Field, Job, Struct
 from .common import (
     ALLOW_DENSE_DIFF,
+    ALLOW_IN_USE,
     CANCEL,
     CONTROL,
     COUNTED,
@@ -84,7 +85,7 @@ TREE_OPTIONS = Struct(
 MERGE_OPTIONS = Struct(
     "MergeOptions",
     "The options of `merge` and `merge_in_place`. The latter refuses `overwrite`, `mode`, "
-    "`preserve` and `reflink=always`.",
+    "`preserve` and `reflink=always`, and the former `allow_in_use`.",
     [
         REFLINK,
         Field(
@@ -120,6 +121,7 @@ MERGE_OPTIONS = Struct(
         *DIGESTING,
         *READING,
         *ROOTS,
+        ALLOW_IN_USE,
     ],
 )
 MAP_OPTIONS = Struct(
@@ -273,18 +275,20 @@ JOBS = [
         The base is never written, so a running VM may map it. A diff whose map is not known to be
         exact is refused before any write, with `kind=inexact_map`. The output gets its name last,
         as in `copy_file`, and by default is durable on return.""",
+        refuses=(ALLOW_IN_USE.name,),
     ),
     Job(
         "merge_in_place",
-        {"base": m.PATH, "diffs": m.DIFFS},
+        {"base": m.PATH_OR_FILE, "diffs": m.DIFFS},
         MERGE_OPTIONS,
         MERGE_REPORT,
-        """Writes diffs, oldest first, into the base itself, which no running VM may be using.
+        """Writes diffs, oldest first, into the base itself.
 
-        After a failure or a kill, the base may be partly merged. The same call again completes it.
-        While another such call has the base, this one waits 2 s, and then fails with `kind=busy`.
-        """,
+        While the base is open or mapped elsewhere, it waits 2 s, and then fails with `kind=busy`
+        before any write. If you have it open yourself, pass that file. After a failure or a kill,
+        the base may be partly merged. The same call again completes it.""",
         refuses=ONLY_FOR_NEW_FILES,
+        c="merge_in_place_file",
     ),
     Job(
         "write_map",

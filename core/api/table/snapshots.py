@@ -6,6 +6,7 @@ from .. import model as m
 from ..model import Field, Job, Struct
 from .common import (
     ALGORITHM,
+    ALLOW_IN_USE,
     BYTES_CLONED,
     BYTES_WRITTEN,
     CONTROL,
@@ -91,6 +92,7 @@ DIG_OPTIONS = Struct(
         Field("dry_run", m.SWITCH, "Change nothing, and report the zeros that were found."),
         DESTINATION_ROOT,
         *READING,
+        ALLOW_IN_USE,
     ],
 )
 USAGE_OPTIONS = Struct("UsageOptions", "The options of `usage`.", [SOURCE_ROOT, *CONTROL])
@@ -144,7 +146,11 @@ DIG_REPORT = Struct(
     "What `dig_holes` did or, in a dry run, would do.",
     [
         Field("zero_bytes", m.COUNT, "Bytes that were stored as zeros, in whole pages."),
-        Field("bytes_freed", m.COUNT, "By how much the space that the file takes has fallen."),
+        Field(
+            "bytes_freed",
+            m.COUNT_IF_KNOWN,
+            "The space that its filesystem has got back. Only ext4, XFS and tmpfs tell.",
+        ),
         BYTES_READ,
         THREADS,
         ELAPSED,
@@ -160,7 +166,7 @@ USAGE_REPORT = Struct(
         Field(
             "exclusive",
             m.COUNT_IF_KNOWN,
-            "Bytes whose blocks are its own. Deleting the file gives these back.",
+            "The space that deleting the file gives back. btrfs does not tell.",
         ),
         Field("extents", m.COUNT_IF_KNOWN, "The number of pieces in which it lies on the disk."),
     ],
@@ -214,8 +220,8 @@ JOBS = [
         DIG_REPORT,
         """Turns a file's pages of zeros into holes, in place.
 
-        No byte and no length changes, even if the process is killed. Nothing may be writing the
-        file. Never use it on a diff, where written zeros and holes mean different things.""",
+        No byte and no length changes, even if the process is killed. While the file is open for
+        writing elsewhere, it waits 2 s, and then fails with `kind=busy` before any change.""",
     ),
     Job(
         "usage",

@@ -4,13 +4,12 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use super::archived::ArchivedDiff;
-use super::lock::open_input;
 use super::ranges::{check_length, checked, discovered, saved};
 use crate::control::Control;
 use crate::engine::{Input, Job, RangeCloner};
 use crate::error::{Error, ErrorKind, Op, Result};
 use crate::extent::Allowances;
-use crate::file::{File, Root};
+use crate::file::{File, Root, open_input};
 use crate::format::Bounds;
 use crate::plan::{Layer, Origin};
 use crate::values::{Diff, Phase, Range};

@@ -3,12 +3,10 @@
 mod archived;
 mod base_map;
 mod list;
-mod lock;
 mod new;
 mod ranges;
 
 pub(crate) use base_map::BaseMap;
 pub(crate) use list::{Diffs, Fit};
-pub(crate) use lock::{InPlaceLock, open_input};
 pub(crate) use new::{NewDiff, require_whole_pages};
 pub(crate) use ranges::{checked, saved};

@@ -13,7 +13,7 @@ mod seeks;
 
 pub(crate) use copy_map::{CopyMap, SMALL_HOLE};
 pub(crate) use diff_map::{Allowances, DiffMap, Objection};
-pub(crate) use disk_use::DiskUse;
+pub(crate) use disk_use::{DiskUse, has_plain_extents, shared_bytes_within};
 pub(crate) use fiemap::{
     Allocation, WrittenRuns, hides_unwritten_blocks, may_have_holes, owns_every_block, shows_hole,
 };

@@ -63,6 +63,8 @@ pub(crate) struct Capabilities {
     pub gains_by_allocating: bool,
     /// New blocks count as used only after a sync.
     pub counts_space_late: bool,
+    /// An extent that is the file's own takes its length on the disk, and any part can be freed.
+    pub has_plain_extents: bool,
     pub rewrites: Rewrites,
     /// It may refuse to size a file, or to write anywhere but at its end.
     pub may_need_writes_in_order: bool,
@@ -81,6 +83,9 @@ pub(crate) struct Capabilities {
     pub opens_one_link: bool,
     /// The client keeps a file open for as long as it has pages that the server has refused.
     pub holds_failed_writes: bool,
+
+    /// It refuses a lease whenever its server has given it none, whoever has the file open.
+    pub refuses_leases: bool,
 
     /// It may accept a change of metadata and not make it, and a name that it later refuses.
     pub accepts_too_much: bool,
@@ -110,6 +115,7 @@ const fn plain(name: &'static str) -> Capabilities {
         may_compress_by_mount: false,
         gains_by_allocating: false,
         counts_space_late: false,
+        has_plain_extents: false,
         rewrites: Rewrites::MayTakeSpace,
         may_need_writes_in_order: false,
         may_refuse_links_with_eio: false,
@@ -119,6 +125,7 @@ const fn plain(name: &'static str) -> Capabilities {
         stamps_writes_late: false,
         opens_one_link: false,
         holds_failed_writes: false,
+        refuses_leases: false,
         accepts_too_much: false,
         escapes_syncfs: false,
         names_files_slowly: false,
@@ -131,6 +138,7 @@ const fn disk(name: &'static str) -> Capabilities {
         has_trusted_seeks: true,
         map_source: MapSource::Fiemap,
         takes_direct_writes: true,
+        has_plain_extents: true,
         rewrites: Rewrites::InPlace,
         ..plain(name)
     }
@@ -145,7 +153,13 @@ const fn made_up(name: &'static str) -> Capabilities {
 }
 
 const fn remote(name: &'static str) -> Capabilities {
-    Capabilities { is_remote: true, accepts_too_much: true, escapes_syncfs: true, ..plain(name) }
+    Capabilities {
+        is_remote: true,
+        refuses_leases: true,
+        accepts_too_much: true,
+        escapes_syncfs: true,
+        ..plain(name)
+    }
 }
 
 impl Capabilities {
@@ -164,6 +178,7 @@ impl Capabilities {
                 may_cache_direct_io: true,
                 may_compress_by_mount: true,
                 counts_space_late: true,
+                has_plain_extents: false,
                 rewrites: Rewrites::InPlaceByFlag,
                 ..disk("btrfs")
             },
@@ -193,6 +208,7 @@ impl Capabilities {
             0x7363_6673 => made_up("securityfs"),
             0x6265_6570 => made_up("configfs"),
             0x6573_5546 => Self {
+                refuses_leases: false,
                 may_need_writes_in_order: true,
                 may_refuse_links_with_eio: true,
                 ..remote("fuse")

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Capabilities, Root};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
-use crate::sys::{self, Errno, OFlags, SeekFrom, Status};
+use crate::sys::{self, Against, Errno, OFlags, SeekFrom, Status};
 use crate::values::{EntryKind, Extent, FileRef};
 
 enum Handle<'a> {
@@ -153,7 +153,11 @@ impl<'a> File<'a> {
         let mut file = Self::with(Handle::Borrowed(fd), access, name, status, Capabilities::of(fd));
         let is_direct = flags.contains(OFlags::DIRECT);
         // With a description of its own, the job does not disturb threads that share this one.
-        match (op == Op::Read || is_direct).then(|| file.reopen(OFlags::empty())).flatten() {
+        // But a file that is changed in place must not seem to have another user.
+        match (op == Op::Read || is_direct && access != OFlags::RDWR)
+            .then(|| file.reopen(OFlags::empty()))
+            .flatten()
+        {
             Some(own) => file.handle = Handle::Own(own),
             None if is_direct => {
                 sys::set_flags(fd, flags - OFlags::DIRECT).during(op, name)?;
@@ -230,7 +234,11 @@ impl<'a> File<'a> {
 
     fn reopen(&self, flags: OFlags) -> Option<OwnedFd> {
         // Opening a file would break the caller's lease, and closing it would drop its record locks.
-        if !self.is_private() && sys::is_locked(self.fd()) != Ok(false) {
+        let is_locked = || {
+            let lock = sys::lock_in_the_way(self.fd(), Against::Everyone, (0, 0));
+            !matches!(lock, Ok(None)) || sys::has_lease(self.fd())
+        };
+        if !self.is_private() && is_locked() {
             return None;
         }
         sys::reopen(self.fd(), self.access | flags).ok()
@@ -281,10 +289,10 @@ impl<'a> File<'a> {
         Ok(())
     }
 
-    /// As `refresh`, after the job's own write.
-    pub(crate) fn refresh_after_writing(&mut self) -> Result<()> {
+    /// As `status_now`, with the time of the job's own last write.
+    pub(crate) fn status_after_writing(&self) -> Result<Status> {
         self.stamp_writes();
-        self.refresh()
+        self.status_now()
     }
 
     /// The same file, with the status that it has now.
@@ -309,8 +317,7 @@ impl<'a> File<'a> {
 
     /// Fails if the length or the time of the last write is not what it was at the start.
     pub(crate) fn check_unchanged(&self) -> Result<()> {
-        self.stamp_writes();
-        let (then, now) = (&self.status, self.status_now()?);
+        let (then, now) = (&self.status, self.status_after_writing()?);
         if now.length != then.length {
             Err(self.changed(&format!("went from {} to {} bytes", then.length, now.length)))
         } else if now.modified != then.modified {

@@ -3,24 +3,24 @@
 mod reservation;
 mod write;
 
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::path::Path;
 
 use reservation::SpaceReservation;
 use write::Merge;
 
-use crate::diffs::{Diffs, Fit, InPlaceLock, open_input};
+use crate::diffs::{Diffs, Fit};
 use crate::engine::{Job, can_clone, clone_file};
 use crate::error::{Context, ErrorKind, Op, Result};
 use crate::extent::{Allowances, owns_every_block, shows_hole};
-use crate::file::{File, Root};
+use crate::file::{File, InPlace, Root, open_input};
 use crate::metadata::Keep;
 use crate::options::MergeOptions;
 use crate::plan::{Cost, Image};
 use crate::publish::{Staged, Target};
 use crate::report::MergeReport;
-use crate::sys::{self, OFlags};
-use crate::values::{Diff, Phase, Reflink};
+use crate::sys::{self, Against, OFlags};
+use crate::values::{Diff, FileRef, PathOrFile, Phase, Reflink};
 
 /// Lays diffs over a base, oldest first, and makes the result a new file.
 ///
@@ -47,15 +47,15 @@ pub fn merge(
 
 /// Lays diffs over a base, oldest first, in the base itself.
 ///
-/// If this is cut short, each byte is old or new, and a second run completes the first. Do not
-/// merge in place under a VM that maps the base. A second merge into the same base waits for two
-/// seconds, and then fails with [`ErrorKind::Busy`] before it writes.
-pub fn merge_in_place(
-    base: impl AsRef<Path>,
+/// It fails with [`ErrorKind::Busy`], before it writes, while the base is open or mapped elsewhere.
+/// If you have it open yourself, pass that file, open for reading and writing. If the merge is cut
+/// short, each byte is old or new, and a second run completes the first.
+pub fn merge_in_place<Kind>(
+    base: impl PathOrFile<Kind>,
     diffs: &[Diff],
     options: &MergeOptions<'_>,
 ) -> Result<MergeReport> {
-    let base = base.as_ref();
+    let base = base.file_ref();
     run(options, &|job, report| in_place(job, base, diffs, options, report))
 }
 
@@ -132,42 +132,57 @@ fn to_new_file(
 
 fn in_place(
     job: &Job<'_>,
-    path: &Path,
+    base: FileRef<'_>,
     diffs: &[Diff],
     options: &MergeOptions<'_>,
     report: &mut MergeReport,
 ) -> Result<()> {
     options.check_for_in_place()?;
-    job.control.checkpoint()?;
-    let mut diffs = Diffs::open_with_archives(diffs, job)?;
-    let root = Root::destination(&job.control);
-    // On an overlay, even opening a file for writing copies it.
-    let opened = match options.dry_run {
-        true => open_input(root, path.into(), "the base", &job.control)?,
-        false => File::open(root, path, OFlags::RDWR)?,
+    let (control, root) = (&job.control, Root::destination(&job.control));
+    control.checkpoint()?;
+    let diffs = Diffs::open_with_archives(diffs, job)?;
+    let merge_into = |file: &File<'_>| {
+        let directory = reservation::directory_of(root, base, file);
+        over_base(job, (file, directory.as_ref().map(AsFd::as_fd)), diffs, options, report)
     };
-    let lock = (!options.dry_run).then(|| InPlaceLock::take(&opened, &job.control)).transpose()?;
-    // The merge before this one may have made it longer.
-    let base = opened.as_it_is_now()?;
+    // On an overlay, even opening a file for writing copies it.
+    if options.dry_run {
+        return merge_into(&open_input(root, base, "the base", control)?);
+    }
+    let locked = InPlace::open(base, "the base", control)?;
+    merge_into(&locked.0)?;
+    locked.close()?;
+    control.counts.files.add(1);
+    Ok(())
+}
+
+/// `directory` is where room for granules can be claimed.
+fn over_base(
+    job: &Job<'_>,
+    (base, directory): (&File<'_>, Option<BorrowedFd<'_>>),
+    mut diffs: Diffs<'_>,
+    options: &MergeOptions<'_>,
+    report: &mut MergeReport,
+) -> Result<()> {
     if let Some(diff) = diffs.files().find(|it| it.status.identity == base.status.identity) {
         return Err(diff.name.refused(Op::Merge, ErrorKind::SameFile, "it is the base itself"));
     } else if !options.dry_run {
         diffs.verify_archives(&job.control)?;
     }
-    diffs.map(job, fit(&base, options))?;
+    diffs.map(job, fit(base, options))?;
     let (layers, goes_on) = (diffs.layers(), || job.control.checkpoint().is_ok());
     let image = Image::new(base.status.length, &layers, &goes_on);
-    let mut merge = Merge::new(job, (&base, &diffs), image, options)?;
+    let mut merge = Merge::new(job, (base, &diffs), image, options)?;
     let durable = merge.durable;
-    let directory = reservation::directory_of(root, path, &base);
-    let mut reservation =
-        SpaceReservation::new(job, directory.as_ref().map(AsFd::as_fd), options.dry_run);
+    let mut reservation = SpaceReservation::new(job, directory, options.dry_run);
     let grows = image.length > base.status.length;
-    let is_free = || !grows && owns_every_block(&base, durable, &job.control);
+    let is_free = || !grows && owns_every_block(base, durable, &job.control);
     merge.choose(|| if is_free() { Cost::Time } else { Cost::Space }, &mut reservation, report)?;
     if options.dry_run {
         report.digest = merge.foresee_digest()?;
         return merge.check_digest(report, base.name, false);
+    } else if !options.allow_in_use {
+        base.wait_until_unused(Against::Everyone, Op::Merge, &job.control)?;
     }
 
     report.digest = merge.write_over_base(None, &mut reservation)?;
@@ -178,9 +193,6 @@ fn in_place(
         job.control.enter(Phase::Sync)?;
         base.sync()?;
     }
-    drop((base, lock));
-    opened.close()?;
-    job.control.counts.files.add(1);
     verdict
 }
 

@@ -5,18 +5,22 @@
 //! the kernel drops it if its owner is killed. It shrinks as the granules are written.
 
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::path::Path;
 
 use crate::engine::Job;
 use crate::error::Op;
 use crate::file::{Capabilities, DirectoryLock, File, Root, split};
 use crate::sys::{self, DIRECTORY, OFlags, PASS_THROUGH};
+use crate::values::FileRef;
 
 /// On tmpfs, allocating takes as long as writing, and must not hold up a cancel.
 const STEP: u64 = 128 << 20;
 
 /// The directory that names a file, if it is on the file's filesystem.
-pub(super) fn directory_of(root: Root<'_>, path: &Path, file: &File<'_>) -> Option<OwnedFd> {
+pub(super) fn directory_of(root: Root<'_>, given: FileRef<'_>, file: &File<'_>) -> Option<OwnedFd> {
+    let path = match given {
+        FileRef::Path(path) => path.to_owned(),
+        FileRef::Open(fd) => sys::path_of(fd).ok()?,
+    };
     let directory = root.open(split(path.as_os_str()).0.as_ref(), PASS_THROUGH, Op::Open).ok()?;
     let status = sys::status(directory.as_fd()).ok()?;
     let on_one_mount = status.mount.is_some() && status.mount == file.status.mount;

@@ -84,6 +84,11 @@ impl MergeOptions<'_> {
     }
 
     pub(crate) fn check_for_new_file(&self) -> Result<()> {
+        refuse(self.allow_in_use, "`allow_in_use` applies only to a merge in place")?;
+        self.check()
+    }
+
+    fn check(&self) -> Result<()> {
         limits(self.workers, self.rate_limit)?;
         new_file(self.mode, self.preserve)?;
         self.wanted_digest()?;
@@ -107,7 +112,7 @@ impl MergeOptions<'_> {
             self.reflink == Reflink::Always,
             "`reflink=always` does not apply to a merge in place: the base is not copied",
         )?;
-        self.check_for_new_file()
+        self.check()
     }
 }
 

@@ -122,7 +122,7 @@ options! {
 
 options! {
     /// The options of `merge` and `merge_in_place`. The latter refuses `overwrite`, `mode`,
-    /// `preserve` and `reflink=always`.
+    /// `preserve` and `reflink=always`, and the former `allow_in_use`.
     MergeOptions
     plain {
         /// Whether the result may share blocks with its inputs.
@@ -132,7 +132,8 @@ options! {
         /// Accept diffs of another length. Data past the end extends the base, a trailing hole does
         /// not, and a longer base keeps its tail.
         allow_resize: bool,
-        /// Believe the holes that a diff's filesystem shows, though it is not known to be exact.
+        /// Believe a diff's holes, though its filesystem is not known to show them exactly, or it
+        /// is marked as an image.
         trust_diff_map: bool,
         /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it
         /// tracks no dirty pages. Every page of it then counts.
@@ -145,6 +146,8 @@ options! {
         digest: bool,
         /// Whether data goes through the page cache.
         cache: Cache,
+        /// Change the file in place though it is open or mapped elsewhere.
+        allow_in_use: bool,
     }
     optional {
         /// The size of a granule in bytes: a multiple of 4 KiB, up to 1 GiB. Unset, it is 1 MiB.
@@ -267,7 +270,8 @@ options! {
     plain {
         /// Accept diffs of different lengths. The result is as long as the longest.
         allow_resize: bool,
-        /// Believe the holes that a diff's filesystem shows, though it is not known to be exact.
+        /// Believe a diff's holes, though its filesystem is not known to show them exactly, or it
+        /// is marked as an image.
         trust_diff_map: bool,
         /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it
         /// tracks no dirty pages. Every page of it then counts.
@@ -379,6 +383,8 @@ options! {
         dry_run: bool,
         /// Whether data goes through the page cache.
         cache: Cache,
+        /// Change the file in place though it is open or mapped elsewhere.
+        allow_in_use: bool,
     }
     optional {
         /// A directory beneath which the paths of all files that are made or changed must lie. They
@@ -470,7 +476,8 @@ options! {
         /// How far to believe where the filesystem says that holes are. `holes=ignore` reads
         /// everything.
         holes: Holes,
-        /// Believe the holes that a diff's filesystem shows, though it is not known to be exact.
+        /// Believe a diff's holes, though its filesystem is not known to show them exactly, or it
+        /// is marked as an image.
         trust_diff_map: bool,
         /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it
         /// tracks no dirty pages. Every page of it then counts.

@@ -237,8 +237,8 @@ report! {
     DigReport {
         /// Bytes that were stored as zeros, in whole pages.
         zero_bytes: u64,
-        /// By how much the space that the file takes has fallen.
-        bytes_freed: u64,
+        /// The space that its filesystem has got back. Only ext4, XFS and tmpfs tell.
+        bytes_freed: Option<u64>,
         /// Bytes that were read. Holes are not.
         bytes_read: u64,
         /// The most threads that worked at once.
@@ -261,7 +261,7 @@ report! {
         allocated: u64,
         /// Bytes whose blocks a clone or a snapshot has too.
         shared: Option<u64>,
-        /// Bytes whose blocks are its own. Deleting the file gives these back.
+        /// The space that deleting the file gives back. btrfs does not tell.
         exclusive: Option<u64>,
         /// The number of pieces in which it lies on the disk.
         extents: Option<u64>,

@@ -1,12 +1,16 @@
-//! Opening, closing and locking descriptors.
+//! Opening and closing descriptors.
 
 use std::ffi::OsStr;
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, IntoRawFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, IntoRawFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 
-use rustix::fs::{FlockOperation, Mode, ResolveFlags};
+use rustix::fs::{Mode, ResolveFlags};
 use rustix::process::{Resource, getrlimit};
 
-use super::{CWD, Errno, OFlags, Result, call, checked, fault_hook, proc_path, status};
+use super::{
+    CWD, Errno, OFlags, Result, call, checked, fault_hook, proc_path, read_symlink, status,
+};
 
 /// Opens a directory so that it can be listed, synced or locked.
 pub(crate) const DIRECTORY: OFlags = OFlags::RDONLY.union(OFlags::DIRECTORY);
@@ -56,6 +60,12 @@ pub(crate) fn reopen(fd: BorrowedFd<'_>, flags: OFlags) -> Result<OwnedFd> {
     }
 }
 
+/// The path by which a file was opened, as far as `/proc` knows.
+pub(crate) fn path_of(fd: BorrowedFd<'_>) -> Result<PathBuf> {
+    let text = read_symlink(CWD, proc_path(fd).as_os_str())?;
+    Ok(OsStr::from_bytes(text.as_bytes()).into())
+}
+
 pub(crate) fn duplicate(fd: BorrowedFd<'_>) -> Result<OwnedFd> {
     call("fcntl", || rustix::io::fcntl_dupfd_cloexec(fd, 0))
 }
@@ -75,57 +85,6 @@ pub(crate) fn flags(fd: BorrowedFd<'_>) -> Result<OFlags> {
 
 pub(crate) fn set_flags(fd: BorrowedFd<'_>, flags: OFlags) -> Result<()> {
     call("fcntl", || rustix::fs::fcntl_setfl(fd, flags))
-}
-
-/// Whether this descriptor has a lease, or any process, this one included, has a record lock.
-#[allow(unsafe_code)]
-pub(crate) fn is_locked(fd: BorrowedFd<'_>) -> Result<bool> {
-    call("fcntl", || {
-        // SAFETY: this command takes no argument.
-        let lease = unsafe { libc::fcntl(fd.as_raw_fd(), libc::F_GETLEASE) };
-        if matches!(lease, libc::F_RDLCK | libc::F_WRLCK) {
-            return Ok(true);
-        }
-        // SAFETY: `flock` holds only integers. Zeros ask about the whole file.
-        let mut lock: libc::flock = unsafe { std::mem::zeroed() };
-        lock.l_type = libc::F_WRLCK as _;
-        // SAFETY: this command reads and writes one `flock`, which outlives the call.
-        checked(unsafe { libc::fcntl(fd.as_raw_fd(), libc::F_OFD_GETLK, &raw mut lock) })?;
-        Ok(lock.l_type != libc::F_UNLCK as libc::c_short)
-    })
-}
-
-/// A request for a record lock on one byte.
-#[allow(unsafe_code)]
-fn byte_lock(fd: BorrowedFd<'_>, command: i32, kind: i32, offset: u64) -> Result<libc::flock> {
-    call("fcntl(lock)", || {
-        // SAFETY: `flock` holds only integers.
-        let mut lock: libc::flock = unsafe { std::mem::zeroed() };
-        (lock.l_type, lock.l_start, lock.l_len) = (kind as _, offset as _, 1);
-        // SAFETY: both commands read, and may write, one `flock`, which outlives the call.
-        checked(unsafe { libc::fcntl(fd.as_raw_fd(), command, &raw mut lock) }).map(|()| lock)
-    })
-}
-
-/// Locks one byte for this description alone, or unlocks it. It does not wait.
-pub(crate) fn set_byte_lock(fd: BorrowedFd<'_>, offset: u64, is_locked: bool) -> Result<()> {
-    let kind = if is_locked { libc::F_WRLCK } else { libc::F_UNLCK };
-    byte_lock(fd, libc::F_OFD_SETLK, kind, offset).map(drop)
-}
-
-/// Where the lock begins that another holds on this byte, if there is one.
-pub(crate) fn byte_lock_start(fd: BorrowedFd<'_>, offset: u64) -> Result<Option<u64>> {
-    let lock = byte_lock(fd, libc::F_OFD_GETLK, libc::F_WRLCK, offset)?;
-    Ok((lock.l_type != libc::F_UNLCK as libc::c_short).then_some(lock.l_start as u64))
-}
-
-/// Takes an exclusive `flock`, or fails with `EWOULDBLOCK`.
-pub(crate) fn try_lock(fd: BorrowedFd<'_>) -> Result<()> {
-    call("flock", || rustix::fs::flock(fd, FlockOperation::NonBlockingLockExclusive))
-}
-
-pub(crate) fn unlock(fd: BorrowedFd<'_>) -> Result<()> {
-    call("flock", || rustix::fs::flock(fd, FlockOperation::Unlock))
 }
 
 /// How many descriptors the process may have open.

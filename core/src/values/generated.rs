@@ -123,7 +123,7 @@ named_enum! {
         SourceChanged = "source_changed",
         /// A diff, its ranges or its map file do not fit the base's length.
         LengthMismatch = "length_mismatch",
-        /// The job needs an exact map, and the filesystem cannot give or keep one.
+        /// The job needs a diff's exact map, and none can be had or kept.
         InexactMap = "inexact_map",
         /// A map file is malformed.
         InvalidMap = "invalid_map",
@@ -137,7 +137,7 @@ named_enum! {
         Loop = "loop",
         /// A bug in this library, caught before it reached the caller.
         Internal = "internal",
-        /// Another job is changing this file in place. Nothing was written.
+        /// Another job is changing this file in place, or another program is using it.
         Busy = "busy",
         /// The bytes do not have the digest that they should have.
         DigestMismatch = "digest_mismatch",

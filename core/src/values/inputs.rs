@@ -44,6 +44,32 @@ impl<'a> From<BorrowedFd<'a>> for FileRef<'a> {
     }
 }
 
+/// A path, an open file or a [`FileRef`]: anything that is `AsRef<Path>` or `AsFd`.
+///
+/// The compiler infers `Kind`, which only tells those three apart.
+pub trait PathOrFile<Kind> {
+    /// The path or the descriptor.
+    fn file_ref(&self) -> FileRef<'_>;
+}
+
+impl<T: AsRef<Path>> PathOrFile<PathBuf> for T {
+    fn file_ref(&self) -> FileRef<'_> {
+        FileRef::Path(self.as_ref())
+    }
+}
+
+impl<T: AsFd> PathOrFile<std::fs::File> for T {
+    fn file_ref(&self) -> FileRef<'_> {
+        FileRef::Open(self.as_fd())
+    }
+}
+
+impl PathOrFile<()> for FileRef<'_> {
+    fn file_ref(&self) -> FileRef<'_> {
+        *self
+    }
+}
+
 /// One layer of a merge: a file, and which of its bytes count.
 ///
 /// With neither `ranges` nor `map_file`, the file's own map says which: a hole means "unchanged",

@@ -15,7 +15,7 @@ mod streams;
 pub use digest::Digest;
 pub use entry::Entry;
 pub use generated::*;
-pub use inputs::{Diff, FileRef};
+pub use inputs::{Diff, FileRef, PathOrFile};
 pub use members::{Member, MemberInfo};
 pub use memory_slot::MemorySlot;
 pub use preserve::Preserve;

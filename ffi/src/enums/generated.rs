@@ -203,7 +203,7 @@ impl holecopy_status {
     pub const SOURCE_CHANGED: Self = Self(9);
     /// A diff, its ranges or its map file do not fit the base's length.
     pub const LENGTH_MISMATCH: Self = Self(10);
-    /// The job needs an exact map, and the filesystem cannot give or keep one.
+    /// The job needs a diff's exact map, and none can be had or kept.
     pub const INEXACT_MAP: Self = Self(11);
     /// A map file is malformed.
     pub const INVALID_MAP: Self = Self(12);
@@ -217,7 +217,7 @@ impl holecopy_status {
     pub const LOOP: Self = Self(16);
     /// A bug in this library, caught before it reached the caller.
     pub const INTERNAL: Self = Self(17);
-    /// Another job is changing this file in place. Nothing was written.
+    /// Another job is changing this file in place, or another program is using it.
     pub const BUSY: Self = Self(18);
     /// The bytes do not have the digest that they should have.
     pub const DIGEST_MISMATCH: Self = Self(19);

@@ -192,6 +192,10 @@ pub struct holecopy_dig_options {
     pub progress: holecopy_progress_fn,
     /// Passed to `progress`.
     pub progress_data: usize,
+    /// 1 goes on though the file is open for writing elsewhere.
+    pub allow_in_use: u32,
+    /// Must be 0.
+    pub reserved: u32,
 }
 
 /// Options of holecopy_usage.
@@ -218,5 +222,5 @@ growing!(holecopy_make_diff_options.rate_limit, reserved);
 growing!(holecopy_fold_options.rate_limit, reserved);
 growing!(holecopy_compare_options.rate_limit);
 growing!(holecopy_digest_options.rate_limit, reserved);
-growing!(holecopy_dig_options.rate_limit);
+growing!(holecopy_dig_options.rate_limit, reserved);
 growing!(holecopy_usage_options.cancel, reserved);

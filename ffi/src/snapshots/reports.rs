@@ -78,11 +78,11 @@ pub struct holecopy_digest_report {
 pub struct holecopy_dig_report {
     /// sizeof this struct. The caller sets it, and the library all the rest.
     pub size: u32,
-    /// Always 0.
-    pub reserved: u32,
+    /// 1 if `bytes_freed` is known, as it is on ext4, XFS and tmpfs.
+    pub has_bytes_freed: u32,
     /// Bytes that were stored as zeros, in whole pages.
     pub zero_bytes: u64,
-    /// By how much the space that the file takes has fallen.
+    /// The space that its filesystem has got back.
     pub bytes_freed: u64,
     /// Bytes that were read. Holes are not.
     pub bytes_read: u64,

@@ -94,5 +94,12 @@ pub fn create_tree(root: &Path) {
 pub fn read_tree(root: &Path, home: &Path) {
     let report = copy_tree(root, home.join("tree-back"), &TreeOptions::new()).unwrap();
     assert_eq!((report.skipped, report.metadata_skipped), (0, 0));
+    // Holes that were not read from an exact map are our own choice, and the copy says so.
+    let (copy, mark) = (home.join("tree-back/sparse"), "user.holecopy.image");
+    let is_exact = extents(&root.join("sparse"), ..).unwrap().accuracy() == Accuracy::Exact;
+    if xattr(&copy, mark).is_some() && xattr(root.join("sparse"), mark).is_none() {
+        assert!(!is_exact, "a copy with its source's own map is marked");
+        rustix::fs::removexattr(&copy, mark).unwrap();
+    }
     assert_same_tree(root, home.join("tree-back"));
 }

@@ -119,8 +119,11 @@ fn a_fold_in_place_is_exact_while_a_reader_maps_the_older_diff() {
     // SAFETY: this is a new mapping, at an address that the kernel picks.
     let memory =
         unsafe { mmap(std::ptr::null_mut(), size, ProtFlags::READ, flags, older.open(), 0) };
-    let result =
-        merge_in_place(&older, &[newer.create(elsewhere.join("newer")).diff()], &by_runs());
+    let result = merge_in_place(
+        &older,
+        &[newer.create(elsewhere.join("newer")).diff()],
+        &by_runs().allow_in_use(true),
+    );
     // SAFETY: nothing refers to the mapping.
     unsafe { munmap(memory.unwrap(), size) }.unwrap();
     result.unwrap();
@@ -170,7 +173,9 @@ fn a_map_that_is_spoiled_during_the_merge_is_mended_or_reported() {
             }
             Fault::None
         };
-        let result = faults::with(at_each_write, || merge_in_place(&older, &diffs, &by_runs()));
+        let result = faults::with(at_each_write, || {
+            merge_in_place(&older, &diffs, &by_runs().allow_in_use(true))
+        });
         assert_eq!(result.err().map(|error| error.kind()), failure);
         if failure.is_none() {
             assert_is_union(&older.path, &older, &newer);

@@ -4,6 +4,7 @@ mod chains;
 mod exact_maps;
 mod folds;
 mod images;
+mod in_use;
 mod interruption;
 mod layers;
 mod map_files;

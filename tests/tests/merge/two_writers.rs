@@ -65,6 +65,6 @@ fn a_caller_may_hold_its_own_lock_on_the_base() {
     let held = base.edit();
     flock(&held, FlockOperation::LockExclusive).unwrap();
     fcntl_lock(&held, FlockOperation::LockExclusive).unwrap();
-    merge_in_place(&base, &[diff.diff()], &defaults()).unwrap();
+    merge_in_place(&held, &[diff.diff()], &defaults()).unwrap();
     base.merged(&diff).assert_content(&base);
 }

@@ -1,6 +1,6 @@
 //! Zeros turned into holes, in place.
 
-use std::fs::{self, File};
+use std::fs;
 
 use holecopy::{Cache, DigOptions, ErrorKind, dig_holes};
 use holecopy_tests::*;
@@ -23,7 +23,7 @@ fn any_file_keeps_its_bytes_and_loses_every_page_of_zeros() {
         let options = DigOptions::new().cache(pick(random, Cache::ALL)).workers(random.usize(1..6));
 
         let report = dig_holes(&file.path, &options.clone().dry_run(true)).unwrap();
-        assert_eq!((report.zero_bytes, report.bytes_freed, time()), (zeros, 0, before));
+        assert_eq!((report.zero_bytes, report.bytes_freed, time()), (zeros, Some(0), before));
         assert_eq!(data_runs(&file), model.runs());
 
         assert_eq!(dig_holes(&file.path, &options).unwrap().zero_bytes, zeros);
@@ -33,15 +33,32 @@ fn any_file_keeps_its_bytes_and_loses_every_page_of_zeros() {
 }
 
 #[test]
-fn it_says_what_was_freed_and_spares_a_clone() {
-    on_each(CLONING, |fs| {
+fn it_says_what_the_filesystem_has_got_back_or_nothing() {
+    for (kind, is_cloned, freed) in [
+        (EXT4, false, Some(40)),
+        (TMPFS, false, Some(40)),
+        (XFS, true, Some(0)),
+        (BTRFS, true, None),
+    ] {
+        let fs = or_skip!(kind.mount());
         let file = Model::dense(MIB).zeros(MIB, 40 * MIB).data(41 * MIB, 1).create(fs.join("file"));
-        run("cp --reflink=always", &[&file, &fs.join("clone")]);
-        let open = File::options().read(true).write(true).open(&file).unwrap();
-        assert_eq!(dig_holes(&open, &DigOptions::new()).unwrap().bytes_freed, 40 * MIB);
+        run("cp --reflink=auto --sparse=auto", &[&file, &fs.join("copy")]);
+        let before = free_space(&fs);
+        let report = dig_holes(&file.edit(), &DigOptions::new()).unwrap();
+        assert_eq!(report.bytes_freed, freed.map(|it| it * MIB), "on {kind}");
+        let gained = free_space(&fs).saturating_sub(before);
+        assert!(gained.abs_diff(if is_cloned { 0 } else { 40 * MIB }) < MIB, "{gained} on {kind}");
         file.without_zeros().assert_same(&file);
-        file.assert_same(fs.join("clone"));
-    });
+        file.assert_content(fs.join("copy"));
+    }
+}
+
+#[test]
+fn the_last_page_that_a_file_can_have_is_dug() {
+    let (fs, length) = (or_skip!(XFS.mount()), i64::MAX as u64);
+    let file = Model::new(length).zeros(length - 8191, 8191).create(fs.join("file"));
+    assert_eq!(dig_holes(&file.path, &DigOptions::new()).unwrap().zero_bytes, 8191);
+    assert!(allocated(&file) <= PAGE);
 }
 
 #[test]

@@ -40,7 +40,7 @@ fn its_diffs_their_fold_and_the_merges_give_the_last_image() {
             std::fs::remove_file(fs.join("merged")).unwrap();
         }
         merge_in_place(&images[0], &folded, &options).unwrap();
-        assert!(dig_holes(&images[0], &DigOptions::new()).unwrap().bytes_freed > GIB / 8);
+        assert!(dig_holes(&images[0], &DigOptions::new()).unwrap().zero_bytes > GIB / 8);
         run("cmp", &[&images[0], &saved[2]]);
         assert!(compare(&images[0], &images[2], &CompareOptions::new()).unwrap().equal);
     });

@@ -2,7 +2,7 @@
 
 use crate::engine::Job;
 use crate::error::Result;
-use crate::extent::DiskUse;
+use crate::extent::{DiskUse, has_plain_extents};
 use crate::file::{File, Root};
 use crate::options::UsageOptions;
 use crate::report::UsageReport;
@@ -15,7 +15,9 @@ use crate::values::{FileRef, Phase};
 ///
 /// ```no_run
 /// let report = holecopy::usage("mem", &holecopy::UsageOptions::new())?;
-/// println!("deleting it frees {} bytes", report.exclusive.unwrap_or(report.allocated));
+/// if let Some(bytes) = report.exclusive {
+///     println!("deleting it frees {bytes} bytes");
+/// }
 /// # Ok::<(), holecopy::Error>(())
 /// ```
 pub fn usage<'a>(file: impl Into<FileRef<'a>>, options: &UsageOptions<'_>) -> Result<UsageReport> {
@@ -29,7 +31,9 @@ pub fn usage<'a>(file: impl Into<FileRef<'a>>, options: &UsageOptions<'_>) -> Re
         job.control.counts.done.raise_to(file.status.length);
         (report.length, report.allocated) = (status.length, status.allocated);
         report.shared = disk.map(|it| it.shared);
-        report.exclusive = disk.map(|it| it.exclusive);
+        // Deleting one of several names frees nothing.
+        let unshared = disk.map(|it| if status.links > 1 { 0 } else { it.unshared });
+        report.exclusive = unshared.filter(|bytes| *bytes == 0 || has_plain_extents(&file));
         report.extents = disk.map(|it| it.extents);
         Ok(())
     })

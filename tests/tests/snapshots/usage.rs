@@ -5,7 +5,8 @@ use holecopy_tests::*;
 
 #[test]
 fn a_clone_costs_only_what_was_written_to_it() {
-    on_each(CLONING, |fs| {
+    for (kind, exclusive) in [(XFS, Some(MIB)), (BTRFS, None)] {
+        let fs = or_skip!(kind.mount());
         let base =
             Model::with_runs(GIB, [(0, 4 * MIB), (8 * MIB, 4 * MIB)]).create(fs.join("base"));
         let clone = fs.join("clone");
@@ -14,8 +15,17 @@ fn a_clone_costs_only_what_was_written_to_it() {
         Model::new(0).data(16 * MIB, MIB).write_runs(&file);
         let report = usage(&clone, &UsageOptions::new()).unwrap();
         assert_eq!((report.length, report.allocated), (GIB, allocated(&clone)));
-        assert_eq!((report.shared, report.exclusive), (Some(8 * MIB), Some(MIB)));
+        assert_eq!((report.shared, report.exclusive), (Some(8 * MIB), exclusive));
         assert_eq!(report.extents, Some(disk_extents(&clone).len() as u64));
+    }
+}
+
+#[test]
+fn deleting_one_of_two_names_frees_nothing() {
+    on_each([EXT4, BTRFS], |fs| {
+        let file = Model::dense(MIB).create(fs.join("file"));
+        std::fs::hard_link(&file, fs.join("twin")).unwrap();
+        assert_eq!(usage(&file.path, &UsageOptions::new()).unwrap().exclusive, Some(0));
     });
 }
 

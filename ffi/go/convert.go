@@ -2,6 +2,7 @@ package holecopy
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -45,7 +46,7 @@ func streamErrno(err error) (errno syscall.Errno) {
 func writeAll(writer io.Writer, part []byte) error {
 	count, err := writer.Write(part)
 	if err == nil && count != len(part) {
-		return io.ErrShortWrite
+		return fmt.Errorf("%w: its Write returned the count %d for %d bytes, and no error", io.ErrShortWrite, count, len(part))
 	}
 	return err
 }
@@ -54,7 +55,9 @@ func writeAll(writer io.Writer, part []byte) error {
 func readSome(reader io.Reader, buffer []byte) ([]byte, error) {
 	for tries := 0; tries < 100; tries++ {
 		count, err := reader.Read(buffer)
-		if err == io.EOF || err == nil && count > 0 {
+		if (err == nil || err == io.EOF) && (count < 0 || count > len(buffer)) {
+			return nil, fmt.Errorf("its Read returned the count %d for a buffer of %d bytes", count, len(buffer))
+		} else if err == io.EOF || err == nil && count > 0 {
 			return buffer[:count], nil
 		} else if err != nil {
 			return nil, err

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"os"
@@ -48,6 +49,46 @@ func TestReadersMayGiveTheirBytesInAnyWay(t *testing.T) {
 		_, err := Merge(background, base, diffs, dir.Path("new"), &MergeOptions{Overwrite: true})
 		Must(t, err)
 		dir.Holds("new", "ab0a")
+	}
+}
+
+func TestAReaderThatDoesNotReachItsEndLeavesNoFile(t *testing.T) {
+	dir, wrapped := New(t), fmt.Errorf("connection lost: %w", io.EOF)
+	for _, it := range []struct {
+		count int
+		err   error
+		text  string
+	}{
+		{0, io.ErrUnexpectedEOF, "unexpected EOF"},
+		{1, io.ErrUnexpectedEOF, "unexpected EOF"},
+		{1, syscall.EINTR, "interrupted"},
+		{0, wrapped, "connection lost"},
+		{0, nil, io.ErrNoProgress.Error()},
+		{-1, nil, "the count -1"},
+		{-1, io.EOF, "the count -1"},
+		{1 << 30, nil, "the count 1073741824"},
+		{1 << 30, io.EOF, "the count 1073741824"},
+	} {
+		isFirst := true
+		reader := streamFunc(func(part []byte) (int, error) {
+			if isFirst {
+				isFirst = false
+				return copy(part, "start"), nil
+			}
+			return it.count, it.err
+		})
+		err := only(CopyStream(background, reader, dir.Path("new"), nil))
+		fails(t, err, KindIO, syscall.EIO, it.text)
+		dir.Lists("", "")
+	}
+}
+
+func TestAWriterThatGivesAWrongCountFailsTheJob(t *testing.T) {
+	diff := New(t).Put("diff", ".b0.")
+	for _, excess := range []int{-1 << 20, -1, 1} {
+		writer := streamFunc(func(part []byte) (int, error) { return len(part) + excess, nil })
+		fails(t, only(Pack(background, []Member{{Kind: MemberDiff, Path: diff}}, writer, nil)), KindIO, io.ErrShortWrite, "the count")
+		fails(t, only(WriteMap(background, diff, writer, nil)), KindIO, io.ErrShortWrite, "the count")
 	}
 }
 

@@ -17,7 +17,8 @@ import (
 // A helper is the process that runs one job. cli/src/helper describes the messages.
 type helper struct {
 	path     string
-	pid      int // 0 once it has been waited for
+	pid      int                 // 0 once it has been waited for
+	status   *syscall.WaitStatus // nil until then, and if other code has reaped it
 	socket   *os.File
 	incoming *bufio.Reader
 }
@@ -123,17 +124,24 @@ func (h *helper) receive() (message, *Error) {
 
 // lost explains a helper that has ended without a result, or has said something else.
 func (h *helper) lost(said string) *Error {
-	// One that has ended keeps its own status.
-	_ = syscall.Kill(h.pid, syscall.SIGKILL)
-	status := h.wait()
-	if said != "" && status.Signal() != syscall.SIGABRT {
-		return unavailable("%q says: %.200q", h.path, said)
-	} else if status.Exited() && status.ExitStatus() == 0 {
-		return unavailable("%q gives no answer", h.path)
+	// Only a child that still runs is killed. To Kill, 0 means the caller's whole process group,
+	// and the number of a child that the program has reaped may be another process's by now.
+	if h.reap(syscall.WNOHANG); h.pid != 0 {
+		_ = syscall.Kill(h.pid, syscall.SIGKILL)
 	}
-	how := fmt.Sprint("exit status ", status.ExitStatus())
-	if status.Signaled() {
+	h.wait()
+	var how string
+	switch status := h.status; {
+	case said != "" && (status == nil || status.Signal() != syscall.SIGABRT):
+		return unavailable("%q says: %.200q", h.path, said)
+	case status == nil:
+		how = "another part of this program has taken its exit status"
+	case status.Signaled():
 		how = "signal: " + status.Signal().String()
+	case status.ExitStatus() == 0:
+		return unavailable("%q gives no answer", h.path)
+	default:
+		how = fmt.Sprint("exit status ", status.ExitStatus())
 	}
 	text := strings.TrimSpace(fmt.Sprintf("the helper %q ended before its job did (%s) %.200s", h.path, how, said))
 	return &Error{Kind: KindIO, Errno: syscall.EIO, Operation: "check", Message: text}
@@ -166,14 +174,25 @@ func (h *helper) stopWith(ctx context.Context) (release func()) {
 }
 
 // wait cancels any job that still runs, and returns once that has cleaned up.
-func (h *helper) wait() (status syscall.WaitStatus) {
+func (h *helper) wait() {
 	// Closing is not enough: a child that another goroutine has just forked shares the socket.
 	h.shutDown(syscall.SHUT_RDWR)
 	h.socket.Close()
+	h.reap(0)
+}
+
+// reap takes the status of a helper that has ended. The options are those of wait4.
+func (h *helper) reap(options int) {
 	for h.pid != 0 {
-		if _, err := syscall.Wait4(h.pid, &status, 0, nil); err != syscall.EINTR {
+		var status syscall.WaitStatus
+		switch pid, err := syscall.Wait4(h.pid, &status, options, nil); {
+		case err == syscall.EINTR:
+		case err != nil:
 			h.pid = 0
+		case pid == 0:
+			return
+		default:
+			h.pid, h.status = 0, &status
 		}
 	}
-	return status
 }

@@ -54,6 +54,32 @@ func TestAHelperThatIsKilledGivesAnErrorAndNoFile(t *testing.T) {
 	}
 }
 
+func TestAHelperThatTheProgramReapsGivesAnErrorOfTheSameKind(t *testing.T) {
+	dir, _, base := furnished(t)
+	_, err := CopyFile(background, base, dir.Path("copy"), &CopyOptions{RateLimit: crawl, Progress: func(Progress) {
+		pid := Children(t)[0]
+		Must(t, syscall.Kill(pid, syscall.SIGKILL))
+		Must(t, only(syscall.Wait4(pid, nil, 0, nil)))
+	}})
+	fails(t, err, KindIO, syscall.EIO, "has taken its exit status")
+}
+
+func TestAHelperThatHasBeenWaitedForIsNotSignalled(t *testing.T) {
+	if os.Getenv("HOLECOPY_TEST_ALONE") == "" {
+		// In a process group of its own, so that a failure kills no other test.
+		alone := exec.Command(os.Args[0], "-test.run="+t.Name())
+		alone.Env = append(os.Environ(), "HOLECOPY_TEST_ALONE=1")
+		alone.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+		Must(t, alone.Run())
+		return
+	}
+	h, err := startHelper(nil)
+	Must(t, err)
+	h.wait()
+	_, failure := h.receive()
+	Equal(t, failure != nil, true)
+}
+
 func TestAHelperEndsWithItsCaller(t *testing.T) {
 	if base := os.Getenv("HOLECOPY_TEST_BASE"); base != "" {
 		go CopyFile(background, base, base+".copy", &CopyOptions{RateLimit: crawl})

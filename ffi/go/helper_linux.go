@@ -58,9 +58,13 @@ func startHelper(descriptors []uintptr) (*helper, error) {
 	// Then Go's poller waits for it, and no thread does.
 	_ = syscall.SetNonblock(ends[0], true)
 	socket, theirs := os.NewFile(uintptr(ends[0]), "holecopy"), uintptr(ends[1])
+	files := []uintptr{theirs, theirs, theirs}
+	for len(descriptors) > 0 && len(files) < firstPassed {
+		files = append(files, closed)
+	}
 	pid, err := syscall.ForkExec(path, []string{path, "--helper=" + commandVersion}, &syscall.ProcAttr{
 		Env:   os.Environ(),
-		Files: append([]uintptr{theirs, theirs, theirs}, descriptors...),
+		Files: append(files, descriptors...),
 		// What Ctrl-C means is for the caller to decide.
 		Sys: &syscall.SysProcAttr{Setsid: true},
 	})
@@ -71,7 +75,12 @@ func startHelper(descriptors []uintptr) (*helper, error) {
 	return &helper{path: path, pid: pid, socket: socket, incoming: bufio.NewReader(socket)}, nil
 }
 
-const firstPassed = 3
+// The numbers from 3 up to firstPassed stay free. Until the helper has raised its limit on
+// descriptors, it may have no others with which to load its libraries.
+const firstPassed = 8
+
+// To ForkExec, this is a number that the child does not have open.
+const closed = ^uintptr(0)
 
 // cannotStart tells a lack of resources, which may pass, from a program that cannot be run.
 func cannotStart(path string, err error) error {

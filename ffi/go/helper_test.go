@@ -80,6 +80,21 @@ func TestAHelperThatHasBeenWaitedForIsNotSignalled(t *testing.T) {
 	Equal(t, failure != nil, true)
 }
 
+// Since 1.19.9, Go gives each child the soft limit that the program began with. The script does
+// that for every version.
+func TestAHelperMayOpenAsManyFilesAsItsCaller(t *testing.T) {
+	dir, source, base := furnished(t)
+	Must(t, os.WriteFile(dir.Path("limited"), []byte("#!/bin/sh\nulimit -S -n 16\nexec holecopy \"$@\""), 0o755))
+	UseCommand(dir.Path("limited"))
+	defer UseCommand("")
+	var diffs []Diff
+	for i := 0; i < 20; i++ {
+		diffs = append(diffs, Diff{Path: source}, Diff{File: dir.Open("source", os.O_RDONLY)})
+	}
+	Must(t, only(Merge(background, base, diffs, dir.Path("new"), nil)))
+	dir.Holds("new", merged)
+}
+
 func TestAHelperEndsWithItsCaller(t *testing.T) {
 	if base := os.Getenv("HOLECOPY_TEST_BASE"); base != "" {
 		go CopyFile(background, base, base+".copy", &CopyOptions{RateLimit: crawl})

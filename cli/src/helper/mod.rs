@@ -46,7 +46,21 @@ pub fn run(version: &OsStr) -> Status {
     )
 }
 
+/// Go raises its own soft limit on descriptors to the hard one, but gives its children the old one.
+/// A job must be able to open as many files here as it could in its caller.
+fn raise_descriptor_limit() {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: each call uses only the struct that it is given. A failure leaves the limit as it was.
+    unsafe {
+        if libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit) == 0 {
+            limit.rlim_cur = limit.rlim_max;
+            libc::setrlimit(libc::RLIMIT_NOFILE, &limit);
+        }
+    }
+}
+
 fn serve() -> io::Result<()> {
+    raise_descriptor_limit();
     // A job reports its own panic as an error. Text would get in the way of that message.
     panic::set_hook(Box::new(|_| {}));
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"syscall"
+
+	"holecopy/internal/printable"
 )
 
 // An Error says why a call failed.
@@ -45,7 +47,7 @@ func (e *Error) As(target any) bool {
 // because adds the Go error behind this one.
 func (e *Error) because(cause error) *Error {
 	e.cause = cause
-	e.Message += ": " + cause.Error()
+	e.Message += ": " + printable.Text(cause.Error())
 	return e
 }
 

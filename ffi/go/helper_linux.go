@@ -12,6 +12,8 @@ import (
 	"os/exec"
 	"strings"
 	"syscall"
+
+	"holecopy/internal/printable"
 )
 
 // A helper is the process that runs one job. cli/src/helper describes the messages.
@@ -35,7 +37,7 @@ const largestField = 1 << 30
 
 func unavailable(format string, values ...any) *Error {
 	text := "without cgo, holecopy needs its command in version " + commandVersion + ", but " +
-		fmt.Sprintf(format, values...) + "; install it in PATH, or name it with UseCommand"
+		printable.Text(fmt.Sprintf(format, values...)) + "; install it in PATH, or name it with UseCommand"
 	return &Error{Kind: KindUnsupported, Errno: syscall.ENOSYS, Operation: "check", Message: text}
 }
 
@@ -152,7 +154,7 @@ func (h *helper) lost(said string) *Error {
 	default:
 		how = fmt.Sprint("exit status ", status.ExitStatus())
 	}
-	text := strings.TrimSpace(fmt.Sprintf("the helper %q ended before its job did (%s) %.200s", h.path, how, said))
+	text := strings.TrimSpace(fmt.Sprintf("the helper %q ended before its job did (%s) %.200s", h.path, how, printable.Text(said)))
 	return &Error{Kind: KindIO, Errno: syscall.EIO, Operation: "check", Message: text}
 }
 

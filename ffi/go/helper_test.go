@@ -40,6 +40,17 @@ func TestACommandThatCannotServeIsExplained(t *testing.T) {
 	Equal(t, len(Children(t)), 0)
 }
 
+func TestACommandsNameAndLastWordsAreEscaped(t *testing.T) {
+	dir := New(t)
+	defer UseCommand("")
+	Must(t, os.WriteFile(dir.Path("aborts"), []byte("#!/bin/sh\nulimit -c 0\nprintf 'odd\\033'\nkill -ABRT $$"), 0o755))
+	for _, name := range []string{"odd\x1b", "aborts"} {
+		UseCommand(dir.Path(name))
+		text := Available().Error()
+		Equal(t, strings.Contains(text, `odd\x1b`) && !strings.Contains(text, "\x1b"), true)
+	}
+}
+
 func TestAHelperThatIsKilledGivesAnErrorAndNoFile(t *testing.T) {
 	dir, _, base := furnished(t)
 	for signal, words := range map[syscall.Signal]string{syscall.SIGKILL: "signal: killed", syscall.SIGTERM: "by a signal"} {

@@ -109,6 +109,16 @@ func TestAStreamsErrorOrPanicReachesTheCallerAsItWas(t *testing.T) {
 	Equal(t, len(entries), 1)
 }
 
+func TestAStreamsErrorIsEscapedAsANameIs(t *testing.T) {
+	dir, name := New(t), "é\x1b]0;\r\n\xff\u009b\u202e\ufffd"
+	shown := `é\x1b]0;\x0d\x0a\xff\xc2\x9b\xe2\x80\xae` + "\ufffd"
+	fails(t, only(Usage(background, dir.Path(name), nil)), KindNotFound, os.ErrNotExist, shown)
+	failure := &os.PathError{Op: "read", Path: name, Err: syscall.EIO}
+	for _, job := range streamJobs(background, dir, streamFunc(func([]byte) (int, error) { return 0, failure })) {
+		fails(t, job(), KindIO, failure, shown)
+	}
+}
+
 func TestAPipeThatIsClosedOrSilentEndsTheJob(t *testing.T) {
 	dir := New(t)
 	reader, writer, err := os.Pipe()

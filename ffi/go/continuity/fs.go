@@ -32,6 +32,7 @@ func WithFileSync() CopyFileOpt {
 // is copied. The target is opened as by os.Create: an existing file is written through, also behind
 // a symlink, and a new one has mode 0666 less the umask.
 func CopyFile(target, source string, opts ...CopyFileOpt) (err error) {
+	defer func() { err = escaped(err) }()
 	options := holecopy.CopyOptions{AllowChanges: true, Sparse: holecopy.SparseKeep, Sync: holecopy.SyncEnd}
 	for _, apply := range opts {
 		apply(&options)
@@ -159,7 +160,7 @@ func CopyDir(dst, src string, opts ...CopyDirOpt) error {
 	}
 	root, err := follow(dst)
 	if err != nil {
-		return err
+		return escaped(err)
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
@@ -170,7 +171,7 @@ func CopyDir(dst, src string, opts ...CopyDirOpt) error {
 		options.tree.Filter = job.filter
 	}
 	if _, err = holecopy.CopyTree(ctx, src, root, &options.tree); job.failure != nil {
-		return job.failure
+		return escaped(job.failure)
 	}
 	return err
 }
@@ -220,7 +221,7 @@ func (c *dirCopy) askHandler(entry, key string, err error) error {
 	if c.handler == nil || c.failure != nil {
 		return err
 	}
-	return c.handler(filepath.Join(c.dst, entry), filepath.Join(c.src, entry), key, err)
+	return c.handler(filepath.Join(c.dst, entry), filepath.Join(c.src, entry), key, escaped(err))
 }
 
 func hasEntries(path string) bool {

@@ -206,3 +206,14 @@ func TestCopyDirLosesNothingToLinksInItsTarget(t *testing.T) {
 		dir.Holds(name, pages)
 	}
 }
+
+func TestANameIsEscapedInTheTextOfAnError(t *testing.T) {
+	dir := New(t)
+	odd := dir.Put("odd\x1b", "x")
+	for _, err := range []error{fs.CopyFile(dir.Path("new"), odd+"/below"), fs.CopyFile(odd, odd)} {
+		Equal(t, strings.Contains(err.Error(), `odd\x1b`) && !strings.Contains(err.Error(), "\x1b"), true)
+	}
+	var inner *os.PathError
+	Equal(t, errors.As(fs.CopyFile(dir.Path("new"), odd+"/below"), &inner) && inner.Path == odd+"/below", true)
+	Equal(t, os.IsNotExist(fs.CopyFile(dir.Path("new"), dir.Path("absent"))), true)
+}

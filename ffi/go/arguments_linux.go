@@ -39,7 +39,7 @@ func (it sourceArgument) toC(a *call) {
 	if reader, ok := asStream[io.Reader](it.source); ok {
 		c.read = a.withReader(reader, &c.data)
 	} else {
-		a.file(it.name, "a path, an *os.File or an io.Reader", it.source, &c.path, &c.fd, &c.has_fd)
+		a.file(it.name, "a path, an *os.File or an io.Reader", a.watched(it.source, false), &c.path, &c.fd, &c.has_fd)
 	}
 	a.addPointer(unsafe.Pointer(c))
 }
@@ -49,9 +49,17 @@ func (it destinationArgument) toC(a *call) {
 	if writer, ok := asStream[io.Writer](it.destination); ok {
 		a.writer, c.write = writer, a.callback(true, C.hcgo_write, &c.data)
 	} else {
-		a.file(it.name, "a path, an *os.File or an io.Writer", it.destination, &c.path, &c.fd, &c.has_fd)
+		a.file(it.name, "a path, an *os.File or an io.Writer", a.watched(it.destination, true), &c.path, &c.fd, &c.has_fd)
 	}
 	a.addPointer(unsafe.Pointer(c))
+}
+
+// watched gives what the job should use for one of its ends. See pipes.
+func (a *call) watched(end any, isOutput bool) any {
+	if file, isFile := end.(*os.File); isFile && a.refusal == nil {
+		end, a.refusal = a.pipes.add(file, isOutput)
+	}
+	return end
 }
 
 func (a *call) file(what, expected string, file any, path **C.char, fd *C.int, hasFD *C.uint32_t) {
@@ -85,6 +93,9 @@ func (it diffsArgument) toC(a *call) {
 		what, c := fmt.Sprintf("diffs[%d]", i), &all[i]
 		if diff.Reader != nil {
 			c.read = a.withReader(diff.Reader, &c.read_data)
+		}
+		if diff.IsArchive && diff.File != nil {
+			diff.File = a.watched(diff.File, false).(*os.File)
 		}
 		a.diffFile(what, diff, &c.path, &c.fd, &c.has_fd)
 		c.ranges, c.range_count, c.has_ranges, c.map_file = a.diffMap(what, diff)

@@ -16,6 +16,7 @@ import (
 type call struct {
 	ctx     context.Context
 	stop    *token
+	pipes   pipes
 	memory  memory
 	c       *C.hcgo_call
 	slots   int          // how many of c.slots are filled
@@ -49,6 +50,7 @@ func run(ctx context.Context, job job, options options, report report, arguments
 	c := &call{ctx: ctx, stop: newToken(ctx)}
 	defer c.stop.free()
 	defer c.memory.free()
+	defer c.pipes.close()
 	c.c, c.start = allocateOne[C.hcgo_call](&c.memory), c.runJob
 	for _, argument := range arguments {
 		argument.toC(c)
@@ -59,6 +61,7 @@ func run(ctx context.Context, job job, options options, report report, arguments
 		return c.refusal
 	}
 	defer copyReport()
+	defer c.pipes.watch(c.stop.trip)()
 	return c.start()
 }
 
@@ -73,14 +76,14 @@ func (c *call) runJob() error {
 	} else if c.streamError != nil {
 		return takeError(c.c.error).because(c.streamError)
 	}
-	return jobError(c.ctx, c.c.error)
+	return jobError(c.pipes.whyStopped(c.ctx), c.c.error)
 }
 
-// jobError is as takeError, and adds the context's error to that of a cancelled job.
-func jobError(ctx context.Context, failure *C.holecopy_error) error {
+// jobError is as takeError, and adds to the error of a cancelled job why that was stopped.
+func jobError(whyStopped error, failure *C.holecopy_error) error {
 	err := takeError(failure)
-	if err.Kind == KindCancelled && ctx.Err() != nil {
-		return err.because(ctx.Err())
+	if err.Kind == KindCancelled && whyStopped != nil {
+		return err.because(whyStopped)
 	}
 	return err
 }

@@ -68,6 +68,10 @@ func checkContext(ctx context.Context, message string) error {
 	if ctx.Err() == nil {
 		return nil
 	}
-	err := Error{Kind: KindCancelled, Errno: syscall.ECANCELED, Operation: "map", Message: message}
-	return err.because(ctx.Err())
+	return cancelled("map", message, ctx.Err())
+}
+
+func cancelled(operation, message string, cause error) *Error {
+	err := Error{Kind: KindCancelled, Errno: syscall.ECANCELED, Operation: operation, Message: message}
+	return err.because(cause)
 }

@@ -61,7 +61,7 @@ func (s *ExtentStream) open(open func(*C.holecopy_extents_options, **C.holecopy_
 	defer stop.free()
 	options := C.holecopy_extents_options{size: C.sizeof_holecopy_extents_options, cancel: stop.c}
 	if open(&options, &stream, &failure); failure != nil {
-		return jobError(s.ctx, failure)
+		return jobError(s.ctx.Err(), failure)
 	}
 	s.Accuracy = Accuracy(C.holecopy_extent_stream_accuracy(stream))
 	s.Reason = C.GoString(C.holecopy_extent_stream_reason(stream))

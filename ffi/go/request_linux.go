@@ -19,7 +19,8 @@ type request struct {
 	ctx     context.Context
 	words   message
 	files   []descriptorArgument // those to pass, in the order of their numbers
-	refusal error                // why an argument cannot be put into words
+	pipes   pipes
+	refusal error // why an argument cannot be put into words
 
 	progress    func(Progress)
 	filter      func(Entry) bool
@@ -115,7 +116,18 @@ func (r *request) addRanges(name string, ranges []Range) {
 	r.add(name, text)
 }
 
+// watched gives what the job should use for one of its ends. See pipes.
+func (r *request) watched(end any, isOutput bool) any {
+	if file, isFile := end.(*os.File); isFile && r.refusal == nil {
+		end, r.refusal = r.pipes.add(file, isOutput)
+	}
+	return end
+}
+
 func (r *request) addDiff(what string, diff Diff) {
+	if diff.IsArchive && diff.File != nil {
+		diff.File = r.watched(diff.File, false).(*os.File)
+	}
 	if diff.Reader != nil {
 		if r.addReader("diff", what, diff.Reader); diff.Path != "" || diff.File != nil {
 			r.refuse("%s has both a file and a Reader; give one of them", what)
@@ -182,14 +194,14 @@ func (r *request) addArgument(argument any) {
 		if reader, ok := asStream[io.Reader](it.source); ok {
 			r.addReader(it.name, it.name, reader)
 		} else {
-			r.addFile(it.name, "a path, an *os.File or an io.Reader", it.source)
+			r.addFile(it.name, "a path, an *os.File or an io.Reader", r.watched(it.source, false))
 		}
 	case destinationArgument:
 		if writer, ok := asStream[io.Writer](it.destination); ok {
 			r.writers[it.name] = writer
 			r.add(it.name+".stream", it.name)
 		} else {
-			r.addFile(it.name, "a path, an *os.File or an io.Writer", it.destination)
+			r.addFile(it.name, "a path, an *os.File or an io.Writer", r.watched(it.destination, true))
 		}
 	case outputArgument:
 		if r.writers[it.name] = it.writer; it.writer == nil {

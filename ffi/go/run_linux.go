@@ -16,6 +16,7 @@ func run(ctx context.Context, job job, options, report any, arguments ...any) er
 		return errNilContext()
 	}
 	r := newRequest(ctx, job.name)
+	defer r.pipes.close()
 	for _, argument := range arguments {
 		r.addArgument(argument)
 	}
@@ -43,6 +44,7 @@ func (r *request) run(take func(message)) error {
 	}
 	defer h.wait()
 	defer r.begin(h)()
+	defer r.pipes.watch(h.stop)()
 	for {
 		m, err := r.next(h)
 		if m == nil {
@@ -86,8 +88,8 @@ func (r *request) next(h *helper) (message, error) {
 	for {
 		m, failure := h.receive()
 		switch {
-		case failure != nil && r.ctx.Err() != nil:
-			return nil, checkContext(r.ctx, "the job was cancelled")
+		case failure != nil && r.pipes.whyStopped(r.ctx) != nil:
+			return nil, cancelled("map", "the job was cancelled", r.pipes.whyStopped(r.ctx))
 		case failure != nil:
 			return nil, failure
 		case m.kind() == "done":
@@ -115,10 +117,10 @@ func (r *request) jobError(m message) error {
 	m.fill(err)
 	if r.streamError != nil {
 		return err.because(r.streamError)
-	} else if err.Errno == syscall.ECANCELED && r.ctx.Err() != nil {
+	} else if cause := r.pipes.whyStopped(r.ctx); err.Errno == syscall.ECANCELED && cause != nil {
 		// A stream that gets no answer fails with this errno, whatever the kind.
 		err.Kind = KindCancelled
-		return err.because(r.ctx.Err())
+		return err.because(cause)
 	} else if err.Kind == KindCancelled {
 		err.Kind, err.Errno, err.Message = KindIO, syscall.EIO, "the helper was stopped by a signal"
 	}

@@ -74,7 +74,7 @@ func (c *call) runJob() error {
 	if c.c.error == nil {
 		return nil
 	} else if c.streamError != nil {
-		return takeError(c.c.error).because(c.streamError)
+		return streamFailure(c.ctx, takeError(c.c.error), c.streamError)
 	}
 	return jobError(c.pipes.whyStopped(c.ctx), c.c.error)
 }
@@ -127,7 +127,7 @@ func (c *call) write(part []byte) int {
 	if c.streamError != nil {
 		return c.failStream(c.streamError)
 	}
-	if err := writeAll(c.writer, part); err != nil {
+	if err := writeAll(c.ctx, c.writer, part); err != nil {
 		return c.failStream(err)
 	}
 	return len(part)
@@ -140,7 +140,7 @@ func (c *call) read(reader io.Reader, into []byte) int {
 	} else if len(c.readBuffer) < len(into) {
 		c.readBuffer = make([]byte, len(into))
 	}
-	part, err := readSome(reader, c.readBuffer[:len(into):len(into)])
+	part, err := readSome(c.ctx, reader, c.readBuffer[:len(into):len(into)])
 	if err != nil {
 		return c.failStream(err)
 	}

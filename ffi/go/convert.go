@@ -1,12 +1,8 @@
 package holecopy
 
 import (
-	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
-	"syscall"
 )
 
 // A long list is converted in batches of this many, and the context is checked between them.
@@ -33,35 +29,4 @@ func holdOpen(what string, file *os.File, use func(uintptr) error) (err error) {
 		return invalid("the %s must be an open file", what).because(fs.ErrClosed)
 	}
 	return err
-}
-
-// streamErrno is what the job is told of a stream's error. It must not make the job try again.
-func streamErrno(err error) (errno syscall.Errno) {
-	if !errors.As(err, &errno) || errno == syscall.EINTR || errno == 0 {
-		return syscall.EIO
-	}
-	return errno
-}
-
-func writeAll(writer io.Writer, part []byte) error {
-	count, err := writer.Write(part)
-	if err == nil && count != len(part) {
-		return fmt.Errorf("%w: its Write returned the count %d for %d bytes, and no error", io.ErrShortWrite, count, len(part))
-	}
-	return err
-}
-
-// readSome gives no bytes only at the end, or with an error.
-func readSome(reader io.Reader, buffer []byte) ([]byte, error) {
-	for tries := 0; tries < 100; tries++ {
-		count, err := reader.Read(buffer)
-		if (err == nil || err == io.EOF) && (count < 0 || count > len(buffer)) {
-			return nil, fmt.Errorf("its Read returned the count %d for a buffer of %d bytes", count, len(buffer))
-		} else if err == io.EOF || err == nil && count > 0 {
-			return buffer[:count], nil
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	return nil, io.ErrNoProgress
 }

@@ -116,7 +116,7 @@ func (r *request) jobError(m message) error {
 	err := new(Error)
 	m.fill(err)
 	if r.streamError != nil {
-		return err.because(r.streamError)
+		return streamFailure(r.ctx, err, r.streamError)
 	} else if cause := r.pipes.whyStopped(r.ctx); err.Errno == syscall.ECANCELED && cause != nil {
 		// A stream that gets no answer fails with this errno, whatever the kind.
 		err.Kind = KindCancelled
@@ -139,11 +139,11 @@ func (r *request) callBack(m message) (answer []byte, isQuestion bool) {
 		r.onMember(*decoded[MemberInfo](m))
 	case "write":
 		if r.streamError == nil {
-			r.streamError = writeAll(r.writers[string(m[1])], m[2])
+			r.streamError = writeAll(r.ctx, r.writers[string(m[1])], m[2])
 		}
 	case "read":
 		if most, _ := strconv.Atoi(string(m[2])); r.streamError == nil {
-			answer, r.streamError = readSome(r.readers[string(m[1])], make([]byte, most))
+			answer, r.streamError = readSome(r.ctx, r.readers[string(m[1])], make([]byte, most))
 		}
 	default:
 		return nil, false

@@ -133,6 +133,41 @@ func TestAPipeThatIsClosedOrSilentEndsTheJob(t *testing.T) {
 	Equal(t, errors.Is(err, syscall.EPIPE), true)
 }
 
+// A stalledConn ends a context when it is used, and then waits for a peer that does nothing.
+type stalledConn struct {
+	net.Conn
+	cancel func()
+}
+
+func (c stalledConn) Read(part []byte) (int, error)  { c.cancel(); return c.Conn.Read(part) }
+func (c stalledConn) Write(part []byte) (int, error) { c.cancel(); return c.Conn.Write(part) }
+
+func TestTheContextEndsTheWaitForAConnection(t *testing.T) {
+	dir := New(t)
+	for i := 0; i < 5; i++ {
+		ours, theirs := net.Pipe()
+		hangUp := time.AfterFunc(20*time.Second, func() { theirs.Close() })
+		ctx, cancel := context.WithCancel(background)
+		conn := stalledConn{ours, cancel}
+		jobs := append(streamJobs(ctx, dir, conn), func() error { return only(WriteMap(ctx, dir.Put("base", ".a"), conn, nil)) })
+		fails(t, jobs[i](), KindCancelled, context.Canceled, "context canceled")
+		if !hangUp.Stop() {
+			t.Fatal("the job waited until its peer hung up")
+		}
+		dir.Lists("", "base")
+	}
+}
+
+func TestAJobThatSucceedsLeavesAConnectionUsable(t *testing.T) {
+	ours, theirs := net.Pipe()
+	go io.Copy(io.Discard, theirs)
+	defer ours.Close()
+	ctx, cancel := context.WithCancel(background)
+	Must(t, only(WriteMap(ctx, New(t).Put("diff", ".a"), ours, nil)))
+	cancel()
+	Must(t, only(io.WriteString(ours, "more")))
+}
+
 func TestAMemberNeedsAKindAndAStreamAType(t *testing.T) {
 	dir := New(t)
 	for _, err := range []error{

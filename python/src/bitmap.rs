@@ -9,6 +9,7 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyList, PyMemoryView};
 
 use crate::arguments::{Object, no_memory, number, wrong_type};
+use crate::exit::ExitGuard;
 use crate::lists;
 use crate::results::Names;
 
@@ -26,6 +27,7 @@ pub fn ranges_from_bitmap<'py>(
     page_size: &Object<'py>,
     packed: bool,
 ) -> PyResult<Bound<'py, PyList>> {
+    let _guard = ExitGuard::new();
     let (page_size, bytes) = (number("page_size", page_size)?, bytes_of(bitmap)?);
     list(bitmap.py(), bytes.len(), move || holecopy::ranges_from_bitmap(&bytes, page_size, packed))
 }
@@ -39,6 +41,7 @@ pub fn ranges_from_slots<'py>(
     slots: &Object<'py>,
     page_size: &Object<'py>,
 ) -> PyResult<Bound<'py, PyList>> {
+    let _guard = ExitGuard::new();
     let (py, page_size) = (slots.py(), number("page_size", page_size)?);
     let slots = lists::read("slots", slots, None, |_, slot| {
         let Ok([bitmap, offset, length]) = slot.extract::<[Object<'_>; 3]>() else {

@@ -11,6 +11,7 @@ use holecopy::{Progress, Range, Report};
 use pyo3::prelude::*;
 
 use crate::arguments::{GivenFile, Object, descriptor, is_path, named_path, wrong_type};
+use crate::exit::ExitGuard;
 use crate::options::{FromOption, Keywords, given};
 use crate::results::{Names, python};
 use crate::{lists, token};
@@ -28,6 +29,8 @@ pub struct Call {
     start: Instant,
     checked_ms: AtomicU64,
     pub interpreter: Interpreter,
+    /// Last, since dropping the other fields may run Python code.
+    _guard: ExitGuard,
 }
 
 /// A job's way into Python, for its callbacks and streams.
@@ -37,22 +40,42 @@ pub struct Interpreter {
     cancel: CancelToken,
     /// What a callback or a signal handler raised. After it, Python is not called again.
     raised: Arc<OnceLock<PyErr>>,
+    /// The job began during the interpreter's exit, as from a destructor. Only the thread that
+    /// carries out the exit can run then, so the interpreter lasts until the job returns.
+    began_in_exit: bool,
 }
 
 impl Interpreter {
+    fn new(cancel: CancelToken) -> Self {
+        // SAFETY: this may be called at any time.
+        let began_in_exit = unsafe { pyo3::ffi::Py_IsInitialized() } == 0;
+        Self { cancel, raised: Arc::default(), began_in_exit }
+    }
+
     /// Takes the GIL, runs any signal handlers and then `work`, and stops the job if one raises.
+    ///
+    /// It also stops a daemon thread's job once the interpreter is exiting. That job never returns.
     pub fn enter<T>(&self, work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Option<T> {
         if self.raised.get().is_some() {
             return None;
         }
-        Python::attach(|py| match py.check_signals().and_then(|()| work(py)) {
+        let attached = |py: Python<'_>| match py.check_signals().and_then(|()| work(py)) {
             Ok(answer) => Some(answer),
             Err(exception) => {
-                self.cancel.cancel();
                 let _ = self.raised.set(exception);
                 None
             }
-        })
+        };
+        let answer = if self.began_in_exit {
+            // SAFETY: callbacks run on the job's own thread, which can still use the interpreter.
+            unsafe { Python::attach_unchecked(attached) }
+        } else {
+            Python::try_attach(attached).flatten()
+        };
+        if answer.is_none() {
+            self.cancel.cancel();
+        }
+        answer
     }
 }
 
@@ -72,11 +95,12 @@ impl Call {
         let progress = progress.map(|value| FromOption::read("progress", &value));
         Ok(Self {
             names: OnceLock::new(),
-            interpreter: Interpreter { cancel: cancel.clone(), raised: Arc::default() },
+            interpreter: Interpreter::new(cancel.clone()),
             cancel,
             progress: progress.transpose()?,
             start: Instant::now(),
             checked_ms: AtomicU64::new(0),
+            _guard: ExitGuard::new(),
         })
     }
 

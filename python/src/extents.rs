@@ -11,6 +11,7 @@ use pyo3::types::PyTuple;
 
 use crate::arguments::{Object, descriptor, is_path, number};
 use crate::call::Call;
+use crate::exit::ExitGuard;
 use crate::options::FromOption;
 use crate::results::{Names, python, value};
 
@@ -66,6 +67,7 @@ impl Extents {
     }
 
     fn __next__<'py>(&self, py: Python<'py>) -> PyResult<Option<Object<'py>>> {
+        let _guard = ExitGuard::new();
         let next = {
             let mut guard = self.lock(py);
             // To end quietly would pass a part of the map for all of it.
@@ -118,11 +120,10 @@ pub fn extents(
     cancel: Option<Object<'_>>,
     source_root: Option<&Object<'_>>,
 ) -> PyResult<Extents> {
-    let py = file.py();
+    let (py, call) = (file.py(), Call::with(progress, cancel)?);
     let start: u64 = offset.map_or(Ok(0), |offset| number("offset", offset))?;
     let length = length.map_or(Ok(u64::MAX), |length| number("length", length))?;
     let window = start..start.saturating_add(length);
-    let call = Call::with(progress, cancel)?;
     let path = is_path(file)?.then(|| call.path("file", file)).transpose()?;
     let file: FileRef<'_> = match &path {
         Some(path) => path.into(),

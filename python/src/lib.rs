@@ -5,6 +5,7 @@
 mod arguments;
 mod bitmap;
 mod call;
+mod exit;
 mod extents;
 mod generated;
 mod lists;

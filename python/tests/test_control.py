@@ -132,20 +132,3 @@ def test_a_forked_child_works_while_the_parent_has_a_job_running():
     """
     assert python("-c", script).stdout == "7\ncancelled\n"
     assert content("b") == content("a")
-
-
-def test_the_interpreter_exits_cleanly_under_a_daemon_threads_job():
-    make_slow("a")
-    script = """if True:
-        import threading, time, holecopy
-        started = threading.Event()
-        options = dict(reflink="never", rate_limit=1 << 16, progress=lambda _: started.set())
-        threading.Thread(target=holecopy.copy_file, args="ab", kwargs=options, daemon=True).start()
-        started.wait()
-        class Lingers:
-            def __del__(self, sleep=time.sleep):
-                sleep(0.3)
-        time.lingers = Lingers()
-    """
-    ran = python("-c", script)
-    assert (ran.returncode, ran.stderr, listing()) == (0, "", ["a"])

@@ -12,6 +12,7 @@ use pyo3::types::{PyBytes, PyInt};
 
 use crate::arguments::{GivenFile, Object, is_path, wrong_type};
 use crate::call::{Call, Interpreter};
+use crate::results::python;
 
 /// One end of a job: a path or a descriptor, or else a stream.
 pub enum End<'a, Stream> {
@@ -88,10 +89,15 @@ impl Read for Input {
             let Ok(bytes) = answer.extract::<PyBackedBytes>() else {
                 return Err(wrong_type("what a stream's read gives", "bytes", &answer));
             };
+            if bytes.is_empty() && !buffer.is_empty() {
+                let cause = python!(py, "_streams", "why_cut")?.call1((&self.0,))?;
+                let cause: Option<String> = cause.extract()?;
+                return Ok(cause.map_or(Ok(0), |cause| Err(io::Error::other(cause))));
+            }
             let too_many = || PyValueError::new_err("a stream's read gave more than was asked for");
             buffer.get_mut(..bytes.len()).ok_or_else(too_many)?.copy_from_slice(&bytes);
-            Ok(bytes.len())
-        }))
+            Ok(Ok(bytes.len()))
+        }))?
     }
 }
 

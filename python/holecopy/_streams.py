@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import sys
 
 # Each wrapper of the standard library, by module and name, and the attribute with what it reads.
@@ -54,3 +55,8 @@ def _owner(stream: object, name: str) -> object | None:
             break
         method = getattr(method, "__wrapped__", None)
     return getattr(method, "__self__", None)
+
+
+def is_raw(stream: object) -> bool:
+    """Whether None from its `write` means that nothing was taken. Many others give no count."""
+    return isinstance(stream, io.RawIOBase) or isinstance(_owner(stream, "write"), io.RawIOBase)

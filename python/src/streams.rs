@@ -6,9 +6,10 @@ use std::io::{self, Read, Write};
 
 use holecopy::{Destination, FileRef, Source};
 use pyo3::exceptions::{PyBlockingIOError, PyValueError};
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::{PyBytes, PyInt};
+use pyo3::types::{PyBool, PyBytes, PyInt};
 
 use crate::arguments::{GivenFile, Object, is_path, wrong_type};
 use crate::call::{Call, Interpreter};
@@ -44,7 +45,8 @@ impl Call {
     }
 
     pub fn output(&self, what: &str, value: &Object<'_>) -> PyResult<Output> {
-        with_method(what, value, "write").map(|file| Output(file, self.interpreter.clone()))
+        let (file, interpreter) = (with_method(what, value, "write")?, self.interpreter.clone());
+        Ok(Output { file, interpreter, gives_counts: None })
     }
 
     pub fn source<'a>(&self, what: &str, value: &'a Object<'_>) -> PyResult<End<'a, Input>> {
@@ -101,30 +103,58 @@ impl Read for Input {
     }
 }
 
-pub struct Output(Py<PyAny>, Interpreter);
+pub struct Output {
+    file: Py<PyAny>,
+    interpreter: Interpreter,
+    /// Whether its `write` returns counts, once it has been called. One that does so only at times
+    /// passes on the answers of a raw file, from which `None` means that nothing was taken.
+    gives_counts: Option<bool>,
+}
+
+/// The count that a `write` of this many bytes has returned.
+fn count_taken(answer: &Object<'_>, size: usize) -> PyResult<usize> {
+    let what = "what a stream's write returns";
+    // As a count, True would have all but one of the bytes written again.
+    if answer.is_instance_of::<PyBool>() || !answer.hasattr(intern!(answer.py(), "__index__"))? {
+        return Err(wrong_type(what, "the count of bytes that it took, or None", answer));
+    }
+    match answer.extract::<i64>()? {
+        count if count > 0 && count as u64 <= size as u64 => Ok(count as usize),
+        count => Err(PyValueError::new_err(format!(
+            "a stream's write returned {count} for {size} bytes; it must take at least one, \
+             and return how many of them it took"
+        ))),
+    }
+}
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        unless_raised(self.1.enter(|py| {
+        if bytes.is_empty() {
+            return Ok(0);
+        }
+        unless_raised(self.interpreter.enter(|py| {
             let copy = PyBytes::new_with(py, bytes.len(), |copy| {
                 copy.copy_from_slice(bytes);
                 Ok(())
             });
-            let file = self.0.bind(py);
-            match file.call_method1("write", (copy?,))?.extract::<Option<usize>>()? {
-                Some(count) => Ok(count.min(bytes.len())),
-                // From a raw file, None means that nothing was taken. Many others give no count.
-                None if file.is_instance(&py.import("io")?.getattr("RawIOBase")?)? => {
-                    Err(PyBlockingIOError::new_err((libc::EAGAIN, "the stream would block")))
-                }
-                None => Ok(bytes.len()),
+            let file = self.file.bind(py);
+            let answer = file.call_method1(intern!(py, "write"), (copy?,))?;
+            let count = (!answer.is_none()).then(|| count_taken(&answer, bytes.len())).transpose()?;
+            let took_nothing = match self.gives_counts.replace(count.is_some()) {
+                Some(gave_counts) => gave_counts != count.is_some(),
+                None if count.is_some() => false,
+                None => python!(py, "_streams", "is_raw")?.call1((file,))?.is_truthy()?,
+            };
+            if took_nothing {
+                return Err(PyBlockingIOError::new_err((libc::EAGAIN, "the stream would block")));
             }
+            Ok(count.unwrap_or(bytes.len()))
         }))
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        unless_raised(self.1.enter(|py| {
-            self.0.bind(py).getattr_opt("flush")?.map_or(Ok(()), |flush| flush.call0().map(drop))
+        unless_raised(self.interpreter.enter(|py| {
+            self.file.bind(py).getattr_opt("flush")?.map_or(Ok(()), |flush| flush.call0().map(drop))
         }))
     }
 }

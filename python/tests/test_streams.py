@@ -3,6 +3,7 @@ import gzip
 import io
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from support import content, layout, make
@@ -60,6 +61,62 @@ def test_short_reads_and_writes_and_a_writer_that_gives_no_count():
     os.mkdir("out")
     holecopy.unpack(Halting(b"".join(collector)), "out")
     assert layout("out/diff") == ".b0."
+
+
+WRITING_JOBS = {
+    "pack": lambda output: holecopy.pack([Member("diff", make("diff", ".b0."))], output),
+    "write_map": lambda output: holecopy.write_map(make("diff", ".b0."), output),
+}
+
+
+@pytest.mark.parametrize("job", WRITING_JOBS.values(), ids=WRITING_JOBS)
+@pytest.mark.parametrize(
+    ("answer", "standard", "text"),
+    [
+        (True, TypeError, "count of bytes that it took, or None, not bool"),
+        (False, TypeError, "not bool"),
+        ("7", TypeError, "not str"),
+        (1.0, TypeError, "not float"),
+        (0, ValueError, "returned 0 for"),
+        (-1, ValueError, "returned -1 for"),
+        (1 << 40, ValueError, "returned 1099511627776 for"),
+    ],
+)
+def test_a_write_that_returns_no_true_count_fails_at_once(job, answer, standard, text):
+    calls = []
+    with pytest.raises(standard, match=text):
+        job(SimpleNamespace(write=lambda data: calls.append(data) or answer))
+    assert len(calls) == 1
+
+
+@pytest.mark.parametrize("job", WRITING_JOBS.values(), ids=WRITING_JOBS)
+def test_none_from_a_raw_file_behind_a_wrapper_is_not_taken_for_success(job):
+    class Full(io.RawIOBase):
+        def write(self, _):
+            return None
+
+    def answering(*answers):
+        rest = iter(answers)
+        return SimpleNamespace(write=lambda _: next(rest, answers[-1]))
+
+    for output in (SimpleNamespace(write=Full().write), answering(1, None), answering(None, 1)):
+        with pytest.raises(BlockingIOError):
+            job(output)
+
+
+@pytest.mark.parametrize(
+    ("read", "standard", "text"),
+    [
+        (lambda size: bytes(size + 1), ValueError, "more than was asked for"),
+        (lambda _: "", TypeError, "must be bytes, not str"),
+        (lambda _: False, TypeError, "must be bytes, not bool"),
+        (lambda _: 0, TypeError, "must be bytes, not int"),
+    ],
+)
+def test_a_read_that_gives_something_else_is_not_the_end(read, standard, text):
+    with pytest.raises(standard, match=text):
+        holecopy.copy_stream(SimpleNamespace(read=read), "new")
+    assert os.listdir() == []
 
 
 def test_a_raw_stream_that_would_block_loses_no_bytes():

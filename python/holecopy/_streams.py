@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import sys
 
@@ -11,6 +12,19 @@ _WRAPPERS = (
     ("gzip", "GzipFile", "fileobj"),
 )
 _MOST_LAYERS = 16
+
+
+class WouldBlockError(BlockingIOError, TypeError):
+    """The second class is what any other answer of the wrong type raises."""
+
+
+def would_block(method: str) -> WouldBlockError:
+    """The error for a `read` or a `write` that has returned None."""
+    return WouldBlockError(
+        errno.EAGAIN,
+        f"a stream's {method} returned None, as that of a non-blocking stream does when it is not "
+        "ready; make it blocking, with os.set_blocking or a socket's setblocking, and start again",
+    )
 
 
 def why_cut(stream: object) -> str | None:

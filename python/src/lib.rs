@@ -38,8 +38,7 @@ mod _native {
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
-        // By the time a job calls it, the process may no longer be able to read it.
-        module.py().import("holecopy._streams")?;
+        crate::streams::prepare(module.py())?;
         crate::generated::add_jobs(module)?;
         module.add("__version__", holecopy::VERSION)
     }

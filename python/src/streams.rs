@@ -5,7 +5,7 @@
 use std::io::{self, Read, Write};
 
 use holecopy::{Destination, FileRef, Source};
-use pyo3::exceptions::{PyBlockingIOError, PyValueError};
+use pyo3::exceptions::PyValueError;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -77,9 +77,26 @@ fn with_method(what: &str, value: &Object<'_>, method: &str) -> PyResult<Py<PyAn
     }
 }
 
+fn why_cut(py: Python<'_>) -> PyResult<&Object<'_>> {
+    python!(py, "_streams", "why_cut")
+}
+
+fn is_raw(py: Python<'_>) -> PyResult<&Object<'_>> {
+    python!(py, "_streams", "is_raw")
+}
+
+/// Imports what a sound stream needs. After a `chroot`, or late in the exit, a job could not.
+pub fn prepare(py: Python<'_>) -> PyResult<()> {
+    why_cut(py).and_then(|_| is_raw(py)).map(drop)
+}
+
 /// The exception itself reaches the caller another way.
 fn unless_raised<T>(answer: Option<T>) -> io::Result<T> {
     answer.ok_or(io::ErrorKind::Other.into())
+}
+
+fn would_block<T>(py: Python<'_>, method: &str) -> PyResult<T> {
+    Err(PyErr::from_value(python!(py, "_streams", "would_block")?.call1((method,))?))
 }
 
 pub struct Input(Py<PyAny>, Interpreter);
@@ -88,11 +105,14 @@ impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         unless_raised(self.1.enter(|py| {
             let answer = self.0.bind(py).call_method1("read", (buffer.len(),))?;
+            if answer.is_none() {
+                return would_block(py, "read");
+            }
             let Ok(bytes) = answer.extract::<PyBackedBytes>() else {
                 return Err(wrong_type("what a stream's read gives", "bytes", &answer));
             };
             if bytes.is_empty() && !buffer.is_empty() {
-                let cause = python!(py, "_streams", "why_cut")?.call1((&self.0,))?;
+                let cause = why_cut(py)?.call1((&self.0,))?;
                 let cause: Option<String> = cause.extract()?;
                 return Ok(cause.map_or(Ok(0), |cause| Err(io::Error::other(cause))));
             }
@@ -139,14 +159,15 @@ impl Write for Output {
             });
             let file = self.file.bind(py);
             let answer = file.call_method1(intern!(py, "write"), (copy?,))?;
-            let count = (!answer.is_none()).then(|| count_taken(&answer, bytes.len())).transpose()?;
+            let count =
+                (!answer.is_none()).then(|| count_taken(&answer, bytes.len())).transpose()?;
             let took_nothing = match self.gives_counts.replace(count.is_some()) {
                 Some(gave_counts) => gave_counts != count.is_some(),
                 None if count.is_some() => false,
-                None => python!(py, "_streams", "is_raw")?.call1((file,))?.is_truthy()?,
+                None => is_raw(py)?.call1((file,))?.is_truthy()?,
             };
             if took_nothing {
-                return Err(PyBlockingIOError::new_err((libc::EAGAIN, "the stream would block")));
+                return would_block(py, "write");
             }
             Ok(count.unwrap_or(bytes.len()))
         }))

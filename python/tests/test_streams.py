@@ -123,9 +123,11 @@ def test_a_raw_stream_that_would_block_loses_no_bytes():
     reader, writer = os.pipe2(os.O_NONBLOCK)
     Path("noise").write_bytes(os.urandom(1 << 20))
     with open(reader, "rb", buffering=0) as source, open(writer, "wb", buffering=0) as sink:
-        with pytest.raises(TypeError, match="must be bytes, not NoneType"):
-            holecopy.copy_stream(source, "new")
-        with pytest.raises(BlockingIOError):
+        for stream in (source, SimpleNamespace(read=source.read)):
+            with pytest.raises(BlockingIOError, match=r"read .* non-blocking .* make it") as raised:
+                holecopy.copy_stream(stream, "new")
+            assert isinstance(raised.value, TypeError)
+        with pytest.raises(BlockingIOError, match=r"write .* non-blocking .* make it"):
             holecopy.pack([Member("image", "noise")], sink)
     assert not os.path.exists("new")
 

@@ -76,8 +76,8 @@ def asynchronous(job: Callable[_P, _T]) -> Callable[_P, Coroutine[Any, Any, _T]]
     @functools.wraps(job, assigned=("__name__", "__qualname__", "__doc__"))
     async def run(*arguments: Any, **options: Any) -> _T:
         for name, value in options.items():
-            # Its coroutine would never run, and would count as true.
-            if inspect.iscoroutinefunction(value):
+            # Its coroutine would never run, and would count as true. The job refuses an odd name.
+            if name.isidentifier() and inspect.iscoroutinefunction(value):
                 raise TypeError(f"{name} must be a plain function, not a coroutine function")
         given = options.get("cancel")
         token = given.child() if isinstance(given, CancelToken) else CancelToken()

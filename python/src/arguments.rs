@@ -37,6 +37,11 @@ pub fn check_length(what: &str, name: &Object<'_>) -> PyResult<()> {
     }
 }
 
+/// A caller's value for a message, escaped as a file's name is.
+pub fn shown(value: impl Display) -> String {
+    holecopy::escape(value.to_string())
+}
+
 pub fn wrong_type(what: impl Display, expected: &str, value: &Object<'_>) -> PyErr {
     match value.get_type().name() {
         Ok(found) => PyTypeError::new_err(format!("{what} must be {expected}, not {found}")),
@@ -115,7 +120,7 @@ pub fn number<T: TryFrom<u64>>(what: impl Display, value: &Object<'_>) -> PyResu
         }
         Err(error) => return Err(error),
     };
-    number.ok_or_else(|| invalid(py, format!("{what} is out of range: {value}")))
+    number.ok_or_else(|| invalid(py, format!("{what} is out of range: {}", shown(value))))
 }
 
 /// An input that may be a path or an open file.

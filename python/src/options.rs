@@ -13,7 +13,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyBool, PyDict, PyString};
 
-use crate::arguments::{Object, check_length, number, path, wrong_type};
+use crate::arguments::{Object, check_length, number, path, shown, wrong_type};
 use crate::call::Call;
 use crate::lists;
 use crate::results::{Names, invalid};
@@ -50,7 +50,8 @@ impl FromOption for BorrowedFd<'_> {
         // A closed number must not get through: the job could open a file of its own under it.
         let os = value.py().import("os")?;
         if value.is_instance_of::<PyBool>() || os.call_method1("get_inheritable", (fd,)).is_err() {
-            return Err(invalid(value.py(), format!("{name} must be an open descriptor: {value}")));
+            let message = format!("{name} must be an open descriptor: {}", shown(value));
+            return Err(invalid(value.py(), message));
         }
         // SAFETY: it is open, and the caller keeps it so during the call.
         Ok(unsafe { BorrowedFd::borrow_raw(fd) })
@@ -143,6 +144,7 @@ pub trait Options<'a>: Sized {
             let name: PyBackedStr = name.extract()?;
             // The call has taken these two.
             if !matches!(&*name, "cancel" | "progress") && !options.set(&name, &value, call)? {
+                let name = shown(&*name);
                 let message = format!("{job}() got an unexpected keyword argument '{name}'");
                 return Err(PyTypeError::new_err(message));
             }

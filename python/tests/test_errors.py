@@ -1,3 +1,4 @@
+import asyncio
 import errno
 import inspect
 import io
@@ -11,6 +12,7 @@ import pytest
 from support import PAGE, content, fails, listing, make, make_tree, need
 
 import holecopy
+from holecopy import aio, shutil
 
 
 @pytest.mark.parametrize("name", ["missing\udcff", b"missing\xff"])
@@ -158,3 +160,35 @@ def test_every_option_in_a_signature_is_taken(defaults):
             assert len(parameters) >= 10
             options = {it.name: it.default if defaults else None for it in parameters}
             assert isinstance(job(*arguments, **options), holecopy.Report)
+
+
+ODD = "odd\x1b[2J\r"
+
+
+class OddNumber(int):
+    def __str__(self):
+        return ODD
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: holecopy.copy_file("a", "b", **{ODD: 1}),
+        lambda: asyncio.run(aio.copy_file("a", "b", **{ODD: asyncio.sleep})),
+        lambda: holecopy.copy_file("a", "b", workers=OddNumber(-1)),
+        lambda: holecopy.copy_file("a", "b", source_root=OddNumber(1 << 30)),
+        lambda: holecopy.copy_file("a", "b", sparse=ODD),
+        lambda: holecopy.copy_file("a", "b", preserve=[ODD]),
+        lambda: holecopy.copy_file("a", "b", expect_digest=ODD),
+        lambda: holecopy.copy_file(ODD + "\0", "b"),
+        lambda: holecopy.copy_file(ODD, "b"),
+        lambda: holecopy.pack([holecopy.Member(ODD, "a")], "b"),
+        lambda: shutil.copyfile(ODD, "b"),
+        lambda: shutil.copytree(ODD, "b"),
+    ],
+)
+def test_no_message_has_a_callers_control_characters(call):
+    with pytest.raises((TypeError, OSError)) as raised:
+        call()
+    assert str(raised.value).isprintable()
+    assert "[2J" in str(raised.value)

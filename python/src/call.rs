@@ -8,7 +8,9 @@ use std::time::Instant;
 
 use holecopy::{CancelToken, Diff, Entry, Error, ErrorAction, Member, MemberInfo};
 use holecopy::{Progress, Range, Report};
+use pyo3::intern;
 use pyo3::prelude::*;
+use pyo3::types::PyBool;
 
 use crate::arguments::{GivenFile, Object, descriptor, is_path, named_path, wrong_type};
 use crate::exit::ExitGuard;
@@ -173,9 +175,17 @@ impl Call {
         self.interpreter
             .enter(|py| {
                 let fields = (self.names().name(py, entry.path)?, entry.kind.name());
-                callback
-                    .call1(py, (python!(py, "_values", "Entry")?.call1(fields)?,))?
-                    .is_truthy(py)
+                let entry = python!(py, "_values", "Entry")?.call1(fields)?;
+                let answer = callback.bind(py).call1((entry,))?;
+                // A coroutine or a future is true, whatever it would come to.
+                if !answer.is_instance_of::<PyBool>() && answer.hasattr(intern!(py, "__await__"))? {
+                    return Err(wrong_type(
+                        "the answer of filter",
+                        "true or false at once",
+                        &answer,
+                    ));
+                }
+                answer.is_truthy()
             })
             .unwrap_or(false)
     }

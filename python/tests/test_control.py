@@ -1,5 +1,6 @@
 """Callbacks, cancellation, signals, threads and forks."""
 
+import contextlib
 import os
 import signal
 import threading
@@ -48,6 +49,16 @@ def test_an_exception_in_a_callback_stops_the_job_and_arrives_as_it_was(callback
     assert len(calls) == 1
     assert not os.path.exists("dst/large")
     assert not token.is_cancelled()
+
+
+def test_a_filter_that_answers_with_a_coroutine_lets_nothing_through():
+    async def refuses():
+        return False
+
+    make_tree("src/secret")
+    with contextlib.closing(refuses()) as answer, pytest.raises(TypeError, match="not coroutine"):
+        holecopy.copy_tree("src", "dst", filter=lambda _: answer)
+    assert not os.path.exists("dst/secret")
 
 
 def test_a_callback_may_start_a_job_of_its_own():

@@ -11,7 +11,7 @@ use crate::file::{File, Root};
 use crate::format::MapWriter;
 use crate::options::MapOptions;
 use crate::report::MapSummary;
-use crate::sys::{Errno, OFlags};
+use crate::sys::OFlags;
 use crate::values::{Accuracy, Phase};
 
 /// Saves a diff's map, so that [`Diff::map_file`](crate::Diff::map_file) can take it back after the
@@ -59,9 +59,7 @@ fn save(
         _ => map.accuracy,
     };
 
-    let failed = |error: io::Error| {
-        file.name.failed(Op::WriteMap, Errno::from_io_error(&error).unwrap_or(Errno::IO))
-    };
+    let failed = |error: io::Error| file.name.stream_failed(Op::WriteMap, error);
     let (mut writer, mut runs) = (MapWriter::new(output).map_err(failed)?, 0);
     while let Some(data) = run {
         control.checkpoint()?;

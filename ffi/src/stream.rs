@@ -144,7 +144,13 @@ impl WriteFunction {
 impl io::Write for WriteFunction {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         // SAFETY: the promise made to `new`; the bytes outlive the call.
-        count(unsafe { self.0(bytes.as_ptr().cast(), bytes.len(), self.1) }, bytes.len())
+        match unsafe { self.0(bytes.as_ptr().cast(), bytes.len(), self.1) } {
+            0 if !bytes.is_empty() => Err(io::Error::new(
+                io::ErrorKind::WriteZero,
+                "its function took none of the bytes; it must return how many it took",
+            )),
+            answer => count(answer, bytes.len()),
+        }
     }
 
     fn flush(&mut self) -> io::Result<()> {

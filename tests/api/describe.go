@@ -67,13 +67,21 @@ func describe(object types.Object, prefix string) {
 func main() {
 	build.Default.CgoEnabled = false
 	packages := known{}
-	for _, below := range []string{"", "continuity"} {
+	for _, below := range []string{"internal/printable", "", "continuity"} {
 		directory, path := filepath.Join(os.Args[1], below), filepath.Join("holecopy", below)
+		// An internal package is needed to check the others, if this version has it.
+		isInternal := filepath.Dir(below) == "internal"
+		if _, err := os.Stat(directory); isInternal && err != nil {
+			continue
+		}
 		var parsed []*ast.File
 		for _, name := range must(build.ImportDir(directory, 0)).GoFiles {
 			parsed = append(parsed, must(parser.ParseFile(files, filepath.Join(directory, name), nil, 0)))
 		}
 		packages[path] = must((&types.Config{Importer: packages}).Check(path, files, parsed, nil))
+		if isInternal {
+			continue
+		}
 		for _, name := range packages[path].Scope().Names() {
 			describe(packages[path].Scope().Lookup(name), path)
 		}

@@ -5,10 +5,7 @@ use super::{Job, Sink};
 use crate::error::Result;
 use crate::extent::WrittenRuns;
 use crate::file::File;
-use crate::values::{Extent, Fallback, PAGE, Range, Reflink};
-
-/// No file reaches this far, so a clone from here can only be refused, and the errno tells why.
-const PAST_ANY_END: u64 = 1 << 62;
+use crate::values::{Extent, Fallback, LONGEST_FILE, PAGE, Range, Reflink};
 
 pub(crate) struct RangeCloner<'a> {
     job: &'a Job<'a>,
@@ -59,7 +56,8 @@ impl<'a> RangeCloner<'a> {
         if std::mem::replace(&mut self.has_probed, true) || self.source.capabilities.is_remote {
             return Ok(());
         }
-        match attempt(self.job, self.source, self.destination, Range::new(PAST_ANY_END, 0, 0))? {
+        // No file has a byte at this offset, so nothing is cloned, and the errno tells the rest.
+        match attempt(self.job, self.source, self.destination, Range::new(LONGEST_FILE, 0, 0))? {
             Ok(()) | Err(Fallback::CloneRefused) => Ok(()),
             Err(why) => self.refuse(why),
         }

@@ -98,3 +98,18 @@ fn with_allow_resize_only_data_extends_the_base() {
         }
     });
 }
+
+#[test]
+fn a_diff_of_any_length_gives_only_its_ranges() {
+    on_each(CLONING, |fs| {
+        let base = Model::dense(4 * PAGE).create(fs.join("base"));
+        for length in [(1 << 62) + 2 * PAGE, i64::MAX as u64] {
+            let diff = Model::new(length).data(2 * PAGE, PAGE).data(1 << 62, PAGE);
+            let diff = diff.data(length - PAGE, PAGE).create(fs.join("diff"));
+            let ranges =
+                [Range::new(2 * PAGE, 2 * PAGE, PAGE), Range::new(length - 9, 3 * PAGE, 9)];
+            let expected = base.with_ranges(&diff, &ranges);
+            assert_always_merges(&base, &[diff.diff().ranges(ranges)], defaults(), &expected);
+        }
+    });
+}

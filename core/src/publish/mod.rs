@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 pub(crate) use hidden::ProvisionalName;
 pub(crate) use obstacle::{Obstacle, creation_error};
-pub(crate) use target::{Target, sync_directory};
+pub(crate) use target::{Target, link_to_special_file, sync_directory};
 pub(crate) use trial::{NameTrial, check_name, is_bad_name};
 
 use crate::control::Control;

@@ -29,6 +29,16 @@ pub(crate) fn sync_directory(
     }
 }
 
+/// Whoever names such a link means what it leads to, as with a volume of LVM.
+pub(crate) fn link_to_special_file(name: Name<'_>, kind: Option<EntryKind>) -> Error {
+    let cause = format!(
+        "it is a symbolic link to {}, which this job cannot write to; to have a file here \
+         instead, remove the link first",
+        describe(kind)
+    );
+    name.refused(Op::Create, ErrorKind::WrongType, cause)
+}
+
 pub(crate) struct Target<'a> {
     directory: OwnedFd,
     pub leaf: &'a OsStr,
@@ -104,8 +114,10 @@ impl<'a> Target<'a> {
             };
             Err(why.map_or_else(|| self.exists(), refuse))
         } else {
-            if !is_link {
-                require_regular(old, Op::Create, self.name)?;
+            match behind.map(|it| it.kind) {
+                _ if !is_link => require_regular(old, Op::Create, self.name)?,
+                None | Some(Some(EntryKind::File | EntryKind::Directory)) => {}
+                Some(kind) => return Err(link_to_special_file(self.name, kind)),
             }
             self.obstacle(old).map_or(Ok(()), |obstacle| Err(obstacle.error(self.name)))
         }

@@ -15,7 +15,7 @@ use crate::control::Counter;
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::file::File;
 use crate::metadata::{Accepted, Metadata, OnError, Transfer};
-use crate::publish::{Obstacle, ProvisionalName, creation_error};
+use crate::publish::{Obstacle, ProvisionalName, creation_error, link_to_special_file};
 use crate::sys::{self, Errno, Identity, Listed, Node, OFlags, Status};
 use crate::values::{EntryKind, Preserve};
 
@@ -191,7 +191,19 @@ impl<'a> Place<'a, '_> {
         });
         let mode = keep.creation_mode(&metadata, true, new_file.as_ref().map(|it| it.status.group));
         let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL;
-        let created = self.create(|name| sys::create(self.copy, name, flags, mode))?;
+        let mut is_taken = false;
+        let created = self.create(|name| {
+            let created = sys::create(self.copy, name, flags, mode);
+            is_taken |= created.is_err();
+            created
+        })?;
+        // A tree may well have links to /dev/null. One to a disk stands for that disk.
+        let behind =
+            is_taken.then(|| sys::status_at(self.copy, self.leaf, true).ok()?.kind).flatten();
+        let is_link = || sys::read_symlink(self.copy, self.leaf).is_ok();
+        if created.is_ok() && behind == Some(EntryKind::BlockDevice) && is_link() {
+            return Err(link_to_special_file(self.to, behind));
+        }
         // In this order, the file is closed before its name is removed.
         let created = created.map(|(fd, made)| (made.written_on(&home.capabilities), fd));
         let (mut made, fd) = created.during(Op::Create, self.to)?;

@@ -816,6 +816,10 @@ typedef struct holecopy_tree_options {
     uint32_t has_destination_root;
     // A directory's descriptor. The paths of all files that are written must lie beneath it.
     int destination_root;
+    // 1 copies into a tree that exists, and leaves each file there as it is.
+    uint32_t no_clobber;
+    // Must be 0.
+    uint32_t reserved;
 } holecopy_tree_options;
 
 // What holecopy_copy_tree did.

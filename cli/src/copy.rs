@@ -1,6 +1,5 @@
 //! `holecopy copy`.
 
-use std::fmt::Display;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -148,36 +147,28 @@ fn tree(args: &CopyArgs, Placement { source, destination, .. }: &Placement<'_>) 
     let incomplete = AtomicBool::new(false);
     let look = |path: &Path, follows| args.flags.look("destination_root", path, follows);
     let work = |job: &Job, callbacks: Callbacks<'_>| {
-        let skip = |why: &dyn Display| {
-            job.warn(format_args!("skipped: {why}"));
-            incomplete.store(true, Relaxed);
-            false
-        };
-        let is_free = |entry: &Entry<'_>| {
-            let path = destination.join(entry.path);
-            match look(&path, false) {
-                Err(error) if error.kind() == ErrorKind::NotFound => true,
-                Err(error) => skip(&error.message(Spelling::Command)),
-                Ok(_) if entry.kind != EntryKind::Directory => false,
-                Ok(old) => old.is_dir() || skip(&format!("{} is not a directory", escape(&path))),
-            }
-        };
-        let spares_old = args.no_clobber && look(destination, false).is_ok();
+        let incomplete = &incomplete;
         let is_wanted = |entry: &Entry<'_>| {
             let is_directory = entry.kind == EntryKind::Directory;
             !args.tree.exclude.iter().any(|glob| glob.matches(entry.path, is_directory))
-                && (!spares_old || is_free(entry))
         };
         let mut options: TreeOptions<'_> = args.tree.flags.options(callbacks)?;
         options.sparse = sparse(args, options.sparse);
         options.preserve = options.preserve.and(preserve(args, options.preserve));
-        options.overwrite = spares_old || (options.overwrite || args.force) && !args.no_clobber;
-        if spares_old || !args.tree.exclude.is_empty() {
+        options.overwrite = (options.overwrite || args.force) && !args.no_clobber;
+        options.no_clobber = args.no_clobber;
+        if !args.tree.exclude.is_empty() {
             options = options.filter(is_wanted);
         }
-        if args.tree.on_error == Some(ErrorAction::Skip) {
-            options = options.on_error(|error| {
-                skip(&error.message(Spelling::Command));
+        let skips_all = args.tree.on_error == Some(ErrorAction::Skip);
+        if skips_all || args.no_clobber {
+            options = options.on_error(move |error| {
+                // As cp -n does, it goes on past a file that stands where a directory should.
+                if !skips_all && error.errno() != libc::ENOTDIR {
+                    return ErrorAction::Stop;
+                }
+                job.warn(format_args!("skipped: {}", error.message(Spelling::Command)));
+                incomplete.store(true, Relaxed);
                 ErrorAction::Skip
             });
         }

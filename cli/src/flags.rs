@@ -261,10 +261,13 @@ impl<O> Flags<O> {
     }
 }
 
-/// The command has a flag of its own for a list of ranges, and for the map file that holds one.
+/// The command has flags of its own for a list of ranges, for the map file that holds one, and for
+/// `no_clobber`, which there applies to single files too.
 fn on_command_line<O: Options<'static>>()
 -> impl Iterator<Item = (&'static str, Value, &'static str)> {
-    O::flags().into_iter().filter(|(name, ..)| !matches!(*name, "ranges" | "map_file"))
+    O::flags()
+        .into_iter()
+        .filter(|(name, ..)| !matches!(*name, "ranges" | "map_file" | "no_clobber"))
 }
 
 impl<O: Options<'static>> Args for Flags<O> {

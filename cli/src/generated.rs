@@ -42,6 +42,7 @@ flags! {
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
     source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
     destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    no_clobber: Value::Switch, "Copy into a tree that exists, and leave each file there as it is, also one that appears meanwhile.";
 }
 
 flags! {

@@ -251,6 +251,9 @@ type TreeOptions struct {
 	// A directory beneath which the paths of all files that are made or changed must lie. They are
 	// then relative to it, and one that leads out, also by a symlink, is an error.
 	DestinationRoot *os.File
+	// Copy into a tree that exists, and leave each file there as it is, also one that appears
+	// meanwhile.
+	NoClobber bool
 }
 
 // MergeOptions are the options of Merge and MergeInPlace. The latter refuses Overwrite, Mode,
@@ -636,7 +639,7 @@ type TreeReport struct {
 	Sockets int64
 	// Block and character devices.
 	Devices int64
-	// Entries that Filter left out. A directory counts once.
+	// Entries that Filter or NoClobber left out. A directory counts once.
 	Excluded int64
 	// Entries that are missing because OnError skipped them, because they are special files that
 	// this user or filesystem cannot make, or because they were removed meanwhile under

@@ -57,6 +57,7 @@ func (o *TreeOptions) toC(a *call) unsafe.Pointer {
 	c.cancel = a.cancelToken()
 	c.source_root = a.directory("SourceRoot", o.SourceRoot, &c.source_root, &c.has_source_root)
 	c.destination_root = a.directory("DestinationRoot", o.DestinationRoot, &c.destination_root, &c.has_destination_root)
+	c.no_clobber = flag(o.NoClobber)
 	return unsafe.Pointer(c)
 }
 

@@ -78,6 +78,7 @@ impl holecopy_tree_options {
             options.source_root = directory(c.source_root, c.has_source_root, "source_root")?;
             options.destination_root =
                 directory(c.destination_root, c.has_destination_root, "destination_root")?;
+            options.no_clobber = flag(c.no_clobber, "no_clobber")?;
         }
         Ok(options)
     }

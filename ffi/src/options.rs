@@ -191,6 +191,10 @@ pub struct holecopy_tree_options {
     pub has_destination_root: u32,
     /// A directory's descriptor. The paths of all files that are written must lie beneath it.
     pub destination_root: c_int,
+    /// 1 copies into a tree that exists, and leaves each file there as it is.
+    pub no_clobber: u32,
+    /// Must be 0.
+    pub reserved: u32,
 }
 
 /// Options of holecopy_write_map.
@@ -242,4 +246,4 @@ growing!(holecopy_extents_options.cancel, reserved);
 growing!(holecopy_map_options.cancel, reserved);
 growing!(holecopy_copy_options.rate_limit);
 growing!(holecopy_merge_options.granule, reserved);
-growing!(holecopy_tree_options.rate_limit);
+growing!(holecopy_tree_options.rate_limit, reserved);

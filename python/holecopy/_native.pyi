@@ -140,6 +140,7 @@ def copy_tree(
     cancel: CancelToken | None = None,
     source_root: int | None = None,
     destination_root: int | None = None,
+    no_clobber: bool = False,
 ) -> _reports.TreeReport: ...
 def merge(
     base: AnyPath,

@@ -62,7 +62,7 @@ class TreeReport(Report):
     devices: int
     """Block and character devices."""
     excluded: int
-    """Entries that `filter` left out. A directory counts once."""
+    """Entries that `filter` or `no_clobber` left out. A directory counts once."""
     skipped: int
     """Entries that are missing because `on_error` skipped them, because they are special files that
     this user or filesystem cannot make, or because they were removed meanwhile under

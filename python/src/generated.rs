@@ -43,6 +43,7 @@ keywords! {
     rate_limit
     source_root
     destination_root
+    no_clobber
 }
 
 keywords! {
@@ -273,7 +274,7 @@ fn copy_ranges<'py>(
 #[pyfunction]
 #[pyo3(signature = (source, destination, **keywords))]
 #[pyo3(
-    text_signature = "(source, destination, *, reflink='auto', sparse='auto', holes='check', allow_changes=False, overwrite=False, preserve=None, sync=None, filter=None, on_error=None, xattr_exclude=None, one_file_system=False, follow_symlinks=False, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, source_root=None, destination_root=None)"
+    text_signature = "(source, destination, *, reflink='auto', sparse='auto', holes='check', allow_changes=False, overwrite=False, preserve=None, sync=None, filter=None, on_error=None, xattr_exclude=None, one_file_system=False, follow_symlinks=False, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, source_root=None, destination_root=None, no_clobber=False)"
 )]
 fn copy_tree<'py>(
     py: Python<'py>,

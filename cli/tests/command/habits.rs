@@ -55,7 +55,7 @@ fn f_replaces_and_n_leaves_what_exists() {
 fn n_leaves_out_nothing_else_in_silence() {
     let dir = with_sources();
     dir.write("into/sub", "a file");
-    dir.run("copy -rn tree into").fails(1, "into/sub is not a directory");
+    dir.run("copy -rn tree into").fails(1, "into/sub: it is a regular file");
     let descend =
         format!("for _ in $(seq 25); do mkdir -p {0} && cd -P {0}; done", "n".repeat(200));
     dir.shell(&format!("mkdir deep && cd deep && {descend} && echo bottom > file")).succeeds();

@@ -80,6 +80,12 @@ TREE_OPTIONS = Struct(
         ),
         *READING,
         *ROOTS,
+        Field(
+            "no_clobber",
+            m.SWITCH,
+            "Copy into a tree that exists, and leave each file there as it is, also one that "
+            "appears meanwhile.",
+        ),
     ],
 )
 MERGE_OPTIONS = Struct(
@@ -196,7 +202,11 @@ TREE_REPORT = Struct(
         Field("fifos", m.COUNT, "Named pipes."),
         Field("sockets", m.COUNT, "Unix sockets."),
         Field("devices", m.COUNT, "Block and character devices."),
-        Field("excluded", m.COUNT, "Entries that `filter` left out. A directory counts once."),
+        Field(
+            "excluded",
+            m.COUNT,
+            "Entries that `filter` or `no_clobber` left out. A directory counts once.",
+        ),
         Field(
             "skipped",
             m.COUNT,

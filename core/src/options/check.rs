@@ -117,9 +117,15 @@ impl MergeOptions<'_> {
 }
 
 impl TreeOptions<'_> {
+    /// Whether the copy may go into directories that have entries already.
+    pub(crate) fn reuses_directories(&self) -> bool {
+        self.overwrite || self.no_clobber
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         limits(self.workers, self.rate_limit)?;
         layout(self.reflink, self.sparse, self.holes)?;
+        refuse(self.overwrite && self.no_clobber, "`no_clobber` contradicts `overwrite`")?;
         refuse(
             self.follow_symlinks && self.source_root.is_some(),
             "`follow_symlinks` contradicts `source_root`: a link could lead out of it",

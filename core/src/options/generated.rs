@@ -84,6 +84,9 @@ options! {
         follow_symlinks: bool,
         /// Whether data goes through the page cache.
         cache: Cache,
+        /// Copy into a tree that exists, and leave each file there as it is, also one that appears
+        /// meanwhile.
+        no_clobber: bool,
     }
     optional {
         /// The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and

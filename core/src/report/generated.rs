@@ -76,7 +76,7 @@ report! {
         sockets: u64,
         /// Block and character devices.
         devices: u64,
-        /// Entries that `filter` left out. A directory counts once.
+        /// Entries that `filter` or `no_clobber` left out. A directory counts once.
         excluded: u64,
         /// Entries that are missing because `on_error` skipped them, because they are special files
         /// that this user or filesystem cannot make, or because they were removed meanwhile under

@@ -32,7 +32,7 @@ pub(super) fn make_or_open(
         Ok(()) => true,
     };
     match sys::open(parent, leaf, DIRECTORY | OFlags::NOFOLLOW) {
-        Err(Errno::NOTDIR | Errno::LOOP) if !tree.options.overwrite => {
+        Err(Errno::NOTDIR | Errno::LOOP) if !tree.options.reuses_directories() => {
             Err(name.failed(Op::Create, Errno::EXIST))
         }
         Err(Errno::NOTDIR | Errno::LOOP) => {

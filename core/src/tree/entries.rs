@@ -11,7 +11,7 @@ use super::link_sources::LinkSources;
 use super::links::lock_with_checkpoints;
 use super::read_ahead::Opened;
 use super::shared::{Tree, with_names};
-use crate::control::Counter;
+use crate::control::{Counter, lock};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::file::File;
 use crate::metadata::{Accepted, Metadata, OnError, Transfer};
@@ -74,6 +74,11 @@ impl EntryCopier {
                 to,
                 on_error: &on_error,
             };
+            // This saves opening the source. Only the creation itself can decide.
+            if tree.options.no_clobber && lock(&directory.names).was_there(leaf) {
+                tree.counts.excluded.add(1);
+                return Ok(());
+            }
             let (fd, status) = match opened {
                 Some(Opened { fd, status }) => (Some(fd), status),
                 None if Opened::may_open(directory, handles, entry) => {
@@ -96,10 +101,10 @@ impl EntryCopier {
                 }
             }
             let is_made = match fd {
-                Some(fd) => place.copy_file(fd, status, &mut self.new_file).map(|()| true)?,
+                Some(fd) => place.copy_file(fd, status, &mut self.new_file)?,
                 None if entry.kind == Some(EntryKind::File) => {
                     let Opened { fd, status } = Opened::open(tree, handles, leaf, from)?;
-                    place.copy_file(fd, status, &mut self.new_file).map(|()| true)?
+                    place.copy_file(fd, status, &mut self.new_file)?
                 }
                 None => place.copy_node(&status)?,
             };
@@ -169,7 +174,9 @@ impl<'a> Place<'a, '_> {
             Ok(first) => self.create(|name| sys::link(first, (self.copy, name)))?,
             Err(error) => Err(Errno::from_raw_os_error(error.errno())),
         };
-        if let Err(errno @ Errno::EXIST) = linked {
+        if self.is_left(&linked) {
+            return Ok(true);
+        } else if let Err(errno @ Errno::EXIST) = linked {
             return Err(self.to.failed(Op::Link, errno));
         }
         match self.tree.keep.settle(linked, (Op::Link, self.to, None), self.on_error)? {
@@ -178,7 +185,19 @@ impl<'a> Place<'a, '_> {
         }
     }
 
-    fn copy_file(&self, fd: OwnedFd, status: Status, new_file: &mut Option<NewFile>) -> Result<()> {
+    /// Whether `no_clobber` leaves the entry out, given how its creation has ended. It counts that.
+    fn is_left<T>(&self, created: &sys::Result<T>) -> bool {
+        let is_left = self.tree.options.no_clobber && matches!(created, Err(Errno::EXIST));
+        is_left.then(|| self.tree.counts.excluded.add(1)).is_some()
+    }
+
+    /// Gives `false` if the entry is left out.
+    fn copy_file(
+        &self,
+        fd: OwnedFd,
+        status: Status,
+        new_file: &mut Option<NewFile>,
+    ) -> Result<bool> {
         let (Tree { job, keep, .. }, home) = (self.tree, &self.directory.copy);
         let capabilities = self.directory.source.capabilities_of(fd.as_fd(), &status);
         let source =
@@ -197,6 +216,9 @@ impl<'a> Place<'a, '_> {
             is_taken |= created.is_err();
             created
         })?;
+        if self.is_left(&created) {
+            return Ok(false);
+        }
         // A tree may well have links to /dev/null. One to a disk stands for that disk.
         let behind =
             is_taken.then(|| sys::status_at(self.copy, self.leaf, true).ok()?.kind).flatten();
@@ -228,7 +250,7 @@ impl<'a> Place<'a, '_> {
             copy.sync()?;
         }
         made.close(copy, (keep, &accepted), self.directory.syncs_each, self.on_error)?;
-        self.commit(made, &self.tree.counts.files)
+        self.commit(made, &self.tree.counts.files).map(|()| true)
     }
 
     /// Makes a symlink or a special file anew. Gives `false` if this user or filesystem cannot.
@@ -261,6 +283,9 @@ impl<'a> Place<'a, '_> {
                 created => created,
             }
         };
+        if self.is_left(&created) {
+            return Ok(false);
+        }
         let ((), made) = created.during(Op::Create, self.to)?;
         let created_as = sys::status_at(self.copy, made.name(), false).during(Op::Stat, self.to)?;
         let (copy, capabilities) =

@@ -41,7 +41,10 @@ impl Roots {
         }
 
         let (copy, is_new) = make_or_open(tree, parent.as_fd(), leaf, || Ok(()), to)?;
-        if !is_new && !tree.options.overwrite && !is_empty(copy.as_fd()).during(Op::List, to)? {
+        if !is_new
+            && !tree.options.reuses_directories()
+            && !is_empty(copy.as_fd()).during(Op::List, to)?
+        {
             let error = to.refused(Op::Create, ErrorKind::Exists, "it exists and is not empty");
             return Err(error.advising("; set `overwrite` to copy into it"));
         }

@@ -162,7 +162,8 @@ impl<'scope, 'a> Worker<'scope, 'a> {
                 }
                 let may_reuse = || {
                     collisions::check(&self.caller, parent, &above, &name, to)?;
-                    tree.options.overwrite.then_some(()).ok_or(Errno::EXIST).during(Op::Create, to)
+                    let reuses = tree.options.reuses_directories();
+                    reuses.then_some(()).ok_or(Errno::EXIST).during(Op::Create, to)
                 };
                 let (copy, is_new) = make_or_open(tree, above.copy.as_fd(), &name, may_reuse, to)?;
                 let copy_side = Side::of(copy.as_fd(), Some(&parent.copy), to)?;
@@ -185,7 +186,7 @@ impl<'scope, 'a> Worker<'scope, 'a> {
     }
 
     fn note_old_names(&self, directory: &Directory, handles: &Handles, is_new: bool) -> Result<()> {
-        if !is_new && self.tree.options.overwrite {
+        if !is_new && self.tree.options.reuses_directories() {
             *lock(&directory.names) =
                 KnownNames::found_in(handles.copy.as_fd(), &self.tree.job.control)?;
         }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use holecopy::{ErrorAction, ErrorKind};
+use holecopy::{ErrorAction, ErrorKind, TreeOptions, copy_tree};
 use holecopy_tests::*;
 
 use crate::{Trees, defaults, listing, plant};
@@ -84,4 +84,30 @@ fn a_file_that_cannot_be_replaced_for_want_of_room_stays_as_it_was() {
     assert_fails(trees.try_copy(defaults().overwrite(true)), ErrorKind::NoSpace);
     old.assert_intact();
     assert_eq!(listing(&trees.copy), ["f0"]);
+}
+
+#[test]
+fn no_clobber_leaves_what_is_there_and_what_appears_meanwhile() {
+    let home = scratch();
+    let [from, to] = ["from", "to"].map(|name| home.path().join(name));
+    for root in [&from, &to] {
+        std::fs::create_dir_all(root.join("below")).unwrap();
+    }
+    for name in ["old", "late", "below/new"] {
+        std::fs::write(from.join(name), "source").unwrap();
+    }
+    std::fs::hard_link(from.join("old"), from.join("twin")).unwrap();
+    std::os::unix::fs::symlink("old", from.join("late link")).unwrap();
+    std::fs::write(to.join("old"), "theirs").unwrap();
+    let appear = |entry: &holecopy::Entry<'_>| {
+        let is_late = entry.path.to_string_lossy().starts_with("late");
+        !is_late || std::fs::write(to.join(entry.path), "theirs").is_ok()
+    };
+    let options = TreeOptions::new().no_clobber(true).filter(appear);
+    let report = copy_tree(&from, &to, &options).unwrap();
+    assert_eq!((report.files, report.excluded, report.skipped), (2, 3, 0));
+    let read = |name| std::fs::read_to_string(to.join(name)).unwrap();
+    assert_eq!(["old", "late", "late link"].map(read), ["theirs"; 3]);
+    assert_eq!(["twin", "below/new"].map(read), ["source"; 2]);
+    assert_fails(copy_tree(&from, &to, &options.overwrite(true)), ErrorKind::InvalidArgument);
 }

@@ -112,6 +112,16 @@ pub enum Command {
 }
 
 #[derive(Args)]
+pub struct Printing {
+    /// Print no summary and no progress bar
+    #[arg(short, long)]
+    pub quiet: bool,
+    /// Print the report, and any error, as one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
 #[command(override_usage = COPY_USAGE)]
 #[command(mut_args = last_value_counts)]
 pub struct CopyArgs {
@@ -128,9 +138,6 @@ pub struct CopyArgs {
     /// Keep a file's mode, ACL, owner and times, as far as they can be kept
     #[arg(short = 'p')]
     pub keeps_metadata: bool,
-    /// The same as --overwrite
-    #[arg(short, long)]
-    pub force: bool,
     /// Leave each file that exists as it is, without an error. This wins over -f
     #[arg(short, long)]
     pub no_clobber: bool,
@@ -197,9 +204,8 @@ pub struct MergeArgs {
     /// for each, in their order
     #[arg(long, value_name = "NAME", requires = "from_archives")]
     pub member: Vec<OsString>,
-    /// Print the report, and any error, as one JSON object
-    #[arg(long)]
-    pub json: bool,
+    #[command(flatten)]
+    pub printing: Printing,
     #[command(flatten)]
     pub flags: Flags<MergeOptions<'static>>,
 }
@@ -250,9 +256,8 @@ pub struct RebaseArgs {
     /// Change the memory file though it is open or mapped elsewhere
     #[arg(long)]
     pub allow_in_use: bool,
-    /// Print the report, and any error, as one JSON object
-    #[arg(long)]
-    pub json: bool,
+    #[command(flatten)]
+    pub printing: Printing,
 }
 
 #[test]

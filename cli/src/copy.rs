@@ -108,7 +108,7 @@ fn file(args: &CopyArgs, Placement { source, destination, .. }: &Placement<'_>) 
     let work = |_: &Job, callbacks: Callbacks<'_>| {
         let mut options: CopyOptions<'_> = args.flags.options(callbacks)?;
         options.sparse = sparse(args, options.sparse);
-        options.overwrite = (options.overwrite || args.force) && !args.no_clobber;
+        options.overwrite &= !args.no_clobber;
         options.preserve = preserve(args, options.preserve);
         holecopy::copy_file(source, destination, &options).or_else(|error| {
             was_there.store(is_kept(args, &error), Relaxed);
@@ -129,7 +129,7 @@ fn file(args: &CopyArgs, Placement { source, destination, .. }: &Placement<'_>) 
 fn link(args: &CopyArgs, Placement { source, destination, .. }: &Placement<'_>) -> Status {
     let work = |_: &Job, callbacks: Callbacks<'_>| {
         let mut options: CopyOptions<'_> = args.flags.options(callbacks)?;
-        options.overwrite = (options.overwrite || args.force) && !args.no_clobber;
+        options.overwrite &= !args.no_clobber;
         options.preserve = options.preserve.and(preserve(args, options.preserve));
         match holecopy::copy_link(source, destination, &options) {
             Err(error) if is_kept(args, &error) => Ok(CopyReport::default()),
@@ -155,7 +155,7 @@ fn tree(args: &CopyArgs, Placement { source, destination, .. }: &Placement<'_>) 
         let mut options: TreeOptions<'_> = args.tree.flags.options(callbacks)?;
         options.sparse = sparse(args, options.sparse);
         options.preserve = options.preserve.and(preserve(args, options.preserve));
-        options.overwrite = (options.overwrite || args.force) && !args.no_clobber;
+        options.overwrite &= !args.no_clobber;
         options.no_clobber = args.no_clobber;
         if !args.tree.exclude.is_empty() {
             options = options.filter(is_wanted);

@@ -279,6 +279,7 @@ impl<O: Options<'static>> Args for Flags<O> {
             }
             let help = Spelling::Command.apply(help.trim_end_matches('.'));
             let arg = Arg::new(name).long(name.replace('_', "-")).help(help);
+            let arg = if name == "overwrite" { arg.short('f').visible_alias("force") } else { arg };
             command.arg(value.describe(arg))
         })
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use holecopy::{CancelToken, Progress, ProgressFn, Report, Result};
 
+use crate::args::Printing;
 use crate::bar::Bar;
 use crate::flags::Callbacks;
 use crate::output::{self, Status};
@@ -41,12 +42,12 @@ impl Job {
 
 /// Runs `work`, and prints its summary, its report or its error.
 pub fn run<R: Report>(
-    json: bool,
+    printing: &Printing,
     work: impl FnOnce(&Job) -> Result<R>,
     summary: impl FnOnce(&R) -> String,
 ) -> Status {
-    let result = work(&Job::start(true));
-    finish(json, result, |report| Some(summary(report)))
+    let result = work(&Job::start(!printing.quiet));
+    finish(printing.json, result, |report| (!printing.quiet).then(|| summary(report)))
 }
 
 /// Prints a job's summary, if it has one, or its report or its error.

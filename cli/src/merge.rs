@@ -32,7 +32,7 @@ pub fn run(args: &MergeArgs) -> Status {
     } else {
         summary::merge
     };
-    job::run(args.json, work, |report| summary(args.diffs.len(), result, report))
+    job::run(&args.printing, work, |report| summary(args.diffs.len(), result, report))
 }
 
 pub fn rebase(args: &RebaseArgs) -> Status {
@@ -45,7 +45,7 @@ pub fn rebase(args: &RebaseArgs) -> Status {
         let diffs = [diff(&args.diff_file, args.ranges.as_ref(), &Flags::<()>::default())?];
         holecopy::merge_in_place(&args.base_file, &diffs, &options)
     };
-    job::run(args.json, work, |report| summary::merge(1, &args.base_file, report))
+    job::run(&args.printing, work, |report| summary::merge(1, &args.base_file, report))
 }
 
 fn archived(args: &MergeArgs) -> Result<Vec<Diff>> {

@@ -7,7 +7,7 @@ use clap::{Args, Subcommand};
 use holecopy::{PackOptions, StreamOptions, UnpackOptions};
 
 use super::pack::Files;
-use crate::args::last_value_counts;
+use crate::args::{Printing, last_value_counts};
 use crate::flags::Flags;
 use crate::values::{any_path, size, slot};
 
@@ -52,9 +52,8 @@ pub struct WriteArgs {
     /// The file to make
     #[arg(value_name = "DST", value_parser = any_path())]
     pub destination: PathBuf,
-    /// Print the report, and any error, as one JSON object
-    #[arg(long)]
-    pub json: bool,
+    #[command(flatten)]
+    pub printing: Printing,
     #[command(flatten)]
     pub flags: Flags<StreamOptions<'static>>,
 }
@@ -67,12 +66,11 @@ pub struct PackArgs {
     /// The bytes that one bit of a bitmap stands for
     #[arg(long, value_name = "SIZE", value_parser = size, requires = "bitmap")]
     pub page_size: Option<u64>,
-    /// The archive to make, or - for standard output
+    /// The archive to make, or - for standard output. --json then prints to stderr
     #[arg(short, long, value_name = "ARCHIVE", value_parser = any_path())]
     pub output: PathBuf,
-    /// Print the report, and any error, as one JSON object. With --output=-, that goes to stderr
-    #[arg(long)]
-    pub json: bool,
+    #[command(flatten)]
+    pub printing: Printing,
     #[command(flatten)]
     pub flags: Flags<PackOptions<'static>>,
 }
@@ -112,9 +110,8 @@ pub struct UnpackArgs {
     /// Where the files go. It must exist
     #[arg(short = 'C', long, value_name = "DIR", value_parser = any_path(), default_value = ".")]
     pub directory: PathBuf,
-    /// Print the report with a list of the members, or any error, as one JSON object
-    #[arg(long)]
-    pub json: bool,
+    #[command(flatten)]
+    pub printing: Printing,
     #[command(flatten)]
     pub flags: Flags<UnpackOptions<'static>>,
 }

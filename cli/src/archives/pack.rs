@@ -103,14 +103,14 @@ pub fn run(args: &PackArgs) -> Status {
         holecopy::pack(&members?, archive, &args.flags.options(job.callbacks())?)
     };
     if !is_dash(&args.output) {
-        return job::run(args.json, work, |report| summary(args, report));
+        return job::run(&args.printing, work, |report| summary(args, report));
     }
     // Standard output has the archive, and nothing else.
-    let result = work(&Job::start(true));
+    let result = work(&Job::start(!args.printing.quiet));
     let report = result.as_ref().map_or_else(Error::report, Some).cloned().unwrap_or_default();
     let json = output::json(&report.fields(), result.as_ref().err());
     let status = job::finish(false, result, |_| None);
-    if args.json {
+    if args.printing.json {
         let _ = writeln!(io::stderr(), "{json}");
     }
     status

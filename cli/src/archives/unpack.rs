@@ -15,7 +15,7 @@ use crate::summary::count;
 pub fn run(args: &UnpackArgs) -> Status {
     let seen = Mutex::new(Vec::new());
     let result = {
-        let job = Job::start(true);
+        let job = Job::start(!args.printing.quiet);
         args.flags.options(job.callbacks()).and_then(|mut options: UnpackOptions<'_>| {
             options.members.extend(args.names.iter().cloned());
             options.on_member = Some(Arc::new(|member: &MemberInfo| {
@@ -27,14 +27,14 @@ pub fn run(args: &UnpackArgs) -> Status {
     let seen = seen.into_inner().unwrap_or_else(PoisonError::into_inner);
     let has = |flag| args.flags.names().any(|name| name == flag);
     match result {
-        Ok(report) if args.json => {
+        Ok(report) if args.printing.json => {
             let object = output::json(&report.fields(), None);
             let members = Value::from_iter(seen.iter().map(to_json));
             output::print(&format!("{},\"members\":{members}}}", &object[..object.len() - 1]))
         }
-        result => job::finish(args.json, result, |report| match has("list") {
+        result => job::finish(args.printing.json, result, |report| match has("list") {
             true => (!seen.is_empty()).then(|| Vec::from_iter(seen.iter().map(line)).join("\n")),
-            false => Some(summary(args, report, has("verify"))),
+            false => (!args.printing.quiet).then(|| summary(args, report, has("verify"))),
         }),
     }
 }

@@ -14,7 +14,7 @@ pub fn run(args: &WriteArgs) -> Status {
         let options = args.flags.options(job.callbacks())?;
         holecopy::copy_stream(standard_input()?, &args.destination, &options)
     };
-    job::run(args.json, work, |report| {
+    job::run(&args.printing, work, |report| {
         format!(
             "wrote {}: {}; {} written, {} of zeros skipped in {:.2} s{}",
             escape(&args.destination),

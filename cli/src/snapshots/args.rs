@@ -7,7 +7,7 @@ use holecopy::{
     CompareOptions, DigOptions, DigestOptions, FoldOptions, MakeDiffOptions, UsageOptions,
 };
 
-use crate::args::last_value_counts;
+use crate::args::{Printing, last_value_counts};
 use crate::flags::Flags;
 use crate::values::{any_path, size, slot};
 
@@ -103,9 +103,8 @@ pub struct DiffArgs {
     /// Take the dirty ranges from a file in the format of `holecopy map --json`
     #[arg(long, value_name = "FILE", value_parser = any_path())]
     pub ranges: Option<PathBuf>,
-    /// Print the report, and any error, as one JSON object
-    #[arg(long)]
-    pub json: bool,
+    #[command(flatten)]
+    pub printing: Printing,
     #[command(flatten)]
     pub flags: Flags<MakeDiffOptions<'static>>,
 }
@@ -123,9 +122,8 @@ pub struct FoldArgs {
     /// in their order; `auto` stands for a diff's own map
     #[arg(long, value_name = "FILE", value_parser = any_path())]
     pub ranges: Vec<PathBuf>,
-    /// Print the report, and any error, as one JSON object
-    #[arg(long)]
-    pub json: bool,
+    #[command(flatten)]
+    pub printing: Printing,
     #[command(flatten)]
     pub flags: Flags<FoldOptions<'static>>,
 }
@@ -178,6 +176,9 @@ pub struct DigestArgs {
 #[derive(Args)]
 #[command(mut_args = last_value_counts)]
 pub struct DigArgs {
+    /// Print no summary and no progress bar
+    #[arg(short, long)]
+    pub quiet: bool,
     #[command(flatten)]
     pub files: Files,
     #[command(flatten)]

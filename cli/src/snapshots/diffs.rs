@@ -27,7 +27,7 @@ pub fn diff(args: &DiffArgs) -> Status {
         (options.ranges, options.map_file) = (ranges?, args.ranges.clone());
         holecopy::make_diff(old.map(Into::into), new, &args.output, &options)
     };
-    job::run(args.json, work, |report| summary(&args.output, report))
+    job::run(&args.printing, work, |report| summary(&args.output, report))
 }
 
 pub fn fold(args: &FoldArgs) -> Status {
@@ -35,7 +35,7 @@ pub fn fold(args: &FoldArgs) -> Status {
         let diffs = merge::diffs(&args.diffs, &args.ranges, &args.flags)?;
         holecopy::fold(&diffs, &args.output, &args.flags.options(job.callbacks())?)
     };
-    job::run(args.json, work, |report| summary(&args.output, report))
+    job::run(&args.printing, work, |report| summary(&args.output, report))
 }
 
 fn summary(output: &Path, report: &DiffReport) -> String {

@@ -29,7 +29,11 @@ pub fn run(args: &DigestArgs) -> Status {
         let line = |path: &Path, report: &DigestReport| {
             report.digest.map(|digest| digest_list::line(digest, path)).unwrap_or_default()
         };
-        return each_file::run(&args.files, |job, path| digest(args, job, path, None), line);
+        return each_file::run(
+            (&args.files, false),
+            |job, path| digest(args, job, path, None),
+            line,
+        );
     }
     let lists = args.files.paths.iter().take_while(|_| !signals::is_caught());
     let statuses = lists.map(|list| {

@@ -12,14 +12,16 @@ use crate::signals;
 
 /// Gives the worst status. A wrong call or a signal ends the list.
 pub fn run<R: Report>(
-    files: &Files,
+    (files, is_quiet): (&Files, bool),
     work: impl Fn(&Job, &Path) -> Result<R>,
     line: impl Fn(&Path, &R) -> String,
 ) -> Status {
     let mut worst = Status::Success;
     for path in &files.paths {
-        let result = work(&Job::start(true), path);
-        worst = worst.max(finish(files.json, path, result, |report| Some(line(path, report))));
+        let result = work(&Job::start(!is_quiet), path);
+        worst = worst.max(finish(files.json, path, result, |report| {
+            (!is_quiet).then(|| line(path, report))
+        }));
         if worst == Status::WrongCall || signals::is_caught() {
             break;
         }

@@ -17,7 +17,7 @@ pub fn dig(args: &DigArgs) -> Status {
     let is_dry_run = args.flags.names().any(|name| name == "dry_run");
     let work =
         |job: &Job, path: &Path| holecopy::dig_holes(path, &args.flags.options(job.callbacks())?);
-    each_file::run(&args.files, work, |path, report: &DigReport| {
+    each_file::run((&args.files, args.quiet), work, |path, report: &DigReport| {
         let (name, zeros) = (escape(path), HumanBytes(report.zero_bytes));
         match report.bytes_freed.map(HumanBytes) {
             _ if is_dry_run => format!("{name}: {zeros} of zeros could be holes"),
@@ -30,7 +30,7 @@ pub fn dig(args: &DigArgs) -> Status {
 pub fn usage(args: &UsageArgs) -> Status {
     let work =
         |job: &Job, path: &Path| holecopy::usage(path, &args.flags.options(job.callbacks())?);
-    each_file::run(&args.files, work, |path, report: &UsageReport| {
+    each_file::run((&args.files, false), work, |path, report: &UsageReport| {
         let sizes = [
             (Some(report.length), "long"),
             (Some(report.allocated), "allocated"),

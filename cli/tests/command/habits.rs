@@ -175,3 +175,26 @@ fn paths_are_relative_to_their_roots_and_cannot_leave_them() {
     dir.run("digest --source-root=tree --check ../a").fails(1, "leads out");
     dir.run("copy --source-root=a b c").fails(2, "cannot use a as a root");
 }
+
+#[test]
+fn f_and_q_mean_the_same_in_every_job() {
+    let dir = Scratch::new();
+    dir.sparse("a", "aa");
+    dir.sparse("b", "ab");
+    dir.sparse("diff", ".b");
+    for job in [
+        "write -fq out < b",
+        "merge -fq a diff -o out",
+        "diff -fq a b -o out",
+        "fold -fq diff -o out",
+        "pack --force --quiet --image=a -o out",
+        "unpack -fq out",
+        "dig -q a",
+        "rebase -q -m a -d diff",
+    ] {
+        for _ in 0..2 {
+            assert_eq!(dir.shell(&format!("holecopy {job}")).succeeds(), "", "{job}");
+        }
+    }
+    assert_eq!(dir.pages("a"), "ab");
+}

@@ -26,7 +26,7 @@ mod verbose;
 use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser};
-use holecopy::Error;
+use holecopy::{Error, escape};
 
 use args::{Cli, Command};
 pub use flags::{Callbacks, parse};
@@ -54,8 +54,11 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
         Ok(Command::Snapshots(command)) => snapshots::run(&command),
         Ok(Command::Archives(command)) => archives::run(&command),
         Ok(Command::Map(args)) => map::run(&args),
-        Err(error) if error.use_stderr() => {
-            wrong_call(&hints::added(error, &arguments), &arguments)
+        Err(unescaped) if unescaped.use_stderr() => {
+            // clap quotes an argument as it is. The same mistake in escaped text is safe to print.
+            let escaped: Vec<OsString> = arguments.iter().map(|it| escape(it).into()).collect();
+            let error = Cli::try_parse_from(&escaped).err().filter(clap::Error::use_stderr);
+            wrong_call(&hints::added(error.unwrap_or(unescaped), &escaped), &escaped)
         }
         Err(help) => output::checked(help.print()),
     };

@@ -73,3 +73,18 @@ fn the_version_is_the_librarys() {
     let ran = Scratch::new().run("--version");
     assert_eq!(ran.succeeds(), format!("holecopy {}\n", holecopy::VERSION));
 }
+
+#[test]
+fn a_wrong_call_prints_its_arguments_as_text() {
+    let dir = Scratch::new();
+    for (call, argument, shown) in [
+        ("compare a b", "\x1b]0;title\x07", r"\x1b]0;title\x07"),
+        ("copy a b", "--rate-limit=4M\r", r"4M\x0d"),
+        ("copy a b", "--\x1b[2J", r"--\x1b[2J"),
+        ("", "co\npy", r"co\x0apy"),
+    ] {
+        let stderr = dir.command(call).arg(argument).output().unwrap().stderr;
+        let stderr = String::from_utf8(stderr).unwrap();
+        assert!(stderr.contains(shown) && !stderr.contains(argument), "{stderr:?}");
+    }
+}

@@ -61,6 +61,14 @@ fn entry(line: &[u8]) -> Result<Option<(Digest, PathBuf)>, String> {
     let (is_escaped, line) = line.strip_prefix(b"\\").map_or((false, line), |rest| (true, rest));
     let (digest, rest) =
         line.split_at(line.iter().take_while(|it| !it.is_ascii_whitespace()).count());
+    let is_plain_hash = digest.len() >= 32 && digest.iter().all(u8::is_ascii_hexdigit);
+    if is_plain_hash || rest.starts_with(b" (") {
+        return Err(
+            "it has a plain hash, as sha256sum and its like print; check the list with that \
+                    tool, or make a new one with holecopy digest"
+                .into(),
+        );
+    }
     let digest = String::from_utf8_lossy(digest).parse::<Digest>().map_err(|it| it.to_string())?;
     let name = match rest {
         [_, b' ' | b'*', name @ ..] | [_, name @ ..] if !name.is_empty() => name,

@@ -125,3 +125,15 @@ fn a_file_that_fails_does_not_stop_the_others() {
         assert_eq!(dir.pages("a"), if job == "dig" { "x..y" } else { "x00y" });
     }
 }
+
+#[test]
+fn a_list_or_a_map_of_another_kind_is_named() {
+    let dir = Scratch::new();
+    dir.sparse("a", "aa");
+    dir.sparse("diff", ".b");
+    dir.shell("sha256sum a > sums; sha256sum --tag a > tagged; holecopy map diff > map").succeeds();
+    for list in ["sums", "tagged"] {
+        dir.run(&format!("digest --check {list}")).fails(1, "sha256sum");
+    }
+    dir.run("merge a diff --ranges=map -o out").fails(1, "holecopy map --json");
+}

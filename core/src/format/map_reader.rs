@@ -10,6 +10,7 @@ use super::map_entries::{Bounds, Entry, Fault, MapBuilder, SavedMap};
 use crate::error::{Error, ErrorKind, Name, Op, Result, escape};
 use crate::sys::Errno;
 
+const NO_MAP: &str = "it is not one JSON array in UTF-8, as holecopy map --json prints";
 const DEEPEST_NESTING: u32 = 32;
 const LONGEST_ENTRY: u32 = 1 << 20;
 
@@ -32,6 +33,7 @@ pub(crate) fn read_map(input: impl Read, name: Name<'_>, bounds: Bounds) -> Resu
             Ok(from_input) => return Err(from_input),
             Err(limit) => malformed(limit.to_string()),
         },
+        (Err(_), _) if list.map.entries == 0 && !list.is_open => malformed(NO_MAP.to_owned()),
         (Err(error), _) => malformed(escape(format!("{:.300}", error.to_string()))),
         (Ok(()), None) => list.map.finish(),
     };
@@ -50,7 +52,7 @@ fn skip_byte_order_mark(input: &mut impl BufRead) -> io::Result<()> {
         let mut mark = Vec::new();
         input.take(3).read_to_end(&mut mark)?;
         if mark != "\u{feff}".as_bytes() {
-            return Err(io::Error::other("it is not JSON"));
+            return Err(io::Error::other(NO_MAP));
         }
     }
     Ok(())

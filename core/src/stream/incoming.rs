@@ -1,10 +1,10 @@
 //! Reads a source.
 
 use std::io::{self, Read};
-use std::os::fd::{AsFd, BorrowedFd};
 use std::rc::Rc;
 
-use crate::control::{Control, POLL_INTERVAL};
+use super::pipe_reader::PipeReader;
+use crate::control::Control;
 use crate::error::{Context, Name, Op, Result};
 use crate::file::{File, Root};
 use crate::sys::{self, Errno, OFlags, SeekFrom};
@@ -14,7 +14,7 @@ enum End<'a> {
     /// A regular file, and the offset of the next read.
     File(Rc<File<'a>>, u64),
     /// Anything else that has a descriptor.
-    Pipe(Box<dyn AsFd + 'a>),
+    Pipe(PipeReader<'a>),
     Stream(Box<dyn Read + 'a>),
 }
 
@@ -72,7 +72,7 @@ impl<'a> Incoming<'a> {
                 End::File(file, offset.during(Op::Read, name)?)
             }
             (FileRef::Path(path), _) => {
-                End::Pipe(Box::new(root.open_promptly(path, OFlags::RDONLY)?))
+                End::Pipe(PipeReader::new(root.open_promptly(path, OFlags::RDONLY)?, status.kind))
             }
             // Such a one would never be ready.
             (FileRef::Open(fd), _)
@@ -80,11 +80,8 @@ impl<'a> Incoming<'a> {
             {
                 return Err(name.failed(Op::Read, Errno::BADF));
             }
-            (FileRef::Open(fd), _) => End::Pipe(Box::new(fd)),
+            (FileRef::Open(fd), _) => End::Pipe(PipeReader::new(fd, status.kind)),
         };
-        if let End::Pipe(fd) = &end {
-            sys::widen_pipe(fd.as_fd());
-        }
         Ok(Self { control, name, end, has_ended: false })
     }
 
@@ -110,7 +107,7 @@ impl<'a> Incoming<'a> {
                     *at += count as u64;
                     Some(count)
                 }
-                End::Pipe(fd) => read_if_ready(fd.as_fd(), buffer).during(Op::Read, name)?,
+                End::Pipe(pipe) => pipe.read(buffer).during(Op::Read, name)?,
                 End::Stream(stream) => match control.call_back(|| stream.read(buffer)) {
                     Err(error) if error.kind() == io::ErrorKind::Interrupted => None,
                     count => Some(count.map_err(|error| name.stream_failed(Op::Read, error))?),
@@ -131,12 +128,5 @@ impl<'a> Incoming<'a> {
             filled += count;
         }
         Ok(filled)
-    }
-}
-
-fn read_if_ready(fd: BorrowedFd<'_>, buffer: &mut [u8]) -> sys::Result<Option<usize>> {
-    match sys::await_input(fd, POLL_INTERVAL)?.then(|| sys::read(fd, buffer)) {
-        Some(Err(Errno::AGAIN)) => Ok(None),
-        count => count.transpose(),
     }
 }

@@ -2,6 +2,7 @@
 
 mod incoming;
 mod outgoing;
+mod pipe_reader;
 
 pub(crate) use incoming::Incoming;
 pub(crate) use outgoing::Outgoing;

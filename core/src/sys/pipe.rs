@@ -1,4 +1,4 @@
-//! Writing to pipes and sockets, without a long wait and without a signal.
+//! Pipes and sockets: their size, their packets, and writes that neither wait nor raise a signal.
 
 use std::io::IoSlice;
 use std::os::fd::BorrowedFd;
@@ -7,17 +7,34 @@ use std::{mem, ptr};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::ReadWriteFlags;
+pub(crate) use rustix::net::SocketType;
 
 use super::{Result, call, transfer};
 
-/// The most that Linux lets any user ask for, by default.
-const PIPE_SIZE: usize = 1 << 20;
+/// As much as is read at a time. A user whose pipes hold 64 MiB in all gets only tiny new ones.
+const PIPE_SIZE: usize = 256 << 10;
 
 /// Lets a pipe hold more, so that its two ends wait for each other less often.
 pub(crate) fn widen_pipe(fd: BorrowedFd<'_>) {
     if call("fcntl", || rustix::pipe::fcntl_getpipe_size(fd)).is_ok_and(|size| size < PIPE_SIZE) {
         let _ = call("fcntl", || rustix::pipe::fcntl_setpipe_size(fd, PIPE_SIZE));
     }
+}
+
+pub(crate) fn socket_type(fd: BorrowedFd<'_>) -> Result<SocketType> {
+    call("getsockopt", || rustix::net::sockopt::socket_type(fd))
+}
+
+/// At least the length of a socket's next packet.
+pub(crate) fn bytes_waiting(fd: BorrowedFd<'_>) -> Result<u64> {
+    call("ioctl(FIONREAD)", || rustix::io::ioctl_fionread(fd))
+}
+
+/// Whether a socket's peer will send no more.
+pub(crate) fn has_hung_up(fd: BorrowedFd<'_>) -> Result<bool> {
+    let at_once = Timespec { tv_sec: 0, tv_nsec: 0 };
+    call("ppoll", || poll(&mut [PollFd::new(&fd, PollFlags::RDHUP)], Some(&at_once)))
+        .map(|it| it > 0)
 }
 
 /// Waits a while for a pipe to have room or to break, and says whether it has.

@@ -6,6 +6,7 @@ mod holes;
 mod metadata;
 mod open_files;
 mod options;
+mod packets;
 mod properties;
 mod publish;
 mod ranges;

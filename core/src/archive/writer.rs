@@ -82,8 +82,11 @@ impl Consumer for Encoder {
     }
 
     fn take(&self, filled: &mut Filled<'_, '_>) -> Result<Frame> {
-        let length = filled.window.bytes() as usize;
-        let padded = &mut filled.bytes()[..length.next_multiple_of(TAR_BLOCK as usize)];
+        // A window need not begin at the start of its buffer.
+        let (window, length) = (filled.window, filled.window.bytes() as usize);
+        let start = window.pieces.first().map_or(window.origin, Piece::start);
+        let end = start + window.bytes().next_multiple_of(TAR_BLOCK);
+        let padded = &mut filled.bytes()[window.place(start, end)];
         padded[length..].fill(0);
         self.encode(padded)
     }

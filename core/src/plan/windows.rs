@@ -8,7 +8,8 @@ const MOST_PIECES: usize = 1024;
 /// A cell is cut short only at a multiple of this, so that a digest's block stays in one window.
 const UNIT: u64 = 64 << 10;
 
-/// Pieces that land in one aligned cell of the destination.
+/// Pieces that land in one aligned cell of the destination. A cell with very many pieces has several
+/// windows, so even without gaps the first piece may lie past `origin`: always use `place`.
 pub(crate) struct Window {
     /// The offset of the destination that the start of the buffer stands for.
     pub origin: u64,

@@ -5,6 +5,7 @@ mod damage;
 mod merge;
 mod round_trip;
 mod scale;
+mod small_ranges;
 mod stock_tools;
 mod streams;
 

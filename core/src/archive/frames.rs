@@ -76,6 +76,11 @@ impl<'a> Frames<'a> {
         self.source.name
     }
 
+    /// Fails if the archive is a file that has been written since it was opened.
+    pub(super) fn check_unchanged(&self) -> Result<()> {
+        self.source.file().map_or(Ok(()), |file| file.check_unchanged())
+    }
+
     /// At the end, whether the seek table is cut off or wrong. A recompressed archive needs none.
     pub(super) fn lacks_seek_table(&self) -> bool {
         self.is_framed_by_pack && !self.has_right_seek_table

@@ -75,6 +75,11 @@ impl<'a, C: Chunks<'a>> Reader<'a, C> {
         self.input.invalid(cause)
     }
 
+    /// For a caller that stops early. `next` does this itself after the last member.
+    pub(crate) fn check_unchanged(&self) -> Result<()> {
+        self.input.chunks.frames().check_unchanged()
+    }
+
     /// The next member, which must have this name: its text with the padding, and its length.
     fn json(&mut self, name: &str) -> Result<(Vec<u8>, usize)> {
         self.input.begin(name.as_bytes());
@@ -203,6 +208,6 @@ impl<'a, C: Chunks<'a>> Reader<'a, C> {
         if is_own && self.input.chunks.frames().lacks_seek_table() {
             return Err(self.invalid("its seek table is cut off or damaged"));
         }
-        Ok(())
+        self.check_unchanged()
     }
 }

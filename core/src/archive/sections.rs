@@ -29,7 +29,12 @@ impl<'a, C: Chunks<'a>> Sections<'a, C> {
         Self { chunks, chunk, taken: 0, digested: 0, digester, ahead, member }
     }
 
+    /// If the archive's file has changed meanwhile, that is the real cause, and is given instead.
     pub(super) fn refusal(&self, kind: ErrorKind, cause: &str) -> Error {
+        let change = self.chunks.frames().check_unchanged().err();
+        if let Some(change) = change.filter(|it| it.kind() == ErrorKind::SourceChanged) {
+            return change;
+        }
         let name = self.chunks.frames().name();
         let Some(member) = &self.member else { return name.refused(Op::Unpack, kind, cause) };
         let cause = format!("member {:.300}: {cause}", escape(member));

@@ -143,7 +143,7 @@ impl Unpack<'_> {
         let mut reader = Reader::new(chunks, foreign)?;
         let is_own = reader.listed().map(|listed| self.admit_listed(listed)).transpose()?.is_some();
         if is_own && options.list && !options.verify {
-            return Ok(());
+            return reader.check_unchanged();
         } else if !is_own && options.verify {
             return Err(reader.invalid("pack did not make it, so it has no digests to verify"));
         }

@@ -5,9 +5,13 @@ use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender, unbounded};
 
+use super::buffers::check_room;
 use super::{Job, Load, Threads};
 use crate::control::POLL_INTERVAL;
 use crate::error::Result;
+
+/// The stack that Rust gives a thread.
+const STACK: usize = 2 << 20;
 
 /// What one thread does with each task. It holds that thread's buffers.
 pub(crate) type Work<'a, Task, Done> = Box<dyn FnMut(Task) -> Result<Done> + 'a>;
@@ -67,7 +71,7 @@ impl<'scope, 'env, Task: Send + 'scope, Done: Send + 'scope> Pipeline<'scope, 'e
         let _ = self.tasks.0.send((number, task));
         let Job { workers, control, .. } = self.job;
         // The first task shows what the load is, and two are not worth a thread.
-        if number < 2 || !workers.has_room(load) {
+        if number < 2 || !workers.has_room(load) || check_room(STACK).is_err() {
             return;
         }
         let (equip, tasks) = (self.equip.clone(), self.tasks.1.clone());

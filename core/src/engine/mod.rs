@@ -26,9 +26,9 @@ mod writeback;
 mod writer;
 mod zero_pages;
 
-pub(crate) use buffers::Lease;
 #[cfg(all(feature = "faults", debug_assertions))]
 pub(crate) use buffers::WINDOW;
+pub(crate) use buffers::{Lease, append, check_room, copy_of, reserve};
 pub(crate) use clone::{can_clone, clone_file};
 pub(crate) use clone_ranges::RangeCloner;
 pub(crate) use consumer::{Consumer, Filled};

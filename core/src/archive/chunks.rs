@@ -58,16 +58,17 @@ impl<'a> Decoder<'a> {
             none => none.insert(decompressor(self.name)?),
         };
         let mut buffer = self.job.frame_buffers.lend().during(Op::Read, self.name)?;
-        let length = zstd.frame(&frame, &mut buffer.bytes()[..FRAME]).map_err(zstd_fault);
-        Ok(length.map(|length| {
-            let bytes = &buffer.bytes()[..length];
-            if self.zeros.is_none() && length == FRAME && sys::is_zero(bytes) {
-                self.zeros = Some(frame);
-            }
-            let blocks = bytes.chunks(BLOCK as usize);
-            let hashes = self.hasher.get().map(|it| blocks.map(|block| it.hash(block)).collect());
-            Chunk { buffer: Some(buffer), length, hashes: hashes.unwrap_or_default() }
-        }))
+        let length = match zstd.frame(&frame, &mut buffer.bytes()[..FRAME]) {
+            Ok(length) => length,
+            Err(error) => return zstd_fault(error, self.name).map(Err),
+        };
+        let bytes = &buffer.bytes()[..length];
+        if self.zeros.is_none() && length == FRAME && sys::is_zero(bytes) {
+            self.zeros = Some(frame);
+        }
+        let blocks = bytes.chunks(BLOCK as usize);
+        let hashes = self.hasher.get().map(|it| blocks.map(|block| it.hash(block)).collect());
+        Ok(Ok(Chunk { buffer: Some(buffer), length, hashes: hashes.unwrap_or_default() }))
     }
 }
 

@@ -1,10 +1,11 @@
 //! Cuts an archive into parts that any thread can turn into a piece of its tar stream.
 
-use crate::engine::{Job, Lease};
+use crate::engine::{Job, Lease, check_room, copy_of, reserve};
 use crate::error::{Context, ErrorKind, Name, Op, Result};
+use crate::format::{CodecError, TAR_BLOCK, frame_block, seek_entry, seek_table_ends};
 use crate::format::{Decompressor, Digester, FRAME, FRAME_HEADER, FrameStart, LARGEST_FRAME};
-use crate::format::{TAR_BLOCK, frame_block, seek_entry, seek_table_ends};
 use crate::stream::Incoming;
+use crate::sys::Errno;
 use crate::values::{Algorithm, Digest};
 
 pub(super) const CUT_SHORT: &str = "the archive is cut short";
@@ -23,11 +24,20 @@ pub(super) enum Part<'a> {
 }
 
 pub(super) fn decompressor(name: Name<'_>) -> Result<Decompressor> {
-    Decompressor::new().map_err(|cause| name.refused(Op::Unpack, ErrorKind::Unsupported, cause))
+    Decompressor::new().map_err(|error| match error {
+        CodecError::NoMemory => name.failed(Op::Unpack, Errno::NOMEM),
+        CodecError::Other(cause) => name.refused(Op::Unpack, ErrorKind::Unsupported, cause),
+    })
 }
 
-pub(super) fn zstd_fault(cause: &str) -> String {
-    format!("a zstd frame is damaged or past the limits ({cause})")
+/// What is wrong with a frame that could not be decompressed, unless only memory was lacking.
+pub(super) fn zstd_fault(error: CodecError, name: Name<'_>) -> Result<String> {
+    match error {
+        CodecError::NoMemory => Err(name.failed(Op::Unpack, Errno::NOMEM)),
+        CodecError::Other(cause) => {
+            Ok(format!("a zstd frame is damaged or past the limits ({cause})"))
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -93,7 +103,9 @@ impl<'a> Frames<'a> {
             (self.start, self.end) = (0, self.end - self.start);
         }
         while self.end - self.start < wanted {
-            self.buffer.resize(self.buffer.len().max(self.end + READ), 0);
+            let more = (self.end + READ).saturating_sub(self.buffer.len());
+            reserve(&mut self.buffer, more).during(Op::Read, self.source.name)?;
+            self.buffer.resize(self.buffer.len() + more, 0);
             match self.source.read(&mut self.buffer[self.end..][..READ])? {
                 0 => break,
                 count => self.end += count,
@@ -168,9 +180,10 @@ impl<'a> Frames<'a> {
             return Ok(None);
         };
         length += trailer;
-        let Some(frame) = self.peek(length)?.get(..length).map(<[u8]>::to_vec) else {
+        let Some(frame) = self.peek(length)?.get(..length).map(copy_of) else {
             return Ok(self.fault(CUT_SHORT));
         };
+        let frame = frame.during(Op::Read, self.name())?;
         self.start += length;
         self.is_framed_by_pack |= self.entries.1 == 0 && content == TAR_BLOCK;
         self.entries.0.add_bytes(&seek_entry(length, content as usize));
@@ -223,7 +236,7 @@ impl<'a> Frames<'a> {
         while length < FRAME && self.state == State::InLargeFrame {
             let bytes = self.peek(1)?;
             match zstd.step(bytes, &mut lease.bytes()[length..FRAME]) {
-                Err(cause) => return Ok(self.fault(zstd_fault(cause))),
+                Err(error) => return zstd_fault(error, self.name()).map(|it| self.fault(it)),
                 Ok((0, 0, false)) => return Ok(self.fault(CUT_SHORT)),
                 Ok((taken, made, has_ended)) => {
                     (self.start, length) = (self.start + taken, length + made);
@@ -231,7 +244,8 @@ impl<'a> Frames<'a> {
                 }
             }
         }
-        self.decompressor = Some(zstd);
+        // zstd may have taken the last of the memory for its window. It is then freed at once.
+        self.decompressor = Some(check_room(READ).map(|()| zstd).during(Op::Read, self.name())?);
         Ok(Some(Part::Plain(lease, length)))
     }
 }

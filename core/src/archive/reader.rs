@@ -87,14 +87,11 @@ impl<'a, C: Chunks<'a>> Reader<'a, C> {
         let Some(member) = member.filter(|it| it.file.name == name.as_bytes()) else {
             return Err(self.invalid(&format!("the archive must have {name} here")));
         };
-        let (length, mut json) = (member.stored(), Vec::new());
+        let length = member.stored();
         if length > LARGEST_JSON {
             return Err(self.invalid("it is larger than the limit of 4 MiB"));
         }
-        self.input.take(length + tar_padding(length).len() as u64, |bytes| {
-            json.extend_from_slice(bytes);
-            Ok(())
-        })?;
+        let json = self.input.body(length)?;
         if !sys::is_zero(&json[length as usize..]) {
             return Err(self.invalid("its padding is damaged"));
         }

@@ -5,8 +5,9 @@ use std::os::unix::ffi::OsStrExt;
 
 use super::chunks::{Chunk, Chunks};
 use super::frames::CUT_SHORT;
-use crate::error::{Error, ErrorKind, Op, Result, escape};
-use crate::format::{BLOCK, Digester, TarInput, ZEROS};
+use crate::engine::append;
+use crate::error::{Context, Error, ErrorKind, Op, Result, escape};
+use crate::format::{BLOCK, Digester, TAR_BLOCK, TarInput, ZEROS};
 use crate::values::{Algorithm, Digest};
 
 pub(super) struct Sections<'a, C> {
@@ -110,6 +111,12 @@ impl<'a, C: Chunks<'a>> TarInput for Sections<'a, C> {
             Ok(())
         })?;
         Ok(block)
+    }
+
+    fn body(&mut self, size: u64) -> Result<Vec<u8>> {
+        let (mut body, name) = (Vec::new(), self.chunks.frames().name());
+        let put = |bytes: &[u8]| append(&mut body, bytes).during(Op::Read, name);
+        self.take(size.next_multiple_of(TAR_BLOCK), put).map(|()| body)
     }
 
     fn begin(&mut self, name: &[u8]) {

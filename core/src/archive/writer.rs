@@ -4,14 +4,17 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, OnceLock};
 
 use crate::control::{FileCounts, lock};
-use crate::engine::{Consumer, Filled, Input, Job, Load, transfer};
-use crate::error::{Error, ErrorKind, Op, Result};
+use crate::engine::{Consumer, Filled, Input, Job, Load, append, check_room, copy_of, transfer};
+use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::format::{BLOCK, BlockHash, BlockHasher, Compressor, DIGESTS, Digester, Digests, FRAME};
+use crate::format::{CodecError, seek_entry, seek_table_ends, tar_padding, write_headers};
 use crate::format::{MANIFEST, Manifest, MemberDigests, TAR_BLOCK, TarFile, json_header};
-use crate::format::{seek_entry, seek_table_ends, tar_padding, write_headers};
 use crate::plan::{Piece, granules};
-use crate::sys;
+use crate::sys::{self, Errno};
 use crate::values::{Algorithm, Digest, Range};
+
+/// What an error names if memory is short.
+const ARCHIVE: Name<'static> = Name::Role("the archive");
 
 /// Where a member's data comes from.
 pub(crate) struct Contents<'a, Pieces> {
@@ -41,7 +44,7 @@ impl Encoder {
     fn encode(&self, bytes: &[u8]) -> Result<Frame> {
         let hashes = bytes.chunks(BLOCK as usize).map(|block| self.hasher.hash(block)).collect();
         let stored = match self.level {
-            None => bytes.to_vec(),
+            None => copy_of(bytes).during(Op::Write, ARCHIVE)?,
             Some(level) if bytes.len() < FRAME || !sys::is_zero(bytes) => {
                 self.compress(level, bytes)?
             }
@@ -54,12 +57,18 @@ impl Encoder {
     }
 
     fn compress(&self, level: i32, bytes: &[u8]) -> Result<Vec<u8>> {
-        let failed = |cause| {
-            Error::bare(Op::Pack, ErrorKind::Unsupported, format!("cannot compress: {cause}"))
+        let failed = |error| match error {
+            CodecError::NoMemory => ARCHIVE.failed(Op::Write, Errno::NOMEM),
+            CodecError::Other(cause) => {
+                Error::bare(Op::Pack, ErrorKind::Unsupported, format!("cannot compress: {cause}"))
+            }
         };
         let spare = lock(&self.spare).pop();
         let mut zstd = spare.map_or_else(|| Compressor::new(level), Ok).map_err(failed)?;
         let frame = zstd.frame(bytes).map_err(failed)?;
+        // zstd may have taken the last of the memory. Both are then freed at once.
+        let both = check_room(bytes.len()).map(|()| (zstd, frame));
+        let (zstd, frame) = both.during(Op::Write, ARCHIVE)?;
         lock(&self.spare).push(zstd);
         Ok(frame)
     }
@@ -104,7 +113,8 @@ struct Output<'a> {
 impl Output<'_> {
     fn add(&mut self, frame: &Frame) -> Result<()> {
         self.digester.add_hashes(&frame.hashes, frame.length as u64);
-        self.entries.extend(seek_entry(frame.stored.len(), frame.length));
+        let entry = seek_entry(frame.stored.len(), frame.length);
+        append(&mut self.entries, &entry).during(Op::Write, ARCHIVE)?;
         (self.put)(&frame.stored)
     }
 }
@@ -140,12 +150,11 @@ impl<'a> Writer<'a> {
 
     fn write(&mut self, mut bytes: &[u8]) -> Result<()> {
         while let Some((head, rest)) = bytes.split_at_checked(FRAME - self.pending.len()) {
-            self.pending.extend_from_slice(head);
+            append(&mut self.pending, head).during(Op::Write, ARCHIVE)?;
             self.flush()?;
             bytes = rest;
         }
-        self.pending.extend_from_slice(bytes);
-        Ok(())
+        append(&mut self.pending, bytes).during(Op::Write, ARCHIVE)
     }
 
     fn flush(&mut self) -> Result<()> {
@@ -207,6 +216,6 @@ impl<'a> Writer<'a> {
         }
         let Output { put, entries, .. } = self.output;
         let [head, tail] = seek_table_ends((entries.len() / 8) as u32);
-        put(&[head, entries, tail].concat())
+        [head, entries, tail].iter().try_for_each(|part| put(part))
     }
 }

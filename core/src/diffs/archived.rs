@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use crate::archive::{Chunks, Foreign, Parallel, Reader, Serial};
-use crate::engine::{Job, Threads};
-use crate::error::{Error, ErrorKind, Name, Op, Result, escape};
+use crate::engine::{Job, Threads, append};
+use crate::error::{Context, Error, ErrorKind, Name, Op, Result, escape};
 use crate::file::File;
 use crate::stream::Incoming;
 use crate::values::{Diff, MemberInfo, MemberKind, Range};
@@ -14,18 +14,15 @@ const FOREIGN: Foreign = Foreign::Refuse("; nor is the map of a diff in it known
 
 /// An archive that has been read up to a diff's data.
 trait Data {
-    fn read(&self, range: Range, into: &mut Vec<u8>) -> Result<()>;
+    fn read(&self, range: Range, put: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()>;
 
     /// Reads the rest, and checks all of it.
     fn finish(&self) -> Result<()>;
 }
 
 impl<'a, C: Chunks<'a>> Data for RefCell<Reader<'a, C>> {
-    fn read(&self, range: Range, into: &mut Vec<u8>) -> Result<()> {
-        self.borrow_mut().data(range.source_offset, range.length, |bytes| {
-            into.extend_from_slice(bytes);
-            Ok(())
-        })
+    fn read(&self, range: Range, put: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        self.borrow_mut().data(range.source_offset, range.length, put)
     }
 
     fn finish(&self) -> Result<()> {
@@ -120,7 +117,7 @@ impl<'a> ArchivedDiff<'a> {
 
     /// Adds the bytes of a part of `ranges`, which must lie past the last one.
     pub(super) fn read(&self, range: Range, into: &mut Vec<u8>) -> Result<()> {
-        self.data()?.read(range, into)
+        self.data()?.read(range, &mut |bytes| append(into, bytes).during(Op::Read, self.name))
     }
 
     /// Reads the rest of the archive. Only then is what `read` gave known to be right.

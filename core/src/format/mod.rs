@@ -1,6 +1,7 @@
 //! The formats that are stored: bytes in and bytes out, with no files.
 
 mod blkhash;
+mod codec;
 mod frames;
 mod manifest;
 mod map_entries;
@@ -12,6 +13,7 @@ mod tar_writer;
 mod zstd;
 
 pub(crate) use blkhash::{BLOCK, BlockHash, BlockHasher, Digester, ZEROS};
+pub(crate) use codec::CodecError;
 pub(crate) use frames::*;
 pub(crate) use manifest::*;
 pub(crate) use map_entries::{Bounds, SavedMap};

@@ -1,15 +1,17 @@
 //! Stands in for `zstd.rs` in a build without that feature.
 
-const MISSING: &str = "this build of holecopy lacks the zstd feature";
+use super::codec::CodecError;
+
+const MISSING: CodecError = CodecError::Other("this build of holecopy lacks the zstd feature");
 
 pub(crate) enum Compressor {}
 
 impl Compressor {
-    pub(crate) fn new(_: i32) -> Result<Self, &'static str> {
+    pub(crate) fn new(_: i32) -> Result<Self, CodecError> {
         Err(MISSING)
     }
 
-    pub(crate) fn frame(&mut self, _: &[u8]) -> Result<Vec<u8>, &'static str> {
+    pub(crate) fn frame(&mut self, _: &[u8]) -> Result<Vec<u8>, CodecError> {
         match *self {}
     }
 }
@@ -17,11 +19,11 @@ impl Compressor {
 pub(crate) enum Decompressor {}
 
 impl Decompressor {
-    pub(crate) fn new() -> Result<Self, &'static str> {
+    pub(crate) fn new() -> Result<Self, CodecError> {
         Err(MISSING)
     }
 
-    pub(crate) fn frame(&mut self, _: &[u8], _: &mut [u8]) -> Result<usize, &'static str> {
+    pub(crate) fn frame(&mut self, _: &[u8], _: &mut [u8]) -> Result<usize, CodecError> {
         match *self {}
     }
 
@@ -29,7 +31,7 @@ impl Decompressor {
         &mut self,
         _: &[u8],
         _: &mut [u8],
-    ) -> Result<(usize, usize, bool), &'static str> {
+    ) -> Result<(usize, usize, bool), CodecError> {
         match *self {}
     }
 }

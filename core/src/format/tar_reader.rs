@@ -20,6 +20,9 @@ pub(crate) trait TarInput {
     /// The next tar block. It is an error if there is none.
     fn block(&mut self) -> Result<[u8; 512]>;
 
+    /// The next `size` bytes, and their padding.
+    fn body(&mut self, size: u64) -> Result<Vec<u8>>;
+
     /// Is told the name of the member as soon as that is known.
     fn begin(&mut self, name: &[u8]);
 
@@ -131,10 +134,7 @@ pub(crate) fn read_member(input: &mut impl TarInput) -> Result<Option<TarMember>
         if taken > LARGEST_HEADERS {
             return Err(input.invalid("a member's headers are larger than the limit of 1 MiB"));
         }
-        let mut body = Vec::new();
-        while (body.len() as u64) < size {
-            body.extend(input.block()?);
-        }
+        let mut body = input.body(size)?;
         body.truncate(size as usize);
         if is_root {
             extended = Extended::default();

@@ -3,6 +3,7 @@
 mod bad_input;
 mod changes;
 mod damage;
+mod little_memory;
 mod merge;
 mod round_trip;
 mod scale;

@@ -47,6 +47,8 @@ pub(super) fn restore<'c>(
     counts: &FileCounts<'_>,
 ) -> Result<()> {
     let (length, is_diff) = (member.file.length, kind == MemberKind::Diff);
+    // A descriptor for direct writes is closed with this view, and is not held until the naming.
+    let file = &file.as_it_is_now()?;
     let sink = Sink::blank(job, file, counts, (length, durable))?;
     if is_diff {
         require_exact_map(job, file)?;

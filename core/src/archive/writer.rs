@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::{Mutex, OnceLock};
 
-use crate::control::{FileCounts, lock};
+use crate::control::{Control, FileCounts, lock};
 use crate::engine::{Consumer, Filled, Input, Job, Load, append, check_room, copy_of, transfer};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::format::{BLOCK, BlockHash, BlockHasher, Compressor, DIGESTS, Digester, Digests, FRAME};
@@ -31,7 +31,8 @@ struct Frame {
 }
 
 /// Makes frames, on any thread.
-struct Encoder {
+struct Encoder<'a> {
+    control: &'a Control<'a>,
     level: Option<i32>,
     hasher: BlockHasher,
     /// The compressors that are not in use.
@@ -40,7 +41,7 @@ struct Encoder {
     zeros: OnceLock<Vec<u8>>,
 }
 
-impl Encoder {
+impl Encoder<'_> {
     fn encode(&self, bytes: &[u8]) -> Result<Frame> {
         let hashes = bytes.chunks(BLOCK as usize).map(|block| self.hasher.hash(block)).collect();
         let stored = match self.level {
@@ -65,7 +66,10 @@ impl Encoder {
         };
         let spare = lock(&self.spare).pop();
         let mut zstd = spare.map_or_else(|| Compressor::new(level), Ok).map_err(failed)?;
-        let frame = zstd.frame(bytes).map_err(failed)?;
+        let frame = zstd.frame(bytes, || self.control.checkpoint().is_ok()).map_err(failed)?;
+        // A checkpoint that has failed once fails again.
+        self.control.checkpoint()?;
+        let frame = frame.ok_or_else(|| Error::internal("a frame was given up"))?;
         // zstd may have taken the last of the memory. Both are then freed at once.
         let both = check_room(bytes.len()).map(|()| (zstd, frame));
         let (zstd, frame) = both.during(Op::Write, ARCHIVE)?;
@@ -75,7 +79,7 @@ impl Encoder {
 }
 
 /// Its windows are those of a member's stored data, which has no gaps.
-impl Consumer for Encoder {
+impl Consumer for Encoder<'_> {
     type Rest = Frame;
 
     fn load(&self) -> Load {
@@ -122,7 +126,7 @@ impl Output<'_> {
 pub(crate) struct Writer<'a> {
     job: &'a Job<'a>,
     algorithm: Algorithm,
-    encoder: Encoder,
+    encoder: Encoder<'a>,
     output: Output<'a>,
     /// Bytes of headers that are not yet a frame. They are fewer than `FRAME`.
     pending: Vec<u8>,
@@ -141,7 +145,7 @@ impl<'a> Writer<'a> {
         let algorithm = manifest.algorithm;
         let digester = Digester::new(algorithm);
         let (hasher, spare, zeros) = (digester.blocks, Mutex::default(), OnceLock::new());
-        let encoder = Encoder { level, hasher, spare, zeros };
+        let encoder = Encoder { control: &job.control, level, hasher, spare, zeros };
         let (output, digests) = (Output { put, digester, entries: Vec::new() }, Digests::default());
         let mut this = Self { job, algorithm, encoder, output, pending: Vec::new(), digests };
         this.add_json(MANIFEST, &manifest.to_json())?;

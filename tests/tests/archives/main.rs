@@ -1,6 +1,7 @@
 //! Archives and streams, on real filesystems and against stock tools.
 
 mod bad_input;
+mod bounds;
 mod changes;
 mod damage;
 mod little_memory;

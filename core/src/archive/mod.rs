@@ -10,5 +10,5 @@ mod sections;
 mod writer;
 
 pub(crate) use chunks::{Chunks, Parallel, Serial};
-pub(crate) use reader::{Foreign, Reader};
+pub(crate) use reader::{Foreign, Reader, TarMember};
 pub(crate) use writer::{Contents, Writer};

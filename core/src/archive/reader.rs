@@ -8,15 +8,25 @@ use super::frames::TRAILING_BYTES;
 use super::sections::Sections;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{DIGESTS, Digester, Digests, LARGEST_JSON, MANIFEST, Manifest, MemberDigests};
-use crate::format::{MemberNames, TarInput, TarMember, read_member, tar_padding};
+use crate::format::{
+    Maker, MemberNames, TarFile, TarHead, TarInput, read_head, read_runs, tar_padding,
+};
+use crate::range_list::try_push;
 use crate::sys;
-use crate::values::{Digest, MemberInfo, MemberKind, PAGE};
+use crate::values::{Digest, MemberInfo, MemberKind, Range};
 
 /// What is done with a tar archive that `pack` did not make.
 pub(crate) enum Foreign {
     Read,
     /// With this advice.
     Refuse(&'static str),
+}
+
+/// A member, up to its data.
+pub(crate) struct TarMember {
+    pub file: TarFile,
+    /// Each source offset is one in the stored bytes.
+    pub runs: Vec<Range>,
 }
 
 /// Nothing that it gives is verified until `next` has given `None`.
@@ -28,6 +38,8 @@ pub(crate) struct Reader<'a, C> {
     digests: Vec<MemberDigests>,
     /// The names of a foreign archive so far.
     names: MemberNames,
+    /// The member whose map comes next.
+    head: Option<TarHead>,
     /// The member whose data comes next.
     current: Option<Current>,
 }
@@ -42,12 +54,13 @@ struct Current {
 impl<'a, C: Chunks<'a>> Reader<'a, C> {
     pub(crate) fn new(chunks: C, foreign: Foreign) -> Result<Self> {
         let (input, names) = (Sections::new(chunks), MemberNames::default());
-        let mut this = Self { input, manifest: None, digests: Vec::new(), names, current: None };
+        let (manifest, digests, head, current) = (None, Vec::new(), None, None);
+        let mut this = Self { input, manifest, digests, names, head, current };
         let first = this.input.block()?;
         this.input.ahead = Some(first);
         if !first.starts_with(&[MANIFEST.as_bytes(), b"\0"].concat()) {
             let Foreign::Refuse(advice) = foreign else { return Ok(this) };
-            read_member(&mut this.input)?;
+            read_head(&mut this.input, Maker::Other)?;
             this.input.member = None;
             let cause = "it is a tar archive that pack did not make, so it cannot be verified";
             return Err(this.invalid(cause).advising(advice));
@@ -83,14 +96,14 @@ impl<'a, C: Chunks<'a>> Reader<'a, C> {
     /// The next member, which must have this name: its text with the padding, and its length.
     fn json(&mut self, name: &str) -> Result<(Vec<u8>, usize)> {
         self.input.begin(name.as_bytes());
-        let member = read_member(&mut self.input)?;
-        let Some(member) = member.filter(|it| it.file.name == name.as_bytes()) else {
+        let head = read_head(&mut self.input, Maker::Pack)?;
+        let Some(head) = head.filter(|it| it.file.name == name.as_bytes()) else {
             return Err(self.invalid(&format!("the archive must have {name} here")));
         };
-        let length = member.stored();
-        if length > LARGEST_JSON {
+        if head.file.length > LARGEST_JSON {
             return Err(self.invalid("it is larger than the limit of 4 MiB"));
         }
+        let length = read_runs(&mut self.input, &head, &mut |_| Ok(()))?;
         let json = self.input.body(length)?;
         if !sys::is_zero(&json[length as usize..]) {
             return Err(self.invalid("its padding is damaged"));
@@ -104,7 +117,10 @@ impl<'a, C: Chunks<'a>> Reader<'a, C> {
 
     /// Passes over what is left of a member, and gives the next. After the last it checks the
     /// digests and the archive's end, and must not be called again.
-    pub(crate) fn next(&mut self) -> Result<Option<(MemberInfo, TarMember)>> {
+    pub(crate) fn next(&mut self) -> Result<Option<MemberInfo>> {
+        if self.head.is_some() {
+            self.read_map(&mut |_| Ok(()))?;
+        }
         if let Some(Current { header, stored, at }) = self.current.take() {
             self.input.take(stored - at + tar_padding(stored).len() as u64, |_| Ok(()))?;
             let both = header.zip(self.cut());
@@ -115,37 +131,44 @@ impl<'a, C: Chunks<'a>> Reader<'a, C> {
             Some(None) => return self.check_digests().and_then(|()| self.end()).map(|()| None),
             None => self.foreign_member()?,
         };
-        let Some((_, member)) = &found else { return self.end().map(|()| None) };
-        self.current = Some(Current { header: self.cut(), stored: member.stored(), at: 0 });
-        Ok(found)
+        let Some((info, head)) = found else { return self.end().map(|()| None) };
+        self.head = Some(head);
+        Ok(Some(info))
     }
 
-    fn own_member(&mut self, info: MemberInfo) -> Result<(MemberInfo, TarMember)> {
+    /// Reads the map of the member that `next` has just given, so that its data can follow. The map
+    /// may be large, so the caller first decides whether it wants the member.
+    pub(crate) fn open(&mut self) -> Result<TarMember> {
+        let mut runs = Vec::new();
+        let file = self.read_map(&mut |run| try_push(&mut runs, run))?;
+        Ok(TarMember { file, runs })
+    }
+
+    fn read_map(&mut self, put: &mut dyn FnMut(Range) -> Result<()>) -> Result<TarFile> {
+        let head = self.head.take().ok_or_else(|| Error::internal("no member's map comes next"))?;
+        let stored = read_runs(&mut self.input, &head, put)?;
+        self.current = Some(Current { header: self.cut(), stored, at: 0 });
+        Ok(head.file)
+    }
+
+    fn own_member(&mut self, info: MemberInfo) -> Result<(MemberInfo, TarHead)> {
         self.input.begin(info.name.as_bytes());
         let is_listed =
-            |it: &TarMember| it.file.name == info.name.as_bytes() && it.file.length == info.length;
-        let Some(member) = read_member(&mut self.input)?.filter(is_listed) else {
-            return Err(self.invalid("it is not the file that the manifest lists here"));
-        };
-        let is_edge = |at: u64| at.is_multiple_of(PAGE) || at == info.length;
-        if !member
-            .runs
-            .iter()
-            .all(|it| is_edge(it.destination_offset) && is_edge(it.destination_end()))
-        {
-            return Err(self.invalid("its map has a run that is not whole pages"));
+            |it: &TarHead| it.file.name == info.name.as_bytes() && it.file.length == info.length;
+        match read_head(&mut self.input, Maker::Pack)?.filter(is_listed) {
+            Some(head) => Ok((info, head)),
+            None => Err(self.invalid("it is not the file that the manifest lists here")),
         }
-        Ok((info, member))
     }
 
-    fn foreign_member(&mut self) -> Result<Option<(MemberInfo, TarMember)>> {
+    fn foreign_member(&mut self) -> Result<Option<(MemberInfo, TarHead)>> {
         self.input.member = None;
-        let Some(member) = read_member(&mut self.input)? else { return Ok(None) };
-        let name = &member.file.name;
+        let Some(head) = read_head(&mut self.input, Maker::Other)? else { return Ok(None) };
+        let name = &head.file.name;
         let name = OsStr::from_bytes(name.strip_prefix(b"./").unwrap_or(name)).to_owned();
         self.names.add(&name).map_err(|cause| self.invalid(cause))?;
-        let info = MemberInfo { name, kind: MemberKind::Foreign, length: member.file.length };
-        Ok(Some((info, member)))
+        let info = MemberInfo { name, kind: MemberKind::Foreign, length: head.file.length };
+        Ok(Some((info, head)))
     }
 
     /// Hands `put` bytes of the current member's stored data. Each call begins past the last.

@@ -101,9 +101,9 @@ impl<'a> ArchivedDiff<'a> {
         let source = self.source.take().ok_or_else(|| Error::internal("mapped twice"))?;
         let mut reader = Reader::new(Serial::new(self.job, source), FOREIGN)?;
         let chosen = self.choose(reader.listed().unwrap_or_default())?;
-        while let Some((info, member)) = reader.next()? {
+        while let Some(info) = reader.next()? {
             if info == chosen {
-                self.ranges = member.runs;
+                self.ranges = reader.open()?.runs;
                 break;
             }
         }

@@ -7,6 +7,7 @@ mod manifest;
 mod map_entries;
 mod map_reader;
 mod map_writer;
+mod sparse_map;
 mod tar_reader;
 mod tar_writer;
 #[cfg_attr(not(feature = "zstd"), path = "no_zstd.rs")]
@@ -19,7 +20,8 @@ pub(crate) use manifest::*;
 pub(crate) use map_entries::{Bounds, SavedMap};
 pub(crate) use map_reader::read_map;
 pub(crate) use map_writer::MapWriter;
-pub(crate) use tar_reader::{MOST_RUNS, TarInput, TarMember, read_member};
+pub(crate) use sparse_map::{MOST_RUNS, read_runs};
+pub(crate) use tar_reader::{Maker, TarHead, TarInput, read_head};
 pub(crate) use tar_writer::{TAR_BLOCK, TarFile, tar_padding, write_headers};
 
 pub(crate) use self::zstd::{Compressor, Decompressor};

@@ -1,17 +1,14 @@
-//! Reads the headers and the sparse map of a tar member.
+//! Reads the headers of a tar member.
 //!
 //! The `tar` crate reads the fields of a header. Its archive reader knows no PAX sparse files, and
 //! its PAX reader no name with a newline.
 
-use tar::{EntryType, GnuExtSparseHeader, GnuSparseHeader, Header};
+use tar::{EntryType, Header};
 
 use super::tar_writer::{TAR_BLOCK, TarFile};
 use crate::error::{Error, Result};
-use crate::range_list::try_push;
-use crate::values::{LONGEST_FILE, Range};
+use crate::values::LONGEST_FILE;
 
-/// A guest of 512 GiB with every other page dirty has this many.
-pub(crate) const MOST_RUNS: u64 = 1 << 26;
 /// The most bytes that may describe one member, apart from its sparse map.
 const LARGEST_HEADERS: u64 = 1 << 20;
 
@@ -29,20 +26,30 @@ pub(crate) trait TarInput {
     fn invalid(&self, cause: &str) -> Error;
 }
 
-/// A member, up to its data.
-#[derive(Default)]
-pub(crate) struct TarMember {
-    pub file: TarFile,
-    /// Its data: each source offset is one in the stored bytes. They are sorted and disjoint, none
-    /// is empty, and they end within the file.
-    pub runs: Vec<Range>,
+/// Who made an archive. Other tools are allowed more than `pack` needs.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Maker {
+    Pack,
+    Other,
 }
 
-impl TarMember {
-    /// The bytes of data that follow.
-    pub(crate) fn stored(&self) -> u64 {
-        self.runs.last().map_or(0, Range::source_end)
-    }
+/// A member, up to its map.
+pub(crate) struct TarHead {
+    pub file: TarFile,
+    pub(super) maker: Maker,
+    pub(super) layout: Layout,
+    /// The bytes that it stores. A map in lines counts, and the last padding does not.
+    pub(super) size: u64,
+}
+
+/// Where a member has its map.
+pub(super) enum Layout {
+    /// It has none, and stores all its bytes.
+    Whole,
+    /// In this header, and perhaps in further blocks.
+    Gnu(Box<Header>),
+    /// In lines of text before its data, as in PAX 1.0.
+    Lines,
 }
 
 /// What extended headers say of the next member.
@@ -57,7 +64,7 @@ struct Extended {
     sparse_version: Option<[Option<u64>; 2]>,
 }
 
-fn number(text: &[u8]) -> Option<u64> {
+pub(super) fn number(text: &[u8]) -> Option<u64> {
     let add = |sum: u64, byte: &u8| {
         sum.checked_mul(10)?.checked_add(char::from(*byte).to_digit(10)?.into())
     };
@@ -109,8 +116,8 @@ fn is_intact(header: &Header) -> bool {
     header.cksum().is_ok_and(|sum| summed.cksum().is_ok_and(|it| it == sum))
 }
 
-/// Reads up to the data of the next regular file. Gives `None` at a block of zeros.
-pub(crate) fn read_member(input: &mut impl TarInput) -> Result<Option<TarMember>> {
+/// Reads the headers of the next regular file. Gives `None` at a block of zeros.
+pub(crate) fn read_head(input: &mut impl TarInput, maker: Maker) -> Result<Option<TarHead>> {
     let (mut extended, mut taken) = (Extended::default(), 0u64);
     loop {
         let block = input.block()?;
@@ -128,7 +135,7 @@ pub(crate) fn read_member(input: &mut impl TarInput) -> Result<Option<TarMember>
             || kind.is_gnu_longname()
             || kind.is_gnu_longlink();
         if !describes_next && !is_root {
-            return read_file(input, header, extended.size.unwrap_or(size), extended).map(Some);
+            return file_head(input, (header, size), extended, maker).map(Some);
         }
         taken = taken.saturating_add(size).saturating_add(TAR_BLOCK);
         if taken > LARGEST_HEADERS {
@@ -146,12 +153,13 @@ pub(crate) fn read_member(input: &mut impl TarInput) -> Result<Option<TarMember>
     }
 }
 
-fn read_file(
+fn file_head(
     input: &mut impl TarInput,
-    header: &Header,
-    mut size: u64,
+    (header, size): (&Header, u64),
     extended: Extended,
-) -> Result<TarMember> {
+    maker: Maker,
+) -> Result<TarHead> {
+    let size = extended.size.unwrap_or(size);
     let name = extended.sparse_name.or(extended.path).unwrap_or_else(|| header.path_bytes().into());
     input.begin(&name);
     let what = match header.entry_type() {
@@ -165,104 +173,17 @@ fn read_file(
         return Err(input.invalid(&format!("it is {what}, not a regular file")));
     }
     let gnu = header.as_gnu().filter(|_| header.entry_type().is_gnu_sparse());
-    let length = match (gnu, extended.sparse_version) {
-        (None, None) => Some(size).filter(|_| !header.entry_type().is_gnu_sparse()),
-        (Some(gnu), None) => gnu.real_size().ok(),
-        (None, Some([Some(1), Some(0)])) => extended.sparse_length,
+    let (layout, length) = match (gnu, extended.sparse_version) {
+        (None, None) => {
+            (Layout::Whole, Some(size).filter(|_| !header.entry_type().is_gnu_sparse()))
+        }
+        (Some(gnu), None) => (Layout::Gnu(Box::new(header.clone())), gnu.real_size().ok()),
+        (None, Some([Some(1), Some(0)])) => (Layout::Lines, extended.sparse_length),
         _ => return Err(input.invalid("its sparse format is neither PAX 1.0 nor GNU's own")),
     };
     let (Some(length @ ..=LONGEST_FILE), Ok(mode)) = (length, header.mode()) else {
         return Err(input.invalid("its length or its mode is malformed"));
     };
     let modified = extended.modified.unwrap_or((header.mtime().unwrap_or(0) as i64, 0));
-    let file = TarFile { name, length, mode, modified };
-    let mut map = Map { member: TarMember { file, runs: Vec::new() }, end: 0, count: 0 };
-    if let Some(gnu) = gnu {
-        map.add_gnu(input, &gnu.sparse)?;
-        let (mut more, mut goes_on) = (GnuExtSparseHeader::new(), gnu.is_extended());
-        while goes_on {
-            *more.as_mut_bytes() = input.block()?;
-            map.add_gnu(input, more.sparse())?;
-            goes_on = more.is_extended();
-        }
-    } else if extended.sparse_version.is_some() {
-        size = size.wrapping_sub(map.read_lines(input)?);
-    } else {
-        map.add(input, 0, length)?;
-    }
-    if map.member.stored() != size {
-        return Err(input.invalid("its map does not add up to its size"));
-    }
-    Ok(map.member)
-}
-
-/// A sparse map that is being read.
-struct Map {
-    member: TarMember,
-    /// Where the last entry ended, and how many there have been. Empty ones count.
-    end: u64,
-    count: u64,
-}
-
-impl Map {
-    fn check_count(input: &impl TarInput, count: u64) -> Result<()> {
-        // One more may mark the file's end.
-        if count > MOST_RUNS + 1 {
-            return Err(input.invalid(&format!("it has more runs than the limit of {MOST_RUNS}")));
-        }
-        Ok(())
-    }
-
-    fn add(&mut self, input: &impl TarInput, offset: u64, length: u64) -> Result<()> {
-        self.count += 1;
-        Self::check_count(input, self.count)?;
-        if offset < self.end {
-            return Err(input.invalid(&format!("its map overlaps itself at {offset}")));
-        }
-        self.end = offset.saturating_add(length);
-        if self.end > self.member.file.length {
-            return Err(input.invalid(&format!("its map passes its length at {offset}")));
-        }
-        let run = Range::new(self.member.stored(), offset, length);
-        if length > 0 { try_push(&mut self.member.runs, run) } else { Ok(()) }
-    }
-
-    fn add_gnu(&mut self, input: &impl TarInput, entries: &[GnuSparseHeader]) -> Result<()> {
-        // Even a list with no entry counts, so that there cannot be lists without end.
-        self.count += u64::from(entries.iter().all(GnuSparseHeader::is_empty));
-        Self::check_count(input, self.count)?;
-        for entry in entries.iter().filter(|entry| !entry.is_empty()) {
-            match (entry.offset(), entry.length()) {
-                (Ok(offset), Ok(length)) => self.add(input, offset, length)?,
-                _ => return Err(input.invalid("its map is malformed")),
-            }
-        }
-        Ok(())
-    }
-
-    /// Reads a count, and then that many offsets and lengths, one a line. Gives the bytes taken.
-    fn read_lines(&mut self, input: &mut impl TarInput) -> Result<u64> {
-        let (mut count, mut offset, mut line, mut taken) = (None, None, Vec::new(), 0);
-        loop {
-            taken += TAR_BLOCK;
-            for byte in input.block()? {
-                if byte != b'\n' && line.len() < 20 {
-                    line.push(byte);
-                    continue;
-                }
-                let Some(value) = number(&line).filter(|_| byte == b'\n') else {
-                    return Err(input.invalid("its map is malformed"));
-                };
-                line.clear();
-                match (count, offset.take()) {
-                    (None, _) => count = Self::check_count(input, value).map(|()| Some(value))?,
-                    (_, None) => offset = Some(value),
-                    (_, Some(offset)) => self.add(input, offset, value)?,
-                }
-                if count == Some(self.count) {
-                    return Ok(taken);
-                }
-            }
-        }
-    }
+    Ok(TarHead { file: TarFile { name, length, mode, modified }, maker, layout, size })
 }

@@ -151,13 +151,14 @@ impl Unpack<'_> {
         let (keep, paths) = (Keep::for_member(&job.control.counts), Arena::new());
         let targets = Arena::new();
         let (mut seen, mut files) = (Vec::new(), Vec::new());
-        while let Some((info, member)) = reader.next()? {
+        while let Some(info) = reader.next()? {
             seen.push(info.clone());
             if !self.is_chosen(&info) {
                 continue;
             } else if !is_own {
                 self.admit(&info)?;
             }
+            let member = reader.open()?;
             let counts = FileCounts::new(&job.control.counts);
             let Some((directory, mut like)) = self.directory else {
                 restore::pass(job, &mut reader, &member, &counts, |_, _| Ok(()))?;

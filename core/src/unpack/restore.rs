@@ -1,13 +1,12 @@
 //! Writes one member into a new file.
 
-use crate::archive::{Chunks, Reader};
+use crate::archive::{Chunks, Reader, TarMember};
 use crate::control::FileCounts;
 use crate::diffs::BaseMap;
 use crate::engine::{Job, Sink};
 use crate::error::{ErrorKind, Op, Result};
 use crate::extent::DiffMap;
 use crate::file::File;
-use crate::format::TarMember;
 use crate::plan::{Image, Layer};
 use crate::values::MemberKind;
 

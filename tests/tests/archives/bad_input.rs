@@ -4,49 +4,12 @@ use holecopy::*;
 use holecopy_tests::*;
 use rustix::process::Resource;
 
+use crate::crafted::{entry, file, manifest, sparse_start};
 use crate::{new_directory, packed, snapshot};
-
-fn padded(bytes: &[u8]) -> Vec<u8> {
-    [bytes, &vec![0; bytes.len().wrapping_neg() % 512]].concat()
-}
-
-/// A tar header of this type that claims `size` bytes, and then the body.
-fn entry(name: &str, kind: u8, size: u64, body: &[u8]) -> Vec<u8> {
-    let mut header = [0; 512];
-    let mut put =
-        |at: usize, text: &str| header[at..][..text.len()].copy_from_slice(text.as_bytes());
-    put(0, name);
-    put(100, "0000644");
-    put(124, &format!("{size:011o}"));
-    put(148, &format!("        {}", char::from(kind)));
-    put(257, "ustar\x0000");
-    let sum = format!("{:06o}\0", header.iter().map(|&byte| u32::from(byte)).sum::<u32>());
-    header[148..155].copy_from_slice(sum.as_bytes());
-    [&header[..], &padded(body)].concat()
-}
-
-fn file(name: &str, body: &str) -> Vec<u8> {
-    entry(name, b'0', body.len() as u64, body.as_bytes())
-}
 
 /// A PAX sparse file of 1 MiB, with this map and a page of data.
 fn sparse(map: &str) -> Vec<u8> {
-    let record = |text: &str| format!("{} GNU.sparse.{text}\n", text.len() + 15);
-    let records = ["major=1", "minor=0", "name=a", "realsize=1048576"].map(record).concat();
-    let body = [padded(map.as_bytes()), vec![1; 4096]].concat();
-    [
-        entry("x", b'x', records.len() as u64, records.as_bytes()),
-        entry("s", b'0', body.len() as u64, &body),
-    ]
-    .concat()
-}
-
-fn manifest(format: u32, names: &[&str], length: u64) -> Vec<u8> {
-    let files = names
-        .iter()
-        .map(|name| serde_json::json!({"name": name, "kind": "diff", "length": length}));
-    let json = serde_json::json!({"format": format, "algorithm": "blake3", "files": Vec::from_iter(files)});
-    file(".holecopy-manifest.json", &json.to_string())
+    [sparse_start(MIB, 512 + PAGE, map.as_bytes()), vec![1; 4096]].concat()
 }
 
 #[test]
@@ -88,12 +51,12 @@ fn each_lie_is_named_with_its_member_within_little_memory_and_leaves_nothing() {
             (entry("a", b'1', 0, b""), "a link"),
             (entry("a", b'3', 0, b""), "a device"),
             (entry("a", b'5', 0, b""), "a directory"),
-            (sparse("2\n0\n2048\n1024\n2048\n"), "overlaps"),
+            (sparse("2\n0\n4096\n0\n4096\n"), "overlaps"),
             (sparse("1\n1048000\n4096\n"), "passes its length"),
             (sparse("1\n0\n8192\n"), "does not add up"),
             (sparse("1\n-1\n4096\n"), "malformed"),
             (sparse("999999999999\n"), "more runs than the limit"),
-            (sparse("60000000\n"), "malformed"),
+            (sparse("60\n"), "malformed"),
         ] {
             cases.push((
                 [manifest(1, &["a"], MIB), member.clone()].concat(),

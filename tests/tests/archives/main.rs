@@ -3,6 +3,8 @@
 mod bad_input;
 mod bounds;
 mod changes;
+mod costs;
+mod crafted;
 mod damage;
 mod little_memory;
 mod merge;

@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::frames::{Frames, Part, decompressor, zstd_fault};
+use super::frames::{Frames, Part};
+use super::wrapper::{Wrapper, decompressor};
 use crate::engine::{Job, Lease, Load, Pipeline, Threads, Work};
 use crate::error::{Context, Name, Op, Result};
 use crate::format::{BLOCK, BlockHash, BlockHasher, Decompressor, FRAME};
@@ -60,7 +61,7 @@ impl<'a> Decoder<'a> {
         let mut buffer = self.job.frame_buffers.lend().during(Op::Read, self.name)?;
         let length = match zstd.frame(&frame, &mut buffer.bytes()[..FRAME]) {
             Ok(length) => length,
-            Err(error) => return zstd_fault(error, self.name).map(Err),
+            Err(error) => return Wrapper::Zstd.fault(error, self.name).map(Err),
         };
         let bytes = &buffer.bytes()[..length];
         if self.zeros.is_none() && length == FRAME && sys::is_zero(bytes) {

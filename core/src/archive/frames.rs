@@ -1,11 +1,12 @@
 //! Cuts an archive into parts that any thread can turn into a piece of its tar stream.
 
+use super::wrapper::{Unwrapper, Wrapper};
 use crate::engine::{Job, Lease, check_room, copy_of, reserve};
-use crate::error::{Context, ErrorKind, Name, Op, Result};
-use crate::format::{CodecError, TAR_BLOCK, frame_block, seek_entry, seek_table_ends};
-use crate::format::{Decompressor, Digester, FRAME, FRAME_HEADER, FrameStart, LARGEST_FRAME};
+use crate::error::{Context, Name, Op, Result};
+use crate::format::{Digester, FRAME, FRAME_HEADER, FrameStart, LARGEST_FRAME};
+use crate::format::{TAR_BLOCK, frame_block, seek_entry, seek_table_ends};
 use crate::stream::Incoming;
-use crate::sys::Errno;
+use crate::sys;
 use crate::values::{Algorithm, Digest};
 
 pub(super) const CUT_SHORT: &str = "the archive is cut short";
@@ -23,30 +24,14 @@ pub(super) enum Part<'a> {
     Fault(String),
 }
 
-pub(super) fn decompressor(name: Name<'_>) -> Result<Decompressor> {
-    Decompressor::new().map_err(|error| match error {
-        CodecError::NoMemory => name.failed(Op::Unpack, Errno::NOMEM),
-        CodecError::Other(cause) => name.refused(Op::Unpack, ErrorKind::Unsupported, cause),
-    })
-}
-
-/// What is wrong with a frame that could not be decompressed, unless only memory was lacking.
-pub(super) fn zstd_fault(error: CodecError, name: Name<'_>) -> Result<String> {
-    match error {
-        CodecError::NoMemory => Err(name.failed(Op::Unpack, Errno::NOMEM)),
-        CodecError::Other(cause) => {
-            Ok(format!("a zstd frame is damaged or past the limits ({cause})"))
-        }
-    }
-}
-
 #[derive(Clone, Copy, PartialEq)]
 enum State {
     Start,
     Uncompressed,
     BetweenFrames,
-    /// Within a frame that may be too large to hold, and is decompressed as it comes.
-    InLargeFrame,
+    /// Within a frame that may be too large to hold, and is decompressed as it comes. Each member
+    /// of a gzip file counts as one.
+    InLargeFrame(Wrapper),
     Ended,
 }
 
@@ -58,7 +43,11 @@ pub(crate) struct Frames<'a> {
     start: usize,
     end: usize,
     state: State,
-    decompressor: Option<Decompressor>,
+    /// It is known once the first part has been given.
+    pub(super) wrapper: Option<Wrapper>,
+    unwrapper: Option<Unwrapper>,
+    /// Zeros have followed the last frame.
+    pub(super) is_padded: bool,
     /// The digest of the entries that a seek table should have, and how many those are.
     entries: (Digester, u32),
     /// The first frame held one tar header, as it does when `pack` has made the frames.
@@ -75,7 +64,9 @@ impl<'a> Frames<'a> {
             start: 0,
             end: 0,
             state: State::Start,
-            decompressor: None,
+            wrapper: None,
+            unwrapper: None,
+            is_padded: false,
             entries: (Digester::new(Algorithm::Blake3), 0),
             is_framed_by_pack: false,
             has_right_seek_table: false,
@@ -124,13 +115,13 @@ impl<'a> Frames<'a> {
             self.job.control.checkpoint()?;
             let part = match self.state {
                 State::Start => {
-                    let is_zstd = FrameStart::of(self.peek(FRAME_HEADER)?).is_some();
-                    self.state = if is_zstd { State::BetweenFrames } else { State::Uncompressed };
+                    self.wrapper = Wrapper::of(self.peek(FRAME_HEADER)?);
+                    self.state = self.wrapper.map_or(State::Uncompressed, |_| State::BetweenFrames);
                     None
                 }
                 State::Uncompressed => self.uncompressed()?,
                 State::BetweenFrames => self.frame()?,
-                State::InLargeFrame => self.more_of_large_frame()?,
+                State::InLargeFrame(wrapper) => self.more_of_large_frame(wrapper)?,
                 State::Ended => return Ok(None),
             };
             if part.is_some() {
@@ -152,14 +143,13 @@ impl<'a> Frames<'a> {
     }
 
     fn frame(&mut self) -> Result<Option<Part<'a>>> {
-        let bytes = self.peek(FRAME_HEADER)?;
-        let (mut length, trailer, content) = match FrameStart::of(bytes) {
-            _ if bytes.is_empty() => {
-                self.state = State::Ended;
-                return Ok(None);
-            }
+        if Wrapper::of(self.peek(FRAME_HEADER)?) != self.wrapper {
+            return self.pass_padding();
+        }
+        let (mut length, trailer, content) = match FrameStart::of(self.peek(FRAME_HEADER)?) {
             None => {
-                return Ok(self.fault("the archive is cut short, or has bytes that are no frame"));
+                self.state = State::InLargeFrame(Wrapper::Gzip);
+                return Ok(None);
             }
             Some(FrameStart::Skippable { length, is_seek_table }) => {
                 return self.skip(length, is_seek_table);
@@ -176,7 +166,7 @@ impl<'a> Frames<'a> {
             (length, is_whole) = (length + block, is_last);
         }
         let Some(content) = content.filter(|_| length <= LARGEST_FRAME) else {
-            self.state = State::InLargeFrame;
+            self.state = State::InLargeFrame(Wrapper::Zstd);
             return Ok(None);
         };
         length += trailer;
@@ -189,6 +179,18 @@ impl<'a> Frames<'a> {
         self.entries.0.add_bytes(&seek_entry(length, content as usize));
         self.entries.1 = self.entries.1.saturating_add(1);
         Ok(Some(Part::Frame(frame)))
+    }
+
+    /// Reads what follows the last frame. bsdtar fills up its last record there with zeros.
+    fn pass_padding(&mut self) -> Result<Option<Part<'a>>> {
+        while let bytes @ [_, ..] = self.peek(1)? {
+            if !sys::is_zero(bytes) {
+                return Ok(self.fault("the archive is cut short, or has bytes that are no frame"));
+            }
+            (self.start, self.is_padded) = (self.end, true);
+        }
+        self.state = State::Ended;
+        Ok(None)
     }
 
     /// Passes over a frame that has no content. Nothing may follow a seek table.
@@ -229,23 +231,24 @@ impl<'a> Frames<'a> {
         Ok(Some(digester.finish()))
     }
 
-    fn more_of_large_frame(&mut self) -> Result<Option<Part<'a>>> {
-        let mut lease = self.job.frame_buffers.lend().during(Op::Read, self.name())?;
-        let mut zstd = self.decompressor.take().map_or_else(|| decompressor(self.name()), Ok)?;
+    fn more_of_large_frame(&mut self, wrapper: Wrapper) -> Result<Option<Part<'a>>> {
+        let name = self.name();
+        let mut lease = self.job.frame_buffers.lend().during(Op::Read, name)?;
+        let mut unwrapper =
+            self.unwrapper.take().map_or_else(|| Unwrapper::new(wrapper, name), Ok)?;
         let mut length = 0;
-        while length < FRAME && self.state == State::InLargeFrame {
-            let bytes = self.peek(1)?;
-            match zstd.step(bytes, &mut lease.bytes()[length..FRAME]) {
-                Err(error) => return zstd_fault(error, self.name()).map(|it| self.fault(it)),
-                Ok((0, 0, false)) => return Ok(self.fault(CUT_SHORT)),
-                Ok((taken, made, has_ended)) => {
-                    (self.start, length) = (self.start + taken, length + made);
-                    self.state = if has_ended { State::BetweenFrames } else { self.state };
+        while length < FRAME && self.state != State::BetweenFrames {
+            match unwrapper.step(self.peek(1)?, &mut lease.bytes()[length..FRAME]) {
+                Err(error) => return wrapper.fault(error, name).map(|it| self.fault(it)),
+                Ok(step) if step.is_stuck() => return Ok(self.fault(CUT_SHORT)),
+                Ok(step) => {
+                    (self.start, length) = (self.start + step.taken, length + step.made);
+                    self.state = if step.has_ended { State::BetweenFrames } else { self.state };
                 }
             }
         }
         // zstd may have taken the last of the memory for its window. It is then freed at once.
-        self.decompressor = Some(check_room(READ).map(|()| zstd).during(Op::Read, self.name())?);
+        self.unwrapper = Some(check_room(READ).map(|()| unwrapper).during(Op::Read, name)?);
         Ok(Some(Part::Plain(lease, length)))
     }
 }

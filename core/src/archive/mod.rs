@@ -7,6 +7,7 @@ mod chunks;
 mod frames;
 mod reader;
 mod sections;
+mod wrapper;
 mod writer;
 
 pub(crate) use chunks::{Chunks, Parallel, Serial};

@@ -11,6 +11,7 @@ use crate::format::{DIGESTS, Digester, Digests, LARGEST_JSON, MANIFEST, Manifest
 use crate::format::{
     Maker, MemberNames, TarFile, TarHead, TarInput, read_head, read_runs, tar_padding,
 };
+use crate::format::{begins_with_manifest, plain_name};
 use crate::range_list::try_push;
 use crate::sys;
 use crate::values::{Digest, MemberInfo, MemberKind, Range};
@@ -38,6 +39,8 @@ pub(crate) struct Reader<'a, C> {
     digests: Vec<MemberDigests>,
     /// The names of a foreign archive so far.
     names: MemberNames,
+    /// Our own two members, until a foreign archive has had them.
+    leftovers: Vec<&'static str>,
     /// The member whose map comes next.
     head: Option<TarHead>,
     /// The member whose data comes next.
@@ -55,10 +58,11 @@ impl<'a, C: Chunks<'a>> Reader<'a, C> {
     pub(crate) fn new(chunks: C, foreign: Foreign) -> Result<Self> {
         let (input, names) = (Sections::new(chunks), MemberNames::default());
         let (manifest, digests, head, current) = (None, Vec::new(), None, None);
-        let mut this = Self { input, manifest, digests, names, head, current };
+        let leftovers = vec![MANIFEST, DIGESTS];
+        let mut this = Self { input, manifest, digests, names, leftovers, head, current };
         let first = this.input.block()?;
         this.input.ahead = Some(first);
-        if !first.starts_with(&[MANIFEST.as_bytes(), b"\0"].concat()) {
+        if !begins_with_manifest(&first) {
             let Foreign::Refuse(advice) = foreign else { return Ok(this) };
             read_head(&mut this.input, Maker::Other)?;
             this.input.member = None;
@@ -100,10 +104,14 @@ impl<'a, C: Chunks<'a>> Reader<'a, C> {
         let Some(head) = head.filter(|it| it.file.name == name.as_bytes()) else {
             return Err(self.invalid(&format!("the archive must have {name} here")));
         };
+        self.json_body(&head)
+    }
+
+    fn json_body(&mut self, head: &TarHead) -> Result<(Vec<u8>, usize)> {
         if head.file.length > LARGEST_JSON {
             return Err(self.invalid("it is larger than the limit of 4 MiB"));
         }
-        let length = read_runs(&mut self.input, &head, &mut |_| Ok(()))?;
+        let length = read_runs(&mut self.input, head, &mut |_| Ok(()))?;
         let json = self.input.body(length)?;
         if !sys::is_zero(&json[length as usize..]) {
             return Err(self.invalid("its padding is damaged"));
@@ -162,13 +170,19 @@ impl<'a, C: Chunks<'a>> Reader<'a, C> {
     }
 
     fn foreign_member(&mut self) -> Result<Option<(MemberInfo, TarHead)>> {
-        self.input.member = None;
-        let Some(head) = read_head(&mut self.input, Maker::Other)? else { return Ok(None) };
-        let name = &head.file.name;
-        let name = OsStr::from_bytes(name.strip_prefix(b"./").unwrap_or(name)).to_owned();
-        self.names.add(&name).map_err(|cause| self.invalid(cause))?;
-        let info = MemberInfo { name, kind: MemberKind::Foreign, length: head.file.length };
-        Ok(Some((info, head)))
+        loop {
+            self.input.member = None;
+            let Some(head) = read_head(&mut self.input, Maker::Other)? else { return Ok(None) };
+            let name = plain_name(OsStr::from_bytes(&head.file.name)).to_owned();
+            let Some(index) = self.leftovers.iter().position(|it| name == *it) else {
+                self.names.add(&name).map_err(|cause| self.invalid(cause))?;
+                let info = MemberInfo { name, kind: MemberKind::Foreign, length: head.file.length };
+                return Ok(Some((info, head)));
+            };
+            // Another tool extracted it along with the files. It describes an archive that is gone.
+            self.leftovers.swap_remove(index);
+            self.json_body(&head)?;
+        }
     }
 
     /// Hands `put` bytes of the current member's stored data. Each call begins past the last.
@@ -208,24 +222,18 @@ impl<'a, C: Chunks<'a>> Reader<'a, C> {
         Ok(())
     }
 
-    /// A tar archive ends in two blocks of zeros. Of a foreign one's, the first has been read, and
-    /// any number of zeros may follow.
+    /// Our own archive ends in two blocks of zeros. A foreign one may have any number of zeros.
     fn end(&mut self) -> Result<()> {
-        let is_own = self.manifest.is_some();
         self.input.member = None;
-        for _ in 0..1 + usize::from(is_own) {
-            if self.input.block()? != [0; 512] {
-                return Err(self.invalid(TRAILING_BYTES));
-            }
+        let is_own = self.manifest.is_some();
+        if is_own && [self.input.block()?, self.input.block()?] != [[0; 512]; 2] {
+            return Err(self.invalid(TRAILING_BYTES));
         }
-        loop {
-            match self.input.take_any(u64::MAX)? {
-                [] => break,
-                bytes if !is_own && sys::is_zero(bytes) => {}
-                _ => return Err(self.invalid(TRAILING_BYTES)),
-            }
-        }
-        if is_own && self.input.chunks.frames().lacks_seek_table() {
+        let has_ended = self.input.ends_in_zeros(if is_own { 0 } else { u64::MAX })?;
+        let frames = self.input.chunks.frames();
+        if !has_ended || is_own && frames.is_padded {
+            return Err(self.invalid(TRAILING_BYTES));
+        } else if is_own && frames.lacks_seek_table() {
             return Err(self.invalid("its seek table is cut off or damaged"));
         }
         self.check_unchanged()

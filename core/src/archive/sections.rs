@@ -8,6 +8,7 @@ use super::frames::CUT_SHORT;
 use crate::engine::append;
 use crate::error::{Context, Error, ErrorKind, Op, Result, escape};
 use crate::format::{BLOCK, Digester, TAR_BLOCK, TarInput, ZEROS};
+use crate::sys;
 use crate::values::{Algorithm, Digest};
 
 pub(super) struct Sections<'a, C> {
@@ -66,19 +67,36 @@ impl<'a, C: Chunks<'a>> Sections<'a, C> {
         self.digester.replace(next).map(Digester::finish)
     }
 
-    /// The next bytes, at most this many. They are none only at the stream's end.
-    pub(super) fn take_any(&mut self, most: u64) -> Result<&[u8]> {
+    /// Goes on to a chunk that has bytes left. There is none only at the stream's end.
+    fn advance(&mut self) -> Result<()> {
         while self.chunk.as_ref().is_none_or(|chunk| self.taken == chunk.length) {
             self.digest(false);
             (self.chunk, self.taken, self.digested) = (None, 0, 0);
             let Some(decoded) = self.chunks.next()? else { break };
             self.chunk = Some(decoded.map_err(|cause| self.invalid(&cause))?);
         }
+        Ok(())
+    }
+
+    /// The next bytes, at most this many. They are none only at the stream's end.
+    pub(super) fn take_any(&mut self, most: u64) -> Result<&[u8]> {
+        self.advance()?;
         let Some(chunk) = &mut self.chunk else { return Ok(&[]) };
         let rest = chunk.buffer.as_mut().map_or(&ZEROS[..], |it| &it.bytes()[self.taken..]);
         let count = most.min(rest.len().min(chunk.length - self.taken) as u64) as usize;
         self.taken += count;
         Ok(&rest[..count])
+    }
+
+    /// Reads on, and says whether all that was left is zeros, and at most this many.
+    pub(super) fn ends_in_zeros(&mut self, mut most: u64) -> Result<bool> {
+        while let bytes @ [_, ..] = self.take_any(u64::MAX)? {
+            match most.checked_sub(bytes.len() as u64) {
+                Some(left) if sys::is_zero(bytes) => most = left,
+                _ => return Ok(false),
+            }
+        }
+        Ok(true)
     }
 
     /// Hands `put` exactly this many bytes.
@@ -111,6 +129,10 @@ impl<'a, C: Chunks<'a>> TarInput for Sections<'a, C> {
             Ok(())
         })?;
         Ok(block)
+    }
+
+    fn is_at_end(&mut self) -> Result<bool> {
+        self.advance().map(|()| self.ahead.is_none() && self.chunk.is_none())
     }
 
     fn body(&mut self, size: u64) -> Result<Vec<u8>> {

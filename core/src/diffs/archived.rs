@@ -7,6 +7,7 @@ use crate::archive::{Chunks, Foreign, Parallel, Reader, Serial};
 use crate::engine::{Job, Threads, append};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result, escape};
 use crate::file::File;
+use crate::format::plain_name;
 use crate::stream::Incoming;
 use crate::values::{Diff, MemberInfo, MemberKind, Range};
 
@@ -74,7 +75,7 @@ impl<'a> ArchivedDiff<'a> {
 
     fn choose(&self, listed: &[MemberInfo]) -> Result<MemberInfo> {
         let diffs: Vec<_> = listed.iter().filter(|it| it.kind == MemberKind::Diff).collect();
-        let named = self.given.member.as_ref();
+        let named = self.given.member.as_deref().map(plain_name);
         let named = named.map(|name| (escape(name), listed.iter().find(|it| it.name == *name)));
         let (kind, cause) = match (named, &diffs[..]) {
             (None, [only]) => return Ok((*only).clone()),

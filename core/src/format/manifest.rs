@@ -23,6 +23,25 @@ pub(crate) fn json_header(name: &str, json: &[u8]) -> [u8; 512] {
     ustar_header(name.as_bytes(), json.len() as u64, &file, EntryType::Regular)
 }
 
+/// Whether these bytes begin with the header that `pack` gives the manifest.
+///
+/// A tool that archives an extracted manifest again adds the owner's name or device numbers, or has
+/// another format. What it makes is a foreign archive, since our digests do not fit its headers.
+pub(crate) fn begins_with_manifest(bytes: &[u8]) -> bool {
+    const FROM_MAGIC: std::ops::Range<usize> = 257..512;
+    let own = json_header(MANIFEST, &[]);
+    bytes.starts_with(&own[..=MANIFEST.len()]) && bytes.get(FROM_MAGIC) == own.get(FROM_MAGIC)
+}
+
+/// A member's name without any `./` before it, as `tar -c .` writes and `tar -t` shows.
+pub(crate) fn plain_name(name: &OsStr) -> &OsStr {
+    let mut name = name.as_bytes();
+    while let Some(rest) = name.strip_prefix(b"./") {
+        name = rest;
+    }
+    OsStr::from_bytes(name)
+}
+
 /// The names that an archive has so far.
 #[derive(Default)]
 pub(crate) struct MemberNames(HashSet<OsString>);

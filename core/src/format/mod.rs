@@ -3,6 +3,7 @@
 mod blkhash;
 mod codec;
 mod frames;
+mod gzip;
 mod manifest;
 mod map_entries;
 mod map_reader;
@@ -14,8 +15,9 @@ mod tar_writer;
 mod zstd;
 
 pub(crate) use blkhash::{BLOCK, BlockHash, BlockHasher, Digester, ZEROS};
-pub(crate) use codec::CodecError;
+pub(crate) use codec::{CodecError, Step};
 pub(crate) use frames::*;
+pub(crate) use gzip::{GZIP_MAGIC, Gunzip};
 pub(crate) use manifest::*;
 pub(crate) use map_entries::{Bounds, SavedMap};
 pub(crate) use map_reader::read_map;

@@ -1,6 +1,6 @@
 //! Stands in for `zstd.rs` in a build without that feature.
 
-use super::codec::CodecError;
+use super::codec::{CodecError, Step};
 
 const MISSING: CodecError = CodecError::Other("this build of holecopy lacks the zstd feature");
 
@@ -31,11 +31,7 @@ impl Decompressor {
         match *self {}
     }
 
-    pub(crate) fn step(
-        &mut self,
-        _: &[u8],
-        _: &mut [u8],
-    ) -> Result<(usize, usize, bool), CodecError> {
+    pub(crate) fn step(&mut self, _: &[u8], _: &mut [u8]) -> Result<Step, CodecError> {
         match *self {}
     }
 }

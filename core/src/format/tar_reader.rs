@@ -9,6 +9,10 @@ use super::tar_writer::{TAR_BLOCK, TarFile};
 use crate::error::{Error, Result};
 use crate::values::LONGEST_FILE;
 
+/// Where a header has its checksum.
+const CHECKSUM: std::ops::Range<usize> = 148..156;
+/// The type of the header in which GNU tar writes an archive's label.
+const LABEL: u8 = b'V';
 /// The most bytes that may describe one member, apart from its sparse map.
 const LARGEST_HEADERS: u64 = 1 << 20;
 
@@ -16,6 +20,8 @@ const LARGEST_HEADERS: u64 = 1 << 20;
 pub(crate) trait TarInput {
     /// The next tar block. It is an error if there is none.
     fn block(&mut self) -> Result<[u8; 512]>;
+
+    fn is_at_end(&mut self) -> Result<bool>;
 
     /// The next `size` bytes, and their padding.
     fn body(&mut self, size: u64) -> Result<Vec<u8>>;
@@ -110,33 +116,46 @@ impl Extended {
     }
 }
 
-fn is_intact(header: &Header) -> bool {
-    let mut summed = header.clone();
-    summed.set_cksum();
-    header.cksum().is_ok_and(|sum| summed.cksum().is_ok_and(|it| it == sum))
+/// Whether a block is a header with the right checksum. Some old tools add it up as signed bytes.
+pub(crate) fn is_header(block: &[u8; 512], maker: Maker) -> bool {
+    let mut summed = *block;
+    summed[CHECKSUM].fill(b' ');
+    let sum = |value: fn(u8) -> i64| summed.into_iter().map(value).sum::<i64>();
+    Header::from_byte_slice(block).cksum().map(i64::from).is_ok_and(|stated| {
+        stated == sum(i64::from) || maker == Maker::Other && stated == sum(|it| (it as i8).into())
+    })
 }
 
-/// Reads the headers of the next regular file. Gives `None` at a block of zeros.
+/// Reads the headers of the next regular file.
+///
+/// Gives `None` at a block of zeros. Another tool's archive may also just stop there.
 pub(crate) fn read_head(input: &mut impl TarInput, maker: Maker) -> Result<Option<TarHead>> {
-    let (mut extended, mut taken) = (Extended::default(), 0u64);
+    let (mut extended, mut taken, is_foreign) = (Extended::default(), 0u64, maker == Maker::Other);
+    // No header so far has promised a member.
+    let mut may_end = true;
     loop {
-        let block = input.block()?;
-        let header = Header::from_byte_slice(&block);
-        if block == [0; 512] && taken == 0 {
+        if may_end && is_foreign && input.is_at_end()? {
             return Ok(None);
         }
-        let Some(size) = header.entry_size().ok().filter(|_| is_intact(header)) else {
-            return Err(input.invalid("a header is damaged, or this is no tar archive"));
-        };
+        let block = input.block()?;
+        if may_end && block == [0; 512] {
+            return Ok(None);
+        }
+        let header = Header::from_byte_slice(&block);
         let kind = header.entry_type();
+        let is_label = is_foreign && kind.as_byte() == LABEL;
+        // A label leaves its size blank.
+        let size = header.entry_size().ok().or(is_label.then_some(0));
+        let Some(size) = size.filter(|_| is_header(&block, maker)) else {
+            return Err(input.invalid("a header is damaged"));
+        };
         let is_root = kind.is_dir() && matches!(&*header.path_bytes(), b"." | b"./");
-        let describes_next = kind.is_pax_local_extensions()
-            || kind.is_pax_global_extensions()
-            || kind.is_gnu_longname()
-            || kind.is_gnu_longlink();
-        if !describes_next && !is_root {
+        let describes_next =
+            kind.is_pax_local_extensions() || kind.is_gnu_longname() || kind.is_gnu_longlink();
+        if !(describes_next || is_root || is_label || kind.is_pax_global_extensions()) {
             return file_head(input, (header, size), extended, maker).map(Some);
         }
+        may_end = is_root || may_end && !describes_next;
         taken = taken.saturating_add(size).saturating_add(TAR_BLOCK);
         if taken > LARGEST_HEADERS {
             return Err(input.invalid("a member's headers are larger than the limit of 1 MiB"));
@@ -159,7 +178,9 @@ fn file_head(
     extended: Extended,
     maker: Maker,
 ) -> Result<TarHead> {
-    let size = extended.size.unwrap_or(size);
+    // From 8 GiB on, bsdtar 3.5 gives a sparse file's length as its PAX size. Its header is right.
+    let is_length = |it| maker == Maker::Other && size > 0 && Some(it) == extended.sparse_length;
+    let size = extended.size.filter(|it| !is_length(*it)).unwrap_or(size);
     let name = extended.sparse_name.or(extended.path).unwrap_or_else(|| header.path_bytes().into());
     input.begin(&name);
     let what = match header.entry_type() {

@@ -4,7 +4,7 @@ use zstd::zstd_safe::zstd_sys::{ZSTD_EndDirective, ZSTD_ErrorCode};
 use zstd::zstd_safe::{CCtx, CParameter, DCtx, DParameter, InBuffer, OutBuffer};
 use zstd::zstd_safe::{compress_bound, get_error_name};
 
-use super::codec::CodecError;
+use super::codec::{CodecError, Step};
 
 /// A frame may look back over 128 MiB, as with `zstd --long`.
 const LARGEST_WINDOW_LOG: u32 = 27;
@@ -82,15 +82,11 @@ impl Decompressor {
         self.0.decompress(into, frame).map_err(error)
     }
 
-    /// Goes on with a frame. Gives the bytes taken, the bytes made, and whether it has ended.
-    pub(crate) fn step(
-        &mut self,
-        bytes: &[u8],
-        into: &mut [u8],
-    ) -> Result<(usize, usize, bool), CodecError> {
+    /// Goes on with a frame.
+    pub(crate) fn step(&mut self, bytes: &[u8], into: &mut [u8]) -> Result<Step, CodecError> {
         let (mut input, mut output) = (InBuffer::around(bytes), OutBuffer::around(into));
         let left = self.0.decompress_stream(&mut output, &mut input).map_err(error)?;
-        Ok((input.pos(), output.pos(), left == 0))
+        Ok(Step { taken: input.pos(), made: output.pos(), has_ended: left == 0 })
     }
 }
 

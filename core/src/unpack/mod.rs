@@ -3,6 +3,7 @@
 mod naming;
 mod restore;
 
+use std::ffi::OsString;
 use std::os::fd::AsFd;
 use std::path::Path;
 
@@ -15,6 +16,7 @@ use crate::control::FileCounts;
 use crate::engine::{Job, Threads};
 use crate::error::{Context, ErrorKind, Name, Op, Result, escape};
 use crate::file::{File, Root};
+use crate::format::plain_name;
 use crate::metadata::Keep;
 use crate::options::UnpackOptions;
 use crate::publish::{Staged, Target};
@@ -26,7 +28,7 @@ use crate::values::{EntryKind, MemberInfo, Phase, Source};
 /// Restores the files of an archive into a directory that exists, or only lists or verifies them.
 ///
 /// No file gets its name before the whole archive has checked out. A diff comes back with its exact
-/// map or is refused, and an image's zeros become holes. With `list` or `verify`, the directory is
+/// map or is refused, and any other file's zeros become holes. With `list` or `verify`, the directory is
 /// not used.
 ///
 /// ```no_run
@@ -84,12 +86,13 @@ struct Unpack<'a> {
 
 impl Unpack<'_> {
     fn is_chosen(&self, info: &MemberInfo) -> bool {
-        self.options.members.is_empty() || self.options.members.contains(&info.name)
+        let members = &self.options.members;
+        members.is_empty() || members.iter().any(|name| plain_name(name) == info.name)
     }
 
     /// Fails if a member that the caller has named is not among these.
     fn check_present(&self, all: &[MemberInfo]) -> Result<()> {
-        let is_missing = |name: &&_| !all.iter().any(|info| info.name == **name);
+        let is_missing = |name: &&OsString| !all.iter().any(|info| info.name == plain_name(name));
         self.options.members.iter().find(is_missing).map_or(Ok(()), |name| {
             let cause = format!("it has no member {:.300}", escape(name));
             Err(self.name.refused(Op::Unpack, ErrorKind::NotFound, cause))

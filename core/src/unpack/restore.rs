@@ -37,7 +37,7 @@ pub(super) fn pass<'c>(
     Ok(())
 }
 
-/// Only an image's zeros become holes. A foreign file may be a diff, so it keeps what was stored.
+/// A diff keeps its written zeros. In any other member they become holes.
 pub(super) fn restore<'c>(
     job: &Job<'_>,
     reader: &mut Reader<'c, impl Chunks<'c>>,
@@ -52,9 +52,7 @@ pub(super) fn restore<'c>(
     if is_diff {
         require_exact_map(job, file)?;
     }
-    pass(job, reader, member, counts, |bytes, at| {
-        sink.put_bytes(bytes, at, kind == MemberKind::Image)
-    })?;
+    pass(job, reader, member, counts, |bytes, at| sink.put_bytes(bytes, at, !is_diff))?;
     if is_diff { sink.finish() } else { sink.finish_image() }?;
     if is_diff {
         let layers = [Layer::of_diff(0, &member.runs)];

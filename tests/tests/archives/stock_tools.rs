@@ -64,7 +64,9 @@ fn their_sparse_archives_come_back_with_allow_foreign_and_are_never_merged() {
         let refusal = assert_fails(unpack(&archive, &out, &options), ErrorKind::InvalidArchive);
         assert_mentions(&refusal, &["allow_foreign"]);
         assert!(!unpack(&archive, &out, &options.allow_foreign(true)).unwrap().verified);
-        samples.iter().for_each(|it| it.assert_same(out.join(it.path.file_name().unwrap())));
+        for sample in &samples {
+            sample.without_zeros().assert_same(out.join(sample.path.file_name().unwrap()));
+        }
 
         let diffs = [Diff::new(&archive).archive().member("diff")];
         let merged = merge(&samples[0], &diffs, fs.join("merged"), &MergeOptions::new());

@@ -5,22 +5,26 @@ use std::os::unix::ffi::OsStrExt;
 
 use super::chunks::Chunks;
 use super::frames::TRAILING_BYTES;
+use super::other_kinds::describe;
 use super::sections::Sections;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{DIGESTS, Digester, Digests, LARGEST_JSON, MANIFEST, Manifest, MemberDigests};
 use crate::format::{
     Maker, MemberNames, TarFile, TarHead, TarInput, read_head, read_runs, tar_padding,
 };
-use crate::format::{begins_with_manifest, plain_name};
+use crate::format::{begins_with_manifest, is_header, plain_name};
 use crate::range_list::try_push;
 use crate::sys;
 use crate::values::{Digest, MemberInfo, MemberKind, Range};
 
-/// What is done with a tar archive that `pack` did not make.
-pub(crate) enum Foreign {
-    Read,
-    /// With this advice.
-    Refuse(&'static str),
+/// An empty tar archive is one record of zeros. More zeros than this are rather a blank image.
+const LARGEST_EMPTY_TAR: u64 = 64 << 10;
+
+/// What an archive is read for. That decides whether a foreign one will do, and what errors advise.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    Unpack { allows_foreign: bool },
+    Merge,
 }
 
 /// A member, up to its data.
@@ -55,19 +59,14 @@ struct Current {
 }
 
 impl<'a, C: Chunks<'a>> Reader<'a, C> {
-    pub(crate) fn new(chunks: C, foreign: Foreign) -> Result<Self> {
+    pub(crate) fn new(chunks: C, purpose: Purpose) -> Result<Self> {
         let (input, names) = (Sections::new(chunks), MemberNames::default());
         let (manifest, digests, head, current) = (None, Vec::new(), None, None);
         let leftovers = vec![MANIFEST, DIGESTS];
         let mut this = Self { input, manifest, digests, names, leftovers, head, current };
-        let first = this.input.block()?;
-        this.input.ahead = Some(first);
-        if !begins_with_manifest(&first) {
-            let Foreign::Refuse(advice) = foreign else { return Ok(this) };
-            read_head(&mut this.input, Maker::Other)?;
-            this.input.member = None;
-            let cause = "it is a tar archive that pack did not make, so it cannot be verified";
-            return Err(this.invalid(cause).advising(advice));
+        let (first, length) = this.input.first_block()?;
+        if !begins_with_manifest(&first[..length]) {
+            return this.admit_foreign(&first[..length], purpose).map(|()| this);
         }
         let (json, length) = this.json(MANIFEST)?;
         let manifest = Manifest::parse(&json[..length]).map_err(|cause| this.invalid(&cause))?;
@@ -80,6 +79,27 @@ impl<'a, C: Chunks<'a>> Reader<'a, C> {
         this.input.cut(manifest.algorithm);
         this.manifest = Some(manifest);
         Ok(this)
+    }
+
+    /// Fails unless an input with this first block is a tar archive, and a foreign one will do.
+    fn admit_foreign(&mut self, first: &[u8], purpose: Purpose) -> Result<()> {
+        let is_tar = match first.first_chunk() {
+            Some(block) if sys::is_zero(block) => {
+                self.input.ends_in_zeros(LARGEST_EMPTY_TAR - 512)?
+            }
+            block => block.is_some_and(|block| is_header(block, Maker::Other)),
+        };
+        if !is_tar {
+            let wrapper = self.input.chunks.frames().wrapper;
+            return Err(self.invalid(&describe(first, wrapper, purpose == Purpose::Merge)));
+        }
+        let advice = match purpose {
+            Purpose::Unpack { allows_foreign: true } => return Ok(()),
+            Purpose::Unpack { .. } => "; set `allow_foreign` to take it all the same",
+            Purpose::Merge => "; nor is the map of a diff in it known to be exact",
+        };
+        let cause = "it is a tar archive that pack did not make, so it cannot be verified";
+        Err(self.invalid(cause).advising(advice))
     }
 
     /// The files that the manifest lists, or `None` for a foreign archive.

@@ -20,7 +20,7 @@ pub(super) struct Sections<'a, C> {
     /// That of the current section. A foreign archive has none.
     digester: Option<Digester>,
     /// A block that was put back.
-    pub ahead: Option<[u8; 512]>,
+    ahead: Option<[u8; 512]>,
     /// The member that errors name.
     pub member: Option<OsString>,
 }
@@ -86,6 +86,18 @@ impl<'a, C: Chunks<'a>> Sections<'a, C> {
         let count = most.min(rest.len().min(chunk.length - self.taken) as u64) as usize;
         self.taken += count;
         Ok(&rest[..count])
+    }
+
+    /// Reads the first block, and puts it back. Gives it with its length, which may fall short.
+    pub(super) fn first_block(&mut self) -> Result<([u8; 512], usize)> {
+        let (mut block, mut length) = ([0; 512], 0);
+        while length < block.len() {
+            let bytes @ [_, ..] = self.take_any((block.len() - length) as u64)? else { break };
+            block[length..][..bytes.len()].copy_from_slice(bytes);
+            length += bytes.len();
+        }
+        self.ahead = Some(block);
+        Ok((block, length))
     }
 
     /// Reads on, and says whether all that was left is zeros, and at most this many.

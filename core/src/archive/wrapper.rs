@@ -19,6 +19,13 @@ impl Wrapper {
         }
     }
 
+    pub(super) fn program(self) -> &'static str {
+        match self {
+            Self::Zstd => "zstd",
+            Self::Gzip => "gzip",
+        }
+    }
+
     /// What is wrong with bytes that could not be decompressed, unless only memory was lacking.
     pub(super) fn fault(self, error: CodecError, name: Name<'_>) -> Result<String> {
         let CodecError::Other(cause) = error else {

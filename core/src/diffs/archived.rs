@@ -3,15 +3,13 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use crate::archive::{Chunks, Foreign, Parallel, Reader, Serial};
+use crate::archive::{Chunks, Parallel, Purpose, Reader, Serial};
 use crate::engine::{Job, Threads, append};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result, escape};
 use crate::file::File;
 use crate::format::plain_name;
 use crate::stream::Incoming;
 use crate::values::{Diff, MemberInfo, MemberKind, Range};
-
-const FOREIGN: Foreign = Foreign::Refuse("; nor is the map of a diff in it known to be exact");
 
 /// An archive that has been read up to a diff's data.
 trait Data {
@@ -67,7 +65,7 @@ impl<'a> ArchivedDiff<'a> {
             return Err(self.name.refused(Op::Merge, ErrorKind::InvalidArgument, cause));
         };
         Threads::run(&self.job.control, |threads| {
-            let reader = Reader::new(Parallel::new(self.job, threads, twin), FOREIGN)?;
+            let reader = Reader::new(Parallel::new(self.job, threads, twin), Purpose::Merge)?;
             self.choose(reader.listed().unwrap_or_default())?;
             RefCell::new(reader).finish()
         })
@@ -100,7 +98,7 @@ impl<'a> ArchivedDiff<'a> {
     /// Reads up to the diff's data, and gives the diff's length.
     pub(super) fn map(&mut self) -> Result<u64> {
         let source = self.source.take().ok_or_else(|| Error::internal("mapped twice"))?;
-        let mut reader = Reader::new(Serial::new(self.job, source), FOREIGN)?;
+        let mut reader = Reader::new(Serial::new(self.job, source), Purpose::Merge)?;
         let chosen = self.choose(reader.listed().unwrap_or_default())?;
         while let Some(info) = reader.next()? {
             if info == chosen {

@@ -8,7 +8,7 @@ pub(crate) const LARGEST_FRAME: usize = FRAME + (64 << 10);
 /// The most bytes that `FrameStart::of` looks at.
 pub(crate) const FRAME_HEADER: usize = 18;
 
-const MAGIC: u64 = 0xfd2f_b528;
+pub(crate) const ZSTD_MAGIC: [u8; 4] = 0xfd2f_b528_u32.to_le_bytes();
 const SKIPPABLE: u64 = 0x184d_2a50;
 const SEEK_TABLE: u32 = 0x184d_2a5e;
 const SEEKABLE: u32 = 0x8f92_eab1;
@@ -33,7 +33,7 @@ impl FrameStart {
             let length = little_endian(bytes.get(4..8)?) + 8;
             return Some(Self::Skippable { length, is_seek_table: magic == u64::from(SEEK_TABLE) });
         }
-        let flags = usize::from(*bytes.get(4).filter(|_| magic == MAGIC)?);
+        let flags = usize::from(*bytes.get(4).filter(|_| bytes.starts_with(&ZSTD_MAGIC))?);
         let has_no_window = flags >> 5 & 1;
         let start = 6 - has_no_window + [0, 1, 2, 4][flags & 3];
         let header = start + [has_no_window, 2, 4, 8][flags >> 6];

@@ -23,7 +23,7 @@ pub(crate) use map_entries::{Bounds, SavedMap};
 pub(crate) use map_reader::read_map;
 pub(crate) use map_writer::MapWriter;
 pub(crate) use sparse_map::{MOST_RUNS, read_runs};
-pub(crate) use tar_reader::{Maker, TarHead, TarInput, read_head};
+pub(crate) use tar_reader::{Maker, TarHead, TarInput, is_header, read_head};
 pub(crate) use tar_writer::{TAR_BLOCK, TarFile, tar_padding, write_headers};
 
 pub(crate) use self::zstd::{Compressor, Decompressor};

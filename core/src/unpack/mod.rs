@@ -11,7 +11,7 @@ use naming::{is_durable, name_all};
 use restore::restore;
 use typed_arena::Arena;
 
-use crate::archive::{Chunks, Foreign, Parallel, Reader, Serial};
+use crate::archive::{Chunks, Parallel, Purpose, Reader, Serial};
 use crate::control::FileCounts;
 use crate::engine::{Job, Threads};
 use crate::error::{Context, ErrorKind, Name, Op, Result, escape};
@@ -139,11 +139,8 @@ impl Unpack<'_> {
 
     fn read<'c>(&mut self, chunks: impl Chunks<'c>) -> Result<()> {
         let (job, options) = (self.job, self.options);
-        let foreign = match options.allow_foreign {
-            true => Foreign::Read,
-            false => Foreign::Refuse("; set `allow_foreign` to take it all the same"),
-        };
-        let mut reader = Reader::new(chunks, foreign)?;
+        let mut reader =
+            Reader::new(chunks, Purpose::Unpack { allows_foreign: options.allow_foreign })?;
         let is_own = reader.listed().map(|listed| self.admit_listed(listed)).transpose()?.is_some();
         if is_own && options.list && !options.verify {
             return reader.check_unchanged();

@@ -8,6 +8,7 @@ mod crafted;
 mod damage;
 mod little_memory;
 mod merge;
+mod other_kinds;
 mod other_tools;
 mod round_trip;
 mod scale;

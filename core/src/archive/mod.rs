@@ -8,9 +8,12 @@ mod frames;
 mod other_kinds;
 mod reader;
 mod sections;
+mod sniff;
 mod wrapper;
 mod writer;
 
 pub(crate) use chunks::{Chunks, Parallel, Serial};
 pub(crate) use reader::{Purpose, Reader, TarMember};
+#[allow(unused_imports)]
+pub(crate) use sniff::begins_as_archive;
 pub(crate) use writer::{Contents, Writer};

@@ -30,10 +30,28 @@ impl<'a, C: Chunks<'a>> Data for RefCell<Reader<'a, C>> {
     }
 }
 
+/// Where a diff stands in its list. That is all that tells streams and descriptors apart.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Position {
+    index: usize,
+    count: usize,
+}
+
+impl Position {
+    /// Adds it to an error about the diff, unless that has a path or there is only one diff.
+    pub(super) fn note(self, error: Error) -> Error {
+        if self.count < 2 || error.path().is_some() || error.kind() == ErrorKind::Cancelled {
+            return error;
+        }
+        error.noting(&format!(" (diff {} of {})", self.index + 1, self.count))
+    }
+}
+
 pub(super) struct ArchivedDiff<'a> {
     job: &'a Job<'a>,
     given: &'a Diff,
     pub name: Name<'a>,
+    pub position: Position,
     /// The archive, if it is a regular file.
     pub file: Option<Rc<File<'a>>>,
     /// The archive before `map`, and after it.
@@ -44,6 +62,16 @@ pub(super) struct ArchivedDiff<'a> {
 }
 
 impl<'a> ArchivedDiff<'a> {
+    /// Opens those of a list that lie in archives.
+    pub(super) fn open_all(job: &'a Job<'a>, list: &'a [Diff]) -> Result<Vec<Self>> {
+        let open = |(index, given)| {
+            let position = Position { index, count: list.len() };
+            let opened = Self::open(job, given).map_err(|it| position.note(it))?;
+            Ok(Self { position, ..opened })
+        };
+        list.iter().enumerate().filter(|(_, it)| it.is_archived()).map(open).collect()
+    }
+
     pub(super) fn open(job: &'a Job<'a>, given: &'a Diff) -> Result<Self> {
         let source = match given.stream.clone() {
             Some(stream) => Incoming::of_stream(stream, "an archive", &job.control),
@@ -54,7 +82,8 @@ impl<'a> ArchivedDiff<'a> {
             let cause = "a diff in an archive has its own map, and takes no ranges or map file";
             return Err(name.refused(Op::Merge, ErrorKind::InvalidArgument, cause));
         }
-        Ok(Self { job, given, name, file, source: Some(source), data: None, ranges: Vec::new() })
+        let (position, source) = (Position::default(), Some(source));
+        Ok(Self { job, given, name, position, file, source, data: None, ranges: Vec::new() })
     }
 
     /// Checks the whole archive, before `map`. It must be one that can be read again.
@@ -62,13 +91,15 @@ impl<'a> ArchivedDiff<'a> {
         let Some(twin) = self.source.as_ref().and_then(Incoming::twin) else {
             let cause = "a merge in place first checks the whole archive, and this one can be \
                          read only once; save it first, or merge into a new file";
-            return Err(self.name.refused(Op::Merge, ErrorKind::InvalidArgument, cause));
+            let error = self.name.refused(Op::Merge, ErrorKind::InvalidArgument, cause);
+            return Err(self.position.note(error));
         };
-        Threads::run(&self.job.control, |threads| {
+        let checked = Threads::run(&self.job.control, |threads| {
             let reader = Reader::new(Parallel::new(self.job, threads, twin), Purpose::Merge)?;
             self.choose(reader.listed().unwrap_or_default())?;
             RefCell::new(reader).finish()
-        })
+        });
+        checked.map_err(|it| self.position.note(it))
     }
 
     fn choose(&self, listed: &[MemberInfo]) -> Result<MemberInfo> {
@@ -97,6 +128,10 @@ impl<'a> ArchivedDiff<'a> {
 
     /// Reads up to the diff's data, and gives the diff's length.
     pub(super) fn map(&mut self) -> Result<u64> {
+        self.read_up_to_data().map_err(|it| self.position.note(it))
+    }
+
+    fn read_up_to_data(&mut self) -> Result<u64> {
         let source = self.source.take().ok_or_else(|| Error::internal("mapped twice"))?;
         let mut reader = Reader::new(Serial::new(self.job, source), Purpose::Merge)?;
         let chosen = self.choose(reader.listed().unwrap_or_default())?;
@@ -116,11 +151,12 @@ impl<'a> ArchivedDiff<'a> {
 
     /// Adds the bytes of a part of `ranges`, which must lie past the last one.
     pub(super) fn read(&self, range: Range, into: &mut Vec<u8>) -> Result<()> {
-        self.data()?.read(range, &mut |bytes| append(into, bytes).during(Op::Read, self.name))
+        let put = &mut |bytes: &[u8]| append(into, bytes).during(Op::Read, self.name);
+        self.data()?.read(range, put).map_err(|it| self.position.note(it))
     }
 
     /// Reads the rest of the archive. Only then is what `read` gave known to be right.
     pub(super) fn finish(&self) -> Result<()> {
-        self.data()?.finish()
+        self.data()?.finish().map_err(|it| self.position.note(it))
     }
 }

@@ -55,9 +55,7 @@ impl<'a> Diffs<'a> {
 
     pub(crate) fn open_with_archives(given: &'a [Diff], job: &'a Job<'a>) -> Result<Self> {
         let plain = Self::open_plain(given, &job.control)?;
-        let archived = given.iter().filter(|it| it.is_archived());
-        let archived = archived.map(|it| ArchivedDiff::open(job, it)).collect::<Result<_>>()?;
-        Ok(Self { archived, ..plain })
+        Ok(Self { archived: ArchivedDiff::open_all(job, given)?, ..plain })
     }
 
     fn open_plain(given: &'a [Diff], control: &Control<'_>) -> Result<Self> {
@@ -174,7 +172,8 @@ impl<'a> Diffs<'a> {
         for diff in &mut self.archived {
             let length = diff.map()?;
             if !fit.allows_resize {
-                check_length(diff.name, length, (fit.owner, *known.get_or_insert(length)))?;
+                check_length(diff.name, length, (fit.owner, *known.get_or_insert(length)))
+                    .map_err(|it| diff.position.note(it))?;
             }
             longest = longest.max(length);
         }

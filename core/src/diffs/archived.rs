@@ -31,7 +31,7 @@ impl<'a, C: Chunks<'a>> Data for RefCell<Reader<'a, C>> {
 }
 
 /// Where a diff stands in its list. That is all that tells streams and descriptors apart.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Position {
     index: usize,
     count: usize,
@@ -66,13 +66,12 @@ impl<'a> ArchivedDiff<'a> {
     pub(super) fn open_all(job: &'a Job<'a>, list: &'a [Diff]) -> Result<Vec<Self>> {
         let open = |(index, given)| {
             let position = Position { index, count: list.len() };
-            let opened = Self::open(job, given).map_err(|it| position.note(it))?;
-            Ok(Self { position, ..opened })
+            Self::open(job, given, position).map_err(|it| position.note(it))
         };
         list.iter().enumerate().filter(|(_, it)| it.is_archived()).map(open).collect()
     }
 
-    pub(super) fn open(job: &'a Job<'a>, given: &'a Diff) -> Result<Self> {
+    fn open(job: &'a Job<'a>, given: &'a Diff, position: Position) -> Result<Self> {
         let source = match given.stream.clone() {
             Some(stream) => Incoming::of_stream(stream, "an archive", &job.control),
             None => Incoming::open(given.file_ref(), "an archive", &job.control)?,
@@ -82,7 +81,7 @@ impl<'a> ArchivedDiff<'a> {
             let cause = "a diff in an archive has its own map, and takes no ranges or map file";
             return Err(name.refused(Op::Merge, ErrorKind::InvalidArgument, cause));
         }
-        let (position, source) = (Position::default(), Some(source));
+        let source = Some(source);
         Ok(Self { job, given, name, position, file, source, data: None, ranges: Vec::new() })
     }
 

@@ -98,3 +98,22 @@ fn a_diff_of_another_memory_and_an_image_are_refused() {
     }
     assert_eq!(names_in(&*fs), ["archive", "diff", "disk"]);
 }
+
+#[test]
+fn the_one_of_many_nameless_archives_that_fails_is_named_by_its_position() {
+    let fs = or_skip!(TMPFS.mount());
+    let (disk, diff, members) = snapshot(&fs);
+    let archive = packed(&members[1..], &PackOptions::new());
+    let longer = packed(&[Member::diff(disk.diff())], &PackOptions::new());
+    let cuts = [0, 100, archive.len() / 2, archive.len() - 1].map(|at| &archive[..at]);
+    for bad in cuts.into_iter().chain([&longer[..]]) {
+        std::fs::write(fs.join("bad"), bad).unwrap();
+        let open = Diff::from_file(std::fs::File::open(fs.join("bad")).unwrap()).archive();
+        let stream = |bytes: &[u8]| Diff::from_archive_stream(Cursor::new(bytes.to_vec()));
+        for bad in [stream(bad), open] {
+            let diffs = [diff.diff(), stream(&archive), bad, diff.diff()];
+            let merged = merge(&diff, &diffs, fs.join("merged"), &MergeOptions::new());
+            assert_mentions(&merged.unwrap_err(), &["diff 3 of 4"]);
+        }
+    }
+}

@@ -59,9 +59,10 @@ fn n_leaves_out_nothing_else_in_silence() {
     let descend =
         format!("for _ in $(seq 25); do mkdir -p {0} && cd -P {0}; done", "n".repeat(200));
     dir.shell(&format!("mkdir deep && cd deep && {descend} && echo bottom > file")).succeeds();
-    dir.shell(&format!("holecopy copy -rnq deep new && cd new && {descend} && cat file"))
-        .says("bottom");
-    dir.run("copy -rn deep into").fails(1, "too long");
+    for to in ["new", "into"] {
+        let script = format!("holecopy copy -rnq deep {to} && cd {to} && {descend} && cat file");
+        dir.shell(&script).says("bottom");
+    }
 }
 
 #[test]

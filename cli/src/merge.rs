@@ -1,25 +1,20 @@
 //! `holecopy merge` and `holecopy rebase`.
 
-use std::fs::Metadata;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use holecopy::{Diff, Error, MergeOptions, Result, escape};
+use holecopy::{Diff, Error, MergeOptions, Result};
 
 use crate::archives::{is_dash, standard_input};
 use crate::args::{MergeArgs, RebaseArgs};
-use crate::flags::{Flags, Options};
+use crate::flags::Options;
 use crate::job::{self, Job};
 use crate::output::Status;
 use crate::summary::{self, count};
 
 pub fn run(args: &MergeArgs) -> Status {
     let work = |job: &Job| {
-        let diffs = if args.from_archives {
-            archived(args)
-        } else {
-            diffs(&args.diffs, &args.ranges, &args.flags)
-        }?;
+        let diffs =
+            if args.from_archives { archived(args) } else { diffs(&args.diffs, &args.ranges) }?;
         let options = args.flags.options(job.callbacks())?;
         match &args.output {
             Some(output) => holecopy::merge(&args.base, &diffs, output, &options),
@@ -42,7 +37,7 @@ pub fn rebase(args: &RebaseArgs) -> Status {
             .allow_dense_diff(args.allow_dense_diff)
             .allow_in_use(args.allow_in_use);
         options.set_callbacks(job.callbacks());
-        let diffs = [diff(&args.diff_file, args.ranges.as_ref(), &Flags::<()>::default())?];
+        let diffs = [diff(&args.diff_file, args.ranges.as_ref())];
         holecopy::merge_in_place(&args.base_file, &diffs, &options)
     };
     job::run(&args.printing, work, |report| summary::merge(1, &args.base_file, report))
@@ -64,7 +59,7 @@ fn archived(args: &MergeArgs) -> Result<Vec<Diff>> {
 }
 
 /// The diffs at these paths, each with the map file that `--ranges` names for it.
-pub fn diffs<O>(paths: &[PathBuf], map_files: &[PathBuf], flags: &Flags<O>) -> Result<Vec<Diff>> {
+pub fn diffs(paths: &[PathBuf], map_files: &[PathBuf]) -> Result<Vec<Diff>> {
     if !map_files.is_empty() && map_files.len() != paths.len() {
         return Err(Error::invalid_argument(format!(
             "--ranges is given {} for {}; give it once per diff, in their order, with \
@@ -73,26 +68,11 @@ pub fn diffs<O>(paths: &[PathBuf], map_files: &[PathBuf], flags: &Flags<O>) -> R
             count(paths.len() as u64, "diff", "diffs"),
         )));
     }
-    paths.iter().enumerate().map(|(i, path)| diff(path, map_files.get(i), flags)).collect()
+    Ok(paths.iter().enumerate().map(|(i, path)| diff(path, map_files.get(i))).collect())
 }
 
-fn diff<O>(path: &PathBuf, map_file: Option<&PathBuf>, flags: &Flags<O>) -> Result<Diff> {
+fn diff(path: &PathBuf, map_file: Option<&PathBuf>) -> Diff {
     let mut diff = Diff::new(path);
     diff.map_file = map_file.filter(|file| file.as_os_str() != "auto").cloned();
-    if diff.map_file.is_none() && is_surely_no_diff(path, flags) {
-        return Err(Error::invalid_argument(format!(
-            "{} is named like an archive, and has no hole; to take the \
-             diff in it, use `holecopy merge --from-archives`",
-            escape(path)
-        )));
-    }
-    Ok(diff)
-}
-
-/// Where diffs may have any length, an archive's own bytes would be written over the base. Its
-/// content is not looked at, since a guest controls that of a real diff.
-fn is_surely_no_diff<O>(path: &Path, flags: &Flags<O>) -> bool {
-    let is_dense = |it: Metadata| it.is_file() && it.blocks() * 512 >= it.len().max(1);
-    [".tar.zst", ".tzst", ".tar"].iter().any(|end| path.to_string_lossy().ends_with(end))
-        && flags.look("source_root", path, true).is_ok_and(is_dense)
+    diff
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::diffs::{Diffs, Fit, NewDiff};
 use crate::engine::Job;
-use crate::error::{Error, Result};
+use crate::error::{Error, Op, Result};
 use crate::extent::Allowances;
 use crate::options::{FoldOptions, check};
 use crate::plan::Image;
@@ -48,6 +48,8 @@ pub fn fold(
 
         let (trusts_seeks, allows_dense) = (options.trust_diff_map, options.allow_dense_diff);
         let fit = Fit {
+            op: Op::Fold,
+            base: None,
             length: options.length,
             owner: if options.length.is_some() { "the memory" } else { "another diff" },
             allows_resize: options.allow_resize,

@@ -145,7 +145,14 @@ impl<'a> Packed<'a> {
             let allowances = Allowances { trusts_seeks, allows_dense };
             let length = self.list.map(
                 job,
-                Fit { length: None, owner: "the memory", allows_resize: true, allowances },
+                Fit {
+                    op: Op::Pack,
+                    base: None,
+                    length: None,
+                    owner: "the memory",
+                    allows_resize: true,
+                    allowances,
+                },
             )?;
             self.info.length = Image::new(length, &self.list.layers(), &|| true).length;
             return Ok(());

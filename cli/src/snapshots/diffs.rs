@@ -32,7 +32,7 @@ pub fn diff(args: &DiffArgs) -> Status {
 
 pub fn fold(args: &FoldArgs) -> Status {
     let work = |job: &Job| {
-        let diffs = merge::diffs(&args.diffs, &args.ranges, &args.flags)?;
+        let diffs = merge::diffs(&args.diffs, &args.ranges)?;
         holecopy::fold(&diffs, &args.output, &args.flags.options(job.callbacks())?)
     };
     job::run(&args.printing, work, |report| summary(&args.output, report))

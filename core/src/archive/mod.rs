@@ -14,6 +14,5 @@ mod writer;
 
 pub(crate) use chunks::{Chunks, Parallel, Serial};
 pub(crate) use reader::{Purpose, Reader, TarMember};
-#[allow(unused_imports)]
-pub(crate) use sniff::begins_as_archive;
+pub(crate) use sniff::{begins_as_archive, begins_as_container};
 pub(crate) use writer::{Contents, Writer};

@@ -13,24 +13,32 @@ const COMPRESSORS: [(&[u8], &str); 4] = [
 ];
 const CHECK_DOWNLOAD: &str = "it may be a server's error message, so check the download";
 
+pub(super) fn is_tar(start: &[u8]) -> bool {
+    start.get(257..262) == Some(b"ustar")
+}
+
+/// The program that has compressed a file with this start, unless that is zstd or gzip.
+pub(super) fn compressor(start: &[u8]) -> Option<&'static str> {
+    COMPRESSORS.iter().find(|(magic, _)| start.starts_with(magic)).map(|(_, program)| *program)
+}
+
 /// `start` is the first tar block, or all there is, after `wrapper` has been taken off.
 pub(super) fn describe(start: &[u8], wrapper: Option<Wrapper>, is_for_merge: bool) -> String {
     let is_short = start.len() < TAR_BLOCK as usize;
     let is_part_of = |whole: &[u8]| start.starts_with(whole) || whole.starts_with(start);
-    let is_tar = is_part_of(MANIFEST.as_bytes()) || start.get(257..262) == Some(b"ustar");
-    let compressor = COMPRESSORS.iter().find(|(magic, _)| start.starts_with(magic));
+    let compressor = compressor(start);
     let is_letter = |byte: &u8| byte.is_ascii_whitespace() || (b' '..0xf5).contains(byte);
     let text = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start).trim_ascii_start();
 
     if start.is_empty() {
         "it is empty; check the step that made or fetched it".into()
-    } else if is_tar {
+    } else if is_part_of(MANIFEST.as_bytes()) || is_tar(start) {
         if is_short { CUT_SHORT } else { "its first header is damaged" }.into()
     } else if let Some(outer) =
         wrapper.filter(|_| compressor.is_some() || Wrapper::of(start).is_some())
     {
         format!("it is compressed twice; pipe it through {} -dc", outer.program())
-    } else if let Some((_, program)) = compressor {
+    } else if let Some(program) = compressor {
         format!(
             "it is compressed with {program}, not with zstd or gzip; pipe it through {program} -dc"
         )

@@ -1,5 +1,6 @@
 //! Tells from its first bytes whether a file is one of our archives.
 
+use super::other_kinds::{compressor, is_tar};
 use super::wrapper::{Unwrapper, Wrapper};
 use crate::engine::{Job, reserve};
 use crate::error::{Context, Name, Op, Result};
@@ -14,7 +15,6 @@ const COMPRESSED_START: usize = 256 << 10;
 ///
 /// A guest controls the first page of its memory, so this may be a reason to refuse a file, but never
 /// to read it as an archive. No content makes it fail. Most files take one read of 512 bytes.
-#[allow(dead_code)]
 pub(crate) fn begins_as_archive(job: &Job<'_>, file: &File<'_>) -> Result<bool> {
     let mut start = read_start(file, TAR_BLOCK as usize)?;
     if Wrapper::of(&start).is_some() {
@@ -27,6 +27,12 @@ pub(crate) fn begins_as_archive(job: &Job<'_>, file: &File<'_>) -> Result<bool> 
         }
     }
     Ok(begins_with_manifest(&start))
+}
+
+/// Whether a file begins as a tar archive or a compressed file of any maker does.
+pub(crate) fn begins_as_container(file: &File<'_>) -> Result<bool> {
+    let start = read_start(file, TAR_BLOCK as usize)?;
+    Ok(Wrapper::of(&start).is_some() || is_tar(&start) || compressor(&start).is_some())
 }
 
 fn zeros(length: usize, name: Name<'_>) -> Result<Vec<u8>> {

@@ -4,19 +4,23 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use super::archived::ArchivedDiff;
+use super::not_archive::{TakenAs, refuse_archive};
 use super::ranges::{check_length, checked, discovered, saved};
 use crate::control::Control;
 use crate::engine::{Input, Job, RangeCloner};
 use crate::error::{Error, ErrorKind, Op, Result};
 use crate::extent::Allowances;
-use crate::file::{File, Root, open_input};
+use crate::file::{File, Root, is_guest_length, open_input};
 use crate::format::Bounds;
 use crate::plan::{Layer, Origin};
 use crate::values::{Diff, Phase, Range};
 
 /// What the diffs must fit, and what the caller accepts of them.
 #[derive(Clone, Copy)]
-pub(crate) struct Fit {
+pub(crate) struct Fit<'a> {
+    /// What errors say that the job cannot do.
+    pub op: Op,
+    pub base: Option<&'a File<'a>>,
     /// The base's. Without one, the diffs must agree with each other.
     pub length: Option<u64>,
     /// What messages say has that length.
@@ -69,7 +73,7 @@ impl<'a> Diffs<'a> {
             let file = open_input(Root::source(control), given.file_ref(), "a diff", control)?;
             if given.ranges.is_some() && given.map_file.is_some() {
                 let cause = "it has both ranges and a map file; give one of them";
-                return Err(file.name.refused(Op::Merge, ErrorKind::InvalidArgument, cause));
+                return Err(file.name.refused(Op::Map, ErrorKind::InvalidArgument, cause));
             }
             Ok(OpenDiff { given, file, ranges: Cow::default(), zeros: Vec::new() })
         };
@@ -134,13 +138,27 @@ impl<'a> Diffs<'a> {
     }
 
     /// Gets each diff's ranges. Gives the longest length that the base or any diff stands for.
-    pub(crate) fn map(&mut self, job: &Job<'_>, fit: Fit) -> Result<u64> {
+    pub(crate) fn map(&mut self, job: &Job<'_>, fit: Fit<'_>) -> Result<u64> {
         job.control.enter(Phase::Map)?;
+        // Where the base is an archive, the way out of an error about lengths would corrupt.
+        let check_base =
+            |fits| fit.base.map_or(Ok(()), |it| refuse_archive(job, it, fits, TakenAs::Base));
+        match self.map_each(job, fit) {
+            Ok((longest, have_one_length)) => check_base(have_one_length).map(|()| longest),
+            Err(error) if error.kind() == ErrorKind::LengthMismatch => {
+                check_base(false).and(Err(error))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Also says whether all the diffs stand for the length that they must fit.
+    fn map_each(&mut self, job: &Job<'_>, fit: Fit<'_>) -> Result<(u64, bool)> {
         let has_own_map =
             |it: &&OpenDiff<'_>| it.given.ranges.is_none() && it.given.map_file.is_none();
         let mut known =
             fit.length.or(self.plain.iter().find(has_own_map).map(|it| it.file.status.length));
-        let mut longest = known.unwrap_or(0);
+        let (mut longest, mut all_fit) = (known.unwrap_or(0), true);
         for OpenDiff { given, file, ranges, zeros } in &mut self.plain {
             let bounds = Bounds {
                 base_length: known.unwrap_or(file.status.length),
@@ -151,7 +169,8 @@ impl<'a> Diffs<'a> {
             };
             match (&given.ranges, &given.map_file) {
                 (Some(given), _) => {
-                    *ranges = checked(file, given, bounds, Op::Merge, &job.control)?.into();
+                    *ranges = checked(file, given, bounds, fit.op, &job.control)?.into();
+                    all_fit &= Layer::of_diff(0, given).end() <= bounds.base_length;
                     // A file whose ranges all stay in place is as long as the memory.
                     let stays = |it: &Range| it.source_offset == it.destination_offset;
                     if known.is_none() && given.iter().all(stays) {
@@ -160,11 +179,16 @@ impl<'a> Diffs<'a> {
                 }
                 (_, Some(path)) => {
                     let map = saved(path, file, bounds, &job.control)?;
+                    all_fit &= map.length == bounds.base_length;
                     (*ranges, *zeros) = (map.data.into(), map.zeros);
                     longest = longest.max(*known.get_or_insert(map.length)).max(map.length);
                 }
                 _ => {
-                    *ranges = discovered(file, bounds, fit.allowances, &job.control)?.into();
+                    let length = file.status.length;
+                    let fits = fit.length.map_or(is_guest_length(length), |it| it == length);
+                    refuse_archive(job, file, fits, TakenAs::Diff(fit.op))?;
+                    all_fit &= fits;
+                    *ranges = discovered(file, bounds, fit, &job.control)?.into();
                     longest = longest.max(file.status.length);
                 }
             }
@@ -172,12 +196,16 @@ impl<'a> Diffs<'a> {
         for diff in &mut self.archived {
             let length = diff.map()?;
             if !fit.allows_resize {
-                check_length(diff.name, length, (fit.owner, *known.get_or_insert(length)))
-                    .map_err(|it| diff.position.note(it))?;
+                check_length(
+                    (fit.op, diff.name),
+                    length,
+                    (fit.owner, *known.get_or_insert(length)),
+                )
+                .map_err(|it| diff.position.note(it))?;
             }
-            longest = longest.max(length);
+            (longest, all_fit) = (longest.max(length), all_fit && known == Some(length));
         }
-        Ok(longest)
+        Ok((longest, all_fit))
     }
 
     pub(crate) fn layers(&self) -> Vec<Layer<'_>> {

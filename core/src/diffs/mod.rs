@@ -4,6 +4,7 @@ mod archived;
 mod base_map;
 mod list;
 mod new;
+mod not_archive;
 mod ranges;
 
 pub(crate) use base_map::BaseMap;

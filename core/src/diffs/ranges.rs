@@ -4,9 +4,10 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::Path;
 
+use super::Fit;
 use crate::control::{Control, POLL_INTERVAL};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
-use crate::extent::{Allowances, DiffMap, Objection};
+use crate::extent::{DiffMap, Objection};
 use crate::file::{File, Root};
 use crate::format::{Bounds, SavedMap, read_map};
 use crate::plan::Layer;
@@ -80,7 +81,7 @@ pub(crate) fn saved(
 }
 
 pub(super) fn check_length(
-    name: Name<'_>,
+    (op, name): (Op, Name<'_>),
     diff_length: u64,
     (owner, base_length): (&str, u64),
 ) -> Result<()> {
@@ -88,23 +89,26 @@ pub(super) fn check_length(
         return Ok(());
     }
     let cause = format!("it has {diff_length} bytes, but {owner} has {base_length}");
-    let error = name.refused(Op::Merge, ErrorKind::LengthMismatch, cause);
-    Err(error.advising("; set `allow_resize` if that is meant"))
+    let error = name.refused(op, ErrorKind::LengthMismatch, cause);
+    Err(error.advising(
+        "; one of them was cut or is of another guest, and only if the guest's memory has changed \
+         its size, set `allow_resize`",
+    ))
 }
 
 pub(super) fn discovered(
     file: &File<'_>,
     bounds: Bounds,
-    allowances: Allowances,
+    Fit { op, allowances, .. }: Fit<'_>,
     control: &Control<'_>,
 ) -> Result<Vec<Range>> {
     if !bounds.allows_resize {
-        check_length(file.name, bounds.diff_length, (bounds.owner, bounds.base_length))?;
+        check_length((op, file.name), bounds.diff_length, (bounds.owner, bounds.base_length))?;
     }
     let mut map = DiffMap::of_diff(file, file.whole(), control)?;
     let mut run = map.next(file, file.name)?;
     if let Some(objection) = map.objection(file, run, allowances, control)? {
-        return Err(refusal(file, &objection));
+        return Err(refusal(file, op, &objection));
     }
     let mut ranges = Vec::new();
     while let Some(extent) = run {
@@ -118,7 +122,7 @@ pub(super) fn discovered(
 }
 
 /// Each way out that this names leads past the objection.
-fn refusal(file: &File<'_>, objection: &Objection) -> Error {
+fn refusal(file: &File<'_>, op: Op, objection: &Objection) -> Error {
     const RANGES: &str = "give the diff's ranges, from the dirty-page bitmap or from a map that \
          was saved (holecopy map --json) while it was exact (`map_file|ranges`)";
     let (reason, way_out) = match objection {
@@ -128,5 +132,5 @@ fn refusal(file: &File<'_>, objection: &Objection) -> Error {
             (reason, format!("{dense}; otherwise {RANGES}"))
         }
     };
-    DiffMap::refusal(file, Op::Merge, reason, &way_out)
+    DiffMap::refusal(file, op, reason, &way_out)
 }

@@ -70,10 +70,12 @@ fn run(
     })
 }
 
-fn fit(base: &File<'_>, options: &MergeOptions<'_>) -> Fit {
+fn fit<'a>(base: &'a File<'a>, options: &MergeOptions<'_>) -> Fit<'a> {
     let (trusts_seeks, allows_dense) = (options.trust_diff_map, options.allow_dense_diff);
     let allowances = Allowances { trusts_seeks, allows_dense };
     Fit {
+        op: Op::Merge,
+        base: Some(base),
         length: Some(base.status.length),
         owner: "the base",
         allows_resize: options.allow_resize,

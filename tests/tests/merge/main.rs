@@ -9,6 +9,7 @@ mod interruption;
 mod layers;
 mod map_files;
 mod marks;
+mod not_archives;
 mod options;
 mod properties;
 mod ranges;

@@ -1,0 +1,49 @@
+//! Keeps an archive's own bytes from being merged as a diff or as a base.
+//!
+//! A guest controls the first page of its memory, so content alone decides nothing. It is looked at
+//! only if the file's length is not that of the memory.
+
+use crate::archive::{begins_as_archive, begins_as_container};
+use crate::engine::Job;
+use crate::error::{ErrorKind, Op, Result};
+use crate::file::{File, is_guest_length};
+use crate::values::PAGE;
+
+/// What the job takes a file for.
+#[derive(Clone, Copy)]
+pub(super) enum TakenAs {
+    Base,
+    Diff(Op),
+}
+
+/// `fits` says whether the file has the length that the job's other inputs give the memory.
+pub(super) fn refuse_archive(
+    job: &Job<'_>,
+    file: &File<'_>,
+    fits: bool,
+    role: TakenAs,
+) -> Result<()> {
+    let length = file.status.length;
+    // Two archives may have one length, but hardly one of whole pages.
+    if fits && length.is_multiple_of(PAGE) {
+        return Ok(());
+    }
+    let (op, what) = match role {
+        TakenAs::Base => (Op::Merge, "an image"),
+        TakenAs::Diff(op) => (op, "a diff"),
+    };
+    let (cause, way_out) = match role {
+        _ if !begins_as_archive(job, file)? => {
+            if fits || is_guest_length(length) || !begins_as_container(file)? {
+                return Ok(());
+            }
+            ("a tar archive or a compressed file", "; give the file that it was made from")
+        }
+        TakenAs::Diff(Op::Merge) => {
+            ("an archive", "; set `is_archive|from_archives` to take the diff in it")
+        }
+        _ => ("an archive", "; unpack it first"),
+    };
+    let cause = format!("it is {cause}, and not {what} itself");
+    Err(file.name.refused(op, ErrorKind::LengthMismatch, cause).advising(way_out))
+}

@@ -1,18 +1,22 @@
 //! `digest`.
 
-use crate::engine::{Input, Job, digest_of};
-use crate::error::{Context, Op, Result};
-use crate::file::{File, Root, open_input};
-use crate::format::{BLOCK, Digester};
+use std::os::fd::BorrowedFd;
+
+use crate::engine::{Job, digest_of_file, digest_to_end};
+use crate::error::Result;
+use crate::file::{Root, open_input};
 use crate::options::{DigestOptions, WantedDigest, check};
-use crate::plan::Image;
 use crate::report::DigestReport;
+use crate::stream::Incoming;
 use crate::sys;
-use crate::values::{Algorithm, Digest, FileRef, Phase};
+use crate::values::{EntryKind, FileRef, Phase};
+
+const ROLE: &str = "the file";
 
 /// Gives a checksum of a file's bytes and length, without reading its holes.
 ///
-/// A hole and written zeros give the same digest, so a digest does not identify a diff.
+/// A hole and written zeros give the same digest, so a digest does not identify a diff. An open
+/// file may be a pipe or a socket, which is read to its end.
 ///
 /// ```no_run
 /// use holecopy::{CopyOptions, DigestOptions};
@@ -31,46 +35,28 @@ pub fn digest<'a>(
         check::limits(options.workers, options.rate_limit)?;
         let wanted = WantedDigest::new(options.expect_digest, options.algorithm)?;
         job.control.checkpoint()?;
-        let file = open_input(Root::source(&job.control), file, "the file", &job.control)?;
-        let outcome = match file.has_false_size() {
-            true => read_to_end(job, &file, wanted.algorithm),
-            false => read_data(job, &file, wanted.algorithm, options),
+        let (name, outcome) = match file {
+            FileRef::Open(fd) if is_pipe(fd) => {
+                let mut pipe = Incoming::open(file, ROLE, &job.control)?;
+                job.control.enter(Phase::Copy)?;
+                (pipe.name, digest_to_end(job, wanted.algorithm, |buffer, _| pipe.read(buffer)))
+            }
+            _ => {
+                let file = open_input(Root::source(&job.control), file, ROLE, &job.control)?;
+                if !file.has_false_size() {
+                    job.control.set_total(file.status.length);
+                }
+                job.control.enter(Phase::Copy)?;
+                (file.name, digest_of_file(job, &file, (wanted.algorithm, options.holes)))
+            }
         };
         report.bytes_read = job.control.counts.data_done.get();
         let (digest, length) = outcome?;
         (report.digest, report.length) = (Some(digest), length);
-        wanted.check(digest, file.name, false)
+        wanted.check(digest, name, false)
     })
 }
 
-fn read_data(
-    job: &Job<'_>,
-    file: &File<'_>,
-    algorithm: Algorithm,
-    options: &DigestOptions<'_>,
-) -> Result<(Digest, u64)> {
-    let length = file.status.length;
-    job.control.set_total(length);
-    job.control.enter(Phase::Copy)?;
-    let digest =
-        digest_of(job, &[Input::new(file)], Image::plain(length), (algorithm, options.holes))?;
-    file.check_unchanged().map(|()| (digest, length))
-}
-
-/// For a file whose size is fiction, so that its digest is that of a copy of it.
-fn read_to_end(job: &Job<'_>, file: &File<'_>, algorithm: Algorithm) -> Result<(Digest, u64)> {
-    job.control.enter(Phase::Copy)?;
-    let (mut digester, mut buffer) = (Digester::new(algorithm), vec![0; BLOCK as usize]);
-    loop {
-        let length = digester.length;
-        match sys::read_at(file.fd(), &mut buffer, length).during(Op::Read, file.name)? {
-            0 => return Ok((digester.finish(), length)),
-            count => {
-                job.control.pace(count as u64)?;
-                digester.add_bytes(&buffer[..count]);
-                job.control.counts.data_done.add(count as u64);
-                job.control.counts.done.add(count as u64);
-            }
-        }
-    }
+fn is_pipe(fd: BorrowedFd<'_>) -> bool {
+    sys::status(fd).is_ok_and(|it| matches!(it.kind, Some(EntryKind::Fifo | EntryKind::Socket)))
 }

@@ -56,7 +56,7 @@ DIGEST = Field("digest", m.SWITCH, "Put the result's digest into the report.")
 EXPECT_DIGEST = Field(
     "expect_digest",
     m.DIGEST,
-    "Fail unless the result has this digest. A new file is then not given its name.",
+    "Fail unless the result has this digest. No file is then made or changed.",
 )
 ALGORITHM = Field("algorithm", enums.ALGORITHM.option, "The hash for digests. Unset, it is BLAKE3.")
 DIGESTING = [DIGEST, EXPECT_DIGEST, ALGORITHM]

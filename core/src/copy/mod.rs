@@ -11,7 +11,7 @@ use std::path::Path;
 pub(crate) use contents::Contents;
 pub use link::copy_link;
 
-use crate::engine::{Job, Layout};
+use crate::engine::{Job, Layout, digest_of_file};
 use crate::error::{Error, ErrorKind, Name, Op, Result};
 use crate::file::{File, Root};
 use crate::metadata::Keep;
@@ -63,8 +63,20 @@ pub fn copy_fd(
                     return Err(destination.name.refused(Op::Write, ErrorKind::SameFile, cause));
                 }
                 job.control.set_total(source.status.length);
-                report.digest = contents.copy(job, source, destination)?;
-                Ok(())
+                let wanted = options.wanted_digest()?.filter(|_| options.expect_digest.is_some());
+                let Some(wanted) = wanted else {
+                    return contents.copy(job, source, destination).map(|it| report.digest = it);
+                };
+                job.control.set_total(source.status.length.saturating_mul(2));
+                job.control.enter(Phase::Copy)?;
+                report.digest =
+                    Some(digest_of_file(job, source, (wanted.algorithm, options.holes))?.0);
+                check_digest(options, report, source.name, false)?;
+                // Only a file of made-up bytes can change without its time showing it.
+                let algorithm = source.has_false_size().then_some(wanted.algorithm);
+                let copied = Contents { algorithm, ..*contents }.copy(job, source, destination)?;
+                report.digest = copied.or(report.digest);
+                source.check_unchanged()
             },
         )?;
         check_digest(options, report, Name::Role("the destination"), true)

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use crate::archive::{Chunks, Parallel, Purpose, Reader, Serial};
+use crate::archive::{Parallel, Purpose, Reader, Serial, TarMember};
 use crate::engine::{Job, Threads, append};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result, escape};
 use crate::file::File;
@@ -11,22 +11,48 @@ use crate::format::plain_name;
 use crate::stream::Incoming;
 use crate::values::{Diff, MemberInfo, MemberKind, Range};
 
-/// An archive that has been read up to a diff's data.
+/// An archive that has been read up to a diff's data. As a trait, it hides its cell's lifetime.
 trait Data {
     fn read(&self, range: Range, put: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()>;
 
     /// Reads the rest, and checks all of it.
     fn finish(&self) -> Result<()>;
+
+    /// Goes back to the start of the diff's data.
+    fn rewind(&self) -> Result<()>;
 }
 
-impl<'a, C: Chunks<'a>> Data for RefCell<Reader<'a, C>> {
+struct AtData<'a> {
+    job: &'a Job<'a>,
+    reader: RefCell<Reader<'a, Serial<'a>>>,
+    /// The archive from its start, if it can be read again.
+    twin: Option<Incoming<'a>>,
+    chosen: MemberInfo,
+}
+
+impl AtData<'_> {
+    fn go_to_data(&self) -> Result<TarMember> {
+        let mut reader = self.reader.borrow_mut();
+        while reader.next()?.is_some_and(|info| info != self.chosen) {}
+        reader.open()
+    }
+}
+
+impl Data for AtData<'_> {
     fn read(&self, range: Range, put: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        self.borrow_mut().data(range.source_offset, range.length, put)
+        self.reader.borrow_mut().data(range.source_offset, range.length, put)
     }
 
     fn finish(&self) -> Result<()> {
-        while self.borrow_mut().next()?.is_some() {}
+        while self.reader.borrow_mut().next()?.is_some() {}
         Ok(())
+    }
+
+    fn rewind(&self) -> Result<()> {
+        let source = self.twin.as_ref().and_then(Incoming::twin);
+        let source = source.ok_or_else(|| Error::internal("a stream cannot be read again"))?;
+        self.reader.replace(Reader::new(Serial::new(self.job, source), Purpose::Merge)?);
+        self.go_to_data().map(drop)
     }
 }
 
@@ -81,22 +107,27 @@ impl<'a> ArchivedDiff<'a> {
             let cause = "a diff in an archive has its own map, and takes no ranges or map file";
             return Err(name.refused(Op::Merge, ErrorKind::InvalidArgument, cause));
         }
-        let source = Some(source);
-        Ok(Self { job, given, name, position, file, source, data: None, ranges: Vec::new() })
+        let (source, data) = (Some(source), None);
+        Ok(Self { job, given, name, position, file, source, data, ranges: Vec::new() })
     }
 
-    /// Checks the whole archive, before `map`. It must be one that can be read again.
-    pub(super) fn verify(&self) -> Result<()> {
-        let Some(twin) = self.source.as_ref().and_then(Incoming::twin) else {
+    /// A reader from the start, for a merge in place.
+    pub(super) fn twin(&self) -> Result<Incoming<'a>> {
+        self.source.as_ref().and_then(Incoming::twin).ok_or_else(|| {
             let cause = "a merge in place first checks the whole archive, and this one can be \
                          read only once; save it first, or merge into a new file";
-            let error = self.name.refused(Op::Merge, ErrorKind::InvalidArgument, cause);
-            return Err(self.position.note(error));
-        };
+            self.position.note(self.name.refused(Op::Merge, ErrorKind::InvalidArgument, cause))
+        })
+    }
+
+    /// Checks the whole archive. It must be one that can be read again.
+    pub(super) fn verify(&self) -> Result<()> {
+        let twin = self.twin()?;
         let checked = Threads::run(&self.job.control, |threads| {
-            let reader = Reader::new(Parallel::new(self.job, threads, twin), Purpose::Merge)?;
+            let mut reader = Reader::new(Parallel::new(self.job, threads, twin), Purpose::Merge)?;
             self.choose(reader.listed().unwrap_or_default())?;
-            RefCell::new(reader).finish()
+            while reader.next()?.is_some() {}
+            Ok(())
         });
         checked.map_err(|it| self.position.note(it))
     }
@@ -127,35 +158,41 @@ impl<'a> ArchivedDiff<'a> {
 
     /// Reads up to the diff's data, and gives the diff's length.
     pub(super) fn map(&mut self) -> Result<u64> {
-        self.read_up_to_data().map_err(|it| self.position.note(it))
+        let member = self.read_up_to_data().map_err(|it| self.position.note(it))?;
+        self.ranges = member.runs;
+        Ok(member.file.length)
     }
 
-    fn read_up_to_data(&mut self) -> Result<u64> {
+    /// Goes back to the start of the diff's data, after `finish`.
+    pub(super) fn rewind(&self) -> Result<()> {
+        self.with_data(|data| data.rewind())
+    }
+
+    fn read_up_to_data(&mut self) -> Result<TarMember> {
         let source = self.source.take().ok_or_else(|| Error::internal("mapped twice"))?;
-        let mut reader = Reader::new(Serial::new(self.job, source), Purpose::Merge)?;
+        let (job, twin) = (self.job, source.twin());
+        let reader = Reader::new(Serial::new(job, source), Purpose::Merge)?;
         let chosen = self.choose(reader.listed().unwrap_or_default())?;
-        while let Some(info) = reader.next()? {
-            if info == chosen {
-                self.ranges = reader.open()?.runs;
-                break;
-            }
-        }
-        self.data = Some(Box::new(RefCell::new(reader)));
-        Ok(chosen.length)
+        let data = AtData { job, reader: reader.into(), twin, chosen };
+        let member = data.go_to_data()?;
+        self.data = Some(Box::new(data));
+        Ok(member)
     }
 
-    fn data(&self) -> Result<&dyn Data> {
-        self.data.as_deref().ok_or_else(|| Error::internal("an archive was not mapped"))
+    fn with_data(&self, work: impl FnOnce(&dyn Data) -> Result<()>) -> Result<()> {
+        let data =
+            self.data.as_deref().ok_or_else(|| Error::internal("an archive was not mapped"))?;
+        work(data).map_err(|it| self.position.note(it))
     }
 
     /// Adds the bytes of a part of `ranges`, which must lie past the last one.
     pub(super) fn read(&self, range: Range, into: &mut Vec<u8>) -> Result<()> {
         let put = &mut |bytes: &[u8]| append(into, bytes).during(Op::Read, self.name);
-        self.data()?.read(range, put).map_err(|it| self.position.note(it))
+        self.with_data(|data| data.read(range, put))
     }
 
     /// Reads the rest of the archive. Only then is what `read` gave known to be right.
     pub(super) fn finish(&self) -> Result<()> {
-        self.data()?.finish().map_err(|it| self.position.note(it))
+        self.with_data(|data| data.finish())
     }
 }

@@ -104,6 +104,15 @@ impl<'a> Diffs<'a> {
         })
     }
 
+    /// Refuses an archive that cannot be read again.
+    pub(crate) fn require_files(&self) -> Result<()> {
+        self.archived.iter().try_for_each(|diff| diff.twin().map(drop))
+    }
+
+    pub(crate) fn rewind_archives(&self) -> Result<()> {
+        self.archived.iter().try_for_each(ArchivedDiff::rewind)
+    }
+
     /// What reads the pieces of the archives, if there are any.
     pub(crate) fn streams(&self) -> Option<impl Fn(usize, Range, &mut Vec<u8>) -> Result<()>> {
         let read = |index: usize, range, into: &mut _| self.archived[index].read(range, into);

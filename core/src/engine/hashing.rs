@@ -6,10 +6,12 @@ use super::consumer::{Consumer, Filled};
 use super::transfer::{Streams, transfer_with_streams};
 use super::{Input, Job, Load};
 use crate::control::{Control, FileCounts};
-use crate::error::Result;
+use crate::error::{Context, Op, Result};
 use crate::extent::CopyMap;
+use crate::file::File;
 use crate::format::{BLOCK, BlockHash, BlockHasher, Digester};
 use crate::plan::Image;
+use crate::sys;
 use crate::values::{Algorithm, Digest, Holes};
 
 /// A hole is hashed this much at a time, between checkpoints.
@@ -92,6 +94,38 @@ impl<'a> HashesInOrder<'a> {
     pub(super) fn finish(mut self) -> Result<Digest> {
         self.add_zeros_up_to(self.length).map(|()| self.digester.finish())
     }
+}
+
+/// The digest of all that reading a file gives, and the length of that.
+pub(crate) fn digest_of_file(
+    job: &Job<'_>,
+    file: &File<'_>,
+    how: (Algorithm, Holes),
+) -> Result<(Digest, u64)> {
+    if file.has_false_size() {
+        let read =
+            |buffer: &mut _, at| sys::read_at(file.fd(), buffer, at).during(Op::Read, file.name);
+        return digest_to_end(job, how.0, read);
+    }
+    let digest = digest_of(job, &[Input::new(file)], Image::plain(file.status.length), how)?;
+    file.check_unchanged().map(|()| (digest, file.status.length))
+}
+
+/// As `digest_of_file`, for bytes of no known length. `read` is told how many it has given.
+pub(crate) fn digest_to_end(
+    job: &Job<'_>,
+    algorithm: Algorithm,
+    mut read: impl FnMut(&mut [u8], u64) -> Result<usize>,
+) -> Result<(Digest, u64)> {
+    let (mut digester, mut buffer) = (Digester::new(algorithm), vec![0; BLOCK as usize]);
+    while let count @ 1.. = read(&mut buffer, digester.length)? {
+        job.control.pace(count as u64)?;
+        digester.add_bytes(&buffer[..count]);
+        job.control.counts.data_done.add(count as u64);
+        job.control.counts.done.add(count as u64);
+    }
+    let length = digester.length;
+    Ok((digester.finish(), length))
 }
 
 /// The digest of an image, whose base is the first input. Nothing is written.

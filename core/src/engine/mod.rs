@@ -33,7 +33,7 @@ pub(crate) use clone::{can_clone, clone_file};
 pub(crate) use clone_ranges::RangeCloner;
 pub(crate) use consumer::{Consumer, Filled};
 pub(crate) use differences::Differences;
-pub(crate) use hashing::{digest_of, digest_with_streams};
+pub(crate) use hashing::{digest_of, digest_of_file, digest_to_end, digest_with_streams};
 pub(crate) use input::Input;
 pub(crate) use job::{Job, cancellably};
 pub(crate) use ladder::{BaseRuns, Ladder, Layout, Pass};

@@ -111,7 +111,7 @@ fn to_new_file(
         let is_cloned = would_clone(job, &base, &target)?;
         merge.choose(|| cost(is_cloned), &mut reservation, report)?;
         report.digest = merge.foresee_digest()?;
-        return merge.check_digest(report, target.name, false);
+        return merge.check_digest(report, target.name);
     }
 
     let keep = Keep::for_file(options.preserve, options.mode, &job.control.counts);
@@ -128,7 +128,7 @@ fn to_new_file(
     };
     drop(reservation);
     inputs_unchanged(diffs.files().chain([&base]))?;
-    merge.check_digest(report, target.name, false)?;
+    merge.check_digest(report, target.name)?;
     staged.publish(&job.control, durable)
 }
 
@@ -168,8 +168,12 @@ fn over_base(
 ) -> Result<()> {
     if let Some(diff) = diffs.files().find(|it| it.status.identity == base.status.identity) {
         return Err(diff.name.refused(Op::Merge, ErrorKind::SameFile, "it is the base itself"));
-    } else if !options.dry_run {
-        diffs.verify_archives(&job.control)?;
+    }
+    match options.expect_digest {
+        _ if options.dry_run => {}
+        // The archives are checked along with the digest.
+        Some(_) => diffs.require_files()?,
+        None => diffs.verify_archives(&job.control)?,
     }
     diffs.map(job, fit(base, options))?;
     let (layers, goes_on) = (diffs.layers(), || job.control.checkpoint().is_ok());
@@ -182,20 +186,32 @@ fn over_base(
     merge.choose(|| if is_free() { Cost::Time } else { Cost::Space }, &mut reservation, report)?;
     if options.dry_run {
         report.digest = merge.foresee_digest()?;
-        return merge.check_digest(report, base.name, false);
-    } else if !options.allow_in_use {
-        base.wait_until_unused(Against::Everyone, Op::Merge, &job.control)?;
+        return merge.check_digest(report, base.name);
+    }
+    let check_unused = || match options.allow_in_use {
+        true => Ok(()),
+        false => base
+            .wait_until_unused(Against::Everyone, Op::Merge, &job.control)
+            .and_then(|_lease| base.check_unchanged()),
+    };
+    check_unused()?;
+    if options.expect_digest.is_some() {
+        job.control.set_total(image.length.saturating_mul(2));
+        report.digest = merge.foresee_digest()?;
+        merge.check_digest(report, base.name)?;
+        merge.wanted_digest = None;
+        diffs.rewind_archives()?;
+        check_unused()?;
     }
 
-    report.digest = merge.write_over_base(None, &mut reservation)?;
-    let verdict = merge.check_digest(report, base.name, true);
+    report.digest = merge.write_over_base(None, &mut reservation)?.or(report.digest);
     drop((merge, reservation));
     inputs_unchanged(diffs.files())?;
     if durable {
         job.control.enter(Phase::Sync)?;
         base.sync()?;
     }
-    verdict
+    Ok(())
 }
 
 fn inputs_unchanged<'a>(mut inputs: impl Iterator<Item = &'a File<'a>>) -> Result<()> {

@@ -22,7 +22,7 @@ pub(super) struct Merge<'a> {
     pub image: Image<'a>,
     rules: Rules,
     pub durable: bool,
-    wanted_digest: Option<WantedDigest>,
+    pub wanted_digest: Option<WantedDigest>,
     counts: FileCounts<'a>,
     /// The bytes that the chosen strategy lays over the base.
     changed: u64,
@@ -144,11 +144,13 @@ impl<'a> Merge<'a> {
         self.check_map(base_map, result).map(|()| digest)
     }
 
-    /// The digest that the result would have, if one is wanted. This is for a dry run.
+    /// The digest that the result would have, if one is wanted. Nothing is written.
     pub(super) fn foresee_digest(&self) -> Result<Option<Digest>> {
         let Some(wanted) = self.wanted_digest else { return Ok(None) };
         self.job.control.enter(Phase::Copy)?;
-        let (inputs, streams) = (self.inputs(), self.diffs.streams());
+        // A second descriptor for direct reads ends with this, and is not taken for another user.
+        let base = self.base.as_it_is_now()?;
+        let (inputs, streams) = (self.inputs(&base), self.diffs.streams());
         let inputs = (&inputs[..], streams.as_ref().map(|it| it as Streams<'_>));
         let digest =
             digest_with_streams(self.job, inputs, self.image, (wanted.algorithm, Holes::Check))?;
@@ -157,18 +159,13 @@ impl<'a> Merge<'a> {
         Ok(Some(digest))
     }
 
-    pub(super) fn check_digest(
-        &self,
-        report: &MergeReport,
-        name: Name<'_>,
-        is_written: bool,
-    ) -> Result<()> {
+    pub(super) fn check_digest(&self, report: &MergeReport, name: Name<'_>) -> Result<()> {
         let both = self.wanted_digest.zip(report.digest);
-        both.map_or(Ok(()), |(wanted, found)| wanted.check(found, name, is_written))
+        both.map_or(Ok(()), |(wanted, found)| wanted.check(found, name, false))
     }
 
-    fn inputs(&self) -> Vec<Input<'a>> {
-        let mut base = Input::new(self.base);
+    fn inputs<'b>(&'b self, base: &'b File<'b>) -> Vec<Input<'b>> {
+        let mut base = Input::new(base);
         base.is_base = true;
         iter::once(base).chain(self.diffs.inputs()).collect()
     }
@@ -184,7 +181,7 @@ impl<'a> Merge<'a> {
             None => self.diffs.cloners(self.job, sink.file),
         };
         let streams = self.diffs.streams();
-        let mut ladder = Ladder::new(self.inputs(), sink);
+        let mut ladder = Ladder::new(self.inputs(self.base), sink);
         ladder.streams = streams.as_ref().map(|it| it as Streams<'_>);
         ladder.algorithm = self.wanted_digest.map(|wanted| wanted.algorithm);
         let see = &mut |_: &Piece| reservation.release();

@@ -255,8 +255,7 @@ fn write(
     };
     let level = (options.compression == Compression::Zstd).then_some(level);
     let mut writer = Writer::new(job, level, &manifest, put)?;
-    // Each file is closed, and its map freed, as soon as it is written.
-    for packed in files {
+    for packed in &files {
         let (file, layers) = (packed.file(), packed.list.layers());
         let modified = file.status.modified;
         let header = TarFile {
@@ -266,9 +265,13 @@ fn write(
             modified: (modified.tv_sec, modified.tv_nsec as u32),
         };
         let pieces = &|| packed.pieces(&layers);
-        writer.add_file(&header, Contents { inputs: &[Input::new(file)], pieces })?;
+        // A second descriptor for direct reads ends with this one.
+        let reading = file.as_it_is_now()?;
+        writer.add_file(&header, Contents { inputs: &[Input::new(&reading)], pieces })?;
         file.check_unchanged()?;
         report.files += 1;
     }
+    // The members belong to one moment, so an earlier one must not have changed either.
+    files.iter().try_for_each(|it| it.file().check_unchanged())?;
     writer.finish()
 }

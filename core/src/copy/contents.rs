@@ -47,6 +47,7 @@ impl Contents {
                 destination,
             );
         }
+        self.check_not_locked(source)?;
         let may_mark = is_guest_length(source.status.length);
         let is_marked = may_mark && source.is_marked()?;
         if is_marked {
@@ -58,6 +59,8 @@ impl Contents {
             self.enter(job, Phase::Clone)?;
             if let Some(length) = clone_file(job, source, destination)? {
                 counts.cloned.add(length);
+                // A clone shows no change in the source's time, but it may be of a half-done merge.
+                self.check_not_locked(source)?;
                 if may_mark && !is_marked && destination.is_callers {
                     destination.unmark();
                 }
@@ -87,6 +90,12 @@ impl Contents {
             destination.unmark();
         }
         if self.allow_changes { Ok(digest) } else { source.check_unchanged().map(|()| digest) }
+    }
+
+    /// A tree's small files are spared the call. No guest's memory is among them.
+    fn check_not_locked(&self, source: &File<'_>) -> Result<()> {
+        let matters = !self.allow_changes && source.status.length > SMALL;
+        if matters { source.check_not_locked() } else { Ok(()) }
     }
 
     fn enter(&self, job: &Job<'_>, phase: Phase) -> Result<()> {

@@ -13,13 +13,13 @@ pub use link::copy_link;
 
 use crate::engine::{Job, Layout, digest_of_file};
 use crate::error::{Error, ErrorKind, Name, Op, Result};
-use crate::file::{File, Root};
+use crate::file::{File, Root, open_input};
 use crate::metadata::Keep;
 use crate::options::CopyOptions;
 use crate::publish::{Staged, Target};
 use crate::report::CopyReport;
 use crate::sys::OFlags;
-use crate::values::{Phase, Range, SyncMode};
+use crate::values::{FileRef, Phase, Range, SyncMode};
 
 /// Copies a file in the best way that works: a clone, a copy on the server, reading its data, or
 /// reading all of it and leaving zeros as holes.
@@ -134,6 +134,18 @@ fn check_digest(
     both.map_or(Ok(()), |(wanted, found)| wanted.check(found, name, is_written))
 }
 
+fn open_source<'a>(
+    job: &Job<'_>,
+    file: FileRef<'a>,
+    options: &CopyOptions<'_>,
+) -> Result<File<'a>> {
+    let (root, role) = (Root::source(&job.control), "the source");
+    match options.allow_changes {
+        true => File::of(root, file, OFlags::RDONLY, role),
+        false => open_input(root, file, role, &job.control),
+    }
+}
+
 fn to_new_file(
     job: &Job<'_>,
     source: &Path,
@@ -143,7 +155,7 @@ fn to_new_file(
 ) -> Result<()> {
     options.check_for_new_file()?;
     job.control.checkpoint()?;
-    let source = File::open(Root::source(&job.control), source, OFlags::RDONLY)?;
+    let source = open_source(job, source.into(), options)?;
     let target = Target::new(&job.control, destination, options.overwrite, &[&source])?;
     let contents = contents(options, if target.replaces { SyncMode::End } else { SyncMode::None })?;
     let keep = Keep::for_file(options.preserve, options.mode, &job.control.counts);
@@ -161,7 +173,7 @@ fn between_open_files(
     copy: impl FnOnce(&File<'_>, &File<'_>, &Contents) -> Result<()>,
 ) -> Result<()> {
     job.control.checkpoint()?;
-    let source = File::borrow(source, OFlags::RDONLY, Name::Role("the source"))?;
+    let source = open_source(job, source.into(), options)?;
     let destination = File::borrow(destination, OFlags::WRONLY, Name::Role("the destination"))?;
     let contents = contents(options, SyncMode::None)?;
     copy(&source, &destination, &contents)?;

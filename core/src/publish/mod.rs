@@ -65,12 +65,14 @@ impl<'a> Staged<'a> {
             .then(|| target.unnamed_file(keep.creation_mode(&metadata, false, None)))
             .flatten()
             .filter(|fd| sys::link_open(fd.as_fd(), directory, ".".as_ref()) == Err(Errno::EXIST));
+        // A merge may read its result back. A mount that takes only writes would refuse that.
+        let access = if capabilities.is_remote { OFlags::WRONLY } else { OFlags::RDWR };
         let (fd, hidden) = match unnamed {
             Some(fd) => (fd, None),
             None => {
                 target.check_renaming()?;
                 let (flags, mode) = (
-                    OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL,
+                    access | OFlags::CREATE | OFlags::EXCL,
                     keep.creation_mode(&metadata, true, None),
                 );
                 let made = ProvisionalName::hidden(directory, |it| {
@@ -81,7 +83,7 @@ impl<'a> Staged<'a> {
             }
         };
         let status = sys::status(fd.as_fd()).during(Op::Stat, name)?;
-        let file = File::new(fd, OFlags::WRONLY, name, status, target.capabilities);
+        let file = File::new(fd, access, name, status, target.capabilities);
         Ok(Self { file, hidden, target, keep, metadata, model: None, model_path: PathBuf::new() })
     }
 

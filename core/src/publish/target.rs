@@ -154,7 +154,7 @@ impl<'a> Target<'a> {
     /// and then be unable to name it.
     pub(crate) fn unnamed_file(&self, mode: u32) -> Option<OwnedFd> {
         let create =
-            || sys::create(self.directory(), ".".as_ref(), OFlags::WRONLY | OFlags::TMPFILE, mode);
+            || sys::create(self.directory(), ".".as_ref(), OFlags::RDWR | OFlags::TMPFILE, mode);
         (!self.capabilities.is_remote).then(create)?.ok()
     }
 }

@@ -54,3 +54,21 @@ fn the_change_is_blamed_whether_or_not_the_archive_still_looks_sound() {
         assert_fails(merged, ErrorKind::SourceChanged);
     }
 }
+
+#[test]
+fn a_member_that_changes_while_a_later_one_is_packed_fails_the_job() {
+    let home = scratch();
+    let first = Model::dense(PAGE).create(home.path().join("first"));
+    let second = Model::dense(4 * MIB).create(home.path().join("second"));
+    backdate(&first);
+    let change = |progress: &holecopy::Progress| {
+        if progress.done > PAGE {
+            Model::dense(1).write_runs(&first.edit());
+        }
+    };
+    let members = [&first, &second].map(|it| holecopy::Member::image(&it.path));
+    let options = holecopy::PackOptions::new().rate_limit(16 * MIB).workers(1).progress(change);
+    let error =
+        assert_fails(holecopy::pack(&members, &mut Vec::new(), &options), ErrorKind::SourceChanged);
+    assert_eq!(error.path(), Some(&*first.path));
+}

@@ -129,3 +129,13 @@ fn a_map_file_is_not_held_in_memory() {
         diff.assert_content(&base);
     });
 }
+
+#[test]
+fn a_base_that_ends_inside_a_block_grows() {
+    on_each(LOCAL, |fs| {
+        let base = Model::new(MIB + 512).data(0, 3).create(fs.join("base"));
+        let diff = Model::new(2 * MIB).data(400 * PAGE, PAGE).create(fs.join("diff"));
+        let options = defaults().allow_resize(true);
+        crate::assert_always_merges(&base, &[diff.diff()], options, &base.merged(&diff));
+    });
+}

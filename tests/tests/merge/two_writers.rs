@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::thread;
 
-use holecopy::{ErrorKind, Strategy, merge, merge_in_place};
+use holecopy::*;
 use holecopy_tests::*;
 use rustix::fs::{FlockOperation, fcntl_lock, flock};
 
@@ -32,16 +32,18 @@ fn merges_that_start_together_do_not_undo_each_other() {
 }
 
 #[test]
-fn a_file_that_is_being_merged_into_is_busy_for_every_other_merge() {
+fn a_file_that_is_being_merged_into_is_busy_for_every_other_job() {
     let fs = or_skip!(TMPFS.mount());
     let (base, diff) = base_and_diff(&fs, Model::comb(4 * MIB, 4 * PAGE));
     let other = Model::dense(4 * MIB).create(fs.join("other"));
-    let (diffs, out) = ([diff.diff()], fs.join("out"));
+    let (diffs, out, elsewhere) = ([diff.diff()], fs.join("out"), scratch());
     let others_are_refused = || {
-        let attempts: [&(dyn Fn() -> _ + Sync); 3] = [
-            &|| merge_in_place(&base, &[other.diff()], &defaults()),
-            &|| merge(&base, &diffs, &out, &defaults()),
-            &|| merge(&other, &[base.diff()], &out, &defaults()),
+        let attempts: [&(dyn Fn() -> _ + Sync); 5] = [
+            &|| merge_in_place(&base, &[other.diff()], &defaults()).map(drop),
+            &|| merge(&base, &diffs, &out, &defaults()).map(drop),
+            &|| merge(&other, &[base.diff()], &out, &defaults()).map(drop),
+            &|| copy_file(&base, &out, &CopyOptions::new()).map(drop),
+            &|| copy_tree(&fs, elsewhere.path().join("tree"), &TreeOptions::new()).map(drop),
         ];
         thread::scope(|scope| {
             for running in attempts.map(|attempt| scope.spawn(attempt)) {

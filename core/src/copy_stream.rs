@@ -6,13 +6,13 @@ use crate::control::FileCounts;
 use crate::engine::{Job, Sink};
 use crate::error::{Context, ErrorKind, Op, Result};
 use crate::format::Digester;
-use crate::metadata::Keep;
+use crate::metadata::{Access, Keep};
 use crate::options::StreamOptions;
 use crate::publish::{Staged, Target};
 use crate::report::StreamReport;
 use crate::stream::Incoming;
-use crate::sys;
-use crate::values::{Phase, Preserve, Source, SyncMode};
+use crate::sys::{self, Status};
+use crate::values::{EntryKind, Phase, Preserve, Source, SyncMode};
 
 /// This much stays in the processor's cache from its read to its write.
 const STEP: u64 = 256 << 10;
@@ -20,7 +20,7 @@ const STEP: u64 = 256 << 10;
 /// Saves any stream of bytes as a new file, and leaves its pages of zeros as holes.
 ///
 /// The file gets its name last. A stream that was cut looks like one that has ended, so give its
-/// `length` or `expect_digest` if you know them. This is not for a diff, whose zeros count.
+/// `length` or `expect_digest` if you know them.
 ///
 /// ```no_run
 /// let options = holecopy::StreamOptions::new().length(10 << 30);
@@ -51,9 +51,15 @@ fn save(
     let input = source.file();
     let target = Target::new(control, path, options.overwrite, &Vec::from_iter(input.as_deref()))?;
     let durable = options.sync.map_or(target.replaces, |sync| sync != SyncMode::None);
-    let keep = Keep::for_file(Some(Preserve::NONE), options.mode, &control.counts);
+    // A pipe does not tell who may read what it carries, so there the umask alone decides.
+    let keep =
+        Keep::for_file(input.is_none().then_some(Preserve::NONE), options.mode, &control.counts);
     let like = sys::status(target.directory()).during(Op::Stat, target.name)?;
-    let staged = Staged::like(&target, &keep, like)?;
+    let like = Status { kind: Some(EntryKind::File), ..like };
+    let access = input.as_deref().map_or(Access { mode: 0o666, group: None }, Access::of);
+    let mut staged =
+        Staged::like(&target, &keep, (like, Access { mode: access.mode & 0o666, ..access }))?;
+    staged.obey_umask();
     let counts = FileCounts::new(&control.counts);
     let sink = Sink::blank(job, &staged.file, &counts, (options.length.unwrap_or(0), durable))?;
     options.length.inspect(|length| control.set_total(*length));

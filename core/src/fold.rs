@@ -6,6 +6,7 @@ use crate::diffs::{Diffs, Fit, NewDiff};
 use crate::engine::Job;
 use crate::error::{Error, Op, Result};
 use crate::extent::Allowances;
+use crate::metadata::Keep;
 use crate::options::{FoldOptions, check};
 use crate::plan::Image;
 use crate::publish::Target;
@@ -43,8 +44,8 @@ pub fn fold(
         let inputs: Vec<_> = diffs.files().collect();
         let target = Target::new(&job.control, output, options.overwrite, &inputs)?;
         target.spare(&job.control, diffs.map_files())?;
-        let keep = NewDiff::keep(job, inputs[0], options.mode);
-        let folded = NewDiff::start(job, &target, (&keep, inputs[0]), options.sync)?;
+        let keep = Keep::for_file(None, options.mode, &job.control.counts);
+        let folded = NewDiff::start(job, &target, (&keep, &inputs), options.sync)?;
 
         let (trusts_seeks, allows_dense) = (options.trust_diff_map, options.allow_dense_diff);
         let fit = Fit {

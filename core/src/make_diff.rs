@@ -8,6 +8,7 @@ use crate::engine::{Differences, Input, Job};
 use crate::error::{Error, ErrorKind, Op, Result};
 use crate::file::{File, Root, open_input};
 use crate::format::Bounds;
+use crate::metadata::Keep;
 use crate::options::{MakeDiffOptions, check};
 use crate::plan::{FIRST, Image, Layer, Origin, Piece};
 use crate::publish::Target;
@@ -58,8 +59,8 @@ pub fn make_diff<'a>(
         job.control.set_total(length);
         job.control.enter(Phase::Map)?;
         let dirty = Changes::given(job, &new, options)?;
-        let keep = NewDiff::keep(job, &new, options.mode);
-        let diff = NewDiff::start(job, &target, (&keep, &new), options.sync)?;
+        let keep = Keep::for_file(None, options.mode, &job.control.counts);
+        let diff = NewDiff::start(job, &target, (&keep, &inputs), options.sync)?;
 
         let changed = match &old {
             Some(old) => dirty.that_differ(job, [&new, old], &diff, options)?,

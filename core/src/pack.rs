@@ -13,14 +13,14 @@ use crate::error::{Context, Error, ErrorKind, Name, Op, Result, escape};
 use crate::extent::{Allowances, CopyMap};
 use crate::file::{File, split};
 use crate::format::{MOST_RUNS, Manifest, MemberNames, TarFile};
-use crate::metadata::Keep;
+use crate::metadata::{Access, Keep};
 use crate::options::PackOptions;
 use crate::plan::{FIRST, Image, Layer, Origin, Piece, granules};
 use crate::publish::{Staged, Target};
 use crate::range_list::try_push;
 use crate::report::PackReport;
 use crate::stream::Outgoing;
-use crate::sys::{self, Status};
+use crate::sys;
 use crate::values::{Algorithm, Compression, Destination, Extent, FileRef, Holes, Member};
 use crate::values::{MemberInfo, MemberKind, PAGE, Phase, SyncMode};
 
@@ -87,6 +87,7 @@ fn run(
 /// A member whose file is open.
 struct Packed<'a> {
     info: MemberInfo,
+    access: Access,
     /// The file alone, with its ranges if it is a diff.
     list: Diffs<'a>,
     /// The runs of an image: exact ones, or else those that seeks show.
@@ -117,7 +118,8 @@ fn open<'a>(members: &'a [Member], control: &Control<'_>) -> Result<Vec<Packed<'
             _ => {}
         }
         let info = MemberInfo { name, kind: *kind, length: 0 };
-        Ok(Packed { info, list, exact: BaseMap::default(), sought: Vec::new() })
+        let access = Access::of(list.first_file());
+        Ok(Packed { info, access, list, exact: BaseMap::default(), sought: Vec::new() })
     };
     members.iter().map(open).collect()
 }
@@ -209,10 +211,10 @@ fn to_new_file(
     let target = Target::new(&job.control, path, options.overwrite, &inputs)?;
     target.spare(&job.control, files.iter().flat_map(|it| it.list.map_files()))?;
     let durable = options.sync.map_or(target.replaces, |sync| sync != SyncMode::None);
-    // Nobody may read the archive who may not read each file in it.
-    let permissions = inputs.iter().fold(0o666, |all, file| all & file.permissions_to_pass_on());
+    let access =
+        files.iter().fold(Access { mode: 0o666, ..files[0].access }, |all, it| all.and(it.access));
     let keep = Keep::for_file(None, options.mode, &job.control.counts);
-    let staged = Staged::like(&target, &keep, Status { permissions, ..inputs[0].status })?;
+    let staged = Staged::like(&target, &keep, (inputs[0].status, access))?;
     let counts = FileCounts::new(&job.control.counts);
     let (sink, mut at) = (Sink::blank(job, &staged.file, &counts, (0, durable))?, 0);
     write(job, files, options, report, &mut |bytes| {
@@ -261,7 +263,9 @@ fn write(
         let header = TarFile {
             name: packed.info.name.as_bytes().to_vec(),
             length: packed.info.length,
-            mode: file.permissions_to_pass_on() & 0o777,
+            mode: packed.access.mode & 0o777,
+            // Left out where it does not matter, the same files give the same archive for any user.
+            group: packed.access.group.filter(|_| packed.access.depends_on_group()),
             modified: (modified.tv_sec, modified.tv_nsec as u32),
         };
         let pieces = &|| packed.pieces(&layers);

@@ -40,9 +40,7 @@ PACK_OPTIONS = Struct(
         HOLES,
         *DIFF_MAPS,
         OVERWRITE,
-        replace(
-            MODE, doc="Permission bits for the archive, instead of those that all its files have."
-        ),
+        MODE,
         SYNC,
         *ROOTS,
         *READING,
@@ -141,8 +139,7 @@ JOBS = [
         """Saves any stream of bytes as a new file, and leaves its pages of zeros as holes.
 
         The file gets its name last. A stream that was cut looks like one that has ended, so give
-        its `length` or `expect_digest` if you know them. This is not for a diff, whose zeros count.
-        """,
+        its `length` or `expect_digest` if you know them.""",
     ),
     Job(
         "pack",

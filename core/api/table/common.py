@@ -42,7 +42,9 @@ PRESERVE = Field(
     "hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is "
     "counted in the report.",
 )
-MODE = Field("mode", m.PERMISSIONS, "Permission bits for the new file, instead of the input's.")
+MODE = Field(
+    "mode", m.PERMISSIONS, "Permission bits for the new file, instead of those that all inputs have."
+)
 NEW_FILE = [OVERWRITE, PRESERVE, MODE, SYNC]
 ONLY_FOR_NEW_FILES = ("overwrite", "preserve", "mode")
 

@@ -8,11 +8,13 @@ use super::frames::TRAILING_BYTES;
 use super::other_kinds::describe;
 use super::sections::Sections;
 use crate::error::{Error, ErrorKind, Result};
+use crate::file::File;
 use crate::format::{DIGESTS, Digester, Digests, LARGEST_JSON, MANIFEST, Manifest, MemberDigests};
 use crate::format::{
     Maker, MemberNames, TarFile, TarHead, TarInput, read_head, read_runs, tar_padding,
 };
 use crate::format::{begins_with_manifest, is_header, plain_name};
+use crate::metadata::Access;
 use crate::range_list::try_push;
 use crate::sys;
 use crate::values::{Digest, MemberInfo, MemberKind, Range};
@@ -32,6 +34,14 @@ pub(crate) struct TarMember {
     pub file: TarFile,
     /// Each source offset is one in the stored bytes.
     pub runs: Vec<Range>,
+}
+
+impl TarMember {
+    /// Who may use it, given the archive if that is a file.
+    pub(crate) fn access(&self, archive: Option<&File<'_>>) -> Access {
+        let own = Access { mode: self.file.mode & 0o777, group: self.file.group };
+        own.within(archive.map(Access::of))
+    }
 }
 
 /// Nothing that it gives is verified until `next` has given `None`.

@@ -14,7 +14,7 @@ pub use link::copy_link;
 use crate::engine::{Job, Layout, digest_of_file};
 use crate::error::{Error, ErrorKind, Name, Op, Result};
 use crate::file::{File, Root, open_input};
-use crate::metadata::Keep;
+use crate::metadata::{Access, Keep};
 use crate::options::CopyOptions;
 use crate::publish::{Staged, Target};
 use crate::report::CopyReport;
@@ -159,7 +159,7 @@ fn to_new_file(
     let target = Target::new(&job.control, destination, options.overwrite, &[&source])?;
     let contents = contents(options, if target.replaces { SyncMode::End } else { SyncMode::None })?;
     let keep = Keep::for_file(options.preserve, options.mode, &job.control.counts);
-    let staged = Staged::new(&target, &keep, &source)?;
+    let staged = Staged::new(&target, &keep, (&source, Access::of(&source)))?;
     job.control.set_total(source.status.length);
     report.digest = contents.copy(job, &source, &staged.file)?;
     check_digest(options, report, target.name, false)?;

@@ -8,6 +8,7 @@ use crate::engine::{Job, Threads, append};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result, escape};
 use crate::file::File;
 use crate::format::plain_name;
+use crate::metadata::Access;
 use crate::stream::Incoming;
 use crate::values::{Diff, MemberInfo, MemberKind, Range};
 
@@ -85,6 +86,8 @@ pub(super) struct ArchivedDiff<'a> {
     data: Option<Box<dyn Data + 'a>>,
     /// Each source offset is one in the member's stored data.
     pub ranges: Vec<Range>,
+    /// Who may use the diff, once it is mapped.
+    pub access: Option<Access>,
 }
 
 impl<'a> ArchivedDiff<'a> {
@@ -108,7 +111,17 @@ impl<'a> ArchivedDiff<'a> {
             return Err(name.refused(Op::Merge, ErrorKind::InvalidArgument, cause));
         }
         let (source, data) = (Some(source), None);
-        Ok(Self { job, given, name, position, file, source, data, ranges: Vec::new() })
+        Ok(Self {
+            job,
+            given,
+            name,
+            position,
+            file,
+            source,
+            data,
+            ranges: Vec::new(),
+            access: None,
+        })
     }
 
     /// A reader from the start, for a merge in place.
@@ -159,7 +172,7 @@ impl<'a> ArchivedDiff<'a> {
     /// Reads up to the diff's data, and gives the diff's length.
     pub(super) fn map(&mut self) -> Result<u64> {
         let member = self.read_up_to_data().map_err(|it| self.position.note(it))?;
-        self.ranges = member.runs;
+        (self.access, self.ranges) = (Some(member.access(self.file.as_deref())), member.runs);
         Ok(member.file.length)
     }
 

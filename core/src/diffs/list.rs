@@ -12,6 +12,7 @@ use crate::error::{Error, ErrorKind, Op, Result};
 use crate::extent::Allowances;
 use crate::file::{File, Root, is_guest_length, open_input};
 use crate::format::Bounds;
+use crate::metadata::Access;
 use crate::plan::{Layer, Origin};
 use crate::values::{Diff, Phase, Range};
 
@@ -85,6 +86,12 @@ impl<'a> Diffs<'a> {
     pub(crate) fn files(&self) -> impl Iterator<Item = &File<'a>> {
         let archives = self.archived.iter().filter_map(|diff| diff.file.as_deref());
         self.plain.iter().map(|diff| &diff.file).chain(archives)
+    }
+
+    /// Who may use each diff. One in an archive tells that once it is mapped.
+    pub(crate) fn access(&self) -> impl Iterator<Item = Access> {
+        let plain = self.plain.iter().map(|diff| Access::of(&diff.file));
+        plain.chain(self.archived.iter().filter_map(|diff| diff.access))
     }
 
     pub(crate) fn map_files(&self) -> impl Iterator<Item = &PathBuf> {

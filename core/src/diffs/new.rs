@@ -8,7 +8,7 @@ use crate::engine::{BaseRuns, Input, Job, Ladder, RangeCloner, Sink};
 use crate::error::{Error, ErrorKind, Name, Op, Result};
 use crate::extent::DiffMap;
 use crate::file::File;
-use crate::metadata::Keep;
+use crate::metadata::{Access, Keep};
 use crate::plan::{Image, granules};
 use crate::publish::{Staged, Target};
 use crate::report::DiffReport;
@@ -40,21 +40,17 @@ pub(crate) fn require_whole_pages(
 }
 
 impl<'a> NewDiff<'a> {
-    /// The metadata that a diff takes from `model`.
-    pub(crate) fn keep(job: &'a Job<'a>, model: &File<'_>, mode: Option<u32>) -> Keep<'a> {
-        let private = model.is_memfd().then(|| model.permissions_to_pass_on());
-        Keep::for_file(None, mode.or(private), &job.control.counts)
-    }
-
     /// Fails at once on a filesystem that keeps no exact maps.
     pub(crate) fn start(
         job: &'a Job<'a>,
         target: &'a Target<'a>,
-        (keep, model): (&'a Keep<'a>, &File<'_>),
+        (keep, inputs): (&'a Keep<'a>, &[&File<'_>]),
         sync: Option<SyncMode>,
     ) -> Result<Self> {
-        let (staged, counts) =
-            (Staged::new(target, keep, model)?, FileCounts::new(&job.control.counts));
+        let access =
+            inputs[1..].iter().fold(Access::of(inputs[0]), |all, it| all.and(Access::of(it)));
+        let staged = Staged::like(target, keep, (inputs[0].status, access))?;
+        let counts = FileCounts::new(&job.control.counts);
         let this = Self { job, staged, counts, is_durable: sync != Some(SyncMode::None) };
         this.require_exact_map().map(|()| this)
     }

@@ -211,15 +211,6 @@ impl<'a> File<'a> {
         Extent::new(0, self.status.length)
     }
 
-    pub(crate) fn is_memfd(&self) -> bool {
-        self.capabilities.is_in_memory && self.status.links == 0
-    }
-
-    /// For a file that is made from this one. A memfd's 777 would show a guest's memory to everyone.
-    pub(crate) fn permissions_to_pass_on(&self) -> u32 {
-        if self.is_memfd() { 0o600 } else { self.status.permissions }
-    }
-
     pub(crate) fn fd(&self) -> BorrowedFd<'_> {
         match &self.handle {
             Handle::Own(fd) | Handle::Duplicate(fd) => fd.as_fd(),

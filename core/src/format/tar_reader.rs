@@ -206,5 +206,6 @@ fn file_head(
         return Err(input.invalid("its length or its mode is malformed"));
     };
     let modified = extended.modified.unwrap_or((header.mtime().unwrap_or(0) as i64, 0));
-    Ok(TarHead { file: TarFile { name, length, mode, modified }, maker, layout, size })
+    let group = header.gid().ok().and_then(|id| id.try_into().ok());
+    Ok(TarHead { file: TarFile { name, length, mode, group, modified }, maker, layout, size })
 }

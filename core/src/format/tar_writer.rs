@@ -20,6 +20,8 @@ pub(crate) struct TarFile {
     pub name: Vec<u8>,
     pub length: u64,
     pub mode: u32,
+    /// The group that the mode is meant for.
+    pub group: Option<u32>,
     /// Seconds and nanoseconds since 1970.
     pub modified: (i64, u32),
 }
@@ -34,7 +36,7 @@ pub(super) fn ustar_header(name: &[u8], size: u64, file: &TarFile, kind: EntryTy
     header.set_mode(file.mode);
     header.set_mtime(file.modified.0.clamp(0, (1 << 33) - 1) as u64);
     header.set_uid(0);
-    header.set_gid(0);
+    header.set_gid(file.group.unwrap_or(0).into());
     header.set_cksum();
     *header.as_bytes()
 }

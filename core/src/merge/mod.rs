@@ -14,7 +14,7 @@ use crate::engine::{Job, can_clone, clone_file};
 use crate::error::{Context, ErrorKind, Op, Result};
 use crate::extent::{Allowances, owns_every_block, shows_hole};
 use crate::file::{File, InPlace, Root, open_input};
-use crate::metadata::Keep;
+use crate::metadata::{Access, Keep};
 use crate::options::MergeOptions;
 use crate::plan::{Cost, Image};
 use crate::publish::{Staged, Target};
@@ -115,7 +115,8 @@ fn to_new_file(
     }
 
     let keep = Keep::for_file(options.preserve, options.mode, &job.control.counts);
-    let staged = Staged::new(&target, &keep, &base)?;
+    let staged =
+        Staged::new(&target, &keep, (&base, diffs.access().fold(Access::of(&base), Access::and)))?;
     if job.reflink != Reflink::Never {
         job.control.enter(Phase::Clone)?;
     }

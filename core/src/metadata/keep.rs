@@ -12,8 +12,8 @@ use crate::file::IMAGE_MARK;
 use crate::sys::{self, Errno, Node, Status};
 use crate::values::{EntryKind, Preserve};
 
-const ACCESS_ACL: &[u8] = b"system.posix_acl_access";
-const DEFAULT_ACL: &[u8] = b"system.posix_acl_default";
+pub(super) const ACCESS_ACL: &[u8] = b"system.posix_acl_access";
+pub(super) const DEFAULT_ACL: &[u8] = b"system.posix_acl_default";
 /// XFS shows root each ACL a second time, in its own format. The ACL itself is what is copied.
 const XFS_ACL_PREFIX: &[u8] = b"trusted.SGI_ACL_";
 pub(super) const SETUID: u32 = 0o4000;
@@ -24,7 +24,7 @@ pub(crate) type OnError<'a> = &'a dyn Fn(Error) -> Result<()>;
 
 /// What a source has.
 pub(crate) struct Metadata {
-    pub(super) status: Status,
+    pub status: Status,
     /// Only their names. The values may come to hundreds of MiB, and are copied one at a time.
     pub(super) xattrs: Vec<Vec<u8>>,
 }
@@ -45,6 +45,8 @@ pub(crate) struct Keep<'a> {
     /// The caller has named what to keep, so losing any of it is an error.
     pub(super) is_strict: bool,
     pub(super) mode: Option<u32>,
+    /// The caller has said nothing about the mode, so it is what all the inputs allow.
+    pub is_default: bool,
     excluded: &'a [OsString],
     pub(super) counts: &'a Counts,
     /// The mount that was last asked about, and what [`sys::may_hide_owners`] said of it.
@@ -59,7 +61,16 @@ impl<'a> Keep<'a> {
     ) -> Self {
         let set = preserve.unwrap_or(Preserve::MODE | Preserve::IF_POSSIBLE);
         let is_strict = !set.contains(Preserve::IF_POSSIBLE) || mode.is_some();
-        Self { set, is_strict, mode, excluded: &[], counts, hides_owners: Mutex::default() }
+        let is_default = preserve.is_none() && mode.is_none();
+        Self {
+            set,
+            is_strict,
+            mode,
+            is_default,
+            excluded: &[],
+            counts,
+            hides_owners: Mutex::default(),
+        }
     }
 
     /// For a file from an archive.
@@ -74,7 +85,15 @@ impl<'a> Keep<'a> {
     ) -> Self {
         let set = preserve.unwrap_or(Preserve::ALL | Preserve::IF_POSSIBLE);
         let is_strict = !set.contains(Preserve::IF_POSSIBLE);
-        Self { set, is_strict, mode: None, excluded, counts, hides_owners: Mutex::default() }
+        Self {
+            set,
+            is_strict,
+            mode: None,
+            is_default: false,
+            excluded,
+            counts,
+            hides_owners: Mutex::default(),
+        }
     }
 
     pub(crate) fn keeps(&self, what: Preserve) -> bool {

@@ -16,7 +16,7 @@ pub(crate) use trial::{NameTrial, check_name, is_bad_name};
 use crate::control::Control;
 use crate::error::{Context, Name, Op, Result};
 use crate::file::File;
-use crate::metadata::{Keep, Metadata, Transfer};
+use crate::metadata::{Access, Keep, Metadata, Transfer};
 use crate::sys::{self, Errno, Node, OFlags, Status};
 use crate::values::Phase;
 
@@ -34,11 +34,11 @@ pub(crate) struct Staged<'a> {
 }
 
 impl<'a> Staged<'a> {
-    /// The file will take its metadata from `model`.
+    /// The file will take its metadata from `model`, and by default only what `access` allows.
     pub(crate) fn new(
         target: &'a Target<'a>,
         keep: &'a Keep<'a>,
-        model: &File<'_>,
+        (model, access): (&File<'_>, Access),
     ) -> Result<Self> {
         let metadata = keep.read(Node::Open(model.fd()), &model.status, model.name, &Err)?;
         let model_path = match model.name {
@@ -48,15 +48,36 @@ impl<'a> Staged<'a> {
         };
         let duplicate = || sys::duplicate(model.fd()).during(Op::Open, model.name);
         let model = metadata.has_xattrs().then(duplicate).transpose()?;
-        Self::create(target, keep, metadata).map(|staged| Self { model, model_path, ..staged })
+        Self::create(target, keep, metadata, access).map(|staged| Self {
+            model,
+            model_path,
+            ..staged
+        })
     }
 
     /// As `new`, where there is no such file but only its status.
-    pub(crate) fn like(target: &'a Target<'a>, keep: &'a Keep<'a>, status: Status) -> Result<Self> {
-        Self::create(target, keep, Metadata::without_xattrs(status))
+    pub(crate) fn like(
+        target: &'a Target<'a>,
+        keep: &'a Keep<'a>,
+        (status, access): (Status, Access),
+    ) -> Result<Self> {
+        Self::create(target, keep, Metadata::without_xattrs(status), access)
     }
 
-    fn create(target: &'a Target<'a>, keep: &'a Keep<'a>, metadata: Metadata) -> Result<Self> {
+    /// Also takes from the mode what the umask has taken.
+    pub(crate) fn obey_umask(&mut self) {
+        self.metadata.status.permissions &= self.file.status.permissions;
+    }
+
+    fn create(
+        target: &'a Target<'a>,
+        keep: &'a Keep<'a>,
+        mut metadata: Metadata,
+        access: Access,
+    ) -> Result<Self> {
+        if keep.is_default {
+            metadata.status.permissions = access.mode;
+        }
         let (directory, name, capabilities) =
             (target.directory(), target.name, &target.capabilities);
         // Without a name a file is of use only if it can be given one. "." always exists, so the
@@ -66,13 +87,13 @@ impl<'a> Staged<'a> {
             .flatten()
             .filter(|fd| sys::link_open(fd.as_fd(), directory, ".".as_ref()) == Err(Errno::EXIST));
         // A merge may read its result back. A mount that takes only writes would refuse that.
-        let access = if capabilities.is_remote { OFlags::WRONLY } else { OFlags::RDWR };
+        let opened_for = if capabilities.is_remote { OFlags::WRONLY } else { OFlags::RDWR };
         let (fd, hidden) = match unnamed {
             Some(fd) => (fd, None),
             None => {
                 target.check_renaming()?;
                 let (flags, mode) = (
-                    access | OFlags::CREATE | OFlags::EXCL,
+                    opened_for | OFlags::CREATE | OFlags::EXCL,
                     keep.creation_mode(&metadata, true, None),
                 );
                 let made = ProvisionalName::hidden(directory, |it| {
@@ -83,7 +104,10 @@ impl<'a> Staged<'a> {
             }
         };
         let status = sys::status(fd.as_fd()).during(Op::Stat, name)?;
-        let file = File::new(fd, access, name, status, target.capabilities);
+        if keep.is_default {
+            metadata.status.permissions = access.mode_for(status.group, directory);
+        }
+        let file = File::new(fd, opened_for, name, status, target.capabilities);
         Ok(Self { file, hidden, target, keep, metadata, model: None, model_path: PathBuf::new() })
     }
 

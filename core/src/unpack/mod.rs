@@ -168,11 +168,12 @@ impl Unpack<'_> {
             let target =
                 &*targets.alloc(Target::new(&job.control, path, options.overwrite, &self.inputs)?);
             let durable = is_durable(options, target.replaces);
-            (like.kind, like.permissions) = (Some(EntryKind::File), member.file.mode & 0o777);
+            like.kind = Some(EntryKind::File);
             (like.modified.tv_sec, like.modified.tv_nsec) =
                 (member.file.modified.0, member.file.modified.1.into());
             like.accessed = like.modified;
-            let staged = Staged::like(target, &keep, like)?;
+            let staged =
+                Staged::like(target, &keep, (like, member.access(self.inputs.first().copied())))?;
             restore(job, &mut reader, (info.kind, &member), (&staged.file, durable), &counts)?;
             files.push((staged, target));
         }

@@ -9,7 +9,7 @@ use super::{Diff, MemberKind};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Member {
-    /// Whether it is an image or a diff. A diff that is packed as an image loses its written zeros.
+    /// Whether it is an image or a diff.
     pub kind: MemberKind,
     /// Its path, or the open file. Only a diff may have ranges or a map file.
     pub file: Diff,

@@ -1,5 +1,6 @@
 //! `copy_file`, `copy_fd`, `copy_ranges` and `extents`, on real filesystems.
 
+mod access;
 mod control;
 mod extents;
 mod holes;

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use crate::error::{Error, ErrorKind, Op, Result};
 use crate::options::Common;
 use crate::report::CopyReport;
-use crate::values::{CancelToken, Phase, Preserve, Progress};
+use crate::values::{Cache, CancelToken, Phase, Preserve, Progress};
 pub(crate) use counts::{Counter, Counts, FileCounts};
 
 /// The time between two calls of `progress`.
@@ -28,6 +28,7 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// What all threads of a job share with its caller.
 pub(crate) struct Control<'a> {
     pub counts: Counts,
+    pub cache: Cache,
     /// The directories that confine the job's paths. Only `file::Root` looks at them.
     pub source_root: Option<BorrowedFd<'a>>,
     pub destination_root: Option<BorrowedFd<'a>>,
@@ -67,6 +68,7 @@ impl<'a> Control<'a> {
         });
         Self {
             counts: Counts::default(),
+            cache: options.cache,
             source_root: options.source_root,
             destination_root: options.destination_root,
             started,

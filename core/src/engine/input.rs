@@ -62,13 +62,22 @@ impl<'a> Input<'a> {
         if cache == Cache::Keep || file.capabilities.is_in_memory || is_small && !bypasses {
             return Route::Cache;
         }
-        let start = pieces[0].range.source_offset;
-        let end = pieces[pieces.len() - 1].range.source_end().clamp(start + 1, start + WINDOW);
-        let wanted: u64 = pieces.iter().map(|piece| piece.range.length).sum();
-        let is_cached = match file.cached_bytes(Extent::between(start, end)) {
-            Some(bytes) => bytes >= if bypasses { wanted } else { wanted.div_ceil(2) },
-            None => !bypasses && sys::is_cached(file.fd(), start).unwrap_or(true),
+        let is_cached = |near: &[Piece]| {
+            let (start, end) =
+                (near[0].range.source_offset, near[near.len() - 1].range.source_end());
+            let wanted: u64 = near.iter().map(|piece| piece.range.length).sum();
+            match file.cached_bytes(Extent::between(start, end)) {
+                Some(bytes) => bytes >= if bypasses { wanted } else { wanted.div_ceil(2) },
+                None => !bypasses && sys::is_cached(file.fd(), start).unwrap_or(true),
+            }
         };
+        // Pieces that land together may come from anywhere. Those from one place are a sample.
+        let are_near = |a: &Piece, b: &Piece| {
+            let [from, next] = [a, b].map(|it| it.range.source_offset);
+            a.range.source_end() <= next && from / WINDOW == next / WINDOW
+        };
+        let is_cached =
+            pieces.chunk_by(are_near).take(if bypasses { usize::MAX } else { 1 }).all(is_cached);
         match () {
             () if is_cached => Route::Cache,
             () if self.may_reopen && file.direct().is_some() => Route::Direct,
@@ -95,7 +104,8 @@ pub(super) fn read(
     if may_fall_back {
         buffer.iter_mut().step_by(PAGE as usize).for_each(|byte| *byte = 0);
     }
-    let may_drop = route == Route::CacheAndDrop || may_fall_back && job.cache == Cache::Bypass;
+    let may_drop =
+        route == Route::CacheAndDrop || may_fall_back && job.control.cache == Cache::Bypass;
     if may_drop {
         // What is read ahead would look like another program's pages, and be left there.
         let own =

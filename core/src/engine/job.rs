@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::options::Common;
 use crate::report::{CopyReport, Counted};
 use crate::sys;
-use crate::values::{Cache, Fallback, Reflink};
+use crate::values::{Fallback, Reflink};
 
 /// The devices and the mounts of two files. Before Linux 5.18, no clone crosses mounts.
 pub(super) type MountPair = [(u64, Option<u64>); 2];
@@ -25,7 +25,6 @@ pub(crate) struct Job<'a> {
     /// For the frames of archives. One of these may be held until the job ends.
     pub frame_buffers: BufferPool,
     pub reflink: Reflink,
-    pub cache: Cache,
     /// The pairs of mounts between which nothing can be cloned, and why.
     pub(super) refusals: Mutex<Vec<(MountPair, Fallback)>>,
     /// A whole file has been cloned.
@@ -47,7 +46,6 @@ impl<'a> Job<'a> {
             buffers: BufferPool::default(),
             frame_buffers: BufferPool::default(),
             reflink: options.reflink,
-            cache: options.cache,
             refusals: Mutex::default(),
             has_cloned: false.into(),
             dirty: Counter::default(),

@@ -25,7 +25,7 @@ pub(crate) fn copy_to_end(
     // A read that could give one byte more, and does not, has seen the end.
     let step = if is_sized { STEP.min(length.saturating_sub(start) + 1) } else { STEP };
     let mut buffer = vec![0; step as usize];
-    let drops_pages = job.cache == Cache::Bypass
+    let drops_pages = job.control.cache == Cache::Bypass
         && start < length
         && source.is_uncached(Extent::between(start, length));
     let (mut at, mut dirtied, mut stretches) = (start, 0, Vec::new());

@@ -98,7 +98,7 @@ impl<'a> Reader<'a> {
         pieces: &[Piece],
         may_spill: bool,
     ) -> Result<()> {
-        let route = input.route(self.job.cache, pieces);
+        let route = input.route(self.job.control.cache, pieces);
         self.has_waited |= route == Route::Direct || input.file.capabilities.is_remote;
         // Through the cache, reading a sparse file's gaps would fill memory with zeros.
         let joins = route == Route::Direct || input.is_base;

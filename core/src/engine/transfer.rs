@@ -96,7 +96,9 @@ fn window_size(job: &Job<'_>, first: &File<'_>, load: Load) -> u64 {
     let size = match load {
         _ if first.capabilities.is_remote => REMOTE_WINDOW,
         // Asking starts a readahead, whose pages would stay in the cache.
-        Load::Computing if job.cache != Cache::Bypass && first.seems_cached() => CACHED_WINDOW,
+        Load::Computing if job.control.cache != Cache::Bypass && first.seems_cached() => {
+            CACHED_WINDOW
+        }
         _ => WINDOW,
     };
     size.min(job.control.largest_step())

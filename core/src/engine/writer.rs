@@ -35,12 +35,12 @@ pub(super) struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub(super) fn new(job: &'a Job<'a>, file: &'a File<'a>, durable: bool) -> Self {
-        let bypasses = job.cache == Cache::Bypass;
+        let bypasses = job.control.cache == Cache::Bypass;
         let is_bounded = durable || bypasses || job.control.rate_limit().is_some();
         Self {
             job,
             file,
-            wants_direct: bypasses || durable && job.cache == Cache::Auto,
+            wants_direct: bypasses || durable && job.control.cache == Cache::Auto,
             takes_direct: OnceLock::new(),
             writeback: (is_bounded && !file.capabilities.is_in_memory)
                 .then(|| Writeback::new(file, bypasses)),
@@ -53,7 +53,7 @@ impl<'a> Writer<'a> {
     /// it would be no faster, and would push out the pages of other programs.
     pub(super) fn expect_bytes(&mut self, bytes: u64) {
         self.wants_direct = self.wants_direct
-            || self.job.cache == Cache::Auto
+            || self.job.control.cache == Cache::Auto
                 && bytes >= MAY_OUTGROW_CACHE
                 && sys::dirty_limit().is_some_and(|limit| bytes > limit)
                 && self.takes_direct();
@@ -109,7 +109,7 @@ impl<'a> Writer<'a> {
             };
             self.job.control.counts.written.add(count as u64);
             let may_linger =
-                file.capabilities.may_cache_direct_io && self.job.cache == Cache::Bypass;
+                file.capabilities.may_cache_direct_io && self.job.control.cache == Cache::Bypass;
             dirtied += if direct.is_some() && !may_linger { 0 } else { count as u64 };
             (bytes, offset) = (&bytes[count..], offset + count as u64);
         }
@@ -137,7 +137,8 @@ impl<'a> Writer<'a> {
 
     /// As `dirtied`, for a small file. Many of those reach the disk sooner together.
     pub(super) fn dirtied_little(&self, range: Extent, bytes: u64) -> Result<()> {
-        let is_urgent = self.job.cache == Cache::Bypass || self.job.control.rate_limit().is_some();
+        let is_urgent =
+            self.job.control.cache == Cache::Bypass || self.job.control.rate_limit().is_some();
         if self.writeback.is_some()
             && (is_urgent || self.job.dirty.add(bytes) > DIRTY_IN_SMALL_FILES)
         {

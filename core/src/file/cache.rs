@@ -3,7 +3,7 @@
 use super::File;
 use crate::error::{Context, Op, Result};
 use crate::sys::{self, Advice, SeekFrom};
-use crate::values::Extent;
+use crate::values::{Extent, PAGE};
 
 /// The largest unit in which the kernel caches a file. One is dropped only if all of it is named.
 const LARGEST_FOLIO: u64 = 2 << 20;
@@ -31,6 +31,23 @@ impl File<'_> {
     pub(crate) fn seems_cached(&self) -> bool {
         let start = || self.seek(SeekFrom::Data(0)).unwrap_or(0);
         self.capabilities.is_in_memory || sys::is_cached(self.fd(), start()) == Ok(true)
+    }
+
+    /// Reads once through the cache, and leaves nothing there that was not there before.
+    pub(crate) fn read_past_cache(&self, buffer: &mut [u8], offset: u64) -> sys::Result<usize> {
+        if self.is_private() {
+            // What is read ahead would look like another program's pages, and be left there.
+            sys::advise(self.fd(), 0, 0, Advice::Random);
+        }
+        let wanted = self.status.length.saturating_sub(offset).min(buffer.len() as u64);
+        let drops_pages = wanted > 0 && self.is_uncached(Extent::new(offset, wanted));
+        let count = sys::read_at(self.fd(), buffer, offset)?;
+        if drops_pages && count > 0 {
+            let (start, end) =
+                (offset / PAGE * PAGE, (offset + count as u64).next_multiple_of(PAGE));
+            sys::advise(self.fd(), start, end - start, Advice::DontNeed);
+        }
+        Ok(count)
     }
 
     /// Drops the clean pages of a range from the cache, with the rest of their folios.

@@ -8,7 +8,7 @@ use crate::control::Control;
 use crate::error::{Context, Name, Op, Result};
 use crate::file::{File, Root};
 use crate::sys::{self, Errno, OFlags, SeekFrom};
-use crate::values::{EntryKind, FileRef, Source};
+use crate::values::{Cache, EntryKind, FileRef, Source};
 
 enum End<'a> {
     /// A regular file, and the offset of the next read.
@@ -103,7 +103,11 @@ impl<'a> Incoming<'a> {
             control.checkpoint()?;
             let count = match &mut self.end {
                 End::File(file, at) => {
-                    let count = sys::read_at(file.fd(), buffer, *at).during(Op::Read, name)?;
+                    let count = match control.cache {
+                        Cache::Bypass => file.read_past_cache(buffer, *at),
+                        _ => sys::read_at(file.fd(), buffer, *at),
+                    };
+                    let count = count.during(Op::Read, name)?;
                     *at += count as u64;
                     Some(count)
                 }

@@ -5,8 +5,11 @@ use std::os::fd::BorrowedFd;
 
 use crate::control::{Control, POLL_INTERVAL};
 use crate::error::{Context, Name, Op, Result};
-use crate::sys::{self, Errno, OFlags};
-use crate::values::{EntryKind, PAGE};
+use crate::sys::{self, Advice, Errno, OFlags, SeekFrom};
+use crate::values::{Cache, EntryKind, PAGE};
+
+/// With `cache=bypass`, the most of a file that waits in the page cache.
+const MOST_CACHED: u64 = 64 << 20;
 
 enum End<'a> {
     /// A file or a device, which does not wait for a reader.
@@ -67,14 +70,31 @@ impl<'a> Outgoing<'a> {
                 return Err(name.stream_failed(Op::Write, io::ErrorKind::WriteZero.into()));
             }
             let count = count.unwrap_or(0).min(bytes.len());
-            control.counts.written.add(count as u64);
+            let written = control.counts.written.add(count as u64);
+            if written / MOST_CACHED > (written - count as u64) / MOST_CACHED {
+                self.drop_pages()?;
+            }
             bytes = &bytes[count..];
         }
         Ok(())
     }
 
+    /// With `cache=bypass`, writes out what a file has been given, and drops it from the cache.
+    fn drop_pages(&self) -> Result<()> {
+        let (End::File(fd), Cache::Bypass) = (&self.end, self.control.cache) else { return Ok(()) };
+        let (Ok(end @ 1..), written) =
+            (sys::seek(*fd, SeekFrom::Current(0)), &self.control.counts.written)
+        else {
+            return Ok(());
+        };
+        sys::sync_data(*fd).during(Op::Sync, self.name)?;
+        sys::advise(*fd, end.saturating_sub(written.get()), 0, Advice::DontNeed);
+        Ok(())
+    }
+
     /// Flushes a stream. A file is synced if it must be `durable`.
     pub(crate) fn finish(self, durable: bool) -> Result<()> {
+        self.drop_pages()?;
         match self.end {
             End::File(fd) if durable => sys::sync(fd).during(Op::Sync, self.name),
             End::Stream(stream) => {

@@ -110,7 +110,7 @@ impl ReadAhead {
 /// Requests that come in a burst cost the disk, and the processor, less than as many one by one.
 fn read_ahead<'a>(tree: &Tree<'_>, directory: &Directory, files: impl Iterator<Item = &'a Opened>) {
     if tree.job.is_cloning()
-        || tree.job.cache == Cache::Bypass
+        || tree.job.control.cache == Cache::Bypass
         || directory.source.capabilities.is_in_memory
     {
         return;

@@ -87,7 +87,7 @@ impl<'a> Tree<'a> {
             unfinished: Unfinished::default(),
             lookahead: spare.min(LOOKAHEAD),
             spares_atime: true.into(),
-            always_waits: (job.cache == Cache::Bypass).into(),
+            always_waits: (job.control.cache == Cache::Bypass).into(),
             // With this, a slow first batch is enough.
             slow_batches: 1.into(),
             failure: OnceLock::new(),

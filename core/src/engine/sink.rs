@@ -10,9 +10,9 @@ use super::server_copy::ServerCopy;
 use super::sleeping_lock::SleepingLock;
 use super::stretch::{Stretch, split_zero_pages};
 use super::writer::Writer;
-use super::{Job, Load};
+use super::{Job, Load, copy_of};
 use crate::control::{Counter, FileCounts, lock};
-use crate::error::Result;
+use crate::error::{Context, Op, Result};
 use crate::file::{File, is_guest_length};
 use crate::plan::{FIRST, Origin, Window};
 use crate::sys;
@@ -277,7 +277,8 @@ impl Consumer for Sink<'_> {
         }
         match (&self.in_order, window.pieces.first().zip(window.pieces.last())) {
             (Some(_), Some((first, last))) => {
-                let bytes = filled.bytes()[window.place(first.start(), last.end())].to_vec();
+                let bytes = copy_of(&filled.bytes()[window.place(first.start(), last.end())]);
+                let bytes = bytes.during(Op::Write, self.file.name)?;
                 Ok(Some(Unwritten { bytes, origin: first.start(), stretches }))
             }
             _ => self.put_window(filled.bytes(), window.origin, &stretches).map(|()| None),

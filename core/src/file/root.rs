@@ -73,11 +73,8 @@ impl<'a> Root<'a> {
 
     /// Opens a file, without waiting for a writer if it is a FIFO.
     pub(crate) fn open_promptly(self, path: &Path, flags: OFlags) -> Result<OwnedFd> {
-        match self.try_open(path.as_os_str(), flags | OFlags::NONBLOCK) {
-            // Only a regular file answers so: another process has a lease, and is told to give it up.
-            Err(Errno::WOULDBLOCK) => self.open(path, flags, Op::Open),
-            result => result.map_err(|errno| self.failed(errno, Op::Open, Name::Path(path))),
-        }
+        sys::despite_lease(|| self.try_open(path.as_os_str(), flags | OFlags::NONBLOCK))
+            .map_err(|errno| self.failed(errno, Op::Open, Name::Path(path)))
     }
 
     /// What a path leads to, found without acting on it as opening a device would.

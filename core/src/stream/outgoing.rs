@@ -1,7 +1,7 @@
 //! Writes to a caller's descriptor or stream.
 
 use std::io::{self, Write};
-use std::os::fd::BorrowedFd;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
 use crate::control::{Control, POLL_INTERVAL};
 use crate::error::{Context, Name, Op, Result};
@@ -11,11 +11,21 @@ use crate::values::{Cache, EntryKind, PAGE};
 /// With `cache=bypass`, the most of a file that waits in the page cache.
 const MOST_CACHED: u64 = 64 << 20;
 
+/// How a pipe is written without waiting. Each is tried once the one before it has been refused.
+enum Way {
+    /// With a flag for each write, which a named pipe does not take.
+    Flag,
+    /// Through a second description, which does not block.
+    Twin(OwnedFd),
+    /// A page at a time. A pipe that is ready has room for that much.
+    Pages,
+}
+
 enum End<'a> {
     /// A file or a device, which does not wait for a reader.
     File(BorrowedFd<'a>),
-    /// A pipe or a socket, and whether it may still take writes that do not wait.
-    Pipe(BorrowedFd<'a>, bool),
+    /// A pipe or a socket.
+    Pipe(BorrowedFd<'a>, Way),
     Stream(&'a mut dyn Write),
 }
 
@@ -45,7 +55,7 @@ impl<'a> Outgoing<'a> {
         let end = match sys::status(fd).during(Op::Stat, name)?.kind {
             Some(EntryKind::Fifo | EntryKind::Socket) => {
                 sys::widen_pipe(fd);
-                End::Pipe(fd, true)
+                End::Pipe(fd, Way::Flag)
             }
             _ => End::File(fd),
         };
@@ -58,9 +68,7 @@ impl<'a> Outgoing<'a> {
             control.checkpoint()?;
             let count = match &mut self.end {
                 End::File(fd) => Some(sys::write(*fd, bytes).during(Op::Write, name)?),
-                End::Pipe(fd, is_prompt) => {
-                    write_if_ready(*fd, bytes, is_prompt).during(Op::Write, name)?
-                }
+                End::Pipe(fd, way) => write_if_ready(*fd, bytes, way).during(Op::Write, name)?,
                 End::Stream(stream) => match control.call_back(|| stream.write(bytes)) {
                     Err(error) if error.kind() == io::ErrorKind::Interrupted => None,
                     count => Some(count.map_err(|error| name.stream_failed(Op::Write, error))?),
@@ -110,19 +118,20 @@ impl<'a> Outgoing<'a> {
     }
 }
 
-fn write_if_ready(
-    fd: BorrowedFd<'_>,
-    bytes: &[u8],
-    is_prompt: &mut bool,
-) -> sys::Result<Option<usize>> {
+fn write_if_ready(fd: BorrowedFd<'_>, bytes: &[u8], way: &mut Way) -> sys::Result<Option<usize>> {
     if !sys::await_room(fd, POLL_INTERVAL)? {
         return Ok(None);
     }
-    // A pipe that is ready has room for one page, so that a plain write of no more does not wait.
-    let page = &bytes[..bytes.len().min(PAGE as usize)];
-    match if *is_prompt { sys::write_promptly(fd, bytes) } else { sys::write(fd, page) } {
-        Err(errno) if *is_prompt && (sys::is_missing(errno) || errno == Errno::INVAL) => {
-            *is_prompt = false;
+    let count = match way {
+        Way::Flag => sys::write_promptly(fd, bytes),
+        Way::Twin(twin) => sys::write(twin.as_fd(), bytes),
+        Way::Pages => sys::write(fd, &bytes[..bytes.len().min(PAGE as usize)]),
+    };
+    match count {
+        Err(errno)
+            if matches!(way, Way::Flag) && (sys::is_missing(errno) || errno == Errno::INVAL) =>
+        {
+            *way = sys::reopen(fd, OFlags::WRONLY).map_or(Way::Pages, Way::Twin);
             Ok(None)
         }
         Err(Errno::AGAIN) => Ok(None),

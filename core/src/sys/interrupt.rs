@@ -25,5 +25,10 @@ pub(crate) fn retrying_while<T>(goes_on: Question<'_>, work: impl FnOnce() -> T)
 
 /// The first few are free, so that a signal does not stop a cancelled job from cleaning up.
 pub(super) fn may_retry(interruptions: u32) -> bool {
-    interruptions < 4 || GOES_ON.get().is_none_or(|goes_on| goes_on())
+    interruptions < 4 || goes_on()
+}
+
+/// Whether this thread's job is still to be done.
+pub(super) fn goes_on() -> bool {
+    GOES_ON.get().is_none_or(|goes_on| goes_on())
 }

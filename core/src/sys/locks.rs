@@ -3,11 +3,14 @@
 #![allow(unsafe_code)]
 
 use std::os::fd::{AsRawFd, BorrowedFd};
+use std::time::{Duration, Instant};
 
 use rustix::fs::FlockOperation;
 
-use super::{Result, call, checked};
+use super::{Errno, Result, call, checked, interrupt};
 
+/// By default, the kernel takes a lease away after 45 s.
+const LONGEST_LEASE: Duration = Duration::from_secs(60);
 const F_SETSIG: i32 = 10;
 
 /// Whom a lock or a lease keeps out.
@@ -95,6 +98,23 @@ impl Drop for Lease<'_> {
     fn drop(&mut self) {
         let _ = with_integer(self.0, libc::F_SETLEASE, libc::F_UNLCK);
         let _ = with_integer(self.0, F_SETSIG, 0);
+    }
+}
+
+/// Repeats an `open` that does not block, while the holder of a lease is told to give it up. A
+/// cancel ends the wait with `EINTR`.
+pub(crate) fn despite_lease<T>(mut open: impl FnMut() -> Result<T>) -> Result<T> {
+    let mut started = None;
+    loop {
+        match open() {
+            Err(Errno::WOULDBLOCK)
+                if started.get_or_insert_with(Instant::now).elapsed() < LONGEST_LEASE => {}
+            result => return result,
+        }
+        if !interrupt::goes_on() {
+            return Err(Errno::INTR);
+        }
+        std::thread::sleep(Duration::from_millis(10));
     }
 }
 

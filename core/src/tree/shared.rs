@@ -5,12 +5,10 @@ use std::os::fd::{BorrowedFd, OwnedFd};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
-use std::time::{Duration, Instant};
 
 use super::counts::EntryCounts;
 use super::directory::Unfinished;
 use super::links::Links;
-use crate::control::POLL_INTERVAL;
 use crate::copy::Contents;
 use crate::engine::{Job, Layout, Load};
 use crate::error::{Error, Name, Result};
@@ -26,9 +24,6 @@ const DESCRIPTORS_PER_WORKER: usize = 12;
 
 /// How many files a worker opens and asks the kernel to read before it needs them.
 const LOOKAHEAD: usize = 64;
-
-/// By default, the kernel takes a lease away 45 seconds after it has asked for it.
-const LONGEST_LEASE: Duration = Duration::from_secs(60);
 
 pub(super) struct Tree<'a> {
     pub job: &'a Job<'a>,
@@ -118,7 +113,7 @@ impl<'a> Tree<'a> {
 
     /// Stops all workers. The first error is the job's.
     pub(super) fn fail(&self, mut error: Error) {
-        if error.errno() == Errno::CANCELED.raw_os_error() {
+        if [libc::ECANCELED, libc::EINTR].contains(&error.errno()) {
             error = self.job.control.checkpoint().err().unwrap_or(error);
         }
         self.failure.get_or_init(|| error);
@@ -135,19 +130,7 @@ impl<'a> Tree<'a> {
         flags.set(OFlags::NOFOLLOW, !self.options.follow_symlinks);
         // With this flag, a FIFO that was swapped in does not wait for a writer.
         flags |= OFlags::NONBLOCK;
-        let mut started = None;
-        loop {
-            match self.open_sparing_atime(directory, name, flags) {
-                // Another process has a lease, and has been told to give it up.
-                Err(Errno::WOULDBLOCK)
-                    if started.get_or_insert_with(Instant::now).elapsed() < LONGEST_LEASE =>
-                {
-                    self.job.control.checkpoint().map_err(|_| Errno::CANCELED)?;
-                    std::thread::sleep(POLL_INTERVAL);
-                }
-                result => return result,
-            }
-        }
+        sys::despite_lease(|| self.open_sparing_atime(directory, name, flags))
     }
 
     fn open_sparing_atime(

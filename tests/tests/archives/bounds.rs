@@ -39,3 +39,22 @@ fn frames_that_are_compressed_in_steps_do_not_depend_on_the_workers() {
     unpack(&mut &one[..], &out, &UnpackOptions::new()).unwrap();
     file.assert_content(out.join("file"));
 }
+
+#[test]
+fn a_named_pipe_is_not_written_a_page_at_a_time() {
+    let home = scratch();
+    let (image, fifo) =
+        (Model::dense(8 * MIB).create(home.path().join("image")), home.path().join("fifo"));
+    make_fifo(&fifo);
+    let writes = || proc_number("/proc/thread-self/io", "syscw");
+    std::thread::scope(|scope| {
+        let reader = scope.spawn(|| std::fs::read(&fifo).unwrap());
+        let (pipe, before) = (std::fs::File::create(&fifo).unwrap(), writes());
+        let members = [holecopy::Member::image(&image.path)];
+        let report = holecopy::pack(&members, &pipe, &holecopy::PackOptions::new()).unwrap();
+        let pages = report.bytes_written / PAGE;
+        assert!(writes() - before < pages / 2, "{} writes for {pages} pages", writes() - before);
+        drop(pipe);
+        assert_eq!(reader.join().unwrap().len() as u64, report.bytes_written);
+    });
+}

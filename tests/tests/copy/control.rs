@@ -131,3 +131,26 @@ fn a_panic_in_the_callback_reaches_the_caller_and_leaves_nothing() {
         assert_eq!(names_in(fs), ["source"]);
     });
 }
+
+#[test]
+fn a_cancel_ends_the_wait_for_a_lease() {
+    use std::os::fd::AsRawFd;
+
+    let fs = or_skip!(EXT4.mount());
+    let source = Model::dense(PAGE).create(fs.join("source"));
+    let (holder, token) = (source.edit(), holecopy::CancelToken::new());
+    // SAFETY: these commands take only integers.
+    let fcntl = |command, value: i32| unsafe { libc::fcntl(holder.as_raw_fd(), command, value) };
+    assert!(wait_until(|| fcntl(libc::F_SETLEASE, libc::F_WRLCK) == 0));
+    // Nobody is to get a signal.
+    fcntl(libc::F_SETOWN, 0);
+    let options = holecopy::CopyOptions::new().cancel(token.clone());
+    std::thread::scope(|scope| {
+        let job = scope.spawn(|| holecopy::copy_file(&source, fs.join("copy"), &options));
+        assert!(wait_until(|| fcntl(libc::F_GETLEASE, 0) != libc::F_WRLCK));
+        token.cancel();
+        assert_fails(job.join().unwrap(), ErrorKind::Cancelled);
+    });
+    // The kernel would have taken it away before it let the job's open return.
+    assert_eq!(fcntl(libc::F_SETLEASE, libc::F_UNLCK), 0);
+}

@@ -175,6 +175,7 @@ fn between_open_files(
     job.control.checkpoint()?;
     let source = open_source(job, source.into(), options)?;
     let destination = File::borrow(destination, OFlags::WRONLY, Name::Role("the destination"))?;
+    destination.require_writes()?;
     let contents = contents(options, SyncMode::None)?;
     copy(&source, &destination, &contents)?;
     if contents.durable {

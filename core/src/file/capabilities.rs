@@ -39,6 +39,9 @@ pub(crate) struct Capabilities {
     /// The kernel makes the files up as they are read, and their sizes are fiction.
     pub has_made_up_sizes: bool,
 
+    /// Its files can be changed only through a mapping.
+    pub takes_no_writes: bool,
+
     /// Its seeks are known to be right, so a copy does not sample the holes.
     pub has_trusted_seeks: bool,
     pub map_source: MapSource,
@@ -103,6 +106,7 @@ const fn plain(name: &'static str) -> Capabilities {
         is_in_memory: false,
         has_true_sizes: false,
         has_made_up_sizes: false,
+        takes_no_writes: false,
         has_trusted_seeks: false,
         map_source: MapSource::None,
         lacks_fiemap: false,
@@ -227,7 +231,7 @@ impl Capabilities {
             0x00c3_6400 => remote("ceph"),
             0x0102_1997 => Self::PLAN_9,
             0x8584_58f6 => in_memory("ramfs"),
-            0x9584_58f6 => in_memory("hugetlbfs"),
+            0x9584_58f6 => Self { takes_no_writes: true, ..in_memory("hugetlbfs") },
             0x2fc1_2fc1 => Self { escapes_syncfs: true, names_files_slowly: true, ..plain("zfs") },
             0xf2f5_2010 => plain("f2fs"),
             0xca45_1a4e => plain("bcachefs"),

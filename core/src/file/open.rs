@@ -197,6 +197,15 @@ impl<'a> File<'a> {
         }
     }
 
+    pub(crate) fn require_writes(&self) -> Result<()> {
+        let cause = "it is made of huge pages (hugetlbfs), which take no writes; map it and read \
+                     into the mapping, or use a file of ordinary pages";
+        match self.capabilities.takes_no_writes {
+            true => Err(self.name.refused(Op::Write, ErrorKind::Unsupported, cause)),
+            false => Ok(()),
+        }
+    }
+
     /// The same file, free of its path and of a caller's descriptor.
     pub(crate) fn detach(self, role: &'static str) -> Result<File<'static>> {
         let handle = match self.handle {

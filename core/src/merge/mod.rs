@@ -153,6 +153,7 @@ fn in_place(
         return merge_into(&open_input(root, base, "the base", control)?);
     }
     let locked = InPlace::open(base, "the base", control)?;
+    locked.0.require_writes()?;
     merge_into(&locked.0)?;
     locked.close()?;
     control.counts.files.add(1);

@@ -108,7 +108,9 @@ impl<'a> Staged<'a> {
             metadata.status.permissions = access.mode_for(status.group, directory);
         }
         let file = File::new(fd, opened_for, name, status, target.capabilities);
-        Ok(Self { file, hidden, target, keep, metadata, model: None, model_path: PathBuf::new() })
+        let this =
+            Self { file, hidden, target, keep, metadata, model: None, model_path: PathBuf::new() };
+        this.file.require_writes().map(|()| this)
     }
 
     pub(crate) fn publish(self, control: &Control<'_>, durable: bool) -> Result<()> {

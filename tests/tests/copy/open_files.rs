@@ -253,3 +253,18 @@ fn a_callers_record_lock_and_lease_outlive_the_call() {
         assert_eq!(control(libc::F_GETLEASE, 0), libc::F_WRLCK);
     });
 }
+
+#[test]
+fn a_memfd_of_huge_pages_is_refused_and_keeps_its_length() {
+    use rustix::fs::{MemfdFlags, memfd_create};
+
+    let home = scratch();
+    let source = Model::dense(4 * MIB).create(home.path().join("source"));
+    let memory = memfd_create("guest", MemfdFlags::HUGETLB | MemfdFlags::CLOEXEC);
+    let memory =
+        or_skip!(memory.ok().map(std::fs::File::from).or_else(|| skip("it needs hugetlbfs")));
+    memory.set_len(2 * MIB).unwrap();
+    let result = copy_fd(source.open(), &memory, &holecopy::CopyOptions::new());
+    assert_mentions(&assert_fails(result, ErrorKind::Unsupported), &["huge pages", "map it"]);
+    assert_eq!(memory.metadata().unwrap().len(), 2 * MIB);
+}

@@ -315,12 +315,15 @@ typedef struct holecopy_destination {
 
 // How an archive is compressed. Later releases may add values.
 typedef uint32_t holecopy_compression;
-// As ZSTD.
+// As AUTO.
 #define HOLECOPY_COMPRESSION_DEFAULT 0
 // In frames of zstd, which make a .tar.zst.
 #define HOLECOPY_COMPRESSION_ZSTD 1
 // Not at all, which makes a .tar.
 #define HOLECOPY_COMPRESSION_NONE 2
+// With zstd, unless the archive is a path that ends in .tar. A name of another format, such as
+// .tar.gz, is refused.
+#define HOLECOPY_COMPRESSION_AUTO 3
 
 // How far a copy believes the source's map. Later releases may add values.
 typedef uint32_t holecopy_holes;
@@ -378,6 +381,8 @@ typedef struct holecopy_pack_options {
     uintptr_t progress_data;
     // The level of zstd, from 1 to 19. 0 means 1.
     uint64_t level;
+    // The length of the memory that the diffs are of. With 0, the diffs tell it.
+    uint64_t length;
 } holecopy_pack_options;
 
 // What holecopy_pack did.
@@ -1480,7 +1485,7 @@ const char *holecopy_accuracy_name(holecopy_accuracy value);
 // The value's name, such as "sha256", as a static string; NULL for an unknown value.
 const char *holecopy_algorithm_name(holecopy_algorithm value);
 
-// The value's name, such as "none", as a static string; NULL for an unknown value.
+// The value's name, such as "auto", as a static string; NULL for an unknown value.
 const char *holecopy_compression_name(holecopy_compression value);
 
 // The value's name, such as "foreign", as a static string; NULL for an unknown value.

@@ -13,10 +13,10 @@ flags! {
     allow_changes: Value::Switch, "Accept a source that is written meanwhile.";
     overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
     preserve: Value::Metadata, "The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is counted in the report.";
-    mode: Value::Octal, "Permission bits for the new file, instead of the input's.";
+    mode: Value::Octal, "Permission bits for the new file, instead of those that all inputs have.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
     digest: Value::Switch, "Put the result's digest into the report.";
-    expect_digest: Value::Digest, "Fail unless the result has this digest. A new file is then not given its name.";
+    expect_digest: Value::Digest, "Fail unless the result has this digest. No file is then made or changed.";
     algorithm: Value::one_of(Algorithm::ALL), "The hash for digests. Unset, it is BLAKE3.";
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
@@ -58,10 +58,10 @@ flags! {
     dry_run: Value::Switch, "Write nothing, and report the plan.";
     overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
     preserve: Value::Metadata, "The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is counted in the report.";
-    mode: Value::Octal, "Permission bits for the new file, instead of the input's.";
+    mode: Value::Octal, "Permission bits for the new file, instead of those that all inputs have.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
     digest: Value::Switch, "Put the result's digest into the report.";
-    expect_digest: Value::Digest, "Fail unless the result has this digest. A new file is then not given its name.";
+    expect_digest: Value::Digest, "Fail unless the result has this digest. No file is then made or changed.";
     algorithm: Value::one_of(Algorithm::ALL), "The hash for digests. Unset, it is BLAKE3.";
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
@@ -86,7 +86,7 @@ flags! {
     holes: Value::one_of(Holes::ALL), "How far to believe where the filesystem says that holes are. `holes=ignore` reads everything. [default: check]";
     reflink: Value::one_of(Reflink::ALL), "Whether the result may share blocks with its inputs. [default: auto]";
     overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
-    mode: Value::Octal, "Permission bits for the new file, instead of the input's.";
+    mode: Value::Octal, "Permission bits for the new file, instead of those that all inputs have.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
     source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
     destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
@@ -103,7 +103,7 @@ flags! {
     allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no dirty pages. Every page of it then counts.";
     reflink: Value::one_of(Reflink::ALL), "Whether the result may share blocks with its inputs. [default: auto]";
     overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
-    mode: Value::Octal, "Permission bits for the new file, instead of the input's.";
+    mode: Value::Octal, "Permission bits for the new file, instead of those that all inputs have.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
     source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
     destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
@@ -154,7 +154,7 @@ flags! {
     mode: Value::Octal, "Permission bits for the new file, instead of 666 less the umask.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
     digest: Value::Switch, "Put the result's digest into the report.";
-    expect_digest: Value::Digest, "Fail unless the result has this digest. A new file is then not given its name.";
+    expect_digest: Value::Digest, "Fail unless the result has this digest. No file is then made or changed.";
     algorithm: Value::one_of(Algorithm::ALL), "The hash for digests. Unset, it is BLAKE3.";
     source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
     destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
@@ -164,20 +164,21 @@ flags! {
 
 flags! {
     PackOptions [progress]
-    compression: Value::one_of(Compression::ALL), "How the archive is compressed. [default: zstd]";
+    compression: Value::one_of(Compression::ALL), "How the archive is compressed. [default: auto]";
     level: Value::Number, "The level of zstd, from 1 to 19. Unset, it is 1.";
     algorithm: Value::one_of(Algorithm::ALL), "The hash for digests. Unset, it is BLAKE3.";
     holes: Value::one_of(Holes::ALL), "How far to believe where the filesystem says that holes are. `holes=ignore` reads everything. [default: check]";
     trust_diff_map: Value::Switch, "Believe a diff's holes, though its filesystem is not known to show them exactly, or it is marked as an image.";
     allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no dirty pages. Every page of it then counts.";
     overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
-    mode: Value::Octal, "Permission bits for the archive, instead of those that all its files have.";
+    mode: Value::Octal, "Permission bits for the new file, instead of those that all inputs have.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
     source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
     destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
+    length: Value::Size, "The length of the memory that the diffs are of. Unset, the diffs tell it. Those that are packed end to end cannot.";
 }
 
 flags! {

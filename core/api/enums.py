@@ -225,8 +225,10 @@ COMPRESSION = Enum(
     {
         "zstd": "In frames of zstd, which make a .tar.zst.",
         "none": "Not at all, which makes a .tar.",
+        "auto": "With zstd, unless the archive is a path that ends in .tar. A name of another "
+        "format, such as .tar.gz, is refused.",
     },
-    default="zstd",
+    default="auto",
     is_given=True,
 )
 

@@ -21,7 +21,7 @@ use crate::range_list::try_push;
 use crate::report::PackReport;
 use crate::stream::Outgoing;
 use crate::sys;
-use crate::values::{Algorithm, Compression, Destination, Extent, FileRef, Holes, Member};
+use crate::values::{Algorithm, Destination, Extent, FileRef, Holes, Member};
 use crate::values::{MemberInfo, MemberKind, PAGE, Phase, SyncMode};
 
 const IS_THE_ARCHIVE: &str = "the archive would be written into it";
@@ -57,11 +57,14 @@ fn run(
 ) -> Result<PackReport> {
     Job::run(options.common(), &mut |job, report| {
         let (control, name) = (&job.control, Name::Role("the archive"));
-        options.check(matches!(archive, Destination::Path(_)))?;
+        let path = if let Destination::Path(path) = archive { Some(path) } else { None };
+        let level = options.check(path)?;
         control.checkpoint()?;
         let files = open(members, control)?;
         let mut output = match &mut archive {
-            Destination::Path(path) => return to_new_file(job, files, path, options, report),
+            Destination::Path(path) => {
+                return to_new_file(job, files, path, (options, level), report);
+            }
             Destination::Open(fd) => {
                 let identity = sys::status(*fd).during(Op::Stat, name)?.identity;
                 if let Some(it) = files.iter().find(|it| it.file().status.identity == identity) {
@@ -79,7 +82,7 @@ fn run(
         if durable && !output.is_file() {
             return Err(Error::of_options("`sync` does not apply to a pipe or a stream"));
         }
-        write(job, files, options, report, &mut |bytes| output.write(bytes))?;
+        write(job, files, (options, level), report, &mut |bytes| output.write(bytes))?;
         output.finish(durable)
     })
 }
@@ -117,7 +120,7 @@ fn open<'a>(members: &'a [Member], control: &Control<'_>) -> Result<Vec<Packed<'
             MemberKind::Foreign => return Err(refuse("its kind must be image or diff")),
             _ => {}
         }
-        let info = MemberInfo { name, kind: *kind, length: 0 };
+        let info = MemberInfo { name, kind: *kind, length: 0, may_be_short: false };
         let access = Access::of(list.first_file());
         Ok(Packed { info, access, list, exact: BaseMap::default(), sought: Vec::new() })
     };
@@ -150,13 +153,14 @@ impl<'a> Packed<'a> {
                 Fit {
                     op: Op::Pack,
                     base: None,
-                    length: None,
+                    length: options.length,
                     owner: "the memory",
-                    allows_resize: true,
+                    allows_resize: options.length.is_none(),
                     allowances,
                 },
             )?;
             self.info.length = Image::new(length, &self.list.layers(), &|| true).length;
+            self.info.may_be_short = options.length.is_none() && self.list.hides_length();
             return Ok(());
         }
         let file = self.list.first_file();
@@ -204,7 +208,7 @@ fn to_new_file(
     job: &Job<'_>,
     files: Vec<Packed<'_>>,
     path: &Path,
-    options: &PackOptions<'_>,
+    (options, level): (&PackOptions<'_>, Option<i32>),
     report: &mut PackReport,
 ) -> Result<()> {
     let inputs: Vec<_> = files.iter().map(Packed::file).collect();
@@ -217,7 +221,7 @@ fn to_new_file(
     let staged = Staged::like(&target, &keep, (inputs[0].status, access))?;
     let counts = FileCounts::new(&job.control.counts);
     let (sink, mut at) = (Sink::blank(job, &staged.file, &counts, (0, durable))?, 0);
-    write(job, files, options, report, &mut |bytes| {
+    write(job, files, (options, level), report, &mut |bytes| {
         at += bytes.len() as u64;
         sink.put_bytes(bytes, at - bytes.len() as u64, false)
     })?;
@@ -228,7 +232,7 @@ fn to_new_file(
 fn write(
     job: &Job<'_>,
     mut files: Vec<Packed<'_>>,
-    options: &PackOptions<'_>,
+    (options, level): (&PackOptions<'_>, Option<i32>),
     report: &mut PackReport,
     put: &mut dyn FnMut(&[u8]) -> Result<()>,
 ) -> Result<()> {
@@ -242,20 +246,16 @@ fn write(
     control.set_total(report.length);
     control.expect_data(report.data_bytes);
     control.enter(Phase::Copy)?;
-    let level = options.level.unwrap_or(1) as i32;
     // zstd needs more memory at the higher levels.
-    job.workers.limit_to(if level <= 4 {
-        16
-    } else if level <= 8 {
-        8
-    } else {
-        3
+    job.workers.limit_to(match level {
+        None | Some(..=4) => 16,
+        Some(..=8) => 8,
+        Some(_) => 3,
     });
     let manifest = Manifest {
         algorithm: options.algorithm.unwrap_or(Algorithm::Blake3),
         files: files.iter().map(|file| file.info.clone()).collect(),
     };
-    let level = (options.compression == Compression::Zstd).then_some(level);
     let mut writer = Writer::new(job, level, &manifest, put)?;
     for packed in &files {
         let (file, layers) = (packed.file(), packed.list.layers());

@@ -131,7 +131,7 @@ func Usage(ctx context.Context, file File, options *UsageOptions) (report UsageR
 // CopyStream saves any stream of bytes as a new file, and leaves its pages of zeros as holes.
 //
 // The file gets its name last. A stream that was cut looks like one that has ended, so give its
-// Length or ExpectDigest if you know them. This is not for a diff, whose zeros count.
+// Length or ExpectDigest if you know them.
 func CopyStream(ctx context.Context, source Source, destination string, options *StreamOptions) (report StreamReport, err error) {
 	err = run(ctx, job{13, "copy_stream"}, orDefault(options), &report, sourceArgument{"source", source}, pathArgument{"destination", destination})
 	return report, err
@@ -174,7 +174,8 @@ type CopyOptions struct {
 	// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
 	// counted in the report.
 	Preserve Preserve
-	// Permission bits for the new file, instead of the input's. It is refused without HasMode.
+	// Permission bits for the new file, instead of those that all inputs have. It is refused
+	// without HasMode.
 	Mode    fs.FileMode
 	HasMode bool
 	// What is durable on return. The default is SyncEnd for a merge, for a diff and for a single
@@ -182,7 +183,7 @@ type CopyOptions struct {
 	Sync Sync
 	// Put the result's digest into the report.
 	Digest bool
-	// Fail unless the result has this digest. A new file is then not given its name.
+	// Fail unless the result has this digest. No file is then made or changed.
 	ExpectDigest string
 	// The hash for digests. Unset, it is BLAKE3.
 	Algorithm Algorithm
@@ -290,7 +291,8 @@ type MergeOptions struct {
 	// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
 	// counted in the report.
 	Preserve Preserve
-	// Permission bits for the new file, instead of the input's. It is refused without HasMode.
+	// Permission bits for the new file, instead of those that all inputs have. It is refused
+	// without HasMode.
 	Mode    fs.FileMode
 	HasMode bool
 	// What is durable on return. The default is SyncEnd for a merge, for a diff and for a single
@@ -298,7 +300,7 @@ type MergeOptions struct {
 	Sync Sync
 	// Put the result's digest into the report.
 	Digest bool
-	// Fail unless the result has this digest. A new file is then not given its name.
+	// Fail unless the result has this digest. No file is then made or changed.
 	ExpectDigest string
 	// The hash for digests. Unset, it is BLAKE3.
 	Algorithm Algorithm
@@ -349,7 +351,8 @@ type MakeDiffOptions struct {
 	Reflink Reflink
 	// Replace a file or symlink at the destination, atomically.
 	Overwrite bool
-	// Permission bits for the new file, instead of the input's. It is refused without HasMode.
+	// Permission bits for the new file, instead of those that all inputs have. It is refused
+	// without HasMode.
 	Mode    fs.FileMode
 	HasMode bool
 	// What is durable on return. The default is SyncEnd for a merge, for a diff and for a single
@@ -389,7 +392,8 @@ type FoldOptions struct {
 	Reflink Reflink
 	// Replace a file or symlink at the destination, atomically.
 	Overwrite bool
-	// Permission bits for the new file, instead of the input's. It is refused without HasMode.
+	// Permission bits for the new file, instead of those that all inputs have. It is refused
+	// without HasMode.
 	Mode    fs.FileMode
 	HasMode bool
 	// What is durable on return. The default is SyncEnd for a merge, for a diff and for a single
@@ -498,7 +502,7 @@ type StreamOptions struct {
 	Sync Sync
 	// Put the result's digest into the report.
 	Digest bool
-	// Fail unless the result has this digest. A new file is then not given its name.
+	// Fail unless the result has this digest. No file is then made or changed.
 	ExpectDigest string
 	// The hash for digests. Unset, it is BLAKE3.
 	Algorithm Algorithm
@@ -535,7 +539,7 @@ type PackOptions struct {
 	AllowDenseDiff bool
 	// Replace a file or symlink at the destination, atomically.
 	Overwrite bool
-	// Permission bits for the archive, instead of those that all its files have. It is refused
+	// Permission bits for the new file, instead of those that all inputs have. It is refused
 	// without HasMode.
 	Mode    fs.FileMode
 	HasMode bool
@@ -557,6 +561,9 @@ type PackOptions struct {
 	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
 	// last with PhaseDone on success.
 	Progress func(Progress)
+	// The length of the memory that the diffs are of. Unset, the diffs tell it. Those that are
+	// packed end to end cannot.
+	Length int64
 }
 
 // UnpackOptions are the options of Unpack. With List or Verify it refuses Overwrite and Sync.
@@ -1122,16 +1129,19 @@ func (v Algorithm) String() string {
 type Compression uint32
 
 const (
-	// As CompressionZstd.
+	// As CompressionAuto.
 	CompressionDefault Compression = 0
 	// In frames of zstd, which make a .tar.zst.
 	CompressionZstd Compression = 1
 	// Not at all, which makes a .tar.
 	CompressionNone Compression = 2
+	// With zstd, unless the archive is a path that ends in .tar. A name of another format, such as
+	// .tar.gz, is refused.
+	CompressionAuto Compression = 3
 )
 
 func (v Compression) String() string {
-	return name(v, "default zstd none")
+	return name(v, "default zstd none auto")
 }
 
 // MemberKind says what a file in an archive is.

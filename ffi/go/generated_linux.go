@@ -241,6 +241,7 @@ func (o *PackOptions) toC(a *call) unsafe.Pointer {
 	c.rate_limit = a.count("RateLimit", o.RateLimit)
 	c.progress = a.withProgress(o.Progress, &c.progress_data)
 	c.cancel = a.cancelToken()
+	c.length = a.count("Length", o.Length)
 	return unsafe.Pointer(c)
 }
 

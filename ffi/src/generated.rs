@@ -365,6 +365,7 @@ impl holecopy_pack_options {
             options.workers = unless_zero(c.workers as usize);
             options.rate_limit = unless_zero(c.rate_limit);
             options.progress = callback::progress(c.progress, c.progress_data);
+            options.length = unless_zero(c.length);
         }
         Ok(options)
     }

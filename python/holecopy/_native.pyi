@@ -314,7 +314,7 @@ def pack(
     members: Iterable[Member],
     archive: AnyPath | int | _Writer,
     *,
-    compression: _enums.Compression = "zstd",
+    compression: _enums.Compression = "auto",
     level: int | None = None,
     algorithm: _enums.Algorithm | None = None,
     holes: _enums.Holes = "check",
@@ -330,6 +330,7 @@ def pack(
     rate_limit: int | None = None,
     progress: Callable[[Progress], object] | None = None,
     cancel: CancelToken | None = None,
+    length: int | None = None,
 ) -> _reports.PackReport: ...
 def unpack(
     archive: AnyPath | int | _Reader,

@@ -179,6 +179,7 @@ keywords! {
     cache
     workers
     rate_limit
+    length
 }
 
 keywords! {
@@ -485,7 +486,7 @@ fn usage<'py>(
 /// Saves any stream of bytes as a new file, and leaves its pages of zeros as holes.
 ///
 /// The file gets its name last. A stream that was cut looks like one that has ended, so give its
-/// `length` or `expect_digest` if you know them. This is not for a diff, whose zeros count.
+/// `length` or `expect_digest` if you know them.
 #[pyfunction]
 #[pyo3(signature = (source, destination, **keywords))]
 #[pyo3(
@@ -511,7 +512,7 @@ fn copy_stream<'py>(
 #[pyfunction]
 #[pyo3(signature = (members, archive, **keywords))]
 #[pyo3(
-    text_signature = "(members, archive, *, compression='zstd', level=None, algorithm=None, holes='check', trust_diff_map=False, allow_dense_diff=False, overwrite=False, mode=None, sync=None, source_root=None, destination_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+    text_signature = "(members, archive, *, compression='auto', level=None, algorithm=None, holes='check', trust_diff_map=False, allow_dense_diff=False, overwrite=False, mode=None, sync=None, source_root=None, destination_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, length=None)"
 )]
 fn pack<'py>(
     py: Python<'py>,

@@ -15,6 +15,7 @@ from .common import (
     DIGESTING,
     ELAPSED,
     HOLES,
+    MEMORY_LENGTH,
     METADATA_SKIPPED,
     MODE,
     OVERWRITE,
@@ -44,6 +45,7 @@ PACK_OPTIONS = Struct(
         SYNC,
         *ROOTS,
         *READING,
+        MEMORY_LENGTH,
     ],
 )
 UNPACK_OPTIONS = Struct(

@@ -77,6 +77,12 @@ DESTINATION_ROOT = Field(
 )
 ROOTS = [SOURCE_ROOT, DESTINATION_ROOT]
 
+MEMORY_LENGTH = Field(
+    "length",
+    m.SIZE,
+    "The length of the memory that the diffs are of. Unset, the diffs tell it. Those that are "
+    "packed end to end cannot.",
+)
 ALLOW_IN_USE = Field(
     "allow_in_use", m.SWITCH, "Change the file in place though it is open or mapped elsewhere."
 )

@@ -16,6 +16,7 @@ from .common import (
     EXPECT_DIGEST,
     FALLBACK,
     HOLES,
+    MEMORY_LENGTH,
     MODE,
     OVERWRITE,
     READING,
@@ -56,12 +57,7 @@ FOLD_OPTIONS = Struct(
     "FoldOptions",
     "The options of `fold`.",
     [
-        Field(
-            "length",
-            m.SIZE,
-            "The length of the memory that the diffs are of. Unset, the diffs tell it. Those that "
-            "are packed end to end cannot.",
-        ),
+        MEMORY_LENGTH,
         Field(
             "allow_resize",
             m.SWITCH,

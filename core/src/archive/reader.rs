@@ -206,7 +206,12 @@ impl<'a, C: Chunks<'a>> Reader<'a, C> {
             let name = plain_name(OsStr::from_bytes(&head.file.name)).to_owned();
             let Some(index) = self.leftovers.iter().position(|it| name == *it) else {
                 self.names.add(&name).map_err(|cause| self.invalid(cause))?;
-                let info = MemberInfo { name, kind: MemberKind::Foreign, length: head.file.length };
+                let info = MemberInfo {
+                    name,
+                    kind: MemberKind::Foreign,
+                    length: head.file.length,
+                    may_be_short: false,
+                };
                 return Ok(Some((info, head)));
             };
             // Another tool extracted it along with the files. It describes an archive that is gone.

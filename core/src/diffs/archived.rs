@@ -169,11 +169,11 @@ impl<'a> ArchivedDiff<'a> {
         Err(self.name.refused(Op::Merge, kind, cause))
     }
 
-    /// Reads up to the diff's data, and gives the diff's length.
-    pub(super) fn map(&mut self) -> Result<u64> {
-        let member = self.read_up_to_data().map_err(|it| self.position.note(it))?;
+    /// Reads up to the diff's data, and gives what the archive says of it.
+    pub(super) fn map(&mut self) -> Result<MemberInfo> {
+        let (info, member) = self.read_up_to_data().map_err(|it| self.position.note(it))?;
         (self.access, self.ranges) = (Some(member.access(self.file.as_deref())), member.runs);
-        Ok(member.file.length)
+        Ok(info)
     }
 
     /// Goes back to the start of the diff's data, after `finish`.
@@ -181,15 +181,15 @@ impl<'a> ArchivedDiff<'a> {
         self.with_data(|data| data.rewind())
     }
 
-    fn read_up_to_data(&mut self) -> Result<TarMember> {
+    fn read_up_to_data(&mut self) -> Result<(MemberInfo, TarMember)> {
         let source = self.source.take().ok_or_else(|| Error::internal("mapped twice"))?;
         let (job, twin) = (self.job, source.twin());
         let reader = Reader::new(Serial::new(job, source), Purpose::Merge)?;
         let chosen = self.choose(reader.listed().unwrap_or_default())?;
-        let data = AtData { job, reader: reader.into(), twin, chosen };
+        let data = AtData { job, reader: reader.into(), twin, chosen: chosen.clone() };
         let member = data.go_to_data()?;
         self.data = Some(Box::new(data));
-        Ok(member)
+        Ok((chosen, member))
     }
 
     fn with_data(&self, work: impl FnOnce(&dyn Data) -> Result<()>) -> Result<()> {

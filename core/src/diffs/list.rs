@@ -42,6 +42,11 @@ struct OpenDiff<'a> {
     zeros: Vec<Range>,
 }
 
+/// A file whose ranges all stay in place is as long as the memory.
+fn stay_in_place(ranges: &[Range]) -> bool {
+    ranges.iter().all(|it| it.source_offset == it.destination_offset)
+}
+
 /// Each list is oldest first.
 pub(crate) struct Diffs<'a> {
     given: &'a [Diff],
@@ -101,6 +106,16 @@ impl<'a> Diffs<'a> {
     /// That of a list which has no archives.
     pub(crate) fn first_file(&self) -> &File<'a> {
         &self.plain[0].file
+    }
+
+    /// Whether the first diff's ranges do not tell how long the memory is.
+    pub(crate) fn hides_length(&self) -> bool {
+        let OpenDiff { given, file, .. } = &self.plain[0];
+        given.ranges.as_ref().is_some_and(|ranges| {
+            // Packed end to end, the first pages of a memory stay in place too.
+            !stay_in_place(ranges)
+                || ranges.iter().map(|it| it.length).sum::<u64>() == file.status.length
+        })
     }
 
     /// Checks each archive before `map`, and refuses one that cannot be read again.
@@ -187,9 +202,7 @@ impl<'a> Diffs<'a> {
                 (Some(given), _) => {
                     *ranges = checked(file, given, bounds, fit.op, &job.control)?.into();
                     all_fit &= Layer::of_diff(0, given).end() <= bounds.base_length;
-                    // A file whose ranges all stay in place is as long as the memory.
-                    let stays = |it: &Range| it.source_offset == it.destination_offset;
-                    if known.is_none() && given.iter().all(stays) {
+                    if known.is_none() && stay_in_place(given) {
                         longest = longest.max(file.status.length);
                     }
                 }
@@ -210,7 +223,8 @@ impl<'a> Diffs<'a> {
             }
         }
         for diff in &mut self.archived {
-            let length = diff.map()?;
+            let member = diff.map()?;
+            let length = known.filter(|_| member.may_be_short).unwrap_or(0).max(member.length);
             if !fit.allows_resize {
                 check_length(
                     (fit.op, diff.name),

@@ -88,6 +88,8 @@ struct FileJson {
     name: String,
     kind: String,
     length: u64,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    may_be_short: bool,
 }
 
 /// JSON holds only text, so `%` and every byte that is not printable ASCII become `%XX`.
@@ -127,6 +129,7 @@ impl Manifest {
             name: quote(&it.name),
             kind: it.kind.to_string(),
             length: it.length,
+            may_be_short: it.may_be_short,
         };
         let files = self.files.iter().map(file).collect();
         to_json(&ManifestJson { format: 1, algorithm: self.algorithm.to_string(), files })
@@ -138,13 +141,13 @@ impl Manifest {
             return Err(format!("it has format {format}, and this release reads only format 1"));
         }
         let (manifest, mut names) = (from_json::<ManifestJson>(json)?, MemberNames::default());
-        let file = |FileJson { name, kind, length }| {
+        let file = |FileJson { name, kind, length, may_be_short }| {
             let name = unquote(&name).ok_or("it has a malformed name")?;
             let about = |cause| format!("it lists {:.300}: {cause}", escape(&name));
             names.add(&name).map_err(about)?;
             match kind.parse() {
                 Ok(kind @ (MemberKind::Image | MemberKind::Diff)) if length <= LONGEST_FILE => {
-                    Ok(MemberInfo { name, kind, length })
+                    Ok(MemberInfo { name, kind, length, may_be_short })
                 }
                 _ => Err(about("its kind is unknown, or no file can be as long")),
             }

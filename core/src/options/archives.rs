@@ -1,27 +1,50 @@
 //! As `check`, for archives and streams.
 
+use std::ffi::OsStr;
+use std::path::Path;
+
 use super::check::{limits, new_file, refuse};
 use super::digest::WantedDigest;
 use super::generated::{PackOptions, StreamOptions, UnpackOptions};
-use crate::error::Result;
+use crate::error::{ErrorKind, Name, Op, Result};
 use crate::values::{Compression, LONGEST_FILE};
 
+const OTHER_FORMATS: [&str; 12] =
+    ["gz", "tgz", "xz", "txz", "bz2", "tbz", "tbz2", "lz4", "lz", "lzma", "zip", "7z"];
+
 impl PackOptions<'_> {
-    pub(crate) fn check(&self, is_to_path: bool) -> Result<()> {
+    /// Gives the level of zstd, or `None` for a plain tar. `path` is the archive's, if it has one.
+    pub(crate) fn check(&self, path: Option<&Path>) -> Result<Option<i32>> {
         limits(self.workers, self.rate_limit)?;
         new_file(self.mode, None)?;
+        let ending = path.and_then(Path::extension).map(OsStr::to_ascii_lowercase);
+        let is_plain = match (self.compression, ending.as_deref().and_then(OsStr::to_str), path) {
+            (Compression::Auto, Some(ending), Some(path)) if OTHER_FORMATS.contains(&ending) => {
+                let cause = "its name is that of a format which is not written; end it in .tar.zst \
+                             or .tar";
+                return Err(Name::Path(path).refused(
+                    Op::Create,
+                    ErrorKind::InvalidArgument,
+                    cause,
+                ));
+            }
+            (Compression::Auto, ending, _) => ending == Some("tar"),
+            (compression, ..) => compression == Compression::None,
+        };
+        refuse(self.length > Some(LONGEST_FILE), "`length` is more than a file can have")?;
         refuse(
             self.level.is_some_and(|it| !(1..=19).contains(&it)),
             "`level` must be from 1 to 19",
         )?;
         refuse(
-            self.level.is_some() && self.compression == Compression::None,
-            "`level` does not apply to `compression=none`",
+            self.level.is_some() && is_plain,
+            "`level` does not apply to `compression=none`, which a name that ends in .tar implies",
         )?;
         refuse(
-            !is_to_path && (self.overwrite || self.mode.is_some()),
+            path.is_none() && (self.overwrite || self.mode.is_some()),
             "`overwrite` and `mode` apply only to an archive that is a path",
-        )
+        )?;
+        Ok((!is_plain).then_some(self.level.unwrap_or(1) as i32))
     }
 }
 

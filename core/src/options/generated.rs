@@ -29,12 +29,12 @@ options! {
         /// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept
         /// is counted in the report.
         preserve: Preserve,
-        /// Permission bits for the new file, instead of the input's.
+        /// Permission bits for the new file, instead of those that all inputs have.
         mode: u32,
         /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
         /// single file that replaces another, and otherwise `sync=none`.
         sync: SyncMode,
-        /// Fail unless the result has this digest. A new file is then not given its name.
+        /// Fail unless the result has this digest. No file is then made or changed.
         expect_digest: Digest,
         /// The hash for digests. Unset, it is BLAKE3.
         algorithm: Algorithm,
@@ -164,12 +164,12 @@ options! {
         /// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept
         /// is counted in the report.
         preserve: Preserve,
-        /// Permission bits for the new file, instead of the input's.
+        /// Permission bits for the new file, instead of those that all inputs have.
         mode: u32,
         /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
         /// single file that replaces another, and otherwise `sync=none`.
         sync: SyncMode,
-        /// Fail unless the result has this digest. A new file is then not given its name.
+        /// Fail unless the result has this digest. No file is then made or changed.
         expect_digest: Digest,
         /// The hash for digests. Unset, it is BLAKE3.
         algorithm: Algorithm,
@@ -241,7 +241,7 @@ options! {
         ranges: Vec<Range>,
         /// A file that lists the dirty ranges, as `write_map` saves them.
         map_file: PathBuf,
-        /// Permission bits for the new file, instead of the input's.
+        /// Permission bits for the new file, instead of those that all inputs have.
         mode: u32,
         /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
         /// single file that replaces another, and otherwise `sync=none`.
@@ -290,7 +290,7 @@ options! {
         /// The length of the memory that the diffs are of. Unset, the diffs tell it. Those that are
         /// packed end to end cannot.
         length: u64,
-        /// Permission bits for the new file, instead of the input's.
+        /// Permission bits for the new file, instead of those that all inputs have.
         mode: u32,
         /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
         /// single file that replaces another, and otherwise `sync=none`.
@@ -447,7 +447,7 @@ options! {
         /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
         /// single file that replaces another, and otherwise `sync=none`.
         sync: SyncMode,
-        /// Fail unless the result has this digest. A new file is then not given its name.
+        /// Fail unless the result has this digest. No file is then made or changed.
         expect_digest: Digest,
         /// The hash for digests. Unset, it is BLAKE3.
         algorithm: Algorithm,
@@ -495,7 +495,7 @@ options! {
         level: u64,
         /// The hash for digests. Unset, it is BLAKE3.
         algorithm: Algorithm,
-        /// Permission bits for the archive, instead of those that all its files have.
+        /// Permission bits for the new file, instead of those that all inputs have.
         mode: u32,
         /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
         /// single file that replaces another, and otherwise `sync=none`.
@@ -512,6 +512,9 @@ options! {
         rate_limit: u64,
         /// Stops the job when any thread trips it.
         cancel: CancelToken,
+        /// The length of the memory that the diffs are of. Unset, the diffs tell it. Those that are
+        /// packed end to end cannot.
+        length: u64,
     }
     callbacks {
         /// Called on the calling thread: when the phase changes, about 20 times a second in

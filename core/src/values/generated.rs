@@ -258,10 +258,13 @@ named_enum! {
     #[derive(Default)]
     pub enum Compression {
         /// In frames of zstd, which make a .tar.zst.
-        #[default]
         Zstd = "zstd",
         /// Not at all, which makes a .tar.
         None = "none",
+        /// With zstd, unless the archive is a path that ends in .tar. A name of another format,
+        /// such as .tar.gz, is refused.
+        #[default]
+        Auto = "auto",
     }
 }
 

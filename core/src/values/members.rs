@@ -51,4 +51,6 @@ pub struct MemberInfo {
     pub kind: MemberKind,
     /// Its length, holes included.
     pub length: u64,
+    /// It is a diff whose memory may be longer, since its maker did not know by how much.
+    pub(crate) may_be_short: bool,
 }

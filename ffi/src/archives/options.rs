@@ -103,6 +103,8 @@ pub struct holecopy_pack_options {
     pub progress_data: usize,
     /// The level of zstd, from 1 to 19. 0 means 1.
     pub level: u64,
+    /// The length of the memory that the diffs are of. With 0, the diffs tell it.
+    pub length: u64,
 }
 
 growing!(holecopy_pack_options.rate_limit);

@@ -413,17 +413,20 @@ pub extern "C" fn holecopy_algorithm_name(value: holecopy_algorithm) -> *const c
 pub struct holecopy_compression(pub u32);
 
 impl holecopy_compression {
-    /// As ZSTD.
+    /// As AUTO.
     pub const DEFAULT: Self = Self(0);
     /// In frames of zstd, which make a .tar.zst.
     pub const ZSTD: Self = Self(1);
     /// Not at all, which makes a .tar.
     pub const NONE: Self = Self(2);
+    /// With zstd, unless the archive is a path that ends in .tar. A name of another format, such as
+    /// .tar.gz, is refused.
+    pub const AUTO: Self = Self(3);
 }
 
 numbered!(holecopy_compression = Compression, "default");
 
-/// The value's name, such as "none", as a static string; NULL for an unknown value.
+/// The value's name, such as "auto", as a static string; NULL for an unknown value.
 #[unsafe(no_mangle)]
 pub extern "C" fn holecopy_compression_name(value: holecopy_compression) -> *const c_char {
     value.name()

@@ -117,3 +117,23 @@ fn the_one_of_many_nameless_archives_that_fails_is_named_by_its_position() {
         }
     }
 }
+
+#[test]
+fn a_diff_that_is_packed_end_to_end_merges_from_its_archive_too() {
+    let fs = or_skip!(EXT4.mount());
+    let base = Model::dense(MIB).create(fs.join("base"));
+    for changes in [Model::comb(MIB, MIB / 4), Model::new(MIB).data(0, 2 * PAGE), Model::new(MIB)] {
+        let (pages, ranges) = changes.packed();
+        let members = [Member::diff(pages.create(fs.join("pages")).diff().ranges(ranges))];
+        let (archive, options) = (fs.join("archive"), PackOptions::new().overwrite(true));
+        let replacing = MergeOptions::new().overwrite(true);
+        pack(&members, &archive, &options).unwrap();
+        merge(&base, &[Diff::new(&archive).archive()], fs.join("out"), &replacing).unwrap();
+        base.merged(&changes).assert_content(fs.join("out"));
+
+        pack(&members, &archive, &options.length(MIB)).unwrap();
+        std::fs::remove_file(fs.join("pages")).unwrap();
+        holecopy::unpack(&archive, &fs, &holecopy::UnpackOptions::new()).unwrap();
+        changes.assert_same(fs.join("pages"));
+    }
+}

@@ -87,3 +87,25 @@ fn an_archive_that_zstd_has_compressed_again_still_verifies() {
         diff.assert_same(out.join("diff"));
     }
 }
+
+#[test]
+fn an_archives_name_is_honoured_or_refused() {
+    let home = scratch();
+    let members =
+        [holecopy::Member::image(Model::dense(PAGE).create(home.path().join("image")).path)];
+    let start = |name, options: holecopy::PackOptions<'_>| {
+        let path = home.path().join(name);
+        holecopy::pack(&members, &path, &options)
+            .map(|_| std::fs::read(path).unwrap()[..4].to_vec())
+    };
+    let (by_name, zstd) = (holecopy::PackOptions::new(), [0x28, 0xb5, 0x2f, 0xfd]);
+    assert_eq!(start("a.tar", by_name.clone()).unwrap(), b".hol");
+    assert_eq!(start("a.tar.zst", by_name.clone()).unwrap(), zstd);
+    assert_eq!(
+        start("b.tar", by_name.clone().compression(holecopy::Compression::Zstd)).unwrap(),
+        zstd
+    );
+    let error = assert_fails(start("a.tar.gz", by_name), holecopy::ErrorKind::InvalidArgument);
+    assert_mentions(&error, &["a.tar.gz", ".tar.zst"]);
+    assert_eq!(names_in(&home), ["a.tar", "a.tar.zst", "b.tar", "image"]);
+}

@@ -7,10 +7,10 @@ use std::slice;
 
 use crate::archive::{Contents, Writer};
 use crate::control::{Control, FileCounts};
-use crate::diffs::{BaseMap, Diffs, Fit};
+use crate::diffs::{Diffs, Fit};
 use crate::engine::{Input, Job, Sink};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result, escape};
-use crate::extent::{Allowances, CopyMap};
+use crate::extent::{Allocation, Allowances, CopyMap, DiffMap, may_have_holes};
 use crate::file::{File, split};
 use crate::format::{MOST_RUNS, Manifest, MemberNames, TarFile};
 use crate::metadata::{Access, Keep};
@@ -93,9 +93,8 @@ struct Packed<'a> {
     access: Access,
     /// The file alone, with its ranges if it is a diff.
     list: Diffs<'a>,
-    /// The runs of an image: exact ones, or else those that seeks show.
-    exact: BaseMap,
-    sought: Vec<Extent>,
+    /// The runs of an image.
+    runs: Vec<Extent>,
 }
 
 fn open<'a>(members: &'a [Member], control: &Control<'_>) -> Result<Vec<Packed<'a>>> {
@@ -122,7 +121,7 @@ fn open<'a>(members: &'a [Member], control: &Control<'_>) -> Result<Vec<Packed<'
         }
         let info = MemberInfo { name, kind: *kind, length: 0, may_be_short: false };
         let access = Access::of(list.first_file());
-        Ok(Packed { info, access, list, exact: BaseMap::default(), sought: Vec::new() })
+        Ok(Packed { info, access, list, runs: Vec::new() })
     };
     members.iter().map(open).collect()
 }
@@ -134,8 +133,8 @@ impl<'a> Packed<'a> {
 
     /// The file's data, from its start to its end. The layers are those of `list`.
     fn pieces(&self, layers: &[Layer<'_>]) -> impl Iterator<Item = Piece> {
-        let runs = self.exact.runs().chain(self.sought.iter().copied());
-        let runs = granules(runs.map(|run| Piece::new(FIRST, run)), PAGE, self.info.length);
+        let runs =
+            granules(self.runs.iter().map(|run| Piece::new(FIRST, *run)), PAGE, self.info.length);
         let image = Image::new(self.info.length, layers, &|| true);
         image.pieces(image.whole(), runs).map(|piece| match piece.origin {
             Origin::Zeros => piece,
@@ -169,16 +168,19 @@ impl<'a> Packed<'a> {
             let cause = "its size is not that of its content, and an archive states that first";
             return Err(file.name.refused(Op::Pack, ErrorKind::Unsupported, cause));
         }
-        // Unlike what seeks show, an exact map does not depend on the page cache.
-        let exact = (options.holes != Holes::Ignore).then(|| BaseMap::of(file, true, control));
-        if let Some(exact) = exact.transpose()?.flatten() {
-            self.exact = exact;
-            return Ok(());
+        let mut add = |run| try_push(&mut self.runs, run);
+        let is_dense = || {
+            !may_have_holes(file, control) && Allocation::of(file, control) == Allocation::Written
+        };
+        let asks_disk = options.holes != Holes::Ignore && !is_dense();
+        let map = asks_disk.then(|| DiffMap::of_whole(file, control)).transpose()?;
+        if let Some(map) = map.filter(DiffMap::is_steady) {
+            return map.with_runs(file, control, |mut runs| (&mut runs).try_for_each(add))?;
         }
         let mut map = CopyMap::new(file, options.holes, control);
-        map.runs().try_for_each(|run| try_push(&mut self.sought, run))?;
+        map.runs().try_for_each(&mut add)?;
         if map.give_up_if_doubted() {
-            self.sought = map.runs().collect();
+            self.runs = map.runs().collect();
         }
         control.checkpoint()
     }

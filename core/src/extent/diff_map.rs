@@ -61,6 +61,10 @@ impl DiffMap {
         let mut reason = flaw.describe(capabilities.name);
         let mut is_misleading = matches!(flaw, Flaw::Preallocated);
         let (accuracy, cursor) = match seeks.run_from(file, 0, &|| control.is_stopped()) {
+            // What seeks show of such a file depends on what has been read.
+            _ if is_misleading => {
+                (Accuracy::Approximate, Cursor::Fiemap(Fiemap::new(at, end, true)))
+            }
             Ok(first)
                 if capabilities.has_trusted_seeks
                     || length > 0 && first != Some(Extent::new(0, length)) =>
@@ -90,6 +94,11 @@ impl DiffMap {
             (map.accuracy, map.reason) = (Accuracy::Approximate, Some(reason.into()));
         }
         Ok(map)
+    }
+
+    /// Whether its runs hold all of the file's data, and do not depend on the page cache.
+    pub(crate) fn is_steady(&self) -> bool {
+        self.reason.is_none() || matches!(self.cursor, Cursor::Fiemap(_))
     }
 
     fn blame(file: &File<'_>, doubt: Doubt) -> String {

@@ -41,3 +41,19 @@ fn bypass_leaves_no_archive_and_no_stream_in_the_cache() {
         assert!(cached(&archive) >= length, "another program's pages were dropped");
     });
 }
+
+#[test]
+fn a_preallocated_image_packs_alike_once_it_has_been_read() {
+    on_each([EXT4, XFS, BTRFS, OVERLAY], |fs| {
+        let image = Model::new(16 * MIB).create(fs.join("image"));
+        preallocate(&image.edit(), 0, 16 * MIB);
+        Model::new(0).data(MIB, MIB).write_runs(&image.edit());
+        let stored = || {
+            let report = pack(&[Member::image(&image.path)], &mut Vec::new(), &PackOptions::new());
+            report.unwrap().data_bytes
+        };
+        assert_eq!(stored(), MIB);
+        std::fs::read(&image).unwrap();
+        assert_eq!(stored(), MIB);
+    });
+}

@@ -73,7 +73,7 @@ flags! {
 
 flags! {
     MapOptions [progress]
-    allow_inexact: Value::Switch, "Write a map that a merge would refuse. A merge by it can corrupt the guest.";
+    allow_inexact: Value::Switch, "Write a map that a merge would refuse. It says so, and a merge refuses it as well.";
     allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no dirty pages. Every page of it then counts.";
     source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
 }

@@ -34,7 +34,9 @@ fn json(args: &MapArgs) -> Status {
         Ok(Accuracy::Exact) => output::checked(Ok(())),
         Ok(accuracy) => {
             let file = escape(&args.file);
-            output::complain(format_args!("the map of {file} is {accuracy}; do not merge by it"));
+            output::complain(format_args!(
+                "the map of {file} is {accuracy}, so a merge will refuse it"
+            ));
             output::checked(Ok(()))
         }
         Err(error) if error.errno() == libc::EPIPE => Status::Failure,

@@ -325,7 +325,7 @@ type MergeOptions struct {
 
 // MapOptions are the options of WriteMap.
 type MapOptions struct {
-	// Write a map that a merge would refuse. A merge by it can corrupt the guest.
+	// Write a map that a merge would refuse. It says so, and a merge refuses it as well.
 	AllowInexact bool
 	// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no
 	// dirty pages. Every page of it then counts.

@@ -137,7 +137,7 @@ MAP_OPTIONS = Struct(
         Field(
             "allow_inexact",
             m.SWITCH,
-            "Write a map that a merge would refuse. A merge by it can corrupt the guest.",
+            "Write a map that a merge would refuse. It says so, and a merge refuses it as well.",
         ),
         ALLOW_DENSE_DIFF,
         # Go programs may compare this struct, which a function in it would prevent.

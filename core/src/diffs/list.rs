@@ -8,8 +8,8 @@ use super::not_archive::{TakenAs, refuse_archive};
 use super::ranges::{check_length, checked, discovered, saved};
 use crate::control::Control;
 use crate::engine::{Input, Job, RangeCloner};
-use crate::error::{Error, ErrorKind, Op, Result};
-use crate::extent::Allowances;
+use crate::error::{Error, ErrorKind, Op, Result, escape};
+use crate::extent::{Allowances, DiffMap};
 use crate::file::{File, Root, is_guest_length, open_input};
 use crate::format::Bounds;
 use crate::metadata::Access;
@@ -208,6 +208,11 @@ impl<'a> Diffs<'a> {
                 }
                 (_, Some(path)) => {
                     let map = saved(path, file, bounds, &job.control)?;
+                    if map.is_inexact && !fit.allowances.trusts_seeks {
+                        let reason = format!("its map file {} was saved as inexact", escape(path));
+                        let way_out = "give the ranges that the diff's maker knows";
+                        return Err(DiffMap::refusal(file, fit.op, &reason, way_out));
+                    }
                     all_fit &= map.length == bounds.base_length;
                     (*ranges, *zeros) = (map.data.into(), map.zeros);
                     longest = longest.max(*known.get_or_insert(map.length)).max(map.length);

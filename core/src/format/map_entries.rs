@@ -33,6 +33,7 @@ pub(super) struct Entry {
     pub compressed: Option<bool>,
     pub present: Option<bool>,
     pub zero: Option<bool>,
+    pub inexact: Option<bool>,
 }
 
 /// The changes that a map lists. Both lists are sorted, with neighbours joined.
@@ -47,6 +48,8 @@ pub(crate) struct SavedMap {
     pub rounding: Option<Extent>,
     /// The length of the file that it describes.
     pub length: u64,
+    /// Its maker knew that it may not list just the pages that were written.
+    pub is_inexact: bool,
 }
 
 /// Why a map is refused.
@@ -129,6 +132,7 @@ impl MapBuilder {
             return Err(self.other_length(start + length));
         }
 
+        self.map.is_inexact |= entry.inexact == Some(true);
         let is_below = entry.depth.is_some_and(|depth| depth > 0);
         if length == 0 {
             // It describes no byte.

@@ -153,6 +153,7 @@ impl<'de> Visitor<'de> for Entry {
                 "compressed" => self.compressed.replace(fields.next_value()?).is_some(),
                 "present" => lenient(&mut self.present, fields.next_value()?),
                 "zero" => lenient(&mut self.zero, fields.next_value()?),
+                "inexact" => lenient(&mut self.inexact, fields.next_value()?),
                 _ => fields.next_value().map(|IgnoredAny| false)?,
             };
             if is_repeated {

@@ -8,12 +8,15 @@ pub(crate) struct MapWriter<W: Write> {
     output: BufWriter<W>,
     /// Where the last entry ends.
     at: u64,
+    /// What the first entry has besides the keys of `qemu-img`.
+    first_keys: &'static str,
 }
 
 impl<W: Write> MapWriter<W> {
-    pub(crate) fn new(output: W) -> io::Result<Self> {
+    pub(crate) fn new(output: W, is_exact: bool) -> io::Result<Self> {
+        let first_keys = if is_exact { "" } else { ", \"inexact\": true" };
         let mut output = BufWriter::with_capacity(64 << 10, output);
-        output.write_all(b"[").map(|()| Self { output, at: 0 })
+        output.write_all(b"[").map(|()| Self { output, at: 0, first_keys })
     }
 
     /// Adds a run, and the hole before it.
@@ -34,7 +37,8 @@ impl<W: Write> MapWriter<W> {
     /// Describes the bytes up to `end`.
     fn add(&mut self, end: u64, data: bool) -> io::Result<()> {
         let Extent { offset: start, length } = Extent::between(self.at, end);
-        let (separator, zero) = (if start == 0 { "" } else { ",\n" }, !data);
+        let (separator, more) = if start == 0 { ("", self.first_keys) } else { (",\n", "") };
+        let zero = !data;
         self.at = end;
         if length == 0 {
             return Ok(());
@@ -43,7 +47,7 @@ impl<W: Write> MapWriter<W> {
             self.output,
             "{separator}{{ \"start\": {start}, \"length\": {length}, \"depth\": 0, \
              \"present\": true, \"zero\": {zero}, \"data\": {data}, \"compressed\": false, \
-             \"offset\": {start}}}"
+             \"offset\": {start}{more}}}"
         )
     }
 }

@@ -17,8 +17,8 @@ use crate::values::{Accuracy, Phase};
 /// Saves a diff's map, so that [`Diff::map_file`](crate::Diff::map_file) can take it back after the
 /// diff has lost its holes. The format is that of `qemu-img map --output=json`.
 ///
-/// A merge believes a saved map as given. So, unless `allow_inexact`, this fails before it writes
-/// anything on a map that a merge would refuse. After any other error the output lacks its closing
+/// On a map that a merge would refuse, this fails before it writes anything. With `allow_inexact` it
+/// writes that map, which then says what it is. After any other error the output lacks its closing
 /// bracket, and no merge takes it.
 ///
 /// ```no_run
@@ -60,7 +60,8 @@ fn save(
     };
 
     let failed = |error: io::Error| file.name.stream_failed(Op::WriteMap, error);
-    let (mut writer, mut runs) = (MapWriter::new(output).map_err(failed)?, 0);
+    let (mut writer, mut runs) =
+        (MapWriter::new(output, accuracy == Accuracy::Exact).map_err(failed)?, 0);
     while let Some(data) = run {
         control.checkpoint()?;
         control.counts.done.raise_to(data.end());

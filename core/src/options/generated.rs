@@ -198,7 +198,7 @@ options! {
     /// The options of `write_map`.
     MapOptions
     plain {
-        /// Write a map that a merge would refuse. A merge by it can corrupt the guest.
+        /// Write a map that a merge would refuse. It says so, and a merge refuses it as well.
         allow_inexact: bool,
         /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it
         /// tracks no dirty pages. Every page of it then counts.

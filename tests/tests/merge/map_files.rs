@@ -274,3 +274,14 @@ fn a_map_may_come_through_a_pipe_and_one_that_never_comes_can_be_cancelled() {
     assert_merges(&base, &diffs, defaults(), &expected);
     writer.join().unwrap();
 }
+
+#[test]
+fn a_map_that_was_saved_as_inexact_is_refused() {
+    let fuse = or_skip!(BINDFS.mount());
+    let (base, diff) = base_and_diff(&fuse, Model::comb(MIB, 4 * PAGE));
+    let (map, options) = (fuse.join("map"), holecopy::MapOptions::new().allow_inexact(true));
+    holecopy::write_map(&diff, std::fs::File::create(&map).unwrap(), &options).unwrap();
+    let diffs = [diff.diff().map_file(map)];
+    let error = crate::assert_refused(&base, &diffs, defaults(), ErrorKind::InexactMap);
+    assert_mentions(&error, &["saved as inexact"]);
+}

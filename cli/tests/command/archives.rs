@@ -50,7 +50,7 @@ fn a_dash_is_a_pipe_and_the_archive_has_standard_output_to_itself() {
         "rebase -m mem -d it.tar.zst",
         "fold it.tar.zst -o other",
     ] {
-        dir.run(line).fails(2, "--from-archives");
+        dir.run(line).fails(1, "it is an archive");
     }
 }
 

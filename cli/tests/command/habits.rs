@@ -167,7 +167,7 @@ fn paths_are_relative_to_their_roots_and_cannot_leave_them() {
         .fails(2, "output");
     dir.run("pack --diff=into/diff -o tree/it.tar.zst").succeeds();
     dir.run(&format!("merge {roots} mem it.tar.zst --allow-resize -o m"))
-        .fails(2, "--from-archives");
+        .fails(1, "--from-archives");
     dir.shell("holecopy copy --sparse=exact into/diff d.tar && holecopy merge tree/mem d.tar -o m")
         .succeeds();
     for outside in ["../tree", "../missing"] {

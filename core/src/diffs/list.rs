@@ -5,30 +5,16 @@ use std::path::PathBuf;
 
 use super::archived::ArchivedDiff;
 use super::not_archive::{TakenAs, refuse_archive};
-use super::ranges::{check_length, checked, discovered, saved};
+use super::ranges::{Fit, check_length, checked, discovered, saved};
 use crate::control::Control;
 use crate::engine::{Input, Job, RangeCloner};
 use crate::error::{Error, ErrorKind, Op, Result, escape};
-use crate::extent::{Allowances, DiffMap};
+use crate::extent::DiffMap;
 use crate::file::{File, Root, is_guest_length, open_input};
 use crate::format::Bounds;
 use crate::metadata::Access;
 use crate::plan::{Layer, Origin};
 use crate::values::{Diff, Phase, Range};
-
-/// What the diffs must fit, and what the caller accepts of them.
-#[derive(Clone, Copy)]
-pub(crate) struct Fit<'a> {
-    /// What errors say that the job cannot do.
-    pub op: Op,
-    pub base: Option<&'a File<'a>>,
-    /// The base's. Without one, the diffs must agree with each other.
-    pub length: Option<u64>,
-    /// What messages say has that length.
-    pub owner: &'static str,
-    pub allows_resize: bool,
-    pub allowances: Allowances,
-}
 
 /// With more diffs than this, a second descriptor for each would be too many.
 const FEW_DIFFS: usize = 64;

@@ -8,6 +8,6 @@ mod not_archive;
 mod ranges;
 
 pub(crate) use base_map::BaseMap;
-pub(crate) use list::{Diffs, Fit};
+pub(crate) use list::Diffs;
 pub(crate) use new::{NewDiff, require_whole_pages};
-pub(crate) use ranges::{checked, saved};
+pub(crate) use ranges::{Fit, checked, saved};

@@ -4,16 +4,29 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::Path;
 
-use super::Fit;
 use crate::control::{Control, POLL_INTERVAL};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
-use crate::extent::{DiffMap, Objection};
+use crate::extent::{Allowances, DiffMap, Objection};
 use crate::file::{File, Root};
 use crate::format::{Bounds, SavedMap, read_map};
 use crate::plan::Layer;
 use crate::range_list::{check_ranges, try_push};
 use crate::sys::{self, OFlags};
 use crate::values::Range;
+
+/// What the diffs must fit, and what the caller accepts of them.
+#[derive(Clone, Copy)]
+pub(crate) struct Fit<'a> {
+    /// What errors say that the job cannot do.
+    pub op: Op,
+    pub base: Option<&'a File<'a>>,
+    /// The base's. Without one, the diffs must agree with each other.
+    pub length: Option<u64>,
+    /// What messages say has that length.
+    pub owner: &'static str,
+    pub allows_resize: bool,
+    pub allowances: Allowances,
+}
 
 pub(crate) fn checked<'a>(
     file: &File<'_>,

@@ -32,7 +32,10 @@ fn each_kind_of_metadata_is_kept_only_when_asked_for() {
             options.preserve = preserve;
             with_umask(0o027, || copy(&source, &destination, options));
             let (status, kept) = (fs::metadata(&destination).unwrap(), preserve.unwrap_or(mode));
-            assert_eq!(mode_of(&destination), if kept.contains(mode) { 0o707 } else { 0o640 });
+            // Unasked, the mode loses what it would give to the members of the source's group.
+            let expected =
+                preserve.map_or(0o700, |it| if it.contains(mode) { 0o707 } else { 0o640 });
+            assert_eq!(mode_of(&destination), expected);
             assert_eq!((status.uid(), status.gid()) == (77, 88), kept.contains(owner));
             assert_eq!(status.mtime_nsec() == 123_456_789, kept.contains(times));
             assert_eq!(xattr(&destination, "trusted.origin").is_some(), kept.contains(xattrs));

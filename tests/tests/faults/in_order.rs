@@ -143,13 +143,11 @@ fn a_merge_in_place_fails_and_changes_nothing() {
 #[test]
 fn on_rclone() {
     // rclone ends a file at any close, also that of a child which another test is starting.
-    if stress() {
-        alone(|| {
-            let (inputs, backing) = (or_skip!(inputs()), or_skip!(TMPFS.mount()));
-            let mount = or_skip!(Mount::served("rclone mount --config=/dev/null", &backing));
-            let mut tally = Tally::default();
-            write_everything(&inputs, &mount, &backing, &mut tally, "rclone");
-            tally.finish();
-        });
-    }
+    alone(|| {
+        let (inputs, backing) = (or_skip!(inputs()), or_skip!(TMPFS.mount()));
+        let mount = or_skip!(Mount::served("rclone mount --config=/dev/null", &backing));
+        let mut tally = Tally::default();
+        write_everything(&inputs, &mount, &backing, &mut tally, "rclone");
+        tally.finish();
+    });
 }

@@ -141,13 +141,14 @@ fn cut_power_on(filesystem: Fs) {
     let (scene, mut tally, mut random) = (Scene::create(&mount), Tally::default(), seeded());
 
     let careless = Job::new("copy_file reflink=never sync=none");
-    reset_durably(&scene, &careless);
-    scene.run(&careless).unwrap();
-    mount.cut_power();
-    if stress() {
-        // Not in the quick form, where another test's sync may save the file.
-        assert!(holds(&scene.result(), after(&careless)).is_err(), "the cut loses nothing");
-    }
+    // The control. Another test's sync may save the file, so it gets several tries.
+    let loses_it = |_| {
+        reset_durably(&scene, &careless);
+        scene.run(&careless).unwrap();
+        mount.cut_power();
+        holds(&scene.result(), after(&careless)).is_err()
+    };
+    assert!((0..10).any(loses_it), "the cut loses nothing");
 
     for job in writing_jobs().filter(Job::is_durable) {
         let during = some_calls(&scene, &job, quick_or(2, 16), &mut random);

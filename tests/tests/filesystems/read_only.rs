@@ -69,7 +69,7 @@ fn hugetlbfs_can_be_read_and_not_written() {
 
     let source = Model::dense(2 * MIB).create(home.join("source"));
     let error = copy_file(&source, huge.join("copy"), &CopyOptions::new()).unwrap_err();
-    assert_eq!((error.errno(), error.path()), (libc::EINVAL, Some(&*huge.join("copy"))));
+    assert_eq!((error.errno(), error.path()), (libc::EOPNOTSUPP, Some(&*huge.join("copy"))));
     assert_eq!(names_in(&huge), ["memory"]);
 }
 

@@ -93,7 +93,7 @@ fn the_result_takes_its_metadata_from_the_base() {
             let old = status.mtime() == 1_000_000_000;
             (mode_of(&out), status.uid(), old, xattr(&out, "user.guest").is_some())
         };
-        assert_eq!(result(defaults()), (0o440, 0, false, false));
+        assert_eq!(result(defaults()), (0o400, 0, false, false));
         assert_eq!(result(defaults().mode(0o666)), (0o666, 0, false, false));
         assert_eq!(result(defaults().preserve(Preserve::ALL)), (0o440, 77, true, true));
     });

@@ -89,7 +89,7 @@ fn every_copy_and_merge_reports_the_digest_of_its_result() {
 }
 
 #[test]
-fn a_result_with_another_digest_is_withheld_or_said_to_be_written() {
+fn a_result_with_another_digest_changes_nothing() {
     on_each([EXT4, XFS], |fs| {
         let base = Model::dense(MIB).create(fs.join("base"));
         let [a, b] = ["a", "b"].map(|name| Model::new(MIB).data(PAGE, PAGE).create(fs.join(name)));
@@ -103,6 +103,8 @@ fn a_result_with_another_digest_is_withheld_or_said_to_be_written() {
             copy_file(&base, &old, &copying.clone().overwrite(true)).map(drop),
             merge(&base, &wrong_order, &old, &merging.clone().overwrite(true)).map(drop),
             merge_in_place(&base, &wrong_order, &merging.clone().dry_run(true)).map(drop),
+            merge_in_place(&base, &wrong_order, &merging).map(drop),
+            copy_fd(base.open(), old.edit(), &copying).map(drop),
             digest(&base.path, &DigestOptions::new().expect_digest(right.parse().unwrap()))
                 .map(drop),
         ] {
@@ -113,15 +115,13 @@ fn a_result_with_another_digest_is_withheld_or_said_to_be_written() {
         }
         [&base, &old].iter().for_each(|it| it.assert_intact());
         assert_eq!(names_in(fs), names);
-        for outcome in [
-            copy_fd(base.open(), old.edit(), &copying).map(drop),
-            merge_in_place(&base, &wrong_order, &merging).map(drop),
-        ] {
-            assert_mentions(
-                &assert_fails(outcome, ErrorKind::DigestMismatch),
-                &["has been written"],
-            );
-        }
+
+        pack(&[Member::diff(b.diff())], &fs.join("b.a"), &PackOptions::new()).unwrap();
+        let diffs = [a.diff(), Diff::new(fs.join("b.a")).archive()];
+        let report = merge_in_place(&base, &diffs, &merging).unwrap();
+        assert_eq!(report.digest, merging.expect_digest);
+        copy_fd(base.open(), old.edit(), &copying).unwrap();
+        base.merged(&a).merged(&b).assert_content(&old);
     });
 }
 
@@ -138,4 +138,16 @@ fn a_malformed_digest_is_refused() {
             &["64 hex digits"],
         );
     }
+}
+
+#[test]
+fn a_pipe_has_the_digest_of_its_bytes() {
+    use std::os::fd::AsFd;
+
+    let (model, (reader, mut writer)) = (Model::dense(MIB + 5), std::io::pipe().unwrap());
+    let bytes = model.read(0, model.length());
+    let feeding = std::thread::spawn(move || std::io::Write::write_all(&mut writer, &bytes));
+    let options = DigestOptions::new().expect_digest(model.digest().parse().unwrap());
+    assert_eq!(digest(reader.as_fd(), &options).unwrap().length, model.length());
+    feeding.join().unwrap().unwrap();
 }

@@ -4,11 +4,16 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use super::{Capabilities, Root};
+use crate::control::POLL_INTERVAL;
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::sys::{self, Against, Errno, OFlags, SeekFrom, Status};
 use crate::values::{EntryKind, Extent, FileRef};
+
+/// By default, the SMB client closes a file on the server after 1 s, or 5 s on some kernels.
+const LONGEST_LATE_CLOSE: Duration = Duration::from_secs(6);
 
 enum Handle<'a> {
     Own(OwnedFd),
@@ -110,7 +115,7 @@ impl<'a> File<'a> {
         let status = sys::status(fd.as_fd()).during(Op::Stat, name)?;
         require_regular(&status, Op::Open, name)?;
         let capabilities = Capabilities::of(fd.as_fd());
-        Self::new(fd, access, name, status, capabilities).with_final_time()
+        Self::new(fd, access, name, status, capabilities).with_final_time(access != OFlags::RDONLY)
     }
 
     /// Has an SMB server stamp the writes that this machine has made so far. It would otherwise do
@@ -122,9 +127,27 @@ impl<'a> File<'a> {
     }
 
     /// Makes sure that no write from before the job looks like one during it.
-    pub(crate) fn with_final_time(mut self) -> Result<Self> {
-        if self.stamp_writes() {
+    ///
+    /// Samba stamps a file at every request, for as long as a handle that has ever written it is
+    /// open. The kernel keeps that of a closed file for a few seconds, so this waits for it.
+    pub(crate) fn with_final_time(mut self, is_held_for_writing: bool) -> Result<Self> {
+        let mut started = None;
+        while self.stamp_writes() {
+            let before = self.status.modified;
             self.refresh()?;
+            if is_held_for_writing {
+                self.capabilities.stamps_writes_late = false;
+            }
+            let has_waited =
+                started.get_or_insert_with(Instant::now).elapsed() > LONGEST_LATE_CLOSE;
+            if is_held_for_writing
+                || self.status.modified == before
+                || has_waited
+                || !sys::goes_on()
+            {
+                break;
+            }
+            std::thread::sleep(5 * POLL_INTERVAL);
         }
         Ok(self)
     }
@@ -165,7 +188,7 @@ impl<'a> File<'a> {
             }
             None => {}
         }
-        file.with_final_time()
+        file.with_final_time(flags & OFlags::ACCMODE != OFlags::RDONLY)
     }
 
     /// Opens a path, or takes a caller's descriptor, which errors then call by its role.

@@ -29,6 +29,6 @@ pub(super) fn may_retry(interruptions: u32) -> bool {
 }
 
 /// Whether this thread's job is still to be done.
-pub(super) fn goes_on() -> bool {
+pub(crate) fn goes_on() -> bool {
     GOES_ON.get().is_none_or(|goes_on| goes_on())
 }

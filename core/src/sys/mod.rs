@@ -24,7 +24,7 @@ pub(crate) use buffer::*;
 pub(crate) use cache::*;
 pub(crate) use call::*;
 pub(crate) use ids::*;
-pub(crate) use interrupt::retrying_while;
+pub(crate) use interrupt::{goes_on, retrying_while};
 pub(crate) use io::*;
 pub(crate) use ioctl::*;
 pub(crate) use locks::*;

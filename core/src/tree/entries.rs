@@ -200,8 +200,8 @@ impl<'a> Place<'a, '_> {
     ) -> Result<bool> {
         let (Tree { job, keep, .. }, home) = (self.tree, &self.directory.copy);
         let capabilities = self.directory.source.capabilities_of(fd.as_fd(), &status);
-        let source =
-            File::new(fd, OFlags::RDONLY, self.from, status, capabilities).with_final_time()?;
+        let source = File::new(fd, OFlags::RDONLY, self.from, status, capabilities)
+            .with_final_time(false)?;
         let metadata =
             keep.read(Node::Open(source.fd()), &source.status, self.from, self.on_error)?;
 

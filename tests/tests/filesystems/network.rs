@@ -85,6 +85,24 @@ fn a_file_that_was_just_written_has_not_changed() {
     });
 }
 
+/// Samba stamps a file anew at each request, until the handle that wrote it has been closed.
+#[test]
+#[ignore = "needs a guest"]
+fn a_file_that_was_just_written_to_samba_is_taken_by_every_job() {
+    let (fs, home) = (or_skip!(SAMBA.mount()), or_skip!(EXT4.mount()));
+    let diff = Model::comb(2 * MIB, MIB).create(home.join("diff"));
+    for round in 0..4 {
+        let fresh = |name: &str| Model::dense(2 * MIB).create(fs.join(format!("{name}-{round}")));
+        let (source, copy) = (fresh("source"), fs.join(format!("copy-{round}")));
+        copy_file(&source, &copy, &CopyOptions::new()).unwrap();
+        assert!(compare(&source.path, &copy, &CompareOptions::new()).unwrap().equal);
+
+        let base = fresh("base");
+        merge_in_place(&base, &[diff.diff()], &MergeOptions::new()).unwrap();
+        base.merged(&diff).assert_content(&base);
+    }
+}
+
 /// A copy from `fs` fails if its source is written meanwhile, through the directory `writer`.
 #[track_caller]
 fn assert_writer_is_caught(fs: &Mount, writer: &Path, name: &str, home: &Path) {

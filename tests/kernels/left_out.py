@@ -43,6 +43,7 @@ TESTS = [
         "archives::damage::a_plain_archive_gives_the_right_result_or_nothing",
         "it takes over ten minutes under emulation",
     ),
+    LeftOut(ALL, "faults::in_order::on_rclone", "it needs rclone"),
     *(
         LeftOut(ALL, f"archives::{name}", "it needs bsdtar, zstd or Python")
         for name in (

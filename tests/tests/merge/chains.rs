@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 use holecopy::*;
@@ -16,9 +16,15 @@ struct Pending {
     changes: Model,
     /// Its saved map, once it has been shipped.
     map: Option<PathBuf>,
+    /// It went through a job that chooses its own holes, so a job may refuse to trust them.
+    is_spoiled: bool,
 }
 
 impl Pending {
+    fn new(file: PathBuf, changes: Model) -> Self {
+        Self { file, changes, map: None, is_spoiled: false }
+    }
+
     fn diff(&self) -> Diff {
         let mut diff = Diff::new(&self.file);
         diff.map_file = self.map.clone();
@@ -26,9 +32,21 @@ impl Pending {
     }
 }
 
+/// Runs a job on the diffs. It may refuse only a spoiled one, and must then take their ranges.
+fn with_diffs<T>(pending: &[Pending], job: impl Fn(&[Diff]) -> Result<T>) {
+    let Err(error) = job(&pending.iter().map(Pending::diff).collect::<Vec<_>>()) else { return };
+    assert_eq!(error.kind(), ErrorKind::InexactMap, "{error}");
+    let is_to_blame = |it: &Pending| it.is_spoiled && it.map.is_none();
+    assert!(pending.iter().any(is_to_blame), "a right chain was refused: {error}");
+    println!("refused: {error}");
+    let with_ranges = |it: &Pending| Diff::new(&it.file).ranges(it.changes.ranges());
+    job(&pending.iter().map(with_ranges).collect::<Vec<_>>()).unwrap();
+}
+
 struct Chain<'a> {
     random: &'a mut Rng,
     mounts: &'a [Mount],
+    fuse: &'a Mount,
     made: Vec<PathBuf>,
     image: Sample,
     /// Oldest first.
@@ -52,7 +70,7 @@ impl Chain<'_> {
     }
 
     /// Merges into `base`, in place or into a new file, and gives the path of the result.
-    fn merge(&mut self, base: PathBuf, diffs: &[Diff], strategy: Strategy) -> PathBuf {
+    fn merge(&mut self, base: PathBuf, pending: &[Pending], strategy: Strategy) -> PathBuf {
         let options = MergeOptions::new()
             .strategy(strategy)
             .granule(64 * KIB)
@@ -60,11 +78,11 @@ impl Chain<'_> {
             .cache(pick(self.random, Cache::ALL))
             .sync(pick(self.random, &[SyncMode::None, SyncMode::End]));
         if self.random.bool() {
-            merge_in_place(&base, diffs, &options).unwrap();
+            with_diffs(pending, |diffs| merge_in_place(&base, diffs, &options));
             return base;
         }
         let output = self.new_path();
-        merge(&base, diffs, &output, &options).unwrap();
+        with_diffs(pending, |diffs| merge(&base, diffs, &output, &options));
         output
     }
 
@@ -82,12 +100,20 @@ impl Chain<'_> {
                 (Model::new(length).create(&file), self.copy_options(&[Sparse::Exact]));
             copy_ranges(memory.open(), diff.edit(), &changes.ranges(), &options).unwrap();
         }
-        self.pending.push_back(Pending { file, changes, map: None });
+        self.pending.push_back(Pending::new(file, changes));
     }
 
     /// Copies a diff exactly, or with its saved map in a way that spoils its holes.
     fn ship(&mut self) {
         let (index, arrived) = (self.random.usize(..self.pending.len()), self.new_path());
+        if self.pending[index].is_spoiled {
+            let (file, options) =
+                (self.pending[index].file.clone(), self.copy_options(Sparse::ALL));
+            // An exact copy of a file that is marked as an image is marked too.
+            copy_file(file, &arrived, &options).unwrap();
+            self.pending[index].file = arrived;
+            return;
+        }
         let layouts = if self.pending[index].map.is_none() && self.random.bool() {
             &[Sparse::Exact][..]
         } else {
@@ -103,30 +129,114 @@ impl Chain<'_> {
         diff.file = arrived;
     }
 
+    /// Stores `runs` of a file in pieces of any size and order. Gives the ranges that undo that.
+    fn scatter(&mut self, file: &Path, runs: Vec<Run>) -> (PathBuf, Vec<Range>) {
+        let (longest, mut pieces) = (pick(self.random, &[200, PAGE, 9 * PAGE, MIB]), Vec::new());
+        for (mut offset, end) in runs.into_iter().map(|(start, length)| (start, start + length)) {
+            while offset < end {
+                pieces.push(Range::new(offset, 0, self.random.u64(1..=longest).min(end - offset)));
+                offset += pieces.last().unwrap().length;
+            }
+        }
+        self.random.shuffle(&mut pieces);
+        let (mut stored, mut back) = (0, Vec::new());
+        for piece in &mut pieces {
+            *piece = Range::new(piece.source_offset, stored, piece.length);
+            back.push(Range::new(stored, piece.source_offset, piece.length));
+            stored += piece.length;
+        }
+        back.sort_by_key(|range| range.destination_offset);
+        let (source, path) = (File::open(file).unwrap(), self.new_path());
+        copy_ranges(source, File::create(&path).unwrap(), &pieces, &CopyOptions::new()).unwrap();
+        (path, back)
+    }
+
+    /// Sends a diff through an archive, as a diff.
+    fn ship_packed(&mut self) {
+        let (index, arrived) = (self.random.usize(..self.pending.len()), self.new_path());
+        let (archive, options) = (self.new_path(), self.pack_options().length(self.image.length()));
+        let pack = |diffs: &[Diff]| {
+            let member = Member::diff(diffs[0].clone()).name(arrived.file_name().unwrap());
+            pack(&[member], &archive, &options)
+        };
+        if self.random.bool() {
+            with_diffs(std::slice::from_ref(&self.pending[index]), pack);
+        } else {
+            let Pending { file, changes, .. } = &self.pending[index];
+            let (file, ranges) = self.scatter(&file.clone(), changes.runs());
+            pack(&[Diff::new(file).ranges(ranges)]).unwrap();
+        }
+        unpack(&archive, arrived.parent().unwrap(), &UnpackOptions::new()).unwrap();
+        self.pending[index] = Pending::new(arrived, self.pending[index].changes.clone());
+    }
+
+    fn pack_options(&mut self) -> PackOptions<'static> {
+        PackOptions::new().compression(pick(self.random, Compression::ALL))
+    }
+
+    /// Sends a file through a job that keeps its bytes and chooses its holes. Gives the new path.
+    fn treat_as_image(&mut self, file: PathBuf) -> PathBuf {
+        let (result, way) = (self.new_path(), self.random.u8(..6));
+        println!("as an image, in way {way}");
+        match way {
+            0 => {
+                dig_holes(&file, &DigOptions::new()).unwrap();
+                return file;
+            }
+            1 => {
+                copy_stream(&mut File::open(file).unwrap(), &result, &StreamOptions::new())
+                    .unwrap();
+            }
+            2 => {
+                let (member, mut bytes) = (Member::image(file), Vec::new());
+                let member = member.name(result.file_name().unwrap());
+                pack(&[member], &mut bytes, &self.pack_options()).unwrap();
+                unpack(&mut &bytes[..], result.parent().unwrap(), &UnpackOptions::new()).unwrap();
+            }
+            3 => {
+                let stop = self.fuse.join(result.file_name().unwrap());
+                copy_file(file, &stop, &CopyOptions::new()).unwrap();
+                copy_file(&stop, &result, &CopyOptions::new()).unwrap();
+                self.made.push(stop);
+            }
+            4 => {
+                let length = self.image.length();
+                let (file, ranges) = self.scatter(&file, vec![(0, length)]);
+                let (source, made) =
+                    (File::open(file).unwrap(), Model::new(length).create(&result));
+                copy_ranges(source, made.edit(), &ranges, &CopyOptions::new()).unwrap();
+            }
+            _ => _ = copy_file(file, &result, &self.copy_options(Sparse::ALL)).unwrap(),
+        }
+        result
+    }
+
+    fn spoil(&mut self) {
+        let index = self.random.usize(..self.pending.len());
+        self.pending[index].file = self.treat_as_image(self.pending[index].file.clone());
+        self.pending[index].is_spoiled = true;
+    }
+
+    /// Makes one diff of two, with `fold` or with a merge, as users try.
     fn fold(&mut self) {
         let index = self.random.usize(..self.pending.len() - 1);
-        if self.pending[index].map.is_none() {
-            let newer = self.pending.remove(index + 1).unwrap();
-            let file =
-                self.merge(self.pending[index].file.clone(), &[newer.diff()], Strategy::Runs);
-            let changes = self.pending[index].changes.merged(&newer.changes);
-            self.pending[index] = Pending { file, changes, map: None };
+        let pair: Vec<_> = self.pending.drain(index..index + 2).collect();
+        let mut folded = Pending::new(self.new_path(), pair[0].changes.merged(&pair[1].changes));
+        if pair[0].map.is_none() && self.random.bool() {
+            folded.file = self.merge(pair[0].file.clone(), &pair[1..], Strategy::Runs);
+            folded.is_spoiled = self.image.length() % MIB == 0;
+        } else {
+            with_diffs(&pair, |diffs| fold(diffs, &folded.file, &FoldOptions::new()));
         }
+        self.pending.insert(index, folded);
     }
 
     fn apply(&mut self, count: usize) {
         let oldest: Vec<_> = self.pending.drain(..count).collect();
-        let diffs: Vec<_> = oldest.iter().map(Pending::diff).collect();
         let strategy = pick(self.random, Strategy::ALL);
-        self.image.path = self.merge(self.image.path.clone(), &diffs, strategy);
+        self.image.path = self.merge(self.image.path.clone(), &oldest, strategy);
         self.image.model =
             oldest.iter().fold(self.image.model.clone(), |image, it| image.merged(&it.changes));
-    }
-
-    fn copy_image(&mut self) {
-        let (copy, options) = (self.new_path(), self.copy_options(Sparse::ALL));
-        copy_file(&self.image, &copy, &options).unwrap();
-        self.image.path = copy;
     }
 
     /// What other programs do between two jobs. None of it changes a byte.
@@ -144,14 +254,18 @@ impl Chain<'_> {
 #[test]
 fn any_chain_of_jobs_ends_in_the_guests_memory() {
     let mut mounts: Vec<_> = or_skip!([XFS, BTRFS, EXT4, TMPFS].iter().map(Fs::mount).collect());
-    for_seeds(24, |random| {
+    let fuse = or_skip!(BINDFS.mount());
+    for_seeds(48, |random| {
         mounts.rotate_left(1);
-        let length = random.u64(16..768) * PAGE;
+        // Only a file as long as a guest's memory is marked, so only such a diff gets spoiled.
+        let length =
+            if random.u8(..4) > 0 { random.u64(1..4) * MIB } else { random.u64(16..768) * PAGE };
+        let may_spoil = length % MIB == 0;
         let image = Model::random(random, length).create(mounts[0].join("image"));
         let (made, pending) = (vec![image.path.clone()], VecDeque::new());
-        let mut chain = Chain { random, mounts: &mounts, made, image, pending };
+        let mut chain = Chain { random, mounts: &mounts, fuse: &fuse, made, image, pending };
         for _ in 0..24 {
-            let (step, waiting) = (chain.random.u8(..12), chain.pending.len());
+            let (step, waiting) = (chain.random.u8(..16), chain.pending.len());
             println!("step {step}, with {waiting} diffs");
             match step {
                 0..2 if waiting > 0 => chain.ship(),
@@ -160,8 +274,10 @@ fn any_chain_of_jobs_ends_in_the_guests_memory() {
                     let count = chain.random.usize(1..=waiting);
                     chain.apply(count);
                 }
-                6 => chain.copy_image(),
+                6 => chain.image.path = chain.treat_as_image(chain.image.path.clone()),
                 7..11 => chain.disturb(),
+                11 if waiting > 0 => chain.ship_packed(),
+                12..14 if waiting > 0 && may_spoil => chain.spoil(),
                 _ => chain.snapshot(),
             }
         }

@@ -29,13 +29,13 @@
 #include <stdint.h>
 
 // The version of this header. holecopy_version gives that of the library.
-#define HOLECOPY_VERSION "0.1.0"
+#define HOLECOPY_VERSION "0.2.0"
 #define HOLECOPY_VERSION_MAJOR 0
-#define HOLECOPY_VERSION_MINOR 1
+#define HOLECOPY_VERSION_MINOR 2
 #define HOLECOPY_VERSION_PATCH 0
 
 // major * 1000000 + minor * 1000 + patch
-#define HOLECOPY_VERSION_NUMBER 1000
+#define HOLECOPY_VERSION_NUMBER 2000
 
 // Stops every job that was given it. Any number of threads may use one token at once.
 typedef struct holecopy_cancel_token holecopy_cancel_token;

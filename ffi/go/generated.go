@@ -1271,4 +1271,4 @@ func (v Compression) JSON() []byte { return valueJSON(v) }
 func (v MemberKind) JSON() []byte { return valueJSON(v) }
 
 // The version of the command that runs jobs without cgo.
-const commandVersion = "0.1.0"
+const commandVersion = "0.2.0"

@@ -100,6 +100,12 @@ def base_in_use(stack, directory):
     fcntl.fcntl(base, fcntl.F_OFD_SETLK, lock)
 
 
+def held_open(stack, directory):
+    """As a VMM holds the memory and the disk of a guest that runs."""
+    for name in ("mem", "disk.raw"):
+        stack.enter_context((directory / name).open("r+b"))
+
+
 def with_xattrs(_, directory):
     for name in ("user.kept", "user.secret"):
         os.setxattr(directory / "rootfs/etc/hostname", name, b"1")

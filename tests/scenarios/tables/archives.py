@@ -85,7 +85,10 @@ PACKS = {
     "pack compression=none": pack(compression="none", holes="ignore").gives(
         data_bytes=4 * MIB + 5 * PAGE
     ),
+    "pack compression=auto": pack(archive="new.tar", compression="auto"),
+    "pack to the name of another format": pack(archive="new.tar.gz").fails("invalid_argument"),
     "pack of dirty memory": pack_diff(Open("mem.later"), ranges=DIRTY).gives(data_bytes=5 * PAGE),
+    "pack length": pack_diff("packed.diff", {"length": 2 * MIB}, ranges=places.PACKED_RANGES),
     "pack map_file": pack_diff("filled.diff", map_file="mem.map").gives(data_bytes=5 * PAGE),
     "pack allow_dense_diff": pack_diff("filled.diff", {"allow_dense_diff": True}),
     "pack trust_diff_map": pack_diff("ram/full.diff", {"trust_diff_map": True}, FULL_DIFF).where(
@@ -145,7 +148,7 @@ MERGES = {
 }
 
 STREAMS = {
-    "copy_stream": save().makes("new", mode=REGULAR | 0o644).gives(length=DISK.length),
+    "copy_stream": save().makes("new", mode=REGULAR | 0o640).gives(length=DISK.length),
     "copy_stream of a stream": save(Stream("disk.raw"), length=DISK.length, progress=True),
     "copy_stream digest": save(digest=True, algorithm="sha256", cache="bypass").gives(
         digest=digest_of(DISK)

@@ -192,6 +192,10 @@ MERGES = {
     "merge rate_limit": merge(rate_limit=8 * MIB).where(least_seconds=0.1),
     "merge beneath roots": merge(source_root=Open("."), destination_root=Open(".")),
     "merge in place": in_place(strategy="runs").gives(bytes_written=5 * PAGE, base_reads=0),
+    "merge in place into an open base": call(
+        "merge_in_place", base=Open("mem", is_written=True), diffs=layers(["mem.diff"])
+    ).makes("mem", MEMORY + DIFF),
+    "merge in place allow_in_use": in_place(allow_in_use=True).where(places.held_open),
     "merge in place in granules": in_place(strategy="granules").gives(bytes_written=MIB),
 }
 
@@ -215,6 +219,7 @@ BAD_MERGES = {
     "diff has no exact map": in_place(["ram/mem.diff"]).where(places.no_holes).fails("inexact_map"),
     "diff is dense": in_place(["filled.diff"]).fails("inexact_map", path="filled.diff"),
     "base is in use": in_place().where(places.base_in_use).fails("busy", errno=16, path="mem"),
+    "base is open elsewhere": in_place().where(places.held_open).fails("busy", path="mem"),
     "map is cut short": merge([{"diff": "filled.diff", "map_file": "cut.map"}]).fails(
         "invalid_map"
     ),
@@ -259,6 +264,11 @@ TREES = {
     "tree on_error=skip": tree(destination="clash", overwrite=True, on_error="skip")
     .makes("clash/var", like="rootfs/var")
     .gives(skipped=1, asked=["etc/hostname:wrong_type"]),
+    "tree no_clobber": tree(destination="clash", no_clobber=True)
+    .where(lambda _, directory: (directory / "clash/etc/name").write_text("mine"))
+    .makes("clash/etc/name", b"mine")
+    .makes("clash")
+    .gives(excluded=2),
     "tree sync=end": tree(sync="end", progress=True).gives(synced=True),
     "tree beneath roots": tree("etc", source_root=Open("rootfs"), destination_root=Open(".")).makes(
         "new", like="rootfs/etc"

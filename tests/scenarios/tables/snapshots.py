@@ -155,6 +155,10 @@ SPACE = {
     "dig_holes rate_limit": dig("mem", rate_limit=8 * MIB, destination_root=HERE).where(
         least_seconds=0.1
     ),
+    "dig_holes allow_in_use": dig(allow_in_use=True)
+    .where(places.held_open)
+    .makes("disk.raw", DISK, pages=NOT_ZERO),
+    "dig_holes under a writer": dig().where(places.held_open).fails("busy", path="disk.raw"),
     "dig_holes of a directory": dig("rootfs").fails("wrong_type", path="rootfs"),
     "dig_holes is cancelled": dig(cancel=True).fails("cancelled"),
     "usage": usage(progress=True).gives(length=DISK.length, allocated=len(DISK.pages) * PAGE),

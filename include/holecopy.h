@@ -710,7 +710,7 @@ typedef struct holecopy_copy_options {
     uint32_t digest;
     // The hash for that digest.
     holecopy_algorithm algorithm;
-    // Fail unless the result has this digest. A new file is then not given its name. May be NULL.
+    // Fail unless the result has this digest. No file is then made or changed. May be NULL.
     const char *expect_digest;
     // 1 if `source_root` is given.
     uint32_t has_source_root;
@@ -964,7 +964,7 @@ typedef struct holecopy_merge_options {
     uint32_t digest;
     // The hash for that digest.
     holecopy_algorithm algorithm;
-    // Fail unless the result has this digest. A new file is then not given its name. May be NULL.
+    // Fail unless the result has this digest. No file is then made or changed. May be NULL.
     const char *expect_digest;
     // 1 if `source_root` is given.
     uint32_t has_source_root;
@@ -1084,7 +1084,7 @@ typedef struct holecopy_make_diff_options {
     uint32_t overwrite;
     // 1 if `mode` is given.
     uint32_t has_mode;
-    // Permission bits for the diff, instead of the input's.
+    // Permission bits for the diff, instead of those that all inputs have.
     uint32_t mode;
     // How far to believe where the filesystem says that holes are.
     holecopy_holes holes;
@@ -1158,7 +1158,7 @@ typedef struct holecopy_fold_options {
     uint32_t overwrite;
     // 1 if `mode` is given.
     uint32_t has_mode;
-    // Permission bits for the diff, instead of the input's.
+    // Permission bits for the diff, instead of those that all inputs have.
     uint32_t mode;
     // 1 accepts diffs of different lengths. The result is as long as the longest.
     uint32_t allow_resize;
@@ -1352,7 +1352,7 @@ typedef struct holecopy_usage_report {
     uint64_t allocated;
     // Bytes whose blocks a clone or a snapshot has too.
     uint64_t shared;
-    // Bytes whose blocks are its own. Deleting the file gives these back.
+    // The space that deleting the file gives back. btrfs does not tell.
     uint64_t exclusive;
     // The number of pieces in which it lies on the disk.
     uint64_t extents;
@@ -1365,7 +1365,7 @@ extern "C" {
 // Saves any stream of bytes as the new file `destination`, and leaves its pages of zeros as holes.
 //
 // The file gets its name last. A stream that was cut looks like one that has ended, so give its
-// `length` or `expect_digest` if you know them. This is not for a diff, whose zeros count.
+// `length` or `expect_digest` if you know them.
 holecopy_status holecopy_copy_stream(const struct holecopy_source *source,
                                      const char *destination,
                                      const struct holecopy_stream_options *options,
@@ -1722,8 +1722,8 @@ holecopy_status holecopy_digest(const struct holecopy_file *file,
 
 // Turns a file's pages of zeros into holes, in place. A descriptor must be open with O_RDWR.
 //
-// No byte and no length changes, even if the process is killed. Nothing may be writing the file.
-// Never use this on a diff, where written zeros and holes mean different things.
+// No byte and no length changes, even if the process is killed. While the file is open for
+// writing elsewhere, the call waits 2 s, and then fails with HOLECOPY_STATUS_BUSY.
 holecopy_status holecopy_dig_holes(const struct holecopy_file *file,
                                    const struct holecopy_dig_options *options,
                                    struct holecopy_dig_report *report,

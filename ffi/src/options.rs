@@ -50,7 +50,7 @@ pub struct holecopy_copy_options {
     pub digest: u32,
     /// The hash for that digest.
     pub algorithm: holecopy_algorithm,
-    /// Fail unless the result has this digest. A new file is then not given its name. May be NULL.
+    /// Fail unless the result has this digest. No file is then made or changed. May be NULL.
     pub expect_digest: *const c_char,
     /// 1 if `source_root` is given.
     pub has_source_root: u32,
@@ -122,7 +122,7 @@ pub struct holecopy_merge_options {
     pub digest: u32,
     /// The hash for that digest.
     pub algorithm: holecopy_algorithm,
-    /// Fail unless the result has this digest. A new file is then not given its name. May be NULL.
+    /// Fail unless the result has this digest. No file is then made or changed. May be NULL.
     pub expect_digest: *const c_char,
     /// 1 if `source_root` is given.
     pub has_source_root: u32,

@@ -20,7 +20,7 @@ use crate::stream::{holecopy_destination, holecopy_source};
 /// Saves any stream of bytes as the new file `destination`, and leaves its pages of zeros as holes.
 ///
 /// The file gets its name last. A stream that was cut looks like one that has ended, so give its
-/// `length` or `expect_digest` if you know them. This is not for a diff, whose zeros count.
+/// `length` or `expect_digest` if you know them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn holecopy_copy_stream(
     source: *const holecopy_source,

@@ -110,8 +110,8 @@ pub unsafe extern "C" fn holecopy_digest(
 
 /// Turns a file's pages of zeros into holes, in place. A descriptor must be open with O_RDWR.
 ///
-/// No byte and no length changes, even if the process is killed. Nothing may be writing the file.
-/// Never use this on a diff, where written zeros and holes mean different things.
+/// No byte and no length changes, even if the process is killed. While the file is open for
+/// writing elsewhere, the call waits 2 s, and then fails with HOLECOPY_STATUS_BUSY.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn holecopy_dig_holes(
     file: *const holecopy_file,

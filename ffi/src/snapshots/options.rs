@@ -36,7 +36,7 @@ pub struct holecopy_make_diff_options {
     pub overwrite: u32,
     /// 1 if `mode` is given.
     pub has_mode: u32,
-    /// Permission bits for the diff, instead of the input's.
+    /// Permission bits for the diff, instead of those that all inputs have.
     pub mode: u32,
     /// How far to believe where the filesystem says that holes are.
     pub holes: holecopy_holes,
@@ -88,7 +88,7 @@ pub struct holecopy_fold_options {
     pub overwrite: u32,
     /// 1 if `mode` is given.
     pub has_mode: u32,
-    /// Permission bits for the diff, instead of the input's.
+    /// Permission bits for the diff, instead of those that all inputs have.
     pub mode: u32,
     /// 1 accepts diffs of different lengths. The result is as long as the longest.
     pub allow_resize: u32,

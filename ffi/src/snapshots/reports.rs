@@ -110,7 +110,7 @@ pub struct holecopy_usage_report {
     pub allocated: u64,
     /// Bytes whose blocks a clone or a snapshot has too.
     pub shared: u64,
-    /// Bytes whose blocks are its own. Deleting the file gives these back.
+    /// The space that deleting the file gives back. btrfs does not tell.
     pub exclusive: u64,
     /// The number of pieces in which it lies on the disk.
     pub extents: u64,

@@ -154,7 +154,7 @@ def test_every_option_in_a_signature_is_taken(defaults):
             holecopy.copy_ranges: (source, destination, []),
             holecopy.copy_tree: ("tree", "c"),
             holecopy.merge: ("a", ["diff"], "d"),
-            holecopy.merge_in_place: ("a", ["diff"]),
+            holecopy.merge_in_place: ("d", ["diff"]),
         }.items():
             parameters = list(inspect.signature(job).parameters.values())[len(arguments) :]
             assert len(parameters) >= 10

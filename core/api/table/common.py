@@ -43,7 +43,9 @@ PRESERVE = Field(
     "counted in the report.",
 )
 MODE = Field(
-    "mode", m.PERMISSIONS, "Permission bits for the new file, instead of those that all inputs have."
+    "mode",
+    m.PERMISSIONS,
+    "Permission bits for the new file, instead of those that all inputs have.",
 )
 NEW_FILE = [OVERWRITE, PRESERVE, MODE, SYNC]
 ONLY_FOR_NEW_FILES = ("overwrite", "preserve", "mode")

@@ -116,12 +116,12 @@ TEST(diffs_may_have_a_shorter_or_longer_stride) {
 }
 
 TEST(options_report_and_error_may_be_null) {
-    int source = open("source", O_RDONLY), base = open("base", O_RDWR);
     CHECK(holecopy_copy_file("source", "copy", NULL, NULL, NULL) == 0);
     CHECK(holecopy_copy_file("source", "copy", NULL, NULL, NULL) == HOLECOPY_STATUS_EXISTS);
     CHECK(holecopy_copy_tree("tree", "tree-copy", NULL, NULL, NULL) == 0);
     CHECK(holecopy_merge("base", DIFF(.path = "source"), "new", NULL, NULL, NULL) == 0);
     CHECK(holecopy_merge_in_place("base", DIFF(.path = "source"), NULL, NULL, NULL) == 0);
+    int source = open("source", O_RDONLY), base = open("base", O_RDWR);
     CHECK(holecopy_copy_ranges(source, base, NULL, 0, NULL, NULL, NULL) == 0);
     CHECK(holds("base", MERGED));
     CHECK(holecopy_copy_fd(source, base, NULL, NULL, NULL) == 0);

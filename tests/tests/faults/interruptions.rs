@@ -10,7 +10,7 @@ use holecopy::ErrorKind;
 use holecopy::faults::Fault;
 use holecopy_tests::{
     BTRFS, EXT4, Fs, Mount, PAGE, TMPFS, XFS, free_space, names_in, need_program, on_each, or_skip,
-    rerun, rerun_message, run, stress,
+    rerun, rerun_message, run,
 };
 use rustix::fs::FallocateFlags;
 use rustix::process::{Signal, getpid, kill_process};

@@ -224,7 +224,7 @@ impl Chain<'_> {
         let mut folded = Pending::new(self.new_path(), pair[0].changes.merged(&pair[1].changes));
         if pair[0].map.is_none() && self.random.bool() {
             folded.file = self.merge(pair[0].file.clone(), &pair[1..], Strategy::Runs);
-            folded.is_spoiled = self.image.length() % MIB == 0;
+            folded.is_spoiled = self.image.length().is_multiple_of(MIB);
         } else {
             with_diffs(&pair, |diffs| fold(diffs, &folded.file, &FoldOptions::new()));
         }
@@ -260,7 +260,7 @@ fn any_chain_of_jobs_ends_in_the_guests_memory() {
         // Only a file as long as a guest's memory is marked, so only such a diff gets spoiled.
         let length =
             if random.u8(..4) > 0 { random.u64(1..4) * MIB } else { random.u64(16..768) * PAGE };
-        let may_spoil = length % MIB == 0;
+        let may_spoil = length.is_multiple_of(MIB);
         let image = Model::random(random, length).create(mounts[0].join("image"));
         let (made, pending) = (vec![image.path.clone()], VecDeque::new());
         let mut chain = Chain { random, mounts: &mounts, fuse: &fuse, made, image, pending };

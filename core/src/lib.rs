@@ -62,43 +62,18 @@ mod publish;
 
 mod diffs;
 
-mod compare;
-mod copy;
-mod copy_stream;
-mod dig;
-mod digest;
-mod fold;
-mod make_diff;
-mod map;
-mod merge;
-mod pack;
-mod unpack;
-mod usage;
-
-mod tree;
+mod jobs;
 
 #[cfg(all(feature = "faults", debug_assertions))]
 #[doc(hidden)]
 pub mod faults;
 
-pub use compare::compare;
-pub use copy::{copy_fd, copy_file, copy_link, copy_ranges};
-pub use copy_stream::copy_stream;
-pub use dig::dig_holes;
-pub use digest::digest;
 pub use error::{Error, Result, Spelling, escape};
 pub use file::{open_source, open_to_look};
-pub use fold::fold;
-pub use make_diff::make_diff;
-pub use map::{Extents, extents, extents_with, write_map};
-pub use merge::{merge, merge_in_place};
+pub use jobs::*;
 pub use options::*;
-pub use pack::pack;
 pub use range_list::{ranges_from_bitmap, ranges_from_slots};
 pub use report::*;
-pub use tree::copy_tree;
-pub use unpack::unpack;
-pub use usage::usage;
 pub use values::*;
 
 /// The version of this library, as `MAJOR.MINOR.PATCH`.

@@ -15,10 +15,16 @@ fn code(path: &Path) -> String {
     lines.filter(|line| !line.trim().starts_with("//")).collect::<Vec<_>>().join("\n")
 }
 
-fn files_of(module: &str) -> Vec<PathBuf> {
-    match fs::read_dir(source().join(module)) {
-        Ok(entries) => entries.map(|entry| entry.unwrap().path()).collect(),
-        Err(_) => vec![source().join(format!("{module}.rs"))],
+/// What lies directly in a folder.
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
+}
+
+/// A module's file or folder, and all that is below it.
+fn tree(path: PathBuf) -> Vec<PathBuf> {
+    match path.is_dir() {
+        true => entries(&path).into_iter().flat_map(tree).chain([path]).collect(),
+        false => vec![path.with_extension("rs")],
     }
 }
 
@@ -50,8 +56,8 @@ fn a_module_uses_only_those_above_it() {
     assert!(groups.len() > 8, "{groups:?}");
     for (level, group) in groups.iter().enumerate() {
         for module in group {
-            for path in files_of(module) {
-                for used in named_after(&code(&path), "crate::") {
+            for path in tree(source().join(module)).iter().filter(|it| it.is_file()) {
+                for used in named_after(&code(path), "crate::") {
                     let is_above = groups[..level].iter().flatten().any(|it| it == used);
                     assert!(is_above || used == module, "{} uses {used}", path.display());
                 }
@@ -62,8 +68,8 @@ fn a_module_uses_only_those_above_it() {
 
 #[test]
 fn the_files_of_a_folder_form_no_circle() {
-    for folder in groups().concat().iter().filter(|module| source().join(module).is_dir()) {
-        let top = code(&source().join(folder).join("mod.rs"));
+    for folder in entries(&source()).into_iter().flat_map(tree).filter(|it| it.is_dir()) {
+        let top = code(&folder.join("mod.rs"));
         // The file that a name of the folder comes from.
         let home = |name: &str| {
             let exports =
@@ -75,9 +81,13 @@ fn the_files_of_a_folder_form_no_circle() {
             homes.next().map_or(if is_own { "mod" } else { name }, |(file, _)| file).to_owned()
         };
         let mut uses = BTreeMap::new();
-        for path in files_of(folder) {
-            let used: BTreeSet<_> =
-                named_after(&code(&path), "super::").into_iter().map(home).collect();
+        for path in entries(&folder) {
+            // A folder within a folder names its neighbours by their full paths.
+            let outer = format!("crate::{}::", folder.file_name().unwrap().display());
+            let files = tree(path.clone()).into_iter().filter(|it| it.is_file());
+            let code: String = files.map(|it| code(&it)).collect();
+            let prefix = if path.is_dir() { &outer } else { "super::" };
+            let used: BTreeSet<_> = named_after(&code, prefix).into_iter().map(home).collect();
             assert!(!used.contains("mod"), "{} uses its own mod.rs", path.display());
             uses.insert(path.file_stem().unwrap().to_str().unwrap().to_owned(), used);
         }
@@ -87,6 +97,6 @@ fn the_files_of_a_folder_form_no_circle() {
         {
             uses.remove(&file.clone());
         }
-        assert!(uses.is_empty(), "in {folder}: {uses:#?}");
+        assert!(uses.is_empty(), "in {}: {uses:#?}", folder.display());
     }
 }

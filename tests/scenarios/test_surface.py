@@ -110,7 +110,7 @@ def test_every_job_has_an_example(files, spell):
 
 def test_every_job_is_in_the_fault_tests():
     # The listing jobs write nothing.
-    assert set(not_called("tests/tests/faults/*.rs", str)) - set(LISTING_JOBS) == set()
+    assert set(not_called("tests/suites/faults/*.rs", str)) - set(LISTING_JOBS) == set()
 
 
 def test_every_job_has_a_scenario_that_succeeds_and_one_that_fails():

@@ -1,7 +1,6 @@
 //! For the project's own tests and fuzzers. It exists only with the `faults` feature and debug
 //! assertions, and is no part of the stable interface.
 
-use crate::engine::WINDOW;
 use crate::error::{Error, Name, Result};
 use crate::format::Bounds;
 use crate::options::MergeOptions;
@@ -9,6 +8,7 @@ use crate::plan::{Image, Layer, Origin, Windows};
 use crate::range_list::check_ranges;
 pub use crate::sys::fault_hook::{Fault, with};
 use crate::values::{LONGEST_FILE, Range};
+use crate::workers::WINDOW;
 
 /// Reads a map file for a base of this length, or of any.
 pub fn read_map(text: &[u8], base_length: Option<u64>) -> Result<Vec<Range>> {

@@ -49,6 +49,8 @@ mod sys;
 
 mod file;
 
+mod workers;
+
 mod extent;
 mod format;
 mod plan;

@@ -4,11 +4,11 @@ use std::sync::{Arc, OnceLock};
 
 use super::frames::{Frames, Part};
 use super::wrapper::{Wrapper, decompressor};
-use crate::engine::{Job, Lease, Load, Pipeline, Threads, Work};
 use crate::error::{Context, Name, Op, Result};
 use crate::format::{BLOCK, BlockHash, BlockHasher, Decompressor, FRAME};
 use crate::stream::Incoming;
 use crate::sys;
+use crate::workers::{Job, Lease, Load, Pipeline, Threads, Work};
 
 /// Frames for the helpers to go on with while the calling thread writes.
 const SPARE_FRAMES: usize = 4;

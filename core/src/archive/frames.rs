@@ -1,13 +1,13 @@
 //! Cuts an archive into parts that any thread can turn into a piece of its tar stream.
 
 use super::wrapper::{Unwrapper, Wrapper};
-use crate::engine::{Job, Lease, check_room, copy_of, reserve};
 use crate::error::{Context, Name, Op, Result};
 use crate::format::{Digester, FRAME, FRAME_HEADER, FrameStart, LARGEST_FRAME};
 use crate::format::{TAR_BLOCK, frame_block, seek_entry, seek_table_ends};
 use crate::stream::Incoming;
 use crate::sys;
 use crate::values::{Algorithm, Digest};
+use crate::workers::{Job, Lease, check_room, copy_of, reserve};
 
 pub(super) const CUT_SHORT: &str = "the archive is cut short";
 pub(super) const TRAILING_BYTES: &str = "the archive has bytes after its end";

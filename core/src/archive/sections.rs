@@ -5,11 +5,11 @@ use std::os::unix::ffi::OsStrExt;
 
 use super::chunks::{Chunk, Chunks};
 use super::frames::CUT_SHORT;
-use crate::engine::append;
 use crate::error::{Context, Error, ErrorKind, Op, Result, escape};
 use crate::format::{BLOCK, Digester, TAR_BLOCK, TarInput, ZEROS};
 use crate::sys;
 use crate::values::{Algorithm, Digest};
+use crate::workers::append;
 
 pub(super) struct Sections<'a, C> {
     pub chunks: C,

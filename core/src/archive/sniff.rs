@@ -2,11 +2,11 @@
 
 use super::other_kinds::{compressor, is_tar};
 use super::wrapper::{Unwrapper, Wrapper};
-use crate::engine::{Job, reserve};
 use crate::error::{Context, Name, Op, Result};
 use crate::file::File;
 use crate::format::{TAR_BLOCK, begins_with_manifest};
 use crate::sys;
+use crate::workers::{Job, reserve};
 
 /// zstd gives nothing before it has a whole block, which may take 128 KiB.
 const COMPRESSED_START: usize = 256 << 10;

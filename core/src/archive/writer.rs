@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, OnceLock};
 
 use crate::control::{Control, FileCounts, lock};
-use crate::engine::{Consumer, Filled, Input, Job, Load, append, check_room, copy_of, transfer};
+use crate::engine::{Consumer, Filled, Input, transfer};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::format::{BLOCK, BlockHash, BlockHasher, Compressor, DIGESTS, Digester, Digests, FRAME};
 use crate::format::{CodecError, seek_entry, seek_table_ends, tar_padding, write_headers};
@@ -12,6 +12,7 @@ use crate::format::{MANIFEST, Manifest, MemberDigests, TAR_BLOCK, TarFile, json_
 use crate::plan::{Piece, granules};
 use crate::sys::{self, Errno};
 use crate::values::{Algorithm, Digest, Range};
+use crate::workers::{Job, Load, append, check_room, copy_of};
 
 /// What an error names if memory is short.
 const ARCHIVE: Name<'static> = Name::Role("the archive");

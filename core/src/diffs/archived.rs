@@ -4,13 +4,13 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use crate::archive::{Parallel, Purpose, Reader, Serial, TarMember};
-use crate::engine::{Job, Threads, append};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result, escape};
 use crate::file::File;
 use crate::format::plain_name;
 use crate::metadata::Access;
 use crate::stream::Incoming;
 use crate::values::{Diff, MemberInfo, MemberKind, Range};
+use crate::workers::{Job, Threads, append};
 
 /// An archive that has been read up to a diff's data. As a trait, it hides its cell's lifetime.
 trait Data {

@@ -7,7 +7,7 @@ use super::archived::ArchivedDiff;
 use super::not_archive::{TakenAs, refuse_archive};
 use super::ranges::{Fit, check_length, checked, discovered, saved};
 use crate::control::Control;
-use crate::engine::{Input, Job, RangeCloner};
+use crate::engine::{Input, RangeCloner};
 use crate::error::{Error, ErrorKind, Op, Result, escape};
 use crate::extent::DiffMap;
 use crate::file::{File, Root, is_guest_length, open_input};
@@ -15,6 +15,7 @@ use crate::format::Bounds;
 use crate::metadata::Access;
 use crate::plan::{Layer, Origin};
 use crate::values::{Diff, Phase, Range};
+use crate::workers::Job;
 
 /// With more diffs than this, a second descriptor for each would be too many.
 const FEW_DIFFS: usize = 64;

@@ -4,7 +4,7 @@ use std::iter;
 
 use super::BaseMap;
 use crate::control::FileCounts;
-use crate::engine::{BaseRuns, Input, Job, Ladder, RangeCloner, Sink};
+use crate::engine::{BaseRuns, Input, Ladder, RangeCloner, Sink};
 use crate::error::{Error, ErrorKind, Name, Op, Result};
 use crate::extent::DiffMap;
 use crate::file::File;
@@ -13,6 +13,7 @@ use crate::plan::{Image, granules};
 use crate::publish::{Staged, Target};
 use crate::report::DiffReport;
 use crate::values::{Extent, PAGE, Phase, SyncMode};
+use crate::workers::Job;
 
 /// A diff that has no name yet.
 pub(crate) struct NewDiff<'a> {

@@ -4,10 +4,10 @@
 //! only if the file's length is not that of the memory.
 
 use crate::archive::{begins_as_archive, begins_as_container};
-use crate::engine::Job;
 use crate::error::{ErrorKind, Op, Result};
 use crate::file::{File, is_guest_length};
 use crate::values::PAGE;
+use crate::workers::Job;
 
 /// What the job takes a file for.
 #[derive(Clone, Copy)]

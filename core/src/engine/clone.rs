@@ -2,12 +2,12 @@
 
 use std::sync::atomic::Ordering;
 
-use super::Job;
 use crate::control::lock;
 use crate::error::{Error, ErrorKind, Op, Result, describe};
 use crate::file::File;
 use crate::sys::{self, Errno};
 use crate::values::{Fallback, Range, Reflink};
+use crate::workers::Job;
 
 /// Makes one attempt. A refusal is `Ok(Err(..))`, and a full disk is an error.
 pub(super) fn attempt(

@@ -1,11 +1,12 @@
 //! Clones ranges of one file into a sink, until the filesystem refuses one.
 
+use super::Sink;
 use super::clone::{attempt, do_without};
-use super::{Job, Sink};
 use crate::error::Result;
 use crate::extent::WrittenRuns;
 use crate::file::File;
 use crate::values::{Extent, Fallback, LONGEST_FILE, PAGE, Range, Reflink};
+use crate::workers::Job;
 
 pub(crate) struct RangeCloner<'a> {
     job: &'a Job<'a>,

@@ -1,10 +1,11 @@
 //! What a transfer hands its windows to.
 
+use super::Input;
 use super::reader::Reader;
-use super::{Input, Load};
 use crate::error::Result;
 use crate::plan::{FIRST, Piece, Window};
 use crate::values::Extent;
+use crate::workers::Load;
 
 /// A window whose pieces have been read.
 pub(crate) struct Filled<'a, 'job> {

@@ -3,14 +3,15 @@
 use std::iter;
 use std::ops::ControlFlow;
 
+use super::Input;
 use super::consumer::{Consumer, Filled};
 use super::transfer::transfer;
-use super::{Input, Job, Load};
 use crate::control::FileCounts;
 use crate::error::Result;
 use crate::extent::CopyMap;
 use crate::plan::{FIRST, Image, Piece, over};
 use crate::values::{Extent, Holes, PAGE};
+use crate::workers::{Job, Load};
 
 /// Each has up to three buffers, and this many stay under 128 MiB.
 const MOST_WORKERS: usize = 16;

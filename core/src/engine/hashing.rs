@@ -2,9 +2,9 @@
 
 use std::ops::ControlFlow;
 
+use super::Input;
 use super::consumer::{Consumer, Filled};
 use super::transfer::{Streams, transfer_with_streams};
-use super::{Input, Job, Load};
 use crate::control::{Control, FileCounts};
 use crate::error::{Context, Op, Result};
 use crate::extent::CopyMap;
@@ -13,6 +13,7 @@ use crate::format::{BLOCK, BlockHash, BlockHasher, Digester};
 use crate::plan::Image;
 use crate::sys;
 use crate::values::{Algorithm, Digest, Holes};
+use crate::workers::{Job, Load};
 
 /// A hole is hashed this much at a time, between checkpoints.
 const HOLE_STEP: u64 = 4 << 30;

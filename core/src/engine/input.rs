@@ -3,13 +3,12 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::Job;
-use super::buffers::WINDOW;
 use crate::error::{Op, Result};
 use crate::file::{File, IoSizer};
 use crate::plan::Piece;
 use crate::sys::{self, Advice};
 use crate::values::{Cache, Extent, PAGE};
+use crate::workers::{Job, WINDOW};
 
 /// For less than this, the kernel's readahead does as well as direct reads.
 const WORTH_DIRECT: u64 = 4 << 20;

@@ -13,7 +13,6 @@
 use std::iter;
 use std::ops::ControlFlow;
 
-use super::buffers::WINDOW;
 use super::hashing::HashesInOrder;
 use super::server_copy::ServerCopy;
 use super::transfer::{PieceQueue, Streams, transfer_with_streams};
@@ -24,6 +23,7 @@ use crate::file::File;
 use crate::plan::{FIRST, Image, Origin, Piece};
 use crate::sys::{Errno, SeekFrom};
 use crate::values::{Algorithm, Digest, Extent, Fallback, Holes, Sparse};
+use crate::workers::WINDOW;
 
 /// How much is allocated ahead of the writes at a time.
 const STRIDE: u64 = 32 << 20;

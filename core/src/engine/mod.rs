@@ -1,7 +1,6 @@
 //! Moves bytes. Begin with `ladder`, which lists the ways to write a file, and `transfer`, which
 //! reads windows on a few threads and hands them to a consumer.
 
-mod buffers;
 mod clone;
 mod clone_ranges;
 mod consumer;
@@ -9,9 +8,7 @@ mod differences;
 mod hashing;
 mod in_order;
 mod input;
-mod job;
 mod ladder;
-mod pipeline;
 mod plain_reads;
 mod punch;
 mod reader;
@@ -19,28 +16,19 @@ mod server_copy;
 mod sink;
 mod sleeping_lock;
 mod stretch;
-mod threads;
 mod transfer;
-mod workers;
 mod writeback;
 mod writer;
 mod zero_pages;
 
-#[cfg(all(feature = "faults", debug_assertions))]
-pub(crate) use buffers::WINDOW;
-pub(crate) use buffers::{Lease, append, check_room, copy_of, reserve};
 pub(crate) use clone::{can_clone, clone_file};
 pub(crate) use clone_ranges::RangeCloner;
 pub(crate) use consumer::{Consumer, Filled};
 pub(crate) use differences::Differences;
 pub(crate) use hashing::{digest_of, digest_of_file, digest_to_end, digest_with_streams};
 pub(crate) use input::Input;
-pub(crate) use job::{Job, cancellably};
 pub(crate) use ladder::{BaseRuns, Ladder, Layout, Pass};
-pub(crate) use pipeline::{Pipeline, Work};
 pub(crate) use plain_reads::copy_to_end;
 pub(crate) use sink::Sink;
-pub(crate) use threads::Threads;
 pub(crate) use transfer::{Streams, transfer};
-pub(crate) use workers::Load;
 pub(crate) use zero_pages::find_zero_pages;

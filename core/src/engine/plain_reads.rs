@@ -1,12 +1,13 @@
 //! Plain reads up to the end of a file: for small files, and for those whose size may be fiction.
 
+use super::Sink;
 use super::stretch::split_zero_pages;
-use super::{Job, Sink};
 use crate::error::{Context, Op, Result};
 use crate::file::File;
 use crate::format::Digester;
 use crate::sys::{self, Advice, Errno};
 use crate::values::{Cache, Extent};
+use crate::workers::Job;
 
 const STEP: u64 = 128 << 10;
 

@@ -1,12 +1,11 @@
 //! Fills a window's buffer from its inputs.
 
-use super::Job;
-use super::buffers::Lease;
 use super::input::{Input, Route, read};
 use crate::control::POLL_INTERVAL;
 use crate::error::{Context, Name, Op, Result};
 use crate::plan::{Origin, Piece, Window};
 use crate::values::{Extent, PAGE};
+use crate::workers::{Job, Lease};
 
 /// Reading across a gap of this size costs less than one more request.
 const SMALL_GAP: u64 = 128 << 10;

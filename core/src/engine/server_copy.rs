@@ -4,13 +4,13 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use super::Job;
 use crate::control::{FileCounts, lock};
 use crate::error::{Op, Result};
 use crate::extent::SMALL_HOLE;
 use crate::file::{File, target_time};
 use crate::sys::{self, Errno, SeekFrom};
 use crate::values::{Extent, Fallback, Range, Reflink};
+use crate::workers::Job;
 
 const SMALLEST_CALL: u64 = 64 << 10;
 const FIRST_CALL: u64 = 1 << 20;

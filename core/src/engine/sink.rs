@@ -10,13 +10,13 @@ use super::server_copy::ServerCopy;
 use super::sleeping_lock::SleepingLock;
 use super::stretch::{Stretch, split_zero_pages};
 use super::writer::Writer;
-use super::{Job, Load, copy_of};
 use crate::control::{Counter, FileCounts, lock};
 use crate::error::{Context, Op, Result};
 use crate::file::{File, is_guest_length};
 use crate::plan::{FIRST, Origin, Window};
 use crate::sys;
 use crate::values::Extent;
+use crate::workers::{Job, Load, copy_of};
 
 /// From here on, one `fallocate` costs less than ext4's reserving of each block as it is written.
 const WORTH_ALLOCATING: u64 = 256 << 10;

@@ -3,16 +3,15 @@
 use std::mem::take;
 use std::ops::ControlFlow;
 
-use super::buffers::WINDOW;
+use super::Input;
 use super::consumer::{Consumer, Filled};
-use super::pipeline::{Pipeline, Work};
 use super::reader::Reader;
-use super::{Input, Job, Load, Threads};
 use crate::control::{Control, FileCounts};
 use crate::error::Result;
 use crate::file::File;
 use crate::plan::{Origin, Piece, Window, Windows};
 use crate::values::{Cache, Range};
+use crate::workers::{Job, Load, Pipeline, Threads, WINDOW, Work};
 
 /// Enough windows for the helpers to go on while the thread that cuts them is busy with its own.
 const SPARE_WINDOWS: usize = 16;

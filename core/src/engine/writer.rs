@@ -2,12 +2,12 @@
 
 use std::sync::{OnceLock, PoisonError, RwLock};
 
-use super::Job;
 use super::writeback::Writeback;
 use crate::error::{Op, Result};
 use crate::file::{File, IoSizer};
 use crate::sys::{self, Errno};
 use crate::values::{Cache, Extent, PAGE};
+use crate::workers::Job;
 
 /// A shorter direct write would mostly wait for its round trip.
 const WORTH_DIRECT: usize = 256 << 10;

@@ -2,16 +2,17 @@
 
 use std::ops::ControlFlow;
 
+use super::Input;
 use super::consumer::{Consumer, Filled};
 use super::stretch::split_zero_pages;
 use super::transfer::transfer;
-use super::{Input, Job, Load};
 use crate::control::FileCounts;
 use crate::error::Result;
 use crate::extent::CopyMap;
 use crate::file::File;
 use crate::plan::{FIRST, Piece, granules};
 use crate::values::{Extent, PAGE};
+use crate::workers::{Job, Load};
 
 struct ZeroPages;
 

@@ -1,13 +1,14 @@
 //! `compare`.
 
 use crate::control::FileCounts;
-use crate::engine::{Differences, Input, Job};
+use crate::engine::{Differences, Input};
 use crate::error::{Op, Result};
 use crate::file::{File, Root, open_input};
 use crate::options::{CompareOptions, check};
 use crate::plan::{FIRST, Image, Layer};
 use crate::report::CompareReport;
 use crate::values::{FileRef, Phase, Range};
+use crate::workers::Job;
 
 /// Compares the bytes and the lengths of two files, and stops at the first difference.
 ///

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::control::FileCounts;
-use crate::engine::{Job, Sink};
+use crate::engine::Sink;
 use crate::error::{Context, ErrorKind, Op, Result};
 use crate::format::Digester;
 use crate::metadata::{Access, Keep};
@@ -13,6 +13,7 @@ use crate::report::StreamReport;
 use crate::stream::Incoming;
 use crate::sys::{self, Status};
 use crate::values::{EntryKind, Phase, Preserve, Source, SyncMode};
+use crate::workers::Job;
 
 /// This much stays in the processor's cache from its read to its write.
 const STEP: u64 = 256 << 10;

@@ -1,7 +1,7 @@
 //! `dig_holes`.
 
 use crate::control::{Control, FileCounts};
-use crate::engine::{Job, find_zero_pages};
+use crate::engine::find_zero_pages;
 use crate::error::{Context, Op, Result};
 use crate::extent::{CopyMap, shared_bytes_within};
 use crate::file::{File, InPlace, Root, is_guest_length, open_input};
@@ -10,6 +10,7 @@ use crate::range_list::try_push;
 use crate::report::DigReport;
 use crate::sys::{self, Against};
 use crate::values::{Extent, FileRef, Holes, LONGEST_FILE, PAGE, Phase};
+use crate::workers::Job;
 
 /// The zeros within this much are punched in one go, which others wait for if they open the file.
 const BATCH: u64 = 16 << 20;

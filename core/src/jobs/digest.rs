@@ -2,7 +2,7 @@
 
 use std::os::fd::BorrowedFd;
 
-use crate::engine::{Job, digest_of_file, digest_to_end};
+use crate::engine::{digest_of_file, digest_to_end};
 use crate::error::Result;
 use crate::file::{Root, open_input};
 use crate::options::{DigestOptions, WantedDigest, check};
@@ -10,6 +10,7 @@ use crate::report::DigestReport;
 use crate::stream::Incoming;
 use crate::sys;
 use crate::values::{EntryKind, FileRef, Phase};
+use crate::workers::Job;
 
 const ROLE: &str = "the file";
 

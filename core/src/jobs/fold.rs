@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use crate::diffs::{Diffs, Fit, NewDiff};
-use crate::engine::Job;
 use crate::error::{Error, Op, Result};
 use crate::extent::Allowances;
 use crate::metadata::Keep;
@@ -12,6 +11,7 @@ use crate::plan::Image;
 use crate::publish::Target;
 use crate::report::DiffReport;
 use crate::values::{Diff, LONGEST_FILE};
+use crate::workers::Job;
 
 /// Folds diffs, oldest first, into one diff that a merge takes in place of them all.
 ///

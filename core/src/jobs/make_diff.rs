@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use crate::diffs::{NewDiff, checked, require_whole_pages, saved};
-use crate::engine::{Differences, Input, Job};
+use crate::engine::{Differences, Input};
 use crate::error::{Error, ErrorKind, Op, Result};
 use crate::file::{File, Root, open_input};
 use crate::format::Bounds;
@@ -15,6 +15,7 @@ use crate::publish::Target;
 use crate::range_list::try_append;
 use crate::report::DiffReport;
 use crate::values::{Extent, FileRef, PAGE, Phase, Range};
+use crate::workers::Job;
 
 /// Makes a diff that, merged over the old image, gives the new one.
 ///

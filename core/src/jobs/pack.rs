@@ -8,7 +8,7 @@ use std::slice;
 use crate::archive::{Contents, Writer};
 use crate::control::{Control, FileCounts};
 use crate::diffs::{Diffs, Fit};
-use crate::engine::{Input, Job, Sink};
+use crate::engine::{Input, Sink};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result, escape};
 use crate::extent::{Allocation, Allowances, CopyMap, DiffMap, may_have_holes};
 use crate::file::{File, split};
@@ -23,6 +23,7 @@ use crate::stream::Outgoing;
 use crate::sys;
 use crate::values::{Algorithm, Destination, Extent, FileRef, Holes, Member};
 use crate::values::{MemberInfo, MemberKind, PAGE, Phase, SyncMode};
+use crate::workers::Job;
 
 const IS_THE_ARCHIVE: &str = "the archive would be written into it";
 

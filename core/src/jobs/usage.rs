@@ -1,6 +1,5 @@
 //! `usage`.
 
-use crate::engine::Job;
 use crate::error::Result;
 use crate::extent::{DiskUse, has_plain_extents};
 use crate::file::{File, Root};
@@ -8,6 +7,7 @@ use crate::options::UsageOptions;
 use crate::report::UsageReport;
 use crate::sys::OFlags;
 use crate::values::{FileRef, Phase};
+use crate::workers::Job;
 
 /// Says how much space a file takes, how much of that it shares, and in how many pieces it lies.
 ///

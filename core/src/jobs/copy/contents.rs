@@ -2,15 +2,14 @@
 
 use super::exact::copy_exactly;
 use crate::control::FileCounts;
-use crate::engine::{
-    BaseRuns, Input, Job, Ladder, Layout, Sink, clone_file, copy_to_end, digest_of,
-};
+use crate::engine::{BaseRuns, Input, Ladder, Layout, Sink, clone_file, copy_to_end, digest_of};
 use crate::error::Result;
 use crate::extent::{Allocation, DiffMap};
 use crate::file::{File, is_guest_length};
 use crate::format::Digester;
 use crate::plan::Image;
 use crate::values::{Algorithm, Digest, Fallback, Phase, Reflink, Sparse};
+use crate::workers::Job;
 
 /// Up to here, a map, a sized destination and a worker's buffer cost more than they save.
 const SMALL: u64 = 512 << 10;

@@ -1,12 +1,13 @@
 //! Copies a file together with its exact map, as a diff needs.
 
 use crate::control::FileCounts;
-use crate::engine::{BaseRuns, Input, Job, Ladder, Sink};
+use crate::engine::{BaseRuns, Input, Ladder, Sink};
 use crate::error::{Error, Op, Result};
 use crate::extent::DiffMap;
 use crate::file::File;
 use crate::plan::Image;
 use crate::values::{Algorithm, Digest};
+use crate::workers::Job;
 
 /// Writes the runs of an exact map, and then holds the copy's own map against it.
 /// Gives the length, and the digest.

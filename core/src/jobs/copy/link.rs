@@ -3,7 +3,6 @@
 use std::os::fd::AsFd;
 use std::path::Path;
 
-use crate::engine::Job;
 use crate::error::{Context, ErrorKind, Name, Op, Result};
 use crate::file::Root;
 use crate::metadata::{Keep, Transfer};
@@ -12,6 +11,7 @@ use crate::publish::{ProvisionalName, Target, sync_directory};
 use crate::report::CopyReport;
 use crate::sys::{self, Errno, Node};
 use crate::values::{Phase, SyncMode};
+use crate::workers::Job;
 
 /// For the command's `-a` alone. The link keeps its metadata as one in a tree does.
 #[doc(hidden)]

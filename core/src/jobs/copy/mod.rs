@@ -11,7 +11,7 @@ use std::path::Path;
 pub(crate) use contents::Contents;
 pub use link::copy_link;
 
-use crate::engine::{Job, Layout, digest_of_file};
+use crate::engine::{Layout, digest_of_file};
 use crate::error::{Error, ErrorKind, Name, Op, Result};
 use crate::file::{File, Root, open_input};
 use crate::metadata::{Access, Keep};
@@ -19,7 +19,8 @@ use crate::options::CopyOptions;
 use crate::publish::{Staged, Target};
 use crate::report::CopyReport;
 use crate::sys::OFlags;
-use crate::values::{FileRef, Phase, Range, SyncMode};
+use crate::values::{FileRef, PathOrFile, Phase, Range, SyncMode};
+use crate::workers::Job;
 
 /// Copies a file in the best way that works: a clone, a copy on the server, reading its data, or
 /// reading all of it and leaving zeros as holes.
@@ -31,12 +32,12 @@ use crate::values::{FileRef, Phase, Range, SyncMode};
 /// println!("{} bytes were holes", report.hole_bytes);
 /// # Ok::<(), holecopy::Error>(())
 /// ```
-pub fn copy_file(
-    source: impl AsRef<Path>,
+pub fn copy_file<Kind>(
+    source: impl PathOrFile<Kind>,
     destination: impl AsRef<Path>,
     options: &CopyOptions<'_>,
 ) -> Result<CopyReport> {
-    let (source, destination) = (source.as_ref(), destination.as_ref());
+    let (source, destination) = (source.file_ref(), destination.as_ref());
     Job::run(options.common(), &mut |job, report| {
         to_new_file(job, source, destination, options, report)
     })
@@ -148,14 +149,14 @@ fn open_source<'a>(
 
 fn to_new_file(
     job: &Job<'_>,
-    source: &Path,
+    source: FileRef<'_>,
     destination: &Path,
     options: &CopyOptions<'_>,
     report: &mut CopyReport,
 ) -> Result<()> {
     options.check_for_new_file()?;
     job.control.checkpoint()?;
-    let source = open_source(job, source.into(), options)?;
+    let source = open_source(job, source, options)?;
     let target = Target::new(&job.control, destination, options.overwrite, &[&source])?;
     let contents = contents(options, if target.replaces { SyncMode::End } else { SyncMode::None })?;
     let keep = Keep::for_file(options.preserve, options.mode, &job.control.counts);

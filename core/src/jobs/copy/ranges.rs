@@ -4,13 +4,14 @@ use std::sync::Once;
 
 use super::Contents;
 use crate::control::{Control, FileCounts};
-use crate::engine::{Input, Job, Ladder, Layout, Pass, RangeCloner, Sink};
+use crate::engine::{Input, Ladder, Layout, Pass, RangeCloner, Sink};
 use crate::error::{ErrorKind, Op, Result};
 use crate::extent::CopyMap;
 use crate::file::{File, is_guest_length};
 use crate::plan::{FIRST, Piece};
 use crate::range_list::check_ranges;
 use crate::values::{Extent, Fallback, Holes, Phase, Range, Sparse};
+use crate::workers::Job;
 
 /// The source's map is looked up for this many ranges at a time.
 const BATCH: usize = 64 << 10;

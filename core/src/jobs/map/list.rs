@@ -5,13 +5,13 @@ use std::ops::{Bound, RangeBounds};
 use std::path::PathBuf;
 
 use crate::control::Control;
-use crate::engine::cancellably;
 use crate::error::{Name, Result};
 use crate::extent::DiffMap;
 use crate::file::{File, Root};
 use crate::options::ExtentsOptions;
 use crate::sys::OFlags;
 use crate::values::{Accuracy, Extent, FileRef, Phase};
+use crate::workers::cancellably;
 
 const ROLE: &str = "the file";
 

@@ -4,7 +4,6 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use crate::control::Control;
-use crate::engine::cancellably;
 use crate::error::{Error, Op, Result};
 use crate::extent::{Allowances, DiffMap, Objection};
 use crate::file::{File, Root};
@@ -13,6 +12,7 @@ use crate::options::MapOptions;
 use crate::report::MapSummary;
 use crate::sys::OFlags;
 use crate::values::{Accuracy, Phase};
+use crate::workers::cancellably;
 
 /// Saves a diff's map, so that [`Diff::map_file`](crate::Diff::map_file) can take it back after the
 /// diff has lost its holes. The format is that of `qemu-img map --output=json`.

@@ -10,7 +10,7 @@ use reservation::SpaceReservation;
 use write::Merge;
 
 use crate::diffs::{Diffs, Fit};
-use crate::engine::{Job, can_clone, clone_file};
+use crate::engine::{can_clone, clone_file};
 use crate::error::{Context, ErrorKind, Op, Result};
 use crate::extent::{Allowances, owns_every_block, shows_hole};
 use crate::file::{File, InPlace, Root, open_input};
@@ -21,6 +21,7 @@ use crate::publish::{Staged, Target};
 use crate::report::MergeReport;
 use crate::sys::{self, Against, OFlags};
 use crate::values::{Diff, FileRef, PathOrFile, Phase, Reflink};
+use crate::workers::Job;
 
 /// Lays diffs over a base, oldest first, and makes the result a new file.
 ///
@@ -35,13 +36,13 @@ use crate::values::{Diff, FileRef, PathOrFile, Phase, Reflink};
 /// println!("{} runs, written as {}", report.runs, report.strategy);
 /// # Ok::<(), holecopy::Error>(())
 /// ```
-pub fn merge(
-    base: impl AsRef<Path>,
+pub fn merge<Kind>(
+    base: impl PathOrFile<Kind>,
     diffs: &[Diff],
     output: impl AsRef<Path>,
     options: &MergeOptions<'_>,
 ) -> Result<MergeReport> {
-    let (base, output) = (base.as_ref(), output.as_ref());
+    let (base, output) = (base.file_ref(), output.as_ref());
     run(options, &|job, report| to_new_file(job, base, diffs, output, options, report))
 }
 
@@ -85,7 +86,7 @@ fn fit<'a>(base: &'a File<'a>, options: &MergeOptions<'_>) -> Fit<'a> {
 
 fn to_new_file(
     job: &Job<'_>,
-    base: &Path,
+    base: FileRef<'_>,
     diffs: &[Diff],
     output: &Path,
     options: &MergeOptions<'_>,
@@ -94,7 +95,7 @@ fn to_new_file(
     options.check_for_new_file()?;
     job.control.checkpoint()?;
     let mut diffs = Diffs::open_with_archives(diffs, job)?;
-    let base = open_input(Root::source(&job.control), base.into(), "the base", &job.control)?;
+    let base = open_input(Root::source(&job.control), base, "the base", &job.control)?;
     let inputs: Vec<_> = diffs.files().chain([&base]).collect();
     let target = Target::new(&job.control, output, options.overwrite, &inputs)?;
     diffs.map(job, fit(&base, options))?;

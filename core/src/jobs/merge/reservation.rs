@@ -6,11 +6,11 @@
 
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
-use crate::engine::Job;
 use crate::error::Op;
 use crate::file::{Capabilities, DirectoryLock, File, Root, split};
 use crate::sys::{self, DIRECTORY, OFlags, PASS_THROUGH};
 use crate::values::FileRef;
+use crate::workers::Job;
 
 /// On tmpfs, allocating takes as long as writing, and must not hold up a cancel.
 const STEP: u64 = 128 << 20;

@@ -5,7 +5,7 @@ use std::iter;
 use super::reservation::SpaceReservation;
 use crate::control::FileCounts;
 use crate::diffs::{BaseMap, Diffs};
-use crate::engine::{BaseRuns, Input, Job, Ladder, Layout, Sink, Streams, digest_with_streams};
+use crate::engine::{BaseRuns, Input, Ladder, Layout, Sink, Streams, digest_with_streams};
 use crate::error::{Name, Result};
 use crate::extent::{hides_unwritten_blocks, may_have_holes};
 use crate::file::{File, is_guest_length};
@@ -13,6 +13,7 @@ use crate::options::{MergeOptions, WantedDigest};
 use crate::plan::{Cost, Image, Piece, Rules, RunTotals, granules};
 use crate::report::MergeReport;
 use crate::values::{Digest, Extent, Holes, PAGE, Phase, Sparse, Strategy, SyncMode};
+use crate::workers::Job;
 
 pub(super) struct Merge<'a> {
     job: &'a Job<'a>,

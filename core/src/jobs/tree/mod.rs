@@ -31,13 +31,13 @@ use shared::Tree;
 use worker::Worker;
 
 use crate::control::POLL_INTERVAL;
-use crate::engine::{Job, Load, Threads};
 use crate::error::{Name, Op, Result, describe};
 use crate::options::TreeOptions;
 use crate::publish::sync_directory;
 use crate::report::TreeReport;
 use crate::sys;
 use crate::values::{Phase, SyncMode};
+use crate::workers::{Job, Load, Threads};
 
 /// Copies a directory with all that is in it. `destination` is the copy itself.
 ///

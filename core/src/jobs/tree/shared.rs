@@ -9,13 +9,14 @@ use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 use super::counts::EntryCounts;
 use super::directory::Unfinished;
 use super::links::Links;
-use crate::engine::{Job, Layout, Load};
+use crate::engine::Layout;
 use crate::error::{Error, Name, Result};
 use crate::jobs::copy::Contents;
 use crate::metadata::Keep;
 use crate::options::TreeOptions;
 use crate::sys::{self, Errno, OFlags};
 use crate::values::{Cache, SyncMode};
+use crate::workers::{Job, Load};
 
 /// What one worker may have open besides the files that it reads ahead: three directories on each
 /// side, two that it links from, and either a file on each side with its twin for direct I/O, or as

@@ -18,10 +18,10 @@ use super::shared::{Tree, with_names};
 use super::task::{Task, Work};
 use super::{collisions, listing};
 use crate::control::lock;
-use crate::engine::Threads;
 use crate::error::{Context, Error, ErrorKind, Op, Result};
 use crate::sys::{DIRECTORY, Errno, Listed};
 use crate::values::EntryKind;
+use crate::workers::Threads;
 
 /// Fewer small files than this are copied sooner than a thread is started.
 const WORTH_A_THREAD: usize = 16;

@@ -13,7 +13,6 @@ use typed_arena::Arena;
 
 use crate::archive::{Chunks, Parallel, Purpose, Reader, Serial};
 use crate::control::FileCounts;
-use crate::engine::{Job, Threads};
 use crate::error::{Context, ErrorKind, Name, Op, Result, escape};
 use crate::file::{File, Root};
 use crate::format::plain_name;
@@ -24,6 +23,7 @@ use crate::report::UnpackReport;
 use crate::stream::Incoming;
 use crate::sys::{self, Status};
 use crate::values::{EntryKind, MemberInfo, Phase, Source};
+use crate::workers::{Job, Threads};
 
 /// Restores the files of an archive into a directory that exists, or only lists or verifies them.
 ///

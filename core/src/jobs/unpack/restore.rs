@@ -3,12 +3,13 @@
 use crate::archive::{Chunks, Reader, TarMember};
 use crate::control::FileCounts;
 use crate::diffs::BaseMap;
-use crate::engine::{Job, Sink};
+use crate::engine::Sink;
 use crate::error::{ErrorKind, Op, Result};
 use crate::extent::DiffMap;
 use crate::file::File;
 use crate::plan::{Image, Layer};
 use crate::values::MemberKind;
+use crate::workers::Job;
 
 /// Hands `put` the member's data, each part with its offset in the file.
 pub(super) fn pass<'c>(

@@ -61,7 +61,7 @@ impl BufferPool {
     }
 
     /// Whether any buffer exists, so that one will come back.
-    pub(super) fn has_buffers(&self) -> bool {
+    pub(crate) fn has_buffers(&self) -> bool {
         self.has_made_any.load(Ordering::Acquire)
     }
 }

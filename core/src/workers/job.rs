@@ -4,8 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::budget::WorkerBudget;
 use super::buffers::BufferPool;
-use super::workers::WorkerBudget;
 use crate::control::{Control, Counter};
 use crate::error::{Error, Result};
 use crate::options::Common;
@@ -14,7 +14,7 @@ use crate::sys;
 use crate::values::{Fallback, Reflink};
 
 /// The devices and the mounts of two files. Before Linux 5.18, no clone crosses mounts.
-pub(super) type MountPair = [(u64, Option<u64>); 2];
+pub(crate) type MountPair = [(u64, Option<u64>); 2];
 
 /// What all parts of a call share, with its one budget of workers and buffers.
 pub(crate) struct Job<'a> {
@@ -26,11 +26,11 @@ pub(crate) struct Job<'a> {
     pub frame_buffers: BufferPool,
     pub reflink: Reflink,
     /// The pairs of mounts between which nothing can be cloned, and why.
-    pub(super) refusals: Mutex<Vec<(MountPair, Fallback)>>,
+    pub(crate) refusals: Mutex<Vec<(MountPair, Fallback)>>,
     /// A whole file has been cloned.
-    pub(super) has_cloned: AtomicBool,
+    pub(crate) has_cloned: AtomicBool,
     /// Bytes of small files that were left for the kernel to write back.
-    pub(super) dirty: Counter,
+    pub(crate) dirty: Counter,
 }
 
 impl<'a> Job<'a> {

@@ -35,7 +35,7 @@ pub(crate) struct WorkerBudget {
 }
 
 impl WorkerBudget {
-    pub(super) fn new(asked: Option<usize>) -> Self {
+    pub(crate) fn new(asked: Option<usize>) -> Self {
         Self {
             asked,
             most: MOST_WORKERS.into(),
@@ -60,7 +60,7 @@ impl WorkerBudget {
     }
 
     /// Whether more threads are at work than there are processors.
-    pub(super) fn is_crowded(&self) -> bool {
+    pub(crate) fn is_crowded(&self) -> bool {
         self.working.load(Acquire) > self.processors()
     }
 
@@ -107,7 +107,7 @@ impl WorkerBudget {
         started
     }
 
-    pub(super) fn has_panicked(&self) -> bool {
+    pub(crate) fn has_panicked(&self) -> bool {
         self.panicked.load(Acquire)
     }
 }

@@ -34,7 +34,7 @@ impl<'env> Threads<'_, 'env> {
 }
 
 impl<'scope> Threads<'scope, '_> {
-    pub(super) fn start(&self, work: impl FnOnce() + Send + 'scope) -> bool {
+    pub(crate) fn start(&self, work: impl FnOnce() + Send + 'scope) -> bool {
         let ended: Vec<_> = lock(&self.started).extract_if(.., |it| it.is_finished()).collect();
         ended.into_iter().for_each(|it| _ = it.join());
         sys::spawn(self.scope, work).map(|it| lock(&self.started).push(it)).is_some()

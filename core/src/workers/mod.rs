@@ -1,0 +1,13 @@
+//! What the threads of one call share: the job, its budget of workers, and its buffers.
+
+mod budget;
+mod buffers;
+mod job;
+mod pipeline;
+mod threads;
+
+pub(crate) use budget::Load;
+pub(crate) use buffers::{Lease, WINDOW, append, check_room, copy_of, reserve};
+pub(crate) use job::{Job, cancellably};
+pub(crate) use pipeline::{Pipeline, Work};
+pub(crate) use threads::Threads;

@@ -4,7 +4,7 @@
 use crate::error::{Error, Name, Result};
 use crate::format::Bounds;
 use crate::options::MergeOptions;
-use crate::plan::{Image, Layer, Origin, Windows};
+use crate::plan::{Layer, Origin, Windows, newest, over, padding};
 use crate::range_list::check_ranges;
 pub use crate::sys::fault_hook::{Fault, with};
 use crate::values::{LONGEST_FILE, Range};
@@ -33,20 +33,24 @@ pub fn plan(
         .iter()
         .try_for_each(|it| check_ranges(it, LONGEST_FILE))
         .map_err(Error::invalid_argument)?;
-    let layers: Vec<_> = layers.iter().enumerate().map(|(n, it)| Layer::of_diff(n, it)).collect();
-    let mut image = Image::new(length, &layers, &|| true);
-    if length > LONGEST_FILE || image.length > length {
+    let filled = |list: &Vec<Range>| list.iter().filter(|it| it.length > 0).copied().collect();
+    let lists: Vec<Vec<_>> = layers.iter().map(filled).collect();
+    if length > LONGEST_FILE || lists.iter().flatten().any(|it| it.destination_end() > length) {
         return Err(Error::invalid_argument("the ranges do not fit the base"));
     }
-    image.granule = granule;
+    let layers =
+        lists.iter().enumerate().map(|(n, ranges)| Layer { origin: Origin::Diff(n), ranges });
+    let changes = || newest(layers.clone().collect(), 0);
+    let around = granule.map(|granule| padding(changes(), granule, (length, length)));
     let (mut windows, mut made) = (Windows::new(WINDOW), Vec::new());
-    for mut piece in image.pieces(image.whole(), std::iter::empty()) {
+    for mut piece in over(changes(), around.into_iter().flatten()) {
         made.extend(std::iter::from_fn(|| windows.fill(&mut piece)));
     }
     let pieces = made.into_iter().chain(windows.flush()).flat_map(|window| window.pieces);
     let numbered = pieces.map(|piece| match piece.origin {
-        Origin::Input(index) => (index, piece.range),
-        _ => (usize::MAX, piece.range),
+        Origin::Base => (0, piece.range),
+        Origin::Diff(index) => (index + 1, piece.range),
+        Origin::Zeros => (usize::MAX, piece.range),
     });
     Ok(numbered.collect())
 }

@@ -49,18 +49,21 @@ mod sys;
 
 mod file;
 
-mod workers;
-
 mod extent;
 mod format;
+mod metadata;
 mod plan;
+mod workers;
+
+mod publish;
+mod source;
+
+mod destination;
 mod stream;
 
 mod engine;
-mod metadata;
 
 mod archive;
-mod publish;
 
 mod diffs;
 

@@ -79,7 +79,7 @@ impl<'a> Frames<'a> {
 
     /// Fails if the archive is a file that has been written since it was opened.
     pub(super) fn check_unchanged(&self) -> Result<()> {
-        self.source.file().map_or(Ok(()), |file| file.check_unchanged())
+        self.source.source().map_or(Ok(()), |source| source.check())
     }
 
     /// At the end, whether the seek table is cut off or wrong. A recompressed archive needs none.

@@ -15,4 +15,4 @@ mod writer;
 pub(crate) use chunks::{Chunks, Parallel, Serial};
 pub(crate) use reader::{Purpose, Reader, TarMember};
 pub(crate) use sniff::{begins_as_archive, begins_as_container};
-pub(crate) use writer::{Contents, Writer};
+pub(crate) use writer::Writer;

@@ -8,7 +8,6 @@ use super::frames::TRAILING_BYTES;
 use super::other_kinds::describe;
 use super::sections::Sections;
 use crate::error::{Error, ErrorKind, Result};
-use crate::file::File;
 use crate::format::{DIGESTS, Digester, Digests, LARGEST_JSON, MANIFEST, Manifest, MemberDigests};
 use crate::format::{
     Maker, MemberNames, TarFile, TarHead, TarInput, read_head, read_runs, tar_padding,
@@ -16,6 +15,7 @@ use crate::format::{
 use crate::format::{begins_with_manifest, is_header, plain_name};
 use crate::metadata::Access;
 use crate::range_list::try_push;
+use crate::source::Source;
 use crate::sys;
 use crate::values::{Digest, MemberInfo, MemberKind, Range};
 
@@ -38,9 +38,9 @@ pub(crate) struct TarMember {
 
 impl TarMember {
     /// Who may use it, given the archive if that is a file.
-    pub(crate) fn access(&self, archive: Option<&File<'_>>) -> Access {
+    pub(crate) fn access(&self, archive: Option<&dyn Source>) -> Access {
         let own = Access { mode: self.file.mode & 0o777, group: self.file.group };
-        own.within(archive.map(Access::of))
+        own.within(archive.map(Source::access))
     }
 }
 
@@ -174,6 +174,18 @@ impl<'a, C: Chunks<'a>> Reader<'a, C> {
         Ok(Some(info))
     }
 
+    /// Passes over what is left, and so checks all of the archive.
+    pub(crate) fn read_to_end(&mut self) -> Result<()> {
+        while self.next()?.is_some() {}
+        Ok(())
+    }
+
+    /// As `open`, for a member that the manifest lists further on.
+    pub(crate) fn go_to(&mut self, wanted: &MemberInfo) -> Result<TarMember> {
+        while self.next()?.is_some_and(|info| info != *wanted) {}
+        self.open()
+    }
+
     /// Reads the map of the member that `next` has just given, so that its data can follow. The map
     /// may be large, so the caller first decides whether it wants the member.
     pub(crate) fn open(&mut self) -> Result<TarMember> {
@@ -229,8 +241,7 @@ impl<'a, C: Chunks<'a>> Reader<'a, C> {
     ) -> Result<()> {
         let is_ahead = |it: &&mut Current| it.at <= offset && offset + length <= it.stored;
         let Some(current) = self.current.as_mut().filter(is_ahead) else {
-            let cause = "the job had to begin again, but an archive is read only once";
-            return Err(self.input.refusal(ErrorKind::Unsupported, cause));
+            return Err(Error::internal("an archive was read out of order"));
         };
         let gap = offset - std::mem::replace(&mut current.at, offset + length);
         self.input.take(gap, |_| Ok(()))?;

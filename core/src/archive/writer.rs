@@ -4,25 +4,19 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, OnceLock};
 
 use crate::control::{Control, FileCounts, lock};
-use crate::engine::{Consumer, Filled, Input, transfer};
+use crate::engine::{Consumer, Filled, transfer};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::format::{BLOCK, BlockHash, BlockHasher, Compressor, DIGESTS, Digester, Digests, FRAME};
 use crate::format::{CodecError, seek_entry, seek_table_ends, tar_padding, write_headers};
 use crate::format::{MANIFEST, Manifest, MemberDigests, TAR_BLOCK, TarFile, json_header};
-use crate::plan::{Piece, granules};
+use crate::plan::{Piece, rounded};
+use crate::source::Image;
 use crate::sys::{self, Errno};
 use crate::values::{Algorithm, Digest, Range};
 use crate::workers::{Job, Load, append, check_room, copy_of};
 
 /// What an error names if memory is short.
 const ARCHIVE: Name<'static> = Name::Role("the archive");
-
-/// Where a member's data comes from.
-pub(crate) struct Contents<'a, Pieces> {
-    pub inputs: &'a [Input<'a>],
-    /// Gives them in order, each at its place in the file.
-    pub pieces: &'a dyn Fn() -> Pieces,
-}
 
 /// At most `FRAME` bytes of the tar stream, as they are stored.
 struct Frame {
@@ -187,20 +181,17 @@ impl<'a> Writer<'a> {
         self.end_member(header)
     }
 
-    pub(crate) fn add_file<Pieces: Iterator<Item = Piece>>(
-        &mut self,
-        file: &TarFile,
-        Contents { inputs, pieces }: Contents<'_, Pieces>,
-    ) -> Result<()> {
-        let runs = || granules(pieces(), 1, file.length);
+    /// The member holds the image's changes.
+    pub(crate) fn add_file(&mut self, file: &TarFile, image: &Image<'_>) -> Result<()> {
+        let runs = || rounded(image.changes(0).map(|piece| piece.place()), 1, file.length);
         write_headers(file, runs, |bytes| self.write(bytes))?;
         let header = self.cut()?;
 
         let counts = FileCounts::new(&self.job.control.counts);
         let in_order = |frame| self.output.add(&frame).map(ControlFlow::Continue);
-        transfer(self.job, (inputs, &counts), &self.encoder, in_order, |queue| {
+        transfer(self.job, (image, &counts), &self.encoder, in_order, |queue| {
             let (mut at, mut stored) = (0, 0);
-            for piece in pieces() {
+            for piece in image.changes(0) {
                 queue.skip(piece.start() - std::mem::replace(&mut at, piece.end()));
                 let Range { source_offset, length, .. } = piece.range;
                 queue.push(Piece::new(piece.origin, Range::new(source_offset, stored, length)))?;

@@ -109,11 +109,17 @@ impl<'a> Control<'a> {
         Ok(())
     }
 
-    /// Keeps to the checkpoints through a long list, and ends it early if one fails. The caller's
-    /// next checkpoint then fails too.
-    pub(crate) fn watch<I: IntoIterator>(&self, items: I) -> impl Iterator<Item = I::Item> {
-        let goes_on = |number: usize| !number.is_multiple_of(4096) || self.checkpoint().is_ok();
-        items.into_iter().enumerate().map_while(move |(n, it)| goes_on(n + 1).then_some(it)).fuse()
+    /// Has `work` go through a long list, and keeps to the checkpoints meanwhile. After a cancel
+    /// the list ends early, and what `work` has made of it is dropped.
+    pub(crate) fn watch<Item, T>(
+        &self,
+        items: impl IntoIterator<Item = Item>,
+        work: impl FnOnce(&mut dyn Iterator<Item = Item>) -> T,
+    ) -> Result<T> {
+        let goes_on = |number: &usize| !number.is_multiple_of(4096) || self.checkpoint().is_ok();
+        let numbered = items.into_iter().zip((1..).take_while(goes_on));
+        let made = work(&mut numbered.map(|(item, _)| item).fuse());
+        self.checkpoint().map(|()| made)
     }
 
     pub(crate) fn set_total(&self, total: u64) {

@@ -1,67 +1,35 @@
-//! A diff that lies in an archive, and is read from it once, from front to back.
+//! A diff that lies in an archive, as a source. It is read from front to back.
 
 use std::cell::RefCell;
-use std::rc::Rc;
 
-use crate::archive::{Parallel, Purpose, Reader, Serial, TarMember};
-use crate::error::{Context, Error, ErrorKind, Name, Op, Result, escape};
-use crate::file::File;
+use send_wrapper::SendWrapper;
+
+use crate::archive::{Parallel, Purpose, Reader, Serial};
+use crate::error::{Error, ErrorKind, Name, Op, Result, escape};
 use crate::format::plain_name;
 use crate::metadata::Access;
+use crate::source::{SharedSource, Source};
 use crate::stream::Incoming;
-use crate::values::{Diff, MemberInfo, MemberKind, Range};
-use crate::workers::{Job, Threads, append};
+use crate::sys::Identity;
+use crate::values::{Diff, MemberInfo, MemberKind, Phase, Range};
+use crate::workers::{Job, Threads};
 
-/// An archive that has been read up to a diff's data. As a trait, it hides its cell's lifetime.
-trait Data {
-    fn read(&self, range: Range, put: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()>;
-
-    /// Reads the rest, and checks all of it.
-    fn finish(&self) -> Result<()>;
-
-    /// Goes back to the start of the diff's data.
-    fn rewind(&self) -> Result<()>;
-}
-
-struct AtData<'a> {
-    job: &'a Job<'a>,
-    reader: RefCell<Reader<'a, Serial<'a>>>,
-    /// The archive from its start, if it can be read again.
-    twin: Option<Incoming<'a>>,
-    chosen: MemberInfo,
-}
-
-impl AtData<'_> {
-    fn go_to_data(&self) -> Result<TarMember> {
-        let mut reader = self.reader.borrow_mut();
-        while reader.next()?.is_some_and(|info| info != self.chosen) {}
-        reader.open()
-    }
-}
-
-impl Data for AtData<'_> {
-    fn read(&self, range: Range, put: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        self.reader.borrow_mut().data(range.source_offset, range.length, put)
-    }
-
-    fn finish(&self) -> Result<()> {
-        while self.reader.borrow_mut().next()?.is_some() {}
-        Ok(())
-    }
-
-    fn rewind(&self) -> Result<()> {
-        let source = self.twin.as_ref().and_then(Incoming::twin);
-        let source = source.ok_or_else(|| Error::internal("a stream cannot be read again"))?;
-        self.reader.replace(Reader::new(Serial::new(self.job, source), Purpose::Merge)?);
-        self.go_to_data().map(drop)
-    }
+/// How a job reads the archives among its diffs.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Reading {
+    Never,
+    Once,
+    /// It goes through the merge twice, so no archive can be a pipe.
+    Twice,
+    /// As that, where the first time only checks the archive.
+    AfterCheck,
 }
 
 /// Where a diff stands in its list. That is all that tells streams and descriptors apart.
 #[derive(Clone, Copy)]
 pub(super) struct Position {
-    index: usize,
-    count: usize,
+    pub index: usize,
+    pub count: usize,
 }
 
 impl Position {
@@ -75,137 +43,168 @@ impl Position {
 }
 
 pub(super) struct ArchivedDiff<'a> {
+    name: Name<'a>,
+    position: Position,
+    pub info: MemberInfo,
+    runs: Vec<Range>,
+    access: Access,
+    /// The archive, unless it is a pipe or a caller's stream.
+    archive: Option<SharedSource<'a>>,
+    /// A caller's stream belongs to the calling thread.
+    cursor: SendWrapper<RefCell<Cursor<'a>>>,
+}
+
+/// How far the archive has been read.
+struct Cursor<'a> {
     job: &'a Job<'a>,
-    given: &'a Diff,
-    pub name: Name<'a>,
-    pub position: Position,
-    /// The archive, if it is a regular file.
-    pub file: Option<Rc<File<'a>>>,
-    /// The archive before `map`, and after it.
-    source: Option<Incoming<'a>>,
-    data: Option<Box<dyn Data + 'a>>,
-    /// Each source offset is one in the member's stored data.
-    pub ranges: Vec<Range>,
-    /// Who may use the diff, once it is mapped.
-    pub access: Option<Access>,
+    reader: Reader<'a, Serial<'a>>,
+    /// The archive from its start, if it can be read again.
+    twin: Option<Incoming<'a>>,
+    /// Where in the diff the last read ended. Once all is checked, it is the largest offset.
+    at: u64,
+    /// The first run that may not be over, and the bytes of the runs before it.
+    run: usize,
+    stored_before: u64,
 }
 
 impl<'a> ArchivedDiff<'a> {
-    /// Opens those of a list that lie in archives.
-    pub(super) fn open_all(job: &'a Job<'a>, list: &'a [Diff]) -> Result<Vec<Self>> {
-        let open = |(index, given)| {
-            let position = Position { index, count: list.len() };
-            Self::open(job, given, position).map_err(|it| position.note(it))
-        };
-        list.iter().enumerate().filter(|(_, it)| it.is_archived()).map(open).collect()
-    }
-
-    fn open(job: &'a Job<'a>, given: &'a Diff, position: Position) -> Result<Self> {
+    /// Reads the archive up to the diff's data.
+    pub(super) fn open(
+        job: &'a Job<'a>,
+        given: &'a Diff,
+        position: Position,
+        reading: Reading,
+    ) -> Result<Self> {
         let source = match given.stream.clone() {
             Some(stream) => Incoming::of_stream(stream, "an archive", &job.control),
             None => Incoming::open(given.file_ref(), "an archive", &job.control)?,
         };
-        let (name, file) = (source.name, source.file());
+        let (name, archive, twin) = (source.name, source.source(), source.twin());
+        let refuse = |cause| Err(name.refused(Op::Merge, ErrorKind::InvalidArgument, cause));
         if given.ranges.is_some() || given.map_file.is_some() {
-            let cause = "a diff in an archive has its own map, and takes no ranges or map file";
-            return Err(name.refused(Op::Merge, ErrorKind::InvalidArgument, cause));
+            return refuse("a diff in an archive has its own map, and takes no ranges or map file");
+        } else if reading != Reading::Once && twin.is_none() {
+            return refuse(
+                "a merge in place first checks the whole archive, and this one can be read only \
+                 once; save it first, or merge into a new file",
+            );
         }
-        let (source, data) = (Some(source), None);
+        job.control.enter(Phase::Map)?;
+        if let Some(twin) = source.twin().filter(|_| reading == Reading::AfterCheck) {
+            Threads::run(&job.control, |threads| {
+                let mut reader = Reader::new(Parallel::new(job, threads, twin), Purpose::Merge)?;
+                choose(given, name, reader.listed().unwrap_or_default())?;
+                reader.read_to_end()
+            })?;
+        }
+        let mut reader = Reader::new(Serial::new(job, source), Purpose::Merge)?;
+        let info = choose(given, name, reader.listed().unwrap_or_default())?;
+        let member = reader.go_to(&info)?;
+        let (access, mut runs) = (member.access(archive.as_deref()), member.runs);
+        runs.retain(|run| run.length > 0);
+        runs.iter_mut().for_each(|run| run.source_offset = run.destination_offset);
+        let cursor = Cursor { job, reader, twin, at: 0, run: 0, stored_before: 0 };
         Ok(Self {
-            job,
-            given,
             name,
             position,
-            file,
-            source,
-            data,
-            ranges: Vec::new(),
-            access: None,
+            info,
+            runs,
+            access,
+            archive,
+            cursor: SendWrapper::new(cursor.into()),
         })
     }
 
-    /// A reader from the start, for a merge in place.
-    pub(super) fn twin(&self) -> Result<Incoming<'a>> {
-        self.source.as_ref().and_then(Incoming::twin).ok_or_else(|| {
-            let cause = "a merge in place first checks the whole archive, and this one can be \
-                         read only once; save it first, or merge into a new file";
-            self.position.note(self.name.refused(Op::Merge, ErrorKind::InvalidArgument, cause))
-        })
+    fn read(&self, cursor: &mut Cursor<'_>, buffer: &mut [u8], offset: u64) -> Result<usize> {
+        if offset < cursor.at {
+            let twin = cursor.twin.as_ref().and_then(Incoming::twin);
+            let twin = twin.ok_or_else(|| Error::internal("a stream cannot be read again"))?;
+            cursor.reader = Reader::new(Serial::new(cursor.job, twin), Purpose::Merge)?;
+            cursor.reader.go_to(&self.info)?;
+            (cursor.run, cursor.stored_before) = (0, 0);
+        }
+        while let Some(run) = self.runs.get(cursor.run).filter(|run| run.source_end() <= offset) {
+            (cursor.run, cursor.stored_before) =
+                (cursor.run + 1, cursor.stored_before + run.length);
+        }
+        let run = self.runs.get(cursor.run).copied().unwrap_or(Range::new(self.info.length, 0, 0));
+        let is_data = run.source_offset <= offset;
+        let end = if is_data { run.source_end() } else { run.source_offset };
+        let count = end.saturating_sub(offset).min(buffer.len() as u64);
+        let mut rest = &mut buffer[..count as usize];
+        cursor.at = offset + count;
+        if is_data && count > 0 {
+            let stored_at = cursor.stored_before + (offset - run.source_offset);
+            cursor.reader.data(stored_at, count, |bytes| {
+                rest.split_off_mut(..bytes.len()).unwrap_or_default().copy_from_slice(bytes);
+                Ok(())
+            })?;
+        }
+        rest.fill(0);
+        Ok(count as usize)
+    }
+}
+
+impl Source for ArchivedDiff<'_> {
+    fn name(&self) -> Name<'_> {
+        self.name
     }
 
-    /// Checks the whole archive. It must be one that can be read again.
-    pub(super) fn verify(&self) -> Result<()> {
-        let twin = self.twin()?;
-        let checked = Threads::run(&self.job.control, |threads| {
-            let mut reader = Reader::new(Parallel::new(self.job, threads, twin), Purpose::Merge)?;
-            self.choose(reader.listed().unwrap_or_default())?;
-            while reader.next()?.is_some() {}
-            Ok(())
-        });
+    fn length(&self) -> u64 {
+        self.info.length
+    }
+
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
+        self.read(&mut self.cursor.borrow_mut(), buffer, offset)
+            .map_err(|it| self.position.note(it))
+    }
+
+    fn runs(&self) -> Option<&[Range]> {
+        Some(&self.runs)
+    }
+
+    fn is_forward(&self) -> bool {
+        true
+    }
+
+    fn access(&self) -> Access {
+        self.access
+    }
+
+    fn identity(&self) -> Option<Identity> {
+        self.archive.as_ref()?.identity()
+    }
+
+    /// What it has given is known to be right only at the archive's end, where the digests are.
+    fn check(&self) -> Result<()> {
+        let mut cursor = self.cursor.borrow_mut();
+        let checked = match std::mem::replace(&mut cursor.at, u64::MAX) {
+            u64::MAX => cursor.reader.check_unchanged(),
+            _ => cursor.reader.read_to_end(),
+        };
         checked.map_err(|it| self.position.note(it))
     }
+}
 
-    fn choose(&self, listed: &[MemberInfo]) -> Result<MemberInfo> {
-        let diffs: Vec<_> = listed.iter().filter(|it| it.kind == MemberKind::Diff).collect();
-        let named = self.given.member.as_deref().map(plain_name);
-        let named = named.map(|name| (escape(name), listed.iter().find(|it| it.name == *name)));
-        let (kind, cause) = match (named, &diffs[..]) {
-            (None, [only]) => return Ok((*only).clone()),
-            (Some((_, Some(it))), _) if it.kind == MemberKind::Diff => return Ok(it.clone()),
-            (Some((name, None)), _) => {
-                (ErrorKind::NotFound, format!("it has no member {name:.300}"))
-            }
-            (Some((name, _)), _) => {
-                (ErrorKind::WrongType, format!("member {name}: it is an image, not a diff"))
-            }
-            (None, []) => (ErrorKind::WrongType, "it has only images, and no diff".into()),
-            (None, [first, second, ..]) => {
-                let [first, second] = [first, second].map(|it| escape(&it.name));
-                let cause = format!("it has {} diffs, such as {first} and {second}", diffs.len());
-                let error = self.name.refused(Op::Merge, ErrorKind::InvalidArgument, cause);
-                return Err(error.advising("; choose one with `member`"));
-            }
-        };
-        Err(self.name.refused(Op::Merge, kind, cause))
-    }
-
-    /// Reads up to the diff's data, and gives what the archive says of it.
-    pub(super) fn map(&mut self) -> Result<MemberInfo> {
-        let (info, member) = self.read_up_to_data().map_err(|it| self.position.note(it))?;
-        (self.access, self.ranges) = (Some(member.access(self.file.as_deref())), member.runs);
-        Ok(info)
-    }
-
-    /// Goes back to the start of the diff's data, after `finish`.
-    pub(super) fn rewind(&self) -> Result<()> {
-        self.with_data(|data| data.rewind())
-    }
-
-    fn read_up_to_data(&mut self) -> Result<(MemberInfo, TarMember)> {
-        let source = self.source.take().ok_or_else(|| Error::internal("mapped twice"))?;
-        let (job, twin) = (self.job, source.twin());
-        let reader = Reader::new(Serial::new(job, source), Purpose::Merge)?;
-        let chosen = self.choose(reader.listed().unwrap_or_default())?;
-        let data = AtData { job, reader: reader.into(), twin, chosen: chosen.clone() };
-        let member = data.go_to_data()?;
-        self.data = Some(Box::new(data));
-        Ok((chosen, member))
-    }
-
-    fn with_data(&self, work: impl FnOnce(&dyn Data) -> Result<()>) -> Result<()> {
-        let data =
-            self.data.as_deref().ok_or_else(|| Error::internal("an archive was not mapped"))?;
-        work(data).map_err(|it| self.position.note(it))
-    }
-
-    /// Adds the bytes of a part of `ranges`, which must lie past the last one.
-    pub(super) fn read(&self, range: Range, into: &mut Vec<u8>) -> Result<()> {
-        let put = &mut |bytes: &[u8]| append(into, bytes).during(Op::Read, self.name);
-        self.with_data(|data| data.read(range, put))
-    }
-
-    /// Reads the rest of the archive. Only then is what `read` gave known to be right.
-    pub(super) fn finish(&self) -> Result<()> {
-        self.with_data(|data| data.finish())
-    }
+/// The member that the caller means.
+fn choose(given: &Diff, archive: Name<'_>, listed: &[MemberInfo]) -> Result<MemberInfo> {
+    let diffs: Vec<_> = listed.iter().filter(|it| it.kind == MemberKind::Diff).collect();
+    let named = given.member.as_deref().map(plain_name);
+    let named = named.map(|name| (escape(name), listed.iter().find(|it| it.name == *name)));
+    let (kind, cause) = match (named, &diffs[..]) {
+        (None, [only]) => return Ok((*only).clone()),
+        (Some((_, Some(it))), _) if it.kind == MemberKind::Diff => return Ok(it.clone()),
+        (Some((name, None)), _) => (ErrorKind::NotFound, format!("it has no member {name:.300}")),
+        (Some((name, _)), _) => {
+            (ErrorKind::WrongType, format!("member {name}: it is an image, not a diff"))
+        }
+        (None, []) => (ErrorKind::WrongType, "it has only images, and no diff".into()),
+        (None, [first, second, ..]) => {
+            let [first, second] = [first, second].map(|it| escape(&it.name));
+            let cause = format!("it has {} diffs, such as {first} and {second}", diffs.len());
+            let error = archive.refused(Op::Merge, ErrorKind::InvalidArgument, cause);
+            return Err(error.advising("; choose one with `member`"));
+        }
+    };
+    Err(archive.refused(Op::Merge, kind, cause))
 }

@@ -5,22 +5,17 @@ use crate::control::Control;
 use crate::error::{ErrorKind, Op, Result};
 use crate::extent::{DiffMap, hides_unwritten_blocks, may_have_holes};
 use crate::file::File;
-use crate::plan::{FIRST, Image, Origin, Piece, granules, over};
+use crate::plan::{Origin, Piece, over, rounded};
 use crate::range_list::try_push;
 use crate::sys;
 use crate::values::{Extent, PAGE};
 
 /// The exact runs of a base, from before the merge.
-#[derive(Default)]
 pub(crate) struct BaseMap(Vec<Extent>);
 
 fn collect(mut extents: impl Iterator<Item = Extent>) -> Result<Vec<Extent>> {
     let mut list = Vec::new();
     extents.try_for_each(|extent| try_push(&mut list, extent)).map(|()| list)
-}
-
-fn in_pages(pieces: impl Iterator<Item = Piece>, length: u64) -> impl Iterator<Item = Extent> {
-    granules(pieces, PAGE, length)
 }
 
 impl BaseMap {
@@ -48,47 +43,47 @@ impl BaseMap {
         let ends = self.0.iter().map(|run| run.offset).chain([length]);
         starts.zip(ends).map(|(start, end)| Extent::between(start, end)).filter(|it| it.length > 0)
     }
+}
 
-    /// Holds the result's map against the union of this one and the changes. Zeros that the kernel
-    /// has written around the changes become holes again.
-    pub(crate) fn check(
-        &self,
-        result: &File<'_>,
-        image: Image<'_>,
-        control: &Control<'_>,
-    ) -> Result<()> {
-        let result = result.as_it_is_now()?;
-        let length = result.status.length;
-        let union = || in_pages(image.pieces(image.whole(), self.runs()), length);
-        let as_data = |run| Piece::new(FIRST, run);
-        let is_union = || {
-            let compare =
-                |runs: &mut dyn Iterator<Item = _>| in_pages(runs.map(as_data), length).eq(union());
-            DiffMap::with_exact_runs(&result, control, compare).map(|it| it != Some(false))
-        };
-        if is_union()? {
-            return Ok(());
-        }
-
-        let surplus = DiffMap::with_exact_runs(&result, control, |runs| {
-            let pieces = over(union().map(|it| Piece::new(Origin::Zeros, it)), runs.map(as_data));
-            let surplus = pieces.filter(|piece| piece.origin == FIRST);
-            collect(surplus.map(|piece| Extent::between(piece.start(), piece.end())))
-        })?;
-        for extent in surplus.transpose()?.into_iter().flatten() {
-            if !is_zero(&result, extent, control)? {
-                return Err(result.changed("was written by another program"));
-            }
-            // If this fails, so does the second look.
-            let _ = sys::punch(result.fd(), extent.offset, extent.length);
-        }
-        if is_union()? {
-            return Ok(());
-        }
-        let cause = "its filesystem has not kept its holes where they belong; its bytes are right, \
-                     but it must not be used as a diff";
-        Err(result.name.refused(Op::Merge, ErrorKind::InexactMap, cause))
+/// Holds a result's map against the stretches that it should have, which `union` lists. Zeros that
+/// the kernel has written around them become holes again.
+pub(crate) fn check_map<Union: Iterator<Item = Extent>>(
+    result: &File<'_>,
+    union: impl Fn() -> Union,
+    control: &Control<'_>,
+) -> Result<()> {
+    let result = result.as_it_is_now()?;
+    let length = result.status.length;
+    let is_union = || {
+        let is_equal = control.watch(union(), |union| {
+            DiffMap::with_exact_runs(&result, control, |runs| {
+                rounded(runs, PAGE, length).eq(rounded(union, PAGE, length))
+            })
+        });
+        is_equal?.map(|it| it != Some(false))
+    };
+    if is_union()? {
+        return Ok(());
     }
+
+    let surplus = DiffMap::with_exact_runs(&result, control, |runs| {
+        let wanted = rounded(union(), PAGE, length).map(|it| Piece::new(Origin::Zeros, it));
+        let pieces = over(wanted, runs.map(Piece::of_base));
+        collect(pieces.filter(|piece| piece.origin == Origin::Base).map(|piece| piece.place()))
+    })?;
+    for extent in surplus.transpose()?.into_iter().flatten() {
+        if !is_zero(&result, extent, control)? {
+            return Err(result.changed("was written by another program"));
+        }
+        // If this fails, so does the second look.
+        let _ = sys::punch(result.fd(), extent.offset, extent.length);
+    }
+    if is_union()? {
+        return Ok(());
+    }
+    let cause = "its filesystem has not kept its holes where they belong; its bytes are right, \
+                     but it must not be used as a diff";
+    Err(result.name.refused(Op::Merge, ErrorKind::InexactMap, cause))
 }
 
 fn is_zero(file: &File<'_>, extent: Extent, control: &Control<'_>) -> Result<bool> {

@@ -7,7 +7,8 @@ mod new;
 mod not_archive;
 mod ranges;
 
-pub(crate) use base_map::BaseMap;
-pub(crate) use list::Diffs;
-pub(crate) use new::{NewDiff, require_whole_pages};
+pub(crate) use archived::Reading;
+pub(crate) use base_map::{BaseMap, check_map};
+pub(crate) use list::{Diffs, map_file_identities};
+pub(crate) use new::{NewDiff, not_whole_pages};
 pub(crate) use ranges::{Fit, checked, saved};

@@ -5,7 +5,8 @@
 
 use crate::archive::{begins_as_archive, begins_as_container};
 use crate::error::{ErrorKind, Op, Result};
-use crate::file::{File, is_guest_length};
+use crate::file::is_guest_length;
+use crate::source::Source;
 use crate::values::PAGE;
 use crate::workers::Job;
 
@@ -19,11 +20,11 @@ pub(super) enum TakenAs {
 /// `fits` says whether the file has the length that the job's other inputs give the memory.
 pub(super) fn refuse_archive(
     job: &Job<'_>,
-    file: &File<'_>,
+    source: &dyn Source,
     fits: bool,
     role: TakenAs,
 ) -> Result<()> {
-    let length = file.status.length;
+    let (Some(file), length) = (source.file(), source.length()) else { return Ok(()) };
     // Two archives may have one length, but hardly one of whole pages.
     if fits && length.is_multiple_of(PAGE) {
         return Ok(());

@@ -1,5 +1,6 @@
 //! Gets one diff's ranges, or refuses it.
 
+use std::borrow::Cow;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::Path;
@@ -7,19 +8,18 @@ use std::path::Path;
 use crate::control::{Control, POLL_INTERVAL};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::extent::{Allowances, DiffMap, Objection};
-use crate::file::{File, Root};
+use crate::file::Root;
 use crate::format::{Bounds, SavedMap, read_map};
-use crate::plan::Layer;
 use crate::range_list::{check_ranges, try_push};
+use crate::source::Source;
 use crate::sys::{self, OFlags};
 use crate::values::Range;
 
 /// What the diffs must fit, and what the caller accepts of them.
 #[derive(Clone, Copy)]
-pub(crate) struct Fit<'a> {
+pub(crate) struct Fit {
     /// What errors say that the job cannot do.
     pub op: Op,
-    pub base: Option<&'a File<'a>>,
     /// The base's. Without one, the diffs must agree with each other.
     pub length: Option<u64>,
     /// What messages say has that length.
@@ -28,30 +28,36 @@ pub(crate) struct Fit<'a> {
     pub allowances: Allowances,
 }
 
+/// A caller's ranges, without the empty ones.
 pub(crate) fn checked<'a>(
-    file: &File<'_>,
+    name: Name<'_>,
     ranges: &'a [Range],
     bounds: Bounds,
     op: Op,
     control: &Control<'_>,
-) -> Result<&'a [Range]> {
-    check_ranges(control.watch(ranges), bounds.diff_length)
-        .map_err(|cause| file.name.refused(op, ErrorKind::InvalidArgument, cause))?;
-    control.checkpoint()?;
-    match (Layer::of_diff(0, ranges).end(), bounds.base_length) {
+) -> Result<Cow<'a, [Range]>> {
+    control
+        .watch(ranges, |ranges| check_ranges(ranges, bounds.diff_length))?
+        .map_err(|cause| name.refused(op, ErrorKind::InvalidArgument, cause))?;
+    let (mut list, mut filled) = (Cow::from(ranges), Vec::new());
+    if ranges.iter().any(|it| it.length == 0) {
+        ranges.iter().filter(|it| it.length > 0).try_for_each(|it| try_push(&mut filled, *it))?;
+        list = filled.into();
+    }
+    match (list.last().map_or(0, Range::destination_end), bounds.base_length) {
         (end, length) if end > length && !bounds.allows_resize => {
             let cause =
                 format!("its ranges reach to {end}, but {} has {length} bytes", bounds.owner);
-            let error = file.name.refused(op, ErrorKind::LengthMismatch, cause);
+            let error = name.refused(op, ErrorKind::LengthMismatch, cause);
             Err(error.advising(format!("; set `allow_resize` to extend {}", bounds.owner)))
         }
-        _ => Ok(ranges),
+        _ => Ok(list),
     }
 }
 
 pub(crate) fn saved(
     path: &Path,
-    diff: &File<'_>,
+    diff: &dyn Source,
     bounds: Bounds,
     control: &Control<'_>,
 ) -> Result<SavedMap> {
@@ -77,7 +83,7 @@ pub(crate) fn saved(
     let fd = Root::source(control).open_promptly(path, OFlags::RDONLY)?;
     let read = |offset: u64, length: u64| {
         let mut bytes = vec![0; length.min(bounds.diff_length.saturating_sub(offset)) as usize];
-        diff.read_exactly(&mut bytes, offset).map(|()| bytes)
+        diff.read_exactly(control, &mut bytes, offset).map(|()| bytes)
     };
     let bounds = Bounds { looks_like_qcow2: read(0, 4)? == b"QFI\xfb", ..bounds };
     let map = read_map(Stream(fd.as_fd(), name, control), name, bounds)?;
@@ -109,19 +115,18 @@ pub(super) fn check_length(
     ))
 }
 
+/// The ranges that a diff's filesystem shows, if they can be believed.
 pub(super) fn discovered(
-    file: &File<'_>,
-    bounds: Bounds,
-    Fit { op, allowances, .. }: Fit<'_>,
+    source: &dyn Source,
+    Fit { op, allowances, .. }: Fit,
     control: &Control<'_>,
 ) -> Result<Vec<Range>> {
-    if !bounds.allows_resize {
-        check_length((op, file.name), bounds.diff_length, (bounds.owner, bounds.base_length))?;
-    }
+    let no_map = || refusal(source.name(), op, &Objection::Inexact("it has no map".into()));
+    let file = source.file().ok_or_else(no_map)?;
     let mut map = DiffMap::of_diff(file, file.whole(), control)?;
     let mut run = map.next(file, file.name)?;
     if let Some(objection) = map.objection(file, run, allowances, control)? {
-        return Err(refusal(file, op, &objection));
+        return Err(refusal(file.name, op, &objection));
     }
     let mut ranges = Vec::new();
     while let Some(extent) = run {
@@ -135,7 +140,7 @@ pub(super) fn discovered(
 }
 
 /// Each way out that this names leads past the objection.
-fn refusal(file: &File<'_>, op: Op, objection: &Objection) -> Error {
+fn refusal(name: Name<'_>, op: Op, objection: &Objection) -> Error {
     const RANGES: &str = "give the diff's ranges, from the dirty-page bitmap or from a map that \
          was saved (holecopy map --json) while it was exact (`map_file|ranges`)";
     let (reason, way_out) = match objection {
@@ -145,5 +150,5 @@ fn refusal(file: &File<'_>, op: Op, objection: &Objection) -> Error {
             (reason, format!("{dense}; otherwise {RANGES}"))
         }
     };
-    DiffMap::refusal(file, op, reason, &way_out)
+    DiffMap::refusal(name, op, reason, &way_out)
 }

@@ -1,17 +1,15 @@
 //! What a transfer hands its windows to.
 
-use super::Input;
-use super::reader::Reader;
+use super::reader::WindowReader;
 use crate::error::Result;
-use crate::plan::{FIRST, Piece, Window};
-use crate::values::Extent;
+use crate::plan::{Piece, Window};
+use crate::source::Image;
 use crate::workers::Load;
 
 /// A window whose pieces have been read.
 pub(crate) struct Filled<'a, 'job> {
     pub window: &'a Window,
-    pub inputs: &'a [Input<'a>],
-    pub(super) reader: &'a mut Reader<'job>,
+    pub(super) reader: &'a mut WindowReader<'job>,
 }
 
 impl Filled<'_, '_> {
@@ -25,12 +23,10 @@ impl Filled<'_, '_> {
         &self.bytes()[place]
     }
 
-    /// The window's buffer, and another that has what the second input holds in the same places.
-    pub(crate) fn beside_second(&mut self) -> Result<[&[u8]; 2]> {
-        let in_place =
-            |piece: &Piece| Piece::new(FIRST, Extent::between(piece.start(), piece.end()));
-        let pieces = self.window.pieces.iter().map(in_place).collect();
-        self.reader.fill_second(&Window { origin: self.window.origin, pieces }, &self.inputs[1..])
+    /// The window's buffer, and another that has what the base of `other` holds in the same places.
+    pub(crate) fn beside(&mut self, other: &Image<'_>) -> Result<[&[u8]; 2]> {
+        let pieces = self.window.pieces.iter().map(|piece| Piece::of_base(piece.place())).collect();
+        self.reader.fill_second(&Window { origin: self.window.origin, pieces }, other)
     }
 }
 

@@ -3,14 +3,14 @@
 use std::iter;
 use std::ops::ControlFlow;
 
-use super::Input;
 use super::consumer::{Consumer, Filled};
 use super::transfer::transfer;
 use crate::control::FileCounts;
 use crate::error::Result;
-use crate::extent::CopyMap;
-use crate::plan::{FIRST, Image, Piece, over};
-use crate::values::{Extent, Holes, PAGE};
+use crate::extent::{CopyMap, with_maps};
+use crate::plan::{Origin, Piece, over};
+use crate::source::Image;
+use crate::values::{Holes, PAGE};
 use crate::workers::{Job, Load};
 
 /// Each has up to three buffers, and this many stay under 128 MiB.
@@ -23,7 +23,13 @@ pub(crate) enum Differences {
     Pages,
 }
 
-impl Consumer for Differences {
+/// Holds each window against the old image.
+struct Comparing<'a> {
+    wanted: Differences,
+    old: &'a Image<'a>,
+}
+
+impl Consumer for Comparing<'_> {
     type Rest = Vec<Piece>;
 
     fn load(&self) -> Load {
@@ -32,14 +38,14 @@ impl Consumer for Differences {
 
     fn take(&self, filled: &mut Filled<'_, '_>) -> Result<Self::Rest> {
         let (window, mut found) = (filled.window, Vec::new());
-        let [new, old] = filled.beside_second()?;
+        let [new, old] = filled.beside(self.old)?;
         for piece in &window.pieces {
             for start in (piece.start()..piece.end()).step_by(PAGE as usize) {
                 let end = piece.end().min(start + PAGE);
                 let [new, old] = [new, old].map(|bytes| &bytes[window.place(start, end)]);
                 if new == old {
                     continue;
-                } else if *self == Self::FirstByte {
+                } else if self.wanted == Differences::FirstByte {
                     let at = start + iter::zip(new, old).take_while(|(a, b)| a == b).count() as u64;
                     return Ok(vec![piece.part(at, at + 1)]);
                 }
@@ -74,41 +80,42 @@ fn with_data(
 }
 
 impl Differences {
-    /// Holds an image's changes, which begin on pages and come from the first input, against the
-    /// second input. Where both have a hole, nothing is read.
+    /// Holds the changes of `new` against the base of `old`. They come from one diff, and begin on
+    /// pages. Where both have a hole, nothing is read.
     ///
     /// `add` is given each difference, in order. If a map turns out to be wrong, all begins again
     /// with a new `T`.
     pub(crate) fn find<T: Default>(
         self,
-        job: &Job<'_>,
-        (inputs, counts): (&[Input<'_>; 2], &FileCounts<'_>),
-        (image, holes): (Image<'_>, Holes),
+        (job, counts): (&Job<'_>, &FileCounts<'_>),
+        [new, old]: [&Image<'_>; 2],
+        holes: Holes,
         add: impl Fn(&mut T, Piece) -> Result<()>,
     ) -> Result<T> {
         job.workers.limit_to(MOST_WORKERS);
-        let [mut new, mut old] =
-            inputs.each_ref().map(|it| CopyMap::new(it.file, holes, &job.control));
-        let of_new = || image.changes().filter(|piece| piece.origin == FIRST);
-        if !of_new().is_sorted_by(|a, b| a.range.source_end() <= b.range.source_offset) {
-            new.prepare(of_new().map(|it| Extent::new(it.range.source_offset, it.range.length)))?;
+        let control = &job.control;
+        let mut maps = [new, old].map(|image| image.map(holes, false, control));
+        let data = || new.changes(0).filter(|piece| piece.origin != Origin::Zeros);
+        let is_in_order = |a: &Piece, b: &Piece| a.range.source_end() <= b.range.source_offset;
+        if !control.watch(data(), |data| data.is_sorted_by(is_in_order))? {
+            maps[0].prepare(data().map(|piece| piece.source()))?;
         }
-        loop {
+        with_maps((control, counts), maps, |[new_map, old_map]| {
             let mut found = T::default();
             let in_order = |pieces: Vec<Piece>| {
                 let has_enough = self == Self::FirstByte && !pieces.is_empty();
                 pieces.into_iter().try_for_each(|piece| add(&mut found, piece))?;
                 Ok(if has_enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
             };
-            transfer(job, (inputs, counts), &self, in_order, |queue| {
-                let in_new = with_data(&mut new, of_new(), |piece| piece.range.source_offset);
-                let in_old = with_data(&mut old, image.changes(), Piece::start);
-                queue.push_all(over(in_new, in_old), image.length)
+            transfer(job, (new, counts), &Comparing { wanted: self, old }, in_order, |queue| {
+                control.watch(data(), |data| {
+                    control.watch(new.changes(0), |changes| {
+                        let in_new = with_data(new_map, data, |piece| piece.range.source_offset);
+                        queue.push_all(over(in_new, with_data(old_map, changes, Piece::start)))
+                    })?
+                })?
             })?;
-            if !(new.give_up_if_doubted() | old.give_up_if_doubted()) {
-                return Ok(found);
-            }
-            counts.rewind();
-        }
+            Ok(Some(found))
+        })
     }
 }

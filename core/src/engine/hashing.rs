@@ -2,16 +2,15 @@
 
 use std::ops::ControlFlow;
 
-use super::Input;
+use super::Feed;
 use super::consumer::{Consumer, Filled};
-use super::transfer::{Streams, transfer_with_streams};
+use super::transfer::transfer;
 use crate::control::{Control, FileCounts};
-use crate::error::{Context, Op, Result};
-use crate::extent::CopyMap;
-use crate::file::File;
+use crate::error::{Error, Result};
+use crate::extent::with_maps;
 use crate::format::{BLOCK, BlockHash, BlockHasher, Digester};
-use crate::plan::Image;
-use crate::sys;
+use crate::plan::Piece;
+use crate::source::{Image, SharedSource};
 use crate::values::{Algorithm, Digest, Holes};
 use crate::workers::{Job, Load};
 
@@ -97,70 +96,51 @@ impl<'a> HashesInOrder<'a> {
     }
 }
 
-/// The digest of all that reading a file gives, and the length of that.
-pub(crate) fn digest_of_file(
+/// The digest of all that reading a source gives, and the length of that.
+pub(crate) fn digest_of_source(
     job: &Job<'_>,
-    file: &File<'_>,
+    source: &SharedSource<'_>,
     how: (Algorithm, Holes),
 ) -> Result<(Digest, u64)> {
-    if file.has_false_size() {
-        let read =
-            |buffer: &mut _, at| sys::read_at(file.fd(), buffer, at).during(Op::Read, file.name);
-        return digest_to_end(job, how.0, read);
+    if source.has_false_size() {
+        return digest_to_end(job, how.0, |buffer, at| {
+            source.read_next(job.control.cache, buffer, at)
+        });
     }
-    let digest = digest_of(job, &[Input::new(file)], Image::plain(file.status.length), how)?;
-    file.check_unchanged().map(|()| (digest, file.status.length))
+    let digest = digest_of(job, &Image::of(source.clone()), how)?;
+    source.check().map(|()| (digest, source.length()))
 }
 
-/// As `digest_of_file`, for bytes of no known length. `read` is told how many it has given.
+/// As `digest_of_source`, for bytes of no known length. `read` is told how many it has given.
 pub(crate) fn digest_to_end(
     job: &Job<'_>,
     algorithm: Algorithm,
     mut read: impl FnMut(&mut [u8], u64) -> Result<usize>,
 ) -> Result<(Digest, u64)> {
-    let (mut digester, mut buffer) = (Digester::new(algorithm), vec![0; BLOCK as usize]);
-    while let count @ 1.. = read(&mut buffer, digester.length)? {
-        job.control.pace(count as u64)?;
-        digester.add_bytes(&buffer[..count]);
-        job.control.counts.data_done.add(count as u64);
-        job.control.counts.done.add(count as u64);
+    let (counts, mut buffer) = (FileCounts::new(&job.control.counts), vec![0; BLOCK as usize]);
+    let mut feed = Feed::new(&job.control, &counts).hashing(Some(algorithm));
+    while let count @ 1.. = read(&mut buffer, feed.at)? {
+        feed.put(&buffer[..count])?;
     }
-    let length = digester.length;
-    Ok((digester.finish(), length))
+    let length = feed.at;
+    Ok((feed.finish()?.ok_or_else(|| Error::internal("no digest was made"))?, length))
 }
 
-/// The digest of an image, whose base is the first input. Nothing is written.
+/// The digest of an image that has a base. Nothing is written.
 pub(crate) fn digest_of(
     job: &Job<'_>,
-    inputs: &[Input<'_>],
-    image: Image<'_>,
-    how: (Algorithm, Holes),
-) -> Result<Digest> {
-    digest_with_streams(job, (inputs, None), image, how)
-}
-
-/// As `digest_of`, where diffs may also come from streams.
-pub(crate) fn digest_with_streams(
-    job: &Job<'_>,
-    (inputs, streams): (&[Input<'_>], Option<Streams<'_>>),
-    image: Image<'_>,
+    image: &Image<'_>,
     (algorithm, holes): (Algorithm, Holes),
 ) -> Result<Digest> {
-    // A stream cannot be begun again, so there must be nothing to doubt.
-    let may_doubt = streams.is_some() && !inputs[0].file.capabilities.has_trusted_seeks;
-    let holes = if may_doubt { Holes::Ignore } else { holes };
-    let counts = FileCounts::new(&job.control.counts);
-    let mut map = CopyMap::new(inputs[0].file, holes, &job.control);
-    loop {
-        let mut hashes = HashesInOrder::new(&job.control, algorithm, image.length);
+    let (control, counts) = (&job.control, FileCounts::new(&job.control.counts));
+    let hashes = with_maps((control, &counts), [image.map(holes, false, control)], |[map]| {
+        let mut hashes = HashesInOrder::new(control, algorithm, image.length);
         let consumer = hashes.consumer();
         let in_order = |rest: Vec<_>| hashes.add(&rest).map(ControlFlow::Continue);
-        transfer_with_streams(job, (inputs, streams, &counts), &consumer, in_order, |queue| {
-            queue.push_all(image.pieces(image.whole(), map.runs()), image.length)
+        transfer(job, (image, &counts), &consumer, in_order, |queue| {
+            queue.push_all(image.pieces(image.whole(), map.runs().map(Piece::of_base)))
         })?;
-        if !map.give_up_if_doubted() {
-            return hashes.finish();
-        }
-        counts.rewind();
-    }
+        Ok(Some(hashes))
+    });
+    hashes?.finish()
 }

@@ -1,17 +1,17 @@
-//! Fills a window's buffer from its inputs.
+//! Fills a window's buffer from an image.
 
-use super::input::{Input, Route, read};
-use crate::control::POLL_INTERVAL;
+use crate::control::{Control, POLL_INTERVAL};
 use crate::error::{Context, Name, Op, Result};
 use crate::plan::{Origin, Piece, Window};
+use crate::source::{Image, Route, Source};
 use crate::values::{Extent, PAGE};
-use crate::workers::{Job, Lease};
+use crate::workers::{Job, Lease, reserve};
 
 /// Reading across a gap of this size costs less than one more request.
 const SMALL_GAP: u64 = 128 << 10;
 
 /// One worker's buffers.
-pub(super) struct Reader<'a> {
+pub(super) struct WindowReader<'a> {
     job: &'a Job<'a>,
     pub buffer: Lease<'a>,
     /// For reads that cannot go straight to their place in `buffer`.
@@ -26,7 +26,29 @@ fn shift(piece: &Piece) -> u64 {
     piece.range.source_offset.wrapping_sub(piece.start())
 }
 
-impl<'a> Reader<'a> {
+fn forward_pieces<'a>(window: &'a Window, image: &'a Image<'_>) -> impl Iterator<Item = &'a Piece> {
+    window.pieces.iter().filter(|piece| image.source(piece.origin).is_some_and(Source::is_forward))
+}
+
+/// The bytes, end to end, of a window's pieces whose sources are read only forward. The job's own
+/// thread reads them as it cuts the windows.
+pub(super) fn read_forward(
+    window: &Window,
+    image: &Image<'_>,
+    control: &Control<'_>,
+) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let length = forward_pieces(window, image).map(|piece| piece.range.length as usize).sum();
+    reserve(&mut bytes, length).during(Op::Read, image.first().name())?;
+    for piece in forward_pieces(window, image) {
+        let start = bytes.len();
+        bytes.resize(start + piece.range.length as usize, 0);
+        image.read(control, (piece.origin, Route::Plain), piece.source(), &mut bytes[start..])?;
+    }
+    Ok(bytes)
+}
+
+impl<'a> WindowReader<'a> {
     /// If it `is_needed`, it waits for memory that the job's other files are going to give back.
     pub(super) fn new(job: &'a Job<'a>, name: Name<'_>, is_needed: bool) -> Result<Self> {
         loop {
@@ -47,101 +69,105 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Puts each piece in its place. What lies between them is left undefined.
-    pub(super) fn fill(&mut self, window: &Window, inputs: &[Input<'_>]) -> Result<()> {
+    /// Puts each piece in its place, given what `read_forward` gave. What lies between the pieces
+    /// is left undefined.
+    pub(super) fn fill(
+        &mut self,
+        window: &Window,
+        image: &Image<'_>,
+        mut forward: &[u8],
+    ) -> Result<()> {
         let mut pieces = window.pieces.clone();
         pieces.sort_by_key(|piece| piece.origin);
         for (number, group) in pieces.chunk_by(|a, b| a.origin == b.origin).enumerate() {
-            match group[0].origin {
-                Origin::Input(index) => {
-                    self.read_group(window, &inputs[index], group, number == 0)?
-                }
-                // `place_streamed` is for these.
-                Origin::Stream(_) => {}
-                Origin::Zeros => group.iter().for_each(|piece| {
-                    self.buffer.bytes()[window.place(piece.start(), piece.end())].fill(0);
-                }),
+            match image.source(group[0].origin) {
+                Some(source) if source.is_forward() => {}
+                Some(source) => self.read_group(window, (image, source), group, number == 0)?,
+                None => group.iter().for_each(|piece| self.place(window, piece).fill(0)),
             }
+        }
+        for piece in forward_pieces(window, image) {
+            let own;
+            (own, forward) = forward.split_at(piece.range.length as usize);
+            self.place(window, piece).copy_from_slice(own);
         }
         Ok(())
     }
 
-    /// Puts the pieces from streams in their places, given their bytes end to end.
-    pub(super) fn place_streamed(&mut self, window: &Window, mut bytes: &[u8]) {
-        for piece in window.pieces.iter().filter(|it| matches!(it.origin, Origin::Stream(_))) {
-            let own;
-            (own, bytes) = bytes.split_at(piece.range.length as usize);
-            self.buffer.bytes()[window.place(piece.start(), piece.end())].copy_from_slice(own);
-        }
+    fn place(&mut self, window: &Window, piece: &Piece) -> &mut [u8] {
+        &mut self.buffer.bytes()[window.place(piece.start(), piece.end())]
     }
 
     /// As `fill`, into a second buffer. Gives both.
-    pub(super) fn fill_second(
-        &mut self,
-        window: &Window,
-        inputs: &[Input<'_>],
-    ) -> Result<[&[u8]; 2]> {
+    pub(super) fn fill_second(&mut self, window: &Window, image: &Image<'_>) -> Result<[&[u8]; 2]> {
         let second = self.second.take().map_or_else(|| self.job.buffers.lend(), Ok);
         let first =
-            std::mem::replace(&mut self.buffer, second.during(Op::Read, inputs[0].file.name)?);
-        let outcome = self.fill(window, inputs);
+            std::mem::replace(&mut self.buffer, second.during(Op::Read, image.first().name())?);
+        let outcome = self.fill(window, image, &[]);
         let second = self.second.insert(std::mem::replace(&mut self.buffer, first));
         outcome.map(|()| [&*self.buffer.bytes(), &*second.bytes()])
     }
 
-    /// Only the first input may spill over the gaps between its pieces.
+    /// Reads pieces of one source. Only the first source may spill over the gaps between its pieces.
     fn read_group(
         &mut self,
         window: &Window,
-        input: &Input<'_>,
+        (image, source): (&Image<'_>, &dyn Source),
         pieces: &[Piece],
         may_spill: bool,
     ) -> Result<()> {
-        let route = input.route(self.job.control.cache, pieces);
-        self.has_waited |= route == Route::Direct || input.file.capabilities.is_remote;
-        // Through the cache, reading a sparse file's gaps would fill memory with zeros.
-        let joins = route == Route::Direct || input.is_base;
+        let (control, origin) = (&self.job.control, pieces[0].origin);
+        let route = source.route(control.cache, pieces);
+        self.has_waited |= route == Route::Direct || source.is_remote();
+        // The gaps in a merge's base hold data. Those in a sparse file would fill the cache with zeros.
+        let is_under_diffs = origin == Origin::Base && !image.diffs.is_empty();
+        let joins = route == Route::Direct || is_under_diffs;
         let is_near = |a: &Piece, b: &Piece| {
             a.range.source_end() == b.range.source_offset
                 || joins && shift(a) == shift(b) && b.start() - a.end() <= SMALL_GAP
         };
         for span in pieces.chunk_by(is_near) {
+            control.counts.base_reads.add(is_under_diffs.into());
             let (first, last) = (span[0], span[span.len() - 1]);
-            let source = Extent::between(first.range.source_offset, last.range.source_end());
-            let is_aligned = (source.offset | source.length | first.start()).is_multiple_of(PAGE);
+            let part = Extent::between(first.range.source_offset, last.range.source_end());
+            let is_aligned = (part.offset | part.length | first.start()).is_multiple_of(PAGE);
             let lands_as_it_lies = span.iter().all(|piece| shift(piece) == shift(&first))
                 && (may_spill || span.len() == 1);
             if lands_as_it_lies && (is_aligned || route != Route::Direct) {
                 let place = &mut self.buffer.bytes()[window.place(first.start(), last.end())];
-                read(self.job, input, route, source, place)?;
+                image.read(control, (origin, route), part, place)?;
             } else {
-                self.read_scattered(window, input, route, source, span)?;
+                self.read_scattered(window, (image, route), part, span)?;
             }
         }
         Ok(())
     }
 
+    /// Reads a stretch of one source in one go, and copies its pieces to their places.
     fn read_scattered(
         &mut self,
         window: &Window,
-        input: &Input<'_>,
-        route: Route,
-        source: Extent,
+        (image, route): (&Image<'_>, Route),
+        part: Extent,
         span: &[Piece],
     ) -> Result<()> {
+        let (control, origin) = (&self.job.control, span[0].origin);
         self.scratch = self.scratch.take().or_else(|| self.job.buffers.lend().ok());
         let Some(scratch) = self.scratch.as_mut().map(Lease::bytes) else {
             return span.iter().try_for_each(|piece| {
-                let source = Extent::new(piece.range.source_offset, piece.range.length);
-                let place = &mut self.buffer.bytes()[window.place(piece.start(), piece.end())];
-                read(self.job, input, Route::Cache, source, place)
+                image.read(
+                    control,
+                    (origin, Route::Plain),
+                    piece.source(),
+                    self.place(window, piece),
+                )
             });
         };
-        let source = Extent::between(source.offset / PAGE * PAGE, source.end());
-        let scratch = &mut scratch[..source.length.next_multiple_of(PAGE) as usize];
-        read(self.job, input, route, source, scratch)?;
+        let part = Extent::between(part.offset / PAGE * PAGE, part.end());
+        let scratch = &mut scratch[..part.length.next_multiple_of(PAGE) as usize];
+        image.read(control, (origin, route), part, scratch)?;
         for piece in span {
-            let from = (piece.range.source_offset - source.offset) as usize;
+            let from = (piece.range.source_offset - part.offset) as usize;
             self.buffer.bytes()[window.place(piece.start(), piece.end())]
                 .copy_from_slice(&scratch[from..][..piece.range.length as usize]);
         }

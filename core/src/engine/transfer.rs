@@ -3,14 +3,14 @@
 use std::mem::take;
 use std::ops::ControlFlow;
 
-use super::Input;
 use super::consumer::{Consumer, Filled};
-use super::reader::Reader;
+use super::reader::{WindowReader, read_forward};
 use crate::control::{Control, FileCounts};
 use crate::error::Result;
 use crate::file::File;
-use crate::plan::{Origin, Piece, Window, Windows};
-use crate::values::{Cache, Range};
+use crate::plan::{Piece, Window, Windows};
+use crate::source::{Image, Source};
+use crate::values::Cache;
 use crate::workers::{Job, Load, Pipeline, Threads, WINDOW, Work};
 
 /// Enough windows for the helpers to go on while the thread that cuts them is busy with its own.
@@ -24,11 +24,8 @@ const REMOTE_WINDOW: u64 = 256 << 10;
 /// Cached bytes that are only looked at are read in parts that stay in the processor's own cache.
 const CACHED_WINDOW: u64 = 256 << 10;
 
-/// A window, the bytes of progress that it stands for, and the bytes of its pieces from streams.
+/// A window, the bytes of progress that it stands for, and what `read_forward` gave for it.
 type Task = (Window, u64, Vec<u8>);
-
-/// Adds a range of the stream with this index to a buffer, on the thread that cuts the windows.
-pub(crate) type Streams<'a> = &'a dyn Fn(usize, Range, &mut Vec<u8>) -> Result<()>;
 
 /// Takes the pieces of a transfer, in the order of the destination.
 pub(crate) struct PieceQueue<'a> {
@@ -36,35 +33,23 @@ pub(crate) struct PieceQueue<'a> {
     windows: Windows,
     /// Bytes that need no work. They count as done along with the next window.
     skipped: u64,
-    streams: Option<Streams<'a>>,
-    /// What the streams have given for the window that is being filled.
-    streamed: Vec<u8>,
+    image: &'a Image<'a>,
     submit: &'a mut dyn FnMut(Task) -> Result<ControlFlow<()>>,
     /// The transfer's caller has seen enough, so further pieces are dropped.
-    pub has_ended: bool,
+    has_ended: bool,
 }
 
 impl PieceQueue<'_> {
     pub(crate) fn push(&mut self, mut piece: Piece) -> Result<()> {
         self.control.checkpoint()?;
-        loop {
-            let (whole, full) = (piece, self.windows.fill(&mut piece));
-            if let (Origin::Stream(index), Some(streams)) = (piece.origin, self.streams) {
-                streams(index, whole.part(whole.start(), piece.start()).range, &mut self.streamed)?;
-            }
-            match full.filter(|_| !self.has_ended) {
-                Some(window) => self.send(window)?,
-                None => return Ok(()),
-            }
+        while let Some(window) = self.windows.fill(&mut piece).filter(|_| !self.has_ended) {
+            self.send(window)?;
         }
+        Ok(())
     }
 
-    /// Pushes all the pieces of an image of this length, and skips what lies between them.
-    pub(crate) fn push_all(
-        &mut self,
-        pieces: impl Iterator<Item = Piece>,
-        length: u64,
-    ) -> Result<()> {
+    /// Pushes these pieces of the image, and skips the rest of it.
+    pub(crate) fn push_all(&mut self, pieces: impl Iterator<Item = Piece>) -> Result<()> {
         let mut at = 0;
         for piece in pieces {
             self.skip(piece.start() - std::mem::replace(&mut at, piece.end()));
@@ -73,7 +58,7 @@ impl PieceQueue<'_> {
                 return Ok(());
             }
         }
-        self.skip(length - at);
+        self.skip(self.image.length - at);
         Ok(())
     }
 
@@ -85,17 +70,21 @@ impl PieceQueue<'_> {
     fn send(&mut self, window: Window) -> Result<()> {
         let bytes = window.bytes();
         self.control.pace(bytes)?;
-        let task = (window, bytes + take(&mut self.skipped), take(&mut self.streamed));
+        let forward = read_forward(&window, self.image, self.control)?;
+        let task = (window, bytes + take(&mut self.skipped), forward);
         self.has_ended = (self.submit)(task)?.is_break();
         Ok(())
     }
 }
 
-fn window_size(job: &Job<'_>, first: &File<'_>, load: Load) -> u64 {
+fn window_size(job: &Job<'_>, first: &dyn Source, load: Load) -> u64 {
     let size = match load {
-        _ if first.capabilities.is_remote => REMOTE_WINDOW,
+        _ if first.is_remote() => REMOTE_WINDOW,
         // Asking starts a readahead, whose pages would stay in the cache.
-        Load::Computing if job.control.cache != Cache::Bypass && first.seems_cached() => {
+        Load::Computing
+            if job.control.cache != Cache::Bypass
+                && first.file().is_some_and(File::seems_cached) =>
+        {
             CACHED_WINDOW
         }
         _ => WINDOW,
@@ -107,37 +96,23 @@ fn window_size(job: &Job<'_>, first: &File<'_>, load: Load) -> u64 {
 /// `in_order` says that it has seen enough. Both closures run on this thread.
 pub(crate) fn transfer<C: Consumer>(
     job: &Job<'_>,
-    (inputs, counts): (&[Input<'_>], &FileCounts<'_>),
-    consumer: &C,
-    in_order: impl FnMut(C::Rest) -> Result<ControlFlow<()>>,
-    plan: impl FnOnce(&mut PieceQueue<'_>) -> Result<()>,
-) -> Result<()> {
-    transfer_with_streams(job, (inputs, None, counts), consumer, in_order, plan)
-}
-
-/// As `transfer`, where pieces may also come from streams.
-pub(super) fn transfer_with_streams<C: Consumer>(
-    job: &Job<'_>,
-    (inputs, streams, counts): (&[Input<'_>], Option<Streams<'_>>, &FileCounts<'_>),
+    (image, counts): (&Image<'_>, &FileCounts<'_>),
     consumer: &C,
     mut in_order: impl FnMut(C::Rest) -> Result<ControlFlow<()>>,
     plan: impl FnOnce(&mut PieceQueue<'_>) -> Result<()>,
 ) -> Result<()> {
-    let size = window_size(job, inputs[0].file, consumer.load()).max(consumer.least_window());
-    let is_large = consumer.has_large_rests() || streams.is_some();
+    let size = window_size(job, image.first(), consumer.load()).max(consumer.least_window());
+    let is_large = consumer.has_large_rests() || image.is_forward();
     let spare = if is_large { SPARE_LARGE_WINDOWS } else { SPARE_WINDOWS };
-    let allocated = inputs.iter().map(|input| input.file.status.allocated);
-    job.control.expect_data(allocated.fold(0, u64::saturating_add));
+    job.control.expect_data(image.sources().map(|it| it.allocated()).fold(0, u64::saturating_add));
     Threads::run(&job.control, |threads| {
         let equip = move |is_needed| -> Result<Work<'_, Task, _>> {
-            let mut reader = Reader::new(job, inputs[0].file.name, is_needed)?;
-            Ok(Box::new(move |(mut window, credit, streamed)| {
+            let mut reader = WindowReader::new(job, image.first().name(), is_needed)?;
+            Ok(Box::new(move |(mut window, credit, forward)| {
                 let data = window.bytes();
                 consumer.take_unread(&mut window)?;
-                reader.fill(&window, inputs)?;
-                reader.place_streamed(&window, &streamed);
-                let rest =
-                    consumer.take(&mut Filled { window: &window, inputs, reader: &mut reader })?;
+                reader.fill(&window, image, &forward)?;
+                let rest = consumer.take(&mut Filled { window: &window, reader: &mut reader })?;
                 job.control.counts.data_done.add(data);
                 counts.advance(credit);
                 Ok((rest, reader.has_waited))
@@ -160,8 +135,7 @@ pub(super) fn transfer_with_streams<C: Consumer>(
             control: &job.control,
             windows: Windows::new(size),
             skipped: 0,
-            streams,
-            streamed: Vec::new(),
+            image,
             submit: &mut |task| advance(Some(task)),
             has_ended: false,
         };
@@ -172,6 +146,6 @@ pub(super) fn transfer_with_streams<C: Consumer>(
         counts.advance(queue.skipped);
         if queue.has_ended { Ok(()) } else { advance(None).map(drop) }
     })?;
-    // A plan ends early if the job is cancelled.
-    job.control.checkpoint()
+    image.rest();
+    Ok(())
 }

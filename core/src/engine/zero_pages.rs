@@ -2,16 +2,15 @@
 
 use std::ops::ControlFlow;
 
-use super::Input;
 use super::consumer::{Consumer, Filled};
 use super::stretch::split_zero_pages;
 use super::transfer::transfer;
 use crate::control::FileCounts;
 use crate::error::Result;
-use crate::extent::CopyMap;
-use crate::file::File;
-use crate::plan::{FIRST, Piece, granules};
-use crate::values::{Extent, PAGE};
+use crate::extent::with_maps;
+use crate::plan::{Piece, rounded};
+use crate::source::Image;
+use crate::values::{Extent, Holes, PAGE};
 use crate::workers::{Job, Load};
 
 struct ZeroPages;
@@ -32,16 +31,22 @@ impl Consumer for ZeroPages {
     }
 }
 
-/// Reads a file's data, and gives `see` the zeros in each window, in order.
-pub(crate) fn find_zero_pages(
+/// Reads the data of an image's base, and gives `add` each stretch of zeros, in order. If the map
+/// turns out to be wrong, all begins again with a new `T`.
+pub(crate) fn find_zero_pages<T: Default>(
     job: &Job<'_>,
-    (file, counts): (&File<'_>, &FileCounts<'_>),
-    map: &mut CopyMap<'_>,
-    mut see: impl FnMut(Vec<Extent>) -> Result<()>,
-) -> Result<()> {
-    let (length, as_piece) = (file.status.length, |run| Piece::new(FIRST, run));
-    let in_order = |zeros| see(zeros).map(ControlFlow::Continue);
-    transfer(job, (&[Input::new(file)], counts), &ZeroPages, in_order, |queue| {
-        queue.push_all(granules(map.runs().map(as_piece), PAGE, length).map(as_piece), length)
+    image: &Image<'_>,
+    add: impl Fn(&mut T, Extent) -> Result<()>,
+) -> Result<T> {
+    let (control, counts) = (&job.control, FileCounts::new(&job.control.counts));
+    with_maps((control, &counts), [image.map(Holes::Check, false, control)], |[map]| {
+        let mut found = T::default();
+        let in_order = |zeros: Vec<_>| {
+            zeros.into_iter().try_for_each(|it| add(&mut found, it)).map(ControlFlow::Continue)
+        };
+        transfer(job, (image, &counts), &ZeroPages, in_order, |queue| {
+            queue.push_all(rounded(map.runs(), PAGE, image.length).map(Piece::of_base))
+        })?;
+        Ok(Some(found))
     })
 }

@@ -1,28 +1,27 @@
 //! The map that a copy goes by.
 
 use super::seeks::{Doubt, Seeks};
-use crate::control::Control;
+use crate::control::{Control, FileCounts};
 use crate::error::Result;
 use crate::file::File;
 use crate::range_list::try_push;
-use crate::values::{Extent, Fallback, Holes};
+use crate::values::{Extent, Fallback, Holes, Range};
 
 /// No span ends deeper than this inside a hole.
 pub(crate) const SMALL_HOLE: u64 = 1 << 20;
 
-enum Map {
-    Seeks(Seeks),
+enum Map<'a> {
+    Seeks(Seeks, &'a File<'a>),
+    Listed(&'a [Range]),
     AllData,
-    AllHole,
 }
 
-/// A source's runs. If a doubt arises on the way it shows no more data, and the job has to begin
-/// again, since the holes that it has left out may be false too.
+/// Where a source may have data. After a doubt or a cancel it shows no more, so its runs are for use
+/// only within [`with_maps`], which notices both.
 pub(crate) struct CopyMap<'a> {
-    file: &'a File<'a>,
     control: &'a Control<'a>,
     length: u64,
-    map: Map,
+    map: Map<'a>,
     /// The runs within the stretches that `prepare` was last given, if those are out of order.
     prepared: Option<Vec<Extent>>,
     /// Why the seeks are no longer believed, until `give_up_if_doubted`.
@@ -31,19 +30,44 @@ pub(crate) struct CopyMap<'a> {
     pub lack: Fallback,
 }
 
+/// Has `pass` go through a file's worth of work by these maps, until it has done so with none in doubt.
+/// After a doubt, the holes that were left out may be false too, so all begins again without them.
+///
+/// This is the only place where a job begins again. `pass` can ask for that by giving `None`.
+pub(crate) fn with_maps<'a, T, const N: usize>(
+    (control, counts): (&Control<'_>, &FileCounts<'_>),
+    mut maps: [CopyMap<'a>; N],
+    mut pass: impl FnMut(&mut [CopyMap<'a>; N]) -> Result<Option<T>>,
+) -> Result<T> {
+    loop {
+        let made = pass(&mut maps)?;
+        control.checkpoint()?;
+        let doubts = maps.each_mut().map(CopyMap::give_up_if_doubted);
+        match made {
+            Some(made) if doubts == [false; N] => return Ok(made),
+            _ => counts.rewind(),
+        }
+    }
+}
+
 impl<'a> CopyMap<'a> {
-    pub(crate) fn new(file: &'a File<'a>, holes: Holes, control: &'a Control<'a>) -> Self {
-        let (length, map, lack) = (file.status.length, Map::AllData, Fallback::None);
-        let mut this = Self { file, control, length, map, prepared: None, doubt: None, lack };
-        if holes != Holes::Ignore && length > 0 {
-            this.look(holes);
+    /// For a source that knows its runs, or else is all data.
+    pub(crate) fn listed(runs: Option<&'a [Range]>, length: u64, control: &'a Control<'a>) -> Self {
+        let map = runs.map_or(Map::AllData, Map::Listed);
+        Self { control, length, map, prepared: None, doubt: None, lack: Fallback::None }
+    }
+
+    pub(crate) fn of_file(file: &'a File<'a>, holes: Holes, control: &'a Control<'a>) -> Self {
+        let mut this = Self::listed(None, file.status.length, control);
+        if holes != Holes::Ignore && this.length > 0 {
+            this.look(file, holes);
             this.give_up_if_doubted();
         }
         this
     }
 
     /// After a doubt, makes all of the file one run. Says whether it has.
-    pub(crate) fn give_up_if_doubted(&mut self) -> bool {
+    fn give_up_if_doubted(&mut self) -> bool {
         let Some(doubt) = self.doubt.take() else { return false };
         self.lack =
             if doubt == Doubt::Unsupported { Fallback::NoMap } else { Fallback::MapDoubted };
@@ -51,18 +75,18 @@ impl<'a> CopyMap<'a> {
         true
     }
 
-    fn look(&mut self, holes: Holes) {
-        let believed = self.file.capabilities.has_trusted_seeks;
+    fn look(&mut self, file: &'a File<'a>, holes: Holes) {
+        let believed = file.capabilities.has_trusted_seeks;
         let mut seeks = Seeks::new(self.length, holes == Holes::Check && !believed);
-        if self.file.capabilities.is_remote && self.control.rate_limit().is_none() {
-            seeks.may_read_ahead(self.file);
+        if file.capabilities.is_remote && self.control.rate_limit().is_none() {
+            seeks.may_read_ahead(file);
         }
-        self.map = Map::Seeks(seeks);
+        self.map = Map::Seeks(seeks, file);
         let is_dense = self.peek_run(0) == Some(Extent::new(0, self.length));
         if is_dense || self.doubt == Some(Doubt::Unsupported) {
             (self.map, self.doubt) = (Map::AllData, None);
-            if !believed && holes == Holes::Trust && self.file.status.allocated == 0 {
-                self.map = Map::AllHole;
+            if !believed && holes == Holes::Trust && file.status.allocated == 0 {
+                self.map = Map::Listed(&[]);
             } else if !believed {
                 self.lack = Fallback::NoMap;
             }
@@ -82,8 +106,8 @@ impl<'a> CopyMap<'a> {
         &mut self,
         question: impl FnOnce(&mut Seeks, &File<'_>) -> Result<T, Doubt>,
     ) -> Option<T> {
-        let (Map::Seeks(seeks), None) = (&mut self.map, self.doubt) else { return None };
-        question(seeks, self.file).map_err(|doubt| self.doubt = Some(doubt)).ok()
+        let (Map::Seeks(seeks, file), None) = (&mut self.map, self.doubt) else { return None };
+        question(seeks, file).map_err(|doubt| self.doubt = Some(doubt)).ok()
     }
 
     fn peek_run(&mut self, at: u64) -> Option<Extent> {
@@ -94,7 +118,13 @@ impl<'a> CopyMap<'a> {
         }
         match self.map {
             Map::AllData => (at < self.length).then(|| Extent::between(at, self.length)),
-            _ => self.ask(|seeks, file| seeks.run_from(file, at, &|| control.is_stopped()))?,
+            Map::Listed(runs) => {
+                let run = runs.get(runs.partition_point(|run| run.source_end() <= at))?;
+                Some(Extent::between(run.source_offset.max(at), run.source_end()))
+            }
+            Map::Seeks(..) => {
+                self.ask(|seeks, file| seeks.run_from(file, at, &|| control.is_stopped()))?
+            }
         }
     }
 
@@ -102,7 +132,7 @@ impl<'a> CopyMap<'a> {
     /// as the run is long, so stretches that jump about are looked up once, from front to back.
     pub(crate) fn prepare(&mut self, stretches: impl Iterator<Item = Extent>) -> Result<()> {
         self.prepared = None;
-        if !matches!(self.map, Map::Seeks(_)) {
+        if !matches!(self.map, Map::Seeks(..)) {
             return Ok(());
         }
         let mut stretches: Vec<_> = stretches.collect();
@@ -130,7 +160,6 @@ impl<'a> CopyMap<'a> {
         run.map(|run| Extent::between(run.offset, run.end().min(end)))
     }
 
-    /// The runs, until the job is cancelled.
     pub(crate) fn runs(&mut self) -> impl Iterator<Item = Extent> {
         self.runs_or_spans(|| None)
     }

@@ -154,8 +154,8 @@ impl DiffMap {
     ) -> Result<T> {
         let mut outcome = Ok(());
         let next = || self.next(file, file.name).map_err(|error| outcome = Err(error)).ok()?;
-        let value = work(&mut control.watch(std::iter::from_fn(next)));
-        outcome.and_then(|()| control.checkpoint()).map(|()| value)
+        let value = control.watch(std::iter::from_fn(next), work);
+        outcome.and(value)
     }
 
     /// Why the map is not one to merge by, if it is not. `first` is its first run.
@@ -209,8 +209,8 @@ impl DiffMap {
     }
 
     /// The error for a job that needs an exact map of a diff.
-    pub(crate) fn refusal(file: &File<'_>, op: Op, reason: &str, way_out: &str) -> Error {
+    pub(crate) fn refusal(name: Name<'_>, op: Op, reason: &str, way_out: &str) -> Error {
         let cause = format!("{reason}, so unchanged pages cannot be told from zeroed ones; ");
-        file.name.refused(op, ErrorKind::InexactMap, cause).advising(way_out)
+        name.refused(op, ErrorKind::InexactMap, cause).advising(way_out)
     }
 }

@@ -11,7 +11,7 @@ mod flaw;
 mod run_ends;
 mod seeks;
 
-pub(crate) use copy_map::{CopyMap, SMALL_HOLE};
+pub(crate) use copy_map::{CopyMap, SMALL_HOLE, with_maps};
 pub(crate) use diff_map::{Allowances, DiffMap, Objection};
 pub(crate) use disk_use::{DiskUse, has_plain_extents, shared_bytes_within};
 pub(crate) use fiemap::{

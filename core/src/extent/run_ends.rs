@@ -3,6 +3,7 @@
 //! A run costs two seeks, and each is a round trip. But a page that is not zeros is surely data, so
 //! one long read shows where many runs may end. The seek to the next run then settles each guess.
 
+use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
 use crate::file::{File, IoSizer, LARGEST_IO};
@@ -30,7 +31,14 @@ pub(super) struct RunEnds {
 impl RunEnds {
     pub(super) fn new(file: &File<'_>) -> Self {
         let ([seek_time, saved, spent], held) = Default::default();
-        Self { seek_time, saved, spent, buffer: None, held, sizer: IoSizer::new(file) }
+        Self {
+            seek_time,
+            saved,
+            spent,
+            buffer: None,
+            held,
+            sizer: IoSizer::new(&file.capabilities),
+        }
     }
 
     /// Notes that a seek was needed to find the end of a run.
@@ -76,7 +84,7 @@ impl RunEnds {
         let fd = file.direct()?;
         self.buffer = self.buffer.take().or_else(|| Buffer::new(LARGEST_IO).ok());
         let buffer = self.buffer.as_mut()?;
-        let read = |length| sys::read_at(fd, &mut buffer[..length], offset);
+        let read = |length| sys::read_at(fd.as_fd(), &mut buffer[..length], offset);
         self.sizer.measure(LARGEST_IO, read).ok().map(|count| count as u64)
     }
 }

@@ -2,8 +2,8 @@
 
 use super::File;
 use crate::error::{Context, Op, Result};
-use crate::sys::{self, Advice, SeekFrom};
-use crate::values::{Extent, PAGE};
+use crate::sys::{self, Advice, Errno, SeekFrom};
+use crate::values::{Cache, Extent, PAGE};
 
 /// The largest unit in which the kernel caches a file. One is dropped only if all of it is named.
 const LARGEST_FOLIO: u64 = 2 << 20;
@@ -33,8 +33,18 @@ impl File<'_> {
         self.capabilities.is_in_memory || sys::is_cached(self.fd(), start()) == Ok(true)
     }
 
+    /// One read of a file that is read from front to back, and so need not be able to seek.
+    pub(crate) fn read_next(&self, cache: Cache, buffer: &mut [u8], offset: u64) -> Result<usize> {
+        let count = match cache {
+            Cache::Bypass => self.read_past_cache(buffer, offset),
+            _ => sys::read_at(self.fd(), buffer, offset),
+        };
+        let count = if count == Err(Errno::SPIPE) { sys::read(self.fd(), buffer) } else { count };
+        count.during(Op::Read, self.name)
+    }
+
     /// Reads once through the cache, and leaves nothing there that was not there before.
-    pub(crate) fn read_past_cache(&self, buffer: &mut [u8], offset: u64) -> sys::Result<usize> {
+    fn read_past_cache(&self, buffer: &mut [u8], offset: u64) -> sys::Result<usize> {
         if self.is_private() {
             // What is read ahead would look like another program's pages, and be left there.
             sys::advise(self.fd(), 0, 0, Advice::Random);

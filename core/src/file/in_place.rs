@@ -7,11 +7,13 @@
 //! A job that waits for the lock closes the file between its tries. Otherwise the holder would
 //! take it for another user.
 
+use std::ops::Deref;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::{File, Root};
 use crate::control::{Control, POLL_INTERVAL};
-use crate::error::{Context, Error, ErrorKind, Op, Result};
+use crate::error::{Error, ErrorKind, Op, Result};
 use crate::sys::{self, Against, Errno, OFlags};
 use crate::values::{FileRef, LONGEST_FILE};
 
@@ -19,7 +21,7 @@ pub(super) const LOCKED_BYTE: u64 = LONGEST_FILE - 1;
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 /// A file that is open for reading and writing, and has the lock.
-pub(crate) struct InPlace<'a>(pub File<'a>);
+pub(crate) struct InPlace<'a>(pub Arc<File<'a>>);
 
 impl<'a> InPlace<'a> {
     /// Another program's lock, or a filesystem without locks, does not stop the job here.
@@ -38,15 +40,17 @@ impl<'a> InPlace<'a> {
                 }
             }
             // The job before this one may have made it longer.
-            let (refreshed, this) = (file.refresh(), Self(file));
+            let (refreshed, this) = (file.refresh(), Self(file.into()));
             refreshed.map(|()| this)
         })
     }
+}
 
-    /// Gives any error that the filesystem keeps until a descriptor is closed.
-    pub(crate) fn close(self) -> Result<()> {
-        let twin = self.0.is_private().then(|| sys::duplicate(self.0.fd()));
-        twin.map_or(Ok(()), |fd| fd.and_then(sys::close)).during(Op::Close, self.0.name)
+impl<'a> Deref for InPlace<'a> {
+    type Target = File<'a>;
+
+    fn deref(&self) -> &File<'a> {
+        &self.0
     }
 }
 
@@ -55,19 +59,6 @@ impl Drop for InPlace<'_> {
     fn drop(&mut self) {
         let _ = sys::set_byte_lock(self.0.fd(), LOCKED_BYTE, false);
     }
-}
-
-/// Opens a file to read, once it is not half merged. A merge that begins later shows in its mtime.
-pub(crate) fn open_input<'a>(
-    root: Root<'_>,
-    file: FileRef<'a>,
-    role: &'static str,
-    control: &Control<'_>,
-) -> Result<File<'a>> {
-    while_busy(control, || {
-        let file = File::of(root, file, OFlags::RDONLY, role)?;
-        file.check_not_locked().map(|()| file)
-    })
 }
 
 impl File<'_> {
@@ -88,7 +79,7 @@ impl File<'_> {
 }
 
 /// Repeats an attempt for a while, as long as it fails with `busy`.
-pub(super) fn while_busy<T>(control: &Control<'_>, attempt: impl Fn() -> Result<T>) -> Result<T> {
+pub(crate) fn while_busy<T>(control: &Control<'_>, attempt: impl Fn() -> Result<T>) -> Result<T> {
     let started = Instant::now();
     loop {
         match attempt() {

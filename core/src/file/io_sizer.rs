@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::{Duration, Instant};
 
-use super::File;
+use super::Capabilities;
 
 const SMALLEST: usize = 64 << 10;
 /// One huge page.
@@ -27,8 +27,8 @@ pub(crate) struct IoSizer {
 }
 
 impl IoSizer {
-    pub(crate) fn new(file: &File<'_>) -> Self {
-        let size = if file.capabilities.is_remote { 4 * SMALLEST } else { LARGEST_IO };
+    pub(crate) fn new(capabilities: &Capabilities) -> Self {
+        let size = if capabilities.is_remote { 4 * SMALLEST } else { LARGEST_IO };
         Self { size: size.into(), quickest_micros: u64::MAX.into() }
     }
 

@@ -2,12 +2,11 @@
 
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::Path;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::{Capabilities, Root};
-use crate::control::POLL_INTERVAL;
+use super::{Capabilities, IoSizer, Root};
+use crate::control::{POLL_INTERVAL, lock};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::sys::{self, Against, Errno, OFlags, SeekFrom, Status};
 use crate::values::{EntryKind, Extent, FileRef};
@@ -22,6 +21,14 @@ enum Handle<'a> {
     Borrowed(BorrowedFd<'a>),
     /// The descriptor of another `File` of this job, which has it to itself.
     Shared(BorrowedFd<'a>),
+}
+
+/// A second descriptor, with `O_DIRECT`. It is opened when it is wanted.
+enum Direct {
+    Closed,
+    Open(Arc<OwnedFd>),
+    /// It could not be had, or a transfer through it has failed. It is not tried again.
+    Refused,
 }
 
 /// Puts back the flags of a caller's descriptor.
@@ -43,10 +50,8 @@ pub(crate) struct File<'a> {
     pub capabilities: Capabilities,
     /// The caller has opened it.
     pub is_callers: bool,
-    /// A second descriptor with `O_DIRECT`. It is opened when it is first wanted.
-    direct: OnceLock<Option<OwnedFd>>,
-    /// A direct transfer has been refused, so no more are tried.
-    direct_failed: AtomicBool,
+    direct: Mutex<Direct>,
+    pub read_sizer: IoSizer,
     /// The caller's flags, if the job had to change them.
     flags: Option<Flags<'a>>,
 }
@@ -74,6 +79,14 @@ pub(crate) fn require_regular(status: &Status, op: Op, name: Name<'_>) -> Result
     Err(name.refused(op, ErrorKind::WrongType, cause).with_errno(errno))
 }
 
+fn changed(name: Name<'_>, how: &str) -> Error {
+    name.refused(Op::Read, ErrorKind::SourceChanged, format!("it changed during the job: it {how}"))
+}
+
+pub(crate) fn ended_early(name: Name<'_>, length: u64, offset: u64) -> Error {
+    changed(name, &format!("had {length} bytes, but ended before {offset}"))
+}
+
 impl<'a> File<'a> {
     pub(crate) fn new(
         fd: OwnedFd,
@@ -92,7 +105,6 @@ impl<'a> File<'a> {
         status: Status,
         capabilities: Capabilities,
     ) -> Self {
-        let (direct, direct_failed) = (OnceLock::new(), AtomicBool::new(false));
         let is_callers = matches!(handle, Handle::Borrowed(_));
         Self {
             handle,
@@ -101,8 +113,8 @@ impl<'a> File<'a> {
             status,
             capabilities,
             is_callers,
-            direct,
-            direct_failed,
+            direct: Mutex::new(Direct::Closed),
+            read_sizer: IoSizer::new(&capabilities),
             flags: None,
         }
     }
@@ -210,16 +222,6 @@ impl<'a> File<'a> {
         self.capabilities.has_made_up_sizes || !self.capabilities.has_true_sizes && goes_on()
     }
 
-    pub(crate) fn require_true_size(&self, op: Op) -> Result<()> {
-        let cause =
-            "its size is not that of its content, as with the files of /proc; copy it first";
-        if self.has_false_size() {
-            Err(self.name.refused(op, ErrorKind::Unsupported, cause))
-        } else {
-            Ok(())
-        }
-    }
-
     pub(crate) fn require_writes(&self) -> Result<()> {
         let cause = "it is made of huge pages (hugetlbfs), which take no writes; map it and read \
                      into the mapping, or use a file of ordinary pages";
@@ -268,13 +270,25 @@ impl<'a> File<'a> {
     }
 
     /// A descriptor with `O_DIRECT`, unless that has been refused.
-    pub(crate) fn direct(&self) -> Option<BorrowedFd<'_>> {
-        let twin = self.direct.get_or_init(|| self.reopen(OFlags::DIRECT)).as_ref()?;
-        (!self.direct_failed.load(Ordering::Relaxed)).then(|| twin.as_fd())
+    pub(crate) fn direct(&self) -> Option<Arc<OwnedFd>> {
+        let mut direct = lock(&self.direct);
+        if matches!(*direct, Direct::Closed) {
+            let twin = self.reopen(OFlags::DIRECT);
+            *direct = twin.map_or(Direct::Refused, |fd| Direct::Open(fd.into()));
+        }
+        if let Direct::Open(twin) = &*direct { Some(twin.clone()) } else { None }
     }
 
     pub(crate) fn give_up_direct(&self) {
-        self.direct_failed.store(true, Ordering::Relaxed);
+        *lock(&self.direct) = Direct::Refused;
+    }
+
+    /// The second descriptor counts against `ulimit -n`, and a lease takes it for another user.
+    pub(crate) fn close_direct(&self) {
+        let mut direct = lock(&self.direct);
+        if matches!(*direct, Direct::Open(_)) {
+            *direct = Direct::Closed;
+        }
     }
 
     /// `SEEK_DATA` or `SEEK_HOLE`.
@@ -292,15 +306,11 @@ impl<'a> File<'a> {
     pub(crate) fn read_exactly(&self, mut buffer: &mut [u8], mut offset: u64) -> Result<()> {
         while !buffer.is_empty() {
             match sys::read_at(self.fd(), buffer, offset).during(Op::Read, self.name)? {
-                0 => return Err(self.ended_early(offset)),
+                0 => return Err(ended_early(self.name, self.status.length, offset)),
                 count => (buffer, offset) = (&mut buffer[count..], offset + count as u64),
             }
         }
         Ok(())
-    }
-
-    pub(crate) fn ended_early(&self, offset: u64) -> Error {
-        self.changed(&format!("had {} bytes, but ended before {offset}", self.status.length))
     }
 
     pub(crate) fn status_now(&self) -> Result<Status> {
@@ -351,12 +361,17 @@ impl<'a> File<'a> {
     }
 
     pub(crate) fn changed(&self, how: &str) -> Error {
-        let cause = format!("it changed during the job: it {how}");
-        self.name.refused(Op::Read, ErrorKind::SourceChanged, cause)
+        changed(self.name, how)
     }
 
     pub(crate) fn sync(&self) -> Result<()> {
         sys::sync(self.fd()).during(Op::Sync, self.name)
+    }
+
+    /// Gives any error that the filesystem keeps until a descriptor is closed.
+    pub(crate) fn flush(&self) -> Result<()> {
+        let twin = self.is_private().then(|| sys::duplicate(self.fd()));
+        twin.map_or(Ok(()), |fd| fd.and_then(sys::close)).during(Op::Close, self.name)
     }
 
     /// Closes the file, and gives any error that its filesystem has kept until now.

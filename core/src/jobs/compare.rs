@@ -1,12 +1,13 @@
 //! `compare`.
 
 use crate::control::FileCounts;
-use crate::engine::{Differences, Input};
+use crate::engine::Differences;
 use crate::error::{Op, Result};
-use crate::file::{File, Root, open_input};
+use crate::file::Root;
 use crate::options::{CompareOptions, check};
-use crate::plan::{FIRST, Image, Layer};
+use crate::plan::Piece;
 use crate::report::CompareReport;
+use crate::source::{Image, MappedDiff, open_source};
 use crate::values::{FileRef, Phase, Range};
 use crate::workers::Job;
 
@@ -31,35 +32,29 @@ pub fn compare<'a>(
     Job::run(options.common(), &mut |job, report: &mut CompareReport| {
         check::limits(options.workers, options.rate_limit)?;
         job.control.checkpoint()?;
-        let files = [open(job, first, "the first file")?, open(job, second, "the second file")?];
-        let lengths = files.each_ref().map(|file| file.status.length);
-        let shared = lengths[0].min(lengths[1]);
+        let open = |file, role| {
+            let source = open_source(Root::source(&job.control), file, role, &job.control)?;
+            source.require_true_size(Op::Compare).map(|()| source)
+        };
+        let (first, second) = (open(first, "the first file")?, open(second, "the second file")?);
+        let (shared, is_as_long) =
+            (first.length().min(second.length()), first.length() == second.length());
         job.control.set_total(shared);
         job.control.enter(Phase::Copy)?;
 
-        let layers = [Layer { origin: FIRST, ranges: &[Range::new(0, 0, shared)] }];
-        let image = Image::new(shared, &layers, &|| true);
-        let (inputs, counts) =
-            (files.each_ref().map(Input::new), FileCounts::new(&job.control.counts));
-        let found = Differences::FirstByte.find(
-            job,
-            (&inputs, &counts),
-            (image, options.holes),
-            |at, piece| {
-                *at = Some(piece.start());
-                Ok(())
-            },
-        );
+        let all = Vec::from_iter((shared > 0).then(|| Range::new(0, 0, shared)));
+        let images = [&Image::new(None, vec![MappedDiff::new(first, all)], 0), &Image::of(second)];
+        let counts = FileCounts::new(&job.control.counts);
+        let note = |at: &mut Option<u64>, piece: Piece| {
+            *at = Some(piece.start());
+            Ok(())
+        };
+        let found = Differences::FirstByte.find((job, &counts), images, options.holes, note);
         report.bytes_read = job.control.counts.data_done.get();
-        let found: Option<u64> = found?;
-        files.iter().try_for_each(File::check_unchanged)?;
-        report.first_difference = found.or((lengths[0] != lengths[1]).then_some(shared));
+        let found = found?;
+        images.into_iter().try_for_each(Image::check)?;
+        report.first_difference = found.or((!is_as_long).then_some(shared));
         report.equal = report.first_difference.is_none();
         Ok(())
     })
-}
-
-fn open<'a>(job: &Job<'_>, file: FileRef<'a>, role: &'static str) -> Result<File<'a>> {
-    let file = open_input(Root::source(&job.control), file, role, &job.control)?;
-    file.require_true_size(Op::Compare).map(|()| file)
 }

@@ -3,17 +3,16 @@
 use std::path::Path;
 
 use crate::control::FileCounts;
-use crate::engine::Sink;
+use crate::destination::{NewFile, Start, create};
+use crate::engine::{Feed, Sink};
 use crate::error::{Context, ErrorKind, Op, Result};
-use crate::format::Digester;
-use crate::metadata::{Access, Keep};
+use crate::metadata::Keep;
 use crate::options::StreamOptions;
-use crate::publish::{Staged, Target};
+use crate::publish::Model;
 use crate::report::StreamReport;
 use crate::stream::Incoming;
-use crate::sys::{self, Status};
-use crate::values::{EntryKind, Phase, Preserve, Source, SyncMode};
-use crate::workers::Job;
+use crate::values::{Phase, Preserve, Source};
+use crate::workers::{Job, WINDOW};
 
 /// This much stays in the processor's cache from its read to its write.
 const STEP: u64 = 256 << 10;
@@ -49,42 +48,29 @@ fn save(
     let (control, wanted_digest) = (&job.control, options.check()?);
     control.checkpoint()?;
     let mut source = Incoming::of(source, "the source", control)?;
-    let input = source.file();
-    let target = Target::new(control, path, options.overwrite, &Vec::from_iter(input.as_deref()))?;
-    let durable = options.sync.map_or(target.replaces, |sync| sync != SyncMode::None);
+    let input = source.source();
     // A pipe does not tell who may read what it carries, so there the umask alone decides.
     let keep =
         Keep::for_file(input.is_none().then_some(Preserve::NONE), options.mode, &control.counts);
-    let like = sys::status(target.directory()).during(Op::Stat, target.name)?;
-    let like = Status { kind: Some(EntryKind::File), ..like };
-    let access = input.as_deref().map_or(Access { mode: 0o666, group: None }, Access::of);
-    let mut staged =
-        Staged::like(&target, &keep, (like, Access { mode: access.mode & 0o666, ..access }))?;
-    staged.obey_umask();
-    let counts = FileCounts::new(&control.counts);
-    let sink = Sink::blank(job, &staged.file, &counts, (options.length.unwrap_or(0), durable))?;
+    let mut new = NewFile::from(input.as_deref(), (options.overwrite, options.sync), keep);
+    (new.model, new.access.mode) = (Model::Umask, new.access.mode & 0o666);
+    let (output, counts) = (create(path, new, control)?, FileCounts::new(&control.counts));
+    let start = Start::Blank { length: options.length.unwrap_or(0), data: 0 };
+    let sink = Sink::new(job, &*output, &counts, start)?;
     options.length.inspect(|length| control.set_total(*length));
     control.enter(Phase::Copy)?;
 
-    let mut digester = wanted_digest.map(|wanted| Digester::new(wanted.algorithm));
+    let mut feed =
+        Feed::to(&sink, true, options.length).hashing(wanted_digest.map(|it| it.algorithm));
     let mut buffer = job.buffers.lend().during(Op::Read, source.name)?;
-    let step = if durable { u64::MAX } else { STEP }.min(control.largest_step()).min(2 << 20);
+    let step = if output.is_durable() { WINDOW } else { STEP }.min(control.largest_step());
     let buffer = &mut buffer.bytes()[..step as usize];
-    // XFS allocates ahead of a write that extends a file, and a hole would keep those blocks.
-    let sizes_first = options.length.is_none() && staged.file.capabilities.keeps_spare_blocks;
     while let count @ 1.. = source.fill(buffer)? {
-        let (bytes, at) = (&buffer[..count], report.length);
         report.length += count as u64;
         if options.length.is_some_and(|length| report.length > length) {
             break;
-        } else if sizes_first {
-            sink.set_length(report.length)?;
         }
-        control.pace(count as u64)?;
-        digester.iter_mut().for_each(|digester| digester.add_bytes(bytes));
-        sink.put_bytes(bytes, at, true)?;
-        control.counts.data_done.add(count as u64);
-        counts.reach(report.length);
+        feed.put(&buffer[..count])?;
     }
     if let Some(length) = options.length.filter(|length| *length != report.length) {
         let cause = match report.length {
@@ -93,12 +79,11 @@ fn save(
         };
         return Err(source.name.refused(Op::Read, ErrorKind::LengthMismatch, cause));
     }
-    sink.set_length(report.length)?;
-    sink.finish_image()?;
-    input.map_or(Ok(()), |file| file.check_unchanged())?;
-    report.digest = digester.map(Digester::finish);
+    report.digest = feed.finish()?;
+    sink.finish_image(report.length)?;
+    input.map_or(Ok(()), |source| source.check())?;
     if let Some((wanted, found)) = wanted_digest.zip(report.digest) {
-        wanted.check(found, target.name, false)?;
+        wanted.check(found, output.name(), false)?;
     }
-    staged.publish(control, durable)
+    output.commit(control)
 }

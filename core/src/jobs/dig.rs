@@ -1,15 +1,16 @@
 //! `dig_holes`.
 
-use crate::control::{Control, FileCounts};
+use crate::control::Control;
 use crate::engine::find_zero_pages;
 use crate::error::{Context, Op, Result};
-use crate::extent::{CopyMap, shared_bytes_within};
-use crate::file::{File, InPlace, Root, is_guest_length, open_input};
+use crate::extent::shared_bytes_within;
+use crate::file::{File, InPlace, Root, is_guest_length};
 use crate::options::{DigOptions, check};
 use crate::range_list::try_push;
 use crate::report::DigReport;
-use crate::sys::{self, Against};
-use crate::values::{Extent, FileRef, Holes, LONGEST_FILE, PAGE, Phase};
+use crate::source::{Image, SharedSource, open_source};
+use crate::sys::{self, Against, Status};
+use crate::values::{Extent, FileRef, LONGEST_FILE, PAGE, Phase};
 use crate::workers::Job;
 
 /// The zeros within this much are punched in one go, which others wait for if they open the file.
@@ -34,64 +35,57 @@ pub fn dig_holes<'a>(file: impl Into<FileRef<'a>>, options: &DigOptions<'_>) -> 
         check::limits(options.workers, options.rate_limit)?;
         let control = &job.control;
         control.checkpoint()?;
-        let to_read = || open_input(Root::destination(control), file, ROLE, control);
+        let to_read = || open_source(Root::destination(control), file, ROLE, control);
         if options.dry_run {
             report.bytes_freed = Some(0);
-            return find_zeros(job, &to_read()?, report).map(drop);
+            return find_zeros(job, to_read()?, report).map(drop);
         }
+        let wait =
+            |file: &File<'_>, against| file.wait_until_unused(against, Op::Dig, control).map(drop);
         // Writers can be told from readers only through a descriptor that does not write itself.
         let (is_path, checks) = (matches!(file, FileRef::Path(_)), !options.allow_in_use);
         if checks && is_path {
-            to_read()?.wait_until_unused(Against::Writers, Op::Dig, control)?;
+            to_read()?.file().map_or(Ok(()), |file| wait(file, Against::Writers))?;
         }
-        let mut locked = InPlace::open(file, ROLE, control)?;
-        let is_alone = match is_path {
-            true => checks && locked.0.check_unused(Against::Everyone, Op::Dig).is_ok(),
-            false => {
-                checks
-                    && locked
-                        .0
-                        .wait_until_unused(Against::Everyone, Op::Dig, control)
-                        .map(|_| true)?
-            }
-        };
-        // Reading may open the file a second time, which must be over before a lease is asked for.
-        let zeros = find_zeros(job, &locked.0.as_it_is_now()?, report)?;
-        let shared = shared_bytes_within(&locked.0, &zeros, control);
-        let allocated = locked.0.status_now()?.allocated;
-        let outcome = punch_all(&mut locked.0, &zeros, is_alone, control);
-        let fall = allocated.saturating_sub(locked.0.status.allocated);
+        let locked = InPlace::open(file, ROLE, control)?;
+        if checks && !is_path {
+            wait(&locked, Against::Everyone)?;
+        }
+        let is_alone =
+            checks && (!is_path || locked.check_unused(Against::Everyone, Op::Dig).is_ok());
+        let zeros = find_zeros(job, locked.0.clone(), report)?;
+        let shared = shared_bytes_within(&locked, &zeros, control);
+        let mut file = locked.as_it_is_now()?;
+        let allocated = file.status.allocated;
+        // A write since the file was opened must show.
+        file.status = Status { allocated, ..locked.status };
+        let outcome = punch_all(&mut file, &zeros, is_alone, control);
+        let fall = allocated.saturating_sub(file.status.allocated);
         report.bytes_freed = shared.map(|shared| fall.saturating_sub(shared));
-        outcome.and_then(|()| locked.close())
+        outcome.and_then(|()| locked.flush())
     })
 }
 
 /// The runs of zeros, in order. None crosses a multiple of `BATCH`.
-fn find_zeros(job: &Job<'_>, file: &File<'_>, report: &mut DigReport) -> Result<Vec<Extent>> {
-    file.require_true_size(Op::Dig)?;
-    job.control.set_total(file.status.length);
+fn find_zeros(
+    job: &Job<'_>,
+    source: SharedSource<'_>,
+    report: &mut DigReport,
+) -> Result<Vec<Extent>> {
+    source.require_true_size(Op::Dig)?;
+    job.control.set_total(source.length());
     job.control.enter(Phase::Copy)?;
-    let counts = FileCounts::new(&job.control.counts);
-    let mut map = CopyMap::new(file, Holes::Check, &job.control);
-    loop {
-        let mut all: Vec<Extent> = Vec::new();
-        let outcome = find_zero_pages(job, (file, &counts), &mut map, |found| {
-            found.into_iter().try_for_each(|zeros| match all.last_mut() {
-                Some(last) if last.end() == zeros.offset && !last.end().is_multiple_of(BATCH) => {
-                    last.length += zeros.length;
-                    Ok(())
-                }
-                _ => try_push(&mut all, zeros),
-            })
-        });
-        report.bytes_read = job.control.counts.data_done.get();
-        report.zero_bytes = all.iter().map(|zeros| zeros.length).sum();
-        outcome?;
-        if !map.give_up_if_doubted() {
-            return file.check_unchanged().map(|()| all);
+    let image = Image::of(source);
+    let all = find_zero_pages(job, &image, |all: &mut Vec<Extent>, zeros| match all.last_mut() {
+        Some(last) if last.end() == zeros.offset && !last.end().is_multiple_of(BATCH) => {
+            last.length += zeros.length;
+            Ok(())
         }
-        counts.rewind();
-    }
+        _ => try_push(all, zeros),
+    });
+    report.bytes_read = job.control.counts.data_done.get();
+    report.zero_bytes = all.iter().flatten().map(|zeros| zeros.length).sum();
+    all.and_then(|all| image.check().map(|()| all))
 }
 
 /// If the file `is_alone`, nobody can open it between the look at its time and the punches.

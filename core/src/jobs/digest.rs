@@ -2,11 +2,12 @@
 
 use std::os::fd::BorrowedFd;
 
-use crate::engine::{digest_of_file, digest_to_end};
+use crate::engine::{digest_of_source, digest_to_end};
 use crate::error::Result;
-use crate::file::{Root, open_input};
+use crate::file::Root;
 use crate::options::{DigestOptions, WantedDigest, check};
 use crate::report::DigestReport;
+use crate::source::open_source;
 use crate::stream::Incoming;
 use crate::sys;
 use crate::values::{EntryKind, FileRef, Phase};
@@ -36,6 +37,7 @@ pub fn digest<'a>(
         check::limits(options.workers, options.rate_limit)?;
         let wanted = WantedDigest::new(options.expect_digest, options.algorithm)?;
         job.control.checkpoint()?;
+        let source;
         let (name, outcome) = match file {
             FileRef::Open(fd) if is_pipe(fd) => {
                 let mut pipe = Incoming::open(file, ROLE, &job.control)?;
@@ -43,12 +45,12 @@ pub fn digest<'a>(
                 (pipe.name, digest_to_end(job, wanted.algorithm, |buffer, _| pipe.read(buffer)))
             }
             _ => {
-                let file = open_input(Root::source(&job.control), file, ROLE, &job.control)?;
-                if !file.has_false_size() {
-                    job.control.set_total(file.status.length);
+                source = open_source(Root::source(&job.control), file, ROLE, &job.control)?;
+                if !source.has_false_size() {
+                    job.control.set_total(source.length());
                 }
                 job.control.enter(Phase::Copy)?;
-                (file.name, digest_of_file(job, &file, (wanted.algorithm, options.holes)))
+                (source.name(), digest_of_source(job, &source, (wanted.algorithm, options.holes)))
             }
         };
         report.bytes_read = job.control.counts.data_done.get();

@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use crate::diffs::{Diffs, Fit, NewDiff};
+use crate::destination::NewFile;
+use crate::diffs::{Diffs, Fit, NewDiff, Reading, map_file_identities};
 use crate::error::{Error, Op, Result};
 use crate::extent::Allowances;
 use crate::metadata::Keep;
 use crate::options::{FoldOptions, check};
-use crate::plan::Image;
-use crate::publish::Target;
 use crate::report::DiffReport;
 use crate::values::{Diff, LONGEST_FILE};
 use crate::workers::Job;
@@ -40,25 +39,20 @@ pub fn fold(
             return Err(Error::of_options("`length` is more than any file can have"));
         }
         job.control.checkpoint()?;
-        let mut diffs = Diffs::open(diffs, &job.control)?;
-        let inputs: Vec<_> = diffs.files().collect();
-        let target = Target::new(&job.control, output, options.overwrite, &inputs)?;
-        target.spare(&job.control, diffs.map_files())?;
+        let diffs = Diffs::open(job, diffs, Reading::Never)?;
         let keep = Keep::for_file(None, options.mode, &job.control.counts);
-        let folded = NewDiff::start(job, &target, (&keep, &inputs), options.sync)?;
+        let mut new = NewFile::from(diffs.sources(), (options.overwrite, options.sync), keep);
+        new.inputs.extend(map_file_identities(diffs.map_files(), &job.control));
+        let folded = NewDiff::start(job, output, new)?;
 
         let (trusts_seeks, allows_dense) = (options.trust_diff_map, options.allow_dense_diff);
         let fit = Fit {
             op: Op::Fold,
-            base: None,
             length: options.length,
             owner: if options.length.is_some() { "the memory" } else { "another diff" },
             allows_resize: options.allow_resize,
             allowances: Allowances { trusts_seeks, allows_dense },
         };
-        let length = diffs.map(job, fit)?;
-        let (layers, goes_on) = (diffs.layers(), || job.control.checkpoint().is_ok());
-        folded.write(diffs.inputs().collect(), Image::new(length, &layers, &goes_on), report)?;
-        folded.publish(&diffs.files().collect::<Vec<_>>())
+        folded.write(&diffs.over(None, job, fit)?, report)
     })
 }

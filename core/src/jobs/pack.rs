@@ -5,24 +5,25 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::slice;
 
-use crate::archive::{Contents, Writer};
+use crate::archive::Writer;
 use crate::control::{Control, FileCounts};
-use crate::diffs::{Diffs, Fit};
-use crate::engine::{Input, Sink};
+use crate::destination::{NewFile, Start, create, is_durable};
+use crate::diffs::{Diffs, Fit, Reading, map_file_identities, not_whole_pages};
+use crate::engine::Sink;
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result, escape};
-use crate::extent::{Allocation, Allowances, CopyMap, DiffMap, may_have_holes};
-use crate::file::{File, split};
+use crate::extent::{Allocation, Allowances, DiffMap, may_have_holes, with_maps};
+use crate::file::split;
 use crate::format::{MOST_RUNS, Manifest, MemberNames, TarFile};
-use crate::metadata::{Access, Keep};
+use crate::metadata::Keep;
 use crate::options::PackOptions;
-use crate::plan::{FIRST, Image, Layer, Origin, Piece, granules};
-use crate::publish::{Staged, Target};
+use crate::plan::rounded;
 use crate::range_list::try_push;
 use crate::report::PackReport;
+use crate::source::{Image, MappedDiff, Source};
 use crate::stream::Outgoing;
 use crate::sys;
 use crate::values::{Algorithm, Destination, Extent, FileRef, Holes, Member};
-use crate::values::{MemberInfo, MemberKind, PAGE, Phase, SyncMode};
+use crate::values::{MemberInfo, MemberKind, PAGE, Phase, Range};
 use crate::workers::Job;
 
 const IS_THE_ARCHIVE: &str = "the archive would be written into it";
@@ -61,50 +62,45 @@ fn run(
         let path = if let Destination::Path(path) = archive { Some(path) } else { None };
         let level = options.check(path)?;
         control.checkpoint()?;
-        let files = open(members, control)?;
+        let files = open(members, job)?;
         let mut output = match &mut archive {
             Destination::Path(path) => {
-                return to_new_file(job, files, path, (options, level), report);
+                return to_new_file(job, &files, path, (options, level), report);
             }
             Destination::Open(fd) => {
                 let identity = sys::status(*fd).during(Op::Stat, name)?.identity;
-                if let Some(it) = files.iter().find(|it| it.file().status.identity == identity) {
-                    return Err(it.file().name.refused(
-                        Op::Pack,
-                        ErrorKind::SameFile,
-                        IS_THE_ARCHIVE,
-                    ));
+                let mut sources = files.iter().map(|it| it.list.first());
+                if let Some(it) = sources.find(|it| it.identity() == Some(identity)) {
+                    return Err(it.name().refused(Op::Pack, ErrorKind::SameFile, IS_THE_ARCHIVE));
                 }
                 Outgoing::to_descriptor(*fd, name, control)?
             }
             Destination::Stream(stream) => Outgoing::to_stream(*stream, name, control),
         };
-        let durable = options.sync.is_some_and(|sync| sync != SyncMode::None);
+        let durable = is_durable(options.sync, false);
         if durable && !output.is_file() {
             return Err(Error::of_options("`sync` does not apply to a pipe or a stream"));
         }
-        write(job, files, (options, level), report, &mut |bytes| output.write(bytes))?;
+        write(job, &files, (options, level), report, &mut |bytes| output.write(bytes))?;
         output.finish(durable)
     })
 }
 
 /// A member whose file is open.
 struct Packed<'a> {
-    info: MemberInfo,
-    access: Access,
-    /// The file alone, with its ranges if it is a diff.
+    name: OsString,
+    kind: MemberKind,
+    /// The file alone.
     list: Diffs<'a>,
-    /// The runs of an image.
-    runs: Vec<Extent>,
 }
 
-fn open<'a>(members: &'a [Member], control: &Control<'_>) -> Result<Vec<Packed<'a>>> {
+fn open<'a>(members: &'a [Member], job: &'a Job<'a>) -> Result<Vec<Packed<'a>>> {
     if members.is_empty() {
         return Err(Error::invalid_argument("an archive needs at least one image or diff"));
     }
     let mut names = MemberNames::default();
     let open = |Member { kind, file, name }: &'a Member| {
-        let list = Diffs::open(slice::from_ref(file), control)?;
+        let list = Diffs::open(job, slice::from_ref(file), Reading::Never)?;
         let name: OsString = match (name, file.file_ref()) {
             (Some(name), _) => name.clone(),
             (_, FileRef::Path(path)) => split(path.as_os_str()).1.into(),
@@ -120,131 +116,118 @@ fn open<'a>(members: &'a [Member], control: &Control<'_>) -> Result<Vec<Packed<'
             MemberKind::Foreign => return Err(refuse("its kind must be image or diff")),
             _ => {}
         }
-        let info = MemberInfo { name, kind: *kind, length: 0, may_be_short: false };
-        let access = Access::of(list.first_file());
-        Ok(Packed { info, access, list, runs: Vec::new() })
+        Ok(Packed { name, kind: *kind, list })
     };
     members.iter().map(open).collect()
 }
 
 impl<'a> Packed<'a> {
-    fn file(&self) -> &File<'a> {
-        self.list.first_file()
-    }
-
-    /// The file's data, from its start to its end. The layers are those of `list`.
-    fn pieces(&self, layers: &[Layer<'_>]) -> impl Iterator<Item = Piece> {
-        let runs =
-            granules(self.runs.iter().map(|run| Piece::new(FIRST, *run)), PAGE, self.info.length);
-        let image = Image::new(self.info.length, layers, &|| true);
-        image.pieces(image.whole(), runs).map(|piece| match piece.origin {
-            Origin::Zeros => piece,
-            _ => Piece { origin: FIRST, ..piece },
-        })
-    }
-
-    fn map(&mut self, job: &Job<'_>, options: &PackOptions<'_>) -> Result<()> {
-        let control = &job.control;
-        if self.info.kind == MemberKind::Diff {
-            let (trusts_seeks, allows_dense) = (options.trust_diff_map, options.allow_dense_diff);
-            let allowances = Allowances { trusts_seeks, allows_dense };
-            let length = self.list.map(
-                job,
-                Fit {
-                    op: Op::Pack,
-                    base: None,
-                    length: options.length,
-                    owner: "the memory",
-                    allows_resize: options.length.is_none(),
-                    allowances,
-                },
-            )?;
-            self.info.length = Image::new(length, &self.list.layers(), &|| true).length;
-            self.info.may_be_short = options.length.is_none() && self.list.hides_length();
-            return Ok(());
+    /// An image whose changes are what the archive stores.
+    fn image(&self, job: &Job<'_>, options: &PackOptions<'_>) -> Result<Image<'a>> {
+        let source = self.list.first();
+        if self.kind == MemberKind::Image {
+            let data = MappedDiff::new(
+                source.clone(),
+                data_pages(&**source, options.holes, &job.control)?,
+            );
+            return Ok(Image::new(None, vec![data], source.length()));
         }
-        let file = self.list.first_file();
-        self.info.length = file.status.length;
-        if file.has_false_size() {
-            let cause = "its size is not that of its content, and an archive states that first";
-            return Err(file.name.refused(Op::Pack, ErrorKind::Unsupported, cause));
-        }
-        let mut add = |run| try_push(&mut self.runs, run);
-        let is_dense = || {
-            !may_have_holes(file, control) && Allocation::of(file, control) == Allocation::Written
+        let (trusts_seeks, allows_dense) = (options.trust_diff_map, options.allow_dense_diff);
+        let fit = Fit {
+            op: Op::Pack,
+            length: options.length,
+            owner: "the memory",
+            allows_resize: options.length.is_none(),
+            allowances: Allowances { trusts_seeks, allows_dense },
         };
-        let asks_disk = options.holes != Holes::Ignore && !is_dense();
-        let map = asks_disk.then(|| DiffMap::of_whole(file, control)).transpose()?;
-        if let Some(map) = map.filter(DiffMap::is_steady) {
-            return map.with_runs(file, control, |mut runs| (&mut runs).try_for_each(add))?;
-        }
-        let mut map = CopyMap::new(file, options.holes, control);
-        map.runs().try_for_each(&mut add)?;
-        if map.give_up_if_doubted() {
-            self.runs = map.runs().collect();
-        }
-        control.checkpoint()
+        self.list.over(None, job, fit)
     }
+}
 
-    /// Checks that an archive can hold the runs, and gives the bytes in them.
-    fn stored(&self, control: &Control<'_>) -> Result<u64> {
-        let layers = self.list.layers();
-        let (mut runs, mut stored) = (0, 0);
-        let is_edge = |at: u64| at.is_multiple_of(PAGE) || at == self.info.length;
-        for run in control.watch(granules(self.pieces(&layers), 1, self.info.length)) {
-            (runs, stored) = (runs + 1, stored + run.length);
-            let cause = if !is_edge(run.offset) || !is_edge(run.end()) {
-                let Extent { offset, length } = run;
-                format!("its run of {length} bytes at {offset} is not whole pages of 4 KiB")
-            } else if runs > MOST_RUNS {
-                format!("it has more runs than the limit of {MOST_RUNS}")
-            } else {
-                continue;
-            };
-            return Err(self.file().name.refused(Op::Pack, ErrorKind::InvalidArgument, cause));
-        }
-        control.checkpoint().map(|()| stored)
+/// The pages in which an image may have data.
+fn data_pages(source: &dyn Source, holes: Holes, control: &Control<'_>) -> Result<Vec<Range>> {
+    if source.has_false_size() {
+        let cause = "its size is not that of its content, and an archive states that first";
+        return Err(source.name().refused(Op::Pack, ErrorKind::Unsupported, cause));
     }
+    let collect = |runs: &mut dyn Iterator<Item = Extent>| {
+        let mut list = Vec::new();
+        rounded(runs, PAGE, source.length()).try_for_each(|run| try_push(&mut list, run.into()))?;
+        Ok(list)
+    };
+    let is_dense = |file| {
+        !may_have_holes(file, control) && Allocation::of(file, control) == Allocation::Written
+    };
+    if let Some(file) = source.file().filter(|file| holes != Holes::Ignore && !is_dense(file)) {
+        // Seeks in a preallocated file depend on what is cached, and the archive must not.
+        let map = DiffMap::of_whole(file, control)?;
+        if map.is_steady() {
+            return map.with_runs(file, control, collect)?;
+        }
+    }
+    let counts = FileCounts::new(&control.counts);
+    with_maps((control, &counts), [source.map(holes, control)], |[map]| {
+        collect(&mut map.runs()).map(Some)
+    })
+}
+
+/// Checks that an archive can hold an image's changes, and gives the bytes in them.
+fn stored_bytes(image: &Image<'_>, control: &Control<'_>) -> Result<u64> {
+    let (totals, name) = (image.totals(PAGE, control)?, image.first().name());
+    if let Some(run) = totals.ragged {
+        return Err(not_whole_pages(run, Op::Pack, name));
+    } else if totals.runs > MOST_RUNS {
+        let cause = format!("it has more runs than the limit of {MOST_RUNS}");
+        return Err(name.refused(Op::Pack, ErrorKind::InvalidArgument, cause));
+    }
+    Ok(totals.diff_bytes)
 }
 
 fn to_new_file(
     job: &Job<'_>,
-    files: Vec<Packed<'_>>,
+    files: &[Packed<'_>],
     path: &Path,
     (options, level): (&PackOptions<'_>, Option<i32>),
     report: &mut PackReport,
 ) -> Result<()> {
-    let inputs: Vec<_> = files.iter().map(Packed::file).collect();
-    let target = Target::new(&job.control, path, options.overwrite, &inputs)?;
-    target.spare(&job.control, files.iter().flat_map(|it| it.list.map_files()))?;
-    let durable = options.sync.map_or(target.replaces, |sync| sync != SyncMode::None);
-    let access =
-        files.iter().fold(Access { mode: 0o666, ..files[0].access }, |all, it| all.and(it.access));
-    let keep = Keep::for_file(None, options.mode, &job.control.counts);
-    let staged = Staged::like(&target, &keep, (inputs[0].status, access))?;
-    let counts = FileCounts::new(&job.control.counts);
-    let (sink, mut at) = (Sink::blank(job, &staged.file, &counts, (0, durable))?, 0);
+    let (control, keep) = (&job.control, Keep::for_file(None, options.mode, &job.control.counts));
+    let sources = files.iter().flat_map(|it| it.list.sources());
+    let mut new = NewFile::from(sources, (options.overwrite, options.sync), keep);
+    new.access.mode &= 0o666;
+    new.inputs
+        .extend(map_file_identities(files.iter().flat_map(|it| it.list.map_files()), control));
+    let (output, counts) = (create(path, new, control)?, FileCounts::new(&control.counts));
+    let (sink, mut at) =
+        (Sink::new(job, &*output, &counts, Start::Blank { length: 0, data: 0 })?, 0);
     write(job, files, (options, level), report, &mut |bytes| {
         at += bytes.len() as u64;
-        sink.put_bytes(bytes, at - bytes.len() as u64, false)
+        sink.put_bytes(bytes, at - bytes.len() as u64)
     })?;
     sink.finish()?;
-    staged.publish(&job.control, durable)
+    output.commit(control)
 }
 
 fn write(
     job: &Job<'_>,
-    mut files: Vec<Packed<'_>>,
+    files: &[Packed<'_>],
     (options, level): (&PackOptions<'_>, Option<i32>),
     report: &mut PackReport,
     put: &mut dyn FnMut(&[u8]) -> Result<()>,
 ) -> Result<()> {
-    let control = &job.control;
+    let (control, mut images, mut listed) = (&job.control, Vec::new(), Vec::new());
     control.enter(Phase::Map)?;
-    for file in &mut files {
-        file.map(job, options)?;
-        report.length = report.length.saturating_add(file.info.length);
-        report.data_bytes += file.stored(control)?;
+    for file @ Packed { name, kind, list } in files {
+        let (image, may_be_short) =
+            (file.image(job, options)?, options.length.is_none() && list.hides_length());
+        report.length = report.length.saturating_add(image.length);
+        report.data_bytes += stored_bytes(&image, control)?;
+        listed.push(MemberInfo {
+            name: name.clone(),
+            kind: *kind,
+            length: image.length,
+            may_be_short,
+        });
+        images.push(image);
     }
     control.set_total(report.length);
     control.expect_data(report.data_bytes);
@@ -255,30 +238,25 @@ fn write(
         Some(..=8) => 8,
         Some(_) => 3,
     });
-    let manifest = Manifest {
-        algorithm: options.algorithm.unwrap_or(Algorithm::Blake3),
-        files: files.iter().map(|file| file.info.clone()).collect(),
-    };
+    let manifest =
+        Manifest { algorithm: options.algorithm.unwrap_or(Algorithm::Blake3), files: listed };
     let mut writer = Writer::new(job, level, &manifest, put)?;
-    for packed in &files {
-        let (file, layers) = (packed.file(), packed.list.layers());
-        let modified = file.status.modified;
+    for (file, image) in files.iter().zip(&images) {
+        let (access, modified) =
+            (image.first().access(), image.first().file().map(|it| it.status.modified));
         let header = TarFile {
-            name: packed.info.name.as_bytes().to_vec(),
-            length: packed.info.length,
-            mode: packed.access.mode & 0o777,
+            name: file.name.as_bytes().to_vec(),
+            length: image.length,
+            mode: access.mode & 0o777,
             // Left out where it does not matter, the same files give the same archive for any user.
-            group: packed.access.group.filter(|_| packed.access.depends_on_group()),
-            modified: (modified.tv_sec, modified.tv_nsec as u32),
+            group: access.group.filter(|_| access.depends_on_group()),
+            modified: modified.map_or((0, 0), |it| (it.tv_sec, it.tv_nsec as u32)),
         };
-        let pieces = &|| packed.pieces(&layers);
-        // A second descriptor for direct reads ends with this one.
-        let reading = file.as_it_is_now()?;
-        writer.add_file(&header, Contents { inputs: &[Input::new(&reading)], pieces })?;
-        file.check_unchanged()?;
+        writer.add_file(&header, image)?;
+        image.check()?;
         report.files += 1;
     }
     // The members belong to one moment, so an earlier one must not have changed either.
-    files.iter().try_for_each(|it| it.file().check_unchanged())?;
+    images.iter().try_for_each(Image::check)?;
     writer.finish()
 }

@@ -4,54 +4,33 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::iter;
 
-use super::{FIRST, Origin, Piece};
-use crate::values::{Extent, Range};
+use super::{Origin, Piece};
+use crate::values::{Extent, PAGE, Range};
 
-/// Ranges that are sorted and disjoint, and where their bytes come from.
+/// Ranges that are sorted, disjoint and not empty, and where their bytes come from.
 #[derive(Clone, Copy)]
 pub(crate) struct Layer<'a> {
     pub origin: Origin,
     pub ranges: &'a [Range],
 }
 
-impl<'a> Layer<'a> {
-    /// The ranges of the diff with this index, counted from 0.
-    pub(crate) fn of_diff(index: usize, ranges: &'a [Range]) -> Self {
-        Self { origin: Origin::Input(index + 1), ranges }
+/// Each changed byte from `start` on, from the newest layer that has it. They come oldest first.
+pub(crate) fn newest<'a>(
+    mut layers: Vec<Layer<'a>>,
+    start: u64,
+) -> impl Iterator<Item = Piece> + use<'a> {
+    for Layer { ranges, .. } in &mut layers {
+        *ranges = &ranges[ranges.partition_point(|range| range.destination_end() <= start)..];
     }
-
-    /// Where the last byte ends.
-    pub(crate) fn end(&self) -> u64 {
-        self.ranges.iter().rfind(|range| range.length > 0).map_or(0, Range::destination_end)
-    }
-}
-
-/// The changes of a merge, oldest first.
-#[derive(Clone, Copy)]
-pub(crate) struct Layers<'a>(pub &'a [Layer<'a>]);
-
-impl<'a> Layers<'a> {
-    /// Each changed byte once, from the newest diff that has it.
-    pub(crate) fn pieces(self) -> impl Iterator<Item = Piece> + 'a {
-        let mut scan = LayerScan {
-            left: self.0.to_vec(),
-            at: 0,
-            waiting: BinaryHeap::new(),
-            begun: BinaryHeap::new(),
-        };
-        (0..self.0.len()).for_each(|layer| scan.queue(layer));
-        let mut pieces = scan.peekable();
-        iter::from_fn(move || {
-            let mut piece = pieces.next()?;
-            while pieces.next_if(|next| piece.absorb(next)).is_some() {}
-            Some(piece)
-        })
-    }
-
-    /// Where the last changed byte ends.
-    pub(crate) fn end(self) -> u64 {
-        self.0.iter().map(Layer::end).max().unwrap_or(0)
-    }
+    let (count, waiting, begun) = (layers.len(), BinaryHeap::new(), BinaryHeap::new());
+    let mut scan = LayerScan { left: layers, at: start, waiting, begun };
+    (0..count).for_each(|layer| scan.queue(layer));
+    let mut pieces = scan.peekable();
+    iter::from_fn(move || {
+        let mut piece = pieces.next()?;
+        while pieces.next_if(|next| piece.absorb(next)).is_some() {}
+        Some(piece)
+    })
 }
 
 /// One pass from the start of the file to its end, at a cost of log(layers) for each range.
@@ -68,7 +47,7 @@ struct LayerScan<'a> {
 
 impl LayerScan<'_> {
     fn queue(&mut self, layer: usize) {
-        let is_over = |range: &&Range| range.length == 0 || range.destination_end() <= self.at;
+        let is_over = |range: &&Range| range.destination_end() <= self.at;
         let ranges = &mut self.left[layer].ranges;
         *ranges = &ranges[ranges.iter().take_while(is_over).count()..];
         if let Some(range) = ranges.first() {
@@ -122,16 +101,15 @@ pub(crate) fn over(
     })
 }
 
-/// The pieces rounded out to granules, with neighbours joined, in a file of this length.
-pub(crate) fn granules(
-    pieces: impl Iterator<Item = Piece>,
-    granule: u64,
+/// The extents rounded out to a unit, with neighbours joined, in a file of this length.
+pub(crate) fn rounded(
+    extents: impl Iterator<Item = Extent>,
+    unit: u64,
     length: u64,
 ) -> impl Iterator<Item = Extent> {
-    let round = move |piece: Piece| {
-        (piece.start() / granule * granule, piece.end().next_multiple_of(granule).min(length))
-    };
-    let mut rounded = pieces.map(round).peekable();
+    let round =
+        move |it: Extent| (it.offset / unit * unit, it.end().next_multiple_of(unit).min(length));
+    let mut rounded = extents.map(round).peekable();
     iter::from_fn(move || {
         let (start, mut end) = rounded.next()?;
         while let Some((_, further)) = rounded.next_if(|(next, _)| *next <= end) {
@@ -141,17 +119,26 @@ pub(crate) fn granules(
     })
 }
 
-/// What lies under the runs of these granules: the base, and zeros past its end.
+/// What lies under the granules that these changes touch: the base, and zeros past its end.
 pub(crate) fn padding(
-    granules: impl Iterator<Item = Extent>,
-    base_length: u64,
+    changes: impl Iterator<Item = Piece>,
+    granule: u64,
+    (base_length, length): (u64, u64),
 ) -> impl Iterator<Item = Piece> {
-    granules.flat_map(move |granule| {
-        let edge = base_length.clamp(granule.offset, granule.end());
-        let base = Piece::new(FIRST, Extent::between(granule.offset, edge));
-        let beyond = Piece::new(Origin::Zeros, Extent::between(edge, granule.end()));
-        [base, beyond].into_iter().filter(|piece| piece.range.length > 0)
+    let mut end = 0;
+    changes.flat_map(move |change| {
+        let start = (change.start() / granule * granule).max(end);
+        end = change.end().next_multiple_of(granule).min(length);
+        let edge = base_length.clamp(start, end);
+        let beyond = Piece::new(Origin::Zeros, Extent::between(edge, end));
+        let both = [Piece::of_base(Extent::between(start, edge)), beyond];
+        both.into_iter().filter(|piece| piece.range.length > 0)
     })
+}
+
+/// Whether the map of a file of this length can hold just this extent.
+pub(crate) fn is_whole_pages(extent: Extent, length: u64) -> bool {
+    [extent.offset, extent.end()].iter().all(|at| at.is_multiple_of(PAGE) || *at == length)
 }
 
 #[cfg(test)]
@@ -163,7 +150,7 @@ mod tests {
     fn random_layer(random: &mut fastrand::Rng) -> Vec<Range> {
         let (mut ranges, mut at) = (Vec::new(), 0);
         loop {
-            let (start, length) = (at + random.u64(0..40), random.u64(0..30));
+            let (start, length) = (at + random.u64(0..40), random.u64(1..30));
             at = start + length;
             if at > LENGTH {
                 return ranges;
@@ -184,8 +171,11 @@ mod tests {
         for _ in 0..2000 {
             let diffs: Vec<_> =
                 (0..random.usize(0..6)).map(|_| random_layer(&mut random)).collect();
-            let diffs: Vec<_> =
-                diffs.iter().enumerate().map(|(n, it)| Layer::of_diff(n, it)).collect();
+            let diffs: Vec<_> = diffs
+                .iter()
+                .enumerate()
+                .map(|(n, ranges)| Layer { origin: Origin::Diff(n), ranges })
+                .collect();
             let (granule, base_length) = (random.u64(1..50), random.u64(0..=LENGTH));
 
             let mut expected = [None; LENGTH as usize];
@@ -196,17 +186,18 @@ mod tests {
                 if cell.iter().any(Option::is_some) {
                     for (at, byte) in (number * granule..).zip(cell) {
                         byte.get_or_insert((
-                            if at < base_length { FIRST } else { Origin::Zeros },
+                            if at < base_length { Origin::Base } else { Origin::Zeros },
                             at,
                         ));
                     }
                 }
             }
 
-            let layers = Layers(&diffs);
-            let under = padding(granules(layers.pieces(), granule, LENGTH), base_length);
-            let (mut planned, mut at) = ([None; LENGTH as usize], 0);
-            for piece in over(layers.pieces(), under) {
+            let start = random.u64(0..LENGTH) * u64::from(random.bool());
+            expected[..start as usize].fill(None);
+            let under = padding(newest(diffs.clone(), 0), granule, (base_length, LENGTH));
+            let (mut planned, mut at) = ([None; LENGTH as usize], start);
+            for piece in over(newest(diffs, start), under.filter_map(|it| it.from(start))) {
                 assert!(piece.start() >= at && piece.end() > piece.start(), "{piece:?}");
                 at = piece.end();
                 paint(&mut planned, piece);

@@ -1,13 +1,11 @@
-//! What goes where. This is pure and lazy: it does no I/O, and holds no more than the diffs' maps.
+//! What goes where. This is pure and lazy: it does no I/O, and holds no list of its own.
 
-mod image;
 mod layers;
 mod piece;
 mod strategy;
 mod windows;
 
-pub(crate) use image::Image;
-pub(crate) use layers::{Layer, granules, over};
-pub(crate) use piece::{FIRST, Origin, Piece};
+pub(crate) use layers::{Layer, is_whole_pages, newest, over, padding, rounded};
+pub(crate) use piece::{Origin, Piece};
 pub(crate) use strategy::{Cost, Rules, RunTotals};
 pub(crate) use windows::{Window, Windows};

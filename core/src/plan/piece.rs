@@ -1,19 +1,16 @@
 //! The unit of every plan.
 
-use crate::values::Range;
+use crate::values::{Extent, Range};
 
 /// Where a piece's bytes come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Origin {
-    /// The input with this index. In a merge the base is 0, and the diffs follow.
-    Input(usize),
+    /// The source of a copy, or the base of a merge.
+    Base,
+    /// The diff with this index, oldest first.
+    Diff(usize),
     Zeros,
-    /// The stream with this index, which gives its pieces only in order.
-    Stream(usize),
 }
-
-/// The source of a copy, or the base of a merge.
-pub(crate) const FIRST: Origin = Origin::Input(0);
 
 /// A range of the destination with what fills it. Every list of them is sorted and disjoint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +24,20 @@ pub(crate) struct Piece {
 impl Piece {
     pub(crate) fn new(origin: Origin, range: impl Into<Range>) -> Self {
         Self { origin, range: range.into(), is_stored: false }
+    }
+
+    pub(crate) fn of_base(run: Extent) -> Self {
+        Self::new(Origin::Base, run)
+    }
+
+    /// Where its bytes are read.
+    pub(crate) fn source(&self) -> Extent {
+        Extent::new(self.range.source_offset, self.range.length)
+    }
+
+    /// Where its bytes land.
+    pub(crate) fn place(&self) -> Extent {
+        Extent::new(self.start(), self.range.length)
     }
 
     pub(crate) fn start(&self) -> u64 {
@@ -44,7 +55,7 @@ impl Piece {
     }
 
     /// What is left of it from this offset of the destination on.
-    pub(super) fn from(&self, offset: u64) -> Option<Self> {
+    pub(crate) fn from(&self, offset: u64) -> Option<Self> {
         (offset < self.end()).then(|| self.part(offset.max(self.start()), self.end()))
     }
 

@@ -1,8 +1,8 @@
 //! Run by run, or in whole granules.
 
-use super::{Piece, granules};
+use super::{Piece, is_whole_pages, rounded};
 use crate::options::MergeOptions;
-use crate::values::{Rule, Strategy};
+use crate::values::{Extent, Rule, Strategy};
 
 /// About what one more write costs, in bytes that could be moved in the same time.
 const COST_OF_A_WRITE: u64 = 64 << 10;
@@ -13,17 +13,19 @@ pub(crate) struct RunTotals {
     pub runs: u64,
     pub diff_bytes: u64,
     pub rounded_bytes: u64,
+    /// The first run that is not whole pages.
+    pub ragged: Option<Extent>,
 }
 
 impl RunTotals {
     pub(crate) fn take(pieces: impl Iterator<Item = Piece>, granule: u64, length: u64) -> Self {
-        let (mut runs, mut diff_bytes, mut end) = (0, 0, None);
-        let counted = pieces.inspect(|piece| {
-            runs += u64::from(end.replace(piece.end()) != Some(piece.start()));
-            diff_bytes += piece.range.length;
+        let mut totals = Self::default();
+        let runs = rounded(pieces.map(|piece| piece.place()), 1, length).inspect(|run| {
+            (totals.runs, totals.diff_bytes) = (totals.runs + 1, totals.diff_bytes + run.length);
+            totals.ragged = totals.ragged.or(Some(*run).filter(|it| !is_whole_pages(*it, length)));
         });
-        let rounded_bytes = granules(counted, granule, length).map(|it| it.length).sum();
-        Self { runs, diff_bytes, rounded_bytes }
+        let rounded_bytes = rounded(runs, granule, length).map(|it| it.length).sum();
+        Self { rounded_bytes, ..totals }
     }
 
     fn pads_at_most(&self, per_run: u64) -> bool {
@@ -87,25 +89,35 @@ impl Rules {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::plan::layers::{Layer, Layers};
+    use crate::plan::{Layer, Origin, newest};
     use crate::values::Range;
 
     #[test]
     fn runs_of_two_layers_that_touch_count_once() {
         let (old, new) = ([Range::new(0, 0, 10), Range::new(0, 250, 10)], [Range::new(0, 5, 10)]);
         let totals = RunTotals::take(
-            Layers(&[Layer::of_diff(0, &old), Layer::of_diff(1, &new)]).pieces(),
+            newest(
+                vec![
+                    Layer { origin: Origin::Diff(0), ranges: &old },
+                    Layer { origin: Origin::Diff(1), ranges: &new },
+                ],
+                0,
+            ),
             100,
             270,
         );
-        assert_eq!(totals, RunTotals { runs: 2, diff_bytes: 25, rounded_bytes: 170 });
+        assert_eq!((totals.runs, totals.diff_bytes, totals.rounded_bytes), (2, 25, 170));
     }
 
     #[test]
     fn each_rule_decides_at_its_edge() {
         let choose = |runs: u64, excess: u64, cost, room| {
-            let totals =
-                RunTotals { runs, diff_bytes: runs, rounded_bytes: runs * 65_537 + excess };
+            let totals = RunTotals {
+                runs,
+                diff_bytes: runs,
+                rounded_bytes: runs * 65_537 + excess,
+                ragged: None,
+            };
             Rules::new(&MergeOptions::new()).choose(&totals, true, || cost, || room)
         };
         assert_eq!(choose(262_144, 0, Cost::Space, true), (Strategy::Granules, Rule::RulesMet));

@@ -71,14 +71,14 @@ impl Windows {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::plan::FIRST;
+    use crate::plan::Origin;
     use crate::values::Range;
 
     #[test]
     fn pieces_are_cut_at_cells_and_joined_where_they_carry_on() {
         let (mut windows, mut made) = (Windows::new(100), Vec::new());
         for (from, to, length) in [(0, 10, 20), (20, 30, 20), (7, 50, 200), (0, 990, 10)] {
-            let mut piece = Piece::new(FIRST, Range::new(from, to, length));
+            let mut piece = Piece::new(Origin::Base, Range::new(from, to, length));
             made.extend(std::iter::from_fn(|| windows.fill(&mut piece)));
         }
         made.extend(windows.flush());

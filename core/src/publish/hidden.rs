@@ -28,23 +28,23 @@ pub(super) fn with_hidden_name<T>(
     Err(Errno::EXIST)
 }
 
-pub(crate) struct ProvisionalName<'a> {
-    directory: BorrowedFd<'a>,
+pub(crate) struct ProvisionalName<'a, Directory: AsFd = BorrowedFd<'a>> {
+    directory: Directory,
     name: Cow<'a, OsStr>,
     is_kept: bool,
     /// It is a file on NFS, which may have writes that the server has not confirmed.
     must_be_cut: bool,
 }
 
-impl<'a> ProvisionalName<'a> {
+impl<'a, Directory: AsFd> ProvisionalName<'a, Directory> {
     /// Takes charge of an entry that has just been made.
-    pub(crate) fn new(directory: BorrowedFd<'a>, name: impl Into<Cow<'a, OsStr>>) -> Self {
+    pub(crate) fn new(directory: Directory, name: impl Into<Cow<'a, OsStr>>) -> Self {
         Self { directory, name: name.into(), is_kept: false, must_be_cut: false }
     }
 
     /// Has `make` create an entry under a hidden name.
     pub(crate) fn hidden<T>(
-        directory: BorrowedFd<'a>,
+        directory: Directory,
         make: impl FnMut(&OsStr) -> sys::Result<T>,
     ) -> sys::Result<(T, Self)> {
         with_hidden_name(make).map(|(made, name)| (made, Self::new(directory, name)))
@@ -65,7 +65,8 @@ impl<'a> ProvisionalName<'a> {
         on_error: OnError<'_>,
     ) -> Result<()> {
         let capabilities = file.capabilities;
-        let (name, copy) = (file.name, (Node::Named(self.directory, &self.name), &capabilities));
+        let (name, copy) =
+            (file.name, (Node::Named(self.directory.as_fd(), &self.name), &capabilities));
         file.close()?;
         self.must_be_cut = false;
         if keep.confirm(accepted, copy, name, on_error)? && is_durable {
@@ -78,7 +79,7 @@ impl<'a> ProvisionalName<'a> {
 
     fn open(&self) -> Option<OwnedFd> {
         let flags = OFlags::NOFOLLOW | OFlags::NONBLOCK;
-        let open = |access| sys::open(self.directory, &self.name, access | flags).ok();
+        let open = |access| sys::open(self.directory.as_fd(), &self.name, access | flags).ok();
         open(OFlags::RDONLY).or_else(|| open(OFlags::WRONLY))
     }
 
@@ -89,7 +90,7 @@ impl<'a> ProvisionalName<'a> {
     /// Moves the entry to `name`, unless it is there already, in place of whatever has that name.
     pub(crate) fn replace(mut self, name: &OsStr) -> sys::Result<()> {
         if self.name != name {
-            sys::rename(self.directory, &self.name, name)?;
+            sys::rename(self.directory.as_fd(), &self.name, name)?;
         }
         self.is_kept = true;
         Ok(())
@@ -103,7 +104,7 @@ impl<'a> ProvisionalName<'a> {
         control: &Control<'_>,
     ) -> sys::Result<()> {
         let (directory, is_missing) =
-            (self.directory, |it| it == Errno::INVAL || sys::is_missing(it));
+            (self.directory.as_fd(), |it| it == Errno::INVAL || sys::is_missing(it));
         match sys::rename_if_free(directory, &self.name, name) {
             Err(errno) if is_missing(errno) => {}
             result => return result.map(|()| self.is_kept = true),
@@ -126,7 +127,7 @@ impl<'a> ProvisionalName<'a> {
     }
 }
 
-impl Drop for ProvisionalName<'_> {
+impl<Directory: AsFd> Drop for ProvisionalName<'_, Directory> {
     fn drop(&mut self) {
         if self.is_kept {
             return;
@@ -135,9 +136,9 @@ impl Drop for ProvisionalName<'_> {
         // taken. Removed like that, it would stay on the server as `.nfs…`. Cutting it drops them.
         if self.must_be_cut {
             let flags = OFlags::WRONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK;
-            let file = sys::open(self.directory, &self.name, flags);
+            let file = sys::open(self.directory.as_fd(), &self.name, flags);
             let _ = file.and_then(|file| sys::resize(file.as_fd(), 0));
         }
-        let _ = sys::unlink(self.directory, &self.name);
+        let _ = sys::unlink(self.directory.as_fd(), &self.name);
     }
 }

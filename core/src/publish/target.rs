@@ -2,13 +2,14 @@
 
 use std::ffi::OsStr;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::rc::Rc;
 
 use super::{Obstacle, check_name};
 use crate::control::Control;
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
-use crate::file::{Capabilities, File, Root, describe, require_regular};
-use crate::sys::{self, DIRECTORY, Errno, OFlags, Status};
+use crate::file::{Capabilities, Root, describe, require_regular};
+use crate::sys::{self, DIRECTORY, Errno, Identity, OFlags, Status};
 use crate::values::EntryKind;
 
 const IS_AN_INPUT: &str = "it is one of the job's inputs, perhaps under another name";
@@ -40,7 +41,7 @@ pub(crate) fn link_to_special_file(name: Name<'_>, kind: Option<EntryKind>) -> E
 }
 
 pub(crate) struct Target<'a> {
-    directory: OwnedFd,
+    pub directory: Rc<OwnedFd>,
     pub leaf: &'a OsStr,
     pub name: Name<'a>,
     pub capabilities: Capabilities,
@@ -50,11 +51,12 @@ pub(crate) struct Target<'a> {
 }
 
 impl<'a> Target<'a> {
+    /// Fails unless a new file may go there. It never may in place of one of the `inputs`.
     pub(crate) fn new(
         control: &Control<'_>,
         path: &'a Path,
         overwrites: bool,
-        inputs: &[&File<'_>],
+        inputs: &[Identity],
     ) -> Result<Self> {
         let name = Name::Path(path);
         let (directory, leaf) =
@@ -66,37 +68,29 @@ impl<'a> Target<'a> {
             result => Some(result.during(Op::Create, name)?),
         };
         let capabilities = Capabilities::of(directory.as_fd());
-        let target =
-            Self { directory, leaf, name, capabilities, overwrites, replaces: old.is_some() };
+        let target = Self {
+            directory: directory.into(),
+            leaf,
+            name,
+            capabilities,
+            overwrites,
+            replaces: old.is_some(),
+        };
         old.map_or(Ok(()), |old| target.check_replacing(&old, inputs))?;
         Ok(target)
     }
 
-    /// Fails if it would replace one of these map files, which the job reads by their paths.
-    pub(crate) fn spare<'p>(
-        &self,
-        control: &Control<'_>,
-        map_files: impl Iterator<Item = &'p PathBuf>,
-    ) -> Result<()> {
-        let old = self.replaces.then(|| sys::status_at(self.directory(), self.leaf, true).ok());
-        let Some(old) = old.flatten() else { return Ok(()) };
-        let mut statuses = map_files.filter_map(|path| Root::source(control).status(path).ok());
-        match statuses.any(|it| it.identity == old.identity) {
-            true => Err(self.name.refused(Op::Create, ErrorKind::SameFile, IS_AN_INPUT)),
-            false => Ok(()),
-        }
+    /// Whether a file is there now and will be replaced, whatever was there at the start.
+    pub(crate) fn is_replacing(&self) -> bool {
+        let old = || sys::status_at(self.directory(), self.leaf, false);
+        self.overwrites && old().err() != Some(Errno::NOENT)
     }
 
-    /// Whether something is there now, whatever was there at the start.
-    pub(crate) fn is_taken(&self) -> bool {
-        sys::status_at(self.directory(), self.leaf, false).err() != Some(Errno::NOENT)
-    }
-
-    fn check_replacing(&self, old: &Status, inputs: &[&File<'_>]) -> Result<()> {
+    fn check_replacing(&self, old: &Status, inputs: &[Identity]) -> Result<()> {
         let is_link = old.kind == Some(EntryKind::Symlink);
         let behind =
             is_link.then(|| sys::status_at(self.directory(), self.leaf, true).ok()).flatten();
-        if inputs.iter().any(|input| input.status.identity == behind.unwrap_or(*old).identity) {
+        if inputs.contains(&behind.unwrap_or(*old).identity) {
             Err(self.name.refused(Op::Create, ErrorKind::SameFile, IS_AN_INPUT))
         } else if !self.overwrites {
             // `overwrite` is advised only where it would do what the caller means.

@@ -1,18 +1,18 @@
 //! Reads a source.
 
 use std::io::{self, Read};
-use std::rc::Rc;
 
 use super::pipe_reader::PipeReader;
 use crate::control::Control;
 use crate::error::{Context, Name, Op, Result};
-use crate::file::{File, Root};
+use crate::file::Root;
+use crate::source::{SharedSource, open_source};
 use crate::sys::{self, Errno, OFlags, SeekFrom};
-use crate::values::{Cache, EntryKind, FileRef, Source};
+use crate::values::{EntryKind, FileRef, Source};
 
 enum End<'a> {
-    /// A regular file, and the offset of the next read.
-    File(Rc<File<'a>>, u64),
+    /// What can be read at any offset, and the offset of the next read.
+    Source(SharedSource<'a>, u64),
     /// Anything else that has a descriptor.
     Pipe(PipeReader<'a>),
     Stream(Box<dyn Read + 'a>),
@@ -68,8 +68,7 @@ impl<'a> Incoming<'a> {
         };
         let end = match (file, status.kind) {
             (_, Some(EntryKind::File | EntryKind::Directory)) => {
-                let file = File::of(root, file, OFlags::RDONLY, role).map(Rc::new)?;
-                End::File(file, offset.during(Op::Read, name)?)
+                End::Source(open_source(root, file, role, control)?, offset.during(Op::Read, name)?)
             }
             (FileRef::Path(path), _) => {
                 End::Pipe(PipeReader::new(root.open_promptly(path, OFlags::RDONLY)?, status.kind))
@@ -85,15 +84,15 @@ impl<'a> Incoming<'a> {
         Ok(Self { control, name, end, has_ended: false })
     }
 
-    /// The source, if it is a regular file.
-    pub(crate) fn file(&self) -> Option<Rc<File<'a>>> {
-        if let End::File(file, _) = &self.end { Some(file.clone()) } else { None }
+    /// What it reads, unless that is a pipe or a caller's stream.
+    pub(crate) fn source(&self) -> Option<SharedSource<'a>> {
+        if let End::Source(source, _) = &self.end { Some(source.clone()) } else { None }
     }
 
     /// A second reader of the bytes that are left, if they can be read twice.
     pub(crate) fn twin(&self) -> Option<Self> {
-        let End::File(file, at) = &self.end else { return None };
-        Some(Self { end: End::File(file.clone(), *at), ..*self })
+        let End::Source(source, at) = &self.end else { return None };
+        Some(Self { end: End::Source(source.clone(), *at), ..*self })
     }
 
     /// Waits for at least one byte, or gives 0 at the end.
@@ -102,12 +101,8 @@ impl<'a> Incoming<'a> {
         while !self.has_ended && !buffer.is_empty() {
             control.checkpoint()?;
             let count = match &mut self.end {
-                End::File(file, at) => {
-                    let count = match control.cache {
-                        Cache::Bypass => file.read_past_cache(buffer, *at),
-                        _ => sys::read_at(file.fd(), buffer, *at),
-                    };
-                    let count = count.during(Op::Read, name)?;
+                End::Source(source, at) => {
+                    let count = source.read_next(control.cache, buffer, *at)?;
                     *at += count as u64;
                     Some(count)
                 }

@@ -32,7 +32,7 @@ pub(crate) use mounts::*;
 pub(crate) use names::*;
 pub(crate) use open::*;
 pub(crate) use pipe::*;
-pub(crate) use rustix::fs::{CWD, OFlags};
+pub(crate) use rustix::fs::{CWD, OFlags, Timespec};
 pub(crate) use rustix::io::{Errno, Result};
 pub(crate) use stat::*;
 pub(crate) use thread::*;

@@ -1,24 +1,21 @@
-//! Gives one open file all the bytes of another.
+//! Gives an output all the bytes of a source.
 
 use super::exact::copy_exactly;
+use super::plain_reads::read_to_end;
 use crate::control::FileCounts;
-use crate::engine::{BaseRuns, Input, Ladder, Layout, Sink, clone_file, copy_to_end, digest_of};
+use crate::destination::{Output, SMALL_FILE, Start, clone_file};
+use crate::engine::{BaseRuns, Feed, Ladder, Layout, Sink, digest_of};
 use crate::error::Result;
 use crate::extent::{Allocation, DiffMap};
 use crate::file::{File, is_guest_length};
-use crate::format::Digester;
-use crate::plan::Image;
+use crate::source::{Image, SharedSource, Source};
 use crate::values::{Algorithm, Digest, Fallback, Phase, Reflink, Sparse};
 use crate::workers::Job;
-
-/// Up to here, a map, a sized destination and a worker's buffer cost more than they save.
-const SMALL: u64 = 512 << 10;
 
 /// How a file's bytes are copied.
 pub(crate) struct Contents {
     pub layout: Layout,
     pub allow_changes: bool,
-    pub durable: bool,
     /// With one, the copy's digest is made.
     pub algorithm: Option<Algorithm>,
     /// In a tree, one file's phases are not the job's.
@@ -29,139 +26,131 @@ impl Contents {
     pub(crate) fn copy(
         &self,
         job: &Job<'_>,
-        source: &File<'_>,
-        destination: &File<'_>,
+        source: &SharedSource<'_>,
+        output: &dyn Output,
     ) -> Result<Option<Digest>> {
         let counts = FileCounts::new(&job.control.counts);
-        let allocation = match self.layout.sparse {
-            Sparse::Keep => Allocation::of(source, &job.control),
-            _ if source.status.allocated < source.status.length => Allocation::Partial,
-            _ => Allocation::Written,
+        let allocation = match source.file() {
+            Some(file) if self.layout.sparse == Sparse::Keep => Allocation::of(file, &job.control),
+            Some(file) if file.status.allocated >= file.status.length => Allocation::Written,
+            _ => Allocation::Partial,
         };
         // Blocks that wait for data look like holes, and a clone or a map would make them so.
         if allocation == Allocation::Reserved && job.reflink != Reflink::Always {
-            return Self { layout: Layout { sparse: Sparse::Never, ..self.layout }, ..*self }.copy(
-                job,
-                source,
-                destination,
-            );
+            let layout = Layout { sparse: Sparse::Never, ..self.layout };
+            return Self { layout, ..*self }.copy(job, source, output);
         }
-        self.check_not_locked(source)?;
-        let may_mark = is_guest_length(source.status.length);
+        self.check_not_locked(&**source)?;
+        let may_mark = is_guest_length(source.length());
         let is_marked = may_mark && source.is_marked()?;
         if is_marked {
-            destination.mark();
+            output.mark();
         }
         if job.reflink == Reflink::Never || self.layout.sparse == Sparse::Never {
             job.control.counts.fell_back(Fallback::CloneDisabled);
         } else {
             self.enter(job, Phase::Clone)?;
-            if let Some(length) = clone_file(job, source, destination)? {
+            if let Some(length) = clone_file(job, &**source, output)? {
                 counts.cloned.add(length);
                 // A clone shows no change in the source's time, but it may be of a half-done merge.
-                self.check_not_locked(source)?;
-                if may_mark && !is_marked && destination.is_callers {
-                    destination.unmark();
+                self.check_not_locked(&**source)?;
+                if may_mark && !is_marked && output.file().is_some_and(|it| it.is_callers) {
+                    output.unmark();
                 }
                 let Some(algorithm) = self.algorithm else {
                     counts.reach(length);
                     return Ok(None);
                 };
                 self.enter(job, Phase::Copy)?;
-                let (image, how) =
-                    (Image::plain(source.status.length), (algorithm, self.layout.holes));
-                let digest = digest_of(job, &[Input::new(source)], image, how)?;
-                return source.check_unchanged().map(|()| Some(digest));
+                let digest =
+                    digest_of(job, &Image::of(source.clone()), (algorithm, self.layout.holes))?;
+                return source.check().map(|()| Some(digest));
             }
         }
-        job.control.expect_data(source.status.allocated);
+        job.control.expect_data(source.allocated());
         self.enter(job, Phase::Copy)?;
         // The copy may be in sight already, so it is marked until its holes are known to be right.
-        let is_on_trial = may_mark && !is_marked && destination.mark();
-        let (length, digest) = match self.layout.sparse {
-            Sparse::Exact => {
-                copy_exactly(job, source, destination, &counts, (self.durable, self.algorithm))?
-            }
-            _ => self.copy_data(job, source, allocation, destination, &counts)?,
+        let is_on_trial = may_mark && !is_marked && output.mark();
+        let digest = match self.layout.sparse {
+            Sparse::Exact => copy_exactly(job, source, (output, &counts), self.algorithm)?,
+            _ => self.copy_data(job, (source, allocation), (output, &counts))?,
         };
-        counts.reach(length);
-        if is_on_trial && !has_chosen_holes(job, source, &counts) {
-            destination.unmark();
+        if is_on_trial && !has_chosen_holes(job, &**source, &counts) {
+            output.unmark();
         }
-        if self.allow_changes { Ok(digest) } else { source.check_unchanged().map(|()| digest) }
+        if self.allow_changes { Ok(digest) } else { source.check().map(|()| digest) }
     }
 
     /// A tree's small files are spared the call. No guest's memory is among them.
-    fn check_not_locked(&self, source: &File<'_>) -> Result<()> {
-        let matters = !self.allow_changes && source.status.length > SMALL;
-        if matters { source.check_not_locked() } else { Ok(()) }
+    fn check_not_locked(&self, source: &dyn Source) -> Result<()> {
+        let matters = !self.allow_changes && source.length() > SMALL_FILE;
+        source.file().filter(|_| matters).map_or(Ok(()), File::check_not_locked)
     }
 
     fn enter(&self, job: &Job<'_>, phase: Phase) -> Result<()> {
         if self.shows_phases { job.control.enter(phase) } else { job.control.checkpoint() }
     }
 
-    /// Gives the length of the copy, and its digest.
     fn copy_data(
         &self,
         job: &Job<'_>,
-        source: &File<'_>,
-        allocation: Allocation,
-        destination: &File<'_>,
-        counts: &FileCounts<'_>,
-    ) -> Result<(u64, Option<Digest>)> {
-        let (status, capabilities) = (&source.status, &source.capabilities);
-        let is_small = status.length <= SMALL && allocation == Allocation::Written;
-        let skips_zeros = self.layout.skips_zeros(source, false);
-        let read_to_end = |sink: &Sink<'_>, at, digester: Option<&mut Digester>| {
-            copy_to_end(job, source, sink, at, skips_zeros, self.allow_changes, digester)
+        (source, allocation): (&SharedSource<'_>, Allocation),
+        (output, counts): (&dyn Output, &FileCounts<'_>),
+    ) -> Result<Option<Digest>> {
+        let (length, skips_zeros) = (source.length(), self.layout.skips_zeros(&**source, false));
+        let is_read_plainly = |file: &&File<'_>| {
+            length <= SMALL_FILE && allocation == Allocation::Written
+                || file.capabilities.has_made_up_sizes
+                // A digest cannot go on after what was taken for the last block.
+                || self.algorithm.is_some() && file.has_false_size()
         };
-        // A digest cannot go on after what was taken for the last block.
-        let has_false_size = self.algorithm.is_some() && source.has_false_size();
-        if is_small || capabilities.has_made_up_sizes || has_false_size {
-            let sink = Sink::blank(job, destination, counts, (0, self.durable))?;
-            let mut digester = self.algorithm.map(Digester::new);
-            let length = read_to_end(&sink, 0, digester.as_mut())?;
-            if length != status.length && capabilities.has_true_sizes && !self.allow_changes {
-                source.check_unchanged()?;
-                let how = format!("had {} bytes, but gave {length}", status.length);
-                return Err(source.changed(&how));
+        if let Some(file) = source.file().filter(is_read_plainly) {
+            let sink = Sink::new(job, output, counts, Start::Blank { length: 0, data: 0 })?;
+            let mut feed = Feed::to(&sink, skips_zeros, Some(length)).hashing(self.algorithm);
+            read_to_end(file, &mut feed, job.control.cache, self.allow_changes)?;
+            if feed.at != length && file.capabilities.has_true_sizes && !self.allow_changes {
+                file.check_unchanged()?;
+                return Err(file.changed(&format!("had {length} bytes, but gave {}", feed.at)));
             }
-            return sink.finish().map(|()| (length, digester.map(Digester::finish)));
+            let digest = feed.finish()?;
+            return sink.finish().map(|()| digest);
         }
 
-        let sink = Sink::blank(job, destination, counts, (status.length, self.durable))?;
-        let fills_holes = self.layout.sparse == Sparse::Never;
-        let sink = sink.expecting(if fills_holes { status.length } else { status.allocated });
-        let mut ladder = Ladder::new(vec![Input::new(source)], sink);
-        (ladder.inputs[0].may_shrink, ladder.may_use_server) = (self.allow_changes, true);
-        ladder.algorithm = self.algorithm;
-        let mut length = status.length;
-        ladder.write_image(
-            Image::plain(length),
-            BaseRuns::Found(self.layout),
-            &mut [],
-            &mut |_| {},
-        )?;
-        if self.allow_changes {
-            // If the source is cut meanwhile, the copy is the shortest that it was seen to be.
-            length = source.status_now()?.length.min(ladder.inputs[0].end()).min(length);
+        let data = if self.layout.sparse == Sparse::Never {
+            length
+        } else {
+            source.allocated().min(length)
+        };
+        let sink = Sink::new(job, output, counts, Start::Blank { length, data })?;
+        let image = &Image::of(source.clone()).may_end_early(self.allow_changes);
+        let ladder = Ladder { image, sink: &sink, algorithm: self.algorithm };
+        let digest = ladder.write(BaseRuns::Found(self.layout), None, &mut || {})?;
+        let mut tail = Feed::to(&sink, skips_zeros, Some(length));
+        tail.at = length;
+        if let Some(file) = source.file() {
+            if self.allow_changes {
+                // If the source is cut meanwhile, the copy is the shortest that it was seen to be.
+                tail.at = file.status_now()?.length.min(image.seen_end()).min(length);
+            }
+            if tail.at == length && !file.capabilities.has_true_sizes && self.algorithm.is_none() {
+                read_to_end(file, &mut tail, job.control.cache, self.allow_changes)?;
+            }
         }
-        if length < status.length {
-            ladder.sink.set_length(length)?;
-        } else if !capabilities.has_true_sizes && self.algorithm.is_none() {
-            length = read_to_end(&ladder.sink, length, None)?;
-        }
-        ladder.sink.finish().map(|()| (length, ladder.digest))
+        tail.finish()?;
+        sink.finish().map(|()| digest)
     }
 }
 
 /// Whether a copy has holes, and they are not just those of the source's exact map.
 ///
 /// Seeks only add to that map, and skipping zeros leaves only a part of it. So the sizes tell.
-fn has_chosen_holes(job: &Job<'_>, source: &File<'_>, counts: &FileCounts<'_>) -> bool {
-    let (length, holes) = (source.status.length, counts.unwritten());
+fn has_chosen_holes(job: &Job<'_>, source: &dyn Source, counts: &FileCounts<'_>) -> bool {
+    let (length, holes) = (source.length(), counts.unwritten());
     // What a server has copied is counted with the holes in it.
-    let has_holes = holes > 0 || counts.offloaded.get() > 0 && source.status.allocated < length;
-    has_holes && DiffMap::exact_bytes(source, &job.control) != Some(length.saturating_sub(holes))
+    let has_holes = holes > 0 || counts.offloaded.get() > 0 && source.allocated() < length;
+    let exact_bytes = || match source.runs() {
+        Some(runs) => Some(runs.iter().map(|run| run.length).sum()),
+        None => DiffMap::exact_bytes(source.file()?, &job.control),
+    };
+    has_holes && exact_bytes() != Some(length.saturating_sub(holes))
 }

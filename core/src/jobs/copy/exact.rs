@@ -1,55 +1,64 @@
-//! Copies a file together with its exact map, as a diff needs.
+//! Copies a source together with its exact map, as a diff needs.
 
 use crate::control::FileCounts;
-use crate::engine::{BaseRuns, Input, Ladder, Sink};
-use crate::error::{Error, Op, Result};
+use crate::destination::{Output, Start};
+use crate::engine::{BaseRuns, Ladder, Sink};
+use crate::error::{Error, Name, Op, Result};
 use crate::extent::DiffMap;
 use crate::file::File;
-use crate::plan::Image;
-use crate::values::{Algorithm, Digest};
+use crate::source::{Image, SharedSource};
+use crate::values::{Algorithm, Digest, Extent};
 use crate::workers::Job;
 
 /// Writes the runs of an exact map, and then holds the copy's own map against it.
-/// Gives the length, and the digest.
 pub(super) fn copy_exactly(
     job: &Job<'_>,
-    source: &File<'_>,
-    destination: &File<'_>,
-    counts: &FileCounts<'_>,
-    (durable, algorithm): (bool, Option<Algorithm>),
-) -> Result<(u64, Option<Digest>)> {
+    source: &SharedSource<'_>,
+    (output, counts): (&dyn Output, &FileCounts<'_>),
+    algorithm: Option<Algorithm>,
+) -> Result<Option<Digest>> {
     let exact_map = |file: &File<'_>| {
         let map = DiffMap::of_whole(file, &job.control)?;
-        map.reason.clone().map_or(Ok(map), |reason| Err(inexact(file, &reason)))
+        map.reason.clone().map_or(Ok(map), |reason| Err(inexact(file.name, &reason)))
     };
-    let (map, length) = (exact_map(source)?, source.status.length);
-    let sink = Sink::blank(job, destination, counts, (length, durable))?
-        .expecting(source.status.allocated);
-    exact_map(&destination.as_it_is_now()?)?;
-    let mut ladder = Ladder::new(vec![Input::new(source)], sink);
-    ladder.algorithm = algorithm;
-    map.with_runs(source, &job.control, |runs| {
-        ladder.write_image(Image::plain(length), BaseRuns::Exact(runs), &mut [], &mut |_| {})
-    })??;
-    ladder.sink.finish()?;
-
-    let copy = destination.as_it_is_now()?;
-    let (mut wanted, mut found) = (exact_map(source)?, exact_map(&copy)?);
-    loop {
-        job.control.checkpoint()?;
-        match (wanted.next(source, source.name)?, found.next(&copy, copy.name)?) {
-            (None, None) => return Ok((length, ladder.digest)),
-            (wanted, found) if wanted == found => {}
-            _ => {
-                source.check_unchanged()?;
-                return Err(inexact(&copy, "its filesystem has not kept the source's map"));
-            }
+    let with_runs = |work: &mut dyn FnMut(&mut dyn Iterator<Item = Extent>) -> Result<()>| match (
+        source.runs(),
+        source.file(),
+    ) {
+        (Some(runs), _) => {
+            work(&mut runs.iter().map(|it| Extent::new(it.source_offset, it.length)))
         }
-    }
+        (_, Some(file)) => exact_map(file)?.with_runs(file, &job.control, work)?,
+        _ => Err(inexact(source.name(), "it has no map")),
+    };
+    let (image, mut digest) = (&Image::of(source.clone()), None);
+    with_runs(&mut |runs| {
+        let start =
+            Start::Blank { length: image.length, data: source.allocated().min(image.length) };
+        let sink = Sink::new(job, output, counts, start)?;
+        output.file().map(|file| exact_map(&file.as_it_is_now()?)).transpose()?;
+        digest = Ladder { image, sink: &sink, algorithm }.write(
+            BaseRuns::Exact(runs),
+            None,
+            &mut || {},
+        )?;
+        sink.finish()
+    })?;
+
+    let Some(copy) = output.file().map(File::as_it_is_now).transpose()? else { return Ok(digest) };
+    with_runs(&mut |wanted| match exact_map(&copy)?
+        .with_runs(&copy, &job.control, |found| found.eq(wanted))?
+    {
+        true => Ok(()),
+        false => source
+            .check()
+            .and(Err(inexact(copy.name, "its filesystem has not kept the source's map"))),
+    })?;
+    Ok(digest)
 }
 
-fn inexact(file: &File<'_>, reason: &str) -> Error {
+fn inexact(name: Name<'_>, reason: &str) -> Error {
     let way_out = "`sparse=exact` needs an exact map on both sides: save the map where the diff was \
                    made (holecopy map --json), and ship it with a plain copy";
-    DiffMap::refusal(file, Op::Copy, reason, way_out)
+    DiffMap::refusal(name, Op::Copy, reason, way_out)
 }

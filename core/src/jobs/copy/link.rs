@@ -3,6 +3,7 @@
 use std::os::fd::AsFd;
 use std::path::Path;
 
+use crate::destination::is_durable;
 use crate::error::{Context, ErrorKind, Name, Op, Result};
 use crate::file::Root;
 use crate::metadata::{Keep, Transfer};
@@ -10,7 +11,7 @@ use crate::options::CopyOptions;
 use crate::publish::{ProvisionalName, Target, sync_directory};
 use crate::report::CopyReport;
 use crate::sys::{self, Errno, Node};
-use crate::values::{Phase, SyncMode};
+use crate::values::Phase;
 use crate::workers::Job;
 
 /// For the command's `-a` alone. The link keeps its metadata as one in a tree does.
@@ -60,7 +61,7 @@ fn copy(job: &Job<'_>, source: &Path, destination: &Path, options: &CopyOptions<
     keep.confirm(&accepted, (copy, capabilities), to, &Err)?;
     made.replace(target.leaf).during(Op::Publish, to)?;
     job.control.counts.files.add(1);
-    if options.sync.map_or(target.replaces, |sync| sync != SyncMode::None) {
+    if is_durable(options.sync, target.replaces) {
         sync_directory(directory, None).map_err(|errno| to.not_durable(errno))?;
     }
     Ok(())

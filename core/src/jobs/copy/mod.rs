@@ -3,6 +3,7 @@
 mod contents;
 mod exact;
 mod link;
+mod plain_reads;
 mod ranges;
 
 use std::os::fd::{AsFd, BorrowedFd};
@@ -11,15 +12,15 @@ use std::path::Path;
 pub(crate) use contents::Contents;
 pub use link::copy_link;
 
-use crate::engine::{Layout, digest_of_file};
+use crate::destination::{NewFile, Output, create, open_to_write};
+use crate::engine::{Layout, digest_of_source};
 use crate::error::{Error, ErrorKind, Name, Op, Result};
-use crate::file::{File, Root, open_input};
-use crate::metadata::{Access, Keep};
+use crate::file::Root;
+use crate::metadata::Keep;
 use crate::options::CopyOptions;
-use crate::publish::{Staged, Target};
 use crate::report::CopyReport;
-use crate::sys::OFlags;
-use crate::values::{FileRef, PathOrFile, Phase, Range, SyncMode};
+use crate::source::{SharedSource, open_live_source, open_source};
+use crate::values::{FileRef, PathOrFile, Phase, Range};
 use crate::workers::Job;
 
 /// Copies a file in the best way that works: a clone, a copy on the server, reading its data, or
@@ -54,32 +55,24 @@ pub fn copy_fd(
     let (source, destination) = (source.as_fd(), destination.as_fd());
     Job::run(options.common(), &mut |job, report| {
         options.check_for_open_file()?;
-        between_open_files(
-            job,
-            [source, destination],
-            options,
-            |source, destination, contents| {
-                if source.status.identity == destination.status.identity {
-                    let cause = "it is the same file as the source";
-                    return Err(destination.name.refused(Op::Write, ErrorKind::SameFile, cause));
-                }
-                job.control.set_total(source.status.length);
-                let wanted = options.wanted_digest()?.filter(|_| options.expect_digest.is_some());
-                let Some(wanted) = wanted else {
-                    return contents.copy(job, source, destination).map(|it| report.digest = it);
-                };
-                job.control.set_total(source.status.length.saturating_mul(2));
-                job.control.enter(Phase::Copy)?;
-                report.digest =
-                    Some(digest_of_file(job, source, (wanted.algorithm, options.holes))?.0);
-                check_digest(options, report, source.name, false)?;
-                // Only a file of made-up bytes can change without its time showing it.
-                let algorithm = source.has_false_size().then_some(wanted.algorithm);
-                let copied = Contents { algorithm, ..*contents }.copy(job, source, destination)?;
-                report.digest = copied.or(report.digest);
-                source.check_unchanged()
-            },
-        )?;
+        let (source, output) = open_both(job, [source, destination], options)?;
+        if output.file().is_some_and(|it| source.identity() == Some(it.status.identity)) {
+            let cause = "it is the same file as the source";
+            return Err(output.name().refused(Op::Write, ErrorKind::SameFile, cause));
+        }
+        let mut contents = contents(options)?;
+        job.control.set_total(source.length());
+        if let Some(algorithm) = contents.algorithm.filter(|_| options.expect_digest.is_some()) {
+            job.control.set_total(source.length().saturating_mul(2));
+            job.control.enter(Phase::Copy)?;
+            report.digest = Some(digest_of_source(job, &source, (algorithm, options.holes))?.0);
+            check_digest(options, report, source.name(), false)?;
+            // Only a file of made-up bytes can change without its time showing it.
+            contents.algorithm = source.has_false_size().then_some(algorithm);
+        }
+        report.digest = contents.copy(job, &source, &*output)?.or(report.digest);
+        report.digest.map_or(Ok(()), |_| source.check())?;
+        output.commit(&job.control)?;
         check_digest(options, report, Name::Role("the destination"), true)
     })
 }
@@ -111,18 +104,16 @@ pub fn copy_ranges(
                 "a digest is of a whole file, and does not apply to ranges",
             ));
         }
-        between_open_files(job, [source, destination], options, |source, destination, contents| {
-            ranges::copy(job, source, destination, ranges, contents)
-        })
+        let (source, output) = open_both(job, [source, destination], options)?;
+        ranges::copy(job, source, &*output, ranges, &contents(options)?)?;
+        output.commit(&job.control)
     })
 }
 
-fn contents(options: &CopyOptions<'_>, by_default: SyncMode) -> Result<Contents> {
+fn contents(options: &CopyOptions<'_>) -> Result<Contents> {
     let CopyOptions { sparse, holes, allow_changes, .. } = *options;
-    let durable = options.sync.unwrap_or(by_default) != SyncMode::None;
-    let (layout, algorithm) =
-        (Layout { sparse, holes }, options.wanted_digest()?.map(|it| it.algorithm));
-    Ok(Contents { layout, allow_changes, durable, algorithm, shows_phases: true })
+    let algorithm = options.wanted_digest()?.map(|it| it.algorithm);
+    Ok(Contents { layout: Layout { sparse, holes }, allow_changes, algorithm, shows_phases: true })
 }
 
 fn check_digest(
@@ -135,16 +126,25 @@ fn check_digest(
     both.map_or(Ok(()), |(wanted, found)| wanted.check(found, name, is_written))
 }
 
-fn open_source<'a>(
+fn open<'a>(
     job: &Job<'_>,
     file: FileRef<'a>,
     options: &CopyOptions<'_>,
-) -> Result<File<'a>> {
+) -> Result<SharedSource<'a>> {
     let (root, role) = (Root::source(&job.control), "the source");
+    job.control.checkpoint()?;
     match options.allow_changes {
-        true => File::of(root, file, OFlags::RDONLY, role),
-        false => open_input(root, file, role, &job.control),
+        true => open_live_source(root, file, role),
+        false => open_source(root, file, role, &job.control),
     }
+}
+
+fn open_both<'a>(
+    job: &Job<'_>,
+    [source, destination]: [BorrowedFd<'a>; 2],
+    options: &CopyOptions<'_>,
+) -> Result<(SharedSource<'a>, Box<dyn Output + 'a>)> {
+    Ok((open(job, source.into(), options)?, open_to_write(destination, options.sync)?))
 }
 
 fn to_new_file(
@@ -155,35 +155,12 @@ fn to_new_file(
     report: &mut CopyReport,
 ) -> Result<()> {
     options.check_for_new_file()?;
-    job.control.checkpoint()?;
-    let source = open_source(job, source, options)?;
-    let target = Target::new(&job.control, destination, options.overwrite, &[&source])?;
-    let contents = contents(options, if target.replaces { SyncMode::End } else { SyncMode::None })?;
+    let source = open(job, source, options)?;
     let keep = Keep::for_file(options.preserve, options.mode, &job.control.counts);
-    let staged = Staged::new(&target, &keep, (&source, Access::of(&source)))?;
-    job.control.set_total(source.status.length);
-    report.digest = contents.copy(job, &source, &staged.file)?;
-    check_digest(options, report, target.name, false)?;
-    staged.publish(&job.control, contents.durable)
-}
-
-fn between_open_files(
-    job: &Job<'_>,
-    [source, destination]: [BorrowedFd<'_>; 2],
-    options: &CopyOptions<'_>,
-    copy: impl FnOnce(&File<'_>, &File<'_>, &Contents) -> Result<()>,
-) -> Result<()> {
-    job.control.checkpoint()?;
-    let source = open_source(job, source.into(), options)?;
-    let destination = File::borrow(destination, OFlags::WRONLY, Name::Role("the destination"))?;
-    destination.require_writes()?;
-    let contents = contents(options, SyncMode::None)?;
-    copy(&source, &destination, &contents)?;
-    if contents.durable {
-        job.control.enter(Phase::Sync)?;
-        destination.sync()?;
-    }
-    destination.close()?;
-    job.control.counts.files.add(1);
-    Ok(())
+    let new = NewFile::from([&*source], (options.overwrite, options.sync), keep);
+    let output = create(destination, new, &job.control)?;
+    job.control.set_total(source.length());
+    report.digest = contents(options)?.copy(job, &source, &*output)?;
+    check_digest(options, report, output.name(), false)?;
+    output.commit(&job.control)
 }

@@ -1,15 +1,15 @@
 //! Copies a caller's list of ranges.
 
-use std::sync::Once;
-
 use super::Contents;
-use crate::control::{Control, FileCounts};
-use crate::engine::{Input, Ladder, Layout, Pass, RangeCloner, Sink};
+use crate::control::FileCounts;
+use crate::destination::{Output, Start};
+use crate::engine::{Cloning, Ladder, Layout, Pass, RangeCloner, Sink};
 use crate::error::{ErrorKind, Op, Result};
 use crate::extent::CopyMap;
-use crate::file::{File, is_guest_length};
-use crate::plan::{FIRST, Piece};
+use crate::file::is_guest_length;
+use crate::plan::{Origin, Piece};
 use crate::range_list::check_ranges;
+use crate::source::{Image, SharedSource};
 use crate::values::{Extent, Fallback, Holes, Phase, Range, Sparse};
 use crate::workers::Job;
 
@@ -18,61 +18,69 @@ const BATCH: usize = 64 << 10;
 
 pub(super) fn copy(
     job: &Job<'_>,
-    source: &File<'_>,
-    destination: &File<'_>,
+    source: SharedSource<'_>,
+    output: &dyn Output,
     list: &[Range],
     contents: &Contents,
 ) -> Result<()> {
-    let (control, sparse) = (&job.control, contents.layout.sparse);
-    let is_one_file = source.status.identity == destination.status.identity;
-    check_ranges(control.watch(list), source.status.length)
-        .and_then(|()| if is_one_file { check_within_one_file(list, control) } else { Ok(()) })
-        .map_err(|cause| source.name.refused(Op::Copy, ErrorKind::InvalidArgument, cause))?;
-    control.checkpoint()?;
-    let ranges = |list| control.watch::<&[Range]>(list).copied().filter(|range| range.length > 0);
+    let (control, sparse, file) = (&job.control, contents.layout.sparse, output.file());
+    let is_one_file = file.is_some_and(|it| source.identity() == Some(it.status.identity));
+    let refuse = |cause| source.name().refused(Op::Copy, ErrorKind::InvalidArgument, cause);
+    control.watch(list, |list| check_ranges(list, source.length()))?.map_err(refuse)?;
+    let ranges = |list| <&[Range]>::into_iter(list).copied().filter(|range| range.length > 0);
+    if is_one_file {
+        let written = Vec::from_iter(ranges(list));
+        control.watch(list, |list| check_within_one_file(list, &written))?.map_err(refuse)?;
+    }
     let total = ranges(list).map(|range| range.length).sum();
     control.set_total(total);
     control.enter(Phase::Copy)?;
 
-    let counts = FileCounts::new(&control.counts);
-    let mut sink = Sink::over(job, destination, &counts, contents.durable);
-    let mut cloner = RangeCloner::new(job, source, destination);
-    cloner.refusal = (sparse == Sparse::Never).then_some(Fallback::CloneDisabled);
-    (cloner.reports_refusal, cloner.clones_only_data) = (true, sparse == Sparse::Exact);
-    ranges(list).try_for_each(|range| cloner.check(range))?;
-    if sparse == Sparse::Exact {
-        let landings = ranges(list).map(|it| Extent::new(it.destination_offset, it.length));
-        destination.shield_holes(landings)?;
-    }
-    let end = list.iter().rfind(|range| range.length > 0).map(Range::destination_end);
-    let mut missing_end = end.filter(|end| *end > destination.status.length);
+    let length = file.map_or(0, |it| it.status.length);
+    let mut missing_end =
+        ranges(list).next_back().map(|it| it.destination_end()).filter(|end| *end > length);
     // A diff whose pages keep their offsets may be given its length afterwards.
     let stays = || ranges(list).all(|it| it.source_offset == it.destination_offset);
-    let may_be_diff = is_guest_length(missing_end.unwrap_or(destination.status.length))
-        || is_guest_length(source.status.length) && missing_end.is_some() && stays();
-    sink.marking = (may_be_diff && sparse != Sparse::Exact).then(Once::new);
-    let holes = if sparse == Sparse::Exact { Holes::Ignore } else { contents.layout.holes };
-    let mut ladder = Ladder::new(vec![Input::new(source)], sink);
-    ladder.may_use_server = true;
-    ladder.with_fallbacks(Layout { sparse, holes }, |pass, map| {
+    let may_be_diff = is_guest_length(missing_end.unwrap_or(length))
+        || is_guest_length(source.length()) && missing_end.is_some() && stays();
+    let (counts, is_exact) = (FileCounts::new(&control.counts), sparse == Sparse::Exact);
+    let sink =
+        Sink::new(job, output, &counts, Start::AsItIs)?.marking_holes(may_be_diff && !is_exact);
+    let mut cloner =
+        RangeCloner::new(&*source, &sink, Cloning { only_data: is_exact, reports_refusal: true });
+    if sparse == Sparse::Never && total > 0 {
+        cloner.refuse(Fallback::CloneDisabled)?;
+    }
+    control
+        .watch(ranges(list), |mut all| (&mut all).try_for_each(|range| cloner.check(range)))??;
+    if let Some(file) = file.filter(|_| is_exact) {
+        let places = ranges(list).map(|it| Extent::new(it.destination_offset, it.length));
+        control.watch(places, |places| file.shield_holes(places))??;
+    }
+    let holes = if is_exact { Holes::Ignore } else { contents.layout.holes };
+    let ladder = Ladder { image: &Image::of(source.clone()), sink: &sink, algorithm: None };
+    ladder.by_map(Layout { sparse, holes }, |pass, map| {
         for batch in list.chunks(BATCH) {
+            control.checkpoint()?;
             map.prepare(ranges(batch).map(|it| Extent::new(it.source_offset, it.length)))?;
             for range in ranges(batch) {
-                cloner.clone(pass.sink, range, |rest, is_cloned| {
+                cloner.clone(range, |rest, is_cloned| {
                     if is_cloned {
-                        return pass.copy(Piece { is_stored: true, ..Piece::new(FIRST, rest) });
+                        return pass
+                            .copy(Piece { is_stored: true, ..Piece::new(Origin::Base, rest) });
                     }
                     // Only now, so that a clone which is demanded and refused changes nothing.
-                    missing_end.take().map_or(Ok(()), |end| destination.extend_to(end))?;
+                    file.zip(missing_end.take())
+                        .map_or(Ok(()), |(file, end)| file.extend_to(end))?;
                     copy_by_map(pass, map, rest)
                 })?;
             }
         }
         Ok(())
     })?;
-    ladder.sink.finish()?;
+    sink.finish()?;
     counts.reach(total);
-    if contents.allow_changes || is_one_file { Ok(()) } else { source.check_unchanged() }
+    if contents.allow_changes || is_one_file { Ok(()) } else { source.check() }
 }
 
 /// Copies the data within a range, and clears what lies under its holes.
@@ -85,21 +93,26 @@ fn copy_by_map(pass: &mut Pass<'_, '_>, map: &mut CopyMap<'_>, range: Range) -> 
             break;
         }
         pass.clear(Extent::between(landing(at), landing(run.offset)))?;
-        pass.copy(Piece::new(FIRST, Range::new(run.offset, landing(run.offset), run.length)))?;
+        pass.copy(Piece::new(
+            Origin::Base,
+            Range::new(run.offset, landing(run.offset), run.length),
+        ))?;
         at = run.end();
     }
     Ok(())
 }
 
 /// Workers take ranges in no set order, so none may write what any reads.
-fn check_within_one_file(ranges: &[Range], control: &Control<'_>) -> Result<(), String> {
-    let written: Vec<_> = control.watch(ranges).filter(|range| range.length > 0).collect();
+fn check_within_one_file<'a>(
+    mut ranges: impl Iterator<Item = &'a Range>,
+    written: &[Range],
+) -> Result<(), String> {
     let is_overwritten = |read: &Range| {
         let next = written.partition_point(|it| it.destination_end() <= read.source_offset);
         read.length > 0
             && written.get(next).is_some_and(|it| it.destination_offset < read.source_end())
     };
-    match control.watch(ranges).position(is_overwritten) {
+    match ranges.position(is_overwritten) {
         Some(index) => Err(format!(
             "the range at index {index} reads bytes that a range writes, in one and the same file"
         )),

@@ -90,5 +90,5 @@ fn refusal(file: &File<'_>, objection: &Objection) -> Error {
              the ranges that the diff's maker knows",
         ),
     };
-    DiffMap::refusal(file, Op::Map, reason, way_out)
+    DiffMap::refusal(file.name, Op::Map, reason, way_out)
 }

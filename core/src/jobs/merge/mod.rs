@@ -3,22 +3,23 @@
 mod reservation;
 mod write;
 
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::AsFd;
 use std::path::Path;
 
 use reservation::SpaceReservation;
 use write::Merge;
 
-use crate::diffs::{Diffs, Fit};
-use crate::engine::{can_clone, clone_file};
+use crate::destination::{NewFile, can_clone, clone_file, create, is_durable, open_in_place};
+use crate::diffs::{Diffs, Fit, Reading, map_file_identities};
 use crate::error::{Context, ErrorKind, Op, Result};
 use crate::extent::{Allowances, owns_every_block, shows_hole};
-use crate::file::{File, InPlace, Root, open_input};
-use crate::metadata::{Access, Keep};
+use crate::file::{File, Root};
+use crate::metadata::Keep;
 use crate::options::MergeOptions;
-use crate::plan::{Cost, Image};
-use crate::publish::{Staged, Target};
+use crate::plan::Cost;
+use crate::publish::Target;
 use crate::report::MergeReport;
+use crate::source::{Image, SharedSource, Source, open_source};
 use crate::sys::{self, Against, OFlags};
 use crate::values::{Diff, FileRef, PathOrFile, Phase, Reflink};
 use crate::workers::Job;
@@ -71,72 +72,96 @@ fn run(
     })
 }
 
-fn fit<'a>(base: &'a File<'a>, options: &MergeOptions<'_>) -> Fit<'a> {
+fn image<'a>(
+    job: &Job<'_>,
+    base: SharedSource<'a>,
+    diffs: &Diffs<'a>,
+    options: &MergeOptions<'_>,
+) -> Result<Image<'a>> {
     let (trusts_seeks, allows_dense) = (options.trust_diff_map, options.allow_dense_diff);
-    let allowances = Allowances { trusts_seeks, allows_dense };
-    Fit {
+    let fit = Fit {
         op: Op::Merge,
-        base: Some(base),
-        length: Some(base.status.length),
+        length: Some(base.length()),
         owner: "the base",
         allows_resize: options.allow_resize,
-        allowances,
-    }
+        allowances: Allowances { trusts_seeks, allows_dense },
+    };
+    diffs.over(Some(base), job, fit)
 }
 
 fn to_new_file(
     job: &Job<'_>,
     base: FileRef<'_>,
     diffs: &[Diff],
-    output: &Path,
+    path: &Path,
     options: &MergeOptions<'_>,
     report: &mut MergeReport,
 ) -> Result<()> {
     options.check_for_new_file()?;
-    job.control.checkpoint()?;
-    let mut diffs = Diffs::open_with_archives(diffs, job)?;
-    let base = open_input(Root::source(&job.control), base, "the base", &job.control)?;
-    let inputs: Vec<_> = diffs.files().chain([&base]).collect();
-    let target = Target::new(&job.control, output, options.overwrite, &inputs)?;
-    diffs.map(job, fit(&base, options))?;
-    let (layers, goes_on) = (diffs.layers(), || job.control.checkpoint().is_ok());
-    let image = Image::new(base.status.length, &layers, &goes_on);
-    let mut merge = Merge::new(job, (&base, &diffs), image, options)?;
-    let durable = merge.durable;
-    let mut reservation = SpaceReservation::new(job, Some(target.directory()), options.dry_run);
+    let control = &job.control;
+    control.checkpoint()?;
+    let base = open_source(Root::source(control), base, "the base", control)?;
+    let diffs = Diffs::open(job, diffs, Reading::Once)?;
+    let keep = Keep::for_file(options.preserve, options.mode, &control.counts);
+    let sources = [&*base].into_iter().chain(diffs.sources());
+    let mut new = NewFile {
+        is_snapshot: true,
+        ..NewFile::from(sources, (options.overwrite, options.sync), keep)
+    };
+    new.inputs.extend(map_file_identities(diffs.map_files(), control));
     // Copied, the base costs its space anyway, unless it has holes or the result is longer.
-    let grows = image.length > base.status.length;
-    let has_holes = || base.status.allocated < base.status.length || shows_hole(&base);
-    let cost = |is_cloned| if is_cloned || grows || has_holes() { Cost::Space } else { Cost::Time };
+    let cost = |image: &Image<'_>, is_cloned| {
+        let has_holes = || base.allocated() < base.length() || base.file().is_some_and(shows_hole);
+        if is_cloned || image.length > base.length() || has_holes() {
+            Cost::Space
+        } else {
+            Cost::Time
+        }
+    };
     if options.dry_run {
-        let is_cloned = would_clone(job, &base, &target)?;
-        merge.choose(|| cost(is_cloned), &mut reservation, report)?;
-        report.digest = merge.foresee_digest()?;
-        return merge.check_digest(report, target.name);
+        let target = Target::new(control, path, new.overwrite, &new.inputs)?;
+        let image = image(job, base.clone(), &diffs, options)?;
+        let is_cloned = would_clone(job, &*base, &target)?;
+        let mut reservation = SpaceReservation::new(job, Some(target.directory()), true);
+        let merge = Merge::plan(
+            job,
+            &image,
+            options,
+            (|| cost(&image, is_cloned), &mut reservation),
+            report,
+        )?;
+        return merge.foresee_digest(report, target.name);
     }
 
-    let keep = Keep::for_file(options.preserve, options.mode, &job.control.counts);
-    let staged =
-        Staged::new(&target, &keep, (&base, diffs.access().fold(Access::of(&base), Access::and)))?;
+    let output = create(path, new, control)?;
+    let image = image(job, base.clone(), &diffs, options)?;
     if job.reflink != Reflink::Never {
-        job.control.enter(Phase::Clone)?;
+        control.enter(Phase::Clone)?;
     }
-    let is_cloned = clone_file(job, &base, &staged.file)?.is_some();
-    merge.choose(|| cost(is_cloned), &mut reservation, report)?;
-    report.digest = if is_cloned {
-        merge.write_over_base(Some(&staged.file), &mut reservation)?
-    } else {
-        merge.write_whole(&staged.file, &mut reservation)?
-    };
-    drop(reservation);
-    inputs_unchanged(diffs.files().chain([&base]))?;
-    merge.check_digest(report, target.name)?;
-    staged.publish(&job.control, durable)
+    let is_cloned = clone_file(job, &*base, &*output)?.is_some();
+    {
+        let mut reservation =
+            SpaceReservation::new(job, output.target().map(Target::directory), false);
+        let merge = Merge::plan(
+            job,
+            &image,
+            options,
+            (|| cost(&image, is_cloned), &mut reservation),
+            report,
+        )?;
+        report.digest = match is_cloned {
+            true => merge.write_over_base(&*output, true, &mut reservation)?,
+            false => merge.write_whole(&*output, &mut reservation)?,
+        };
+        image.check()?;
+        merge.check_digest(report, output.name())?;
+    }
+    output.commit(control)
 }
 
 fn in_place(
     job: &Job<'_>,
-    base: FileRef<'_>,
+    given: FileRef<'_>,
     diffs: &[Diff],
     options: &MergeOptions<'_>,
     report: &mut MergeReport,
@@ -144,86 +169,57 @@ fn in_place(
     options.check_for_in_place()?;
     let (control, root) = (&job.control, Root::destination(&job.control));
     control.checkpoint()?;
-    let diffs = Diffs::open_with_archives(diffs, job)?;
-    let merge_into = |file: &File<'_>| {
-        let directory = reservation::directory_of(root, base, file);
-        over_base(job, (file, directory.as_ref().map(AsFd::as_fd)), diffs, options, report)
-    };
-    // On an overlay, even opening a file for writing copies it.
-    if options.dry_run {
-        return merge_into(&open_input(root, base, "the base", control)?);
-    }
-    let locked = InPlace::open(base, "the base", control)?;
-    locked.0.require_writes()?;
-    merge_into(&locked.0)?;
-    locked.close()?;
-    control.counts.files.add(1);
-    Ok(())
-}
-
-/// `directory` is where room for granules can be claimed.
-fn over_base(
-    job: &Job<'_>,
-    (base, directory): (&File<'_>, Option<BorrowedFd<'_>>),
-    mut diffs: Diffs<'_>,
-    options: &MergeOptions<'_>,
-    report: &mut MergeReport,
-) -> Result<()> {
-    if let Some(diff) = diffs.files().find(|it| it.status.identity == base.status.identity) {
-        return Err(diff.name.refused(Op::Merge, ErrorKind::SameFile, "it is the base itself"));
-    }
-    match options.expect_digest {
-        _ if options.dry_run => {}
+    let reading = match options.expect_digest {
+        _ if options.dry_run => Reading::Once,
         // The archives are checked along with the digest.
-        Some(_) => diffs.require_files()?,
-        None => diffs.verify_archives(&job.control)?,
+        Some(_) => Reading::Twice,
+        None => Reading::AfterCheck,
+    };
+    let (diffs, is_durable) = (Diffs::open(job, diffs, reading)?, is_durable(options.sync, true));
+    let (base, output) = match options.dry_run {
+        // On an overlay, even opening a file for writing copies it.
+        true => (open_source(root, given, "the base", control)?, None),
+        false => open_in_place(given, is_durable, control).map(|(base, it)| (base, Some(it)))?,
+    };
+    if let Some(diff) =
+        diffs.sources().find(|it| it.identity().is_some() && it.identity() == base.identity())
+    {
+        return Err(diff.name().refused(Op::Merge, ErrorKind::SameFile, "it is the base itself"));
     }
-    diffs.map(job, fit(base, options))?;
-    let (layers, goes_on) = (diffs.layers(), || job.control.checkpoint().is_ok());
-    let image = Image::new(base.status.length, &layers, &goes_on);
-    let mut merge = Merge::new(job, (base, &diffs), image, options)?;
-    let durable = merge.durable;
-    let mut reservation = SpaceReservation::new(job, directory, options.dry_run);
-    let grows = image.length > base.status.length;
-    let is_free = || !grows && owns_every_block(base, durable, &job.control);
-    merge.choose(|| if is_free() { Cost::Time } else { Cost::Space }, &mut reservation, report)?;
-    if options.dry_run {
-        report.digest = merge.foresee_digest()?;
-        return merge.check_digest(report, base.name);
-    }
-    let check_unused = || match options.allow_in_use {
-        true => Ok(()),
-        false => base
-            .wait_until_unused(Against::Everyone, Op::Merge, &job.control)
-            .and_then(|_lease| base.check_unchanged()),
+    let image = image(job, base.clone(), &diffs, options)?;
+    let directory = base.file().and_then(|file| reservation::directory_of(root, given, file));
+    let mut reservation =
+        SpaceReservation::new(job, directory.as_ref().map(AsFd::as_fd), options.dry_run);
+    let is_free =
+        |file| image.length == base.length() && owns_every_block(file, is_durable, control);
+    let cost = || if base.file().is_some_and(is_free) { Cost::Time } else { Cost::Space };
+    let mut merge = Merge::plan(job, &image, options, (cost, &mut reservation), report)?;
+    let Some(output) = output else { return merge.foresee_digest(report, base.name()) };
+
+    let check_unused = || match base.file().filter(|_| !options.allow_in_use) {
+        Some(file) => file
+            .wait_until_unused(Against::Everyone, Op::Merge, control)
+            .and_then(|_lease| file.check_unchanged()),
+        None => Ok(()),
     };
     check_unused()?;
     if options.expect_digest.is_some() {
-        job.control.set_total(image.length.saturating_mul(2));
-        report.digest = merge.foresee_digest()?;
-        merge.check_digest(report, base.name)?;
+        control.set_total(image.length.saturating_mul(2));
+        merge.foresee_digest(report, base.name())?;
         merge.wanted_digest = None;
-        diffs.rewind_archives()?;
         check_unused()?;
     }
-
-    report.digest = merge.write_over_base(None, &mut reservation)?.or(report.digest);
+    report.digest = merge.write_over_base(&*output, false, &mut reservation)?.or(report.digest);
     drop((merge, reservation));
-    inputs_unchanged(diffs.files())?;
-    if durable {
-        job.control.enter(Phase::Sync)?;
-        base.sync()?;
-    }
-    Ok(())
-}
-
-fn inputs_unchanged<'a>(mut inputs: impl Iterator<Item = &'a File<'a>>) -> Result<()> {
-    inputs.try_for_each(File::check_unchanged)
+    image.check_diffs()?;
+    output.commit(control)
 }
 
 /// Asks the filesystem, with a file that never has a name or a byte.
-fn would_clone(job: &Job<'_>, base: &File<'_>, target: &Target<'_>) -> Result<bool> {
-    let Some(fd) = target.unnamed_file(0o600) else { return Ok(job.reflink == Reflink::Always) };
+fn would_clone(job: &Job<'_>, base: &dyn Source, target: &Target<'_>) -> Result<bool> {
+    let Some((base, fd)) = base.file().zip(target.unnamed_file(0o600)) else {
+        return Ok(job.reflink == Reflink::Always);
+    };
     let status = sys::status(fd.as_fd()).during(Op::Stat, target.name)?;
     can_clone(job, base, &File::new(fd, OFlags::WRONLY, target.name, status, target.capabilities))
 }

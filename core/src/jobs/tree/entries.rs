@@ -12,12 +12,13 @@ use super::links::lock_with_checkpoints;
 use super::read_ahead::Opened;
 use super::shared::{Tree, with_names};
 use crate::control::{Counter, lock};
+use crate::destination::OpenFile;
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::file::File;
 use crate::metadata::{Accepted, Metadata, OnError, Transfer};
 use crate::publish::{Obstacle, ProvisionalName, creation_error, link_to_special_file};
 use crate::sys::{self, Errno, Identity, Listed, Node, OFlags, Status};
-use crate::values::{EntryKind, Preserve};
+use crate::values::{EntryKind, Preserve, SyncMode};
 
 /// What a new file in one directory is like, so that the next need not be asked.
 struct NewFile {
@@ -243,7 +244,12 @@ impl<'a> Place<'a, '_> {
         };
         let copy = File::new(fd, OFlags::WRONLY, self.to, created_as, home.capabilities);
 
-        self.tree.contents.copy(job, &source, &copy)?;
+        let (source, is_durable) = (Arc::new(source), self.tree.sync != SyncMode::None);
+        self.tree.contents.copy(
+            job,
+            &(source.clone() as _),
+            &OpenFile { file: &copy, is_durable },
+        )?;
         let accepted =
             self.apply(&metadata, [source.fd(), copy.fd()].map(Node::Open), &created_as)?;
         if self.directory.syncs_each {

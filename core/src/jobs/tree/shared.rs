@@ -63,7 +63,6 @@ impl<'a> Tree<'a> {
             (descriptors / job.workers.size(Load::Waiting)).saturating_sub(DESCRIPTORS_PER_WORKER);
         let TreeOptions { sparse, holes, allow_changes, .. } = *options;
         let sync = options.sync.unwrap_or(SyncMode::None);
-        let durable = sync != SyncMode::None;
         Self {
             job,
             options,
@@ -73,7 +72,6 @@ impl<'a> Tree<'a> {
             contents: Contents {
                 layout: Layout { sparse, holes },
                 allow_changes,
-                durable,
                 algorithm: None,
                 shows_phases: false,
             },

@@ -4,25 +4,27 @@ mod naming;
 mod restore;
 
 use std::ffi::OsString;
-use std::os::fd::AsFd;
 use std::path::Path;
 
-use naming::{is_durable, name_all};
+use naming::name_all;
 use restore::restore;
 use typed_arena::Arena;
 
 use crate::archive::{Chunks, Parallel, Purpose, Reader, Serial};
 use crate::control::FileCounts;
-use crate::error::{Context, ErrorKind, Name, Op, Result, escape};
-use crate::file::{File, Root};
+use crate::destination::{NewFile, create};
+use crate::engine::Feed;
+use crate::error::{ErrorKind, Name, Op, Result, escape};
+use crate::file::Root;
 use crate::format::plain_name;
 use crate::metadata::Keep;
 use crate::options::UnpackOptions;
-use crate::publish::{Staged, Target};
+use crate::publish::{Model, Target};
 use crate::report::UnpackReport;
+use crate::source::SharedSource;
 use crate::stream::Incoming;
-use crate::sys::{self, Status};
-use crate::values::{EntryKind, MemberInfo, Phase, Source};
+use crate::sys::{self, Timespec};
+use crate::values::{MemberInfo, Phase, Source};
 use crate::workers::{Job, Threads};
 
 /// Restores the files of an archive into a directory that exists, or only lists or verifies them.
@@ -53,12 +55,11 @@ fn run(mut archive: Source<'_>, path: &Path, options: &UnpackOptions<'_>) -> Res
         options.check()?;
         job.control.checkpoint()?;
         let source = Incoming::of(&mut archive, "the archive", &job.control)?;
-        let directory = (!options.list && !options.verify)
-            .then(|| directory(Root::destination(&job.control), path))
-            .transpose()?;
-        let (file, name) = (source.file(), source.name);
-        let inputs = file.as_deref().into_iter().collect();
-        let mut unpack = Unpack { job, options, name, inputs, directory, report };
+        let directory = (!options.list && !options.verify).then_some(path);
+        let open = |path| Root::destination(&job.control).open(path, sys::PASS_THROUGH, Op::Open);
+        directory.map(open).transpose()?;
+        let (name, archive) = (source.name, source.source());
+        let mut unpack = Unpack { job, options, name, archive, directory, report };
         job.control.enter(Phase::Copy)?;
         if options.list && !options.verify {
             return unpack.read(Serial::new(job, source));
@@ -67,20 +68,15 @@ fn run(mut archive: Source<'_>, path: &Path, options: &UnpackOptions<'_>) -> Res
     })
 }
 
-fn directory<'p>(root: Root<'_>, path: &'p Path) -> Result<(&'p Path, Status)> {
-    let opened = root.open(path, sys::PASS_THROUGH, Op::Open)?;
-    Ok((path, sys::status(opened.as_fd()).during(Op::Stat, Name::Path(path))?))
-}
-
 struct Unpack<'a> {
     job: &'a Job<'a>,
     options: &'a UnpackOptions<'a>,
     /// That of the archive.
     name: Name<'a>,
-    /// The archive, if it is a file.
-    inputs: Vec<&'a File<'a>>,
+    /// The archive, unless it is a pipe or a caller's stream.
+    archive: Option<SharedSource<'a>>,
     /// Absent if nothing is written.
-    directory: Option<(&'a Path, Status)>,
+    directory: Option<&'a Path>,
     report: &'a mut UnpackReport,
 }
 
@@ -124,13 +120,9 @@ impl Unpack<'_> {
                 continue;
             }
             self.admit(info)?;
-            if let Some((directory, _)) = self.directory {
-                Target::new(
-                    &self.job.control,
-                    &directory.join(&info.name),
-                    self.options.overwrite,
-                    &self.inputs,
-                )?;
+            if let Some(path) = self.directory.map(|it| it.join(&info.name)) {
+                let inputs = self.archive.as_ref().and_then(|it| it.identity());
+                Target::new(&self.job.control, &path, self.options.overwrite, inputs.as_slice())?;
             }
         }
         self.job.control.set_total(self.report.length);
@@ -148,8 +140,7 @@ impl Unpack<'_> {
             return Err(reader.invalid("pack did not make it, so it has no digests to verify"));
         }
 
-        let (keep, paths) = (Keep::for_member(&job.control.counts), Arena::new());
-        let targets = Arena::new();
+        let paths = Arena::new();
         let (mut seen, mut files) = (Vec::new(), Vec::new());
         while let Some(info) = reader.next()? {
             seen.push(info.clone());
@@ -160,25 +151,23 @@ impl Unpack<'_> {
             }
             let member = reader.open()?;
             let counts = FileCounts::new(&job.control.counts);
-            let Some((directory, mut like)) = self.directory else {
-                restore::pass(job, &mut reader, &member, &counts, |_, _| Ok(()))?;
+            let Some(directory) = self.directory else {
+                restore::pass(&mut reader, &member, Feed::new(&job.control, &counts))?;
                 continue;
             };
-            let path = paths.alloc(directory.join(&info.name));
-            let target =
-                &*targets.alloc(Target::new(&job.control, path, options.overwrite, &self.inputs)?);
-            let durable = is_durable(options, target.replaces);
-            like.kind = Some(EntryKind::File);
-            (like.modified.tv_sec, like.modified.tv_nsec) =
-                (member.file.modified.0, member.file.modified.1.into());
-            like.accessed = like.modified;
-            let staged =
-                Staged::like(target, &keep, (like, member.access(self.inputs.first().copied())))?;
-            restore(job, &mut reader, (info.kind, &member), (&staged.file, durable), &counts)?;
-            files.push((staged, target));
+            let (archive, (tv_sec, nanoseconds)) = (self.archive.as_deref(), member.file.modified);
+            let keep = Keep::for_member(&job.control.counts);
+            let new = NewFile {
+                model: Model::Time(Timespec { tv_sec, tv_nsec: nanoseconds.into() }),
+                access: member.access(archive),
+                ..NewFile::from(archive, (options.overwrite, options.sync), keep)
+            };
+            let output = create(paths.alloc(directory.join(&info.name)), new, &job.control)?;
+            restore(job, &mut reader, (info.kind, &member), (&*output, &counts))?;
+            files.push(output);
         }
         self.check_present(&seen)?;
         self.report.verified = is_own;
-        name_all(files, options, &job.control)
+        name_all(files, options.overwrite, &job.control)
     }
 }

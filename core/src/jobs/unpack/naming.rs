@@ -1,47 +1,50 @@
 //! Gives the files of an archive their names: all, or as nearly none as can be.
 
-use crate::control::Control;
-use crate::error::{Context, ErrorKind, Op, Result, escape};
-use crate::options::UnpackOptions;
-use crate::publish::{NameTrial, Staged, Target};
-use crate::sys::{self, Errno};
-use crate::values::{Phase, SyncMode};
+use std::ffi::OsString;
+use std::os::fd::{AsFd, OwnedFd};
+use std::rc::Rc;
 
-/// Whether a file is synced, given whether it replaces another.
-pub(super) fn is_durable(options: &UnpackOptions<'_>, replaces: bool) -> bool {
-    options.sync.map_or(replaces, |sync| sync != SyncMode::None)
-}
+use crate::control::Control;
+use crate::destination::Output;
+use crate::error::{Context, ErrorKind, Op, Result, escape};
+use crate::file::File;
+use crate::publish::{NameTrial, Target};
+use crate::sys::{self, Errno};
+use crate::values::Phase;
+
+/// A name that has been given, with its directory.
+type Named = (Rc<OwnedFd>, OsString);
 
 pub(super) fn name_all(
-    files: Vec<(Staged<'_>, &Target<'_>)>,
-    options: &UnpackOptions<'_>,
+    mut files: Vec<Box<dyn Output + '_>>,
+    overwrites: bool,
     control: &Control<'_>,
 ) -> Result<()> {
-    if options.overwrite {
-        check_distinct(&files.iter().map(|(_, target)| *target).collect::<Vec<_>>())?;
+    if overwrites {
+        check_distinct(&Vec::from_iter(files.iter().filter_map(|it| it.target())))?;
     }
-    // Reading the archive may have taken long, so each place is looked at again.
-    let with_state =
-        |(staged, target): (_, _)| (staged, target, options.overwrite && Target::is_taken(target));
-    let mut files: Vec<_> = files.into_iter().map(with_state).collect();
     // What is slow and may fail comes before the first name.
-    for (staged, ..) in files.iter().filter(|(.., replaces)| is_durable(options, *replaces)) {
+    for output in files.iter().filter(|it| it.is_durable()) {
         control.enter(Phase::Sync)?;
-        staged.file.sync()?;
+        output.file().map_or(Ok(()), File::sync)?;
     }
     // A file that replaces another cannot be taken back, so those come last.
-    files.sort_by_key(|(.., replaces)| *replaces);
+    files.sort_by_cached_key(|it| it.target().is_some_and(Target::is_replacing));
     let (mut new, mut replaced, mut outcome) = (Vec::new(), Vec::new(), Ok(()));
-    for (staged, target, replaces) in files {
-        match staged.publish(control, is_durable(options, replaces)) {
+    for output in files {
+        let replaces = output.target().is_some_and(Target::is_replacing);
+        let named = output.target().map(|it| (it.directory.clone(), it.leaf.to_owned()));
+        match output.commit(control) {
             Err(error) if error.kind() != ErrorKind::NotDurable => {
-                new.retain(|it: &&Target<'_>| sys::unlink(it.directory(), it.leaf).is_err());
+                new.retain(|(directory, leaf): &Named| {
+                    sys::unlink(directory.as_fd(), leaf).is_err()
+                });
                 let note = list("already replaced", &replaced) + &list("left behind", &new);
                 return Err(error.noting(&note));
             }
             published => outcome = outcome.and(published),
         }
-        if replaces { &mut replaced } else { &mut new }.push(target);
+        if replaces { &mut replaced } else { &mut new }.extend(named);
     }
     outcome
 }
@@ -72,7 +75,7 @@ fn check_distinct(targets: &[&Target<'_>]) -> Result<()> {
     Ok(())
 }
 
-fn list(what: &str, targets: &[&Target<'_>]) -> String {
-    let names: Vec<_> = targets.iter().map(|target| escape(target.leaf)).collect();
+fn list(what: &str, named: &[Named]) -> String {
+    let names: Vec<_> = named.iter().map(|(_, leaf)| escape(leaf)).collect();
     if names.is_empty() { String::new() } else { format!(" ({what}: {})", names.join(", ")) }
 }

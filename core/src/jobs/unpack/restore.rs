@@ -2,40 +2,27 @@
 
 use crate::archive::{Chunks, Reader, TarMember};
 use crate::control::FileCounts;
-use crate::diffs::BaseMap;
-use crate::engine::Sink;
+use crate::destination::{Output, Start};
+use crate::diffs::check_map;
+use crate::engine::{Feed, Sink};
 use crate::error::{ErrorKind, Op, Result};
 use crate::extent::DiffMap;
 use crate::file::File;
-use crate::plan::{Image, Layer};
-use crate::values::MemberKind;
+use crate::values::{Extent, MemberKind};
 use crate::workers::Job;
 
-/// Hands `put` the member's data, each part with its offset in the file.
+/// Gives `feed` all of the member.
 pub(super) fn pass<'c>(
-    job: &Job<'_>,
     reader: &mut Reader<'c, impl Chunks<'c>>,
     member: &TarMember,
-    counts: &FileCounts<'_>,
-    mut put: impl FnMut(&[u8], u64) -> Result<()>,
+    mut feed: Feed<'_>,
 ) -> Result<()> {
-    let control = &job.control;
     for run in &member.runs {
-        let mut at = run.destination_offset;
-        reader.data(run.source_offset, run.length, |bytes| {
-            bytes.chunks(control.largest_step().min(1 << 30) as usize).try_for_each(|part| {
-                let length = part.len() as u64;
-                control.pace(length)?;
-                put(part, at)?;
-                at += length;
-                control.counts.data_done.add(length);
-                counts.reach(at);
-                Ok(())
-            })
-        })?;
+        feed.skip_to(run.destination_offset);
+        reader.data(run.source_offset, run.length, |bytes| feed.put(bytes))?;
     }
-    counts.reach(member.file.length);
-    Ok(())
+    feed.skip_to(member.file.length);
+    feed.finish().map(drop)
 }
 
 /// A diff keeps its written zeros. In any other member they become holes.
@@ -43,24 +30,24 @@ pub(super) fn restore<'c>(
     job: &Job<'_>,
     reader: &mut Reader<'c, impl Chunks<'c>>,
     (kind, member): (MemberKind, &TarMember),
-    (file, durable): (&File<'_>, bool),
-    counts: &FileCounts<'_>,
+    (output, counts): (&dyn Output, &FileCounts<'_>),
 ) -> Result<()> {
     let (length, is_diff) = (member.file.length, kind == MemberKind::Diff);
-    // A descriptor for direct writes is closed with this view, and is not held until the naming.
-    let file = &file.as_it_is_now()?;
-    let sink = Sink::blank(job, file, counts, (length, durable))?;
-    if is_diff {
-        require_exact_map(job, file)?;
-    }
-    pass(job, reader, member, counts, |bytes, at| sink.put_bytes(bytes, at, !is_diff))?;
-    if is_diff { sink.finish() } else { sink.finish_image() }?;
-    if is_diff {
-        let layers = [Layer::of_diff(0, &member.runs)];
-        BaseMap::default().check(file, Image::new(length, &layers, &|| true), &job.control)?;
-        require_exact_map(job, file)?;
-    }
-    Ok(())
+    let sink = Sink::new(job, output, counts, Start::Blank { length, data: 0 })?;
+    let diff = output.file().filter(|_| is_diff);
+    diff.map_or(Ok(()), |file| require_exact_map(job, file))?;
+    pass(reader, member, Feed::to(&sink, !is_diff, Some(length)))?;
+    if is_diff { sink.finish() } else { sink.finish_image(length) }?;
+    let Some(file) = diff else { return Ok(()) };
+    let runs = || {
+        member
+            .runs
+            .iter()
+            .filter(|run| run.length > 0)
+            .map(|run| Extent::new(run.destination_offset, run.length))
+    };
+    check_map(file, runs, &job.control)?;
+    require_exact_map(job, file)
 }
 
 fn require_exact_map(job: &Job<'_>, file: &File<'_>) -> Result<()> {

@@ -2,15 +2,17 @@
 
 use std::sync::atomic::Ordering;
 
+use super::Output;
 use crate::control::lock;
-use crate::error::{Error, ErrorKind, Op, Result, describe};
+use crate::error::{Error, ErrorKind, Name, Op, Result, describe};
 use crate::file::File;
+use crate::source::Source;
 use crate::sys::{self, Errno};
 use crate::values::{Fallback, Range, Reflink};
 use crate::workers::Job;
 
 /// Makes one attempt. A refusal is `Ok(Err(..))`, and a full disk is an error.
-pub(super) fn attempt(
+pub(super) fn attempt_clone(
     job: &Job<'_>,
     source: &File<'_>,
     destination: &File<'_>,
@@ -40,7 +42,7 @@ pub(super) fn attempt(
     Ok(Err(why))
 }
 
-/// As `attempt`, into an empty file. btrfs clones a `nodatacow` file only into another, so a file
+/// As `attempt_clone`, into an empty file. btrfs clones a `nodatacow` file only into another, so a file
 /// that this job has made takes that flag.
 fn attempt_into_empty(
     job: &Job<'_>,
@@ -48,7 +50,7 @@ fn attempt_into_empty(
     destination: &File<'_>,
     range: Range,
 ) -> Result<Result<(), Fallback>> {
-    let outcome = attempt(job, source, destination, range)?;
+    let outcome = attempt_clone(job, source, destination, range)?;
     let takes_flag = outcome == Err(Fallback::CloneRefused)
         && !destination.is_callers
         && sys::is_nodatacow(source.fd())
@@ -57,7 +59,7 @@ fn attempt_into_empty(
     if !takes_flag {
         return Ok(outcome);
     }
-    let outcome = attempt(job, source, destination, range)?;
+    let outcome = attempt_clone(job, source, destination, range)?;
     if outcome.is_err() {
         // A plain copy keeps its checksums.
         let _ = sys::set_nodatacow(destination.fd(), false);
@@ -65,19 +67,19 @@ fn attempt_into_empty(
     Ok(outcome)
 }
 
-fn refusal(source: &File<'_>, why: Fallback) -> Error {
+fn refusal(source: Name<'_>, why: Fallback) -> Error {
     let (cause, errno) = match why {
         Fallback::CrossFilesystem => ("the destination is on another filesystem", Errno::XDEV),
         Fallback::CloneUnsupported => ("its filesystem cannot share blocks", Errno::OPNOTSUPP),
         _ => ("its filesystem will not share these blocks", Errno::INVAL),
     };
     let cause = format!("{cause} ({})", describe(errno));
-    let error = source.name.refused(Op::Clone, ErrorKind::Unsupported, cause).with_errno(errno);
+    let error = source.refused(Op::Clone, ErrorKind::Unsupported, cause).with_errno(errno);
     error.advising(", and `reflink=always` rules out a copy")
 }
 
 /// Notes why there is no clone, and fails if one was demanded.
-pub(super) fn do_without(job: &Job<'_>, source: &File<'_>, why: Fallback) -> Result<()> {
+pub(crate) fn do_without_clone(job: &Job<'_>, source: Name<'_>, why: Fallback) -> Result<()> {
     job.control.counts.fell_back(why);
     if job.reflink == Reflink::Always { Err(refusal(source, why)) } else { Ok(()) }
 }
@@ -87,16 +89,19 @@ pub(super) fn do_without(job: &Job<'_>, source: &File<'_>, why: Fallback) -> Res
 pub(crate) fn can_clone(job: &Job<'_>, source: &File<'_>, destination: &File<'_>) -> Result<bool> {
     match attempt_into_empty(job, source, destination, Range::new(source.status.length, 0, 0))? {
         Ok(()) => Ok(true),
-        Err(why) => do_without(job, source, why).map(|()| false),
+        Err(why) => do_without_clone(job, source.name, why).map(|()| false),
     }
 }
 
-/// Makes `destination` a clone of all of `source`, and gives its length; or gives `None`.
+/// Makes the output a clone of all of `source`, and gives its length; or gives `None`.
 pub(crate) fn clone_file(
     job: &Job<'_>,
-    source: &File<'_>,
-    destination: &File<'_>,
+    source: &dyn Source,
+    output: &dyn Output,
 ) -> Result<Option<u64>> {
+    let Some((source, destination)) = source.file().zip(output.file()) else {
+        return do_without_clone(job, source.name(), Fallback::CloneUnsupported).map(|()| None);
+    };
     let mut length = source.status.length;
     // An odd tail can only be cloned to the end of a file.
     if destination.status.length > length {
@@ -118,5 +123,8 @@ pub(crate) fn clone_file(
         outcome = Err(Fallback::CloneRefused);
     }
     job.has_cloned.fetch_or(outcome.is_ok() && length > 0, Ordering::Relaxed);
-    outcome.map_or_else(|why| do_without(job, source, why).map(|()| None), |()| Ok(Some(length)))
+    outcome.map_or_else(
+        |why| do_without_clone(job, source.name, why).map(|()| None),
+        |()| Ok(Some(length)),
+    )
 }

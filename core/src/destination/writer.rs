@@ -1,5 +1,6 @@
 //! Writes bytes to one file, directly or through the page cache.
 
+use std::os::fd::AsFd;
 use std::sync::{OnceLock, PoisonError, RwLock};
 
 use super::writeback::Writeback;
@@ -12,13 +13,16 @@ use crate::workers::Job;
 /// A shorter direct write would mostly wait for its round trip.
 const WORTH_DIRECT: usize = 256 << 10;
 
+/// Up to here, a map, a sized file and a worker's buffer cost more than they save.
+pub(crate) const SMALL_FILE: u64 = 512 << 10;
+
 /// How much a job that bounds its dirty pages leaves to the kernel before it sends small files too.
 const DIRTY_IN_SMALL_FILES: u64 = 1 << 30;
 
 /// Less than this is not worth asking whether the page cache has room for it.
 const MAY_OUTGROW_CACHE: u64 = 64 << 20;
 
-pub(super) struct Writer<'a> {
+pub(super) struct FileWriter<'a> {
     pub job: &'a Job<'a>,
     pub file: &'a File<'a>,
     /// The options, or the amount of data, call for direct writes.
@@ -33,30 +37,28 @@ pub(super) struct Writer<'a> {
     sizer: IoSizer,
 }
 
-impl<'a> Writer<'a> {
-    pub(super) fn new(job: &'a Job<'a>, file: &'a File<'a>, durable: bool) -> Self {
-        let bypasses = job.control.cache == Cache::Bypass;
-        let is_bounded = durable || bypasses || job.control.rate_limit().is_some();
-        Self {
+impl<'a> FileWriter<'a> {
+    /// About `data` bytes are going to be written.
+    pub(super) fn new(job: &'a Job<'a>, file: &'a File<'a>, is_durable: bool, data: u64) -> Self {
+        let (bypasses, chooses) =
+            (job.control.cache == Cache::Bypass, job.control.cache == Cache::Auto);
+        let is_bounded = is_durable || bypasses || job.control.rate_limit().is_some();
+        let mut this = Self {
             job,
             file,
-            wants_direct: bypasses || durable && job.control.cache == Cache::Auto,
+            wants_direct: bypasses || chooses && is_durable,
             takes_direct: OnceLock::new(),
             writeback: (is_bounded && !file.capabilities.is_in_memory)
                 .then(|| Writeback::new(file, bypasses)),
             direct_writes: RwLock::new(()),
-            sizer: IoSizer::new(file),
-        }
-    }
-
-    /// More data than may be dirty at once has to wait for the disk in any case. Through the cache
-    /// it would be no faster, and would push out the pages of other programs.
-    pub(super) fn expect_bytes(&mut self, bytes: u64) {
-        self.wants_direct = self.wants_direct
-            || self.job.control.cache == Cache::Auto
-                && bytes >= MAY_OUTGROW_CACHE
-                && sys::dirty_limit().is_some_and(|limit| bytes > limit)
-                && self.takes_direct();
+            sizer: IoSizer::new(&file.capabilities),
+        };
+        // More data than may be dirty at once has to wait for the disk in any case. Through the
+        // cache it would be no faster, and would push out the pages of other programs.
+        let outgrows_cache =
+            || data >= MAY_OUTGROW_CACHE && sys::dirty_limit().is_some_and(|limit| data > limit);
+        this.wants_direct = this.wants_direct || chooses && outgrows_cache() && this.takes_direct();
+        this
     }
 
     /// Whether a write may wait for a device or a server.
@@ -86,10 +88,10 @@ impl<'a> Writer<'a> {
             let call = |fd, wanted| {
                 self.sizer.measure(wanted, |it| sys::write_at(fd, &bytes[..it], offset))
             };
-            let written = match direct {
-                Some(fd) => {
+            let written = match &direct {
+                Some(twin) => {
                     let _shared = self.direct_writes.read().unwrap_or_else(PoisonError::into_inner);
-                    call(fd, pages * PAGE as usize)
+                    call(twin.as_fd(), pages * PAGE as usize)
                 }
                 None if is_direct && head > 0 => {
                     self.alone(|| call(file.fd(), head.min(bytes.len())))
@@ -127,27 +129,19 @@ impl<'a> Writer<'a> {
             .get_or_init(|| capabilities.takes_direct_writes && !capabilities.may_compress(status))
     }
 
-    /// Accounts for the pages that were dirtied within a range.
+    /// Accounts for the pages that were dirtied within a range. Those of many small files reach the
+    /// disk sooner together, so they are left for the final sync.
     pub(super) fn dirtied(&self, range: Extent, bytes: u64) -> Result<()> {
-        match &self.writeback {
-            Some(writeback) if bytes > 0 => writeback.send(range, bytes),
-            _ => Ok(()),
-        }
-    }
-
-    /// As `dirtied`, for a small file. Many of those reach the disk sooner together.
-    pub(super) fn dirtied_little(&self, range: Extent, bytes: u64) -> Result<()> {
-        let is_urgent =
-            self.job.control.cache == Cache::Bypass || self.job.control.rate_limit().is_some();
-        if self.writeback.is_some()
-            && (is_urgent || self.job.dirty.add(bytes) > DIRTY_IN_SMALL_FILES)
-        {
-            self.dirtied(range, bytes)?;
-        }
-        Ok(())
+        let Some(writeback) = self.writeback.as_ref().filter(|_| bytes > 0) else { return Ok(()) };
+        let Job { control, dirty, .. } = self.job;
+        let is_urgent = control.cache == Cache::Bypass || control.rate_limit().is_some();
+        let can_wait =
+            range.end() <= SMALL_FILE && !is_urgent && dirty.add(bytes) <= DIRTY_IN_SMALL_FILES;
+        if can_wait { Ok(()) } else { writeback.send(range, bytes) }
     }
 
     pub(super) fn finish(&self) -> Result<()> {
+        self.file.close_direct();
         self.writeback.as_ref().map_or(Ok(()), Writeback::finish)
     }
 }

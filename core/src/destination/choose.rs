@@ -1,0 +1,76 @@
+//! Decides what kind of output a path or a descriptor is.
+
+use std::os::fd::BorrowedFd;
+use std::path::Path;
+
+use super::outputs::{OpenFile, StagedFile};
+use super::{Output, is_durable};
+use crate::control::Control;
+use crate::error::{Name, Result};
+use crate::file::{File, InPlace};
+use crate::metadata::{Access, Keep};
+use crate::publish::{Model, Staged, Target};
+use crate::source::{SharedSource, Source};
+use crate::sys::{Identity, OFlags};
+use crate::values::{FileRef, SyncMode};
+
+/// What a job asks of a result that it makes.
+pub(crate) struct NewFile<'a, 'inputs> {
+    pub overwrite: bool,
+    pub sync: Option<SyncMode>,
+    /// It is a guest's memory, or a diff of that.
+    pub is_snapshot: bool,
+    pub keep: Keep<'a>,
+    pub model: Model<'inputs>,
+    /// What all its inputs allow.
+    pub access: Access,
+    /// The files that it must not replace.
+    pub inputs: Vec<Identity>,
+}
+
+impl<'a, 'inputs> NewFile<'a, 'inputs> {
+    /// For one that is made from these sources, and is modelled on the first.
+    pub(crate) fn from<'s: 'inputs>(
+        sources: impl IntoIterator<Item = &'inputs (dyn Source + 's)>,
+        (overwrite, sync): (bool, Option<SyncMode>),
+        keep: Keep<'a>,
+    ) -> Self {
+        let sources = Vec::from_iter(sources);
+        let model = sources.first().and_then(|it| it.file()).map_or(Model::Umask, Model::File);
+        let access = sources.iter().map(|it| it.access()).reduce(Access::and);
+        let access = access.unwrap_or(Access { mode: 0o666, group: None });
+        let inputs = sources.iter().filter_map(|it| it.identity()).collect();
+        Self { overwrite, sync, is_snapshot: false, keep, model, access, inputs }
+    }
+}
+
+pub(crate) fn create<'a>(
+    path: &'a Path,
+    new: NewFile<'a, '_>,
+    control: &Control<'_>,
+) -> Result<Box<dyn Output + 'a>> {
+    let target = Target::new(control, path, new.overwrite, &new.inputs)?;
+    let staged = Staged::new(target, new.keep, new.model, new.access)?;
+    Ok(Box::new(StagedFile { staged, sync: new.sync, is_snapshot: new.is_snapshot }))
+}
+
+/// Takes a caller's descriptor.
+pub(crate) fn open_to_write(
+    fd: BorrowedFd<'_>,
+    sync: Option<SyncMode>,
+) -> Result<Box<dyn Output + '_>> {
+    let file = Box::new(File::borrow(fd, OFlags::WRONLY, Name::Role("the destination"))?);
+    file.require_writes()?;
+    Ok(Box::new(OpenFile { file, is_durable: is_durable(sync, false) }))
+}
+
+/// Opens and locks the base of a merge in place, which is both read and written.
+pub(crate) fn open_in_place<'a>(
+    base: FileRef<'a>,
+    is_durable: bool,
+    control: &Control<'_>,
+) -> Result<(SharedSource<'a>, Box<dyn Output + 'a>)> {
+    let file = InPlace::open(base, "the base", control)?;
+    file.require_writes()?;
+    Ok((file.0.clone(), Box::new(OpenFile { file, is_durable })))
+}

@@ -1,0 +1,20 @@
+//! What jobs write. An [`Output`] is a job's result, and a [`Destination`] takes the writes to it.
+//!
+//! A new kind is a file that implements the two traits, and a line in `choose.rs`.
+
+mod choose;
+mod clone;
+mod file;
+mod in_order;
+mod interface;
+mod outputs;
+mod punch;
+mod sleeping_lock;
+mod writeback;
+mod writer;
+
+pub(crate) use choose::{NewFile, create, open_in_place, open_to_write};
+pub(crate) use clone::{can_clone, clone_file, do_without_clone};
+pub(crate) use interface::{Destination, Order, Output, Start, is_durable};
+pub(crate) use outputs::OpenFile;
+pub(crate) use writer::SMALL_FILE;

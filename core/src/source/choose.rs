@@ -1,0 +1,32 @@
+//! Decides what kind of source a path or a descriptor is.
+
+use std::sync::Arc;
+
+use super::SharedSource;
+use crate::control::Control;
+use crate::error::Result;
+use crate::file::{File, Root, while_busy};
+use crate::sys::OFlags;
+use crate::values::FileRef;
+
+/// Opens a source as it is, even if a job is changing it. `role` is what errors call a descriptor.
+pub(crate) fn open_live_source<'a>(
+    root: Root<'_>,
+    given: FileRef<'a>,
+    role: &'static str,
+) -> Result<SharedSource<'a>> {
+    Ok(Arc::new(File::of(root, given, OFlags::RDONLY, role)?))
+}
+
+/// Opens a source, once it is not half merged. A merge that begins later shows in its `check`.
+pub(crate) fn open_source<'a>(
+    root: Root<'_>,
+    given: FileRef<'a>,
+    role: &'static str,
+    control: &Control<'_>,
+) -> Result<SharedSource<'a>> {
+    while_busy(control, || {
+        let source = open_live_source(root, given, role)?;
+        source.file().map_or(Ok(()), File::check_not_locked).map(|()| source)
+    })
+}

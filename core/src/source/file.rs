@@ -1,0 +1,121 @@
+//! A regular file as a source. It is read through the page cache, or directly.
+
+use std::os::fd::AsFd;
+
+use super::{Route, Source};
+use crate::control::Control;
+use crate::error::{Context, Name, Op, Result};
+use crate::file::File;
+use crate::metadata::Access;
+use crate::plan::Piece;
+use crate::sys::{self, Advice, Identity};
+use crate::values::{Cache, Extent, PAGE};
+use crate::workers::WINDOW;
+
+/// For less than this, the kernel's readahead does as well as direct reads.
+const WORTH_DIRECT: u64 = 4 << 20;
+
+impl Source for File<'_> {
+    fn name(&self) -> Name<'_> {
+        self.name
+    }
+
+    fn length(&self) -> u64 {
+        self.status.length
+    }
+
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
+        sys::read_at(self.fd(), buffer, offset).during(Op::Read, self.name)
+    }
+
+    fn file(&self) -> Option<&File<'_>> {
+        Some(self)
+    }
+
+    fn access(&self) -> Access {
+        Access::of(self)
+    }
+
+    fn identity(&self) -> Option<Identity> {
+        Some(self.status.identity)
+    }
+
+    fn check(&self) -> Result<()> {
+        self.check_unchanged()
+    }
+
+    fn route(&self, cache: Cache, pieces: &[Piece]) -> Route {
+        let (bypasses, is_small) = (cache == Cache::Bypass, self.status.length < WORTH_DIRECT);
+        if cache == Cache::Keep || self.capabilities.is_in_memory || is_small && !bypasses {
+            return Route::Plain;
+        }
+        let is_cached = |near: &[Piece]| {
+            let (start, end) = (near[0].source().offset, near[near.len() - 1].source().end());
+            let wanted: u64 = near.iter().map(|piece| piece.range.length).sum();
+            match self.cached_bytes(Extent::between(start, end)) {
+                Some(bytes) => bytes >= if bypasses { wanted } else { wanted.div_ceil(2) },
+                None => !bypasses && sys::is_cached(self.fd(), start).unwrap_or(true),
+            }
+        };
+        // Pieces that land together may come from anywhere. Those from one place are a sample.
+        let are_near = |a: &Piece, b: &Piece| {
+            let [from, next] = [a, b].map(|it| it.range.source_offset);
+            a.range.source_end() <= next && from / WINDOW == next / WINDOW
+        };
+        let is_cached =
+            pieces.chunk_by(are_near).take(if bypasses { usize::MAX } else { 1 }).all(is_cached);
+        match () {
+            () if is_cached => Route::Plain,
+            () if self.direct().is_some() => Route::Direct,
+            () if bypasses => Route::CacheAndDrop,
+            () => Route::Plain,
+        }
+    }
+
+    fn fill(
+        &self,
+        control: &Control<'_>,
+        route: Route,
+        part: Extent,
+        buffer: &mut [u8],
+    ) -> Result<u64> {
+        let mut twin = (route == Route::Direct).then(|| self.direct()).flatten();
+        // btrfs turns a direct read into a cached one if the data is compressed, or if the buffer
+        // has never been touched.
+        let may_fall_back = route == Route::Direct && self.capabilities.may_cache_direct_io;
+        if may_fall_back {
+            buffer.iter_mut().step_by(PAGE as usize).for_each(|byte| *byte = 0);
+        }
+        let may_drop =
+            route == Route::CacheAndDrop || may_fall_back && control.cache == Cache::Bypass;
+        if may_drop {
+            // What is read ahead would look like another program's pages, and be left there.
+            let own = [self.is_private().then(|| self.fd()), twin.as_ref().map(AsFd::as_fd)];
+            own.into_iter().flatten().for_each(|fd| sys::advise(fd, 0, 0, Advice::Random));
+        }
+        let drops_pages = may_drop && self.is_uncached(part);
+        let (mut done, needed) = (0, part.length as usize);
+        while done < needed {
+            control.checkpoint()?;
+            let offset = part.offset + done as u64;
+            let direct = twin.as_ref().filter(|_| offset.is_multiple_of(PAGE)).map(AsFd::as_fd);
+            let rest =
+                if direct.is_some() { &mut buffer[done..] } else { &mut buffer[done..needed] };
+            let (fd, wanted) = (direct.unwrap_or(self.fd()), rest.len());
+            match self.read_sizer.measure(wanted, |it| sys::read_at(fd, &mut rest[..it], offset)) {
+                Ok(count @ 1..) => done += count,
+                // Whatever went wrong, the plain way has the last word.
+                _ if direct.is_some() => {
+                    self.give_up_direct();
+                    twin = None;
+                }
+                Ok(_) => break,
+                Err(errno) => return Err(self.name.failed(Op::Read, errno)),
+            }
+        }
+        if drops_pages {
+            sys::advise(self.fd(), part.offset, part.length, Advice::DontNeed);
+        }
+        Ok(done.min(needed) as u64)
+    }
+}

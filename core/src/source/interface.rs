@@ -1,0 +1,145 @@
+//! What every source can do.
+
+use std::sync::Arc;
+
+use crate::control::Control;
+use crate::error::{ErrorKind, Name, Op, Result};
+use crate::extent::CopyMap;
+use crate::file::{File, ended_early};
+use crate::metadata::Access;
+use crate::plan::Piece;
+use crate::sys::Identity;
+use crate::values::{Cache, Extent, Holes, Range};
+
+pub(crate) type SharedSource<'a> = Arc<dyn Source + 'a>;
+
+/// How a window's part of a source is read.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Route {
+    Plain,
+    /// Through the page cache, for want of direct I/O, and dropped from it if it was not there.
+    CacheAndDrop,
+    /// Past the page cache, in whole pages.
+    Direct,
+}
+
+/// Bytes that can be read at an offset. The first three methods are all that a source needs.
+pub(crate) trait Source: Send + Sync {
+    fn name(&self) -> Name<'_>;
+
+    fn length(&self) -> u64;
+
+    /// Reads once, as `pread` does. It gives 0 only at the end.
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize>;
+
+    /// Exactly where it has data, if it knows that itself. Each range keeps its offset.
+    fn runs(&self) -> Option<&[Range]> {
+        None
+    }
+
+    /// The regular file that has just these bytes. Its filesystem may map it, or clone it.
+    fn file(&self) -> Option<&File<'_>> {
+        None
+    }
+
+    /// It must be read from front to back, on the job's own thread.
+    fn is_forward(&self) -> bool {
+        false
+    }
+
+    /// Who may read it.
+    fn access(&self) -> Access {
+        Access { mode: 0o600, group: None }
+    }
+
+    /// The file in which it lies. The job must not replace that.
+    fn identity(&self) -> Option<Identity> {
+        None
+    }
+
+    /// Fails unless all that it has given was right, and is still so.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn route(&self, _cache: Cache, _pieces: &[Piece]) -> Route {
+        Route::Plain
+    }
+
+    /// Reads a stretch to the start of `buffer`, and gives less only if the source ends first. By
+    /// the direct route it may fill the rest of the buffer too.
+    fn fill(
+        &self,
+        control: &Control<'_>,
+        _: Route,
+        part: Extent,
+        buffer: &mut [u8],
+    ) -> Result<u64> {
+        let mut done = 0;
+        while done < part.length {
+            control.checkpoint()?;
+            let rest = &mut buffer[done as usize..part.length as usize];
+            let count @ 1.. = self.read_at(rest, part.offset + done)? else { break };
+            done += count as u64;
+        }
+        Ok(done)
+    }
+}
+
+impl dyn Source + '_ {
+    pub(crate) fn map<'a>(&'a self, holes: Holes, control: &'a Control<'a>) -> CopyMap<'a> {
+        match self.file() {
+            Some(file) => CopyMap::of_file(file, holes, control),
+            None => CopyMap::listed(self.runs(), self.length(), control),
+        }
+    }
+
+    /// About how much data it has.
+    pub(crate) fn allocated(&self) -> u64 {
+        self.file().map_or(self.length(), |file| file.status.allocated)
+    }
+
+    pub(crate) fn is_remote(&self) -> bool {
+        self.file().is_some_and(|file| file.capabilities.is_remote)
+    }
+
+    /// Whether reading it may not end at its length, as with the files of `/proc`.
+    pub(crate) fn has_false_size(&self) -> bool {
+        self.file().is_some_and(File::has_false_size)
+    }
+
+    pub(crate) fn require_true_size(&self, op: Op) -> Result<()> {
+        let cause =
+            "its size is not that of its content, as with the files of /proc; copy it first";
+        match self.has_false_size() {
+            true => Err(self.name().refused(op, ErrorKind::Unsupported, cause)),
+            false => Ok(()),
+        }
+    }
+
+    /// Whether it has the image mark.
+    pub(crate) fn is_marked(&self) -> Result<bool> {
+        self.file().map_or(Ok(false), File::is_marked)
+    }
+
+    /// As `read_at`, for one who reads all of it in order.
+    pub(crate) fn read_next(&self, cache: Cache, buffer: &mut [u8], offset: u64) -> Result<usize> {
+        match self.file() {
+            Some(file) => file.read_next(cache, buffer, offset),
+            None => self.read_at(buffer, offset),
+        }
+    }
+
+    pub(crate) fn read_exactly(
+        &self,
+        control: &Control<'_>,
+        buffer: &mut [u8],
+        offset: u64,
+    ) -> Result<()> {
+        let part = Extent::new(offset, buffer.len() as u64);
+        match self.fill(control, Route::Plain, part, buffer)? {
+            count if count == part.length => Ok(()),
+            count => Err(ended_early(self.name(), self.length(), offset + count)),
+        }
+    }
+}

@@ -2,7 +2,6 @@
 
 mod define;
 mod generated;
-mod in_errors;
 
 pub(crate) use define::Counted;
 pub use define::{Report, ReportValue};

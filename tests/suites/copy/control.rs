@@ -77,7 +77,9 @@ fn a_cancel_under_way_leaves_the_old_file_and_reports_what_was_done() {
             let cancel = |now: &Progress| _ = (now.done > 768 * KIB).then(|| token.cancel());
             let options = options.cancel(token.clone()).progress(cancel);
             let error = assert_fails(copy_file(&source, &old, &options), ErrorKind::Cancelled);
-            assert!((1..16 * MIB).contains(&moved(error.copy_report().unwrap())));
+            assert!(
+                (1..16 * MIB).contains(&moved(error.report::<holecopy::CopyReport>().unwrap()))
+            );
             old.assert_intact();
             assert_eq!(names_in(fs), ["old", "source"]);
         }

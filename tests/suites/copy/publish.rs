@@ -82,7 +82,7 @@ fn an_existing_destination_stays_untouched() {
             let result = copy_file(&source, directory.join(name), &defaults());
             let error = assert_fails(result, ErrorKind::Exists);
             assert_mentions(&error, &[name, "overwrite"]);
-            assert_eq!(error.copy_report().unwrap().bytes_written, 0);
+            assert_eq!(error.report::<holecopy::CopyReport>().unwrap().bytes_written, 0);
         }
         old.assert_intact();
         assert_eq!(names_in(directory), ["dangling", "old", "source"]);
@@ -152,7 +152,7 @@ fn a_full_disk_leaves_no_file_and_gives_its_space_back() {
             let result = copy_file(&source, fs.join(name), &defaults().overwrite(true));
             let error = assert_fails(result, ErrorKind::NoSpace);
             assert_eq!((error.errno(), error.path()), (libc::ENOSPC, Some(&*fs.join(name))));
-            assert!(error.copy_report().unwrap().bytes_written < 24 * MIB);
+            assert!(error.report::<holecopy::CopyReport>().unwrap().bytes_written < 24 * MIB);
         }
         old.assert_intact();
         assert_eq!(names_in(fs), ["ballast", "old"]);

@@ -110,7 +110,7 @@ fn a_name_that_the_server_will_not_take_is_refused_before_the_copy() {
     let served = or_skip!(Served::mount(&backing, "--longest-name=143"));
     let error = copy_file(&source, served.join(&"n".repeat(144)), &CopyOptions::new()).unwrap_err();
     assert_eq!(
-        (error.errno(), error.copy_report().unwrap().bytes_written),
+        (error.errno(), error.report::<holecopy::CopyReport>().unwrap().bytes_written),
         (libc::ENAMETOOLONG, 0)
     );
     copy_file(&source, served.join(&"n".repeat(143)), &CopyOptions::new()).unwrap();

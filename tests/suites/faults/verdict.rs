@@ -166,8 +166,10 @@ impl Scene {
     fn judge_error(&self, job: &Job, error: &Error, end: End) -> Verdict {
         ensure!(error.kind() != ErrorKind::Internal && error.errno() > 0, "a malformed error");
         let has_report = match job.operation() {
-            Operation::CopyTree => error.tree_report().is_some(),
-            Operation::Merge | Operation::MergeInPlace => error.merge_report().is_some(),
+            Operation::CopyTree => error.report::<holecopy::TreeReport>().is_some(),
+            Operation::Merge | Operation::MergeInPlace => {
+                error.report::<holecopy::MergeReport>().is_some()
+            }
             Operation::MakeDiff | Operation::Fold => error.report::<DiffReport>().is_some(),
             Operation::Compare => error.report::<CompareReport>().is_some(),
             Operation::Digest => error.report::<DigestReport>().is_some(),
@@ -176,7 +178,9 @@ impl Scene {
             Operation::Pack => error.report::<PackReport>().is_some(),
             Operation::Unpack => error.report::<UnpackReport>().is_some(),
             Operation::Usage => error.report::<UsageReport>().is_some(),
-            operation => operation == Operation::WriteMap || error.copy_report().is_some(),
+            operation => {
+                operation == Operation::WriteMap || error.report::<holecopy::CopyReport>().is_some()
+            }
         };
         ensure!(has_report, "the error has no report");
         if error.kind() == ErrorKind::NotDurable {

@@ -31,7 +31,7 @@ fn after_a_cancel_there_is_no_output_and_a_second_run_in_place_completes() {
 
             let error =
                 assert_fails(merge_in_place(&base, &diffs, &cut_short()), ErrorKind::Cancelled);
-            assert_eq!(error.merge_report().unwrap().strategy, strategy);
+            assert_eq!(error.report::<holecopy::MergeReport>().unwrap().strategy, strategy);
             assert!(base.difference(&base).is_some() && expected.difference(&base).is_some());
             merge_in_place(&base, &diffs, &options).unwrap();
             expected.assert_content(&base);

@@ -84,7 +84,7 @@ fn assert_refused(
     assert_fails(merge(base, diffs, directory.join("refused"), &options), kind);
     assert_fails(merge_in_place(base, diffs, &options.clone().dry_run(true)), kind);
     let error = assert_fails(merge_in_place(base, diffs, &options), kind);
-    assert_eq!(error.merge_report().unwrap().writes, 0);
+    assert_eq!(error.report::<holecopy::MergeReport>().unwrap().writes, 0);
     assert_eq!(names_in(directory), before);
     base.assert_intact();
     error

@@ -44,7 +44,10 @@ fn a_cancel_leaves_only_whole_files_and_is_not_for_on_error_to_skip() {
         let options = defaults().reflink(Reflink::Never).workers(workers).rate_limit(2 * MIB);
         let options = options.cancel(token.clone()).progress(once_under_way(|| token.cancel()));
         let result = trees.try_copy(options.on_error(|_| ErrorAction::Skip));
-        let files = assert_fails(result, ErrorKind::Cancelled).tree_report().unwrap().files;
+        let files = assert_fails(result, ErrorKind::Cancelled)
+            .report::<holecopy::TreeReport>()
+            .unwrap()
+            .files;
         assert_partial_but_whole(&trees);
         assert_eq!(names_in(trees.copy.join("a")).len() as u64, files);
     }

@@ -19,9 +19,9 @@ fn assert_refused(trees: &Trees, errno: i32, cause: &str) {
     let (copied, tree) = (copy(true).unwrap_err(), trees.try_copy(defaults().overwrite(true)));
     let tree = tree.unwrap_err();
     let written = [
-        copied.copy_report().unwrap().bytes_written,
-        merged.merge_report().unwrap().bytes_written,
-        tree.tree_report().unwrap().bytes_written,
+        copied.report::<holecopy::CopyReport>().unwrap().bytes_written,
+        merged.report::<holecopy::MergeReport>().unwrap().bytes_written,
+        tree.report::<holecopy::TreeReport>().unwrap().bytes_written,
     ];
     assert_eq!(written, [0; 3]);
     for error in [copied, merged, tree] {

@@ -125,7 +125,7 @@ fn on_error_skips_or_stops_at_what_cannot_be_read() {
         let error = assert_fails(trees.try_copy(defaults()), ErrorKind::PermissionDenied);
         assert_eq!((error.operation(), error.entry()), ("open", Some("a/secret".as_ref())));
         assert_eq!(error.path(), Some(&*trees.source.join("a/secret")));
-        assert!(error.tree_report().is_some());
+        assert!(error.report::<holecopy::TreeReport>().is_some());
         trees.clear();
 
         set_mode(trees.source.join("locked"), 0);

@@ -2,7 +2,7 @@
 
 LIBDIR ?= $(PREFIX)/lib
 OBJCOPY ?= objcopy
-SONAME := libholecopy.so.1
+SONAME := libholecopy.so.2
 STAGE := $(CURDIR)/build/stage
 STAGED := PKG_CONFIG_PATH="$(STAGE)/lib/pkgconfig" LD_LIBRARY_PATH="$(STAGE)/lib"
 
@@ -18,7 +18,7 @@ endef
 
 all: lib
 
-lib: ## Build libholecopy.so.1 and libholecopy.a, in target/release/c
+lib: ## Build libholecopy.so.2 and libholecopy.a, in target/release/c
 	$(call build-lib,release,release)
 
 install-lib: lib ## Install only the libraries, the header and holecopy.pc

@@ -1,7 +1,7 @@
 /*
  * holecopy: copy large sparse files and trees, and merge VM memory diffs.
  *
- * Generated from ffi/src by `make header`. Do not edit.
+ * Generated from core/api and ffi/src by `make generate`. Do not edit.
  *
  * Errors     A call that can fail returns a holecopy_status, 0 on success. Unless `error` is NULL,
  *            `*error` is then set: to NULL, or to an object to free with holecopy_error_free.
@@ -9,7 +9,7 @@
  *            other NULL is HOLECOPY_STATUS_INVALID_ARGUMENT, unless the function says otherwise.
  *            Pointers and descriptors must stay valid during the call, and none is kept after it.
  *            Paths are bytes that end with a NUL.
- * Structs    Zero an options or report struct, and set `size` to its sizeof. Zero means default.
+ * Structs    Zero an options or report struct, and set `size` to its sizeof. Zero means unset.
  *            A program may run with an older or a newer library than its header's: options that
  *            it lacks are zero, and one that the library lacks is refused unless it is zero. A
  *            report is filled on failure too, up to `size`, with zero in fields the library lacks.
@@ -36,6 +36,10 @@
 
 // major * 1000000 + minor * 1000 + patch
 #define HOLECOPY_VERSION_NUMBER 2000
+
+// A holecopy_file as an argument. C++ has no such literals, and needs a variable.
+#define HOLECOPY_PATH(name) (&(const holecopy_file){(name), 0, 0})
+#define HOLECOPY_FD(number) (&(const holecopy_file){NULL, (number), 1})
 
 // Stops every job that was given it. Any number of threads may use one token at once.
 typedef struct holecopy_cancel_token holecopy_cancel_token;
@@ -74,7 +78,7 @@ typedef uint32_t holecopy_status;
 #define HOLECOPY_STATUS_INEXACT_MAP 11
 // A map file is malformed.
 #define HOLECOPY_STATUS_INVALID_MAP 12
-// The filesystem cannot do what an option demands, such as `reflink=always`.
+// The filesystem cannot do what an option demands, such as HOLECOPY_REFLINK_ALWAYS.
 #define HOLECOPY_STATUS_UNSUPPORTED 13
 // The job was cancelled.
 #define HOLECOPY_STATUS_CANCELLED 14
@@ -91,174 +95,6 @@ typedef uint32_t holecopy_status;
 // An archive is cut short, damaged, or not one that this library reads.
 #define HOLECOPY_STATUS_INVALID_ARCHIVE 20
 
-// Gives up to `size` bytes, as read(2) does. It returns how many it has given, 0 at the end, or a
-// negative errno, which the job then fails with. After -EINTR it is called again.
-typedef intptr_t (*holecopy_read_fn)(void *bytes, size_t size, uintptr_t data);
-
-// Bytes that are read once, from front to back. Give one of `path`, `fd` and `read`. This struct
-// will never grow.
-typedef struct holecopy_source {
-    // A file or a named pipe.
-    const char *path;
-    // A descriptor. A regular file is read from its offset on, and keeps that offset. A cancel
-    // ends the wait for a silent pipe or socket.
-    int fd;
-    // 1 if `fd` is given.
-    uint32_t has_fd;
-    // A function, which is called on the calling thread.
-    holecopy_read_fn read;
-    // Passed to `read`.
-    uintptr_t data;
-} holecopy_source;
-
-// Whether data goes through the page cache. Later releases may add values.
-typedef uint32_t holecopy_cache;
-// As AUTO.
-#define HOLECOPY_CACHE_DEFAULT 0
-// Whichever is faster.
-#define HOLECOPY_CACHE_AUTO 1
-// Always. This suits a file that is read next.
-#define HOLECOPY_CACHE_KEEP 2
-// As little as can be, so that nothing else is evicted.
-#define HOLECOPY_CACHE_BYPASS 3
-
-// What has reached the disk when a call returns. Later releases may add values.
-typedef uint32_t holecopy_sync;
-// `sync=end` for a merge and for a single file that replaces another, else `sync=none`.
-#define HOLECOPY_SYNC_DEFAULT 0
-// Leave it to the kernel.
-#define HOLECOPY_SYNC_NONE 1
-// Everything, names included. A tree costs one syncfs.
-#define HOLECOPY_SYNC_END 2
-// As `sync=end`, by one fsync for each file and directory.
-#define HOLECOPY_SYNC_EACH 3
-
-// The hash that a digest is made with. Later releases may add values.
-typedef uint32_t holecopy_algorithm;
-// That of `expect_digest` if there is one, and otherwise `algorithm=blake3`.
-#define HOLECOPY_ALGORITHM_DEFAULT 0
-// BLAKE3, which is the faster.
-#define HOLECOPY_ALGORITHM_BLAKE3 1
-// SHA-256.
-#define HOLECOPY_ALGORITHM_SHA256 2
-
-// What a job is doing. Later releases may add values.
-typedef uint32_t holecopy_phase;
-// Not set.
-#define HOLECOPY_PHASE_DEFAULT 0
-// Finding and checking runs: those of the diffs, or those where two images differ.
-#define HOLECOPY_PHASE_MAP 1
-// Cloning a whole file. This is one system call, and cannot be cancelled.
-#define HOLECOPY_PHASE_CLONE 2
-// Reading or writing data.
-#define HOLECOPY_PHASE_COPY 3
-// Waiting for the disk. This cannot be cancelled.
-#define HOLECOPY_PHASE_SYNC 4
-// The job has succeeded.
-#define HOLECOPY_PHASE_DONE 5
-
-// How far a job has come.
-typedef struct holecopy_progress {
-    // The size of this struct in the library that is loaded.
-    uint32_t size;
-    // What the job is doing.
-    holecopy_phase phase;
-    // 1 if `total` is known. A tree does not know it until it ends.
-    uint32_t has_total;
-    // 0.
-    uint32_t reserved;
-    // Bytes dealt with, holes included. It never falls.
-    uint64_t done;
-    // What `done` will reach, or 0 if that is not known.
-    uint64_t total;
-    // Files finished: in a tree, every entry that is not a directory.
-    uint64_t files;
-    // Bytes of data that were moved. Holes and clones take almost no time, and are left out.
-    uint64_t data_done;
-    // With `has_total`, an estimate of what `data_done` will reach. It is exact at the end.
-    uint64_t data_total;
-} holecopy_progress;
-
-// Called when the phase changes, about 20 times a second in between, and last with
-// HOLECOPY_PHASE_DONE on success. To stop the job from here, trip its cancel token.
-typedef void (*holecopy_progress_fn)(const struct holecopy_progress *progress, uintptr_t data);
-
-// Options of holecopy_copy_stream.
-typedef struct holecopy_stream_options {
-    // sizeof this struct.
-    uint32_t size;
-    // Whether data goes through the page cache.
-    holecopy_cache cache;
-    // 1 if `source_root` is given.
-    uint32_t has_source_root;
-    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
-    int source_root;
-    // 1 if `destination_root` is given.
-    uint32_t has_destination_root;
-    // A directory's descriptor. The paths of all files that are written must lie beneath it.
-    int destination_root;
-    // What is durable on return. By default only a file that replaces another is.
-    holecopy_sync sync;
-    // 1 replaces a file or symlink that exists, atomically.
-    uint32_t overwrite;
-    // 1 if `mode` is given.
-    uint32_t has_mode;
-    // Permission bits for the new file, instead of 0666 less the umask.
-    uint32_t mode;
-    // The hash for digests.
-    holecopy_algorithm algorithm;
-    // 1 puts the result's digest into the report.
-    uint32_t digest;
-    // 1 if `length` is given.
-    uint32_t has_length;
-    // Must be 0.
-    uint32_t reserved;
-    // The most bytes to move in a second, or 0 for no limit. Holes are free.
-    uint64_t rate_limit;
-    // Stops the job when any thread trips it, or NULL.
-    const struct holecopy_cancel_token *cancel;
-    // Told how far the job has come, or NULL.
-    holecopy_progress_fn progress;
-    // Passed to `progress`.
-    uintptr_t progress_data;
-    // The job fails unless the stream has exactly this many bytes.
-    uint64_t length;
-    // The job fails unless the result has this digest. It may be NULL.
-    const char *expect_digest;
-} holecopy_stream_options;
-
-// A digest as text that ends with a NUL, such as "blkhash-blake3:" and 64 hex digits.
-typedef char holecopy_digest_text[96];
-
-// What holecopy_copy_stream did.
-typedef struct holecopy_stream_report {
-    // sizeof this struct. The caller sets it, and the library all the rest.
-    uint32_t size;
-    // 0.
-    uint32_t reserved;
-    // The bytes that the stream gave.
-    uint64_t length;
-    // Bytes that this process wrote.
-    uint64_t bytes_written;
-    // Bytes that were found to be zero, and left as holes.
-    uint64_t zero_bytes_skipped;
-    // How long the call took, in nanoseconds.
-    uint64_t elapsed_ns;
-    // The result's digest if one was asked for, and otherwise empty.
-    holecopy_digest_text digest;
-} holecopy_stream_report;
-
-// What a file in an archive is. Later releases may add values.
-typedef uint32_t holecopy_member_kind;
-// Refused, since a diff that is packed as an image loses its written zeros.
-#define HOLECOPY_MEMBER_KIND_DEFAULT 0
-// A file whose zeros and holes mean the same, such as a disk or a full snapshot.
-#define HOLECOPY_MEMBER_KIND_IMAGE 1
-// A file whose holes mean unchanged, and whose written zeros count.
-#define HOLECOPY_MEMBER_KIND_DIFF 2
-// A file in a tar archive that another tool made. It cannot be packed as this.
-#define HOLECOPY_MEMBER_KIND_FOREIGN 3
-
 // Bytes to take from one place and put in another. This struct will never grow.
 // In an array, destinations are sorted and disjoint. An empty range does nothing.
 typedef struct holecopy_range {
@@ -269,228 +105,6 @@ typedef struct holecopy_range {
     // How many there are.
     uint64_t length;
 } holecopy_range;
-
-// A file for holecopy_pack. It may grow, so an array of them goes with its stride,
-// sizeof(holecopy_member).
-typedef struct holecopy_member {
-    // Whether it is an image or a diff. There is no default.
-    holecopy_member_kind kind;
-    // 1 if only `ranges` count. That is for a diff alone.
-    uint32_t has_ranges;
-    // The open file, if `path` is NULL.
-    int fd;
-    // 1 if `fd` is given.
-    uint32_t has_fd;
-    // The file.
-    const char *path;
-    // Its name in the archive, or NULL for the last part of its path.
-    const char *name;
-    // The bytes of a diff that count, in whole pages of 4 KiB.
-    const struct holecopy_range *ranges;
-    // How many `ranges` there are.
-    size_t range_count;
-    // A file that lists the bytes of a diff that count, or NULL.
-    const char *map_file;
-} holecopy_member;
-
-// Takes up to `size` bytes, as write(2) does. It returns how many it has taken, or a negative
-// errno, which the job then fails with. After -EINTR it is called again.
-typedef intptr_t (*holecopy_write_fn)(const void *bytes, size_t size, uintptr_t data);
-
-// Where bytes go, from front to back. Give one of `path`, `fd` and `write`. This struct will never
-// grow.
-typedef struct holecopy_destination {
-    // A new file, which gets its name last.
-    const char *path;
-    // A descriptor. A closed pipe is an error and raises no signal, and a cancel ends the wait for
-    // a full one.
-    int fd;
-    // 1 if `fd` is given.
-    uint32_t has_fd;
-    // A function, which is called on the calling thread.
-    holecopy_write_fn write;
-    // Passed to `write`.
-    uintptr_t data;
-} holecopy_destination;
-
-// How an archive is compressed. Later releases may add values.
-typedef uint32_t holecopy_compression;
-// As AUTO.
-#define HOLECOPY_COMPRESSION_DEFAULT 0
-// In frames of zstd, which make a .tar.zst.
-#define HOLECOPY_COMPRESSION_ZSTD 1
-// Not at all, which makes a .tar.
-#define HOLECOPY_COMPRESSION_NONE 2
-// With zstd, unless the archive is a path that ends in .tar. A name of another format, such as
-// .tar.gz, is refused.
-#define HOLECOPY_COMPRESSION_AUTO 3
-
-// How far a copy believes the source's map. Later releases may add values.
-typedef uint32_t holecopy_holes;
-// As CHECK.
-#define HOLECOPY_HOLES_DEFAULT 0
-// Believe local filesystems that are known to be right. Elsewhere, read a sample of the holes,
-// and read everything on any doubt.
-#define HOLECOPY_HOLES_CHECK 1
-// Believe the filesystem. Where it has no map, a file with no blocks is all hole.
-#define HOLECOPY_HOLES_TRUST 2
-// Read everything.
-#define HOLECOPY_HOLES_IGNORE 3
-
-// Options of holecopy_pack. Only an archive that is a path takes `overwrite` and `mode`.
-typedef struct holecopy_pack_options {
-    // sizeof this struct.
-    uint32_t size;
-    // Whether data goes through the page cache.
-    holecopy_cache cache;
-    // The most threads to work with. 1 starts none, and 0 lets the job choose.
-    uint32_t workers;
-    // 1 if `source_root` is given.
-    uint32_t has_source_root;
-    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
-    int source_root;
-    // 1 if `destination_root` is given.
-    uint32_t has_destination_root;
-    // A directory's descriptor. The paths of all files that are written must lie beneath it.
-    int destination_root;
-    // What is durable on return. By default only a file that replaces another is.
-    holecopy_sync sync;
-    // 1 replaces a file or symlink that exists, atomically.
-    uint32_t overwrite;
-    // 1 if `mode` is given.
-    uint32_t has_mode;
-    // Permission bits for the archive, instead of those that all its files have.
-    uint32_t mode;
-    // The hash for digests.
-    holecopy_algorithm algorithm;
-    // How the archive is compressed.
-    holecopy_compression compression;
-    // How far to believe where the filesystem says that an image's holes are.
-    holecopy_holes holes;
-    // 1 believes the holes that a diff's filesystem shows, though it is not known to be exact.
-    uint32_t trust_diff_map;
-    // 1 accepts a diff with no hole at all and a page of zeros.
-    uint32_t allow_dense_diff;
-    // The most bytes to move in a second, or 0 for no limit. Holes are free.
-    uint64_t rate_limit;
-    // Stops the job when any thread trips it, or NULL.
-    const struct holecopy_cancel_token *cancel;
-    // Told how far the job has come, or NULL.
-    holecopy_progress_fn progress;
-    // Passed to `progress`.
-    uintptr_t progress_data;
-    // The level of zstd, from 1 to 19. 0 means 1.
-    uint64_t level;
-    // The length of the memory that the diffs are of. With 0, the diffs tell it.
-    uint64_t length;
-} holecopy_pack_options;
-
-// What holecopy_pack did.
-typedef struct holecopy_pack_report {
-    // sizeof this struct. The caller sets it, and the library all the rest.
-    uint32_t size;
-    // 0.
-    uint32_t reserved;
-    // Files that were packed.
-    uint64_t files;
-    // The lengths of those files, added up.
-    uint64_t length;
-    // The bytes of them that are stored, before compression.
-    uint64_t data_bytes;
-    // The size of the archive.
-    uint64_t bytes_written;
-    // The most threads that worked at once.
-    uint64_t workers;
-    // How long the call took, in nanoseconds.
-    uint64_t elapsed_ns;
-} holecopy_pack_report;
-
-// What an archive says of one of its files.
-typedef struct holecopy_member_info {
-    // The size of this struct in the library that is loaded.
-    uint32_t size;
-    // What it was packed as.
-    holecopy_member_kind kind;
-    // One path component.
-    const char *name;
-    // Its length, holes included.
-    uint64_t length;
-} holecopy_member_info;
-
-// Told of each member that is taken from an archive, before that is verified.
-typedef void (*holecopy_on_member_fn)(const struct holecopy_member_info *member, uintptr_t data);
-
-// Options of holecopy_unpack. With `list` or `verify` it refuses `overwrite` and `sync`.
-typedef struct holecopy_unpack_options {
-    // sizeof this struct.
-    uint32_t size;
-    // Whether data goes through the page cache.
-    holecopy_cache cache;
-    // The most threads to work with. 1 starts none, and 0 lets the job choose.
-    uint32_t workers;
-    // 1 if `source_root` is given.
-    uint32_t has_source_root;
-    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
-    int source_root;
-    // 1 if `destination_root` is given.
-    uint32_t has_destination_root;
-    // A directory's descriptor. The paths of all files that are written must lie beneath it.
-    int destination_root;
-    // What is durable on return. By default only a file that replaces another is.
-    holecopy_sync sync;
-    // 1 replaces a file or symlink that exists, atomically.
-    uint32_t overwrite;
-    // 1 writes nothing, and reads only as far as the list of members.
-    uint32_t list;
-    // 1 writes nothing, and checks the whole archive.
-    uint32_t verify;
-    // 1 also takes a tar archive that another tool made. It cannot be verified.
-    uint32_t allow_foreign;
-    // 1 if `max_bytes` is given.
-    uint32_t has_max_bytes;
-    // Must be 0.
-    uint32_t reserved;
-    // The most bytes to move in a second, or 0 for no limit. Holes are free.
-    uint64_t rate_limit;
-    // Stops the job when any thread trips it, or NULL.
-    const struct holecopy_cancel_token *cancel;
-    // Told how far the job has come, or NULL.
-    holecopy_progress_fn progress;
-    // Passed to `progress`.
-    uintptr_t progress_data;
-    // The archive is refused if the lengths of the files to take, with their holes, add up to more.
-    uint64_t max_bytes;
-    // The names of the members to take. With none, all are taken.
-    const char *const *members;
-    // How many `members` there are.
-    size_t members_count;
-    // Told of each member that is taken, or NULL.
-    holecopy_on_member_fn on_member;
-    // Passed to `on_member`.
-    uintptr_t on_member_data;
-} holecopy_unpack_options;
-
-// What holecopy_unpack did.
-typedef struct holecopy_unpack_report {
-    // sizeof this struct. The caller sets it, and the library all the rest.
-    uint32_t size;
-    // 1 if the whole archive was checked against its digests.
-    uint32_t verified;
-    // Members that were taken, listed or verified.
-    uint64_t files;
-    // The lengths of those files, added up.
-    uint64_t length;
-    // Bytes that this process wrote.
-    uint64_t bytes_written;
-    // Bytes that were found to be zero, and left as holes.
-    uint64_t zero_bytes_skipped;
-    // Modes and times that could not be kept.
-    uint64_t metadata_skipped;
-    // The most threads that worked at once.
-    uint64_t workers;
-    // How long the call took, in nanoseconds.
-    uint64_t elapsed_ns;
-} holecopy_unpack_report;
 
 // A region of a guest's memory with its own dirty-page bitmap, as KVM keeps one for each slot.
 // This struct will never grow.
@@ -516,8 +130,8 @@ typedef uint32_t holecopy_reflink;
 // Share no blocks. This also rules out server-side copies, which may share them.
 #define HOLECOPY_REFLINK_NEVER 3
 
-// Where the copy has holes. A clone satisfies all but `sparse=never`. Later releases may add
-// values.
+// Where the copy has holes. A clone satisfies all but HOLECOPY_SPARSE_NEVER. Later releases may
+// add values.
 typedef uint32_t holecopy_sparse;
 // As AUTO.
 #define HOLECOPY_SPARSE_DEFAULT 0
@@ -526,12 +140,47 @@ typedef uint32_t holecopy_sparse;
 // Also turn written zeros into holes.
 #define HOLECOPY_SPARSE_ALWAYS 2
 // Reproduce an exact map and check the result, or fail. This is the mode for a diff. In
-// `copy_ranges`, every byte of each range becomes data.
+// holecopy_copy_ranges, every byte of each range becomes data.
 #define HOLECOPY_SPARSE_EXACT 3
 // Allocate everything.
 #define HOLECOPY_SPARSE_NEVER 4
 // Keep the source's holes, and add none. This suits kernels and swap files.
 #define HOLECOPY_SPARSE_KEEP 5
+
+// How far a copy believes the source's map. Later releases may add values.
+typedef uint32_t holecopy_holes;
+// As CHECK.
+#define HOLECOPY_HOLES_DEFAULT 0
+// Believe local filesystems that are known to be right. Elsewhere, read a sample of the holes,
+// and read everything on any doubt.
+#define HOLECOPY_HOLES_CHECK 1
+// Believe the filesystem. Where it has no map, a file with no blocks is all hole.
+#define HOLECOPY_HOLES_TRUST 2
+// Read everything.
+#define HOLECOPY_HOLES_IGNORE 3
+
+// What has reached the disk when a call returns. Later releases may add values.
+typedef uint32_t holecopy_sync;
+// HOLECOPY_SYNC_END for a merge and for a single file that replaces another, else
+// HOLECOPY_SYNC_NONE.
+#define HOLECOPY_SYNC_DEFAULT 0
+// Leave it to the kernel.
+#define HOLECOPY_SYNC_NONE 1
+// Everything, names included. A tree costs one syncfs.
+#define HOLECOPY_SYNC_END 2
+// As HOLECOPY_SYNC_END, by one fsync for each file and directory.
+#define HOLECOPY_SYNC_EACH 3
+
+// Whether data goes through the page cache. Later releases may add values.
+typedef uint32_t holecopy_cache;
+// As AUTO.
+#define HOLECOPY_CACHE_DEFAULT 0
+// Whichever is faster.
+#define HOLECOPY_CACHE_AUTO 1
+// Always. This suits a file that is read next.
+#define HOLECOPY_CACHE_KEEP 2
+// As little as can be, so that nothing else is evicted.
+#define HOLECOPY_CACHE_BYPASS 3
 
 // How a merge writes the diff. Later releases may add values.
 typedef uint32_t holecopy_strategy;
@@ -594,6 +243,21 @@ typedef uint32_t holecopy_rule;
 // Granules: all three rules hold.
 #define HOLECOPY_RULE_RULES_MET 7
 
+// What a job is doing. Later releases may add values.
+typedef uint32_t holecopy_phase;
+// Not set.
+#define HOLECOPY_PHASE_DEFAULT 0
+// Finding and checking runs: those of the diffs, or those where two images differ.
+#define HOLECOPY_PHASE_MAP 1
+// Cloning a whole file. This is one system call, and cannot be cancelled.
+#define HOLECOPY_PHASE_CLONE 2
+// Reading or writing data.
+#define HOLECOPY_PHASE_COPY 3
+// Waiting for the disk. This cannot be cancelled.
+#define HOLECOPY_PHASE_SYNC 4
+// The job has succeeded.
+#define HOLECOPY_PHASE_DONE 5
+
 // What an entry of a tree is. Later releases may add values.
 typedef uint32_t holecopy_entry_kind;
 // Not set.
@@ -625,6 +289,49 @@ typedef uint32_t holecopy_accuracy;
 // The filesystem shows no holes that can be used, so the whole file is one run.
 #define HOLECOPY_ACCURACY_UNKNOWN 3
 
+// The hash that a digest is made with. Later releases may add values.
+typedef uint32_t holecopy_algorithm;
+// That of `expect_digest` if there is one, and otherwise HOLECOPY_ALGORITHM_BLAKE3.
+#define HOLECOPY_ALGORITHM_DEFAULT 0
+// BLAKE3, which is the faster.
+#define HOLECOPY_ALGORITHM_BLAKE3 1
+// SHA-256.
+#define HOLECOPY_ALGORITHM_SHA256 2
+
+// How an archive is compressed. Later releases may add values.
+typedef uint32_t holecopy_compression;
+// As AUTO.
+#define HOLECOPY_COMPRESSION_DEFAULT 0
+// In frames of zstd, which make a .tar.zst.
+#define HOLECOPY_COMPRESSION_ZSTD 1
+// Not at all, which makes a .tar.
+#define HOLECOPY_COMPRESSION_NONE 2
+// With zstd, unless the archive is a path that ends in .tar. A name of another format, such as
+// .tar.gz, is refused.
+#define HOLECOPY_COMPRESSION_AUTO 3
+
+// What a file in an archive is. Later releases may add values.
+typedef uint32_t holecopy_member_kind;
+// Refused, since a diff that is packed as an image loses its written zeros.
+#define HOLECOPY_MEMBER_KIND_DEFAULT 0
+// A file whose zeros and holes mean the same, such as a disk or a full snapshot.
+#define HOLECOPY_MEMBER_KIND_IMAGE 1
+// A file whose holes mean unchanged, and whose written zeros count.
+#define HOLECOPY_MEMBER_KIND_DIFF 2
+// A file in a tar archive that another tool made. It cannot be packed as this.
+#define HOLECOPY_MEMBER_KIND_FOREIGN 3
+
+// A regular file: its `path`, or else its descriptor `fd` together with `has_fd`. An open file
+// keeps its offset and its flags. This struct will never grow.
+typedef struct holecopy_file {
+    // The path, or NULL for an open file.
+    const char *path;
+    // The descriptor.
+    int fd;
+    // 1 if `fd` is given.
+    uint32_t has_fd;
+} holecopy_file;
+
 // A stretch of a file. This struct will never grow.
 typedef struct holecopy_extent {
     // Where it starts.
@@ -633,22 +340,49 @@ typedef struct holecopy_extent {
     uint64_t length;
 } holecopy_extent;
 
-// Options of holecopy_extents_with and holecopy_extents_fd_with. They apply until that call
-// returns, and not while the stream is read.
-typedef struct holecopy_extents_options {
-    // sizeof this struct.
+// How far a job has come.
+typedef struct holecopy_progress {
+    // The size of this struct in the library that is loaded.
     uint32_t size;
-    // Must be 0.
+    // What the job is doing.
+    holecopy_phase phase;
+    // 1 if `total` is known. A tree does not know it until it ends.
+    uint32_t has_total;
+    // 0.
     uint32_t reserved;
-    // Stops the job when it is tripped. May be NULL.
-    const struct holecopy_cancel_token *cancel;
-    // Told how far the job has come. May be NULL.
+    // Bytes dealt with, holes included. It never falls.
+    uint64_t done;
+    // What `done` will reach, or 0 if that is not known.
+    uint64_t total;
+    // Files finished: in a tree, every entry that is not a directory.
+    uint64_t files;
+    // Bytes of data that were moved. Holes and clones take almost no time, and are left out.
+    uint64_t data_done;
+    // With `has_total`, an estimate of what `data_done` will reach. It is exact at the end.
+    uint64_t data_total;
+} holecopy_progress;
+
+// Called when the phase changes, about 20 times a second in between, and last with
+// HOLECOPY_PHASE_DONE on success. To stop the job from here, trip its cancel token.
+typedef void (*holecopy_progress_fn)(const struct holecopy_progress *progress, uintptr_t data);
+
+// The options of holecopy_extents. They apply while the list is opened, and not as it is read.
+typedef struct holecopy_extents_options {
+    // sizeof this struct. The caller sets it.
+    uint32_t size;
+    // Always 0.
+    uint32_t reserved;
+    // Called on the calling thread: when the phase changes, about 20 times a second in between,
+    // and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
-    // 1 if `source_root` is given.
+    // Stops the job when any thread trips it.
+    const struct holecopy_cancel_token *cancel;
+    // 1 if `source_root` has a value.
     uint32_t has_source_root;
-    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
+    // A directory beneath which the paths of all files that are only read must lie. They are then
+    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
     int source_root;
 } holecopy_extents_options;
 
@@ -671,65 +405,82 @@ typedef uint32_t holecopy_preserve;
 // Mode, owner, times, xattrs and hard links.
 #define HOLECOPY_PRESERVE_ALL 62
 
-// Options of holecopy_copy_file, holecopy_copy_fd and holecopy_copy_ranges.
-// The last two refuse `overwrite`, `mode` and `preserve`: their file exists and keeps its own.
+// The options of holecopy_copy_file, holecopy_copy_fd and holecopy_copy_ranges. The last two
+// refuse `overwrite`, `mode` and `preserve`: their file exists and keeps its own.
 typedef struct holecopy_copy_options {
-    // sizeof this struct.
+    // sizeof this struct. The caller sets it.
     uint32_t size;
     // Whether the result may share blocks with its inputs.
     holecopy_reflink reflink;
-    // What is durable on return.
+    // Where the copy has holes. HOLECOPY_SPARSE_ALWAYS also turns written zeros into holes,
+    // HOLECOPY_SPARSE_KEEP adds none, and HOLECOPY_SPARSE_EXACT reproduces the map of a diff or
+    // fails.
+    holecopy_sparse sparse;
+    // How far to believe where the filesystem says that holes are. HOLECOPY_HOLES_IGNORE reads
+    // everything.
+    holecopy_holes holes;
+    // Accept a source that is written meanwhile.
+    uint32_t allow_changes;
+    // Replace a file or symlink at the destination, atomically.
+    uint32_t overwrite;
+    // The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
+    // hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
+    // counted in the report.
+    holecopy_preserve preserve;
+    // 1 if `mode` has a value.
+    uint32_t has_mode;
+    // Permission bits for the new file, instead of those that all inputs have.
+    uint32_t mode;
+    // What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
+    // a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
     holecopy_sync sync;
+    // Put the result's digest into the report.
+    uint32_t digest;
+    // Always 0.
+    uint32_t reserved;
+    // Fail unless the result has this digest. No file is then made or changed.
+    const char *expect_digest;
+    // The hash for digests. Unset, it is BLAKE3.
+    holecopy_algorithm algorithm;
     // Whether data goes through the page cache.
     holecopy_cache cache;
-    // The metadata to keep, strictly.
-    holecopy_preserve preserve;
-    // 1 replaces a file or symlink at the destination, atomically.
-    uint32_t overwrite;
-    // The most threads to work with. 1 starts none, and 0 lets the job choose.
+    // The most threads to work with. 1 starts none. Unset, the job chooses.
     uint32_t workers;
-    // Where the copy has holes.
-    holecopy_sparse sparse;
-    // How far to believe the source's map.
-    holecopy_holes holes;
-    // 1 accepts a source that is written meanwhile.
-    uint32_t allow_changes;
-    // 1 if `mode` is given.
-    uint32_t has_mode;
-    // Permission bits for the new file, instead of the source's.
-    uint32_t mode;
-    // The most bytes to move in a second, or 0 for no limit. Holes and clones are free.
+    // Always 0.
+    uint32_t reserved2;
+    // The most bytes to move in a second. Holes and clones are free.
     uint64_t rate_limit;
-    // Stops the job when it is tripped. May be NULL.
-    const struct holecopy_cancel_token *cancel;
-    // Told how far the job has come. May be NULL.
+    // Called on the calling thread: when the phase changes, about 20 times a second in between,
+    // and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
-    // 1 puts the result's digest into the report.
-    uint32_t digest;
-    // The hash for that digest.
-    holecopy_algorithm algorithm;
-    // Fail unless the result has this digest. No file is then made or changed. May be NULL.
-    const char *expect_digest;
-    // 1 if `source_root` is given.
+    // Stops the job when any thread trips it.
+    const struct holecopy_cancel_token *cancel;
+    // 1 if `source_root` has a value.
     uint32_t has_source_root;
-    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
+    // A directory beneath which the paths of all files that are only read must lie. They are then
+    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
     int source_root;
-    // 1 if `destination_root` is given.
+    // 1 if `destination_root` has a value.
     uint32_t has_destination_root;
-    // A directory's descriptor. The paths of all files that are written must lie beneath it.
+    // A directory beneath which the paths of all files that are made or changed must lie. They are
+    // then relative to it, and one that leads out, also by a symlink, is an error. It is a
+    // descriptor.
     int destination_root;
 } holecopy_copy_options;
 
+// A digest as text that ends with a NUL, such as "blkhash-blake3:" and 64 hex digits.
+typedef char holecopy_digest_text[96];
+
 // What holecopy_copy_file, holecopy_copy_fd or holecopy_copy_ranges did.
 typedef struct holecopy_copy_report {
-    // sizeof this struct. The caller sets it, and the library all the rest.
+    // sizeof this struct. The caller sets it.
     uint32_t size;
-    // Why a faster path was not taken.
-    holecopy_fallback fallback;
-    // Bytes that now share their blocks with an input. A whole-file clone counts
-    // the file's length, less what a merge then writes over.
+    // Always 0.
+    uint32_t reserved;
+    // Bytes that now share their blocks with an input. A whole-file clone counts the file's
+    // length, less what a merge then writes over.
     uint64_t bytes_cloned;
     // Bytes that the kernel or the server copied, with the small holes among them.
     uint64_t bytes_offloaded;
@@ -743,9 +494,13 @@ typedef struct holecopy_copy_report {
     uint64_t metadata_skipped;
     // The most threads that worked at once.
     uint64_t workers;
-    // How long the call took, in nanoseconds.
+    // How long the call took. It is in nanoseconds.
     uint64_t elapsed_ns;
-    // The result's digest, or "" if none was asked for.
+    // Why a faster path was not taken.
+    holecopy_fallback fallback;
+    // Always 0.
+    uint32_t reserved2;
+    // The result's digest, if one was asked for. Without one, it is empty.
     holecopy_digest_text digest;
 } holecopy_copy_report;
 
@@ -766,75 +521,88 @@ typedef int (*holecopy_filter_fn)(const struct holecopy_entry *entry, uintptr_t 
 typedef holecopy_error_action (*holecopy_on_error_fn)(const struct holecopy_error *error,
                                                       uintptr_t data);
 
-// Options of holecopy_copy_tree. With `overwrite`, entries of an existing tree are replaced
-// singly, and nothing else in it is deleted.
+// The options of holecopy_copy_tree. With `overwrite`, the entries of an existing tree are
+// replaced singly, and nothing else in it is deleted.
 typedef struct holecopy_tree_options {
-    // sizeof this struct.
+    // sizeof this struct. The caller sets it.
     uint32_t size;
     // Whether the result may share blocks with its inputs.
     holecopy_reflink reflink;
-    // What is durable on return.
-    holecopy_sync sync;
-    // Whether data goes through the page cache.
-    holecopy_cache cache;
-    // The metadata to keep, strictly.
-    holecopy_preserve preserve;
-    // 1 replaces a file or symlink at the destination, atomically.
-    uint32_t overwrite;
-    // The most threads to work with. 1 starts none, and 0 lets the job choose.
-    uint32_t workers;
-    // Where the copy has holes.
+    // Where the copy has holes. HOLECOPY_SPARSE_ALWAYS also turns written zeros into holes,
+    // HOLECOPY_SPARSE_KEEP adds none, and HOLECOPY_SPARSE_EXACT reproduces the map of a diff or
+    // fails.
     holecopy_sparse sparse;
-    // How far to believe the source's map.
+    // How far to believe where the filesystem says that holes are. HOLECOPY_HOLES_IGNORE reads
+    // everything.
     holecopy_holes holes;
-    // 1 accepts a source that is written meanwhile.
+    // Accept a source that is written meanwhile.
     uint32_t allow_changes;
-    // 1 copies a mount point as an empty directory.
-    uint32_t one_file_system;
-    // 1 copies what the source's links point to. A loop is an error.
-    uint32_t follow_symlinks;
-    // The most bytes to move in a second, or 0 for no limit. Holes and clones are free.
-    uint64_t rate_limit;
-    // Stops the job when it is tripped. May be NULL.
-    const struct holecopy_cancel_token *cancel;
-    // Told how far the job has come. May be NULL.
-    holecopy_progress_fn progress;
-    // Passed to `progress`.
-    uintptr_t progress_data;
-    // Chooses the entries to copy. NULL copies all.
+    // Replace a file or symlink at the destination, atomically.
+    uint32_t overwrite;
+    // The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
+    // hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
+    // counted in the report.
+    holecopy_preserve preserve;
+    // What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
+    // a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
+    holecopy_sync sync;
+    // Asked on the calling thread about each entry below the root, in no set order. False leaves
+    // out the entry and all below it.
     holecopy_filter_fn filter;
     // Passed to `filter`.
     uintptr_t filter_data;
-    // Chooses whether to go on after a failure. With NULL, the first one stops the job.
+    // Asked on the calling thread about each entry or piece of metadata that fails. Unset, the
+    // first failure stops the job.
     holecopy_on_error_fn on_error;
     // Passed to `on_error`.
     uintptr_t on_error_data;
     // The full names of xattrs to leave out.
     const char *const *xattr_exclude;
-    // How many names `xattr_exclude` has.
+    // How many elements `xattr_exclude` has.
     size_t xattr_exclude_count;
-    // 1 if `source_root` is given.
+    // Copy a mount point as an empty directory.
+    uint32_t one_file_system;
+    // Copy what the source's links point to. A loop is an error.
+    uint32_t follow_symlinks;
+    // Whether data goes through the page cache.
+    holecopy_cache cache;
+    // The most threads to work with. 1 starts none. Unset, the job chooses.
+    uint32_t workers;
+    // The most bytes to move in a second. Holes and clones are free.
+    uint64_t rate_limit;
+    // Called on the calling thread: when the phase changes, about 20 times a second in between,
+    // and last with HOLECOPY_PHASE_DONE on success.
+    holecopy_progress_fn progress;
+    // Passed to `progress`.
+    uintptr_t progress_data;
+    // Stops the job when any thread trips it.
+    const struct holecopy_cancel_token *cancel;
+    // 1 if `source_root` has a value.
     uint32_t has_source_root;
-    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
+    // A directory beneath which the paths of all files that are only read must lie. They are then
+    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
     int source_root;
-    // 1 if `destination_root` is given.
+    // 1 if `destination_root` has a value.
     uint32_t has_destination_root;
-    // A directory's descriptor. The paths of all files that are written must lie beneath it.
+    // A directory beneath which the paths of all files that are made or changed must lie. They are
+    // then relative to it, and one that leads out, also by a symlink, is an error. It is a
+    // descriptor.
     int destination_root;
-    // 1 copies into a tree that exists, and leaves each file there as it is.
+    // Copy into a tree that exists, and leave each file there as it is, also one that appears
+    // meanwhile.
     uint32_t no_clobber;
-    // Must be 0.
+    // Always 0.
     uint32_t reserved;
 } holecopy_tree_options;
 
 // What holecopy_copy_tree did.
 typedef struct holecopy_tree_report {
-    // sizeof this struct. The caller sets it, and the library all the rest.
+    // sizeof this struct. The caller sets it.
     uint32_t size;
-    // Why a faster path was not taken.
-    holecopy_fallback fallback;
-    // Bytes that now share their blocks with an input. A whole-file clone counts
-    // the file's length, less what a merge then writes over.
+    // Always 0.
+    uint32_t reserved;
+    // Bytes that now share their blocks with an input. A whole-file clone counts the file's
+    // length, less what a merge then writes over.
     uint64_t bytes_cloned;
     // Bytes that the kernel or the server copied, with the small holes among them.
     uint64_t bytes_offloaded;
@@ -848,8 +616,12 @@ typedef struct holecopy_tree_report {
     uint64_t metadata_skipped;
     // The most threads that worked at once.
     uint64_t workers;
-    // How long the call took, in nanoseconds.
+    // How long the call took. It is in nanoseconds.
     uint64_t elapsed_ns;
+    // Why a faster path was not taken.
+    holecopy_fallback fallback;
+    // Always 0.
+    uint32_t reserved2;
     // Regular files whose data was copied.
     uint64_t files;
     // Directories, the root among them.
@@ -858,18 +630,23 @@ typedef struct holecopy_tree_report {
     uint64_t symlinks;
     // Further names of an entry that was already copied.
     uint64_t hardlinks;
-    // FIFOs.
+    // Named pipes.
     uint64_t fifos;
-    // Sockets.
+    // Unix sockets.
     uint64_t sockets;
     // Block and character devices.
     uint64_t devices;
-    // Entries that `filter` left out. A directory counts once.
+    // Entries that `filter` or `no_clobber` left out. A directory counts once.
     uint64_t excluded;
-    // Entries that are missing because `on_error` skipped them, or because they are special
-    // files that this user or filesystem cannot make.
+    // Entries that are missing because `on_error` skipped them, because they are special files
+    // that this user or filesystem cannot make, or because they were removed meanwhile under
+    // `allow_changes` with no `on_error`.
     uint64_t skipped;
 } holecopy_tree_report;
+
+// Gives up to `size` bytes, as read(2) does. It returns how many it has given, 0 at the end, or a
+// negative errno, which the job then fails with. After -EINTR it is called again.
+typedef intptr_t (*holecopy_read_fn)(void *bytes, size_t size, uintptr_t data);
 
 // One layer of a merge: a file, and which of its bytes count. It may grow, so an array of them
 // goes with its stride, sizeof(holecopy_diff).
@@ -906,84 +683,102 @@ typedef struct holecopy_diff {
     uintptr_t read_data;
 } holecopy_diff;
 
-// Options of holecopy_merge and holecopy_merge_in_place.
-// The latter refuses `overwrite`, `mode`, `preserve` and HOLECOPY_REFLINK_ALWAYS.
+// The options of holecopy_merge and holecopy_merge_in_place. The latter refuses `overwrite`,
+// `mode`, `preserve` and HOLECOPY_REFLINK_ALWAYS, and the former `allow_in_use`.
 typedef struct holecopy_merge_options {
-    // sizeof this struct.
+    // sizeof this struct. The caller sets it.
     uint32_t size;
     // Whether the result may share blocks with its inputs.
     holecopy_reflink reflink;
-    // What is durable on return.
+    // Write each run by itself, or round the runs out to whole granules.
+    holecopy_strategy strategy;
+    // Always 0.
+    uint32_t reserved;
+    // The size of a granule in bytes: a multiple of 4 KiB, up to 1 GiB. Unset, it is 1 MiB.
+    uint64_t granule;
+    // 1 if `min_runs` has a value.
+    uint32_t has_min_runs;
+    // Always 0.
+    uint32_t reserved2;
+    // The fewest runs for which HOLECOPY_STRATEGY_AUTO spends space on granules. Unset, it is
+    // 262,144.
+    uint64_t min_runs;
+    // 1 if `max_padding` has a value.
+    uint32_t has_max_padding;
+    // Always 0.
+    uint32_t reserved3;
+    // The most bytes per run that HOLECOPY_STRATEGY_AUTO lets rounding add. Unset, it is 64 KiB.
+    uint64_t max_padding;
+    // Accept diffs of another length. Data past the end extends the base, a trailing hole does
+    // not, and a longer base keeps its tail.
+    uint32_t allow_resize;
+    // Believe a diff's holes, though its filesystem is not known to show them exactly, or it is
+    // marked as an image.
+    uint32_t trust_diff_map;
+    // Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks
+    // no dirty pages. Every page of it then counts.
+    uint32_t allow_dense_diff;
+    // Write nothing, and report the plan.
+    uint32_t dry_run;
+    // Replace a file or symlink at the destination, atomically.
+    uint32_t overwrite;
+    // The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
+    // hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
+    // counted in the report.
+    holecopy_preserve preserve;
+    // 1 if `mode` has a value.
+    uint32_t has_mode;
+    // Permission bits for the new file, instead of those that all inputs have.
+    uint32_t mode;
+    // What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
+    // a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
     holecopy_sync sync;
+    // Put the result's digest into the report.
+    uint32_t digest;
+    // Fail unless the result has this digest. No file is then made or changed.
+    const char *expect_digest;
+    // The hash for digests. Unset, it is BLAKE3.
+    holecopy_algorithm algorithm;
     // Whether data goes through the page cache.
     holecopy_cache cache;
-    // The metadata to keep, strictly.
-    holecopy_preserve preserve;
-    // 1 replaces a file or symlink at the destination, atomically.
-    uint32_t overwrite;
-    // The most threads to work with. 1 starts none, and 0 lets the job choose.
+    // The most threads to work with. 1 starts none. Unset, the job chooses.
     uint32_t workers;
-    // 1 if `mode` is given.
-    uint32_t has_mode;
-    // Permission bits for the new file, instead of the base's.
-    uint32_t mode;
-    // Run by run, or in whole granules.
-    holecopy_strategy strategy;
-    // 1 accepts diffs of another length. Data past the end extends the base, a trailing hole
-    // does not, and a longer base keeps its tail.
-    uint32_t allow_resize;
-    // 1 believes the holes that a diff's filesystem shows, though it is not known to be exact.
-    uint32_t trust_diff_map;
-    // 1 writes nothing, and reports the plan.
-    uint32_t dry_run;
-    // 1 if `min_runs` is given.
-    uint32_t has_min_runs;
-    // 1 if `max_padding` is given.
-    uint32_t has_max_padding;
-    // Must be 0.
-    uint32_t reserved;
-    // The granule in bytes: a multiple of 4 KiB, up to 1 GiB. 0 means 1 MiB.
-    uint64_t granule;
-    // The fewest runs for which AUTO spends space on granules, instead of 262,144.
-    uint64_t min_runs;
-    // The most bytes per run that AUTO lets rounding add, instead of 64 KiB.
-    uint64_t max_padding;
-    // The most bytes to move in a second, or 0 for no limit. Holes and clones are free.
+    // Always 0.
+    uint32_t reserved4;
+    // The most bytes to move in a second. Holes and clones are free.
     uint64_t rate_limit;
-    // Stops the job when it is tripped. May be NULL.
-    const struct holecopy_cancel_token *cancel;
-    // Told how far the job has come. May be NULL.
+    // Called on the calling thread: when the phase changes, about 20 times a second in between,
+    // and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
-    // 1 accepts a diff that has no hole at all and a page of zeros. Every page of it then counts.
-    uint32_t allow_dense_diff;
-    // 1 lets a merge in place go on though the base is open or mapped elsewhere.
-    uint32_t allow_in_use;
-    // 1 puts the result's digest into the report.
-    uint32_t digest;
-    // The hash for that digest.
-    holecopy_algorithm algorithm;
-    // Fail unless the result has this digest. No file is then made or changed. May be NULL.
-    const char *expect_digest;
-    // 1 if `source_root` is given.
+    // Stops the job when any thread trips it.
+    const struct holecopy_cancel_token *cancel;
+    // 1 if `source_root` has a value.
     uint32_t has_source_root;
-    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
+    // A directory beneath which the paths of all files that are only read must lie. They are then
+    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
     int source_root;
-    // 1 if `destination_root` is given.
+    // 1 if `destination_root` has a value.
     uint32_t has_destination_root;
-    // A directory's descriptor. The paths of all files that are written must lie beneath it.
+    // A directory beneath which the paths of all files that are made or changed must lie. They are
+    // then relative to it, and one that leads out, also by a symlink, is an error. It is a
+    // descriptor.
     int destination_root;
+    // Change the file in place though it is open or mapped elsewhere.
+    uint32_t allow_in_use;
+    // Always 0.
+    uint32_t reserved5;
 } holecopy_merge_options;
 
 // What holecopy_merge or holecopy_merge_in_place did or, in a dry run, would do.
 typedef struct holecopy_merge_report {
-    // sizeof this struct. The caller sets it, and the library all the rest.
+    // sizeof this struct. The caller sets it.
     uint32_t size;
-    // Why a faster path was not taken.
-    holecopy_fallback fallback;
-    // Bytes that now share their blocks with an input. A whole-file clone counts
-    // the file's length, less what a merge then writes over.
+    // Always 0.
+    uint32_t reserved;
+    // Bytes that now share their blocks with an input. A whole-file clone counts the file's
+    // length, less what a merge then writes over.
     uint64_t bytes_cloned;
     // Bytes that the kernel or the server copied, with the small holes among them.
     uint64_t bytes_offloaded;
@@ -997,125 +792,155 @@ typedef struct holecopy_merge_report {
     uint64_t metadata_skipped;
     // The most threads that worked at once.
     uint64_t workers;
-    // How long the call took, in nanoseconds.
+    // How long the call took. It is in nanoseconds.
     uint64_t elapsed_ns;
-    // RUNS or GRANULES; AUTO if the merge failed before it chose.
+    // Why a faster path was not taken.
+    holecopy_fallback fallback;
+    // The strategy that was taken, or HOLECOPY_STRATEGY_AUTO if the merge failed before it chose.
     holecopy_strategy strategy;
     // What decided the strategy.
     holecopy_rule rule;
+    // Always 0.
+    uint32_t reserved2;
     // Unbroken stretches of changed bytes, with all diffs laid over one another.
     uint64_t runs;
-    // The bytes in those runs: what RUNS lays over the base.
+    // The bytes in those runs: what HOLECOPY_STRATEGY_RUNS lays over the base.
     uint64_t diff_bytes;
-    // The runs rounded out to granules: what GRANULES lays over the base.
+    // The runs rounded out to granules: what HOLECOPY_STRATEGY_GRANULES lays over the base.
     uint64_t rounded_bytes;
     // Writes and range clones made.
     uint64_t writes;
     // Reads of the base.
     uint64_t base_reads;
-    // The result's digest, or "" if none was asked for.
+    // The result's digest, if one was asked for. Without one, it is empty.
     holecopy_digest_text digest;
 } holecopy_merge_report;
 
-// A regular file: its `path`, or else its descriptor `fd` together with `has_fd`. An open file
-// keeps its offset and its flags. This struct will never grow.
-typedef struct holecopy_file {
-    // The path, or NULL for an open file.
+// Takes up to `size` bytes, as write(2) does. It returns how many it has taken, or a negative
+// errno, which the job then fails with. After -EINTR it is called again.
+typedef intptr_t (*holecopy_write_fn)(const void *bytes, size_t size, uintptr_t data);
+
+// Where bytes go, from front to back. Give one of `path`, `fd` and `write`. This struct will never
+// grow.
+typedef struct holecopy_destination {
+    // A new file, which gets its name last.
     const char *path;
-    // The descriptor.
+    // A descriptor. A closed pipe is an error and raises no signal, and a cancel ends the wait for
+    // a full one.
     int fd;
     // 1 if `fd` is given.
     uint32_t has_fd;
-} holecopy_file;
+    // A function, which is called on the calling thread.
+    holecopy_write_fn write;
+    // Passed to `write`.
+    uintptr_t data;
+} holecopy_destination;
 
-// Options of holecopy_write_map.
+// The options of holecopy_write_map. Only an output that is a path takes `overwrite`.
 typedef struct holecopy_map_options {
-    // sizeof this struct.
+    // sizeof this struct. The caller sets it.
     uint32_t size;
-    // 1 writes a map that a merge would refuse.
+    // Write a map that a merge would refuse. It says so, and a merge refuses it as well.
     uint32_t allow_inexact;
-    // Stops the job when it is tripped. May be NULL.
-    const struct holecopy_cancel_token *cancel;
-    // Told how far the job has come. May be NULL.
+    // Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks
+    // no dirty pages. Every page of it then counts.
+    uint32_t allow_dense_diff;
+    // Replace a file or symlink at the destination, atomically.
+    uint32_t overwrite;
+    // 1 if `source_root` has a value.
+    uint32_t has_source_root;
+    // A directory beneath which the paths of all files that are only read must lie. They are then
+    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    int source_root;
+    // 1 if `destination_root` has a value.
+    uint32_t has_destination_root;
+    // A directory beneath which the paths of all files that are made or changed must lie. They are
+    // then relative to it, and one that leads out, also by a symlink, is an error. It is a
+    // descriptor.
+    int destination_root;
+    // Called on the calling thread: when the phase changes, about 20 times a second in between,
+    // and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
-    // 1 accepts a diff that has no hole at all and a page of zeros. Every page of it then counts.
-    uint32_t allow_dense_diff;
-    // Must be 0.
-    uint32_t reserved;
-    // 1 if `source_root` is given.
-    uint32_t has_source_root;
-    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
-    int source_root;
+    // Stops the job when any thread trips it.
+    const struct holecopy_cancel_token *cancel;
 } holecopy_map_options;
 
-// What holecopy_write_map has written. Its size is handled as a report's is.
-typedef struct holecopy_map_summary {
-    // sizeof this struct. The caller sets it, and the library all the rest.
+// What holecopy_write_map has written.
+typedef struct holecopy_map_report {
+    // sizeof this struct. The caller sets it.
     uint32_t size;
     // It is exact, unless `allow_inexact` let another map through.
     holecopy_accuracy accuracy;
     // The entries with data.
     uint64_t runs;
-} holecopy_map_summary;
+    // How long the call took. It is in nanoseconds.
+    uint64_t elapsed_ns;
+} holecopy_map_report;
 
-// Options of holecopy_make_diff.
+// The options of holecopy_make_diff.
 typedef struct holecopy_make_diff_options {
-    // sizeof this struct.
+    // sizeof this struct. The caller sets it.
     uint32_t size;
+    // 1 if `ranges` has a value.
+    uint32_t has_ranges;
+    // The dirty ranges, in whole pages of 4 KiB. No other byte can get into the diff.
+    const struct holecopy_range *ranges;
+    // How many elements `ranges` has.
+    size_t range_count;
+    // A file that lists the dirty ranges, as holecopy_write_map saves them.
+    const char *map_file;
+    // Accept a new image that is longer than the old one. The merge then needs `allow_resize` too.
+    uint32_t allow_resize;
+    // How far to believe where the filesystem says that holes are. HOLECOPY_HOLES_IGNORE reads
+    // everything.
+    holecopy_holes holes;
+    // Whether the result may share blocks with its inputs.
+    holecopy_reflink reflink;
+    // Replace a file or symlink at the destination, atomically.
+    uint32_t overwrite;
+    // 1 if `mode` has a value.
+    uint32_t has_mode;
+    // Permission bits for the new file, instead of those that all inputs have.
+    uint32_t mode;
+    // What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
+    // a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
+    holecopy_sync sync;
+    // 1 if `source_root` has a value.
+    uint32_t has_source_root;
+    // A directory beneath which the paths of all files that are only read must lie. They are then
+    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    int source_root;
+    // 1 if `destination_root` has a value.
+    uint32_t has_destination_root;
+    // A directory beneath which the paths of all files that are made or changed must lie. They are
+    // then relative to it, and one that leads out, also by a symlink, is an error. It is a
+    // descriptor.
+    int destination_root;
     // Whether data goes through the page cache.
     holecopy_cache cache;
-    // The most threads to work with. 1 starts none, and 0 lets the job choose.
+    // The most threads to work with. 1 starts none. Unset, the job chooses.
     uint32_t workers;
-    // 1 if `source_root` is given.
-    uint32_t has_source_root;
-    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
-    int source_root;
-    // 1 if `destination_root` is given.
-    uint32_t has_destination_root;
-    // A directory's descriptor. The paths of all files that are written must lie beneath it.
-    int destination_root;
-    // Whether the diff may share blocks with its inputs.
-    holecopy_reflink reflink;
-    // What is durable on return. By default the diff is.
-    holecopy_sync sync;
-    // 1 replaces a file or symlink at the output, atomically.
-    uint32_t overwrite;
-    // 1 if `mode` is given.
-    uint32_t has_mode;
-    // Permission bits for the diff, instead of those that all inputs have.
-    uint32_t mode;
-    // How far to believe where the filesystem says that holes are.
-    holecopy_holes holes;
-    // 1 accepts a new image that is longer than the old one.
-    uint32_t allow_resize;
-    // 1 if `ranges` are given. If there are none, the diff is then empty.
-    uint32_t has_ranges;
-    // Must be 0.
+    // Always 0.
     uint32_t reserved;
-    // The most bytes to move in a second, or 0 for no limit. Holes and clones are free.
+    // The most bytes to move in a second. Holes and clones are free.
     uint64_t rate_limit;
-    // Stops the job when it is tripped. May be NULL.
-    const struct holecopy_cancel_token *cancel;
-    // Told how far the job has come. May be NULL.
+    // Called on the calling thread: when the phase changes, about 20 times a second in between,
+    // and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
-    // The dirty ranges, in whole pages of 4 KiB.
-    const struct holecopy_range *ranges;
-    // How many `ranges` there are.
-    size_t range_count;
-    // A file that lists the dirty ranges, as `holecopy map --json` prints them, or NULL.
-    const char *map_file;
+    // Stops the job when any thread trips it.
+    const struct holecopy_cancel_token *cancel;
 } holecopy_make_diff_options;
 
 // What holecopy_make_diff or holecopy_fold has made.
 typedef struct holecopy_diff_report {
-    // sizeof this struct. The caller sets it, and the library all the rest.
+    // sizeof this struct. The caller sets it.
     uint32_t size;
-    // Why a faster path was not taken.
-    holecopy_fallback fallback;
+    // Always 0.
+    uint32_t reserved;
     // The diff's length, with its holes.
     uint64_t length;
     // Unbroken stretches of data in the diff.
@@ -1130,87 +955,102 @@ typedef struct holecopy_diff_report {
     uint64_t bytes_written;
     // The most threads that worked at once.
     uint64_t workers;
-    // How long the call took, in nanoseconds.
+    // How long the call took. It is in nanoseconds.
     uint64_t elapsed_ns;
+    // Why a faster path was not taken.
+    holecopy_fallback fallback;
+    // Always 0.
+    uint32_t reserved2;
 } holecopy_diff_report;
 
-// Options of holecopy_fold.
+// The options of holecopy_fold.
 typedef struct holecopy_fold_options {
-    // sizeof this struct.
+    // sizeof this struct. The caller sets it.
     uint32_t size;
+    // Always 0.
+    uint32_t reserved;
+    // The length of the memory that the diffs are of. Unset, the diffs tell it. Those that are
+    // packed end to end cannot.
+    uint64_t length;
+    // Accept diffs of different lengths. The result is as long as the longest.
+    uint32_t allow_resize;
+    // Believe a diff's holes, though its filesystem is not known to show them exactly, or it is
+    // marked as an image.
+    uint32_t trust_diff_map;
+    // Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks
+    // no dirty pages. Every page of it then counts.
+    uint32_t allow_dense_diff;
+    // Whether the result may share blocks with its inputs.
+    holecopy_reflink reflink;
+    // Replace a file or symlink at the destination, atomically.
+    uint32_t overwrite;
+    // 1 if `mode` has a value.
+    uint32_t has_mode;
+    // Permission bits for the new file, instead of those that all inputs have.
+    uint32_t mode;
+    // What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
+    // a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
+    holecopy_sync sync;
+    // 1 if `source_root` has a value.
+    uint32_t has_source_root;
+    // A directory beneath which the paths of all files that are only read must lie. They are then
+    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    int source_root;
+    // 1 if `destination_root` has a value.
+    uint32_t has_destination_root;
+    // A directory beneath which the paths of all files that are made or changed must lie. They are
+    // then relative to it, and one that leads out, also by a symlink, is an error. It is a
+    // descriptor.
+    int destination_root;
     // Whether data goes through the page cache.
     holecopy_cache cache;
-    // The most threads to work with. 1 starts none, and 0 lets the job choose.
+    // The most threads to work with. 1 starts none. Unset, the job chooses.
     uint32_t workers;
-    // 1 if `source_root` is given.
-    uint32_t has_source_root;
-    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
-    int source_root;
-    // 1 if `destination_root` is given.
-    uint32_t has_destination_root;
-    // A directory's descriptor. The paths of all files that are written must lie beneath it.
-    int destination_root;
-    // Whether the diff may share blocks with its inputs.
-    holecopy_reflink reflink;
-    // What is durable on return. By default the diff is.
-    holecopy_sync sync;
-    // 1 replaces a file or symlink at the output, atomically.
-    uint32_t overwrite;
-    // 1 if `mode` is given.
-    uint32_t has_mode;
-    // Permission bits for the diff, instead of those that all inputs have.
-    uint32_t mode;
-    // 1 accepts diffs of different lengths. The result is as long as the longest.
-    uint32_t allow_resize;
-    // 1 believes the holes of a diff whose filesystem is not known to be exact.
-    uint32_t trust_diff_map;
-    // 1 accepts a diff that has no hole at all and a page of zeros. Every page of it then counts.
-    uint32_t allow_dense_diff;
-    // Must be 0.
-    uint32_t reserved;
-    // The most bytes to move in a second, or 0 for no limit. Holes and clones are free.
+    // The most bytes to move in a second. Holes and clones are free.
     uint64_t rate_limit;
-    // Stops the job when it is tripped. May be NULL.
-    const struct holecopy_cancel_token *cancel;
-    // Told how far the job has come. May be NULL.
+    // Called on the calling thread: when the phase changes, about 20 times a second in between,
+    // and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
-    // The length of the memory that the diffs are of, or 0 if they tell it.
-    uint64_t length;
+    // Stops the job when any thread trips it.
+    const struct holecopy_cancel_token *cancel;
 } holecopy_fold_options;
 
-// Options of holecopy_compare.
+// The options of holecopy_compare.
 typedef struct holecopy_compare_options {
-    // sizeof this struct.
+    // sizeof this struct. The caller sets it.
     uint32_t size;
+    // How far to believe where the filesystem says that holes are. HOLECOPY_HOLES_IGNORE reads
+    // everything.
+    holecopy_holes holes;
+    // 1 if `source_root` has a value.
+    uint32_t has_source_root;
+    // A directory beneath which the paths of all files that are only read must lie. They are then
+    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    int source_root;
     // Whether data goes through the page cache.
     holecopy_cache cache;
-    // The most threads to work with. 1 starts none, and 0 lets the job choose.
+    // The most threads to work with. 1 starts none. Unset, the job chooses.
     uint32_t workers;
-    // 1 if `source_root` is given.
-    uint32_t has_source_root;
-    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
-    int source_root;
-    // How far to believe where the filesystem says that holes are.
-    holecopy_holes holes;
-    // The most bytes to move in a second, or 0 for no limit. Holes and clones are free.
+    // The most bytes to move in a second. Holes and clones are free.
     uint64_t rate_limit;
-    // Stops the job when it is tripped. May be NULL.
-    const struct holecopy_cancel_token *cancel;
-    // Told how far the job has come. May be NULL.
+    // Called on the calling thread: when the phase changes, about 20 times a second in between,
+    // and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
+    // Stops the job when any thread trips it.
+    const struct holecopy_cancel_token *cancel;
 } holecopy_compare_options;
 
 // What holecopy_compare has found.
 typedef struct holecopy_compare_report {
-    // sizeof this struct. The caller sets it, and the library all the rest.
+    // sizeof this struct. The caller sets it.
     uint32_t size;
-    // 1 if the files have the same length and the same bytes.
+    // The files have the same length and the same bytes.
     uint32_t equal;
-    // 1 if `first_difference` is known.
+    // 1 if `first_difference` has a value.
     uint32_t has_first_difference;
     // Always 0.
     uint32_t reserved;
@@ -1220,181 +1060,446 @@ typedef struct holecopy_compare_report {
     uint64_t bytes_read;
     // The most threads that worked at once.
     uint64_t workers;
-    // How long the call took, in nanoseconds.
+    // How long the call took. It is in nanoseconds.
     uint64_t elapsed_ns;
 } holecopy_compare_report;
 
-// Options of holecopy_digest.
+// The options of holecopy_digest.
 typedef struct holecopy_digest_options {
-    // sizeof this struct.
+    // sizeof this struct. The caller sets it.
     uint32_t size;
+    // The hash for digests. Unset, it is BLAKE3.
+    holecopy_algorithm algorithm;
+    // Fail unless the file has this digest.
+    const char *expect_digest;
+    // How far to believe where the filesystem says that holes are. HOLECOPY_HOLES_IGNORE reads
+    // everything.
+    holecopy_holes holes;
+    // 1 if `source_root` has a value.
+    uint32_t has_source_root;
+    // A directory beneath which the paths of all files that are only read must lie. They are then
+    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    int source_root;
     // Whether data goes through the page cache.
     holecopy_cache cache;
-    // The most threads to work with. 1 starts none, and 0 lets the job choose.
+    // The most threads to work with. 1 starts none. Unset, the job chooses.
     uint32_t workers;
-    // 1 if `source_root` is given.
-    uint32_t has_source_root;
-    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
-    int source_root;
-    // How far to believe where the filesystem says that holes are.
-    holecopy_holes holes;
-    // The hash for the digest.
-    holecopy_algorithm algorithm;
-    // Must be 0.
+    // Always 0.
     uint32_t reserved;
-    // The most bytes to move in a second, or 0 for no limit. Holes and clones are free.
+    // The most bytes to move in a second. Holes and clones are free.
     uint64_t rate_limit;
-    // Stops the job when it is tripped. May be NULL.
-    const struct holecopy_cancel_token *cancel;
-    // Told how far the job has come. May be NULL.
+    // Called on the calling thread: when the phase changes, about 20 times a second in between,
+    // and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
-    // Fail unless the file has this digest. May be NULL.
-    const char *expect_digest;
+    // Stops the job when any thread trips it.
+    const struct holecopy_cancel_token *cancel;
 } holecopy_digest_options;
 
 // What holecopy_digest has found.
 typedef struct holecopy_digest_report {
-    // sizeof this struct. The caller sets it, and the library all the rest.
+    // sizeof this struct. The caller sets it.
     uint32_t size;
     // Always 0.
     uint32_t reserved;
+    // The file's digest. It is always there on success. Without one, it is empty.
+    holecopy_digest_text digest;
     // The file's length.
     uint64_t length;
     // Bytes that were read. Holes are not.
     uint64_t bytes_read;
     // The most threads that worked at once.
     uint64_t workers;
-    // How long the call took, in nanoseconds.
+    // How long the call took. It is in nanoseconds.
     uint64_t elapsed_ns;
-    // The file's digest. It is empty if the job failed before it had one.
-    holecopy_digest_text digest;
 } holecopy_digest_report;
 
-// Options of holecopy_dig_holes.
+// The options of holecopy_dig_holes.
 typedef struct holecopy_dig_options {
-    // sizeof this struct.
+    // sizeof this struct. The caller sets it.
     uint32_t size;
+    // Change nothing, and report the zeros that were found.
+    uint32_t dry_run;
+    // 1 if `destination_root` has a value.
+    uint32_t has_destination_root;
+    // A directory beneath which the paths of all files that are made or changed must lie. They are
+    // then relative to it, and one that leads out, also by a symlink, is an error. It is a
+    // descriptor.
+    int destination_root;
     // Whether data goes through the page cache.
     holecopy_cache cache;
-    // The most threads to work with. 1 starts none, and 0 lets the job choose.
+    // The most threads to work with. 1 starts none. Unset, the job chooses.
     uint32_t workers;
-    // 1 if `destination_root` is given.
-    uint32_t has_destination_root;
-    // A directory's descriptor. The paths of all files that are written must lie beneath it.
-    int destination_root;
-    // 1 changes nothing, and reports the zeros that were found.
-    uint32_t dry_run;
-    // The most bytes to move in a second, or 0 for no limit. Holes and clones are free.
+    // The most bytes to move in a second. Holes and clones are free.
     uint64_t rate_limit;
-    // Stops the job when it is tripped. May be NULL.
-    const struct holecopy_cancel_token *cancel;
-    // Told how far the job has come. May be NULL.
+    // Called on the calling thread: when the phase changes, about 20 times a second in between,
+    // and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
-    // 1 goes on though the file is open for writing elsewhere.
+    // Stops the job when any thread trips it.
+    const struct holecopy_cancel_token *cancel;
+    // Change the file in place though it is open or mapped elsewhere.
     uint32_t allow_in_use;
-    // Must be 0.
+    // Always 0.
     uint32_t reserved;
 } holecopy_dig_options;
 
 // What holecopy_dig_holes did or, in a dry run, would do.
 typedef struct holecopy_dig_report {
-    // sizeof this struct. The caller sets it, and the library all the rest.
+    // sizeof this struct. The caller sets it.
     uint32_t size;
-    // 1 if `bytes_freed` is known, as it is on ext4, XFS and tmpfs.
-    uint32_t has_bytes_freed;
+    // Always 0.
+    uint32_t reserved;
     // Bytes that were stored as zeros, in whole pages.
     uint64_t zero_bytes;
-    // The space that its filesystem has got back.
+    // 1 if `bytes_freed` has a value.
+    uint32_t has_bytes_freed;
+    // Always 0.
+    uint32_t reserved2;
+    // The space that its filesystem has got back. Only ext4, XFS and tmpfs tell.
     uint64_t bytes_freed;
     // Bytes that were read. Holes are not.
     uint64_t bytes_read;
     // The most threads that worked at once.
     uint64_t workers;
-    // How long the call took, in nanoseconds.
+    // How long the call took. It is in nanoseconds.
     uint64_t elapsed_ns;
 } holecopy_dig_report;
 
-// Options of holecopy_usage.
+// The options of holecopy_usage.
 typedef struct holecopy_usage_options {
-    // sizeof this struct.
+    // sizeof this struct. The caller sets it.
     uint32_t size;
-    // 1 if `source_root` is given.
+    // 1 if `source_root` has a value.
     uint32_t has_source_root;
-    // A directory's descriptor. The paths of all files that are only read must lie beneath it.
+    // A directory beneath which the paths of all files that are only read must lie. They are then
+    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
     int source_root;
-    // Must be 0.
+    // Always 0.
     uint32_t reserved;
-    // Stops the job when it is tripped. May be NULL.
-    const struct holecopy_cancel_token *cancel;
-    // Told how far the job has come. May be NULL.
+    // Called on the calling thread: when the phase changes, about 20 times a second in between,
+    // and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
+    // Stops the job when any thread trips it.
+    const struct holecopy_cancel_token *cancel;
 } holecopy_usage_options;
 
-// What holecopy_usage has found.
+// What a file costs. The fields that its filesystem cannot tell are left out.
 typedef struct holecopy_usage_report {
-    // sizeof this struct. The caller sets it, and the library all the rest.
+    // sizeof this struct. The caller sets it.
     uint32_t size;
-    // 1 if `shared` is known.
-    uint32_t has_shared;
-    // 1 if `exclusive` is known.
-    uint32_t has_exclusive;
-    // 1 if `extents` is known.
-    uint32_t has_extents;
+    // Always 0.
+    uint32_t reserved;
     // The file's length.
     uint64_t length;
     // The space that it takes, as du counts it.
     uint64_t allocated;
+    // 1 if `shared` has a value.
+    uint32_t has_shared;
+    // Always 0.
+    uint32_t reserved2;
     // Bytes whose blocks a clone or a snapshot has too.
     uint64_t shared;
+    // 1 if `exclusive` has a value.
+    uint32_t has_exclusive;
+    // Always 0.
+    uint32_t reserved3;
     // The space that deleting the file gives back. btrfs does not tell.
     uint64_t exclusive;
+    // 1 if holecopy_extents has a value.
+    uint32_t has_extents;
+    // Always 0.
+    uint32_t reserved4;
     // The number of pieces in which it lies on the disk.
     uint64_t extents;
 } holecopy_usage_report;
 
+// Bytes that are read once, from front to back. Give one of `path`, `fd` and `read`. This struct
+// will never grow.
+typedef struct holecopy_source {
+    // A file or a named pipe.
+    const char *path;
+    // A descriptor. A regular file is read from its offset on, and keeps that offset. A cancel
+    // ends the wait for a silent pipe or socket.
+    int fd;
+    // 1 if `fd` is given.
+    uint32_t has_fd;
+    // A function, which is called on the calling thread.
+    holecopy_read_fn read;
+    // Passed to `read`.
+    uintptr_t data;
+} holecopy_source;
+
+// The options of holecopy_copy_stream.
+typedef struct holecopy_stream_options {
+    // sizeof this struct. The caller sets it.
+    uint32_t size;
+    // 1 if `length` has a value.
+    uint32_t has_length;
+    // Fail unless the stream has exactly this many bytes.
+    uint64_t length;
+    // Replace a file or symlink at the destination, atomically.
+    uint32_t overwrite;
+    // 1 if `mode` has a value.
+    uint32_t has_mode;
+    // Permission bits for the new file, instead of 666 less the umask.
+    uint32_t mode;
+    // What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
+    // a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
+    holecopy_sync sync;
+    // Put the result's digest into the report.
+    uint32_t digest;
+    // Always 0.
+    uint32_t reserved;
+    // Fail unless the result has this digest. No file is then made or changed.
+    const char *expect_digest;
+    // The hash for digests. Unset, it is BLAKE3.
+    holecopy_algorithm algorithm;
+    // 1 if `source_root` has a value.
+    uint32_t has_source_root;
+    // A directory beneath which the paths of all files that are only read must lie. They are then
+    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    int source_root;
+    // 1 if `destination_root` has a value.
+    uint32_t has_destination_root;
+    // A directory beneath which the paths of all files that are made or changed must lie. They are
+    // then relative to it, and one that leads out, also by a symlink, is an error. It is a
+    // descriptor.
+    int destination_root;
+    // Whether data goes through the page cache.
+    holecopy_cache cache;
+    // The most bytes to move in a second. Holes and clones are free.
+    uint64_t rate_limit;
+    // Called on the calling thread: when the phase changes, about 20 times a second in between,
+    // and last with HOLECOPY_PHASE_DONE on success.
+    holecopy_progress_fn progress;
+    // Passed to `progress`.
+    uintptr_t progress_data;
+    // Stops the job when any thread trips it.
+    const struct holecopy_cancel_token *cancel;
+} holecopy_stream_options;
+
+// What holecopy_copy_stream did.
+typedef struct holecopy_stream_report {
+    // sizeof this struct. The caller sets it.
+    uint32_t size;
+    // Always 0.
+    uint32_t reserved;
+    // The bytes that the stream gave.
+    uint64_t length;
+    // Bytes that this process wrote.
+    uint64_t bytes_written;
+    // Bytes that were read, found to be zero, and left as holes.
+    uint64_t zero_bytes_skipped;
+    // How long the call took. It is in nanoseconds.
+    uint64_t elapsed_ns;
+    // The result's digest, if one was asked for. Without one, it is empty.
+    holecopy_digest_text digest;
+} holecopy_stream_report;
+
+// A file for holecopy_pack. It may grow, so an array of them goes with its stride,
+// sizeof(holecopy_member).
+typedef struct holecopy_member {
+    // Whether it is an image or a diff. There is no default.
+    holecopy_member_kind kind;
+    // 1 if only `ranges` count. That is for a diff alone.
+    uint32_t has_ranges;
+    // The open file, if `path` is NULL.
+    int fd;
+    // 1 if `fd` is given.
+    uint32_t has_fd;
+    // The file.
+    const char *path;
+    // Its name in the archive, or NULL for the last part of its path.
+    const char *name;
+    // The bytes of a diff that count, in whole pages of 4 KiB.
+    const struct holecopy_range *ranges;
+    // How many `ranges` there are.
+    size_t range_count;
+    // A file that lists the bytes of a diff that count, or NULL.
+    const char *map_file;
+} holecopy_member;
+
+// The options of holecopy_pack. Only an archive that is a path takes `overwrite` and `mode`.
+typedef struct holecopy_pack_options {
+    // sizeof this struct. The caller sets it.
+    uint32_t size;
+    // How the archive is compressed.
+    holecopy_compression compression;
+    // The level of zstd, from 1 to 19. Unset, it is 1.
+    uint64_t level;
+    // The hash for digests. Unset, it is BLAKE3.
+    holecopy_algorithm algorithm;
+    // How far to believe where the filesystem says that holes are. HOLECOPY_HOLES_IGNORE reads
+    // everything.
+    holecopy_holes holes;
+    // Believe a diff's holes, though its filesystem is not known to show them exactly, or it is
+    // marked as an image.
+    uint32_t trust_diff_map;
+    // Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks
+    // no dirty pages. Every page of it then counts.
+    uint32_t allow_dense_diff;
+    // Replace a file or symlink at the destination, atomically.
+    uint32_t overwrite;
+    // 1 if `mode` has a value.
+    uint32_t has_mode;
+    // Permission bits for the new file, instead of those that all inputs have.
+    uint32_t mode;
+    // What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
+    // a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
+    holecopy_sync sync;
+    // 1 if `source_root` has a value.
+    uint32_t has_source_root;
+    // A directory beneath which the paths of all files that are only read must lie. They are then
+    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    int source_root;
+    // 1 if `destination_root` has a value.
+    uint32_t has_destination_root;
+    // A directory beneath which the paths of all files that are made or changed must lie. They are
+    // then relative to it, and one that leads out, also by a symlink, is an error. It is a
+    // descriptor.
+    int destination_root;
+    // Whether data goes through the page cache.
+    holecopy_cache cache;
+    // The most threads to work with. 1 starts none. Unset, the job chooses.
+    uint32_t workers;
+    // The most bytes to move in a second. Holes and clones are free.
+    uint64_t rate_limit;
+    // Called on the calling thread: when the phase changes, about 20 times a second in between,
+    // and last with HOLECOPY_PHASE_DONE on success.
+    holecopy_progress_fn progress;
+    // Passed to `progress`.
+    uintptr_t progress_data;
+    // Stops the job when any thread trips it.
+    const struct holecopy_cancel_token *cancel;
+    // The length of the memory that the diffs are of. Unset, the diffs tell it. Those that are
+    // packed end to end cannot.
+    uint64_t length;
+} holecopy_pack_options;
+
+// What holecopy_pack did. Its `bytes_written` is the size of the archive.
+typedef struct holecopy_pack_report {
+    // sizeof this struct. The caller sets it.
+    uint32_t size;
+    // Always 0.
+    uint32_t reserved;
+    // Files that were packed.
+    uint64_t files;
+    // The lengths of those files, added up.
+    uint64_t length;
+    // The bytes of them that are stored, before compression.
+    uint64_t data_bytes;
+    // Bytes that this process wrote.
+    uint64_t bytes_written;
+    // The most threads that worked at once.
+    uint64_t workers;
+    // How long the call took. It is in nanoseconds.
+    uint64_t elapsed_ns;
+} holecopy_pack_report;
+
+// What an archive says of one of its files.
+typedef struct holecopy_member_info {
+    // The size of this struct in the library that is loaded.
+    uint32_t size;
+    // What it was packed as.
+    holecopy_member_kind kind;
+    // One path component.
+    const char *name;
+    // Its length, holes included.
+    uint64_t length;
+} holecopy_member_info;
+
+// Told of each member that is taken from an archive, before that is verified.
+typedef void (*holecopy_on_member_fn)(const struct holecopy_member_info *member, uintptr_t data);
+
+// The options of holecopy_unpack. With `list` or `verify` it refuses `overwrite` and `sync`.
+typedef struct holecopy_unpack_options {
+    // sizeof this struct. The caller sets it.
+    uint32_t size;
+    // Always 0.
+    uint32_t reserved;
+    // Take only the members with these names.
+    const char *const *members;
+    // How many elements `members` has.
+    size_t members_count;
+    // Write nothing, and read only as far as the list of members.
+    uint32_t list;
+    // Write nothing, and check the whole archive.
+    uint32_t verify;
+    // Also take a tar archive that another tool made. It cannot be verified.
+    uint32_t allow_foreign;
+    // 1 if `max_bytes` has a value.
+    uint32_t has_max_bytes;
+    // Refuse the archive if the lengths of the files to take, holes included, add up to more.
+    uint64_t max_bytes;
+    // Called on the calling thread for each member that is taken, before it is verified.
+    holecopy_on_member_fn on_member;
+    // Passed to `on_member`.
+    uintptr_t on_member_data;
+    // Replace a file or symlink at the destination, atomically.
+    uint32_t overwrite;
+    // What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
+    // a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
+    holecopy_sync sync;
+    // 1 if `source_root` has a value.
+    uint32_t has_source_root;
+    // A directory beneath which the paths of all files that are only read must lie. They are then
+    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    int source_root;
+    // 1 if `destination_root` has a value.
+    uint32_t has_destination_root;
+    // A directory beneath which the paths of all files that are made or changed must lie. They are
+    // then relative to it, and one that leads out, also by a symlink, is an error. It is a
+    // descriptor.
+    int destination_root;
+    // Whether data goes through the page cache.
+    holecopy_cache cache;
+    // The most threads to work with. 1 starts none. Unset, the job chooses.
+    uint32_t workers;
+    // The most bytes to move in a second. Holes and clones are free.
+    uint64_t rate_limit;
+    // Called on the calling thread: when the phase changes, about 20 times a second in between,
+    // and last with HOLECOPY_PHASE_DONE on success.
+    holecopy_progress_fn progress;
+    // Passed to `progress`.
+    uintptr_t progress_data;
+    // Stops the job when any thread trips it.
+    const struct holecopy_cancel_token *cancel;
+} holecopy_unpack_options;
+
+// What holecopy_unpack did.
+typedef struct holecopy_unpack_report {
+    // sizeof this struct. The caller sets it.
+    uint32_t size;
+    // Always 0.
+    uint32_t reserved;
+    // Members that were taken, listed or verified.
+    uint64_t files;
+    // The lengths of those files, added up.
+    uint64_t length;
+    // Whether the whole archive was checked against its digests.
+    uint32_t verified;
+    // Always 0.
+    uint32_t reserved2;
+    // Bytes that this process wrote.
+    uint64_t bytes_written;
+    // Bytes that were read, found to be zero, and left as holes.
+    uint64_t zero_bytes_skipped;
+    // Owners, modes, times, xattrs and hard links that could not be kept.
+    uint64_t metadata_skipped;
+    // The most threads that worked at once.
+    uint64_t workers;
+    // How long the call took. It is in nanoseconds.
+    uint64_t elapsed_ns;
+} holecopy_unpack_report;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
-
-// Saves any stream of bytes as the new file `destination`, and leaves its pages of zeros as holes.
-//
-// The file gets its name last. A stream that was cut looks like one that has ended, so give its
-// `length` or `expect_digest` if you know them.
-holecopy_status holecopy_copy_stream(const struct holecopy_source *source,
-                                     const char *destination,
-                                     const struct holecopy_stream_options *options,
-                                     struct holecopy_stream_report *report,
-                                     struct holecopy_error **error);
-
-// Writes `member_count` images and diffs into one archive: a .tar.zst that stock tools restore too.
-// `member_stride` is sizeof(holecopy_member).
-//
-// A diff whose map is not exact is refused before any write. A path gets its name last. After a
-// failure, what a descriptor or a function was given is cut short, and no job accepts it.
-holecopy_status holecopy_pack(const struct holecopy_member *members,
-                              size_t member_count,
-                              size_t member_stride,
-                              const struct holecopy_destination *archive,
-                              const struct holecopy_pack_options *options,
-                              struct holecopy_pack_report *report,
-                              struct holecopy_error **error);
-
-// Restores the files of an archive into `directory`, which must exist, or lists or verifies them.
-//
-// No file gets its name before the whole archive has checked out. A diff comes back with its exact
-// map or is refused, and an image's zeros become holes. With `list` or `verify`, `directory` may
-// be NULL.
-holecopy_status holecopy_unpack(const struct holecopy_source *archive,
-                                const char *directory,
-                                const struct holecopy_unpack_options *options,
-                                struct holecopy_unpack_report *report,
-                                struct holecopy_error **error);
 
 // Turns a dirty-page bitmap of `bitmap_size` bytes into the ranges of a diff, joining neighbours.
 //
@@ -1522,34 +1627,15 @@ void holecopy_error_free(struct holecopy_error *error);
 // Starts to list where a regular file has data, without reading any. This is the map that a merge
 // would use. The list is clipped to `window`; NULL is the whole file, and an empty one has no
 // extents. Free `*stream` with holecopy_extent_stream_free; on failure it is NULL.
-holecopy_status holecopy_extents(const char *path,
+//
+// Opening writes out the file's dirty pages and checks its map, which can take long; the options
+// can show and stop that. The stream has a descriptor of its own, so an open file may be closed at
+// once. Freeing the stream, like any close, releases the process's fcntl record locks on the file.
+holecopy_status holecopy_extents(const struct holecopy_file *file,
                                  const struct holecopy_extent *window,
+                                 const struct holecopy_extents_options *options,
                                  struct holecopy_extent_stream **stream,
                                  struct holecopy_error **error);
-
-// As holecopy_extents, with options. Opening writes out the file's dirty pages and checks its
-// map, which can take long; the options can show and stop that.
-holecopy_status holecopy_extents_with(const char *path,
-                                      const struct holecopy_extent *window,
-                                      const struct holecopy_extents_options *options,
-                                      struct holecopy_extent_stream **stream,
-                                      struct holecopy_error **error);
-
-// As holecopy_extents, for an open file. The stream has a descriptor of its own, so `fd` may be
-// closed at once. Its flags and its offset stay as they are. Freeing the stream closes that
-// descriptor, which, like any close, releases the process's fcntl record locks on the file.
-holecopy_status holecopy_extents_fd(int fd,
-                                    const struct holecopy_extent *window,
-                                    struct holecopy_extent_stream **stream,
-                                    struct holecopy_error **error);
-
-// As holecopy_extents_fd, with options. Opening writes out the file's dirty pages and checks its
-// map, which can take long; the options can show and stop that.
-holecopy_status holecopy_extents_fd_with(int fd,
-                                         const struct holecopy_extent *window,
-                                         const struct holecopy_extents_options *options,
-                                         struct holecopy_extent_stream **stream,
-                                         struct holecopy_error **error);
 
 // Stores the next extents, up to `capacity` of them (at least 1), and their number in `*count`.
 // Success with fewer than `capacity` is the end. If the map cannot be read further, `*count` has
@@ -1572,32 +1658,31 @@ uint64_t holecopy_extent_stream_file_length(const struct holecopy_extent_stream 
 // Closes a stream, at any point. NULL is ignored.
 void holecopy_extent_stream_free(struct holecopy_extent_stream *stream);
 
-// Copies the regular file `source` to the new file `destination`, keeping its holes, and cloning
-// it where the filesystem can.
+// Copies a regular file to a new one, keeping its holes, and cloning it where it can.
 //
-// The copy gets its name last. After any failure but HOLECOPY_STATUS_NOT_DURABLE, `destination` is
-// absent or is what it was. One that exists is an error, unless `overwrite` is set.
-holecopy_status holecopy_copy_file(const char *source,
+// The copy gets its name last. After any failure but HOLECOPY_STATUS_NOT_DURABLE, the destination
+// is absent or is what it was. One that exists is an error, unless `overwrite` is set.
+holecopy_status holecopy_copy_file(const struct holecopy_file *source,
                                    const char *destination,
                                    const struct holecopy_copy_options *options,
                                    struct holecopy_copy_report *report,
                                    struct holecopy_error **error);
 
-// Makes the open regular file `destination` equal to `source`, in place, its length included.
+// Makes one open regular file equal to another, in place, its length included.
 //
-// Both descriptors stay open, with their flags and offsets as they were. `destination` must be
-// writable and not O_APPEND. After a failure its content is unspecified.
+// Both keep their offsets and flags. The destination must be writable and not in append mode.
+// After a failure its content is unspecified.
 holecopy_status holecopy_copy_fd(int source,
                                  int destination,
                                  const struct holecopy_copy_options *options,
                                  struct holecopy_copy_report *report,
                                  struct holecopy_error **error);
 
-// Copies `range_count` ranges between open regular files, and leaves all other bytes alone.
+// Copies ranges between open regular files, and leaves all other bytes alone.
 //
-// The descriptors are as for holecopy_copy_fd, and may be the same file. A range past the source's
-// end, or one that overlaps a destination in the same file, is refused before any write. After
-// another failure, the bytes within the ranges are unspecified.
+// The files are as for holecopy_copy_fd, and may be the same. Destinations are sorted and
+// disjoint. A range past the source's end, or one that reads what a range writes in the same file,
+// is refused before any write.
 holecopy_status holecopy_copy_ranges(int source,
                                      int destination,
                                      const struct holecopy_range *ranges,
@@ -1606,10 +1691,10 @@ holecopy_status holecopy_copy_ranges(int source,
                                      struct holecopy_copy_report *report,
                                      struct holecopy_error **error);
 
-// Copies the directory `source`, with all that is in it and its metadata, to `destination`.
+// Copies a directory, with all that is in it and its metadata.
 //
-// `destination` is the copy itself. It must be absent or an empty directory, unless `overwrite` is
-// set, and is never followed if it is a symlink. After a failure the copy stays, partial, but
+// The destination is the copy itself. It must be absent or an empty directory, unless `overwrite`
+// is set, and is never followed if it is a symlink. After a failure the copy stays, partial, but
 // holds only whole files.
 holecopy_status holecopy_copy_tree(const char *source,
                                    const char *destination,
@@ -1617,13 +1702,14 @@ holecopy_status holecopy_copy_tree(const char *source,
                                    struct holecopy_tree_report *report,
                                    struct holecopy_error **error);
 
-// Lays `diff_count` diffs, oldest first, over `base`, into the new file `output`. `diff_stride` is
-// sizeof(holecopy_diff).
+// Lays diffs, oldest first, over a base, into a new file.
 //
-// `base` is never written, so a running VM may map it. A diff whose map is not known to be exact
-// is refused before any write, with HOLECOPY_STATUS_INEXACT_MAP. `output` gets its name last, as
+// The base is never written, so a running VM may map it. A diff whose map is not known to be exact
+// is refused before any write, with HOLECOPY_STATUS_INEXACT_MAP. The output gets its name last, as
 // in holecopy_copy_file, and by default is durable on return.
-holecopy_status holecopy_merge(const char *base,
+//
+// `diff_stride` is sizeof(holecopy_diff).
+holecopy_status holecopy_merge(const struct holecopy_file *base,
                                const struct holecopy_diff *diffs,
                                size_t diff_count,
                                size_t diff_stride,
@@ -1632,12 +1718,15 @@ holecopy_status holecopy_merge(const char *base,
                                struct holecopy_merge_report *report,
                                struct holecopy_error **error);
 
-// As holecopy_merge, but writes into `base`.
+// Writes diffs, oldest first, into the base itself.
 //
-// While `base` is open or mapped elsewhere, it waits 2 s, and then fails with HOLECOPY_STATUS_BUSY
-// before any write. After a failure or a kill, `base` may be partly merged. The same call again
-// completes it.
-holecopy_status holecopy_merge_in_place(const char *base,
+// While the base is open or mapped elsewhere, it waits 2 s, and then fails with
+// HOLECOPY_STATUS_BUSY before any write. If you have it open yourself, pass that file, open for
+// reading and writing. After a failure or a kill, the base may be partly merged. The same call
+// again completes it.
+//
+// `diff_stride` is sizeof(holecopy_diff).
+holecopy_status holecopy_merge_in_place(const struct holecopy_file *base,
                                         const struct holecopy_diff *diffs,
                                         size_t diff_count,
                                         size_t diff_stride,
@@ -1645,56 +1734,38 @@ holecopy_status holecopy_merge_in_place(const char *base,
                                         struct holecopy_merge_report *report,
                                         struct holecopy_error **error);
 
-// As holecopy_merge_in_place, where `base` may also be a file that the caller has open for reading
-// and writing.
-holecopy_status holecopy_merge_in_place_file(const struct holecopy_file *base,
-                                             const struct holecopy_diff *diffs,
-                                             size_t diff_count,
-                                             size_t diff_stride,
-                                             const struct holecopy_merge_options *options,
-                                             struct holecopy_merge_report *report,
-                                             struct holecopy_error **error);
-
-// Writes the map of the diff at `path` to `output`, from its offset on, as `holecopy map --json`
-// does. A diff's `map_file` takes it back after the diff has lost its holes. `output` is
-// neither synced nor closed. It may be a pipe or socket that blocks: as with write(2), one whose
-// reader has gone raises SIGPIPE, and `cancel` is not seen while a write waits.
+// Saves a diff's map, so that its `map_file` can take it back after it has lost its holes.
 //
-// Unless `allow_inexact` is set, a map that a merge would refuse is HOLECOPY_STATUS_INEXACT_MAP,
-// and nothing is written. After any other failure the output is cut short, and no merge takes it.
-// `summary` may be NULL. On failure its fields are zero.
-holecopy_status holecopy_write_map(const char *path,
-                                   int output,
+// Unless `allow_inexact` is set, a map that a merge would refuse fails with
+// HOLECOPY_STATUS_INEXACT_MAP, and nothing is written. A path gets its name last. After any other
+// failure, what an open file or a stream was given is cut short, and no merge takes it.
+holecopy_status holecopy_write_map(const struct holecopy_file *file,
+                                   const struct holecopy_destination *output,
                                    const struct holecopy_map_options *options,
-                                   struct holecopy_map_summary *summary,
+                                   struct holecopy_map_report *report,
                                    struct holecopy_error **error);
 
-// As holecopy_write_map, but hands the text to `write`, along with `data`.
-holecopy_status holecopy_write_map_to(const char *path,
-                                      holecopy_write_fn write,
-                                      uintptr_t data,
-                                      const struct holecopy_map_options *options,
-                                      struct holecopy_map_summary *summary,
-                                      struct holecopy_error **error);
-
-// Makes the diff `output` that, merged over `old_image`, gives `new_image`.
+// Makes a diff that, merged over the old image, gives the new one.
 //
-// With `old_image`, the diff holds the pages that differ. With the option `ranges`, `old_image` may
-// be NULL, and the diff then holds every byte of them, zeros too. With both, it holds the dirty
-// pages that differ. A guest whose memory is read must be paused. `output` gets its name last, and
-// only if its filesystem has kept exactly the map that was meant.
-holecopy_status holecopy_make_diff(const struct holecopy_file *old_image,
-                                   const struct holecopy_file *new_image,
+// With an old image, the diff holds the pages that differ. With `ranges` and no old image, it
+// holds every byte of them, zeros too. With both, it holds the dirty pages that differ. A guest
+// whose memory is read must be paused. The output gets its name last, and only if its filesystem
+// has kept exactly the map that was meant.
+//
+// `old` may be NULL.
+holecopy_status holecopy_make_diff(const struct holecopy_file *old,
+                                   const struct holecopy_file *new_,
                                    const char *output,
                                    const struct holecopy_make_diff_options *options,
                                    struct holecopy_diff_report *report,
                                    struct holecopy_error **error);
 
-// Folds `diff_count` diffs, oldest first, into the one diff `output`, which a merge takes in place
-// of them all. `diff_stride` is sizeof(holecopy_diff).
+// Folds diffs, oldest first, into one diff that a merge takes in place of them all.
 //
-// Its map is exactly the union of theirs. It gets its name last, and only if its filesystem has
-// kept that map.
+// Its map is exactly the union of theirs. The output gets its name last, and only if its
+// filesystem has kept that map.
+//
+// `diff_stride` is sizeof(holecopy_diff).
 holecopy_status holecopy_fold(const struct holecopy_diff *diffs,
                               size_t diff_count,
                               size_t diff_stride,
@@ -1705,7 +1776,7 @@ holecopy_status holecopy_fold(const struct holecopy_diff *diffs,
 
 // Compares the bytes and the lengths of two files, and stops at the first difference.
 //
-// A difference is no error: only the report tells of it. A hole equals written zeros.
+// A difference is no error: the report tells of it. A hole equals written zeros.
 holecopy_status holecopy_compare(const struct holecopy_file *first,
                                  const struct holecopy_file *second,
                                  const struct holecopy_compare_options *options,
@@ -1720,20 +1791,58 @@ holecopy_status holecopy_digest(const struct holecopy_file *file,
                                 struct holecopy_digest_report *report,
                                 struct holecopy_error **error);
 
-// Turns a file's pages of zeros into holes, in place. A descriptor must be open with O_RDWR.
+// Turns a file's pages of zeros into holes, in place. An open file must be open for reading and
+// writing.
 //
-// No byte and no length changes, even if the process is killed. While the file is open for
-// writing elsewhere, the call waits 2 s, and then fails with HOLECOPY_STATUS_BUSY.
+// No byte and no length changes, even if the process is killed. While the file is open for writing
+// elsewhere, it waits 2 s, and then fails with HOLECOPY_STATUS_BUSY before any change.
 holecopy_status holecopy_dig_holes(const struct holecopy_file *file,
                                    const struct holecopy_dig_options *options,
                                    struct holecopy_dig_report *report,
                                    struct holecopy_error **error);
 
-// Says how much space a file takes, how much of that it shares, and in how many pieces it lies.
+// Says how much space a file takes, how much of that it shares, and in how many pieces.
 holecopy_status holecopy_usage(const struct holecopy_file *file,
                                const struct holecopy_usage_options *options,
                                struct holecopy_usage_report *report,
                                struct holecopy_error **error);
+
+// Saves any stream of bytes as a new file, and leaves its pages of zeros as holes.
+//
+// The file gets its name last. A stream that was cut looks like one that has ended, so give its
+// `length` or `expect_digest` if you know them.
+holecopy_status holecopy_copy_stream(const struct holecopy_source *source,
+                                     const char *destination,
+                                     const struct holecopy_stream_options *options,
+                                     struct holecopy_stream_report *report,
+                                     struct holecopy_error **error);
+
+// Writes images and diffs into one archive: a .tar.zst that stock tools restore too.
+//
+// A diff whose map is not exact is refused before any write. A path gets its name last. After a
+// failure, what an open file or a stream was given is cut short, and no job accepts it.
+//
+// `member_stride` is sizeof(holecopy_member).
+holecopy_status holecopy_pack(const struct holecopy_member *members,
+                              size_t member_count,
+                              size_t member_stride,
+                              const struct holecopy_destination *archive,
+                              const struct holecopy_pack_options *options,
+                              struct holecopy_pack_report *report,
+                              struct holecopy_error **error);
+
+// Restores the files of an archive into a directory that exists, or lists or verifies them.
+//
+// No file gets its name before the whole archive has checked out. A diff comes back with its exact
+// map or is refused, and an image's zeros become holes. With `list` or `verify`, the directory is
+// not used.
+//
+// An unused `directory` may be NULL.
+holecopy_status holecopy_unpack(const struct holecopy_source *archive,
+                                const char *directory,
+                                const struct holecopy_unpack_options *options,
+                                struct holecopy_unpack_report *report,
+                                struct holecopy_error **error);
 
 // The version of the library that is loaded, such as "1.2.3". The string is static.
 const char *holecopy_version(void);

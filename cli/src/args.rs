@@ -213,6 +213,8 @@ pub struct MergeArgs {
 #[derive(Args)]
 #[command(mut_arg("allow_inexact", |arg| arg.requires("json")))]
 #[command(mut_arg("allow_dense_diff", |arg| arg.requires("json")))]
+#[command(mut_arg("overwrite", |arg| arg.requires("output")))]
+#[command(mut_arg("destination_root", |arg| arg.requires("output")))]
 #[command(mut_args = last_value_counts)]
 pub struct MapArgs {
     /// The file to map
@@ -228,6 +230,9 @@ pub struct MapArgs {
     /// a map that a merge would refuse
     #[arg(long)]
     pub json: bool,
+    /// With --json, save the map as this new file, which gets its name last
+    #[arg(short, long, value_name = "FILE", value_parser = any_path(), requires = "json")]
+    pub output: Option<PathBuf>,
     #[command(flatten)]
     pub flags: Flags<MapOptions<'static>>,
 }

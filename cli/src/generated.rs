@@ -75,7 +75,9 @@ flags! {
     MapOptions [progress]
     allow_inexact: Value::Switch, "Write a map that a merge would refuse. It says so, and a merge refuses it as well.";
     allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no dirty pages. Every page of it then counts.";
+    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
     source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
 }
 
 flags! {
@@ -206,10 +208,14 @@ flags! {
 pub fn run(job: &str, request: &Request<'_>) -> Result<bool> {
     match job {
         "copy_file" => {
-            let source = request.path("source")?;
+            let source = request.file("source")?;
             let destination = request.path("destination")?;
             let options = request.options()?;
-            request.finish(holecopy::copy_file(source, destination, &options))
+            request.finish(holecopy::copy_file(
+                holecopy::FileRef::from(&source),
+                destination,
+                &options,
+            ))
         }
         "copy_fd" => {
             let source = request.descriptor("source")?;
@@ -231,11 +237,16 @@ pub fn run(job: &str, request: &Request<'_>) -> Result<bool> {
             request.finish(holecopy::copy_tree(source, destination, &options))
         }
         "merge" => {
-            let base = request.path("base")?;
+            let base = request.file("base")?;
             let diffs = request.diffs("diffs")?;
             let output = request.path("output")?;
             let options = request.options()?;
-            request.finish(holecopy::merge(base, &diffs, output, &options))
+            request.finish(holecopy::merge(
+                holecopy::FileRef::from(&base),
+                &diffs,
+                output,
+                &options,
+            ))
         }
         "merge_in_place" => {
             let base = request.file("base")?;
@@ -248,10 +259,14 @@ pub fn run(job: &str, request: &Request<'_>) -> Result<bool> {
             ))
         }
         "write_map" => {
-            let path = request.path("path")?;
-            let output = request.output("output")?;
+            let file = request.file("file")?;
+            let output = request.destination("output")?;
             let options = request.options()?;
-            request.finish(holecopy::write_map(path, output, &options))
+            request.finish(holecopy::write_map(
+                holecopy::FileRef::from(&file),
+                &mut { output },
+                &options,
+            ))
         }
         "make_diff" => {
             let old = request.maybe("old")?;
@@ -260,7 +275,7 @@ pub fn run(job: &str, request: &Request<'_>) -> Result<bool> {
             let options = request.options()?;
             request.finish(holecopy::make_diff(
                 old.as_ref().map(Into::into),
-                &new,
+                holecopy::FileRef::from(&new),
                 output,
                 &options,
             ))
@@ -275,22 +290,26 @@ pub fn run(job: &str, request: &Request<'_>) -> Result<bool> {
             let first = request.file("first")?;
             let second = request.file("second")?;
             let options = request.options()?;
-            request.finish(holecopy::compare(&first, &second, &options))
+            request.finish(holecopy::compare(
+                holecopy::FileRef::from(&first),
+                holecopy::FileRef::from(&second),
+                &options,
+            ))
         }
         "digest" => {
             let file = request.file("file")?;
             let options = request.options()?;
-            request.finish(holecopy::digest(&file, &options))
+            request.finish(holecopy::digest(holecopy::FileRef::from(&file), &options))
         }
         "dig_holes" => {
             let file = request.file("file")?;
             let options = request.options()?;
-            request.finish(holecopy::dig_holes(&file, &options))
+            request.finish(holecopy::dig_holes(holecopy::FileRef::from(&file), &options))
         }
         "usage" => {
             let file = request.file("file")?;
             let options = request.options()?;
-            request.finish(holecopy::usage(&file, &options))
+            request.finish(holecopy::usage(holecopy::FileRef::from(&file), &options))
         }
         "copy_stream" => {
             let source = request.source("source")?;

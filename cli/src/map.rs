@@ -1,4 +1,4 @@
-//! `holecopy map`. It has nothing to clean up, so signals kill it as they come.
+//! `holecopy map`. Unless it makes a file, it has nothing to clean up, so signals kill it as they come.
 
 use std::io::{self, BufWriter, Write};
 
@@ -7,7 +7,9 @@ use indicatif::HumanBytes;
 
 use crate::args::MapArgs;
 use crate::flags::Callbacks;
+use crate::job::Job;
 use crate::output::{self, Status};
+use crate::signals;
 use crate::summary::count;
 
 pub fn run(args: &MapArgs) -> Status {
@@ -16,7 +18,7 @@ pub fn run(args: &MapArgs) -> Status {
     }
     let start = args.offset.unwrap_or(0);
     let end = args.length.map_or(u64::MAX, |length| start.saturating_add(length));
-    let list = |options| holecopy::extents_with(&args.file, start..end, &options);
+    let list = |options| holecopy::extents(&args.file, start..end, &options);
     match args.flags.options(Callbacks::default()).and_then(list) {
         Ok(extents) => {
             let length = extents.file_length();
@@ -29,8 +31,20 @@ pub fn run(args: &MapArgs) -> Status {
 
 /// On failure stdout gets no error object: what is saved from it is a map, or cannot pass for one.
 fn json(args: &MapArgs) -> Status {
-    let write = |options| holecopy::write_map(&args.file, io::stdout().lock(), &options);
-    match args.flags.options(Callbacks::default()).and_then(write).map(|it| it.accuracy) {
+    let written = match &args.output {
+        Some(path) => {
+            let job = Job::start(false);
+            let write = |options| holecopy::write_map(&args.file, path, &options);
+            let written = args.flags.options(job.callbacks()).and_then(write);
+            signals::release();
+            written
+        }
+        None => {
+            let write = |options| holecopy::write_map(&args.file, &mut io::stdout(), &options);
+            args.flags.options(Callbacks::default()).and_then(write)
+        }
+    };
+    match written.map(|it| it.accuracy) {
         Ok(Accuracy::Exact) => output::checked(Ok(())),
         Ok(accuracy) => {
             let file = escape(&args.file);

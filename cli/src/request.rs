@@ -136,10 +136,6 @@ impl<'a> Request<'a> {
         Ok(members)
     }
 
-    pub fn output(&self, name: &str) -> Result<Box<dyn Write>> {
-        Ok(self.asker.output(name))
-    }
-
     pub fn source(&self, name: &str) -> Result<End<'a, Box<dyn Read + Send>>> {
         self.end(name, |key| self.asker.input(key))
     }

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from . import go, python, rust
+from . import c, go, python, rust
 
 ROOT = Path(__file__).parents[2]
 NOTICE = "Code generated from core/api by `make generate`. DO NOT EDIT."
@@ -22,7 +22,7 @@ FORMATTERS = {
 
 def main() -> None:
     stale = []
-    for name, text in {**rust.files(), **python.files(), **go.files()}.items():
+    for name, text in {**rust.files(), **c.files(), **python.files(), **go.files()}.items():
         path = ROOT / name
         text = f"{'#' if '.py' in name else '//'} {NOTICE}\n\n{text}"
         text = subprocess.check_output(FORMATTERS[path.suffix], input=text, text=True, cwd=ROOT)

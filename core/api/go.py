@@ -8,7 +8,6 @@ from pathlib import Path
 from .enums import ENUMS
 from .model import Enum, Field, Job, Struct, in_go
 from .table import JOBS, OPTIONS, REPORTS
-from .table.copies import COPY_REPORT
 from .text import comment
 
 
@@ -34,7 +33,13 @@ def enum(it: Enum) -> str:
 
         const (\n{values})
 
-        func (v {name}) String() string {{\nreturn name(v, "{names}")\n}}\n\n"""
+        func (v {name}) String() string {{\nreturn name(v, "{names}")\n}}
+
+        // MarshalText gives the value's name, which JSON then has in place of its number.
+        func (v {name}) MarshalText() ([]byte, error) {{ return []byte(v.String()), nil }}
+
+        // UnmarshalText takes the name of a value.
+        func (v *{name}) UnmarshalText(text []byte) error {{\nreturn setByName(v, text, "{names}")\n}}\n\n"""
 
 
 def field(it: Field) -> str:
@@ -45,15 +50,11 @@ def field(it: Field) -> str:
         )
         doc = spelled(f"{it.doc} {rule} Has{name}.", 4)
         return f"{doc}{name} {it.type.go}\nHas{name} bool\n"
-    tag = ' `json:",omitempty"`' * (it.type.rust == "Option<Digest>")
-    return f"{spelled(it.doc, 4)}{name} {it.type.go}{tag}\n"
+    return f"{spelled(it.doc, 4)}{name} {it.type.go}\n"
 
 
 def struct(it: Struct, verb: str) -> str:
-    embeds = it.extends and it is not COPY_REPORT
-    fields = [each for each in it.fields if each.type.go and not each.not_in_go]
-    own = [each for each in fields if not (embeds and each in COPY_REPORT.fields)]
-    body = "CopyReport\n" * bool(embeds) + "".join(map(field, own))
+    body = "".join(field(each) for each in it.fields if each.type.go)
     return f"{named(it.name, verb, it.doc)}type {it.name} struct {{\n{body}}}\n\n"
 
 
@@ -68,18 +69,13 @@ def function(number: int, job: Job) -> str:
         return report, err\n}}\n\n"""
 
 
-def json_methods() -> str:
-    doc = "// JSON gives it as the command prints it with --json.\n"
-    reports = (
-        f"{doc}func (r {it.name}) JSON() []byte {{\n"
-        f'return reportJSON(r, "{" ".join(each.name for each in it.fields)}")\n}}\n\n'
-        for it in REPORTS
-    )
-    enums = (
-        f"{doc}func (v {it.go or it.name}) JSON() []byte {{ return valueJSON(v) }}\n\n"
-        for it in ENUMS
-    )
-    return "".join([*reports, *enums])
+def marshal(it: Struct) -> str:
+    return f"""// MarshalJSON gives the report as the command prints it with --json.
+        func (r {it.name}) MarshalJSON() ([]byte, error) {{
+        return reportJSON(r, "{" ".join(each.name for each in it.fields)}"), nil\n}}
+
+        // UnmarshalJSON takes what MarshalJSON or the command gives.
+        func (r *{it.name}) UnmarshalJSON(text []byte) error {{ return readReport(r, text) }}\n\n"""
 
 
 def command_version() -> str:
@@ -90,7 +86,7 @@ def command_version() -> str:
 
 def options_to_c(it: Struct) -> str:
     lines = ""
-    for each in (each for each in it.fields if not each.not_in_go):
+    for each in it.fields:
         lines += f"c.{each.name} = {each.type.cgo.format(each.name, in_go(each.name))}\n"
         lines += f"c.has_{each.name} = flag(o.Has{in_go(each.name)})\n" * each.type.has_flag
     return f"""func (o *{it.name}) toC(a *call) unsafe.Pointer {{
@@ -110,19 +106,20 @@ def report_from_c(it: Struct) -> str:
 
 
 def c_case(number: int, job: Job) -> str:
-    types = [each for it in job.arguments.values() for each in it.c]
+    declared = [each.split(": ")[1] for it in job.arguments.values() for each in it.c.split(", ")]
+    types = ["void *" if "*" in each else each.removeprefix("c_") for each in declared]
     slots = "".join(f"({each})c->slots[{index}], " for index, each in enumerate(types))
-    call = f"holecopy_{job.c or job.name}({slots}c->options, c->report, &c->error)"
+    call = f"holecopy_{job.name}({slots}c->options, c->report, &c->error)"
     return f"    case {number}:\n        {call};\n        break;\n"
 
 
 def files() -> dict[str, str]:
     return {
-        "ffi/go/generated.go": 'package holecopy\n\nimport ("context"; "io"; "io/fs"; "os"; "time")\n\n'
+        "ffi/go/generated.go": 'package holecopy\n\nimport ("context"; "io/fs"; "os"; "time")\n\n'
         + "".join(function(*each) for each in enumerate(JOBS))
         + "".join(struct(it, "are ") for it in OPTIONS)
-        + "".join(struct(it, "says ") for it in REPORTS)
-        + "".join([*map(enum, ENUMS), json_methods(), command_version()]),
+        + "".join(struct(it, "says ") + marshal(it) for it in REPORTS)
+        + "".join([*map(enum, ENUMS), command_version()]),
         "ffi/go/generated_linux.go": 'package holecopy\n\n// #include "call_linux.h"\nimport "C"\n\n'
         + 'import ("time"; "unsafe")\n\n'
         + "".join([*map(options_to_c, OPTIONS), *map(report_from_c, REPORTS)]),

@@ -12,6 +12,8 @@ class Type:
     rust: str
     python: str
     go: str
+    # Its members in a C struct, as Rust declares them.
+    c: str
     # Converts C's option in `c` to Rust's.
     from_c: str = ""
     # Converts Go's option in `o` to C's, or C's report field in `c` to Go's.
@@ -24,78 +26,94 @@ class Type:
     has_flag: bool = False
     # For a callback: its argument and its answer in Rust.
     call: str = ""
+    # What the C header adds to the description.
+    c_note: str = ""
+    # What the manual says of an option's values.
+    values: str = ""
 
 
-SWITCH = Type("bool", "bool", "bool", 'flag(c.{0}, "{0}")?', "flag(o.{1})", "Switch", "False")
-SIZE = Type("u64", "int", "int64", "unless_zero(c.{0})", 'a.count("{1}", o.{1})', "Size")
-SIZE_OR_ZERO = replace(SIZE, from_c='flagged(c.{0}, c.has_{0}, "{0}")?', has_flag=True)
-NUMBER_OR_ZERO = replace(SIZE_OR_ZERO, flag="Number")
-THREADS = Type("usize", "int", "int", "unless_zero(c.{0} as usize)", "a.workers(o.{1})", "Number")
+SWITCH = Type(
+    "bool", "bool", "bool", "{0}: u32", 'flag(c.{0}, "{0}")?', "flag(o.{1})", "Switch", "False",
+    values="off, on",
+)  # fmt: skip
+SIZE = Type(
+    "u64", "int", "int64", "{0}: u64", "unless_zero(c.{0})", 'a.count("{1}", o.{1})', "Size",
+    values="bytes",
+)  # fmt: skip
+NUMBER = replace(SIZE, flag="Number", values="number")
+SIZE_OR_ZERO = replace(
+    SIZE, c="has_{0}: u32, {0}: u64", from_c='flagged(c.{0}, c.has_{0}, "{0}")?', has_flag=True
+)
+NUMBER_OR_ZERO = replace(SIZE_OR_ZERO, flag="Number", values="number")
+THREADS = Type(
+    "usize", "int", "int", "{0}: u32", "unless_zero(c.{0} as usize)", "a.workers(o.{1})", "Number",
+    values="number",
+)  # fmt: skip
 PERMISSIONS = replace(
-    SIZE_OR_ZERO, rust="u32", go="fs.FileMode", cgo="unixMode(o.{1})", flag="Octal"
-)
+    SIZE_OR_ZERO, rust="u32", go="fs.FileMode", c="has_{0}: u32, {0}: u32", cgo="unixMode(o.{1})",
+    flag="Octal", values="bits",
+)  # fmt: skip
 METADATA = Type(
-    "Preserve",
-    "str | Iterable[str]",
-    "Preserve",
-    "c.{0}.read()?",
-    "C.holecopy_{0}(o.{1})",
-    "Metadata",
-)
+    "Preserve", "str | Iterable[str]", "Preserve", "{0}: holecopy_preserve", "c.{0}.read()?",
+    "C.holecopy_{0}(o.{1})", "Metadata", values="names",
+)  # fmt: skip
 NAMES = Type(
-    "Vec<OsString>",
-    "Iterable[str | bytes]",
-    "[]string",
-    'names(c.{0}, c.{0}_count, "{0}")?',
-    'a.names("{1}", o.{1}, &c.{0}_count)',
-    "Names",
-)
+    "Vec<OsString>", "Iterable[str | bytes]", "[]string",
+    "{0}: *const *const c_char, {0}_count: size_t", 'names(c.{0}, c.{0}_count, "{0}")?',
+    'a.names("{1}", o.{1}, &c.{0}_count)', "Names", values="names",
+)  # fmt: skip
 DIGEST = Type(
-    "Digest", "str", "string", "digest_if_any(c.{0})?", 'a.textIfAny("{1}", o.{1})', "Digest"
-)
-OPTIONAL_PATH = Type("PathBuf", "AnyPath", "string", "path_if_any(c.{0})", DIGEST.cgo, "Path")
+    "Digest", "str", "string", "{0}: *const c_char", "digest_if_any(c.{0})?",
+    'a.textIfAny("{1}", o.{1})', "Digest", values="digest",
+)  # fmt: skip
+OPTIONAL_PATH = Type(
+    "PathBuf", "AnyPath", "string", DIGEST.c, "path_if_any(c.{0})", DIGEST.cgo, "Path",
+    values="path",
+)  # fmt: skip
 RANGE_LIST = Type(
-    "Vec<Range>",
-    "Iterable[tuple[int, int, int]]",
-    "[]Range",
+    "Vec<Range>", "Iterable[tuple[int, int, int]]", "[]Range",
+    "has_{0}: u32, {0}: *const holecopy_range, range_count: size_t",
     "holecopy_range::if_given(c.{0}, c.range_count, c.has_{0}, options.cancel.as_ref())?",
-    "a.rangesIfGiven(o.{1}, o.Has{1}, &c.range_count)",
-    "Ranges",
-    has_flag=True,
-)
+    "a.rangesIfGiven(o.{1}, o.Has{1}, &c.range_count)", "Ranges", has_flag=True, values="list",
+)  # fmt: skip
 DIRECTORY = Type(
-    "BorrowedFd<'a>",
-    "int",
-    "*os.File",
-    'directory(c.{0}, c.has_{0}, "{0}")?',
-    'a.directory("{1}", o.{1}, &c.{0}, &c.has_{0})',
-    "Directory",
-)
-TOKEN = Type("CancelToken", "CancelToken", "", "token(c.{0})", "a.cancelToken()")
+    "BorrowedFd<'a>", "int", "*os.File", "has_{0}: u32, {0}: c_int",
+    'directory(c.{0}, c.has_{0}, "{0}")?', 'a.directory("{1}", o.{1}, &c.{0}, &c.has_{0})',
+    "Directory", c_note="It is a descriptor.", values="open directory",
+)  # fmt: skip
+TOKEN = Type(
+    "CancelToken", "CancelToken", "", "{0}: *const holecopy_cancel_token", "token(c.{0})",
+    "a.cancelToken()", values="token",
+)  # fmt: skip
 
 
 def callback(rust: str, call: str, python: str, go: str) -> Type:
-    from_c, cgo = "callback::{0}(c.{0}, c.{0}_data)", "a.with{1}(o.{1}, &c.{0}_data)"
-    return Type(rust, f"Callable[{python}]", f"func{go}", from_c, cgo, call=call)
+    return Type(
+        rust, f"Callable[{python}]", f"func{go}", "{0}: holecopy_{0}_fn, {0}_data: usize",
+        "callback::{0}(c.{0}, c.{0}_data)", "a.with{1}(o.{1}, &c.{0}_data)", call=call,
+        values="callback",
+    )  # fmt: skip
 
 
 # These are for reports.
-COUNT = Type("u64", "int", "int64", "{0}: report.{0}", "int64(c.{0})", default="")
+COUNT = Type("u64", "int", "int64", "{0}: u64", "{0}: report.{0}", "int64(c.{0})", default="")
 SMALL_COUNT = replace(COUNT, go="int", cgo="int(c.{0})")
 COUNT_IF_KNOWN = replace(
     COUNT,
     rust="Option<u64>",
+    c=SIZE_OR_ZERO.c,
     from_c="{0}: report.{0}.unwrap_or(0), has_{0}: report.{0}.is_some().into()",
     default="None",
     has_flag=True,
 )
-FACT = Type("bool", "bool", "bool", "{0}: report.{0}.into()", "c.{0} != 0", default="")
+FACT = Type("bool", "bool", "bool", "{0}: u32", "{0}: report.{0}.into()", "c.{0} != 0", default="")
 DIGEST_IF_MADE = Type(
-    "Option<Digest>", "str", "string", "{0}: report.{0}.into()", "C.GoString(&c.{0}[0])"
-)
+    "Option<Digest>", "str", "string", "{0}: holecopy_digest_text", "{0}: report.{0}.into()",
+    "C.GoString(&c.{0}[0])", c_note="Without one, it is empty.",
+)  # fmt: skip
 TIME = Type(
-    "Duration", "float", "time.Duration", "{0}_ns: nanoseconds(report.{0})",
-    "time.Duration(c.{0}_ns)", default="",
+    "Duration", "float", "time.Duration", "{0}_ns: u64", "{0}_ns: nanoseconds(report.{0})",
+    "time.Duration(c.{0}_ns)", default="", c_note="It is in nanoseconds.",
 )  # fmt: skip
 
 
@@ -127,10 +145,12 @@ class Enum:
             self.name,
             f"_enums.{self.name}",
             self.go or self.name,
+            f"{{0}}: {self.c_type}",
             'c.{0}.read("{0}")?' + ".unwrap_or_default()" * bool(self.default),
             f"C.{self.c_type}(o.{{1}})",
             f"one_of({self.name}::ALL)",
             repr(self.default or None),
+            values=", ".join(f"`{it}`" for it in sorted(self.values, key=self.default.__ne__)),
         )
 
     @property
@@ -146,7 +166,6 @@ class Field:
     name: str
     type: Type
     doc: str
-    not_in_go: bool = False
 
     @property
     def is_optional(self) -> bool:
@@ -155,12 +174,15 @@ class Field:
 
 @dataclass(frozen=True)
 class Struct:
-    """The options or the report of one or more jobs."""
+    """The options or the report of one or more jobs.
+
+    The order of its fields is that of the C struct, so a new one goes at the end.
+    """
 
     name: str
     doc: str
     fields: list[Field]
-    # For a report: the class that it extends in Python. In Go it then embeds `CopyReport`.
+    # For a report: the class that it extends in Python.
     extends: str = ""
 
     @property
@@ -175,29 +197,56 @@ class Argument:
     name: str
     python: str
     go: str
-    # The C parameters that it takes.
-    c: tuple[str, ...] = ("void *",)
-    # Passes the converted value to core.
+    # Its parameters in C, as Rust declares them, and what turns them into core's argument.
+    c: str
+    from_c: str
+    # Passes the value that Python or the command has converted to core.
     rust: str = "{0}"
+    # What the C header says of it.
+    c_note: str = ""
 
 
-PATH = Argument("path", "AnyPath", "string")
-OPEN_FILE = Argument("descriptor", "_File", "*os.File", ("int",))
+def growing_array(item: str) -> Argument:
+    """A list of structs that may grow, so that C passes the size of one too."""
+    return Argument(
+        f"{item}s",
+        f"Iterable[{item.title()}]",
+        f"[]{item.title()}",
+        f"{{0}}: *const holecopy_{item}, {item}_count: size_t, {item}_stride: size_t",
+        f"&holecopy_{item}::read({{0}}, {item}_count, {item}_stride, options.cancel.as_ref())?",
+        "&{0}",
+        f"`{item}_stride` is sizeof(holecopy_{item}).",
+    )
+
+
+PATH = Argument("path", "AnyPath", "string", "{0}: *const c_char", 'path({0}, "{0}")?')
+PATH_IF_USED = replace(
+    PATH, from_c="path_if_any({0}).unwrap_or_default()", c_note="An unused `{0}` may be NULL."
+)
+OPEN_FILE = Argument("descriptor", "_File", "*os.File", "{0}: c_int", 'descriptor({0}, "{0}")?')
 RANGES = Argument(
-    "ranges", "Iterable[tuple[int, int, int]]", "[]Range", ("void *", "size_t"), "&{0}"
-)
-DIFFS = Argument(
-    "diffs", "Iterable[AnyPath | _File | Diff]", "[]Diff", ("void *", "size_t", "size_t"), "&{0}"
-)
-FILE = Argument("file", "AnyPath | _File", "File", rust="&{0}")
-PATH_OR_FILE = replace(FILE, rust="holecopy::FileRef::from(&{0})")
+    "ranges", "Iterable[tuple[int, int, int]]", "[]Range",
+    "{0}: *const holecopy_range, range_count: size_t",
+    "&holecopy_range::read({0}, range_count, options.cancel.as_ref())?", "&{0}",
+)  # fmt: skip
+DIFFS = replace(growing_array("diff"), python="Iterable[AnyPath | _File | Diff]")
+MEMBERS = growing_array("member")
+FILE = Argument(
+    "file", "AnyPath | _File", "File", "{0}: *const holecopy_file",
+    'holecopy_file::read({0}, "{0}")?', "holecopy::FileRef::from(&{0})",
+)  # fmt: skip
 FILE_IF_ANY = Argument(
-    "maybe", "AnyPath | _File | None", "File", rust="{0}.as_ref().map(Into::into)"
-)
-SOURCE = Argument("source", "AnyPath | int | _Reader", "Source", rust="&mut {{ {0} }}")
-DESTINATION = Argument("destination", "AnyPath | int | _Writer", "Destination", rust=SOURCE.rust)
-MEMBERS = Argument("members", "Iterable[Member]", "[]Member", DIFFS.c, "&{0}")
-OUTPUT = Argument("output", "_Writer", "io.Writer", ("holecopy_write_fn", "uintptr_t"))
+    "maybe", "AnyPath | _File | None", "File", FILE.c, 'holecopy_file::if_any({0}, "{0}")?',
+    "{0}.as_ref().map(Into::into)", "`{0}` may be NULL.",
+)  # fmt: skip
+SOURCE = Argument(
+    "source", "AnyPath | int | _Reader", "Source", "{0}: *const holecopy_source",
+    '&mut holecopy_source::read({0}, "{0}")?', "&mut {{ {0} }}",
+)  # fmt: skip
+DESTINATION = Argument(
+    "destination", "AnyPath | int | _Writer", "Destination", "{0}: *const holecopy_destination",
+    '&mut holecopy_destination::read({0}, "{0}")?', SOURCE.rust,
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -210,8 +259,6 @@ class Job:
     doc: str
     # The options of its struct that it refuses.
     refuses: tuple[str, ...] = ()
-    # The C function that Go calls, after "holecopy_", if that is not `name`.
-    c: str = ""
 
 
 def snake(name: str) -> str:

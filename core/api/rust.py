@@ -1,4 +1,4 @@
-"""Core's enums, options and reports, and their conversions for C and the command."""
+"""Core's enums, options and reports, and their conversions for the command."""
 
 from __future__ import annotations
 
@@ -6,12 +6,10 @@ import json
 
 from .enums import ENUMS
 from .model import Enum, Field, Job, Struct, camel
-from .table import JOBS, OPTIONS, REPORTS
+from .table import ALL_OPTIONS, JOBS, REPORTS
 from .table.common import COUNTED
-from .table.copies import EXTENTS_OPTIONS
 from .text import comment
 
-ALL_OPTIONS = [*OPTIONS, EXTENTS_OPTIONS]
 COUNTED_NAMES = {it.name for it in COUNTED}
 # The options that the engine itself acts on.
 COMMON = ("reflink", "cache", "workers", "rate_limit", "source_root", "destination_root")
@@ -48,58 +46,8 @@ def core_options(options: Struct) -> str:
 
 def core_report(report: Struct) -> str:
     counted = "".join(f"        {it.name}\n" for it in report.fields if it.name in COUNTED_NAMES)
-    copy = "    #[derive(Copy)]\n" * (report.name == "MapSummary")
-    head = f"report! {{\n{comment(report.doc, '///', 4)}{copy}"
+    head = f"report! {{\n{comment(report.doc, '///', 4)}"
     return f"{head}{block(report.name, report.fields)}    counted {{\n{counted}    }}\n}}\n\n"
-
-
-def c_enum(enum: Enum) -> str:
-    zero = {"default": enum.unset or f"As {enum.default.upper()}."}
-    if not enum.is_given:
-        zero = {"ok": "Success."} if enum.c == "status" else {"default": "Not set."}
-    values = "".join(
-        f"{comment(doc, '///', 4)}pub const {name.upper()}: Self = Self({number});\n"
-        for number, (name, doc) in enumerate({**zero, **enum.values}.items())
-    )
-    return f"""{comment(enum.doc + " Later releases may add values.", "///")}#[repr(transparent)]
-        #[derive(Clone, Copy, Default, PartialEq, Eq)]
-        pub struct {enum.c_type}(pub u32);
-
-        impl {enum.c_type} {{ {values} }}
-
-        numbered!({enum.c_type} = {enum.name}, "{next(iter(zero))}");
-
-        /// The value's name, such as "{list(enum.values)[-1]}", as a static string; NULL for an unknown value.
-        #[unsafe(no_mangle)]
-        pub extern "C" fn {enum.c_type}_name(value: {enum.c_type}) -> *const c_char {{ value.name() }}
-
-        """
-
-
-def c_options(options: Struct) -> str:
-    # The token comes first, so that it can cut a long list short.
-    fields = sorted(options.fields, key=lambda it: it.name != "cancel")
-    sets = "".join(f"options.{it.name} = {it.type.from_c.format(it.name)};" for it in fields)
-    return f"""impl {options.c_type} {{
-        /// Converts a caller's struct, of any size.
-        ///
-        /// # Safety
-        /// `from` is null, or readable for as many bytes as its first four say. The pointers among
-        /// those bytes are null, or valid during `'a`.
-        pub unsafe fn read<'a>(from: *const Self) -> Result<{options.name}<'a>> {{
-            let mut options = {options.name}::new();
-            // SAFETY: the caller's promise.
-            unsafe {{ let c = read_options(from)?; {sets} }}
-            Ok(options)
-        }} }}\n\n"""
-
-
-def c_report(report: Struct) -> str:
-    fields = "".join(f"{it.type.from_c.format(it.name)}," for it in report.fields)
-    return f"""impl Report for {report.c_type} {{
-        type Core = {report.name};
-
-        fn of(report: &{report.name}) -> Self {{ Self {{ {fields} ..Self::default() }} }} }}\n\n"""
 
 
 def default(field: Field) -> str:
@@ -138,11 +86,6 @@ def files() -> dict[str, str]:
         + f"parsed_by_name! {{\n{parsers}}}\n",
         "core/src/report/generated.rs": "use super::define::*;\n\n"
         + "".join(map(core_report, REPORTS)),
-        "ffi/src/enums/generated.rs": "use super::numbered::*;\n\n" + "".join(map(c_enum, ENUMS)),
-        "ffi/src/generated.rs": "use holecopy::*;\n\n"
-        + "use crate::argument::*; use crate::callback; use crate::enums::Numbered;"
-        + "use crate::options::*; use crate::range::holecopy_range; use crate::report::{Report, *}; use crate::sized::read_options; use crate::snapshots::*; use crate::archives::*;\n\n"
-        + "".join([*map(c_options, ALL_OPTIONS), *map(c_report, REPORTS)]),
         "cli/src/generated.rs": "use holecopy::*;\n\n"
         + "use crate::flags::{Value, flags}; use crate::request::Request;\n\n"
         + "".join(map(command_options, ALL_OPTIONS))

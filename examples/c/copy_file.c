@@ -22,7 +22,7 @@ int main(int argc, char **argv) {
     };
     holecopy_copy_report report = {.size = sizeof report};
     holecopy_error *error;
-    if (holecopy_copy_file(argv[1], argv[2], &options, &report, &error)) {
+    if (holecopy_copy_file(HOLECOPY_PATH(argv[1]), argv[2], &options, &report, &error)) {
         fprintf(stderr, "%s\n", holecopy_error_message(error));
         holecopy_error_free(error);
         return 1;

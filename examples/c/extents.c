@@ -11,7 +11,7 @@ int main(int argc, char **argv) {
     }
     holecopy_extent_stream *stream;
     holecopy_error *error;
-    holecopy_status status = holecopy_extents(argv[1], NULL, &stream, &error);
+    holecopy_status status = holecopy_extents(HOLECOPY_PATH(argv[1]), NULL, NULL, &stream, &error);
     const char *doubt = holecopy_extent_stream_reason(stream);
     if (doubt) {
         fprintf(stderr, "the map is not exact: %s\n", doubt);

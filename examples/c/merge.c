@@ -16,7 +16,7 @@ int main(int argc, char **argv) {
     }
     holecopy_merge_report report = {.size = sizeof report};
     holecopy_error *error;
-    if (holecopy_merge(argv[1], diffs, count, sizeof *diffs, argv[2], NULL, &report, &error)) {
+    if (holecopy_merge(HOLECOPY_PATH(argv[1]), diffs, count, sizeof *diffs, argv[2], NULL, &report, &error)) {
         fprintf(stderr, "%s\n", holecopy_error_message(error));
         holecopy_error_free(error);
         return 1;

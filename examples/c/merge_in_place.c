@@ -22,7 +22,7 @@ int main(int argc, char **argv) {
     holecopy_diff diff = {.path = argv[2]};
     holecopy_merge_options options = {.size = sizeof options, .cancel = token};
     holecopy_error *error;
-    if (holecopy_merge_in_place(argv[1], &diff, 1, sizeof diff, &options, NULL, &error)) {
+    if (holecopy_merge_in_place(HOLECOPY_PATH(argv[1]), &diff, 1, sizeof diff, &options, NULL, &error)) {
         fprintf(stderr, "%s\n", holecopy_error_message(error));
         holecopy_error_free(error);
         return 1;

@@ -20,7 +20,7 @@ int main(int argc, char **argv) {
     holecopy_status status = holecopy_ranges_from_bitmap(bitmap, size, 4096, 1, &ranges, &count, &error);
     if (!status) {
         holecopy_diff diff = {.path = argv[2], .has_ranges = 1, .ranges = ranges, .range_count = count};
-        status = holecopy_merge(argv[1], &diff, 1, sizeof diff, argv[3], NULL, NULL, &error);
+        status = holecopy_merge(HOLECOPY_PATH(argv[1]), &diff, 1, sizeof diff, argv[3], NULL, NULL, &error);
     }
     if (status) {
         fprintf(stderr, "%s\n", holecopy_error_message(error));

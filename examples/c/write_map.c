@@ -9,8 +9,9 @@ int main(int argc, char **argv) {
         fputs("usage: write_map DIFF > MAP\n", stderr);
         return 2;
     }
+    holecopy_destination output = {.fd = STDOUT_FILENO, .has_fd = 1};
     holecopy_error *error;
-    holecopy_status status = holecopy_write_map(argv[1], STDOUT_FILENO, NULL, NULL, &error);
+    holecopy_status status = holecopy_write_map(HOLECOPY_PATH(argv[1]), &output, NULL, NULL, &error);
     if (status) {
         fprintf(stderr, "%s\n", holecopy_error_message(error));
     }

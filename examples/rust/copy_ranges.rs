@@ -14,7 +14,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let sparse = File::open(sparse)?;
     let (mut ranges, mut end) = (Vec::new(), 0);
-    for extent in holecopy::extents(&sparse, ..)? {
+    for extent in holecopy::extents(&sparse, .., &holecopy::ExtentsOptions::new())? {
         let extent = extent?;
         println!("{} bytes belong at {}", extent.length, extent.offset);
         ranges.push(Range::new(extent.offset, end, extent.length));

@@ -10,7 +10,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err("usage: extents FILE".into());
     };
 
-    let extents = holecopy::extents(Path::new(file), ..)?;
+    let extents = holecopy::extents(Path::new(file), .., &holecopy::ExtentsOptions::new())?;
     println!("the map is {}", extents.accuracy());
     for extent in extents {
         let extent = extent?;

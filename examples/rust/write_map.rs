@@ -7,6 +7,6 @@ use holecopy::MapOptions;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let diff = env::args_os().nth(1).ok_or("usage: write_map DIFF > MAP")?;
-    holecopy::write_map(diff, io::stdout().lock(), &MapOptions::new())?;
+    holecopy::write_map(diff, &mut io::stdout(), &MapOptions::new())?;
     Ok(())
 }

@@ -4,6 +4,7 @@ package holecopy
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -28,12 +29,12 @@ func TestRootsConfinePaths(t *testing.T) {
 	options := &CopyOptions{SourceRoot: root, DestinationRoot: root}
 	Must(t, only(CopyFile(background, "disk", "copy", options)))
 	dir.Holds("tenant/copy", sparse)
-	stream, err := ExtentsWith(background, "copy", nil, &ExtentsOptions{SourceRoot: root})
+	stream, err := Extents(background, "copy", nil, &ExtentsOptions{SourceRoot: root})
 	Equal(t, len(collect(t, stream, err)) > 0, true)
 	for text, err := range map[string]error{
 		"DestinationRoot": only(CopyFile(background, "disk", "../copy", options)),
 		"SourceRoot":      only(CopyFile(background, "../base", "other", options)),
-		"../source":       only(ExtentsWith(background, "../source", nil, &ExtentsOptions{SourceRoot: root})),
+		"../source":       only(Extents(background, "../source", nil, &ExtentsOptions{SourceRoot: root})),
 	} {
 		fails(t, err, KindPermissionDenied, syscall.EXDEV, text)
 	}
@@ -54,8 +55,10 @@ func TestAPathThroughProcMeansTheCallersFile(t *testing.T) {
 func TestJSONIsTheCommands(t *testing.T) {
 	dir, source, base := furnished(t)
 	dir.Put("tree/file", sparse)
-	same := func(got []byte, words ...string) {
+	same := func(report any, words ...string) {
 		t.Helper()
+		got, err := json.Marshal(report)
+		Must(t, err)
 		want, err := exec.Command("holecopy", append(words, "--json", "--workers=1")...).Output()
 		Must(t, err)
 		elapsed := regexp.MustCompile(`"elapsed":[0-9.e-]+`)
@@ -63,15 +66,27 @@ func TestJSONIsTheCommands(t *testing.T) {
 		Equal(t, json.Valid(got), true)
 	}
 	copied, _ := CopyFile(background, source, dir.Path("a"), &CopyOptions{Workers: 1, Digest: true})
-	same(copied.JSON(), "copy", "--digest", source, dir.Path("b"))
+	same(copied, "copy", "--digest", source, dir.Path("b"))
 	tree, _ := CopyTree(background, dir.Path("tree"), dir.Path("c"), &TreeOptions{Workers: 1})
-	same(tree.JSON(), "copy", "-r", dir.Path("tree"), dir.Path("d"))
+	same(tree, "copy", "-r", dir.Path("tree"), dir.Path("d"))
 	merge, _ := Merge(background, base, []Diff{{Path: source}}, dir.Path("e"), &MergeOptions{Workers: 1})
-	same(merge.JSON(), "merge", base, source, "-o", dir.Path("f"))
+	same(merge, "merge", base, source, "-o", dir.Path("f"))
 
 	Equal(t, string(valueJSON(2*time.Second))+string(valueJSON(time.Millisecond)), "2.00.001")
-	Equal(t, string(FallbackNoMap.JSON()), `"no_map"`)
-	plain, err := json.Marshal(MapSummary{AccuracyExact, 2})
+	Equal(t, string(valueJSON(FallbackNoMap)), `"no_map"`)
+}
+
+func TestAReportComesBackFromItsJSON(t *testing.T) {
+	text := `{"map":{"accuracy":"exact","runs":2,"elapsed":0.25},"usage":{"length":9,"allocated":0,"shared":0}}`
+	var reports struct {
+		Map   MapReport   `json:"map"`
+		Usage UsageReport `json:"usage"`
+	}
+	Must(t, json.Unmarshal([]byte(text), &reports))
+	Equal(t, reports.Map, MapReport{AccuracyExact, 2, time.Second / 4})
+	Equal(t, reports.Usage, UsageReport{Length: 9, HasShared: true})
+	again, err := json.Marshal(reports)
 	Must(t, err)
-	Equal(t, string(plain), `{"Accuracy":1,"Runs":2}`)
+	Equal(t, string(again), text)
+	Equal(t, errors.As(json.Unmarshal([]byte(`{"accuracy":"fair"}`), &reports.Map), new(*Error)), true)
 }

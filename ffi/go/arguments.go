@@ -1,7 +1,6 @@
 package holecopy
 
 import (
-	"io"
 	"os"
 )
 
@@ -39,11 +38,6 @@ type rangesArgument struct {
 type diffsArgument struct {
 	name  string
 	diffs []Diff
-}
-
-type outputArgument struct {
-	name   string
-	writer io.Writer
 }
 
 type membersArgument struct {

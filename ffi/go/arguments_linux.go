@@ -123,15 +123,6 @@ func addArray[T any](a *call, all []T) {
 	a.add(unsafe.Sizeof(one))
 }
 
-func (it outputArgument) toC(a *call) {
-	if it.writer == nil {
-		a.refuse("the %s must not be nil", it.name)
-	}
-	a.writer, a.hasCallbacks = it.writer, true
-	a.addPointer(C.hcgo_write)
-	a.addPointer(unsafe.Pointer(a.c))
-}
-
 func (a *call) add(value uintptr) *C.uintptr_t {
 	slot := &a.c.slots[a.slots]
 	*slot = C.uintptr_t(value)

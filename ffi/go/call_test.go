@@ -26,14 +26,14 @@ func TestAnEndedContextStopsEveryJob(t *testing.T) {
 	from, to, diffs := dir.Open("source", os.O_RDONLY), dir.Open("base", os.O_RDWR), []Diff{{Path: source}}
 	dir.Put("tree/file", "f")
 	ctx, cancel := context.WithCancel(background)
-	stream, err := Extents(ctx, source, nil)
+	stream, err := Extents(ctx, source, nil, nil)
 	Must(t, err)
 	Equal(t, stream.Next(), true)
 	cancel()
 	Equal(t, stream.Next(), false)
 	for _, err := range []error{
 		stream.Err(),
-		only(Extents(ctx, source, nil)),
+		only(Extents(ctx, source, nil, nil)),
 		only(CopyFile(ctx, source, dir.Path("copy"), nil)),
 		only(CopyFD(ctx, from, to, nil)),
 		only(CopyRanges(ctx, from, to, []Range{{0, 0, Page}}, nil)),
@@ -133,7 +133,7 @@ func TestACallbackThatDoesNotReturnStopsTheJob(t *testing.T) {
 
 func TestALostStreamIsClosed(t *testing.T) {
 	dir, source, _ := furnished(t)
-	stream, err := Extents(background, source, nil)
+	stream, err := Extents(background, source, nil, nil)
 	Must(t, err)
 	Equal(t, openIn(t, dir)+len(Children(t)), 1)
 	runtime.KeepAlive(stream)
@@ -201,7 +201,7 @@ func TestEveryCallSeesTheMountsOfTheCallersThread(t *testing.T) {
 		Must(t, only(MergeInPlace(ctx, base, diffs, &MergeOptions{Progress: progress})))
 		Must(t, only(CopyTree(ctx, dir.Path("own/tree"), made+".d", &TreeOptions{Overwrite: true, Progress: progress})))
 	}
-	stream, err := Extents(ctx, source, nil)
+	stream, err := Extents(ctx, source, nil, nil)
 	Must(t, err)
 	stream.Close()
 }
@@ -226,7 +226,7 @@ func TestAContextThatEndsAfterTheCallBeganStopsIt(t *testing.T) {
 	// The last range would be refused, if it were reached.
 	ranges := append(make([]Range, 4*batch), Range{Length: -1})
 	for _, err := range []error{
-		only(Extents(late(), source, nil)),
+		only(Extents(late(), source, nil, nil)),
 		only(WriteMap(late(), dir.Put("comb", strings.Repeat("a.", 2000)), io.Discard, nil)),
 		only(RangesFromBitmap(late(), make([]byte, 64<<20), Page, false)),
 		only(CopyRanges(late(), dir.Open("source", os.O_RDONLY), dir.Open("base", os.O_RDWR), ranges, nil)),

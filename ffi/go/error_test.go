@@ -49,7 +49,7 @@ func TestBadFilesChangeNothing(t *testing.T) {
 	fails(t, only(CopyFile(background, pipe, fresh, nil)), KindWrongType, syscall.EINVAL, pipe)
 	fails(t, only(CopyFile(background, dir.Path(""), fresh, nil)), KindWrongType, syscall.EISDIR, dir.Path(""))
 	fails(t, only(CopyTree(background, fresh, dir.Path("copy"), nil)), KindNotFound, fs.ErrNotExist, fresh)
-	fails(t, only(Extents(background, fresh, nil)), KindNotFound, fs.ErrNotExist, fresh)
+	fails(t, only(Extents(background, fresh, nil, nil)), KindNotFound, fs.ErrNotExist, fresh)
 	fails(t, only(Merge(background, base, []Diff{{Path: short}}, fresh, nil)), KindLengthMismatch, syscall.EINVAL, short)
 	fails(t, only(Merge(background, base, []Diff{{Path: source}}, base, &MergeOptions{Overwrite: true})), KindSameFile, syscall.EINVAL, base)
 
@@ -83,8 +83,8 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 		"source must be":     only(CopyFD(background, nil, to, nil)),
 		"the destination":    only(CopyFD(background, from, dir.Open("base", os.O_WRONLY|os.O_APPEND), nil)),
 		"index 1":            only(CopyRanges(background, from, to, []Range{{0, 0, 1}, {-1, 1, 0}}, nil)),
-		"window":             only(Extents(background, source, &Extent{0, -1})),
-		"path must not":      only(Extents(background, source+"\x00", nil)),
+		"window":             only(Extents(background, source, &Extent{0, -1}, nil)),
+		"file must not":      only(Extents(background, source+"\x00", nil, nil)),
 		"pageSize":           only(RangesFromBitmap(background, []byte{1}, -1<<63, false)),
 		"PageSize":           only(RangesFromBitmap(background, []byte{1}, 3000, false)),
 	} {
@@ -114,7 +114,7 @@ func TestADiffWithoutAMapIsRefused(t *testing.T) {
 	diff := dir.Put("ram/diff", sparse)
 	fails(t, only(MergeInPlace(background, base, []Diff{{Path: diff}}, nil)), KindInexactMap, syscall.EOPNOTSUPP, diff)
 	dir.Holds("base", dense)
-	stream, err := Extents(background, diff, nil)
+	stream, err := Extents(background, diff, nil, nil)
 	Must(t, err)
 	defer stream.Close()
 	Equal(t, stream.Accuracy, AccuracyUnknown)

@@ -16,27 +16,28 @@ type Extent struct {
 //
 // The context stops the opening, which writes out the file's dirty pages, and is checked again at
 // each extent. Close the stream if it is not read to its end.
-func Extents(ctx context.Context, path string, window *Extent) (*ExtentStream, error) {
-	return ExtentsWith(ctx, path, window, nil)
+//
+// The stream has a descriptor of its own, so an open file may be closed at once. Closing the
+// stream, like any close, releases the process's fcntl record locks on the file.
+func Extents(ctx context.Context, file File, window *Extent, options *ExtentsOptions) (*ExtentStream, error) {
+	if window != nil && (window.Offset < 0 || window.Length < 0) {
+		return nil, invalid("the window must not be negative: %+v", *window)
+	}
+	if err := checkContext(ctx, cannotList); err != nil {
+		return nil, err
+	}
+	stream := &ExtentStream{ctx: ctx, batch: make([]Extent, extentsPerRead)}
+	if err := stream.open(file, window, orDefault(options)); err != nil {
+		return nil, err
+	}
+	return stream, nil
 }
 
-// ExtentsOptions are the options of ExtentsWith.
+// ExtentsOptions are the options of Extents.
 type ExtentsOptions struct {
 	// A directory beneath which the path must lie. The path is then relative to it, and one that
 	// leads out, also by a symlink, is an error.
 	SourceRoot *os.File
-}
-
-// ExtentsWith is as Extents, with options.
-func ExtentsWith(ctx context.Context, path string, window *Extent, options *ExtentsOptions) (*ExtentStream, error) {
-	return newStream(ctx, window, func(s *ExtentStream) error { return s.openPath(path, window, orDefault(options)) })
-}
-
-// ExtentsFD is as Extents, for an open file. The stream has a descriptor of its own, so the file
-// may be closed at once. Its offset and flags stay as they are. Closing the stream, like any close,
-// releases the process's fcntl record locks on the file.
-func ExtentsFD(ctx context.Context, file *os.File, window *Extent) (*ExtentStream, error) {
-	return newStream(ctx, window, func(s *ExtentStream) error { return s.openFile(file, window) })
 }
 
 // An ExtentStream gives the data ranges of one file, in order. It is used as a bufio.Scanner is,
@@ -64,20 +65,6 @@ const (
 	extentsPerRead = 256
 	cannotList     = "cannot list extents"
 )
-
-func newStream(ctx context.Context, window *Extent, open func(*ExtentStream) error) (*ExtentStream, error) {
-	if window != nil && (window.Offset < 0 || window.Length < 0) {
-		return nil, invalid("the window must not be negative: %+v", *window)
-	}
-	if err := checkContext(ctx, cannotList); err != nil {
-		return nil, err
-	}
-	stream := &ExtentStream{ctx: ctx, batch: make([]Extent, extentsPerRead)}
-	if err := open(stream); err != nil {
-		return nil, err
-	}
-	return stream, nil
-}
 
 // Next moves to the next extent. It is false at the end, after Close, and on an error.
 func (s *ExtentStream) Next() bool {

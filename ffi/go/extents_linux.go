@@ -4,7 +4,6 @@ package holecopy
 import "C"
 
 import (
-	"os"
 	"runtime"
 	"unsafe"
 )
@@ -27,40 +26,27 @@ func cWindow(window *Extent) *C.holecopy_extent {
 	return cExtent(&Extent{window.Offset, window.Length})
 }
 
-func (s *ExtentStream) openPath(path string, window *Extent, given *ExtentsOptions) error {
+func (s *ExtentStream) open(file File, window *Extent, given *ExtentsOptions) error {
 	var a call
 	defer a.memory.free()
-	cPath := a.text("path", path)
+	var cFile C.holecopy_file
+	options := C.holecopy_extents_options{size: C.sizeof_holecopy_extents_options}
+	a.start = func() error { return s.openNative(&cFile, window, &options) }
+	a.file("file", "a path or an *os.File", file, &cFile.path, &cFile.fd, &cFile.has_fd)
+	a.directory("SourceRoot", given.SourceRoot, &options.source_root, &options.has_source_root)
 	if a.refusal != nil {
 		return a.refusal
 	}
-	var root C.int
-	var hasRoot C.uint32_t
-	a.start = func() error {
-		return s.open(func(options *C.holecopy_extents_options, stream **C.holecopy_extent_stream, failure **C.holecopy_error) {
-			options.source_root, options.has_source_root = root, hasRoot
-			C.holecopy_extents_with(cPath, cWindow(window), options, stream, failure)
-		})
-	}
-	a.directory("SourceRoot", given.SourceRoot, &root, &hasRoot)
 	return a.start()
 }
 
-func (s *ExtentStream) openFile(file *os.File, window *Extent) error {
-	return withDescriptor("file", file, func(fd C.int) error {
-		return s.open(func(options *C.holecopy_extents_options, stream **C.holecopy_extent_stream, failure **C.holecopy_error) {
-			C.holecopy_extents_fd_with(fd, cWindow(window), options, stream, failure)
-		})
-	})
-}
-
-func (s *ExtentStream) open(open func(*C.holecopy_extents_options, **C.holecopy_extent_stream, **C.holecopy_error)) error {
+func (s *ExtentStream) openNative(file *C.holecopy_file, window *Extent, options *C.holecopy_extents_options) error {
 	var stream *C.holecopy_extent_stream
 	var failure *C.holecopy_error
 	stop := newToken(s.ctx)
 	defer stop.free()
-	options := C.holecopy_extents_options{size: C.sizeof_holecopy_extents_options, cancel: stop.c}
-	if open(&options, &stream, &failure); failure != nil {
+	options.cancel = stop.c
+	if C.holecopy_extents(file, cWindow(window), options, &stream, &failure) != 0 {
 		return jobError(s.ctx.Err(), failure)
 	}
 	s.Accuracy = Accuracy(C.holecopy_extent_stream_accuracy(stream))

@@ -4,7 +4,6 @@ package holecopy
 
 import (
 	"context"
-	"io"
 	"io/fs"
 	"os"
 	"time"
@@ -14,8 +13,8 @@ import (
 //
 // The copy gets its name last. After any failure but KindNotDurable, the destination is absent or
 // is what it was. One that exists is an error, unless Overwrite is set.
-func CopyFile(ctx context.Context, source string, destination string, options *CopyOptions) (report CopyReport, err error) {
-	err = run(ctx, job{0, "copy_file"}, orDefault(options), &report, pathArgument{"source", source}, pathArgument{"destination", destination})
+func CopyFile(ctx context.Context, source File, destination string, options *CopyOptions) (report CopyReport, err error) {
+	err = run(ctx, job{0, "copy_file"}, orDefault(options), &report, fileArgument{"source", source}, pathArgument{"destination", destination})
 	return report, err
 }
 
@@ -53,16 +52,16 @@ func CopyTree(ctx context.Context, source string, destination string, options *T
 // The base is never written, so a running VM may map it. A diff whose map is not known to be exact
 // is refused before any write, with KindInexactMap. The output gets its name last, as in CopyFile,
 // and by default is durable on return.
-func Merge(ctx context.Context, base string, diffs []Diff, output string, options *MergeOptions) (report MergeReport, err error) {
-	err = run(ctx, job{4, "merge"}, orDefault(options), &report, pathArgument{"base", base}, diffsArgument{"diffs", diffs}, pathArgument{"output", output})
+func Merge(ctx context.Context, base File, diffs []Diff, output string, options *MergeOptions) (report MergeReport, err error) {
+	err = run(ctx, job{4, "merge"}, orDefault(options), &report, fileArgument{"base", base}, diffsArgument{"diffs", diffs}, pathArgument{"output", output})
 	return report, err
 }
 
 // MergeInPlace writes diffs, oldest first, into the base itself.
 //
 // While the base is open or mapped elsewhere, it waits 2 s, and then fails with KindBusy before any
-// write. If you have it open yourself, pass that file. After a failure or a kill, the base may be
-// partly merged. The same call again completes it.
+// write. If you have it open yourself, pass that file, open for reading and writing. After a
+// failure or a kill, the base may be partly merged. The same call again completes it.
 func MergeInPlace(ctx context.Context, base File, diffs []Diff, options *MergeOptions) (report MergeReport, err error) {
 	err = run(ctx, job{5, "merge_in_place"}, orDefault(options), &report, fileArgument{"base", base}, diffsArgument{"diffs", diffs})
 	return report, err
@@ -71,9 +70,10 @@ func MergeInPlace(ctx context.Context, base File, diffs []Diff, options *MergeOp
 // WriteMap saves a diff's map, so that its MapFile can take it back after it has lost its holes.
 //
 // Unless AllowInexact is set, a map that a merge would refuse fails with KindInexactMap, and
-// nothing is written. After any other failure the output is cut short, and no merge takes it.
-func WriteMap(ctx context.Context, path string, output io.Writer, options *MapOptions) (report MapSummary, err error) {
-	err = run(ctx, job{6, "write_map"}, orDefault(options), &report, pathArgument{"path", path}, outputArgument{"output", output})
+// nothing is written. A path gets its name last. After any other failure, what an open file or a
+// stream was given is cut short, and no merge takes it.
+func WriteMap(ctx context.Context, file File, output Destination, options *MapOptions) (report MapReport, err error) {
+	err = run(ctx, job{6, "write_map"}, orDefault(options), &report, fileArgument{"file", file}, destinationArgument{"output", output})
 	return report, err
 }
 
@@ -113,7 +113,8 @@ func Digest(ctx context.Context, file File, options *DigestOptions) (report Dige
 	return report, err
 }
 
-// DigHoles turns a file's pages of zeros into holes, in place.
+// DigHoles turns a file's pages of zeros into holes, in place. An open file must be open for
+// reading and writing.
 //
 // No byte and no length changes, even if the process is killed. While the file is open for writing
 // elsewhere, it waits 2 s, and then fails with KindBusy before any change.
@@ -323,16 +324,24 @@ type MergeOptions struct {
 	AllowInUse bool
 }
 
-// MapOptions are the options of WriteMap.
+// MapOptions are the options of WriteMap. Only an output that is a path takes Overwrite.
 type MapOptions struct {
 	// Write a map that a merge would refuse. It says so, and a merge refuses it as well.
 	AllowInexact bool
 	// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no
 	// dirty pages. Every page of it then counts.
 	AllowDenseDiff bool
+	// Replace a file or symlink at the destination, atomically.
+	Overwrite bool
 	// A directory beneath which the paths of all files that are only read must lie. They are then
 	// relative to it, and one that leads out, also by a symlink, is an error.
 	SourceRoot *os.File
+	// A directory beneath which the paths of all files that are made or changed must lie. They are
+	// then relative to it, and one that leads out, also by a symlink, is an error.
+	DestinationRoot *os.File
+	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
+	// last with PhaseDone on success.
+	Progress func(Progress)
 }
 
 // MakeDiffOptions are the options of MakeDiff.
@@ -626,12 +635,38 @@ type CopyReport struct {
 	// Why a faster path was not taken.
 	Fallback Fallback
 	// The result's digest, if one was asked for.
-	Digest string `json:",omitempty"`
+	Digest string
 }
+
+// MarshalJSON gives the report as the command prints it with --json.
+func (r CopyReport) MarshalJSON() ([]byte, error) {
+	return reportJSON(r, "bytes_cloned bytes_offloaded bytes_written hole_bytes zero_bytes_skipped metadata_skipped workers elapsed fallback digest"), nil
+}
+
+// UnmarshalJSON takes what MarshalJSON or the command gives.
+func (r *CopyReport) UnmarshalJSON(text []byte) error { return readReport(r, text) }
 
 // TreeReport says what CopyTree did.
 type TreeReport struct {
-	CopyReport
+	// Bytes that now share their blocks with an input. A whole-file clone counts the file's length,
+	// less what a merge then writes over.
+	BytesCloned int64
+	// Bytes that the kernel or the server copied, with the small holes among them.
+	BytesOffloaded int64
+	// Bytes that this process wrote.
+	BytesWritten int64
+	// Bytes that the source's map showed as holes, and that are holes in the result.
+	HoleBytes int64
+	// Bytes that were read, found to be zero, and left as holes.
+	ZeroBytesSkipped int64
+	// Owners, modes, times, xattrs and hard links that could not be kept.
+	MetadataSkipped int64
+	// The most threads that worked at once.
+	Workers int
+	// How long the call took.
+	Elapsed time.Duration
+	// Why a faster path was not taken.
+	Fallback Fallback
 	// Regular files whose data was copied.
 	Files int64
 	// Directories, the root among them.
@@ -654,9 +689,35 @@ type TreeReport struct {
 	Skipped int64
 }
 
+// MarshalJSON gives the report as the command prints it with --json.
+func (r TreeReport) MarshalJSON() ([]byte, error) {
+	return reportJSON(r, "bytes_cloned bytes_offloaded bytes_written hole_bytes zero_bytes_skipped metadata_skipped workers elapsed fallback files directories symlinks hardlinks fifos sockets devices excluded skipped"), nil
+}
+
+// UnmarshalJSON takes what MarshalJSON or the command gives.
+func (r *TreeReport) UnmarshalJSON(text []byte) error { return readReport(r, text) }
+
 // MergeReport says what Merge or MergeInPlace did or, in a dry run, would do.
 type MergeReport struct {
-	CopyReport
+	// Bytes that now share their blocks with an input. A whole-file clone counts the file's length,
+	// less what a merge then writes over.
+	BytesCloned int64
+	// Bytes that the kernel or the server copied, with the small holes among them.
+	BytesOffloaded int64
+	// Bytes that this process wrote.
+	BytesWritten int64
+	// Bytes that the source's map showed as holes, and that are holes in the result.
+	HoleBytes int64
+	// Bytes that were read, found to be zero, and left as holes.
+	ZeroBytesSkipped int64
+	// Owners, modes, times, xattrs and hard links that could not be kept.
+	MetadataSkipped int64
+	// The most threads that worked at once.
+	Workers int
+	// How long the call took.
+	Elapsed time.Duration
+	// Why a faster path was not taken.
+	Fallback Fallback
 	// The strategy that was taken, or StrategyAuto if the merge failed before it chose.
 	Strategy Strategy
 	// What decided the strategy.
@@ -671,15 +732,35 @@ type MergeReport struct {
 	Writes int64
 	// Reads of the base.
 	BaseReads int64
+	// The result's digest, if one was asked for.
+	Digest string
 }
 
-// MapSummary says what WriteMap has written.
-type MapSummary struct {
+// MarshalJSON gives the report as the command prints it with --json.
+func (r MergeReport) MarshalJSON() ([]byte, error) {
+	return reportJSON(r, "bytes_cloned bytes_offloaded bytes_written hole_bytes zero_bytes_skipped metadata_skipped workers elapsed fallback strategy rule runs diff_bytes rounded_bytes writes base_reads digest"), nil
+}
+
+// UnmarshalJSON takes what MarshalJSON or the command gives.
+func (r *MergeReport) UnmarshalJSON(text []byte) error { return readReport(r, text) }
+
+// MapReport says what WriteMap has written.
+type MapReport struct {
 	// It is exact, unless AllowInexact let another map through.
 	Accuracy Accuracy
 	// The entries with data.
 	Runs int64
+	// How long the call took.
+	Elapsed time.Duration
 }
+
+// MarshalJSON gives the report as the command prints it with --json.
+func (r MapReport) MarshalJSON() ([]byte, error) {
+	return reportJSON(r, "accuracy runs elapsed"), nil
+}
+
+// UnmarshalJSON takes what MarshalJSON or the command gives.
+func (r *MapReport) UnmarshalJSON(text []byte) error { return readReport(r, text) }
 
 // DiffReport says what MakeDiff or Fold has made.
 type DiffReport struct {
@@ -703,6 +784,14 @@ type DiffReport struct {
 	Fallback Fallback
 }
 
+// MarshalJSON gives the report as the command prints it with --json.
+func (r DiffReport) MarshalJSON() ([]byte, error) {
+	return reportJSON(r, "length runs diff_bytes bytes_compared bytes_cloned bytes_written workers elapsed fallback"), nil
+}
+
+// UnmarshalJSON takes what MarshalJSON or the command gives.
+func (r *DiffReport) UnmarshalJSON(text []byte) error { return readReport(r, text) }
+
 // CompareReport says what Compare has found.
 type CompareReport struct {
 	// The files have the same length and the same bytes.
@@ -719,10 +808,18 @@ type CompareReport struct {
 	Elapsed time.Duration
 }
 
+// MarshalJSON gives the report as the command prints it with --json.
+func (r CompareReport) MarshalJSON() ([]byte, error) {
+	return reportJSON(r, "equal first_difference bytes_read workers elapsed"), nil
+}
+
+// UnmarshalJSON takes what MarshalJSON or the command gives.
+func (r *CompareReport) UnmarshalJSON(text []byte) error { return readReport(r, text) }
+
 // DigestReport says what Digest has found.
 type DigestReport struct {
 	// The file's digest. It is always there on success.
-	Digest string `json:",omitempty"`
+	Digest string
 	// The file's length.
 	Length int64
 	// Bytes that were read. Holes are not.
@@ -732,6 +829,14 @@ type DigestReport struct {
 	// How long the call took.
 	Elapsed time.Duration
 }
+
+// MarshalJSON gives the report as the command prints it with --json.
+func (r DigestReport) MarshalJSON() ([]byte, error) {
+	return reportJSON(r, "digest length bytes_read workers elapsed"), nil
+}
+
+// UnmarshalJSON takes what MarshalJSON or the command gives.
+func (r *DigestReport) UnmarshalJSON(text []byte) error { return readReport(r, text) }
 
 // DigReport says what DigHoles did or, in a dry run, would do.
 type DigReport struct {
@@ -748,6 +853,14 @@ type DigReport struct {
 	// How long the call took.
 	Elapsed time.Duration
 }
+
+// MarshalJSON gives the report as the command prints it with --json.
+func (r DigReport) MarshalJSON() ([]byte, error) {
+	return reportJSON(r, "zero_bytes bytes_freed bytes_read workers elapsed"), nil
+}
+
+// UnmarshalJSON takes what MarshalJSON or the command gives.
+func (r *DigReport) UnmarshalJSON(text []byte) error { return readReport(r, text) }
 
 // UsageReport says what a file costs. The fields that its filesystem cannot tell are left out.
 type UsageReport struct {
@@ -767,6 +880,14 @@ type UsageReport struct {
 	HasExtents bool
 }
 
+// MarshalJSON gives the report as the command prints it with --json.
+func (r UsageReport) MarshalJSON() ([]byte, error) {
+	return reportJSON(r, "length allocated shared exclusive extents"), nil
+}
+
+// UnmarshalJSON takes what MarshalJSON or the command gives.
+func (r *UsageReport) UnmarshalJSON(text []byte) error { return readReport(r, text) }
+
 // StreamReport says what CopyStream did.
 type StreamReport struct {
 	// The bytes that the stream gave.
@@ -778,8 +899,16 @@ type StreamReport struct {
 	// How long the call took.
 	Elapsed time.Duration
 	// The result's digest, if one was asked for.
-	Digest string `json:",omitempty"`
+	Digest string
 }
+
+// MarshalJSON gives the report as the command prints it with --json.
+func (r StreamReport) MarshalJSON() ([]byte, error) {
+	return reportJSON(r, "length bytes_written zero_bytes_skipped elapsed digest"), nil
+}
+
+// UnmarshalJSON takes what MarshalJSON or the command gives.
+func (r *StreamReport) UnmarshalJSON(text []byte) error { return readReport(r, text) }
 
 // PackReport says what Pack did. Its BytesWritten is the size of the archive.
 type PackReport struct {
@@ -796,6 +925,14 @@ type PackReport struct {
 	// How long the call took.
 	Elapsed time.Duration
 }
+
+// MarshalJSON gives the report as the command prints it with --json.
+func (r PackReport) MarshalJSON() ([]byte, error) {
+	return reportJSON(r, "files length data_bytes bytes_written workers elapsed"), nil
+}
+
+// UnmarshalJSON takes what MarshalJSON or the command gives.
+func (r *PackReport) UnmarshalJSON(text []byte) error { return readReport(r, text) }
 
 // UnpackReport says what Unpack did.
 type UnpackReport struct {
@@ -817,6 +954,14 @@ type UnpackReport struct {
 	Elapsed time.Duration
 }
 
+// MarshalJSON gives the report as the command prints it with --json.
+func (r UnpackReport) MarshalJSON() ([]byte, error) {
+	return reportJSON(r, "files length verified bytes_written zero_bytes_skipped metadata_skipped workers elapsed"), nil
+}
+
+// UnmarshalJSON takes what MarshalJSON or the command gives.
+func (r *UnpackReport) UnmarshalJSON(text []byte) error { return readReport(r, text) }
+
 // Reflink says whether the result may share blocks with its inputs.
 type Reflink uint32
 
@@ -833,6 +978,14 @@ const (
 
 func (v Reflink) String() string {
 	return name(v, "default auto always never")
+}
+
+// MarshalText gives the value's name, which JSON then has in place of its number.
+func (v Reflink) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalText takes the name of a value.
+func (v *Reflink) UnmarshalText(text []byte) error {
+	return setByName(v, text, "default auto always never")
 }
 
 // Sparse says where the copy has holes. A clone satisfies all but SparseNever.
@@ -858,6 +1011,14 @@ func (v Sparse) String() string {
 	return name(v, "default auto always exact never keep")
 }
 
+// MarshalText gives the value's name, which JSON then has in place of its number.
+func (v Sparse) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalText takes the name of a value.
+func (v *Sparse) UnmarshalText(text []byte) error {
+	return setByName(v, text, "default auto always exact never keep")
+}
+
 // Holes says how far a copy believes the source's map.
 type Holes uint32
 
@@ -875,6 +1036,14 @@ const (
 
 func (v Holes) String() string {
 	return name(v, "default check trust ignore")
+}
+
+// MarshalText gives the value's name, which JSON then has in place of its number.
+func (v Holes) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalText takes the name of a value.
+func (v *Holes) UnmarshalText(text []byte) error {
+	return setByName(v, text, "default check trust ignore")
 }
 
 // Sync says what has reached the disk when a call returns.
@@ -895,6 +1064,14 @@ func (v Sync) String() string {
 	return name(v, "default none end each")
 }
 
+// MarshalText gives the value's name, which JSON then has in place of its number.
+func (v Sync) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalText takes the name of a value.
+func (v *Sync) UnmarshalText(text []byte) error {
+	return setByName(v, text, "default none end each")
+}
+
 // Cache says whether data goes through the page cache.
 type Cache uint32
 
@@ -911,6 +1088,14 @@ const (
 
 func (v Cache) String() string {
 	return name(v, "default auto keep bypass")
+}
+
+// MarshalText gives the value's name, which JSON then has in place of its number.
+func (v Cache) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalText takes the name of a value.
+func (v *Cache) UnmarshalText(text []byte) error {
+	return setByName(v, text, "default auto keep bypass")
 }
 
 // Strategy says how a merge writes the diff.
@@ -931,6 +1116,14 @@ func (v Strategy) String() string {
 	return name(v, "default auto runs granules")
 }
 
+// MarshalText gives the value's name, which JSON then has in place of its number.
+func (v Strategy) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalText takes the name of a value.
+func (v *Strategy) UnmarshalText(text []byte) error {
+	return setByName(v, text, "default auto runs granules")
+}
+
 // ErrorAction says the answer of an OnError callback.
 type ErrorAction uint32
 
@@ -945,6 +1138,14 @@ const (
 
 func (v ErrorAction) String() string {
 	return name(v, "default stop skip")
+}
+
+// MarshalText gives the value's name, which JSON then has in place of its number.
+func (v ErrorAction) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalText takes the name of a value.
+func (v *ErrorAction) UnmarshalText(text []byte) error {
+	return setByName(v, text, "default stop skip")
 }
 
 // ErrorKind says what a caller can act on. The error's errno has the detail.
@@ -997,6 +1198,14 @@ func (v ErrorKind) String() string {
 	return name(v, "ok io not_found exists permission_denied no_space invalid_argument wrong_type same_file source_changed length_mismatch inexact_map invalid_map unsupported cancelled not_durable loop internal busy digest_mismatch invalid_archive")
 }
 
+// MarshalText gives the value's name, which JSON then has in place of its number.
+func (v ErrorKind) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalText takes the name of a value.
+func (v *ErrorKind) UnmarshalText(text []byte) error {
+	return setByName(v, text, "ok io not_found exists permission_denied no_space invalid_argument wrong_type same_file source_changed length_mismatch inexact_map invalid_map unsupported cancelled not_durable loop internal busy digest_mismatch invalid_archive")
+}
+
 // Fallback says why a faster path was not taken. Of several reasons, a report has the one listed
 // last.
 type Fallback uint32
@@ -1024,6 +1233,14 @@ func (v Fallback) String() string {
 	return name(v, "default none clone_disabled clone_unsupported cross_filesystem clone_refused offload_failed no_map map_doubted")
 }
 
+// MarshalText gives the value's name, which JSON then has in place of its number.
+func (v Fallback) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalText takes the name of a value.
+func (v *Fallback) UnmarshalText(text []byte) error {
+	return setByName(v, text, "default none clone_disabled clone_unsupported cross_filesystem clone_refused offload_failed no_map map_doubted")
+}
+
 // Rule says what decided a merge's strategy.
 type Rule uint32
 
@@ -1048,6 +1265,14 @@ func (v Rule) String() string {
 	return name(v, "default undecided requested faster min_runs max_padding room rules_met")
 }
 
+// MarshalText gives the value's name, which JSON then has in place of its number.
+func (v Rule) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalText takes the name of a value.
+func (v *Rule) UnmarshalText(text []byte) error {
+	return setByName(v, text, "default undecided requested faster min_runs max_padding room rules_met")
+}
+
 // Phase says what a job is doing.
 type Phase uint32
 
@@ -1066,6 +1291,14 @@ const (
 
 func (v Phase) String() string {
 	return name(v, "default map clone copy sync done")
+}
+
+// MarshalText gives the value's name, which JSON then has in place of its number.
+func (v Phase) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalText takes the name of a value.
+func (v *Phase) UnmarshalText(text []byte) error {
+	return setByName(v, text, "default map clone copy sync done")
 }
 
 // EntryKind says what an entry of a tree is.
@@ -1092,6 +1325,14 @@ func (v EntryKind) String() string {
 	return name(v, "default file directory symlink fifo socket char_device block_device")
 }
 
+// MarshalText gives the value's name, which JSON then has in place of its number.
+func (v EntryKind) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalText takes the name of a value.
+func (v *EntryKind) UnmarshalText(text []byte) error {
+	return setByName(v, text, "default file directory symlink fifo socket char_device block_device")
+}
+
 // Accuracy says how far a map can be trusted.
 type Accuracy uint32
 
@@ -1109,6 +1350,14 @@ func (v Accuracy) String() string {
 	return name(v, "default exact approximate unknown")
 }
 
+// MarshalText gives the value's name, which JSON then has in place of its number.
+func (v Accuracy) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalText takes the name of a value.
+func (v *Accuracy) UnmarshalText(text []byte) error {
+	return setByName(v, text, "default exact approximate unknown")
+}
+
 // Algorithm says the hash that a digest is made with.
 type Algorithm uint32
 
@@ -1123,6 +1372,14 @@ const (
 
 func (v Algorithm) String() string {
 	return name(v, "default blake3 sha256")
+}
+
+// MarshalText gives the value's name, which JSON then has in place of its number.
+func (v Algorithm) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalText takes the name of a value.
+func (v *Algorithm) UnmarshalText(text []byte) error {
+	return setByName(v, text, "default blake3 sha256")
 }
 
 // Compression says how an archive is compressed.
@@ -1144,6 +1401,14 @@ func (v Compression) String() string {
 	return name(v, "default zstd none auto")
 }
 
+// MarshalText gives the value's name, which JSON then has in place of its number.
+func (v Compression) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalText takes the name of a value.
+func (v *Compression) UnmarshalText(text []byte) error {
+	return setByName(v, text, "default zstd none auto")
+}
+
 // MemberKind says what a file in an archive is.
 type MemberKind uint32
 
@@ -1162,113 +1427,13 @@ func (v MemberKind) String() string {
 	return name(v, "default image diff foreign")
 }
 
-// JSON gives it as the command prints it with --json.
-func (r CopyReport) JSON() []byte {
-	return reportJSON(r, "bytes_cloned bytes_offloaded bytes_written hole_bytes zero_bytes_skipped metadata_skipped workers elapsed fallback digest")
+// MarshalText gives the value's name, which JSON then has in place of its number.
+func (v MemberKind) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalText takes the name of a value.
+func (v *MemberKind) UnmarshalText(text []byte) error {
+	return setByName(v, text, "default image diff foreign")
 }
-
-// JSON gives it as the command prints it with --json.
-func (r TreeReport) JSON() []byte {
-	return reportJSON(r, "bytes_cloned bytes_offloaded bytes_written hole_bytes zero_bytes_skipped metadata_skipped workers elapsed fallback files directories symlinks hardlinks fifos sockets devices excluded skipped")
-}
-
-// JSON gives it as the command prints it with --json.
-func (r MergeReport) JSON() []byte {
-	return reportJSON(r, "bytes_cloned bytes_offloaded bytes_written hole_bytes zero_bytes_skipped metadata_skipped workers elapsed fallback strategy rule runs diff_bytes rounded_bytes writes base_reads digest")
-}
-
-// JSON gives it as the command prints it with --json.
-func (r MapSummary) JSON() []byte {
-	return reportJSON(r, "accuracy runs")
-}
-
-// JSON gives it as the command prints it with --json.
-func (r DiffReport) JSON() []byte {
-	return reportJSON(r, "length runs diff_bytes bytes_compared bytes_cloned bytes_written workers elapsed fallback")
-}
-
-// JSON gives it as the command prints it with --json.
-func (r CompareReport) JSON() []byte {
-	return reportJSON(r, "equal first_difference bytes_read workers elapsed")
-}
-
-// JSON gives it as the command prints it with --json.
-func (r DigestReport) JSON() []byte {
-	return reportJSON(r, "digest length bytes_read workers elapsed")
-}
-
-// JSON gives it as the command prints it with --json.
-func (r DigReport) JSON() []byte {
-	return reportJSON(r, "zero_bytes bytes_freed bytes_read workers elapsed")
-}
-
-// JSON gives it as the command prints it with --json.
-func (r UsageReport) JSON() []byte {
-	return reportJSON(r, "length allocated shared exclusive extents")
-}
-
-// JSON gives it as the command prints it with --json.
-func (r StreamReport) JSON() []byte {
-	return reportJSON(r, "length bytes_written zero_bytes_skipped elapsed digest")
-}
-
-// JSON gives it as the command prints it with --json.
-func (r PackReport) JSON() []byte {
-	return reportJSON(r, "files length data_bytes bytes_written workers elapsed")
-}
-
-// JSON gives it as the command prints it with --json.
-func (r UnpackReport) JSON() []byte {
-	return reportJSON(r, "files length verified bytes_written zero_bytes_skipped metadata_skipped workers elapsed")
-}
-
-// JSON gives it as the command prints it with --json.
-func (v Reflink) JSON() []byte { return valueJSON(v) }
-
-// JSON gives it as the command prints it with --json.
-func (v Sparse) JSON() []byte { return valueJSON(v) }
-
-// JSON gives it as the command prints it with --json.
-func (v Holes) JSON() []byte { return valueJSON(v) }
-
-// JSON gives it as the command prints it with --json.
-func (v Sync) JSON() []byte { return valueJSON(v) }
-
-// JSON gives it as the command prints it with --json.
-func (v Cache) JSON() []byte { return valueJSON(v) }
-
-// JSON gives it as the command prints it with --json.
-func (v Strategy) JSON() []byte { return valueJSON(v) }
-
-// JSON gives it as the command prints it with --json.
-func (v ErrorAction) JSON() []byte { return valueJSON(v) }
-
-// JSON gives it as the command prints it with --json.
-func (v ErrorKind) JSON() []byte { return valueJSON(v) }
-
-// JSON gives it as the command prints it with --json.
-func (v Fallback) JSON() []byte { return valueJSON(v) }
-
-// JSON gives it as the command prints it with --json.
-func (v Rule) JSON() []byte { return valueJSON(v) }
-
-// JSON gives it as the command prints it with --json.
-func (v Phase) JSON() []byte { return valueJSON(v) }
-
-// JSON gives it as the command prints it with --json.
-func (v EntryKind) JSON() []byte { return valueJSON(v) }
-
-// JSON gives it as the command prints it with --json.
-func (v Accuracy) JSON() []byte { return valueJSON(v) }
-
-// JSON gives it as the command prints it with --json.
-func (v Algorithm) JSON() []byte { return valueJSON(v) }
-
-// JSON gives it as the command prints it with --json.
-func (v Compression) JSON() []byte { return valueJSON(v) }
-
-// JSON gives it as the command prints it with --json.
-func (v MemberKind) JSON() []byte { return valueJSON(v) }
 
 // The version of the command that runs jobs without cgo.
 const commandVersion = "0.2.0"

@@ -20,10 +20,10 @@ void hcgo_run(hcgo_call *c) {
         holecopy_merge((void *)c->slots[0], (void *)c->slots[1], (size_t)c->slots[2], (size_t)c->slots[3], (void *)c->slots[4], c->options, c->report, &c->error);
         break;
     case 5:
-        holecopy_merge_in_place_file((void *)c->slots[0], (void *)c->slots[1], (size_t)c->slots[2], (size_t)c->slots[3], c->options, c->report, &c->error);
+        holecopy_merge_in_place((void *)c->slots[0], (void *)c->slots[1], (size_t)c->slots[2], (size_t)c->slots[3], c->options, c->report, &c->error);
         break;
     case 6:
-        holecopy_write_map_to((void *)c->slots[0], (holecopy_write_fn)c->slots[1], (uintptr_t)c->slots[2], c->options, c->report, &c->error);
+        holecopy_write_map((void *)c->slots[0], (void *)c->slots[1], c->options, c->report, &c->error);
         break;
     case 7:
         holecopy_make_diff((void *)c->slots[0], (void *)c->slots[1], (void *)c->slots[2], c->options, c->report, &c->error);

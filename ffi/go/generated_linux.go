@@ -99,8 +99,11 @@ func (o *MapOptions) toC(a *call) unsafe.Pointer {
 	c.size = C.sizeof_holecopy_map_options
 	c.allow_inexact = flag(o.AllowInexact)
 	c.allow_dense_diff = flag(o.AllowDenseDiff)
-	c.cancel = a.cancelToken()
+	c.overwrite = flag(o.Overwrite)
 	c.source_root = a.directory("SourceRoot", o.SourceRoot, &c.source_root, &c.has_source_root)
+	c.destination_root = a.directory("DestinationRoot", o.DestinationRoot, &c.destination_root, &c.has_destination_root)
+	c.progress = a.withProgress(o.Progress, &c.progress_data)
+	c.cancel = a.cancelToken()
 	return unsafe.Pointer(c)
 }
 
@@ -333,12 +336,13 @@ func (r *MergeReport) inC(a *call) (unsafe.Pointer, func()) {
 	}
 }
 
-func (r *MapSummary) inC(a *call) (unsafe.Pointer, func()) {
-	c := allocateOne[C.holecopy_map_summary](&a.memory)
-	c.size = C.sizeof_holecopy_map_summary
+func (r *MapReport) inC(a *call) (unsafe.Pointer, func()) {
+	c := allocateOne[C.holecopy_map_report](&a.memory)
+	c.size = C.sizeof_holecopy_map_report
 	return unsafe.Pointer(c), func() {
 		r.Accuracy = Accuracy(c.accuracy)
 		r.Runs = int64(c.runs)
+		r.Elapsed = time.Duration(c.elapsed_ns)
 	}
 }
 

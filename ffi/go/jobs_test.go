@@ -109,7 +109,9 @@ func TestMergeLaysDiffsOldestFirst(t *testing.T) {
 	Must(t, err)
 	dir.Holds("new", "bacbbbbb0bbbbbbb")
 	dir.Holds("base", dense)
-	Equal(t, report, MergeReport{CopyReport: report.CopyReport, Strategy: StrategyGranules, Rule: RuleRequested,
+	Equal(t, report, MergeReport{BytesCloned: report.BytesCloned, BytesWritten: report.BytesWritten, HoleBytes: report.HoleBytes,
+		ZeroBytesSkipped: report.ZeroBytesSkipped, Workers: report.Workers, Elapsed: report.Elapsed, Fallback: report.Fallback,
+		Strategy: StrategyGranules, Rule: RuleRequested,
 		Runs: 2, DiffBytes: 3 * Page, RoundedBytes: 8 * Page, Writes: report.Writes, BaseReads: report.BaseReads})
 	Equal(t, report.Writes > 0 && report.BaseReads > 0 && report.BytesWritten > 0, true)
 }
@@ -164,7 +166,8 @@ func TestCopyTreeCountsWhatItsFilterLetsThrough(t *testing.T) {
 	}})
 	Must(t, err)
 	dir.Holds("copy/link0", sparse)
-	Equal(t, report, TreeReport{CopyReport: report.CopyReport,
+	Equal(t, report, TreeReport{BytesCloned: report.BytesCloned, BytesWritten: report.BytesWritten, HoleBytes: report.HoleBytes,
+		MetadataSkipped: report.MetadataSkipped, Workers: report.Workers, Elapsed: report.Elapsed, Fallback: report.Fallback,
 		Files: 1, Directories: 2, Symlinks: 4, Hardlinks: 3, FIFOs: 2, Sockets: 1, Excluded: 1})
 	Equal(t, fmt.Sprint(kinds["sub"], kinds["sub/file"], kinds["link0"], kinds["pipe0"], kinds["socket"], len(kinds)),
 		"directory file symlink fifo socket 13")
@@ -184,7 +187,7 @@ func collect(t *testing.T, stream *ExtentStream, err error) (all []Extent) {
 func TestExtentsStreamsAcrossBatches(t *testing.T) {
 	dir := New(t)
 	for _, count := range []int{0, 1, extentsPerRead, 2*extentsPerRead + 1} {
-		stream, err := Extents(background, dir.Put("comb", strings.Repeat(".x", count)), nil)
+		stream, err := Extents(background, dir.Put("comb", strings.Repeat(".x", count)), nil, nil)
 		all := collect(t, stream, err)
 		Equal(t, len(all), count)
 		for i, extent := range all {
@@ -201,14 +204,14 @@ func TestExtentsFDOutlivesItsFileAndKeepsToItsWindow(t *testing.T) {
 		file   *os.File
 		window Extent
 	}{file, Extent{2 * Page, 6*Page + 1}}
-	stream, err := ExtentsFD(background, file, &withPointers.window)
+	stream, err := Extents(background, file, &withPointers.window, nil)
 	Must(t, file.Close())
 	Equal(t, fmt.Sprint(collect(t, stream, err)), fmt.Sprint([]Extent{{2 * Page, Page}, {8 * Page, 1}}))
 }
 
 func TestAClosedStreamGivesNoMore(t *testing.T) {
 	_, source, _ := furnished(t)
-	stream, err := Extents(background, source, nil)
+	stream, err := Extents(background, source, nil, nil)
 	Must(t, err)
 	Equal(t, stream.Next(), true)
 	Must(t, stream.Close())

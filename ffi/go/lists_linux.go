@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/binary"
 	"math"
-	"os"
 	"runtime"
 )
 
@@ -59,20 +58,10 @@ type helperStream struct {
 	numbers []byte // received, and not yet read
 }
 
-func (s *ExtentStream) openPath(path string, window *Extent, options *ExtentsOptions) error {
+func (s *ExtentStream) open(file File, window *Extent, options *ExtentsOptions) error {
 	r := newRequest(s.ctx, "extents")
-	r.addPath("file", "path", path)
+	r.addFile("file", "a path or an *os.File", file)
 	r.addOptions(options)
-	return s.open(r, window)
-}
-
-func (s *ExtentStream) openFile(file *os.File, window *Extent) error {
-	r := newRequest(s.ctx, "extents")
-	r.addOpenFile("file", "file", file)
-	return s.open(r, window)
-}
-
-func (s *ExtentStream) open(r *request, window *Extent) error {
 	if window == nil {
 		window = &Extent{0, math.MaxInt64}
 	}

@@ -21,13 +21,13 @@ func TestASavedMapStandsInForLostHoles(t *testing.T) {
 	var failure *Error
 	_, err := WriteMap(background, filled, saved, nil)
 	Equal(t, errors.As(err, &failure) && failure.Kind == KindInexactMap && saved.Len() == 0, true)
-	summary, err := WriteMap(background, filled, io.Discard, &MapOptions{AllowInexact: true})
+	report, err := WriteMap(background, filled, io.Discard, &MapOptions{AllowInexact: true})
 	Must(t, err)
-	Equal(t, summary, MapSummary{AccuracyApproximate, 1})
+	Equal(t, report, MapReport{AccuracyApproximate, 1, report.Elapsed})
 
-	summary, err = WriteMap(background, dir.Put("diff", sparse), saved, nil)
+	report, err = WriteMap(background, dir.Put("diff", sparse), saved, nil)
 	Must(t, err)
-	Equal(t, summary, MapSummary{AccuracyExact, 2})
+	Equal(t, report, MapReport{AccuracyExact, 2, report.Elapsed})
 	Must(t, os.WriteFile(dir.Path("map"), saved.Bytes(), 0o644))
 	_, err = MergeInPlace(background, dir.Put("base", dense), []Diff{{Path: filled, MapFile: dir.Path("map")}}, nil)
 	Must(t, err)

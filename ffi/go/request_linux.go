@@ -203,10 +203,6 @@ func (r *request) addArgument(argument any) {
 		} else {
 			r.addFile(it.name, "a path, an *os.File or an io.Writer", r.watched(it.destination, true))
 		}
-	case outputArgument:
-		if r.writers[it.name] = it.writer; it.writer == nil {
-			r.refuse("the %s must not be nil", it.name)
-		}
 	default:
 		r.refusal = &Error{Kind: KindInternal, Errno: syscall.EIO, Operation: "check", Message: fmt.Sprintf("internal error: no words for %T", it)}
 	}

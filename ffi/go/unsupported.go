@@ -4,7 +4,6 @@ package holecopy
 
 import (
 	"context"
-	"os"
 	"runtime"
 	"syscall"
 )
@@ -26,9 +25,7 @@ func rangesFromSlots(context.Context, []MemorySlot, int64) ([]Range, error) {
 	return nil, unsupported()
 }
 
-func (*ExtentStream) openPath(string, *Extent, *ExtentsOptions) error { return unsupported() }
-
-func (*ExtentStream) openFile(*os.File, *Extent) error { return unsupported() }
+func (*ExtentStream) open(File, *Extent, *ExtentsOptions) error { return unsupported() }
 
 func available() error { return unsupported() }
 

@@ -24,8 +24,7 @@ func TestEveryCallSaysUnsupported(t *testing.T) {
 	check(CopyTree(ctx, "a", "b", nil))
 	check(Merge(ctx, "a", nil, "b", nil))
 	check(MergeInPlace(ctx, "a", nil, nil))
-	check(Extents(ctx, "a", nil))
-	check(ExtentsFD(ctx, nil, nil))
+	check(Extents(ctx, "a", nil, nil))
 	check(WriteMap(ctx, "a", new(strings.Builder), nil))
 	check(RangesFromBitmap(ctx, nil, 4096, false))
 }

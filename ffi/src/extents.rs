@@ -1,15 +1,16 @@
 //! A file's data ranges, as a stream.
 
-use std::ffi::{CString, c_char, c_int};
+use std::ffi::{CString, c_char};
 use std::ptr;
 
-use holecopy::{Error, Extent, Extents, FileRef, Result};
+use holecopy::{Error, Extent, Extents, Result};
 use libc::size_t;
 
-use crate::argument::{self, c_string, descriptor, free, give, not_null, refuse};
+use crate::argument::{c_string, free, give, not_null, refuse};
 use crate::enums::{Numbered, holecopy_accuracy, holecopy_status};
 use crate::error::{boundary, catching, holecopy_error, text_or_null};
-use crate::options::holecopy_extents_options;
+use crate::file::holecopy_file;
+use crate::generated::holecopy_extents_options;
 
 /// A stretch of a file. This struct will never grow.
 #[repr(C)]
@@ -39,85 +40,35 @@ impl holecopy_extent_stream {
     }
 }
 
-/// # Safety
-/// `options` is null or valid, and `stream` and `error` are null or writable.
-unsafe fn open<'a>(
-    file: impl FnOnce() -> Result<FileRef<'a>>,
+/// Starts to list where a regular file has data, without reading any. This is the map that a merge
+/// would use. The list is clipped to `window`; NULL is the whole file, and an empty one has no
+/// extents. Free `*stream` with holecopy_extent_stream_free; on failure it is NULL.
+///
+/// Opening writes out the file's dirty pages and checks its map, which can take long; the options
+/// can show and stop that. The stream has a descriptor of its own, so an open file may be closed at
+/// once. Freeing the stream, like any close, releases the process's fcntl record locks on the file.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_extents(
+    file: *const holecopy_file,
     window: Option<&holecopy_extent>,
     options: *const holecopy_extents_options,
     stream: *mut *mut holecopy_extent_stream,
     error: *mut *mut holecopy_error,
 ) -> holecopy_status {
     let window = window.map_or(0..u64::MAX, |w| w.offset..w.offset.saturating_add(w.length));
-    // SAFETY: the caller's promise.
+    // SAFETY: the header's pointer contract.
     unsafe {
         give(stream, ptr::null_mut());
         boundary(error, || {
             not_null(stream, "stream")?;
             let options = holecopy_extents_options::read(options)?;
-            let extents = holecopy::extents_with(file()?, window, &options)?;
+            let extents = holecopy::extents(holecopy_file::read(file, "file")?, window, &options)?;
             let reason = extents.reason().map(c_string);
             let opened = holecopy_extent_stream { extents, reason, failure: None };
             give(stream, Box::into_raw(Box::new(opened)));
             Ok(())
         })
     }
-}
-
-/// Starts to list where a regular file has data, without reading any. This is the map that a merge
-/// would use. The list is clipped to `window`; NULL is the whole file, and an empty one has no
-/// extents. Free `*stream` with holecopy_extent_stream_free; on failure it is NULL.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn holecopy_extents(
-    path: *const c_char,
-    window: Option<&holecopy_extent>,
-    stream: *mut *mut holecopy_extent_stream,
-    error: *mut *mut holecopy_error,
-) -> holecopy_status {
-    // SAFETY: the header's pointer contract.
-    unsafe { holecopy_extents_with(path, window, ptr::null(), stream, error) }
-}
-
-/// As holecopy_extents, with options. Opening writes out the file's dirty pages and checks its
-/// map, which can take long; the options can show and stop that.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn holecopy_extents_with(
-    path: *const c_char,
-    window: Option<&holecopy_extent>,
-    options: *const holecopy_extents_options,
-    stream: *mut *mut holecopy_extent_stream,
-    error: *mut *mut holecopy_error,
-) -> holecopy_status {
-    // SAFETY: the header's pointer contract.
-    unsafe { open(|| Ok(argument::path(path, "path")?.into()), window, options, stream, error) }
-}
-
-/// As holecopy_extents, for an open file. The stream has a descriptor of its own, so `fd` may be
-/// closed at once. Its flags and its offset stay as they are. Freeing the stream closes that
-/// descriptor, which, like any close, releases the process's fcntl record locks on the file.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn holecopy_extents_fd(
-    fd: c_int,
-    window: Option<&holecopy_extent>,
-    stream: *mut *mut holecopy_extent_stream,
-    error: *mut *mut holecopy_error,
-) -> holecopy_status {
-    // SAFETY: the header's pointer contract.
-    unsafe { holecopy_extents_fd_with(fd, window, ptr::null(), stream, error) }
-}
-
-/// As holecopy_extents_fd, with options. Opening writes out the file's dirty pages and checks its
-/// map, which can take long; the options can show and stop that.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn holecopy_extents_fd_with(
-    fd: c_int,
-    window: Option<&holecopy_extent>,
-    options: *const holecopy_extents_options,
-    stream: *mut *mut holecopy_extent_stream,
-    error: *mut *mut holecopy_error,
-) -> holecopy_status {
-    // SAFETY: the header's pointer contract.
-    unsafe { open(|| Ok(descriptor(fd, "fd")?.into()), window, options, stream, error) }
 }
 
 /// Stores the next extents, up to `capacity` of them (at least 1), and their number in `*count`.
@@ -178,6 +129,6 @@ pub extern "C" fn holecopy_extent_stream_file_length(
 /// Closes a stream, at any point. NULL is ignored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn holecopy_extent_stream_free(stream: *mut holecopy_extent_stream) {
-    // SAFETY: `open` boxed it, and the caller gives it up.
+    // SAFETY: `holecopy_extents` boxed it, and the caller gives it up.
     unsafe { free(stream) }
 }

@@ -29,6 +29,13 @@ impl holecopy_file {
     }
 
     /// # Safety
+    /// As [`Self::read`].
+    pub(crate) unsafe fn if_any<'a>(file: *const Self, what: &str) -> Result<Option<FileRef<'a>>> {
+        // SAFETY: the caller's promise.
+        (!file.is_null()).then(|| unsafe { Self::read(file, what) }).transpose()
+    }
+
+    /// # Safety
     /// `file` is null or valid, and its path or descriptor stays so during `'a`.
     pub(crate) unsafe fn read<'a>(file: *const Self, what: &str) -> Result<FileRef<'a>> {
         // SAFETY: the caller's promise.

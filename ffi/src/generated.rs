@@ -1,16 +1,492 @@
 // Code generated from core/api by `make generate`. DO NOT EDIT.
 
-use holecopy::*;
+use std::ffi::{c_char, c_int};
 
-use crate::archives::*;
+use holecopy::*;
+use libc::size_t;
+
 use crate::argument::*;
-use crate::callback;
-use crate::enums::Numbered;
-use crate::options::*;
-use crate::range::holecopy_range;
+use crate::callback::{self, *};
+use crate::cancel::holecopy_cancel_token;
+use crate::enums::*;
+use crate::error::holecopy_error;
+use crate::file::holecopy_file;
+use crate::member::holecopy_member;
+use crate::range::*;
 use crate::report::{Report, *};
-use crate::sized::read_options;
-use crate::snapshots::*;
+use crate::sized::{growing, read_options};
+use crate::stream::*;
+
+/// Copies a regular file to a new one, keeping its holes, and cloning it where it can.
+///
+/// The copy gets its name last. After any failure but HOLECOPY_STATUS_NOT_DURABLE, the destination
+/// is absent or is what it was. One that exists is an error, unless `overwrite` is set.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_copy_file(
+    source: *const holecopy_file,
+    destination: *const c_char,
+    options: *const holecopy_copy_options,
+    report: *mut holecopy_copy_report,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    unsafe {
+        run(report, error, || {
+            let options = holecopy_copy_options::read(options)?;
+            let source = holecopy_file::read(source, "source")?;
+            let destination = path(destination, "destination")?;
+            holecopy::copy_file(source, destination, &options)
+        })
+    }
+}
+
+/// Makes one open regular file equal to another, in place, its length included.
+///
+/// Both keep their offsets and flags. The destination must be writable and not in append mode.
+/// After a failure its content is unspecified.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_copy_fd(
+    source: c_int,
+    destination: c_int,
+    options: *const holecopy_copy_options,
+    report: *mut holecopy_copy_report,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    unsafe {
+        run(report, error, || {
+            let options = holecopy_copy_options::read(options)?;
+            let source = descriptor(source, "source")?;
+            let destination = descriptor(destination, "destination")?;
+            holecopy::copy_fd(source, destination, &options)
+        })
+    }
+}
+
+/// Copies ranges between open regular files, and leaves all other bytes alone.
+///
+/// The files are as for holecopy_copy_fd, and may be the same. Destinations are sorted and
+/// disjoint. A range past the source's end, or one that reads what a range writes in the same file,
+/// is refused before any write.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_copy_ranges(
+    source: c_int,
+    destination: c_int,
+    ranges: *const holecopy_range,
+    range_count: size_t,
+    options: *const holecopy_copy_options,
+    report: *mut holecopy_copy_report,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    unsafe {
+        run(report, error, || {
+            let options = holecopy_copy_options::read(options)?;
+            let source = descriptor(source, "source")?;
+            let destination = descriptor(destination, "destination")?;
+            let ranges = &holecopy_range::read(ranges, range_count, options.cancel.as_ref())?;
+            holecopy::copy_ranges(source, destination, ranges, &options)
+        })
+    }
+}
+
+/// Copies a directory, with all that is in it and its metadata.
+///
+/// The destination is the copy itself. It must be absent or an empty directory, unless `overwrite`
+/// is set, and is never followed if it is a symlink. After a failure the copy stays, partial, but
+/// holds only whole files.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_copy_tree(
+    source: *const c_char,
+    destination: *const c_char,
+    options: *const holecopy_tree_options,
+    report: *mut holecopy_tree_report,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    unsafe {
+        run(report, error, || {
+            let options = holecopy_tree_options::read(options)?;
+            let source = path(source, "source")?;
+            let destination = path(destination, "destination")?;
+            holecopy::copy_tree(source, destination, &options)
+        })
+    }
+}
+
+/// Lays diffs, oldest first, over a base, into a new file.
+///
+/// The base is never written, so a running VM may map it. A diff whose map is not known to be exact
+/// is refused before any write, with HOLECOPY_STATUS_INEXACT_MAP. The output gets its name last, as
+/// in holecopy_copy_file, and by default is durable on return.
+///
+/// `diff_stride` is sizeof(holecopy_diff).
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_merge(
+    base: *const holecopy_file,
+    diffs: *const holecopy_diff,
+    diff_count: size_t,
+    diff_stride: size_t,
+    output: *const c_char,
+    options: *const holecopy_merge_options,
+    report: *mut holecopy_merge_report,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    unsafe {
+        run(report, error, || {
+            let options = holecopy_merge_options::read(options)?;
+            let base = holecopy_file::read(base, "base")?;
+            let diffs =
+                &holecopy_diff::read(diffs, diff_count, diff_stride, options.cancel.as_ref())?;
+            let output = path(output, "output")?;
+            holecopy::merge(base, diffs, output, &options)
+        })
+    }
+}
+
+/// Writes diffs, oldest first, into the base itself.
+///
+/// While the base is open or mapped elsewhere, it waits 2 s, and then fails with
+/// HOLECOPY_STATUS_BUSY before any write. If you have it open yourself, pass that file, open for
+/// reading and writing. After a failure or a kill, the base may be partly merged. The same call
+/// again completes it.
+///
+/// `diff_stride` is sizeof(holecopy_diff).
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_merge_in_place(
+    base: *const holecopy_file,
+    diffs: *const holecopy_diff,
+    diff_count: size_t,
+    diff_stride: size_t,
+    options: *const holecopy_merge_options,
+    report: *mut holecopy_merge_report,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    unsafe {
+        run(report, error, || {
+            let options = holecopy_merge_options::read(options)?;
+            let base = holecopy_file::read(base, "base")?;
+            let diffs =
+                &holecopy_diff::read(diffs, diff_count, diff_stride, options.cancel.as_ref())?;
+            holecopy::merge_in_place(base, diffs, &options)
+        })
+    }
+}
+
+/// Saves a diff's map, so that its `map_file` can take it back after it has lost its holes.
+///
+/// Unless `allow_inexact` is set, a map that a merge would refuse fails with
+/// HOLECOPY_STATUS_INEXACT_MAP, and nothing is written. A path gets its name last. After any other
+/// failure, what an open file or a stream was given is cut short, and no merge takes it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_write_map(
+    file: *const holecopy_file,
+    output: *const holecopy_destination,
+    options: *const holecopy_map_options,
+    report: *mut holecopy_map_report,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    unsafe {
+        run(report, error, || {
+            let options = holecopy_map_options::read(options)?;
+            let file = holecopy_file::read(file, "file")?;
+            let output = &mut holecopy_destination::read(output, "output")?;
+            holecopy::write_map(file, output, &options)
+        })
+    }
+}
+
+/// Makes a diff that, merged over the old image, gives the new one.
+///
+/// With an old image, the diff holds the pages that differ. With `ranges` and no old image, it
+/// holds every byte of them, zeros too. With both, it holds the dirty pages that differ. A guest
+/// whose memory is read must be paused. The output gets its name last, and only if its filesystem
+/// has kept exactly the map that was meant.
+///
+/// `old` may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_make_diff(
+    old: *const holecopy_file,
+    new: *const holecopy_file,
+    output: *const c_char,
+    options: *const holecopy_make_diff_options,
+    report: *mut holecopy_diff_report,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    unsafe {
+        run(report, error, || {
+            let options = holecopy_make_diff_options::read(options)?;
+            let old = holecopy_file::if_any(old, "old")?;
+            let new = holecopy_file::read(new, "new")?;
+            let output = path(output, "output")?;
+            holecopy::make_diff(old, new, output, &options)
+        })
+    }
+}
+
+/// Folds diffs, oldest first, into one diff that a merge takes in place of them all.
+///
+/// Its map is exactly the union of theirs. The output gets its name last, and only if its
+/// filesystem has kept that map.
+///
+/// `diff_stride` is sizeof(holecopy_diff).
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_fold(
+    diffs: *const holecopy_diff,
+    diff_count: size_t,
+    diff_stride: size_t,
+    output: *const c_char,
+    options: *const holecopy_fold_options,
+    report: *mut holecopy_diff_report,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    unsafe {
+        run(report, error, || {
+            let options = holecopy_fold_options::read(options)?;
+            let diffs =
+                &holecopy_diff::read(diffs, diff_count, diff_stride, options.cancel.as_ref())?;
+            let output = path(output, "output")?;
+            holecopy::fold(diffs, output, &options)
+        })
+    }
+}
+
+/// Compares the bytes and the lengths of two files, and stops at the first difference.
+///
+/// A difference is no error: the report tells of it. A hole equals written zeros.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_compare(
+    first: *const holecopy_file,
+    second: *const holecopy_file,
+    options: *const holecopy_compare_options,
+    report: *mut holecopy_compare_report,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    unsafe {
+        run(report, error, || {
+            let options = holecopy_compare_options::read(options)?;
+            let first = holecopy_file::read(first, "first")?;
+            let second = holecopy_file::read(second, "second")?;
+            holecopy::compare(first, second, &options)
+        })
+    }
+}
+
+/// Gives a checksum of a file's bytes and length, without reading its holes.
+///
+/// A hole and written zeros give the same digest, so a digest does not identify a diff.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_digest(
+    file: *const holecopy_file,
+    options: *const holecopy_digest_options,
+    report: *mut holecopy_digest_report,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    unsafe {
+        run(report, error, || {
+            let options = holecopy_digest_options::read(options)?;
+            let file = holecopy_file::read(file, "file")?;
+            holecopy::digest(file, &options)
+        })
+    }
+}
+
+/// Turns a file's pages of zeros into holes, in place. An open file must be open for reading and
+/// writing.
+///
+/// No byte and no length changes, even if the process is killed. While the file is open for writing
+/// elsewhere, it waits 2 s, and then fails with HOLECOPY_STATUS_BUSY before any change.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_dig_holes(
+    file: *const holecopy_file,
+    options: *const holecopy_dig_options,
+    report: *mut holecopy_dig_report,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    unsafe {
+        run(report, error, || {
+            let options = holecopy_dig_options::read(options)?;
+            let file = holecopy_file::read(file, "file")?;
+            holecopy::dig_holes(file, &options)
+        })
+    }
+}
+
+/// Says how much space a file takes, how much of that it shares, and in how many pieces.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_usage(
+    file: *const holecopy_file,
+    options: *const holecopy_usage_options,
+    report: *mut holecopy_usage_report,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    unsafe {
+        run(report, error, || {
+            let options = holecopy_usage_options::read(options)?;
+            let file = holecopy_file::read(file, "file")?;
+            holecopy::usage(file, &options)
+        })
+    }
+}
+
+/// Saves any stream of bytes as a new file, and leaves its pages of zeros as holes.
+///
+/// The file gets its name last. A stream that was cut looks like one that has ended, so give its
+/// `length` or `expect_digest` if you know them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_copy_stream(
+    source: *const holecopy_source,
+    destination: *const c_char,
+    options: *const holecopy_stream_options,
+    report: *mut holecopy_stream_report,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    unsafe {
+        run(report, error, || {
+            let options = holecopy_stream_options::read(options)?;
+            let source = &mut holecopy_source::read(source, "source")?;
+            let destination = path(destination, "destination")?;
+            holecopy::copy_stream(source, destination, &options)
+        })
+    }
+}
+
+/// Writes images and diffs into one archive: a .tar.zst that stock tools restore too.
+///
+/// A diff whose map is not exact is refused before any write. A path gets its name last. After a
+/// failure, what an open file or a stream was given is cut short, and no job accepts it.
+///
+/// `member_stride` is sizeof(holecopy_member).
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_pack(
+    members: *const holecopy_member,
+    member_count: size_t,
+    member_stride: size_t,
+    archive: *const holecopy_destination,
+    options: *const holecopy_pack_options,
+    report: *mut holecopy_pack_report,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    unsafe {
+        run(report, error, || {
+            let options = holecopy_pack_options::read(options)?;
+            let members = &holecopy_member::read(
+                members,
+                member_count,
+                member_stride,
+                options.cancel.as_ref(),
+            )?;
+            let archive = &mut holecopy_destination::read(archive, "archive")?;
+            holecopy::pack(members, archive, &options)
+        })
+    }
+}
+
+/// Restores the files of an archive into a directory that exists, or lists or verifies them.
+///
+/// No file gets its name before the whole archive has checked out. A diff comes back with its exact
+/// map or is refused, and an image's zeros become holes. With `list` or `verify`, the directory is
+/// not used.
+///
+/// An unused `directory` may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_unpack(
+    archive: *const holecopy_source,
+    directory: *const c_char,
+    options: *const holecopy_unpack_options,
+    report: *mut holecopy_unpack_report,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    unsafe {
+        run(report, error, || {
+            let options = holecopy_unpack_options::read(options)?;
+            let archive = &mut holecopy_source::read(archive, "archive")?;
+            let directory = path_if_any(directory).unwrap_or_default();
+            holecopy::unpack(archive, directory, &options)
+        })
+    }
+}
+
+/// The options of holecopy_copy_file, holecopy_copy_fd and holecopy_copy_ranges. The last two
+/// refuse `overwrite`, `mode` and `preserve`: their file exists and keeps its own.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_copy_options {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// Whether the result may share blocks with its inputs.
+    pub reflink: holecopy_reflink,
+    /// Where the copy has holes. HOLECOPY_SPARSE_ALWAYS also turns written zeros into holes,
+    /// HOLECOPY_SPARSE_KEEP adds none, and HOLECOPY_SPARSE_EXACT reproduces the map of a diff or
+    /// fails.
+    pub sparse: holecopy_sparse,
+    /// How far to believe where the filesystem says that holes are. HOLECOPY_HOLES_IGNORE reads
+    /// everything.
+    pub holes: holecopy_holes,
+    /// Accept a source that is written meanwhile.
+    pub allow_changes: u32,
+    /// Replace a file or symlink at the destination, atomically.
+    pub overwrite: u32,
+    /// The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
+    /// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
+    /// counted in the report.
+    pub preserve: holecopy_preserve,
+    /// 1 if `mode` has a value.
+    pub has_mode: u32,
+    /// Permission bits for the new file, instead of those that all inputs have.
+    pub mode: u32,
+    /// What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
+    /// a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
+    pub sync: holecopy_sync,
+    /// Put the result's digest into the report.
+    pub digest: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// Fail unless the result has this digest. No file is then made or changed.
+    pub expect_digest: *const c_char,
+    /// The hash for digests. Unset, it is BLAKE3.
+    pub algorithm: holecopy_algorithm,
+    /// Whether data goes through the page cache.
+    pub cache: holecopy_cache,
+    /// The most threads to work with. 1 starts none. Unset, the job chooses.
+    pub workers: u32,
+    /// Always 0.
+    pub reserved2: u32,
+    /// The most bytes to move in a second. Holes and clones are free.
+    pub rate_limit: u64,
+    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
+    /// and last with HOLECOPY_PHASE_DONE on success.
+    pub progress: holecopy_progress_fn,
+    /// Passed to `progress`.
+    pub progress_data: usize,
+    /// Stops the job when any thread trips it.
+    pub cancel: *const holecopy_cancel_token,
+    /// 1 if `source_root` has a value.
+    pub has_source_root: u32,
+    /// A directory beneath which the paths of all files that are only read must lie. They are then
+    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    pub source_root: c_int,
+    /// 1 if `destination_root` has a value.
+    pub has_destination_root: u32,
+    /// A directory beneath which the paths of all files that are made or changed must lie. They are
+    /// then relative to it, and one that leads out, also by a symlink, is an error. It is a
+    /// descriptor.
+    pub destination_root: c_int,
+}
+
+growing!(holecopy_copy_options.expect_digest, reserved, reserved2);
 
 impl holecopy_copy_options {
     /// Converts a caller's struct, of any size.
@@ -46,6 +522,84 @@ impl holecopy_copy_options {
         Ok(options)
     }
 }
+
+/// The options of holecopy_copy_tree. With `overwrite`, the entries of an existing tree are
+/// replaced singly, and nothing else in it is deleted.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_tree_options {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// Whether the result may share blocks with its inputs.
+    pub reflink: holecopy_reflink,
+    /// Where the copy has holes. HOLECOPY_SPARSE_ALWAYS also turns written zeros into holes,
+    /// HOLECOPY_SPARSE_KEEP adds none, and HOLECOPY_SPARSE_EXACT reproduces the map of a diff or
+    /// fails.
+    pub sparse: holecopy_sparse,
+    /// How far to believe where the filesystem says that holes are. HOLECOPY_HOLES_IGNORE reads
+    /// everything.
+    pub holes: holecopy_holes,
+    /// Accept a source that is written meanwhile.
+    pub allow_changes: u32,
+    /// Replace a file or symlink at the destination, atomically.
+    pub overwrite: u32,
+    /// The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
+    /// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
+    /// counted in the report.
+    pub preserve: holecopy_preserve,
+    /// What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
+    /// a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
+    pub sync: holecopy_sync,
+    /// Asked on the calling thread about each entry below the root, in no set order. False leaves
+    /// out the entry and all below it.
+    pub filter: holecopy_filter_fn,
+    /// Passed to `filter`.
+    pub filter_data: usize,
+    /// Asked on the calling thread about each entry or piece of metadata that fails. Unset, the
+    /// first failure stops the job.
+    pub on_error: holecopy_on_error_fn,
+    /// Passed to `on_error`.
+    pub on_error_data: usize,
+    /// The full names of xattrs to leave out.
+    pub xattr_exclude: *const *const c_char,
+    /// How many elements `xattr_exclude` has.
+    pub xattr_exclude_count: size_t,
+    /// Copy a mount point as an empty directory.
+    pub one_file_system: u32,
+    /// Copy what the source's links point to. A loop is an error.
+    pub follow_symlinks: u32,
+    /// Whether data goes through the page cache.
+    pub cache: holecopy_cache,
+    /// The most threads to work with. 1 starts none. Unset, the job chooses.
+    pub workers: u32,
+    /// The most bytes to move in a second. Holes and clones are free.
+    pub rate_limit: u64,
+    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
+    /// and last with HOLECOPY_PHASE_DONE on success.
+    pub progress: holecopy_progress_fn,
+    /// Passed to `progress`.
+    pub progress_data: usize,
+    /// Stops the job when any thread trips it.
+    pub cancel: *const holecopy_cancel_token,
+    /// 1 if `source_root` has a value.
+    pub has_source_root: u32,
+    /// A directory beneath which the paths of all files that are only read must lie. They are then
+    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    pub source_root: c_int,
+    /// 1 if `destination_root` has a value.
+    pub has_destination_root: u32,
+    /// A directory beneath which the paths of all files that are made or changed must lie. They are
+    /// then relative to it, and one that leads out, also by a symlink, is an error. It is a
+    /// descriptor.
+    pub destination_root: c_int,
+    /// Copy into a tree that exists, and leave each file there as it is, also one that appears
+    /// meanwhile.
+    pub no_clobber: u32,
+    /// Always 0.
+    pub reserved: u32,
+}
+
+growing!(holecopy_tree_options.filter, reserved);
 
 impl holecopy_tree_options {
     /// Converts a caller's struct, of any size.
@@ -83,6 +637,98 @@ impl holecopy_tree_options {
         Ok(options)
     }
 }
+
+/// The options of holecopy_merge and holecopy_merge_in_place. The latter refuses `overwrite`,
+/// `mode`, `preserve` and HOLECOPY_REFLINK_ALWAYS, and the former `allow_in_use`.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_merge_options {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// Whether the result may share blocks with its inputs.
+    pub reflink: holecopy_reflink,
+    /// Write each run by itself, or round the runs out to whole granules.
+    pub strategy: holecopy_strategy,
+    /// Always 0.
+    pub reserved: u32,
+    /// The size of a granule in bytes: a multiple of 4 KiB, up to 1 GiB. Unset, it is 1 MiB.
+    pub granule: u64,
+    /// 1 if `min_runs` has a value.
+    pub has_min_runs: u32,
+    /// Always 0.
+    pub reserved2: u32,
+    /// The fewest runs for which HOLECOPY_STRATEGY_AUTO spends space on granules. Unset, it is
+    /// 262,144.
+    pub min_runs: u64,
+    /// 1 if `max_padding` has a value.
+    pub has_max_padding: u32,
+    /// Always 0.
+    pub reserved3: u32,
+    /// The most bytes per run that HOLECOPY_STRATEGY_AUTO lets rounding add. Unset, it is 64 KiB.
+    pub max_padding: u64,
+    /// Accept diffs of another length. Data past the end extends the base, a trailing hole does
+    /// not, and a longer base keeps its tail.
+    pub allow_resize: u32,
+    /// Believe a diff's holes, though its filesystem is not known to show them exactly, or it is
+    /// marked as an image.
+    pub trust_diff_map: u32,
+    /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks
+    /// no dirty pages. Every page of it then counts.
+    pub allow_dense_diff: u32,
+    /// Write nothing, and report the plan.
+    pub dry_run: u32,
+    /// Replace a file or symlink at the destination, atomically.
+    pub overwrite: u32,
+    /// The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
+    /// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
+    /// counted in the report.
+    pub preserve: holecopy_preserve,
+    /// 1 if `mode` has a value.
+    pub has_mode: u32,
+    /// Permission bits for the new file, instead of those that all inputs have.
+    pub mode: u32,
+    /// What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
+    /// a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
+    pub sync: holecopy_sync,
+    /// Put the result's digest into the report.
+    pub digest: u32,
+    /// Fail unless the result has this digest. No file is then made or changed.
+    pub expect_digest: *const c_char,
+    /// The hash for digests. Unset, it is BLAKE3.
+    pub algorithm: holecopy_algorithm,
+    /// Whether data goes through the page cache.
+    pub cache: holecopy_cache,
+    /// The most threads to work with. 1 starts none. Unset, the job chooses.
+    pub workers: u32,
+    /// Always 0.
+    pub reserved4: u32,
+    /// The most bytes to move in a second. Holes and clones are free.
+    pub rate_limit: u64,
+    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
+    /// and last with HOLECOPY_PHASE_DONE on success.
+    pub progress: holecopy_progress_fn,
+    /// Passed to `progress`.
+    pub progress_data: usize,
+    /// Stops the job when any thread trips it.
+    pub cancel: *const holecopy_cancel_token,
+    /// 1 if `source_root` has a value.
+    pub has_source_root: u32,
+    /// A directory beneath which the paths of all files that are only read must lie. They are then
+    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    pub source_root: c_int,
+    /// 1 if `destination_root` has a value.
+    pub has_destination_root: u32,
+    /// A directory beneath which the paths of all files that are made or changed must lie. They are
+    /// then relative to it, and one that leads out, also by a symlink, is an error. It is a
+    /// descriptor.
+    pub destination_root: c_int,
+    /// Change the file in place though it is open or mapped elsewhere.
+    pub allow_in_use: u32,
+    /// Always 0.
+    pub reserved5: u32,
+}
+
+growing!(holecopy_merge_options.granule, reserved, reserved2, reserved3, reserved4, reserved5);
 
 impl holecopy_merge_options {
     /// Converts a caller's struct, of any size.
@@ -125,6 +771,41 @@ impl holecopy_merge_options {
     }
 }
 
+/// The options of holecopy_write_map. Only an output that is a path takes `overwrite`.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_map_options {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// Write a map that a merge would refuse. It says so, and a merge refuses it as well.
+    pub allow_inexact: u32,
+    /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks
+    /// no dirty pages. Every page of it then counts.
+    pub allow_dense_diff: u32,
+    /// Replace a file or symlink at the destination, atomically.
+    pub overwrite: u32,
+    /// 1 if `source_root` has a value.
+    pub has_source_root: u32,
+    /// A directory beneath which the paths of all files that are only read must lie. They are then
+    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    pub source_root: c_int,
+    /// 1 if `destination_root` has a value.
+    pub has_destination_root: u32,
+    /// A directory beneath which the paths of all files that are made or changed must lie. They are
+    /// then relative to it, and one that leads out, also by a symlink, is an error. It is a
+    /// descriptor.
+    pub destination_root: c_int,
+    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
+    /// and last with HOLECOPY_PHASE_DONE on success.
+    pub progress: holecopy_progress_fn,
+    /// Passed to `progress`.
+    pub progress_data: usize,
+    /// Stops the job when any thread trips it.
+    pub cancel: *const holecopy_cancel_token,
+}
+
+growing!(holecopy_map_options.progress);
+
 impl holecopy_map_options {
     /// Converts a caller's struct, of any size.
     ///
@@ -139,12 +820,75 @@ impl holecopy_map_options {
             options.cancel = token(c.cancel);
             options.allow_inexact = flag(c.allow_inexact, "allow_inexact")?;
             options.allow_dense_diff = flag(c.allow_dense_diff, "allow_dense_diff")?;
-            options.progress = callback::progress(c.progress, c.progress_data);
+            options.overwrite = flag(c.overwrite, "overwrite")?;
             options.source_root = directory(c.source_root, c.has_source_root, "source_root")?;
+            options.destination_root =
+                directory(c.destination_root, c.has_destination_root, "destination_root")?;
+            options.progress = callback::progress(c.progress, c.progress_data);
         }
         Ok(options)
     }
 }
+
+/// The options of holecopy_make_diff.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_make_diff_options {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// 1 if `ranges` has a value.
+    pub has_ranges: u32,
+    /// The dirty ranges, in whole pages of 4 KiB. No other byte can get into the diff.
+    pub ranges: *const holecopy_range,
+    /// How many elements `ranges` has.
+    pub range_count: size_t,
+    /// A file that lists the dirty ranges, as holecopy_write_map saves them.
+    pub map_file: *const c_char,
+    /// Accept a new image that is longer than the old one. The merge then needs `allow_resize` too.
+    pub allow_resize: u32,
+    /// How far to believe where the filesystem says that holes are. HOLECOPY_HOLES_IGNORE reads
+    /// everything.
+    pub holes: holecopy_holes,
+    /// Whether the result may share blocks with its inputs.
+    pub reflink: holecopy_reflink,
+    /// Replace a file or symlink at the destination, atomically.
+    pub overwrite: u32,
+    /// 1 if `mode` has a value.
+    pub has_mode: u32,
+    /// Permission bits for the new file, instead of those that all inputs have.
+    pub mode: u32,
+    /// What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
+    /// a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
+    pub sync: holecopy_sync,
+    /// 1 if `source_root` has a value.
+    pub has_source_root: u32,
+    /// A directory beneath which the paths of all files that are only read must lie. They are then
+    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    pub source_root: c_int,
+    /// 1 if `destination_root` has a value.
+    pub has_destination_root: u32,
+    /// A directory beneath which the paths of all files that are made or changed must lie. They are
+    /// then relative to it, and one that leads out, also by a symlink, is an error. It is a
+    /// descriptor.
+    pub destination_root: c_int,
+    /// Whether data goes through the page cache.
+    pub cache: holecopy_cache,
+    /// The most threads to work with. 1 starts none. Unset, the job chooses.
+    pub workers: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// The most bytes to move in a second. Holes and clones are free.
+    pub rate_limit: u64,
+    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
+    /// and last with HOLECOPY_PHASE_DONE on success.
+    pub progress: holecopy_progress_fn,
+    /// Passed to `progress`.
+    pub progress_data: usize,
+    /// Stops the job when any thread trips it.
+    pub cancel: *const holecopy_cancel_token,
+}
+
+growing!(holecopy_make_diff_options.ranges, reserved);
 
 impl holecopy_make_diff_options {
     /// Converts a caller's struct, of any size.
@@ -183,6 +927,64 @@ impl holecopy_make_diff_options {
     }
 }
 
+/// The options of holecopy_fold.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_fold_options {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// The length of the memory that the diffs are of. Unset, the diffs tell it. Those that are
+    /// packed end to end cannot.
+    pub length: u64,
+    /// Accept diffs of different lengths. The result is as long as the longest.
+    pub allow_resize: u32,
+    /// Believe a diff's holes, though its filesystem is not known to show them exactly, or it is
+    /// marked as an image.
+    pub trust_diff_map: u32,
+    /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks
+    /// no dirty pages. Every page of it then counts.
+    pub allow_dense_diff: u32,
+    /// Whether the result may share blocks with its inputs.
+    pub reflink: holecopy_reflink,
+    /// Replace a file or symlink at the destination, atomically.
+    pub overwrite: u32,
+    /// 1 if `mode` has a value.
+    pub has_mode: u32,
+    /// Permission bits for the new file, instead of those that all inputs have.
+    pub mode: u32,
+    /// What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
+    /// a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
+    pub sync: holecopy_sync,
+    /// 1 if `source_root` has a value.
+    pub has_source_root: u32,
+    /// A directory beneath which the paths of all files that are only read must lie. They are then
+    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    pub source_root: c_int,
+    /// 1 if `destination_root` has a value.
+    pub has_destination_root: u32,
+    /// A directory beneath which the paths of all files that are made or changed must lie. They are
+    /// then relative to it, and one that leads out, also by a symlink, is an error. It is a
+    /// descriptor.
+    pub destination_root: c_int,
+    /// Whether data goes through the page cache.
+    pub cache: holecopy_cache,
+    /// The most threads to work with. 1 starts none. Unset, the job chooses.
+    pub workers: u32,
+    /// The most bytes to move in a second. Holes and clones are free.
+    pub rate_limit: u64,
+    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
+    /// and last with HOLECOPY_PHASE_DONE on success.
+    pub progress: holecopy_progress_fn,
+    /// Passed to `progress`.
+    pub progress_data: usize,
+    /// Stops the job when any thread trips it.
+    pub cancel: *const holecopy_cancel_token,
+}
+
+growing!(holecopy_fold_options.length, reserved);
+
 impl holecopy_fold_options {
     /// Converts a caller's struct, of any size.
     ///
@@ -215,6 +1017,37 @@ impl holecopy_fold_options {
     }
 }
 
+/// The options of holecopy_compare.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_compare_options {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// How far to believe where the filesystem says that holes are. HOLECOPY_HOLES_IGNORE reads
+    /// everything.
+    pub holes: holecopy_holes,
+    /// 1 if `source_root` has a value.
+    pub has_source_root: u32,
+    /// A directory beneath which the paths of all files that are only read must lie. They are then
+    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    pub source_root: c_int,
+    /// Whether data goes through the page cache.
+    pub cache: holecopy_cache,
+    /// The most threads to work with. 1 starts none. Unset, the job chooses.
+    pub workers: u32,
+    /// The most bytes to move in a second. Holes and clones are free.
+    pub rate_limit: u64,
+    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
+    /// and last with HOLECOPY_PHASE_DONE on success.
+    pub progress: holecopy_progress_fn,
+    /// Passed to `progress`.
+    pub progress_data: usize,
+    /// Stops the job when any thread trips it.
+    pub cancel: *const holecopy_cancel_token,
+}
+
+growing!(holecopy_compare_options.rate_limit);
+
 impl holecopy_compare_options {
     /// Converts a caller's struct, of any size.
     ///
@@ -237,6 +1070,43 @@ impl holecopy_compare_options {
         Ok(options)
     }
 }
+
+/// The options of holecopy_digest.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_digest_options {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// The hash for digests. Unset, it is BLAKE3.
+    pub algorithm: holecopy_algorithm,
+    /// Fail unless the file has this digest.
+    pub expect_digest: *const c_char,
+    /// How far to believe where the filesystem says that holes are. HOLECOPY_HOLES_IGNORE reads
+    /// everything.
+    pub holes: holecopy_holes,
+    /// 1 if `source_root` has a value.
+    pub has_source_root: u32,
+    /// A directory beneath which the paths of all files that are only read must lie. They are then
+    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    pub source_root: c_int,
+    /// Whether data goes through the page cache.
+    pub cache: holecopy_cache,
+    /// The most threads to work with. 1 starts none. Unset, the job chooses.
+    pub workers: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// The most bytes to move in a second. Holes and clones are free.
+    pub rate_limit: u64,
+    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
+    /// and last with HOLECOPY_PHASE_DONE on success.
+    pub progress: holecopy_progress_fn,
+    /// Passed to `progress`.
+    pub progress_data: usize,
+    /// Stops the job when any thread trips it.
+    pub cancel: *const holecopy_cancel_token,
+}
+
+growing!(holecopy_digest_options.expect_digest, reserved);
 
 impl holecopy_digest_options {
     /// Converts a caller's struct, of any size.
@@ -263,6 +1133,41 @@ impl holecopy_digest_options {
     }
 }
 
+/// The options of holecopy_dig_holes.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_dig_options {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// Change nothing, and report the zeros that were found.
+    pub dry_run: u32,
+    /// 1 if `destination_root` has a value.
+    pub has_destination_root: u32,
+    /// A directory beneath which the paths of all files that are made or changed must lie. They are
+    /// then relative to it, and one that leads out, also by a symlink, is an error. It is a
+    /// descriptor.
+    pub destination_root: c_int,
+    /// Whether data goes through the page cache.
+    pub cache: holecopy_cache,
+    /// The most threads to work with. 1 starts none. Unset, the job chooses.
+    pub workers: u32,
+    /// The most bytes to move in a second. Holes and clones are free.
+    pub rate_limit: u64,
+    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
+    /// and last with HOLECOPY_PHASE_DONE on success.
+    pub progress: holecopy_progress_fn,
+    /// Passed to `progress`.
+    pub progress_data: usize,
+    /// Stops the job when any thread trips it.
+    pub cancel: *const holecopy_cancel_token,
+    /// Change the file in place though it is open or mapped elsewhere.
+    pub allow_in_use: u32,
+    /// Always 0.
+    pub reserved: u32,
+}
+
+growing!(holecopy_dig_options.rate_limit, reserved);
+
 impl holecopy_dig_options {
     /// Converts a caller's struct, of any size.
     ///
@@ -288,6 +1193,30 @@ impl holecopy_dig_options {
     }
 }
 
+/// The options of holecopy_usage.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_usage_options {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// 1 if `source_root` has a value.
+    pub has_source_root: u32,
+    /// A directory beneath which the paths of all files that are only read must lie. They are then
+    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    pub source_root: c_int,
+    /// Always 0.
+    pub reserved: u32,
+    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
+    /// and last with HOLECOPY_PHASE_DONE on success.
+    pub progress: holecopy_progress_fn,
+    /// Passed to `progress`.
+    pub progress_data: usize,
+    /// Stops the job when any thread trips it.
+    pub cancel: *const holecopy_cancel_token,
+}
+
+growing!(holecopy_usage_options.progress, reserved);
+
 impl holecopy_usage_options {
     /// Converts a caller's struct, of any size.
     ///
@@ -306,6 +1235,59 @@ impl holecopy_usage_options {
         Ok(options)
     }
 }
+
+/// The options of holecopy_copy_stream.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_stream_options {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// 1 if `length` has a value.
+    pub has_length: u32,
+    /// Fail unless the stream has exactly this many bytes.
+    pub length: u64,
+    /// Replace a file or symlink at the destination, atomically.
+    pub overwrite: u32,
+    /// 1 if `mode` has a value.
+    pub has_mode: u32,
+    /// Permission bits for the new file, instead of 666 less the umask.
+    pub mode: u32,
+    /// What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
+    /// a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
+    pub sync: holecopy_sync,
+    /// Put the result's digest into the report.
+    pub digest: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// Fail unless the result has this digest. No file is then made or changed.
+    pub expect_digest: *const c_char,
+    /// The hash for digests. Unset, it is BLAKE3.
+    pub algorithm: holecopy_algorithm,
+    /// 1 if `source_root` has a value.
+    pub has_source_root: u32,
+    /// A directory beneath which the paths of all files that are only read must lie. They are then
+    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    pub source_root: c_int,
+    /// 1 if `destination_root` has a value.
+    pub has_destination_root: u32,
+    /// A directory beneath which the paths of all files that are made or changed must lie. They are
+    /// then relative to it, and one that leads out, also by a symlink, is an error. It is a
+    /// descriptor.
+    pub destination_root: c_int,
+    /// Whether data goes through the page cache.
+    pub cache: holecopy_cache,
+    /// The most bytes to move in a second. Holes and clones are free.
+    pub rate_limit: u64,
+    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
+    /// and last with HOLECOPY_PHASE_DONE on success.
+    pub progress: holecopy_progress_fn,
+    /// Passed to `progress`.
+    pub progress_data: usize,
+    /// Stops the job when any thread trips it.
+    pub cancel: *const holecopy_cancel_token,
+}
+
+growing!(holecopy_stream_options.length, reserved);
 
 impl holecopy_stream_options {
     /// Converts a caller's struct, of any size.
@@ -336,6 +1318,67 @@ impl holecopy_stream_options {
         Ok(options)
     }
 }
+
+/// The options of holecopy_pack. Only an archive that is a path takes `overwrite` and `mode`.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_pack_options {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// How the archive is compressed.
+    pub compression: holecopy_compression,
+    /// The level of zstd, from 1 to 19. Unset, it is 1.
+    pub level: u64,
+    /// The hash for digests. Unset, it is BLAKE3.
+    pub algorithm: holecopy_algorithm,
+    /// How far to believe where the filesystem says that holes are. HOLECOPY_HOLES_IGNORE reads
+    /// everything.
+    pub holes: holecopy_holes,
+    /// Believe a diff's holes, though its filesystem is not known to show them exactly, or it is
+    /// marked as an image.
+    pub trust_diff_map: u32,
+    /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks
+    /// no dirty pages. Every page of it then counts.
+    pub allow_dense_diff: u32,
+    /// Replace a file or symlink at the destination, atomically.
+    pub overwrite: u32,
+    /// 1 if `mode` has a value.
+    pub has_mode: u32,
+    /// Permission bits for the new file, instead of those that all inputs have.
+    pub mode: u32,
+    /// What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
+    /// a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
+    pub sync: holecopy_sync,
+    /// 1 if `source_root` has a value.
+    pub has_source_root: u32,
+    /// A directory beneath which the paths of all files that are only read must lie. They are then
+    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    pub source_root: c_int,
+    /// 1 if `destination_root` has a value.
+    pub has_destination_root: u32,
+    /// A directory beneath which the paths of all files that are made or changed must lie. They are
+    /// then relative to it, and one that leads out, also by a symlink, is an error. It is a
+    /// descriptor.
+    pub destination_root: c_int,
+    /// Whether data goes through the page cache.
+    pub cache: holecopy_cache,
+    /// The most threads to work with. 1 starts none. Unset, the job chooses.
+    pub workers: u32,
+    /// The most bytes to move in a second. Holes and clones are free.
+    pub rate_limit: u64,
+    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
+    /// and last with HOLECOPY_PHASE_DONE on success.
+    pub progress: holecopy_progress_fn,
+    /// Passed to `progress`.
+    pub progress_data: usize,
+    /// Stops the job when any thread trips it.
+    pub cancel: *const holecopy_cancel_token,
+    /// The length of the memory that the diffs are of. Unset, the diffs tell it. Those that are
+    /// packed end to end cannot.
+    pub length: u64,
+}
+
+growing!(holecopy_pack_options.level);
 
 impl holecopy_pack_options {
     /// Converts a caller's struct, of any size.
@@ -371,6 +1414,65 @@ impl holecopy_pack_options {
     }
 }
 
+/// The options of holecopy_unpack. With `list` or `verify` it refuses `overwrite` and `sync`.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_unpack_options {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// Take only the members with these names.
+    pub members: *const *const c_char,
+    /// How many elements `members` has.
+    pub members_count: size_t,
+    /// Write nothing, and read only as far as the list of members.
+    pub list: u32,
+    /// Write nothing, and check the whole archive.
+    pub verify: u32,
+    /// Also take a tar archive that another tool made. It cannot be verified.
+    pub allow_foreign: u32,
+    /// 1 if `max_bytes` has a value.
+    pub has_max_bytes: u32,
+    /// Refuse the archive if the lengths of the files to take, holes included, add up to more.
+    pub max_bytes: u64,
+    /// Called on the calling thread for each member that is taken, before it is verified.
+    pub on_member: holecopy_on_member_fn,
+    /// Passed to `on_member`.
+    pub on_member_data: usize,
+    /// Replace a file or symlink at the destination, atomically.
+    pub overwrite: u32,
+    /// What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
+    /// a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
+    pub sync: holecopy_sync,
+    /// 1 if `source_root` has a value.
+    pub has_source_root: u32,
+    /// A directory beneath which the paths of all files that are only read must lie. They are then
+    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    pub source_root: c_int,
+    /// 1 if `destination_root` has a value.
+    pub has_destination_root: u32,
+    /// A directory beneath which the paths of all files that are made or changed must lie. They are
+    /// then relative to it, and one that leads out, also by a symlink, is an error. It is a
+    /// descriptor.
+    pub destination_root: c_int,
+    /// Whether data goes through the page cache.
+    pub cache: holecopy_cache,
+    /// The most threads to work with. 1 starts none. Unset, the job chooses.
+    pub workers: u32,
+    /// The most bytes to move in a second. Holes and clones are free.
+    pub rate_limit: u64,
+    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
+    /// and last with HOLECOPY_PHASE_DONE on success.
+    pub progress: holecopy_progress_fn,
+    /// Passed to `progress`.
+    pub progress_data: usize,
+    /// Stops the job when any thread trips it.
+    pub cancel: *const holecopy_cancel_token,
+}
+
+growing!(holecopy_unpack_options.members, reserved);
+
 impl holecopy_unpack_options {
     /// Converts a caller's struct, of any size.
     ///
@@ -403,6 +1505,30 @@ impl holecopy_unpack_options {
     }
 }
 
+/// The options of holecopy_extents. They apply while the list is opened, and not as it is read.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_extents_options {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
+    /// and last with HOLECOPY_PHASE_DONE on success.
+    pub progress: holecopy_progress_fn,
+    /// Passed to `progress`.
+    pub progress_data: usize,
+    /// Stops the job when any thread trips it.
+    pub cancel: *const holecopy_cancel_token,
+    /// 1 if `source_root` has a value.
+    pub has_source_root: u32,
+    /// A directory beneath which the paths of all files that are only read must lie. They are then
+    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    pub source_root: c_int,
+}
+
+growing!(holecopy_extents_options.progress, reserved);
+
 impl holecopy_extents_options {
     /// Converts a caller's struct, of any size.
     ///
@@ -421,6 +1547,41 @@ impl holecopy_extents_options {
         Ok(options)
     }
 }
+
+/// What holecopy_copy_file, holecopy_copy_fd or holecopy_copy_ranges did.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_copy_report {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// Bytes that now share their blocks with an input. A whole-file clone counts the file's
+    /// length, less what a merge then writes over.
+    pub bytes_cloned: u64,
+    /// Bytes that the kernel or the server copied, with the small holes among them.
+    pub bytes_offloaded: u64,
+    /// Bytes that this process wrote.
+    pub bytes_written: u64,
+    /// Bytes that the source's map showed as holes, and that are holes in the result.
+    pub hole_bytes: u64,
+    /// Bytes that were read, found to be zero, and left as holes.
+    pub zero_bytes_skipped: u64,
+    /// Owners, modes, times, xattrs and hard links that could not be kept.
+    pub metadata_skipped: u64,
+    /// The most threads that worked at once.
+    pub workers: u64,
+    /// How long the call took. It is in nanoseconds.
+    pub elapsed_ns: u64,
+    /// Why a faster path was not taken.
+    pub fallback: holecopy_fallback,
+    /// Always 0.
+    pub reserved2: u32,
+    /// The result's digest, if one was asked for. Without one, it is empty.
+    pub digest: holecopy_digest_text,
+}
+
+growing!(holecopy_copy_report.bytes_cloned, reserved, reserved2);
 
 impl Report for holecopy_copy_report {
     type Core = CopyReport;
@@ -441,6 +1602,59 @@ impl Report for holecopy_copy_report {
         }
     }
 }
+
+/// What holecopy_copy_tree did.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_tree_report {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// Bytes that now share their blocks with an input. A whole-file clone counts the file's
+    /// length, less what a merge then writes over.
+    pub bytes_cloned: u64,
+    /// Bytes that the kernel or the server copied, with the small holes among them.
+    pub bytes_offloaded: u64,
+    /// Bytes that this process wrote.
+    pub bytes_written: u64,
+    /// Bytes that the source's map showed as holes, and that are holes in the result.
+    pub hole_bytes: u64,
+    /// Bytes that were read, found to be zero, and left as holes.
+    pub zero_bytes_skipped: u64,
+    /// Owners, modes, times, xattrs and hard links that could not be kept.
+    pub metadata_skipped: u64,
+    /// The most threads that worked at once.
+    pub workers: u64,
+    /// How long the call took. It is in nanoseconds.
+    pub elapsed_ns: u64,
+    /// Why a faster path was not taken.
+    pub fallback: holecopy_fallback,
+    /// Always 0.
+    pub reserved2: u32,
+    /// Regular files whose data was copied.
+    pub files: u64,
+    /// Directories, the root among them.
+    pub directories: u64,
+    /// Symbolic links.
+    pub symlinks: u64,
+    /// Further names of an entry that was already copied.
+    pub hardlinks: u64,
+    /// Named pipes.
+    pub fifos: u64,
+    /// Unix sockets.
+    pub sockets: u64,
+    /// Block and character devices.
+    pub devices: u64,
+    /// Entries that `filter` or `no_clobber` left out. A directory counts once.
+    pub excluded: u64,
+    /// Entries that are missing because `on_error` skipped them, because they are special files
+    /// that this user or filesystem cannot make, or because they were removed meanwhile under
+    /// `allow_changes` with no `on_error`.
+    pub skipped: u64,
+}
+
+growing!(holecopy_tree_report.bytes_cloned, reserved, reserved2);
 
 impl Report for holecopy_tree_report {
     type Core = TreeReport;
@@ -470,6 +1684,55 @@ impl Report for holecopy_tree_report {
     }
 }
 
+/// What holecopy_merge or holecopy_merge_in_place did or, in a dry run, would do.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_merge_report {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// Bytes that now share their blocks with an input. A whole-file clone counts the file's
+    /// length, less what a merge then writes over.
+    pub bytes_cloned: u64,
+    /// Bytes that the kernel or the server copied, with the small holes among them.
+    pub bytes_offloaded: u64,
+    /// Bytes that this process wrote.
+    pub bytes_written: u64,
+    /// Bytes that the source's map showed as holes, and that are holes in the result.
+    pub hole_bytes: u64,
+    /// Bytes that were read, found to be zero, and left as holes.
+    pub zero_bytes_skipped: u64,
+    /// Owners, modes, times, xattrs and hard links that could not be kept.
+    pub metadata_skipped: u64,
+    /// The most threads that worked at once.
+    pub workers: u64,
+    /// How long the call took. It is in nanoseconds.
+    pub elapsed_ns: u64,
+    /// Why a faster path was not taken.
+    pub fallback: holecopy_fallback,
+    /// The strategy that was taken, or HOLECOPY_STRATEGY_AUTO if the merge failed before it chose.
+    pub strategy: holecopy_strategy,
+    /// What decided the strategy.
+    pub rule: holecopy_rule,
+    /// Always 0.
+    pub reserved2: u32,
+    /// Unbroken stretches of changed bytes, with all diffs laid over one another.
+    pub runs: u64,
+    /// The bytes in those runs: what HOLECOPY_STRATEGY_RUNS lays over the base.
+    pub diff_bytes: u64,
+    /// The runs rounded out to granules: what HOLECOPY_STRATEGY_GRANULES lays over the base.
+    pub rounded_bytes: u64,
+    /// Writes and range clones made.
+    pub writes: u64,
+    /// Reads of the base.
+    pub base_reads: u64,
+    /// The result's digest, if one was asked for. Without one, it is empty.
+    pub digest: holecopy_digest_text,
+}
+
+growing!(holecopy_merge_report.bytes_cloned, reserved, reserved2);
+
 impl Report for holecopy_merge_report {
     type Core = MergeReport;
 
@@ -497,13 +1760,66 @@ impl Report for holecopy_merge_report {
     }
 }
 
-impl Report for holecopy_map_summary {
-    type Core = MapSummary;
+/// What holecopy_write_map has written.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_map_report {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// It is exact, unless `allow_inexact` let another map through.
+    pub accuracy: holecopy_accuracy,
+    /// The entries with data.
+    pub runs: u64,
+    /// How long the call took. It is in nanoseconds.
+    pub elapsed_ns: u64,
+}
 
-    fn of(report: &MapSummary) -> Self {
-        Self { accuracy: Numbered::of(report.accuracy), runs: report.runs, ..Self::default() }
+growing!(holecopy_map_report.runs);
+
+impl Report for holecopy_map_report {
+    type Core = MapReport;
+
+    fn of(report: &MapReport) -> Self {
+        Self {
+            accuracy: Numbered::of(report.accuracy),
+            runs: report.runs,
+            elapsed_ns: nanoseconds(report.elapsed),
+            ..Self::default()
+        }
     }
 }
+
+/// What holecopy_make_diff or holecopy_fold has made.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_diff_report {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// The diff's length, with its holes.
+    pub length: u64,
+    /// Unbroken stretches of data in the diff.
+    pub runs: u64,
+    /// The bytes in those runs.
+    pub diff_bytes: u64,
+    /// Bytes of the new image that were held against the old.
+    pub bytes_compared: u64,
+    /// Bytes that share their blocks with an input.
+    pub bytes_cloned: u64,
+    /// Bytes that this process wrote.
+    pub bytes_written: u64,
+    /// The most threads that worked at once.
+    pub workers: u64,
+    /// How long the call took. It is in nanoseconds.
+    pub elapsed_ns: u64,
+    /// Why a faster path was not taken.
+    pub fallback: holecopy_fallback,
+    /// Always 0.
+    pub reserved2: u32,
+}
+
+growing!(holecopy_diff_report.length, reserved, reserved2);
 
 impl Report for holecopy_diff_report {
     type Core = DiffReport;
@@ -524,6 +1840,30 @@ impl Report for holecopy_diff_report {
     }
 }
 
+/// What holecopy_compare has found.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_compare_report {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// The files have the same length and the same bytes.
+    pub equal: u32,
+    /// 1 if `first_difference` has a value.
+    pub has_first_difference: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// The offset of the first byte that differs, or that only one of the files has.
+    pub first_difference: u64,
+    /// Bytes that were read of each file. Holes that both have are not.
+    pub bytes_read: u64,
+    /// The most threads that worked at once.
+    pub workers: u64,
+    /// How long the call took. It is in nanoseconds.
+    pub elapsed_ns: u64,
+}
+
+growing!(holecopy_compare_report.first_difference, reserved);
+
 impl Report for holecopy_compare_report {
     type Core = CompareReport;
 
@@ -540,6 +1880,28 @@ impl Report for holecopy_compare_report {
     }
 }
 
+/// What holecopy_digest has found.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_digest_report {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// The file's digest. It is always there on success. Without one, it is empty.
+    pub digest: holecopy_digest_text,
+    /// The file's length.
+    pub length: u64,
+    /// Bytes that were read. Holes are not.
+    pub bytes_read: u64,
+    /// The most threads that worked at once.
+    pub workers: u64,
+    /// How long the call took. It is in nanoseconds.
+    pub elapsed_ns: u64,
+}
+
+growing!(holecopy_digest_report.digest, reserved);
+
 impl Report for holecopy_digest_report {
     type Core = DigestReport;
 
@@ -554,6 +1916,32 @@ impl Report for holecopy_digest_report {
         }
     }
 }
+
+/// What holecopy_dig_holes did or, in a dry run, would do.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_dig_report {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// Bytes that were stored as zeros, in whole pages.
+    pub zero_bytes: u64,
+    /// 1 if `bytes_freed` has a value.
+    pub has_bytes_freed: u32,
+    /// Always 0.
+    pub reserved2: u32,
+    /// The space that its filesystem has got back. Only ext4, XFS and tmpfs tell.
+    pub bytes_freed: u64,
+    /// Bytes that were read. Holes are not.
+    pub bytes_read: u64,
+    /// The most threads that worked at once.
+    pub workers: u64,
+    /// How long the call took. It is in nanoseconds.
+    pub elapsed_ns: u64,
+}
+
+growing!(holecopy_dig_report.zero_bytes, reserved, reserved2);
 
 impl Report for holecopy_dig_report {
     type Core = DigReport;
@@ -570,6 +1958,40 @@ impl Report for holecopy_dig_report {
         }
     }
 }
+
+/// What a file costs. The fields that its filesystem cannot tell are left out.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_usage_report {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// The file's length.
+    pub length: u64,
+    /// The space that it takes, as du counts it.
+    pub allocated: u64,
+    /// 1 if `shared` has a value.
+    pub has_shared: u32,
+    /// Always 0.
+    pub reserved2: u32,
+    /// Bytes whose blocks a clone or a snapshot has too.
+    pub shared: u64,
+    /// 1 if `exclusive` has a value.
+    pub has_exclusive: u32,
+    /// Always 0.
+    pub reserved3: u32,
+    /// The space that deleting the file gives back. btrfs does not tell.
+    pub exclusive: u64,
+    /// 1 if holecopy_extents has a value.
+    pub has_extents: u32,
+    /// Always 0.
+    pub reserved4: u32,
+    /// The number of pieces in which it lies on the disk.
+    pub extents: u64,
+}
+
+growing!(holecopy_usage_report.length, reserved, reserved2, reserved3, reserved4);
 
 impl Report for holecopy_usage_report {
     type Core = UsageReport;
@@ -589,6 +2011,28 @@ impl Report for holecopy_usage_report {
     }
 }
 
+/// What holecopy_copy_stream did.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_stream_report {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// The bytes that the stream gave.
+    pub length: u64,
+    /// Bytes that this process wrote.
+    pub bytes_written: u64,
+    /// Bytes that were read, found to be zero, and left as holes.
+    pub zero_bytes_skipped: u64,
+    /// How long the call took. It is in nanoseconds.
+    pub elapsed_ns: u64,
+    /// The result's digest, if one was asked for. Without one, it is empty.
+    pub digest: holecopy_digest_text,
+}
+
+growing!(holecopy_stream_report.length, reserved);
+
 impl Report for holecopy_stream_report {
     type Core = StreamReport;
 
@@ -603,6 +2047,30 @@ impl Report for holecopy_stream_report {
         }
     }
 }
+
+/// What holecopy_pack did. Its `bytes_written` is the size of the archive.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_pack_report {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// Files that were packed.
+    pub files: u64,
+    /// The lengths of those files, added up.
+    pub length: u64,
+    /// The bytes of them that are stored, before compression.
+    pub data_bytes: u64,
+    /// Bytes that this process wrote.
+    pub bytes_written: u64,
+    /// The most threads that worked at once.
+    pub workers: u64,
+    /// How long the call took. It is in nanoseconds.
+    pub elapsed_ns: u64,
+}
+
+growing!(holecopy_pack_report.files, reserved);
 
 impl Report for holecopy_pack_report {
     type Core = PackReport;
@@ -619,6 +2087,36 @@ impl Report for holecopy_pack_report {
         }
     }
 }
+
+/// What holecopy_unpack did.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_unpack_report {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// Members that were taken, listed or verified.
+    pub files: u64,
+    /// The lengths of those files, added up.
+    pub length: u64,
+    /// Whether the whole archive was checked against its digests.
+    pub verified: u32,
+    /// Always 0.
+    pub reserved2: u32,
+    /// Bytes that this process wrote.
+    pub bytes_written: u64,
+    /// Bytes that were read, found to be zero, and left as holes.
+    pub zero_bytes_skipped: u64,
+    /// Owners, modes, times, xattrs and hard links that could not be kept.
+    pub metadata_skipped: u64,
+    /// The most threads that worked at once.
+    pub workers: u64,
+    /// How long the call took. It is in nanoseconds.
+    pub elapsed_ns: u64,
+}
+
+growing!(holecopy_unpack_report.files, reserved, reserved2);
 
 impl Report for holecopy_unpack_report {
     type Core = UnpackReport;

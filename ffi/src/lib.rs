@@ -7,7 +7,6 @@
 // One pointer contract holds for every function. It is at the top of the header (cbindgen.toml).
 #![allow(clippy::missing_safety_doc)]
 
-mod archives;
 mod argument;
 mod bitmap;
 mod callback;
@@ -17,17 +16,13 @@ mod error;
 mod extents;
 mod file;
 mod generated;
-mod jobs;
-mod map;
-mod options;
+mod member;
 mod range;
 mod report;
 mod sized;
-mod snapshots;
 mod stream;
 mod version;
 
-pub use archives::*;
 pub use bitmap::*;
 pub use callback::*;
 pub use cancel::*;
@@ -35,11 +30,9 @@ pub use enums::*;
 pub use error::*;
 pub use extents::*;
 pub use file::*;
-pub use jobs::*;
-pub use map::*;
-pub use options::*;
+pub use generated::*;
+pub use member::*;
 pub use range::*;
 pub use report::*;
-pub use snapshots::*;
 pub use stream::*;
 pub use version::*;

@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_int, c_void};
 use std::io;
 
-use holecopy::{Destination, Result, Source};
+use holecopy::{Destination, FileRef, Result, Source};
 use libc::size_t;
 
 use crate::argument::refuse;
@@ -55,50 +55,80 @@ pub struct holecopy_destination {
     pub data: usize,
 }
 
+/// One end of a job: a path or a descriptor, or else a function.
+pub(crate) enum End<'a, Function> {
+    File(FileRef<'a>),
+    Function(Function),
+}
+
+impl<Function> End<'_, Function> {
+    /// # Safety
+    /// The file's path or descriptor stays valid for as long as the result lives.
+    unsafe fn new(file: holecopy_file, function: Option<Function>, what: &str) -> Result<Self> {
+        match function {
+            Some(function) => file.refuse_any(what).map(|()| Self::Function(function)),
+            // SAFETY: the caller's promise.
+            None => unsafe { holecopy_file::read(&file, what) }.map(Self::File),
+        }
+    }
+}
+
 impl holecopy_source {
     /// # Safety
-    /// `source` is null or valid, and what it names stays so during `job`.
-    pub(crate) unsafe fn with<T>(
+    /// `source` is null or valid, and what it names stays so during `'a`.
+    pub(crate) unsafe fn read<'a>(
         source: *const Self,
         what: &str,
-        job: impl FnOnce(Source<'_>) -> Result<T>,
-    ) -> Result<T> {
+    ) -> Result<End<'a, ReadFunction>> {
         // SAFETY: the caller's promise.
         unsafe {
             let Some(&Self { path, fd, has_fd, read, data }) = source.as_ref() else {
                 return refuse(what, "must not be NULL");
             };
-            let file = holecopy_file { path, fd, has_fd };
-            match read {
-                Some(read) => {
-                    file.refuse_any(what).and_then(|()| job((&mut ReadFunction(read, data)).into()))
-                }
-                None => job(holecopy_file::read(&file, what)?.into()),
-            }
+            End::new(
+                holecopy_file { path, fd, has_fd },
+                read.map(|it| ReadFunction(it, data)),
+                what,
+            )
+        }
+    }
+}
+
+impl<'a> From<&'a mut End<'_, ReadFunction>> for Source<'a> {
+    fn from(end: &'a mut End<'_, ReadFunction>) -> Self {
+        match end {
+            End::File(file) => (*file).into(),
+            End::Function(function) => function.into(),
         }
     }
 }
 
 impl holecopy_destination {
     /// # Safety
-    /// `destination` is null or valid, and what it names stays so during `job`.
-    pub(crate) unsafe fn with<T>(
+    /// `destination` is null or valid, and what it names stays so during `'a`.
+    pub(crate) unsafe fn read<'a>(
         destination: *const Self,
         what: &str,
-        job: impl FnOnce(Destination<'_>) -> Result<T>,
-    ) -> Result<T> {
+    ) -> Result<End<'a, WriteFunction>> {
         // SAFETY: the caller's promise.
         unsafe {
             let Some(&Self { path, fd, has_fd, write, data }) = destination.as_ref() else {
                 return refuse(what, "must not be NULL");
             };
-            let file = holecopy_file { path, fd, has_fd };
-            match write {
-                Some(write) => file
-                    .refuse_any(what)
-                    .and_then(|()| job((&mut WriteFunction(write, data)).into())),
-                None => job(holecopy_file::read(&file, what)?.into()),
-            }
+            End::new(
+                holecopy_file { path, fd, has_fd },
+                write.map(|it| WriteFunction(it, data)),
+                what,
+            )
+        }
+    }
+}
+
+impl<'a> From<&'a mut End<'_, WriteFunction>> for Destination<'a> {
+    fn from(end: &'a mut End<'_, WriteFunction>) -> Self {
+        match end {
+            End::File(file) => (*file).into(),
+            End::Function(function) => function.into(),
         }
     }
 }
@@ -131,19 +161,12 @@ impl io::Read for ReadFunction {
     }
 }
 
+/// As [`ReadFunction`], for writing.
 pub(crate) struct WriteFunction(unsafe extern "C" fn(*const c_void, size_t, usize) -> isize, usize);
-
-impl WriteFunction {
-    /// # Safety
-    /// `function` may be called with `data` for as long as the result lives.
-    pub(crate) unsafe fn new(function: holecopy_write_fn, data: usize) -> Result<Self> {
-        function.map_or_else(|| refuse("write", "must not be NULL"), |it| Ok(Self(it, data)))
-    }
-}
 
 impl io::Write for WriteFunction {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        // SAFETY: the promise made to `new`; the bytes outlive the call.
+        // SAFETY: the promise made when it was built; the bytes outlive the call.
         match unsafe { self.0(bytes.as_ptr().cast(), bytes.len(), self.1) } {
             0 if !bytes.is_empty() => Err(io::Error::new(
                 io::ErrorKind::WriteZero,

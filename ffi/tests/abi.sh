@@ -27,7 +27,7 @@ describe() {
         }
         BEGIN { print "#include <stdio.h>\nint main(void) {" }
         /^ *(\/\/|\/?\*)/ || /^extern|^}  / { next }
-        /^#define HOLECOPY_.* / && $2 !~ /VERSION/ { say("value " $2, $2) }
+        /^#define HOLECOPY_.* / && $2 !~ /VERSION|[(]/ { say("value " $2, $2) }
         /^#/ { next }
         /^typedef struct .*{/ { type = $3; next }
         /^} / { if (type ~ /_(range|extent)$/) say("size " type, "sizeof(" type ")"); type = ""; next }
@@ -40,7 +40,7 @@ describe() {
                 gsub(/\(void\)/, "()", text); gsub(/[a-z_]+,/, ",", text); sub(/[a-z_]+\)$/, ")", text)
                 gsub(/ ,/, ",", text); sub(/ \)$/, ")", text)
                 say("declare " text)
-            } else if (name != "reserved") say("field " type ": " text " at", "offsetof(" type ", " name ")")
+            } else if (name !~ /^reserved/) say("field " type ": " text " at", "offsetof(" type ", " name ")")
             text = ""
         }
         END { print "return 0; }" }
@@ -60,7 +60,7 @@ broken_by() {
     comparable "$here/abi-baseline.txt" | comm -23 - "$work/now"
 }
 
-readelf -d "$libdir/libholecopy.so" | grep -q 'SONAME.*\[libholecopy\.so\.1\]' || fail "the SONAME has changed"
+readelf -d "$libdir/libholecopy.so" | grep -q 'SONAME.*\[libholecopy\.so\.2\]' || fail "the SONAME has changed"
 
 grep -v '^ *\(//\|\*\)' "$header" | grep -o 'holecopy_[a-z_]*(' | tr -d '(' | sort >"$work/declared"
 nm -D --defined-only "$libdir/libholecopy.so" | awk '{ print $3 }' | sort >"$work/shared"

@@ -12,7 +12,10 @@ fn generate(root: &Path) -> String {
          #define HOLECOPY_VERSION_MINOR {}\n\
          #define HOLECOPY_VERSION_PATCH {}\n\n\
          // major * 1000000 + minor * 1000 + patch\n\
-         #define HOLECOPY_VERSION_NUMBER {}",
+         #define HOLECOPY_VERSION_NUMBER {}\n\n\
+         // A holecopy_file as an argument. C++ has no such literals, and needs a variable.\n\
+         #define HOLECOPY_PATH(name) (&(const holecopy_file){{(name), 0, 0}})\n\
+         #define HOLECOPY_FD(number) (&(const holecopy_file){{NULL, (number), 1}})",
         env!("CARGO_PKG_VERSION"),
         env!("CARGO_PKG_VERSION_MAJOR"),
         env!("CARGO_PKG_VERSION_MINOR"),

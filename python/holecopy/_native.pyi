@@ -61,7 +61,7 @@ def ranges_from_slots(
 ) -> list[Range]: ...
 def command(arguments: list[bytes]) -> int: ...
 def copy_file(
-    source: AnyPath,
+    source: AnyPath | _File,
     destination: AnyPath,
     *,
     reflink: _enums.Reflink = "auto",
@@ -143,7 +143,7 @@ def copy_tree(
     no_clobber: bool = False,
 ) -> _reports.TreeReport: ...
 def merge(
-    base: AnyPath,
+    base: AnyPath | _File,
     diffs: Iterable[AnyPath | _File | Diff],
     output: AnyPath,
     *,
@@ -198,15 +198,17 @@ def merge_in_place(
     allow_in_use: bool = False,
 ) -> _reports.MergeReport: ...
 def write_map(
-    path: AnyPath,
-    output: _Writer,
+    file: AnyPath | _File,
+    output: AnyPath | int | _Writer,
     *,
     allow_inexact: bool = False,
     allow_dense_diff: bool = False,
+    overwrite: bool = False,
+    source_root: int | None = None,
+    destination_root: int | None = None,
     progress: Callable[[Progress], object] | None = None,
     cancel: CancelToken | None = None,
-    source_root: int | None = None,
-) -> _reports.MapSummary: ...
+) -> _reports.MapReport: ...
 def make_diff(
     old: AnyPath | _File | None,
     new: AnyPath | _File,

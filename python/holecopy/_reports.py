@@ -92,13 +92,15 @@ class MergeReport(Report):
 
 
 @dataclass(frozen=True)
-class MapSummary(Fields):
+class MapReport(Fields):
     """What `write_map` has written."""
 
     accuracy: _enums.Accuracy
     """It is exact, unless `allow_inexact` let another map through."""
     runs: int
     """The entries with data."""
+    elapsed: float
+    """How long the call took."""
 
 
 @dataclass(frozen=True)

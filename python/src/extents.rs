@@ -133,7 +133,7 @@ pub fn extents(
     let mut options =
         ExtentsOptions::new().cancel(call.cancel.clone()).progress(|now| call.progress(now));
     options.source_root = source_root.map(|it| FromOption::read("source_root", it)).transpose()?;
-    let result = call.detach(py, || holecopy::extents_with(file, window, &options))?;
+    let result = call.detach(py, || holecopy::extents(file, window, &options))?;
     let map = result.map_err(|error| names.raise(py, &error))?;
     Ok(Extents {
         accuracy: map.accuracy().name(),

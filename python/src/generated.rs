@@ -76,7 +76,9 @@ keywords! {
     MapOptions []
     allow_inexact
     allow_dense_diff
+    overwrite
     source_root
+    destination_root
 }
 
 keywords! {
@@ -214,10 +216,10 @@ fn copy_file<'py>(
     keywords: Option<&Keywords<'py>>,
 ) -> PyResult<Object<'py>> {
     let call = Call::new(keywords)?;
-    let source = call.path("source", source)?;
+    let source = call.file("source", source)?;
     let destination = call.path("destination", destination)?;
     let options = Options::read("copy_file", &call, keywords)?;
-    call.run(py, || holecopy::copy_file(source, destination, &options))
+    call.run(py, || holecopy::copy_file(holecopy::FileRef::from(&source), destination, &options))
 }
 
 /// Makes one open regular file equal to another, in place, its length included.
@@ -308,18 +310,18 @@ fn merge<'py>(
     keywords: Option<&Keywords<'py>>,
 ) -> PyResult<Object<'py>> {
     let call = Call::new(keywords)?;
-    let base = call.path("base", base)?;
+    let base = call.file("base", base)?;
     let diffs = call.diffs("diffs", diffs)?;
     let output = call.path("output", output)?;
     let options = Options::read("merge", &call, keywords)?;
-    call.run(py, || holecopy::merge(base, &diffs, output, &options))
+    call.run(py, || holecopy::merge(holecopy::FileRef::from(&base), &diffs, output, &options))
 }
 
 /// Writes diffs, oldest first, into the base itself.
 ///
 /// While the base is open or mapped elsewhere, it waits 2 s, and then fails with `kind=busy` before
-/// any write. If you have it open yourself, pass that file. After a failure or a kill, the base may
-/// be partly merged. The same call again completes it.
+/// any write. If you have it open yourself, pass that file, open for reading and writing. After a
+/// failure or a kill, the base may be partly merged. The same call again completes it.
 #[pyfunction]
 #[pyo3(signature = (base, diffs, **keywords))]
 #[pyo3(
@@ -341,23 +343,24 @@ fn merge_in_place<'py>(
 /// Saves a diff's map, so that its `map_file` can take it back after it has lost its holes.
 ///
 /// Unless `allow_inexact` is set, a map that a merge would refuse fails with `kind=inexact_map`,
-/// and nothing is written. After any other failure the output is cut short, and no merge takes it.
+/// and nothing is written. A path gets its name last. After any other failure, what an open file or
+/// a stream was given is cut short, and no merge takes it.
 #[pyfunction]
-#[pyo3(signature = (path, output, **keywords))]
+#[pyo3(signature = (file, output, **keywords))]
 #[pyo3(
-    text_signature = "(path, output, *, allow_inexact=False, allow_dense_diff=False, progress=None, cancel=None, source_root=None)"
+    text_signature = "(file, output, *, allow_inexact=False, allow_dense_diff=False, overwrite=False, source_root=None, destination_root=None, progress=None, cancel=None)"
 )]
 fn write_map<'py>(
     py: Python<'py>,
-    path: &Object<'py>,
+    file: &Object<'py>,
     output: &Object<'py>,
     keywords: Option<&Keywords<'py>>,
 ) -> PyResult<Object<'py>> {
     let call = Call::new(keywords)?;
-    let path = call.path("path", path)?;
-    let output = call.output("output", output)?;
+    let file = call.file("file", file)?;
+    let output = call.destination("output", output)?;
     let options = Options::read("write_map", &call, keywords)?;
-    call.run(py, || holecopy::write_map(path, output, &options))
+    call.run(py, || holecopy::write_map(holecopy::FileRef::from(&file), &mut { output }, &options))
 }
 
 /// Makes a diff that, merged over the old image, gives the new one.
@@ -383,7 +386,14 @@ fn make_diff<'py>(
     let new = call.file("new", new)?;
     let output = call.path("output", output)?;
     let options = Options::read("make_diff", &call, keywords)?;
-    call.run(py, || holecopy::make_diff(old.as_ref().map(Into::into), &new, output, &options))
+    call.run(py, || {
+        holecopy::make_diff(
+            old.as_ref().map(Into::into),
+            holecopy::FileRef::from(&new),
+            output,
+            &options,
+        )
+    })
 }
 
 /// Folds diffs, oldest first, into one diff that a merge takes in place of them all.
@@ -426,7 +436,13 @@ fn compare<'py>(
     let first = call.file("first", first)?;
     let second = call.file("second", second)?;
     let options = Options::read("compare", &call, keywords)?;
-    call.run(py, || holecopy::compare(&first, &second, &options))
+    call.run(py, || {
+        holecopy::compare(
+            holecopy::FileRef::from(&first),
+            holecopy::FileRef::from(&second),
+            &options,
+        )
+    })
 }
 
 /// Gives a checksum of a file's bytes and length, without reading its holes.
@@ -445,10 +461,11 @@ fn digest<'py>(
     let call = Call::new(keywords)?;
     let file = call.file("file", file)?;
     let options = Options::read("digest", &call, keywords)?;
-    call.run(py, || holecopy::digest(&file, &options))
+    call.run(py, || holecopy::digest(holecopy::FileRef::from(&file), &options))
 }
 
-/// Turns a file's pages of zeros into holes, in place.
+/// Turns a file's pages of zeros into holes, in place. An open file must be open for reading and
+/// writing.
 ///
 /// No byte and no length changes, even if the process is killed. While the file is open for writing
 /// elsewhere, it waits 2 s, and then fails with `kind=busy` before any change.
@@ -465,7 +482,7 @@ fn dig_holes<'py>(
     let call = Call::new(keywords)?;
     let file = call.file("file", file)?;
     let options = Options::read("dig_holes", &call, keywords)?;
-    call.run(py, || holecopy::dig_holes(&file, &options))
+    call.run(py, || holecopy::dig_holes(holecopy::FileRef::from(&file), &options))
 }
 
 /// Says how much space a file takes, how much of that it shares, and in how many pieces.
@@ -480,7 +497,7 @@ fn usage<'py>(
     let call = Call::new(keywords)?;
     let file = call.file("file", file)?;
     let options = Options::read("usage", &call, keywords)?;
-    call.run(py, || holecopy::usage(&file, &options))
+    call.run(py, || holecopy::usage(holecopy::FileRef::from(&file), &options))
 }
 
 /// Saves any stream of bytes as a new file, and leaves its pages of zeros as holes.

@@ -44,7 +44,7 @@ impl Call {
         with_method(what, value, "read").map(|file| Input(file, self.interpreter.clone()))
     }
 
-    pub fn output(&self, what: &str, value: &Object<'_>) -> PyResult<Output> {
+    fn output(&self, what: &str, value: &Object<'_>) -> PyResult<Output> {
         let (file, interpreter) = (with_method(what, value, "write")?, self.interpreter.clone());
         Ok(Output { file, interpreter, gives_counts: None })
     }

@@ -199,7 +199,8 @@ def test_a_saved_map_stands_in_for_lost_holes():
         with fails("cancelled"):
             holecopy.write_map("diff", saved, cancel=token)
         assert holecopy.write_map("filled", nowhere, allow_inexact=True).accuracy == "approximate"
-        assert holecopy.write_map("diff", saved) == holecopy.MapSummary("exact", 1)
+        report = holecopy.write_map("diff", saved)
+        assert report == holecopy.MapReport("exact", 1, report.elapsed)
     holecopy.merge_in_place("mem", [Diff("filled", map_file="map")])
     assert content("mem") == "az0a"
 
@@ -210,5 +211,5 @@ def test_a_map_goes_through_the_layers_of_its_output():
     assert len(json.loads(gzip.decompress(Path("map.gz").read_bytes()))) == 1200
     with pytest.raises(TypeError, match="bytes"):
         holecopy.write_map("diff", io.StringIO())
-    with pytest.raises(TypeError, match="output must be a binary file object"):
-        holecopy.write_map("diff", "map")
+    with pytest.raises(TypeError, match="must be a binary file object"):
+        holecopy.write_map("diff", 1.5)

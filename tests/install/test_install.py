@@ -33,7 +33,7 @@ def check_command(samples, holecopy):
 
 
 def is_shared(program):
-    return "[libholecopy.so.1]" in run("readelf", "--dynamic", program)
+    return "[libholecopy.so.2]" in run("readelf", "--dynamic", program)
 
 
 @pytest.mark.parametrize("source", ["wheel", "sdist", "git"])

@@ -8,7 +8,6 @@ A driver is called as `driver JOB NAME=VALUE...`, with the names of the table in
     ranges=S:D:L,... source offset, destination offset and length
     bitmap=B,B,...   the bytes, in decimal
     slot=O,L,B,...   adds a memory slot: its offset, its length, and the bytes of its bitmap
-    NAME=PATH        for a stream, a file that the driver opens or makes
     cancel=true      a token that is already tripped
     progress=true    prints progress=PHASE:DONE:TOTAL:FILES
     filter=PATH      leaves out that entry, and prints entry=PATH:KIND
@@ -146,14 +145,13 @@ def through_command(holecopy, scenario, directory):
             words, cwd=directory, stdin=stdin, capture_output=True, text=True, check=False
         )
     said = f"{words}: {done.stderr}"
-    if scenario.job == "write_map":
-        (directory / scenario.arguments["output"]).write_text(done.stdout)
     if scenario.job in WITHOUT_JSON_REPORT:
         assert done.returncode == bool(scenario.error), said
         if scenario.error:
             return {"message": done.stderr.removeprefix("holecopy: ").strip()}
         if scenario.job == "write_map":
-            return {"runs": sum(entry["data"] for entry in json.loads(done.stdout))}
+            saved = json.loads((directory / scenario.arguments["output"]).read_text())
+            return {"runs": sum(entry["data"] for entry in saved)}
         extents = re.findall(r"^\s*(\d+)\s+(\d+)$", done.stdout, re.MULTILINE)
         return {"extent": [":".join(extent) for extent in extents]}
 

@@ -44,7 +44,7 @@ fn extents(request: &Request<'_>, caller: &Caller) -> Result<()> {
     let (offset, length): (u64, u64) =
         (parse(request.text("offset")?)?, parse(request.text("length")?)?);
     let window = offset..offset.saturating_add(length);
-    let list = holecopy::extents_with(&request.file("file")?, window, &request.options()?)?;
+    let list = holecopy::extents(&request.file("file")?, window, &request.options()?)?;
     let words = [
         ("accuracy", list.accuracy().to_string()),
         ("reason", list.reason().unwrap_or_default().into()),

@@ -12,4 +12,5 @@ JOBS = [*copies.JOBS, *snapshots.JOBS, *archives.JOBS]
 LISTING_JOBS = ["extents", "ranges_from_bitmap", "ranges_from_slots"]
 
 OPTIONS = list({job.options.name: job.options for job in JOBS}.values())
+ALL_OPTIONS = [*OPTIONS, copies.EXTENTS_OPTIONS]
 REPORTS = list({job.report.name: job.report for job in JOBS}.values())

@@ -34,7 +34,7 @@ PACK_OPTIONS = Struct(
         Field("compression", enums.COMPRESSION.option, "How the archive is compressed."),
         Field(
             "level",
-            replace(m.SIZE, flag="Number"),
+            m.NUMBER,
             "The level of zstd, from 1 to 19. Unset, it is 1.",
         ),
         ALGORITHM,
@@ -155,7 +155,7 @@ JOBS = [
     ),
     Job(
         "unpack",
-        {"archive": m.SOURCE, "directory": m.PATH},
+        {"archive": m.SOURCE, "directory": m.PATH_IF_USED},
         UNPACK_OPTIONS,
         UNPACK_REPORT,
         """Restores the files of an archive into a directory that exists, or lists or verifies them.

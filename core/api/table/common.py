@@ -4,7 +4,8 @@ from .. import enums
 from .. import model as m
 from ..model import Field
 
-# Options, alone and in the groups that jobs take together.
+# Options, alone and in the groups that jobs take together. A group lies within several C structs,
+# so it cannot grow: a new option goes at the end of each struct that takes it.
 
 PROGRESS = Field(
     "progress",
@@ -105,7 +106,7 @@ DIFF_MAPS = [
     ALLOW_DENSE_DIFF,
 ]
 
-# The fields of reports. Programs may rely on their order, so new ones go at a report's end.
+# The fields of reports.
 
 BYTES_CLONED = Field(
     "bytes_cloned",

@@ -1,25 +1,22 @@
 """Copies, merges and maps."""
 
-from dataclasses import replace
-
 from .. import enums
 from .. import model as m
 from ..model import Field, Job, Struct
 from .common import (
     ALLOW_DENSE_DIFF,
     ALLOW_IN_USE,
-    CANCEL,
     CONTROL,
     COUNTED,
     DIFF_MAPS,
     DIGEST_OF_RESULT,
     DIGESTING,
+    ELAPSED,
     HOLES,
     NEW_FILE,
     ONLY_FOR_NEW_FILES,
     OVERWRITE,
     PRESERVE,
-    PROGRESS,
     READING,
     REFLINK,
     ROOTS,
@@ -132,7 +129,7 @@ MERGE_OPTIONS = Struct(
 )
 MAP_OPTIONS = Struct(
     "MapOptions",
-    "The options of `write_map`.",
+    "The options of `write_map`. Only an output that is a path takes `overwrite`.",
     [
         Field(
             "allow_inexact",
@@ -140,15 +137,14 @@ MAP_OPTIONS = Struct(
             "Write a map that a merge would refuse. It says so, and a merge refuses it as well.",
         ),
         ALLOW_DENSE_DIFF,
-        # Go programs may compare this struct, which a function in it would prevent.
-        replace(PROGRESS, not_in_go=True),
-        CANCEL,
-        SOURCE_ROOT,
+        OVERWRITE,
+        *ROOTS,
+        *CONTROL,
     ],
 )
 EXTENTS_OPTIONS = Struct(
     "ExtentsOptions",
-    "The options of `extents_with`. They apply while the list is opened, and not as it is read.",
+    "The options of `extents`. They apply while the list is opened, and not as it is read.",
     [*CONTROL, SOURCE_ROOT],
 )
 
@@ -217,8 +213,8 @@ TREE_REPORT = Struct(
     ],
     extends="Report",
 )
-MAP_SUMMARY = Struct(
-    "MapSummary",
+MAP_REPORT = Struct(
+    "MapReport",
     "What `write_map` has written.",
     [
         Field(
@@ -227,13 +223,14 @@ MAP_SUMMARY = Struct(
             "It is exact, unless `allow_inexact` let another map through.",
         ),
         Field("runs", m.COUNT, "The entries with data."),
+        ELAPSED,
     ],
 )
 
 JOBS = [
     Job(
         "copy_file",
-        {"source": m.PATH, "destination": m.PATH},
+        {"source": m.FILE, "destination": m.PATH},
         COPY_OPTIONS,
         COPY_REPORT,
         """Copies a regular file to a new one, keeping its holes, and cloning it where it can.
@@ -277,7 +274,7 @@ JOBS = [
     ),
     Job(
         "merge",
-        {"base": m.PATH, "diffs": m.DIFFS, "output": m.PATH},
+        {"base": m.FILE, "diffs": m.DIFFS, "output": m.PATH},
         MERGE_OPTIONS,
         MERGE_REPORT,
         """Lays diffs, oldest first, over a base, into a new file.
@@ -289,27 +286,25 @@ JOBS = [
     ),
     Job(
         "merge_in_place",
-        {"base": m.PATH_OR_FILE, "diffs": m.DIFFS},
+        {"base": m.FILE, "diffs": m.DIFFS},
         MERGE_OPTIONS,
         MERGE_REPORT,
         """Writes diffs, oldest first, into the base itself.
 
         While the base is open or mapped elsewhere, it waits 2 s, and then fails with `kind=busy`
-        before any write. If you have it open yourself, pass that file. After a failure or a kill,
+        before any write. If you have it open yourself, pass that file, open for reading and writing. After a failure or a kill,
         the base may be partly merged. The same call again completes it.""",
         refuses=ONLY_FOR_NEW_FILES,
-        c="merge_in_place_file",
     ),
     Job(
         "write_map",
-        {"path": m.PATH, "output": m.OUTPUT},
+        {"file": m.FILE, "output": m.DESTINATION},
         MAP_OPTIONS,
-        MAP_SUMMARY,
+        MAP_REPORT,
         """Saves a diff's map, so that its `map_file` can take it back after it has lost its holes.
 
         Unless `allow_inexact` is set, a map that a merge would refuse fails with
-        `kind=inexact_map`, and nothing is written. After any other failure the output is cut short,
-        and no merge takes it.""",
-        c="write_map_to",
+        `kind=inexact_map`, and nothing is written. A path gets its name last. After any other
+        failure, what an open file or a stream was given is cut short, and no merge takes it.""",
     ),
 ]

@@ -214,7 +214,8 @@ JOBS = [
         {"file": m.FILE},
         DIG_OPTIONS,
         DIG_REPORT,
-        """Turns a file's pages of zeros into holes, in place.
+        """Turns a file's pages of zeros into holes, in place. An open file must be open for
+        reading and writing.
 
         No byte and no length changes, even if the process is killed. While the file is open for
         writing elsewhere, it waits 2 s, and then fails with `kind=busy` before any change.""",

@@ -21,7 +21,7 @@ pub use dig::dig_holes;
 pub use digest::digest;
 pub use fold::fold;
 pub use make_diff::make_diff;
-pub use map::{Extents, extents, extents_with, write_map};
+pub use map::{Extents, extents, write_map};
 pub use merge::{merge, merge_in_place};
 pub use pack::pack;
 pub use tree::copy_tree;

@@ -195,7 +195,7 @@ options! {
 }
 
 options! {
-    /// The options of `write_map`.
+    /// The options of `write_map`. Only an output that is a path takes `overwrite`.
     MapOptions
     plain {
         /// Write a map that a merge would refuse. It says so, and a merge refuses it as well.
@@ -203,20 +203,25 @@ options! {
         /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it
         /// tracks no dirty pages. Every page of it then counts.
         allow_dense_diff: bool,
+        /// Replace a file or symlink at the destination, atomically.
+        overwrite: bool,
     }
     optional {
-        /// Stops the job when any thread trips it.
-        cancel: CancelToken,
         /// A directory beneath which the paths of all files that are only read must lie. They are
         /// then relative to it, and one that leads out, also by a symlink, is an error.
         source_root: BorrowedFd<'a>,
+        /// A directory beneath which the paths of all files that are made or changed must lie. They
+        /// are then relative to it, and one that leads out, also by a symlink, is an error.
+        destination_root: BorrowedFd<'a>,
+        /// Stops the job when any thread trips it.
+        cancel: CancelToken,
     }
     callbacks {
         /// Called on the calling thread: when the phase changes, about 20 times a second in
         /// between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress),
     }
-    common { source_root }
+    common { source_root destination_root }
 }
 
 options! {
@@ -571,7 +576,7 @@ options! {
 }
 
 options! {
-    /// The options of `extents_with`. They apply while the list is opened, and not as it is read.
+    /// The options of `extents`. They apply while the list is opened, and not as it is read.
     ExtentsOptions
     plain {
     }

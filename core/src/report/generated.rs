@@ -150,14 +150,16 @@ report! {
 
 report! {
     /// What `write_map` has written.
-    #[derive(Copy)]
-    MapSummary {
+    MapReport {
         /// It is exact, unless `allow_inexact` let another map through.
         accuracy: Accuracy,
         /// The entries with data.
         runs: u64,
+        /// How long the call took.
+        elapsed: Duration,
     }
     counted {
+        elapsed
     }
 }
 

@@ -14,7 +14,7 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: extents FILE")
 	}
-	stream, err := holecopy.Extents(context.Background(), os.Args[1], nil)
+	stream, err := holecopy.Extents(context.Background(), os.Args[1], nil, nil)
 	if err != nil {
 		log.Fatal(err)
 	}

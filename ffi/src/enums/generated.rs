@@ -26,8 +26,8 @@ pub extern "C" fn holecopy_reflink_name(value: holecopy_reflink) -> *const c_cha
     value.name()
 }
 
-/// Where the copy has holes. A clone satisfies all but `sparse=never`. Later releases may add
-/// values.
+/// Where the copy has holes. A clone satisfies all but HOLECOPY_SPARSE_NEVER. Later releases may
+/// add values.
 #[repr(transparent)]
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct holecopy_sparse(pub u32);
@@ -40,7 +40,7 @@ impl holecopy_sparse {
     /// Also turn written zeros into holes.
     pub const ALWAYS: Self = Self(2);
     /// Reproduce an exact map and check the result, or fail. This is the mode for a diff. In
-    /// `copy_ranges`, every byte of each range becomes data.
+    /// holecopy_copy_ranges, every byte of each range becomes data.
     pub const EXACT: Self = Self(3);
     /// Allocate everything.
     pub const NEVER: Self = Self(4);
@@ -87,13 +87,14 @@ pub extern "C" fn holecopy_holes_name(value: holecopy_holes) -> *const c_char {
 pub struct holecopy_sync(pub u32);
 
 impl holecopy_sync {
-    /// `sync=end` for a merge and for a single file that replaces another, else `sync=none`.
+    /// HOLECOPY_SYNC_END for a merge and for a single file that replaces another, else
+    /// HOLECOPY_SYNC_NONE.
     pub const DEFAULT: Self = Self(0);
     /// Leave it to the kernel.
     pub const NONE: Self = Self(1);
     /// Everything, names included. A tree costs one syncfs.
     pub const END: Self = Self(2);
-    /// As `sync=end`, by one fsync for each file and directory.
+    /// As HOLECOPY_SYNC_END, by one fsync for each file and directory.
     pub const EACH: Self = Self(3);
 }
 
@@ -207,7 +208,7 @@ impl holecopy_status {
     pub const INEXACT_MAP: Self = Self(11);
     /// A map file is malformed.
     pub const INVALID_MAP: Self = Self(12);
-    /// The filesystem cannot do what an option demands, such as `reflink=always`.
+    /// The filesystem cannot do what an option demands, such as HOLECOPY_REFLINK_ALWAYS.
     pub const UNSUPPORTED: Self = Self(13);
     /// The job was cancelled.
     pub const CANCELLED: Self = Self(14);
@@ -391,7 +392,7 @@ pub extern "C" fn holecopy_accuracy_name(value: holecopy_accuracy) -> *const c_c
 pub struct holecopy_algorithm(pub u32);
 
 impl holecopy_algorithm {
-    /// That of `expect_digest` if there is one, and otherwise `algorithm=blake3`.
+    /// That of `expect_digest` if there is one, and otherwise HOLECOPY_ALGORITHM_BLAKE3.
     pub const DEFAULT: Self = Self(0);
     /// BLAKE3, which is the faster.
     pub const BLAKE3: Self = Self(1);

@@ -11,11 +11,11 @@ static void *resized(const void *original, size_t original_size, uint32_t size) 
 }
 
 static holecopy_status copy_with(const void *options, void *report) {
-    return holecopy_copy_file("source", "copy", options, report, &error);
+    return holecopy_copy_file(HOLECOPY_PATH("source"), "copy", options, report, &error);
 }
 
 static holecopy_status merge_with(const void *options, void *report) {
-    return holecopy_merge("base", DIFF(.path = "source"), "copy", options, report, &error);
+    return holecopy_merge(HOLECOPY_PATH("base"), DIFF(.path = "source"), "copy", options, report, &error);
 }
 
 static holecopy_status tree_with(const void *options, void *report) {
@@ -24,20 +24,20 @@ static holecopy_status tree_with(const void *options, void *report) {
 
 static const struct {
     holecopy_status (*run)(const void *options, void *report);
-    uint32_t options_size, report_size;
+    uint32_t options_size, report_size, overwrite_at;
 } jobs[] = {
-    {copy_with, sizeof(holecopy_copy_options), sizeof(holecopy_copy_report)},
-    {merge_with, sizeof(holecopy_merge_options), sizeof(holecopy_merge_report)},
-    {tree_with, sizeof(holecopy_tree_options), sizeof(holecopy_tree_report)},
+    {copy_with, sizeof(holecopy_copy_options), sizeof(holecopy_copy_report), offsetof(holecopy_copy_options, overwrite)},
+    {merge_with, sizeof(holecopy_merge_options), sizeof(holecopy_merge_report), offsetof(holecopy_merge_options, overwrite)},
+    {tree_with, sizeof(holecopy_tree_options), sizeof(holecopy_tree_report), offsetof(holecopy_tree_options, overwrite)},
 };
 
 TEST(every_job_takes_shorter_and_longer_structs) {
-    // Each options struct starts with the same seven fields.
-    const holecopy_copy_options *start = COPY(.overwrite = 1, .workers = 1);
     for (size_t job = 0; job < 3; job++) {
-        for (uint32_t size = 32; size <= 256; size += 8) {
-            void *options = resized(start, 28, size);
-            holecopy_copy_report *report = resized(start, 0, size);
+        for (uint32_t size = (jobs[job].overwrite_at + 16) / 8 * 8; size <= 256; size += 8) {
+            uint32_t *options = resized("", 0, size);
+            options[jobs[job].overwrite_at / 4] = 1;
+            // These three reports start with the same fields.
+            holecopy_copy_report *report = resized("", 0, size);
             memset((char *)report + 4, 0xff, size - 4);
             SUCCEEDS(jobs[job].run(options, report));
             CHECK(report->size == size && report->bytes_cloned == 0 && report->bytes_written > 0);
@@ -103,24 +103,24 @@ TEST(diffs_may_have_a_shorter_or_longer_stride) {
         for (size_t i = 0; i < 2; i++) {
             memcpy(diffs + i * stride, &layers[i], stride < sizeof *layers ? stride : sizeof *layers);
         }
-        SUCCEEDS(holecopy_merge("base", (void *)diffs, 2, stride, "new", NULL, NULL, &error));
+        SUCCEEDS(holecopy_merge(HOLECOPY_PATH("base"), (void *)diffs, 2, stride, "new", NULL, NULL, &error));
         CHECK(holds("new", "bacbbbbb.bbbbbbb") && unlink("new") == 0);
         if (stride > sizeof *layers) {
             diffs[2 * stride - 1] = 1;
-            REFUSED(holecopy_merge("base", (void *)diffs, 2, stride, "new", NULL, NULL, &error), "diffs[1]");
+            REFUSED(holecopy_merge(HOLECOPY_PATH("base"), (void *)diffs, 2, stride, "new", NULL, NULL, &error), "diffs[1]");
         }
         free(diffs);
     }
-    REFUSED(holecopy_merge_in_place("base", layers, 2, 0, NULL, NULL, &error), "diff_stride");
-    REFUSED(holecopy_merge_in_place("base", layers, SIZE_MAX, sizeof *layers, NULL, NULL, &error), "diffs");
+    REFUSED(holecopy_merge_in_place(HOLECOPY_PATH("base"), layers, 2, 0, NULL, NULL, &error), "diff_stride");
+    REFUSED(holecopy_merge_in_place(HOLECOPY_PATH("base"), layers, SIZE_MAX, sizeof *layers, NULL, NULL, &error), "diffs");
 }
 
 TEST(options_report_and_error_may_be_null) {
-    CHECK(holecopy_copy_file("source", "copy", NULL, NULL, NULL) == 0);
-    CHECK(holecopy_copy_file("source", "copy", NULL, NULL, NULL) == HOLECOPY_STATUS_EXISTS);
+    CHECK(holecopy_copy_file(HOLECOPY_PATH("source"), "copy", NULL, NULL, NULL) == 0);
+    CHECK(holecopy_copy_file(HOLECOPY_PATH("source"), "copy", NULL, NULL, NULL) == HOLECOPY_STATUS_EXISTS);
     CHECK(holecopy_copy_tree("tree", "tree-copy", NULL, NULL, NULL) == 0);
-    CHECK(holecopy_merge("base", DIFF(.path = "source"), "new", NULL, NULL, NULL) == 0);
-    CHECK(holecopy_merge_in_place("base", DIFF(.path = "source"), NULL, NULL, NULL) == 0);
+    CHECK(holecopy_merge(HOLECOPY_PATH("base"), DIFF(.path = "source"), "new", NULL, NULL, NULL) == 0);
+    CHECK(holecopy_merge_in_place(HOLECOPY_PATH("base"), DIFF(.path = "source"), NULL, NULL, NULL) == 0);
     int source = open("source", O_RDONLY), base = open("base", O_RDWR);
     CHECK(holecopy_copy_ranges(source, base, NULL, 0, NULL, NULL, NULL) == 0);
     CHECK(holds("base", MERGED));
@@ -137,7 +137,7 @@ TEST(a_null_argument_of_a_job_is_refused_by_name) {
     int source = open("source", O_RDONLY), base = open("base", O_RDWR);
     size_t stride = sizeof(holecopy_diff);
     REFUSED(holecopy_copy_file(NULL, "copy", NULL, NULL, &error), "source must not be NULL");
-    REFUSED(holecopy_copy_file("source", NULL, NULL, NULL, &error), "destination must not");
+    REFUSED(holecopy_copy_file(HOLECOPY_PATH("source"), NULL, NULL, NULL, &error), "destination must not");
     REFUSED(holecopy_copy_tree(NULL, "copy", NULL, NULL, &error), "source must not");
     REFUSED(holecopy_copy_tree("tree", NULL, NULL, NULL, &error), "destination must not");
     REFUSED(tree_with(TREE(.xattr_exclude_count = 1), NULL), "xattr_exclude must not");
@@ -145,12 +145,12 @@ TEST(a_null_argument_of_a_job_is_refused_by_name) {
     REFUSED(tree_with(TREE(.xattr_exclude = names, .xattr_exclude_count = 2), NULL), "xattr_exclude[1]");
     REFUSED(holecopy_copy_ranges(source, base, NULL, 1, NULL, NULL, &error), "ranges must not");
     REFUSED(holecopy_merge(NULL, DIFF(.path = "source"), "new", NULL, NULL, &error), "base must not");
-    REFUSED(holecopy_merge("base", NULL, 1, stride, "new", NULL, NULL, &error), "diffs must not");
-    REFUSED(holecopy_merge("base", DIFF(.path = NULL), "new", NULL, NULL, &error), "diffs[0]: path");
-    REFUSED(holecopy_merge("base", DIFF(.path = "source"), NULL, NULL, NULL, &error), "output must not");
+    REFUSED(holecopy_merge(HOLECOPY_PATH("base"), NULL, 1, stride, "new", NULL, NULL, &error), "diffs must not");
+    REFUSED(holecopy_merge(HOLECOPY_PATH("base"), DIFF(.path = NULL), "new", NULL, NULL, &error), "diffs[0]: path");
+    REFUSED(holecopy_merge(HOLECOPY_PATH("base"), DIFF(.path = "source"), NULL, NULL, NULL, &error), "output must not");
     REFUSED(holecopy_merge_in_place(NULL, DIFF(.path = "source"), NULL, NULL, &error), "base must not");
-    REFUSED(holecopy_merge_in_place("base", NULL, 1, stride, NULL, NULL, &error), "diffs must not");
-    REFUSED(holecopy_merge_in_place("base", DIFF(.path = "source", .has_ranges = 1, .range_count = 1),
+    REFUSED(holecopy_merge_in_place(HOLECOPY_PATH("base"), NULL, 1, stride, NULL, NULL, &error), "diffs must not");
+    REFUSED(holecopy_merge_in_place(HOLECOPY_PATH("base"), DIFF(.path = "source", .has_ranges = 1, .range_count = 1),
                                     NULL, NULL, &error), "diffs[0]: ranges must not");
     CHECK(untouched());
 }
@@ -160,11 +160,11 @@ TEST(a_null_argument_of_a_list_is_refused_by_name) {
     holecopy_extent extent;
     holecopy_range *ranges;
     size_t count;
-    REFUSED(holecopy_extents(NULL, NULL, &stream, &error), "path must not");
+    REFUSED(holecopy_extents(NULL, NULL, NULL, &stream, &error), "file must not");
     CHECK(stream == NULL);
-    REFUSED(holecopy_extents("source", NULL, NULL, &error), "stream must not");
-    REFUSED(holecopy_extents_fd(open("source", O_RDONLY), NULL, NULL, &error), "stream must not");
-    CHECK(holecopy_extents("source", NULL, &stream, NULL) == 0);
+    REFUSED(holecopy_extents(HOLECOPY_PATH("source"), NULL, NULL, NULL, &error), "stream must not");
+    REFUSED(holecopy_extents(HOLECOPY_FD(open("source", O_RDONLY)), NULL, NULL, NULL, &error), "stream must not");
+    CHECK(holecopy_extents(HOLECOPY_PATH("source"), NULL, NULL, &stream, NULL) == 0);
     REFUSED(holecopy_extent_stream_next(NULL, &extent, 1, &count, &error), "stream must not");
     REFUSED(holecopy_extent_stream_next(stream, NULL, 1, &count, &error), "extents must not");
     REFUSED(holecopy_extent_stream_next(stream, &extent, 1, NULL, &error), "count must not");
@@ -219,7 +219,7 @@ TEST(unknown_values_and_bits_are_refused_by_name) {
     REFUSES(tree_with, TREE, sparse, 1u << 31);
     REFUSES(tree_with, TREE, one_file_system, 2);
     REFUSES(tree_with, TREE, follow_symlinks, 2);
-    REFUSED(holecopy_merge_in_place("base", DIFF(.path = "source", .reserved = 1), NULL, NULL, &error), "reserved");
+    REFUSED(holecopy_merge_in_place(HOLECOPY_PATH("base"), DIFF(.path = "source", .reserved = 1), NULL, NULL, &error), "reserved");
     CHECK(untouched());
 }
 
@@ -229,7 +229,7 @@ TEST(a_value_without_its_flag_is_refused) {
     REFUSED(merge_with(MERGE(.min_runs = 1), NULL), "has_min_runs");
     REFUSED(merge_with(MERGE(.max_padding = 1), NULL), "has_max_padding");
     holecopy_range range = {0, 0, PAGE};
-    REFUSED(holecopy_merge_in_place("base", DIFF(.path = "source", .ranges = &range, .range_count = 1),
+    REFUSED(holecopy_merge_in_place(HOLECOPY_PATH("base"), DIFF(.path = "source", .ranges = &range, .range_count = 1),
                                     NULL, NULL, &error), "has_ranges");
     CHECK(untouched());
 }

@@ -9,7 +9,7 @@
 TEST(a_copy_keeps_holes_and_says_so) {
     holecopy_copy_report report = {.size = sizeof report};
     holecopy_copy_options *options = COPY(.sparse = HOLECOPY_SPARSE_ALWAYS, .reflink = HOLECOPY_REFLINK_NEVER);
-    SUCCEEDS(holecopy_copy_file("source", "copy", options, &report, &error));
+    SUCCEEDS(holecopy_copy_file(HOLECOPY_PATH("source"), "copy", options, &report, &error));
     CHECK(holds("copy", SOURCE) && status_of("copy").st_blocks * 512 == 2 * PAGE);
     CHECK(report.bytes_written == 2 * PAGE && report.zero_bytes_skipped == PAGE);
     CHECK(report.hole_bytes == 13 * PAGE && report.bytes_cloned + report.bytes_offloaded == 0);
@@ -18,7 +18,7 @@ TEST(a_copy_keeps_holes_and_says_so) {
 }
 
 TEST(mode_0_is_a_mode) {
-    SUCCEEDS(holecopy_copy_file("source", "copy", COPY(.has_mode = 1), NULL, &error));
+    SUCCEEDS(holecopy_copy_file(HOLECOPY_PATH("source"), "copy", COPY(.has_mode = 1), NULL, &error));
     CHECK((status_of("copy").st_mode & 07777) == 0);
 }
 
@@ -35,25 +35,25 @@ TEST(open_files_keep_their_offsets) {
 TEST(a_merge_keeps_written_zeros_and_reports_its_plan) {
     holecopy_merge_options *options = MERGE(.strategy = HOLECOPY_STRATEGY_GRANULES, .granule = 4 * PAGE, .dry_run = 1);
     holecopy_merge_report report = {.size = sizeof report};
-    SUCCEEDS(holecopy_merge_in_place("base", DIFF(.path = "source"), options, &report, &error));
+    SUCCEEDS(holecopy_merge_in_place(HOLECOPY_PATH("base"), DIFF(.path = "source"), options, &report, &error));
     CHECK(untouched());
     CHECK(report.strategy == HOLECOPY_STRATEGY_GRANULES && report.rule == HOLECOPY_RULE_REQUESTED);
     CHECK(report.runs == 2 && report.diff_bytes == 3 * PAGE && report.rounded_bytes == 8 * PAGE);
     options->dry_run = 0;
-    SUCCEEDS(holecopy_merge_in_place("base", DIFF(.path = "source"), options, &report, &error));
+    SUCCEEDS(holecopy_merge_in_place(HOLECOPY_PATH("base"), DIFF(.path = "source"), options, &report, &error));
     CHECK(holds("base", MERGED) && report.writes == 2 && report.base_reads > 0);
 }
 
 TEST(a_diff_may_carry_a_map_file_or_no_ranges_at_all) {
-    SUCCEEDS(holecopy_merge_in_place("base", DIFF(.path = "source", .has_ranges = 1), NULL, NULL, &error));
+    SUCCEEDS(holecopy_merge_in_place(HOLECOPY_PATH("base"), DIFF(.path = "source", .has_ranges = 1), NULL, NULL, &error));
     CHECK(untouched());
     FILE *map = fopen("map", "w");
     fputs("[{\"start\": 0, \"length\": 4096, \"data\": true, \"offset\": 4096},"
           " {\"start\": 4096, \"length\": 61440, \"data\": false}]", map);
     fclose(map);
-    SUCCEEDS(holecopy_merge_in_place("base", DIFF(.path = "source", .map_file = "map"), NULL, NULL, &error));
+    SUCCEEDS(holecopy_merge_in_place(HOLECOPY_PATH("base"), DIFF(.path = "source", .map_file = "map"), NULL, NULL, &error));
     CHECK(holds("base", "abbbbbbbbbbbbbbb"));
-    FAILS(holecopy_merge_in_place("base", DIFF(.path = "source", .map_file = "tree/file"), NULL, NULL, &error),
+    FAILS(holecopy_merge_in_place(HOLECOPY_PATH("base"), DIFF(.path = "source", .map_file = "tree/file"), NULL, NULL, &error),
           INVALID_MAP, "tree/file");
 }
 
@@ -64,7 +64,7 @@ TEST(a_bitmap_becomes_the_ranges_of_a_packed_diff) {
     CHECK(count == 2 && memcmp(ranges, wanted, sizeof wanted) == 0);
     put("packed", "aa0");
     holecopy_diff diff = {.path = "packed", .has_ranges = 1, .ranges = ranges, .range_count = count};
-    SUCCEEDS(holecopy_merge("base", &diff, 1, sizeof diff, "new", NULL, NULL, &error));
+    SUCCEEDS(holecopy_merge(HOLECOPY_PATH("base"), &diff, 1, sizeof diff, "new", NULL, NULL, &error));
     CHECK(holds("new", MERGED) && holds("base", BASE));
     holecopy_ranges_free(ranges);
     REFUSED(holecopy_ranges_from_bitmap("\1", 1, 3000, 0, &ranges, &count, &error), "page_size");
@@ -74,7 +74,7 @@ TEST(a_bitmap_becomes_the_ranges_of_a_packed_diff) {
 TEST(extents_come_in_batches_and_stay_ended) {
     holecopy_extent_stream *stream;
     int fd = open("source", O_RDONLY);
-    SUCCEEDS(holecopy_extents_fd(fd, NULL, &stream, &error));
+    SUCCEEDS(holecopy_extents(HOLECOPY_FD(fd), NULL, NULL, &stream, &error));
     close(fd);
     CHECK(holecopy_extent_stream_accuracy(stream) == HOLECOPY_ACCURACY_EXACT);
     CHECK(!holecopy_extent_stream_reason(stream));
@@ -102,7 +102,7 @@ TEST(extents_are_clipped_to_the_window) {
         holecopy_extent_stream *stream;
         holecopy_extent got[4] = {{0, 0}};
         size_t count;
-        SUCCEEDS(holecopy_extents("source", &cases[i].window, &stream, &error));
+        SUCCEEDS(holecopy_extents(HOLECOPY_PATH("source"), &cases[i].window, NULL, &stream, &error));
         SUCCEEDS(holecopy_extent_stream_next(stream, got, 4, &count, &error));
         CHECK(count == cases[i].count && memcmp(got, &cases[i].first, sizeof *got) == 0);
         CHECK(holecopy_extent_stream_file_length(stream) == PAGES * PAGE);
@@ -184,11 +184,11 @@ TEST(another_thread_cancels_through_a_parent_token) {
     CHECK(sem_init(&started, 0, 0) == 0 && pthread_create(&thread, NULL, cancel_once_started, parent) == 0);
     // At one byte a second, only the token can end this.
     holecopy_copy_options *options = COPY(.rate_limit = 1, .cancel = child, .progress = announce);
-    FAILS(holecopy_copy_file("base", "copy", options, NULL, &error), CANCELLED, "");
+    FAILS(holecopy_copy_file(HOLECOPY_PATH("base"), "copy", options, NULL, &error), CANCELLED, "");
     pthread_join(thread, NULL);
     holecopy_cancel_token_free(parent);
     CHECK(holecopy_cancel_token_is_cancelled(child) && untouched());
-    FAILS(holecopy_merge_in_place("base", DIFF(.path = "source"), MERGE(.cancel = child), NULL, &error), CANCELLED, "");
+    FAILS(holecopy_merge_in_place(HOLECOPY_PATH("base"), DIFF(.path = "source"), MERGE(.cancel = child), NULL, &error), CANCELLED, "");
     FAILS(holecopy_copy_tree("tree", "tree-copy", TREE(.cancel = child), NULL, &error), CANCELLED, "");
     CHECK(holds("base", BASE));
     holecopy_cancel_token_free(child);
@@ -204,18 +204,19 @@ TEST(a_child_token_trips_alone) {
 
 TEST(a_saved_map_stands_in_for_lost_holes) {
     holecopy_map_options options = {.size = sizeof options};
-    holecopy_map_summary summary = {.size = sizeof summary, .runs = 9};
+    holecopy_map_report report = {.size = sizeof report, .runs = 9};
     int map = open("map", O_WRONLY | O_CREAT, 0600);
+    holecopy_destination output = {.fd = map, .has_fd = 1};
     put("filled", "0aa0000000000000");
-    FAILS(holecopy_write_map("filled", map, &options, &summary, &error), INEXACT_MAP, "filled");
-    CHECK(summary.runs == 0 && status_of("map").st_size == 0);
-    SUCCEEDS(holecopy_write_map("source", map, NULL, &summary, &error));
-    CHECK(summary.runs == 2 && summary.accuracy == HOLECOPY_ACCURACY_EXACT && close(map) == 0);
-    SUCCEEDS(holecopy_merge_in_place("base", DIFF(.path = "filled", .map_file = "map"), NULL, NULL, &error));
+    FAILS(holecopy_write_map(HOLECOPY_PATH("filled"), &output, &options, &report, &error), INEXACT_MAP, "filled");
+    CHECK(report.runs == 0 && status_of("map").st_size == 0);
+    SUCCEEDS(holecopy_write_map(HOLECOPY_PATH("source"), &output, NULL, &report, &error));
+    CHECK(report.runs == 2 && report.accuracy == HOLECOPY_ACCURACY_EXACT && close(map) == 0);
+    SUCCEEDS(holecopy_merge_in_place(HOLECOPY_PATH("base"), DIFF(.path = "filled", .map_file = "map"), NULL, NULL, &error));
     CHECK(holds("base", MERGED));
 
-    REFUSED(holecopy_write_map("source", map, NULL, NULL, &error), "output");
-    options.allow_inexact = 1;
-    SUCCEEDS(holecopy_write_map("filled", open("map", O_WRONLY), &options, &summary, &error));
-    CHECK(summary.accuracy == HOLECOPY_ACCURACY_APPROXIMATE);
+    REFUSED(holecopy_write_map(HOLECOPY_PATH("source"), &output, NULL, NULL, &error), "output");
+    options.allow_inexact = options.overwrite = 1;
+    SUCCEEDS(holecopy_write_map(HOLECOPY_PATH("filled"), &(holecopy_destination){.path = "map"}, &options, &report, &error));
+    CHECK(report.accuracy == HOLECOPY_ACCURACY_APPROXIMATE);
 }

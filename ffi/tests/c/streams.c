@@ -53,6 +53,6 @@ TEST(a_write_that_takes_nothing_or_too_much_fails_the_job) {
         calls = 0;
         FAILS(holecopy_pack(&member, 1, sizeof member, &archive, NULL, NULL, &error), IO, text);
         calls = 0;
-        FAILS(holecopy_write_map_to("source", odd_write, archive.data, NULL, NULL, &error), IO, text);
+        FAILS(holecopy_write_map(HOLECOPY_PATH("source"), &archive, NULL, NULL, &error), IO, text);
     }
 }

@@ -59,14 +59,31 @@ fn state_size(bytes: &mut [u8]) {
     bytes[..4].copy_from_slice(&size.to_ne_bytes());
 }
 
+/// Where the pointers among an options struct's numbers lie, and where those numbers end.
+type Layout = (std::ops::Range<usize>, usize);
+
+macro_rules! layout {
+    ($type:ty, $first_pointer:ident..$next_number:ident) => {
+        (
+            offset_of!($type, $first_pointer)..offset_of!($type, $next_number),
+            offset_of!($type, rate_limit),
+        )
+    };
+}
+
+const COPY: Layout = layout!(holecopy_copy_options, expect_digest..algorithm);
+const TREE: Layout = layout!(holecopy_tree_options, filter..one_file_system);
+const MERGE: Layout = layout!(holecopy_merge_options, expect_digest..algorithm);
+
 impl Input {
-    /// Sets numbers below `numbers_end` only: pointers follow, and the rate limit, which stalls.
-    fn options<T: Default>(&self, numbers_end: usize) -> Box<[u8]> {
+    /// Sets numbers below `numbers_end` only, and none among `pointers`. Beyond that end lie more
+    /// pointers, and the rate limit, which stalls.
+    fn options<T: Default>(&self, (pointers, numbers_end): Layout) -> Box<[u8]> {
         let mut bytes = resized(T::default(), self.options_growth);
         state_size(&mut bytes);
         for (field, value) in &self.fields {
             let at = 4 + usize::from(*field) % (numbers_end / 4 - 1) * 4;
-            if let Some(place) = bytes.get_mut(at..at + 4) {
+            if let Some(place) = bytes.get_mut(at..at + 4).filter(|_| !pointers.contains(&at)) {
                 place.copy_from_slice(&(value.get() as u32).to_ne_bytes());
             }
         }
@@ -105,18 +122,15 @@ fn call(input: &Input, paths: [&CStr; 4], list: &[Range]) -> holecopy_status {
     let (diffs, stride) = (diff.as_ptr().cast(), diff.len());
 
     let (options, report_size) = match input.call {
-        Call::CopyFile | Call::CopyFd | Call::CopyRanges => (
-            input.options::<holecopy_copy_options>(offset_of!(holecopy_copy_options, rate_limit)),
-            size_of::<holecopy_copy_report>(),
-        ),
-        Call::CopyTree => (
-            input.options::<holecopy_tree_options>(offset_of!(holecopy_tree_options, rate_limit)),
-            size_of::<holecopy_tree_report>(),
-        ),
-        Call::Merge | Call::MergeInPlace => (
-            input.options::<holecopy_merge_options>(offset_of!(holecopy_merge_options, rate_limit)),
-            size_of::<holecopy_merge_report>(),
-        ),
+        Call::CopyFile | Call::CopyFd | Call::CopyRanges => {
+            (input.options::<holecopy_copy_options>(COPY), size_of::<holecopy_copy_report>())
+        }
+        Call::CopyTree => {
+            (input.options::<holecopy_tree_options>(TREE), size_of::<holecopy_tree_report>())
+        }
+        Call::Merge | Call::MergeInPlace => {
+            (input.options::<holecopy_merge_options>(MERGE), size_of::<holecopy_merge_report>())
+        }
     };
     let report_size = report_size.saturating_add_signed(input.report_growth.into()).max(4);
     let mut fenced = vec![FENCE; report_size + 256];
@@ -124,18 +138,19 @@ fn call(input: &Input, paths: [&CStr; 4], list: &[Range]) -> holecopy_status {
 
     let (o, r, mut error) = (options.as_ptr(), fenced.as_mut_ptr(), ptr::null_mut());
     let e = &raw mut error;
+    let [source, old] = [source, old].map(|path| holecopy_file { path, ..Default::default() });
     // SAFETY: the strings, arrays and structs are as long as they say, and outlive the call.
     let status = unsafe {
         let status = match input.call {
-            Call::CopyFile => holecopy_copy_file(source, new, o.cast(), r.cast(), e),
+            Call::CopyFile => holecopy_copy_file(&source, new, o.cast(), r.cast(), e),
             Call::CopyFd => holecopy_copy_fd(from, to, o.cast(), r.cast(), e),
             Call::CopyRanges => {
                 holecopy_copy_ranges(from, to, ranges, range_count, o.cast(), r.cast(), e)
             }
             Call::CopyTree => holecopy_copy_tree(tree, new, o.cast(), r.cast(), e),
-            Call::Merge => holecopy_merge(old, diffs, 1, stride, new, o.cast(), r.cast(), e),
+            Call::Merge => holecopy_merge(&old, diffs, 1, stride, new, o.cast(), r.cast(), e),
             Call::MergeInPlace => {
-                holecopy_merge_in_place(old, diffs, 1, stride, o.cast(), r.cast(), e)
+                holecopy_merge_in_place(&old, diffs, 1, stride, o.cast(), r.cast(), e)
             }
         };
         let message = CStr::from_ptr(holecopy_error_message(error.as_ref()));
@@ -151,8 +166,7 @@ fn call(input: &Input, paths: [&CStr; 4], list: &[Range]) -> holecopy_status {
 
 /// The 32-bit option at this offset of a merge's struct.
 fn merge_option(input: &Input, at: usize) -> u32 {
-    let options =
-        input.options::<holecopy_merge_options>(offset_of!(holecopy_merge_options, rate_limit));
+    let options = input.options::<holecopy_merge_options>(MERGE);
     options.get(at..at + 4).map_or(0, |bytes| u32::from_ne_bytes(bytes.try_into().unwrap()))
 }
 

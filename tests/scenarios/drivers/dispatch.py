@@ -38,7 +38,7 @@ def c_job(job):
     return f"""if (strcmp(job, "{job.name}") == 0) {{
         {c_options(job.options)}
         {job.report.c_type} report = {{.size = sizeof report}};
-        holecopy_status status = holecopy_{job.c or job.name}({arguments}&options, &report, &error);
+        holecopy_status status = holecopy_{job.name}({arguments}&options, &report, &error);
         {" ".join(map(c_field, job.report.fields))}
         return status;
     }}\n"""

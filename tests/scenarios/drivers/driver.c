@@ -173,7 +173,6 @@ static holecopy_cancel_token *tripped(void) {
 #define ARGUMENT_DIFFS(name) diffs(), DIFF_COUNT, sizeof(holecopy_diff)
 #define ARGUMENT_MEMBERS(name) members(), DIFF_COUNT, sizeof(holecopy_member)
 #define CREATE (O_WRONLY | O_CREAT | O_TRUNC)
-#define ARGUMENT_OUTPUT(name) write_to, opened(text(name), CREATE)
 #define END(name, function, flags) \
     {text(name), number(name ".fd"), !!text(name ".fd"), text(name ".stream") ? function : NULL, \
      opened(text(name ".stream"), flags)}
@@ -218,9 +217,7 @@ static holecopy_status list_extents(void) {
     holecopy_extent_stream *stream;
     holecopy_extents_options options = extents_options();
     holecopy_status status =
-        text("file.fd")
-            ? holecopy_extents_fd_with(number("file.fd"), window, &options, &stream, &error)
-            : holecopy_extents_with(text("file"), window, &options, &stream, &error);
+        holecopy_extents(ARGUMENT_FILE("file"), window, &options, &stream, &error);
     if (status) return status;
     printf("accuracy=%s\n", holecopy_accuracy_name(holecopy_extent_stream_accuracy(stream)));
     printf("file_length=%" PRIu64 "\n", holecopy_extent_stream_file_length(stream));

@@ -180,24 +180,25 @@ func showReport(fields reflect.Value) {
 		}
 		has := fields.FieldByName("Has" + field.Name)
 		hasValue := value != "" && (!has.IsValid() || has.Bool())
-		if hasValue && !field.Anonymous && !strings.HasPrefix(name, "has_") {
+		if hasValue && !strings.HasPrefix(name, "has_") {
 			fmt.Printf("%s=%v\n", name, value)
 		}
 	}
 }
 
-func listExtents(ctx context.Context) (err error) {
+func listExtents(ctx context.Context) error {
 	var window *holecopy.Extent
 	if given["length"] != "" {
 		window = new(holecopy.Extent)
 		fillFields(reflect.ValueOf(window).Elem())
 	}
-	var stream *holecopy.ExtentStream
+	var file holecopy.File = given["file"]
 	if given["file.fd"] != "" {
-		stream, err = holecopy.ExtentsFD(ctx, openFile(given["file.fd"]), window)
-	} else {
-		stream, err = holecopy.Extents(ctx, given["file"], window)
+		file = openFile(given["file.fd"])
 	}
+	var options holecopy.ExtentsOptions
+	fillFields(reflect.ValueOf(&options).Elem())
+	stream, err := holecopy.Extents(ctx, file, window, &options)
 	if err != nil {
 		return err
 	}

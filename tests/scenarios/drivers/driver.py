@@ -44,8 +44,8 @@ def keywords(job, words, stack):
     diffs, given = [], {name: None for name, kind in kinds.items() if kind == "maybe"}
     for name, _, text in (word.partition("=") for word in words):
         name, is_stream = name.removesuffix(".fd").removesuffix(".stream"), ".stream" in name
-        if is_stream or kinds.get(name) == "output":
-            mode = "wb" if kinds.get(name) in ("output", "destination") else "rb"
+        if is_stream:
+            mode = "wb" if kinds.get(name) == "destination" else "rb"
             value = stack.enter_context(open(text, mode))  # noqa: SIM115
         else:
             value = parse_ranges(text) if name.endswith("ranges") else convert(name, text)

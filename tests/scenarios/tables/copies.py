@@ -5,7 +5,16 @@ from dataclasses import replace
 from tests.samples import DIFF, DIFF2, DISK, HOSTNAME, MEMORY, MIB, PAGE, File, digest_of
 from tests.scenarios import places
 from tests.scenarios.places import FULL_DIFF, LONG_AGO, LONGER_DIFF, OLD, PACKED_RANGES
-from tests.scenarios.scenario import Command, Open, Scenario, call, diff_words, in_order, layers
+from tests.scenarios.scenario import (
+    Command,
+    Open,
+    Scenario,
+    Stream,
+    call,
+    diff_words,
+    in_order,
+    layers,
+)
 
 
 def copy(source="disk.raw", destination="new", **options):
@@ -33,8 +42,8 @@ def in_place(diffs=("mem.diff",), **options):
     )
 
 
-def write_map(path="mem.diff", **options):
-    return Scenario("write_map", {"path": path, "output": "new", **options})
+def write_map(file="mem.diff", **options):
+    return Scenario("write_map", {"file": file, "output": "new", **options})
 
 
 WRITTEN = tuple(sorted(DISK.pages))
@@ -55,6 +64,7 @@ COPIES = {
     "copy with no options": Scenario("copy_file", {"source": "mem", "destination": "new"}).makes(
         "new", MEMORY
     ),
+    "copy of an open file": copy(source=Open("disk.raw")),
     "copy with workers": copy(workers=3),
     "copy sparse=always": copy(sparse="always")
     .makes("new", pages=NOT_ZERO)
@@ -143,6 +153,7 @@ BAD_COPIES = {
 }
 
 MERGES = {
+    "merge over an open base": merge(base=Open("mem")),
     "merge": merge().gives(runs=4, diff_bytes=5 * PAGE, rounded_bytes=MIB),
     "merge layers": merge(["mem.diff", "mem.diff2"])
     .makes("new", MEMORY + DIFF + DIFF2)
@@ -323,9 +334,7 @@ MAPS = {
         "cancelled"
     ),
     "write_map": write_map().makes("new", runs=DIFF_RUNS).gives(accuracy="exact", runs=4),
-    # Go's MapOptions has no Progress.
     "write_map progress": write_map(progress=True)
-    .where(not_in=("go",))
     .makes("new", runs=DIFF_RUNS)
     .gives(phases=["map", "done"]),
     "write_map allow_inexact": write_map("ram/mem.diff", allow_inexact=True)
@@ -335,10 +344,18 @@ MAPS = {
     "write_map allow_dense_diff": write_map("filled.diff", allow_dense_diff=True)
     .makes("new", runs=[(0, DIFF.length)])
     .gives(accuracy="exact", runs=1),
-    "write_map beneath a root": write_map(source_root=Open(".")).makes("new", runs=DIFF_RUNS),
-    "write_map of a dense diff": write_map("filled.diff").fails("inexact_map").makes("new", b""),
-    "write_map of no file": write_map("missing").fails("not_found").makes("new", b""),
-    "write_map is cancelled": write_map(cancel=True).fails("cancelled").makes("new", b""),
+    "write_map beneath roots": write_map(source_root=Open("."), destination_root=Open(".")).makes(
+        "new", runs=DIFF_RUNS
+    ),
+    "write_map to a stream": write_map(output=Stream("new")).makes("new", runs=DIFF_RUNS),
+    "write_map to an open file": write_map(output=Open("old", is_written=True)).makes("old"),
+    "write_map of an open file": write_map(Open("mem.diff")).makes("new", runs=DIFF_RUNS),
+    "write_map over a file": write_map(output="mem").fails("exists"),
+    "write_map overwrite": write_map(output="mem", overwrite=True).makes("mem", runs=DIFF_RUNS),
+    "write_map over its own diff": write_map(output="mem.diff", overwrite=True).fails("same_file"),
+    "write_map of a dense diff": write_map("filled.diff").fails("inexact_map"),
+    "write_map of no file": write_map("missing").fails("not_found"),
+    "write_map is cancelled": write_map(cancel=True).fails("cancelled"),
     "bitmap": Scenario("ranges_from_bitmap", BITMAP).gives(
         range=["4096:4096:8192", "28672:28672:8192"]
     ),
@@ -363,6 +380,5 @@ COMMANDS = {
     "merge": Command("merge", merge_words),
     "merge_in_place": Command("merge --in-place", merge_words),
     "extents": Command("map", in_order("file")),
-    # The map goes to stdout.
-    "write_map": Command("map", lambda given: in_order("path", "output")(given)[:1]),
+    "write_map": Command("map", in_order("file")),
 }

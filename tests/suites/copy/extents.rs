@@ -17,7 +17,7 @@ fn local_filesystems_give_each_run_once_and_exactly() {
     as_anyone_on(LOCAL, |directory| {
         for shape in shapes.iter().chain([&Model::busy_diff(4 * MIB, 1)]) {
             let file = shape.create(directory.join("file"));
-            let map = extents(&file.path, ..).unwrap();
+            let map = extents(&file.path, .., &holecopy::ExtentsOptions::new()).unwrap();
             assert_eq!((map.accuracy(), map.reason()), (Accuracy::Exact, None));
             assert_eq!(map.file_length(), shape.length());
             assert_eq!(listed(Ok(map)), shape.runs());
@@ -30,12 +30,25 @@ fn a_window_clips_the_runs_and_is_clipped_to_the_file() {
     on_each(LOCAL, |fs| {
         let file = Model::with_runs(4 * MIB, [(0, MIB), (2 * MIB, MIB)]).create(fs.join("file"));
         let file = &file.path;
-        assert_eq!(listed(extents(file, 5..2 * MIB + 7)), [(5, MIB - 5), (2 * MIB, 7)]);
-        assert_eq!(listed(extents(file, ..=9)), [(0, 10)]);
-        assert_eq!(listed(extents(file, MIB..=u64::MAX)), [(2 * MIB, MIB)]);
-        assert_eq!(listed(extents(file, (Bound::Excluded(0), Bound::Excluded(3)))), [(1, 2)]);
+        assert_eq!(
+            listed(extents(file, 5..2 * MIB + 7, &holecopy::ExtentsOptions::new())),
+            [(5, MIB - 5), (2 * MIB, 7)]
+        );
+        assert_eq!(listed(extents(file, ..=9, &holecopy::ExtentsOptions::new())), [(0, 10)]);
+        assert_eq!(
+            listed(extents(file, MIB..=u64::MAX, &holecopy::ExtentsOptions::new())),
+            [(2 * MIB, MIB)]
+        );
+        assert_eq!(
+            listed(extents(
+                file,
+                (Bound::Excluded(0), Bound::Excluded(3)),
+                &holecopy::ExtentsOptions::new()
+            )),
+            [(1, 2)]
+        );
         for empty in [MIB..2 * MIB, 7..7, 3 * MIB..TIB, u64::MAX - 1..u64::MAX] {
-            assert_eq!(listed(extents(file, empty)), []);
+            assert_eq!(listed(extents(file, empty, &holecopy::ExtentsOptions::new())), []);
         }
     });
 }
@@ -46,7 +59,7 @@ fn an_open_file_keeps_its_offset_and_may_be_closed_early() {
         let sample = Model::comb(4 * MIB, MIB).create(fs.join("file"));
         let mut file = sample.open();
         file.seek(SeekFrom::Start(99)).unwrap();
-        let mut map = extents(&file, ..).unwrap();
+        let mut map = extents(&file, .., &holecopy::ExtentsOptions::new()).unwrap();
         assert_eq!(map.next().unwrap().unwrap().offset, 0);
         assert_eq!(file.stream_position().unwrap(), 99);
         drop(file);
@@ -60,7 +73,7 @@ fn listing_reads_no_data() {
     on_each([EXT4, XFS, BTRFS], |fs| {
         let file = Model::comb(4 * MIB, 64 * KIB).create(fs.join("file"));
         evict(&file);
-        assert_eq!(listed(extents(&file.path, ..)).len(), 64);
+        assert_eq!(listed(extents(&file.path, .., &holecopy::ExtentsOptions::new())).len(), 64);
         assert_eq!(cached(&file), 0);
     });
 }
@@ -75,7 +88,7 @@ fn a_map_that_is_not_exact_says_why_and_hides_no_data() {
     ] {
         on_each([kind], |fs| {
             let file = Model::comb(16 * MIB, 4 * MIB).create(fs.join("file"));
-            let map = extents(&file.path, ..).unwrap();
+            let map = extents(&file.path, .., &holecopy::ExtentsOptions::new()).unwrap();
             assert_eq!(map.accuracy(), accuracy);
             assert!(map.reason().unwrap().contains(word), "{:?}", map.reason());
             let runs = listed(Ok(map));
@@ -94,6 +107,9 @@ fn only_files_have_extents() {
         ("fifo", ErrorKind::WrongType),
         ("", ErrorKind::WrongType),
     ] {
-        assert_fails(extents(&directory.path().join(name), ..).map(drop), kind);
+        assert_fails(
+            extents(&directory.path().join(name), .., &holecopy::ExtentsOptions::new()).map(drop),
+            kind,
+        );
     }
 }

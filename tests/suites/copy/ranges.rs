@@ -138,7 +138,15 @@ mod counting_calls {
     fn a_small_window_of_extents_costs_a_few_calls_in_a_file_of_many() {
         let fs = or_skip!(EXT4.mount());
         let file = Model::comb(128 * MIB, 2 * PAGE).create(fs.join("file"));
-        let list = || holecopy::extents(&file.path, 64 * MIB..64 * MIB + PAGE).unwrap().count();
+        let list = || {
+            holecopy::extents(
+                &file.path,
+                64 * MIB..64 * MIB + PAGE,
+                &holecopy::ExtentsOptions::new(),
+            )
+            .unwrap()
+            .count()
+        };
         let (runs, calls) = count("ioctl(FIEMAP)", |_| Fault::None, list);
         assert!(runs == 1 && calls <= 6, "{runs} runs in {calls} calls");
 
@@ -149,7 +157,7 @@ mod counting_calls {
             Fault::None
         };
         let (result, calls) =
-            count("ioctl(FIEMAP)", cancel, || holecopy::extents_with(&file.path, .., &options));
+            count("ioctl(FIEMAP)", cancel, || holecopy::extents(&file.path, .., &options));
         assert_fails(result, ErrorKind::Cancelled);
         assert_eq!(calls, 1);
     }

@@ -41,8 +41,10 @@ const CALLS: &[(&str, Call)] = &[
         let diffs = [Diff::new("sub/file").map_file(it)];
         merge_in_place("plain", &diffs, &both!(MergeOptions, root)).map(drop)
     }),
-    ("file", |root, it| write_map(it, Vec::new(), &MapOptions::new().source_root(root)).map(drop)),
-    ("file", |root, it| extents_with(it, .., &ExtentsOptions::new().source_root(root)).map(drop)),
+    ("file", |root, it| {
+        write_map(it, &mut Vec::new(), &MapOptions::new().source_root(root)).map(drop)
+    }),
+    ("file", |root, it| extents(it, .., &ExtentsOptions::new().source_root(root)).map(drop)),
     ("file", |root, it| {
         make_diff(Some(it.into()), "plain", "made", &both!(MakeDiffOptions, root)).map(drop)
     }),
@@ -74,7 +76,7 @@ fn scene(top: &Path) -> File {
         fs::write(directory.join("file"), text).unwrap();
         fs::write(directory.join("tree/file"), text).unwrap();
         let map = File::create(directory.join("map")).unwrap();
-        write_map(directory.join("file"), map, &MapOptions::new()).unwrap();
+        write_map(directory.join("file"), &map, &MapOptions::new()).unwrap();
     }
     fs::write(top.join("root/plain"), "simple").unwrap();
     symlink("sub", top.join("root/near")).unwrap();

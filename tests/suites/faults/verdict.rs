@@ -178,9 +178,8 @@ impl Scene {
             Operation::Pack => error.report::<PackReport>().is_some(),
             Operation::Unpack => error.report::<UnpackReport>().is_some(),
             Operation::Usage => error.report::<UsageReport>().is_some(),
-            operation => {
-                operation == Operation::WriteMap || error.report::<holecopy::CopyReport>().is_some()
-            }
+            Operation::WriteMap => error.report::<holecopy::MapReport>().is_some(),
+            _ => error.report::<holecopy::CopyReport>().is_some(),
         };
         ensure!(has_report, "the error has no report");
         if error.kind() == ErrorKind::NotDurable {

@@ -216,7 +216,10 @@ fn a_diff_on_9p_is_never_exact_whatever_lies_under_it() {
     let base = Model::dense(2 * MIB).create(home.join("base"));
     on_each([DIOD, DIOD.over(&XFS), DIOD.over(&BTRFS), QEMU_9P], |fs| {
         let diff = Model::comb(2 * MIB, 64 * KIB).create(fs.join("diff"));
-        assert_ne!(extents(&diff.path, ..).unwrap().accuracy(), Accuracy::Exact);
+        assert_ne!(
+            extents(&diff.path, .., &holecopy::ExtentsOptions::new()).unwrap().accuracy(),
+            Accuracy::Exact
+        );
         let (out, options) = (home.join("out"), MergeOptions::new().overwrite(true));
         assert_fails(merge(&base, &[diff.diff()], &out, &options), ErrorKind::InexactMap);
         assert_fails(write_map(&diff, &mut Vec::new(), &MapOptions::new()), ErrorKind::InexactMap);

@@ -63,7 +63,10 @@ fn images_and_read_only_mounts() {
 fn hugetlbfs_can_be_read_and_not_written() {
     let (huge, home) = (or_skip!(HUGETLBFS.mount()), or_skip!(EXT4.mount()));
     File::create(huge.join("memory")).unwrap().set_len(8 * MIB).unwrap();
-    assert_eq!(extents(&huge.join("memory"), ..).unwrap().accuracy(), Accuracy::Unknown);
+    assert_eq!(
+        extents(&huge.join("memory"), .., &holecopy::ExtentsOptions::new()).unwrap().accuracy(),
+        Accuracy::Unknown
+    );
     copy_file(huge.join("memory"), home.join("copy"), &CopyOptions::new()).unwrap();
     Model::new(8 * MIB).assert_same(home.join("copy"));
 

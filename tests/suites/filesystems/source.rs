@@ -59,7 +59,8 @@ impl Files {
             (directory.join("disk"), Diff::new(directory.join(name)), home.join("out"));
         // Cached pages are what makes some filesystems show data where none was written.
         pages.assert_content(&diff.path);
-        let accuracy = extents(&diff.path, ..).unwrap().accuracy();
+        let accuracy =
+            extents(&diff.path, .., &holecopy::ExtentsOptions::new()).unwrap().accuracy();
         let options = MergeOptions::new().overwrite(true);
         let result = merge(&base, std::slice::from_ref(&diff), &out, &options);
         let report = if accuracy == Accuracy::Exact {
@@ -96,7 +97,9 @@ pub fn read_tree(root: &Path, home: &Path) {
     assert_eq!((report.skipped, report.metadata_skipped), (0, 0));
     // Holes that were not read from an exact map are our own choice, and the copy says so.
     let (copy, mark) = (home.join("tree-back/sparse"), "user.holecopy.image");
-    let is_exact = extents(&root.join("sparse"), ..).unwrap().accuracy() == Accuracy::Exact;
+    let is_exact =
+        extents(&root.join("sparse"), .., &holecopy::ExtentsOptions::new()).unwrap().accuracy()
+            == Accuracy::Exact;
     if xattr(&copy, mark).is_some() && xattr(root.join("sparse"), mark).is_none() {
         assert!(!is_exact, "a copy with its source's own map is marked");
         rustix::fs::removexattr(&copy, mark).unwrap();

@@ -122,7 +122,7 @@ impl Chain<'_> {
         let (options, map) = (self.copy_options(layouts), self.new_path());
         let diff = &mut self.pending[index];
         if options.sparse != Sparse::Exact && diff.map.is_none() {
-            write_map(&diff.file, File::create(&map).unwrap(), &MapOptions::new()).unwrap();
+            write_map(&diff.file, &File::create(&map).unwrap(), &MapOptions::new()).unwrap();
             diff.map = Some(map);
         }
         copy_file(&diff.file, &arrived, &options).unwrap();

@@ -31,7 +31,10 @@ fn assert_needs_ranges(base: &Sample, diff: &Sample, cause: &str) {
     let error = assert_refused(base, &[diff.diff()], defaults(), ErrorKind::InexactMap);
     assert_eq!(error.path(), Some(&*diff.path));
     assert_mentions(&error, &[cause, "ranges"]);
-    assert_ne!(extents(&diff.path, ..).unwrap().accuracy(), Accuracy::Exact);
+    assert_ne!(
+        extents(&diff.path, .., &holecopy::ExtentsOptions::new()).unwrap().accuracy(),
+        Accuracy::Exact
+    );
     assert_never_saved(diff);
     assert_always_merges(
         base,
@@ -227,7 +230,7 @@ fn a_dense_diff_gets_past_each_refusal_by_the_way_that_it_names() {
         assert_mentions(&error, &["allow_dense_diff"]);
         assert_always_merges(&base, &[diff.diff()], defaults().allow_dense_diff(true), &diff);
 
-        let save = |options| write_map(&diff, File::create(fs.join("map")).unwrap(), &options);
+        let save = |options| write_map(&diff, &File::create(fs.join("map")).unwrap(), &options);
         let error = assert_fails(save(MapOptions::new()), ErrorKind::InexactMap);
         assert_mentions(&error, &["allow_dense_diff"]);
         let summary = save(MapOptions::new().allow_dense_diff(true)).unwrap();

@@ -250,7 +250,7 @@ fn a_map_of_another_file_is_refused() {
 fn a_map_that_cannot_be_written_is_an_error() {
     let fs = or_skip!(TMPFS.size(MIB).mount());
     let diff = Model::comb(2 * MIB, 2 * PAGE).create(fs.join("diff"));
-    let result = write_map(&diff, File::create(fs.join("map.json")).unwrap(), &MapOptions::new());
+    let result = write_map(&diff, &File::create(fs.join("map.json")).unwrap(), &MapOptions::new());
     assert_fails(result, ErrorKind::NoSpace);
 }
 
@@ -280,7 +280,7 @@ fn a_map_that_was_saved_as_inexact_is_refused() {
     let fuse = or_skip!(BINDFS.mount());
     let (base, diff) = base_and_diff(&fuse, Model::comb(MIB, 4 * PAGE));
     let (map, options) = (fuse.join("map"), holecopy::MapOptions::new().allow_inexact(true));
-    holecopy::write_map(&diff, std::fs::File::create(&map).unwrap(), &options).unwrap();
+    holecopy::write_map(&diff, &std::fs::File::create(&map).unwrap(), &options).unwrap();
     let diffs = [diff.diff().map_file(map)];
     let error = crate::assert_refused(&base, &diffs, defaults(), ErrorKind::InexactMap);
     assert_mentions(&error, &["saved as inexact"]);

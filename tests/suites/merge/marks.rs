@@ -69,8 +69,11 @@ fn no_job_turns_a_diff_into_a_wrong_one_that_is_taken() {
             assert_fails(fold(&layer, home.join("folded"), &FoldOptions::new()), kind);
             let member = Member::diff(Diff::new(&spoiled));
             assert_fails(pack(&[member], &mut Vec::new(), &PackOptions::new()), kind);
-            assert_fails(write_map(&spoiled, Vec::new(), &MapOptions::new()), kind);
-            assert_eq!(extents(&spoiled, ..).unwrap().accuracy(), Accuracy::Approximate);
+            assert_fails(write_map(&spoiled, &mut Vec::new(), &MapOptions::new()), kind);
+            assert_eq!(
+                extents(&spoiled, .., &holecopy::ExtentsOptions::new()).unwrap().accuracy(),
+                Accuracy::Approximate
+            );
 
             let with_ranges = [Diff::new(&spoiled).ranges(diff.ranges())];
             assert_merges(&base, &with_ranges, defaults(), &base.merged(&diff));

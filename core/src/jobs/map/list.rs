@@ -18,26 +18,21 @@ const ROLE: &str = "the file";
 /// Lists the data of a file within a window, which is `..` for all of it.
 ///
 /// This is the map that a merge would use. It streams, and reads no data but for a sample of the
-/// holes on a filesystem that is not known to be right. Dirty pages are written out first.
+/// holes on a filesystem that is not known to be right. Dirty pages are written out first. The
+/// options can show and stop that, and the look through a file of millions of extents on ext4.
 ///
 /// The list has a descriptor of its own. Dropping it closes that, which, like any `close`, releases
 /// the process's `fcntl` record locks on the file.
 ///
 /// ```no_run
-/// let map = holecopy::extents("mem.diff", ..)?;
+/// let map = holecopy::extents("mem.diff", .., &holecopy::ExtentsOptions::new())?;
 /// println!("the map is {}", map.accuracy());
 /// for extent in map {
 ///     println!("{:?}", extent?);
 /// }
 /// # Ok::<(), holecopy::Error>(())
 /// ```
-pub fn extents<'a>(file: impl Into<FileRef<'a>>, window: impl RangeBounds<u64>) -> Result<Extents> {
-    extents_with(file, window, &ExtentsOptions::new())
-}
-
-/// As [`extents`], with a way to watch and cancel the opening. That may take a while: a file of
-/// millions of extents on ext4 is looked through once, to tell how far its map can be trusted.
-pub fn extents_with<'a>(
+pub fn extents<'a>(
     file: impl Into<FileRef<'a>>,
     window: impl RangeBounds<u64>,
     options: &ExtentsOptions<'_>,

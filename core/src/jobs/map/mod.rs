@@ -3,5 +3,5 @@
 mod list;
 mod save;
 
-pub use list::{Extents, extents, extents_with};
+pub use list::{Extents, extents};
 pub use save::write_map;

@@ -1,6 +1,6 @@
 //! Runs one scenario through the Rust API. `../../languages.py` describes the protocol.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
@@ -12,17 +12,15 @@ use holecopy::{
 };
 use holecopy_cli::{Asker, Callbacks, Request, parse, run_request};
 
-struct Printer(&'static [(String, OsString)]);
+struct Printer;
 
 impl Asker for Printer {
     fn input(&self, path: &str) -> Box<dyn Read + Send> {
         Box::new(File::open(path).unwrap())
     }
 
-    /// The key is a path, or the name of an argument that gives one.
-    fn output(&self, key: &str) -> Box<dyn Write> {
-        let given = self.0.iter().find(|(name, _)| name == key);
-        Box::new(File::create(given.map_or(key.as_ref(), |(_, path)| path.as_os_str())).unwrap())
+    fn output(&self, path: &str) -> Box<dyn Write> {
+        Box::new(File::create(path).unwrap())
     }
 
     fn report(&self, fields: Vec<(&'static str, ReportValue)>) {
@@ -80,7 +78,7 @@ fn list_extents(request: &Request<'_>) -> Result<()> {
         Some(path) => FileRef::Path(path.as_ref()),
         None => request.descriptor("file")?.into(),
     };
-    let extents = holecopy::extents_with(file, window, &request.options()?)?;
+    let extents = holecopy::extents(file, window, &request.options()?)?;
     println!("accuracy={}\nfile_length={}", extents.accuracy(), extents.file_length());
     extents.into_iter().try_for_each(|e| e.map(|e| println!("extent={}:{}", e.offset, e.length)))
 }
@@ -112,8 +110,7 @@ fn main() {
     let job = words.next().unwrap();
     let pair = |word: String| word.split_once('=').map(|(name, text)| (name.into(), text.into()));
     let words = &*Vec::from_iter(words.map(|word| pair(word).unwrap())).leak();
-    let asker = Box::leak(Box::new(Printer(words)));
-    let mut request = Request { words, callbacks: Callbacks::default(), asker };
+    let mut request = Request { words, callbacks: Callbacks::default(), asker: &Printer };
     request.callbacks = callbacks(&request);
     let outcome = match job.as_str() {
         "extents" => list_extents(&request),

@@ -43,7 +43,7 @@ impl holecopy_member {
     /// # Safety
     /// `first` is null, or `count * stride` bytes there are readable. The pointers among those
     /// bytes are null or valid.
-    pub(super) unsafe fn read(
+    pub(crate) unsafe fn read(
         first: *const Self,
         count: usize,
         stride: usize,

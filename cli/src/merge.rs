@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use holecopy::{Diff, Error, MergeOptions, Result};
 
-use crate::archives::{is_dash, standard_input};
 use crate::args::{MergeArgs, RebaseArgs};
 use crate::flags::Options;
 use crate::job::{self, Job};
 use crate::output::Status;
+use crate::stdin::{is_dash, standard_input};
 use crate::summary::{self, count};
 
 pub fn run(args: &MergeArgs) -> Status {

@@ -84,7 +84,7 @@ def files() -> dict[str, str]:
     return {
         "python/src/generated.rs": "use pyo3::prelude::*;\n\n"
         + "use crate::arguments::Object; use crate::call::Call;"
-        + "use crate::options::{Keywords, Options, keywords};\n\n"
+        + "use crate::options::{Options, keywords}; use crate::values::Keywords;\n\n"
         + "".join([*map(reader, OPTIONS), *map(function, JOBS)])
         + f"pub fn add_jobs(module: &Bound<'_, PyModule>) -> PyResult<()> {{ {added} Ok(()) }}",
         f"{PACKAGE}/_native.pyi": BY_HAND.read_text()

@@ -1,11 +1,30 @@
-//! A module uses only those above it in `lib.rs`, and the files of a folder form no circle.
+//! A module of core uses only those above it in `lib.rs`. Nor is there any circle among the files
+//! of a folder, the modules of the command, or those of the Python package and its extension.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+fn in_workspace(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
+
 fn source() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("src")
+    in_workspace("core/src")
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap().to_str().unwrap().to_owned()
+}
+
+/// Takes away the files that use none that is left. A circle stays behind.
+fn assert_no_circle(folder: &Path, mut uses: BTreeMap<String, BTreeSet<String>>) {
+    while let Some((file, _)) =
+        uses.iter().find(|(_, it)| it.iter().all(|it| !uses.contains_key(it)))
+    {
+        uses.remove(&file.clone());
+    }
+    assert!(uses.is_empty(), "in {}: {uses:#?}", folder.display());
 }
 
 /// The code of a file, without its comments and its tests.
@@ -68,7 +87,8 @@ fn a_module_uses_only_those_above_it() {
 
 #[test]
 fn the_files_of_a_folder_form_no_circle() {
-    for folder in entries(&source()).into_iter().flat_map(tree).filter(|it| it.is_dir()) {
+    let tops = [source(), in_workspace("cli/src")];
+    for folder in tops.iter().flat_map(|it| entries(it)).flat_map(tree).filter(|it| it.is_dir()) {
         let top = code(&folder.join("mod.rs"));
         // The file that a name of the folder comes from.
         let home = |name: &str| {
@@ -89,14 +109,46 @@ fn the_files_of_a_folder_form_no_circle() {
             let prefix = if path.is_dir() { &outer } else { "super::" };
             let used: BTreeSet<_> = named_after(&code, prefix).into_iter().map(home).collect();
             assert!(!used.contains("mod"), "{} uses its own mod.rs", path.display());
-            uses.insert(path.file_stem().unwrap().to_str().unwrap().to_owned(), used);
+            uses.insert(stem(&path), used);
         }
-        // Take away the files that use none that is left. A circle stays behind.
-        while let Some((file, _)) =
-            uses.iter().find(|(_, it)| it.iter().all(|it| !uses.contains_key(it)))
-        {
-            uses.remove(&file.clone());
-        }
-        assert!(uses.is_empty(), "in {}: {uses:#?}", folder.display());
+        assert_no_circle(&folder, uses);
     }
+}
+
+#[test]
+fn the_modules_of_the_command_and_of_the_extension_form_no_circle() {
+    for folder in ["cli/src", "python/src"].map(in_workspace) {
+        let uses = |path: PathBuf| {
+            let module = stem(&path);
+            let code: String =
+                tree(path).iter().filter(|it| it.is_file()).map(|it| code(it)).collect();
+            // A macro names its own module in full.
+            let used = named_after(&code, "crate::").into_iter().filter(|it| *it != module);
+            (module.clone(), used.map(str::to_owned).collect())
+        };
+        assert_no_circle(&folder, entries(&folder).into_iter().map(uses).collect());
+    }
+}
+
+#[test]
+fn the_modules_of_the_python_package_form_no_circle() {
+    let folder = in_workspace("python/holecopy");
+    let mut files = entries(&folder);
+    files.retain(|it| it.extension().is_some_and(|it| it == "py" || it == "pyi"));
+    let modules: BTreeSet<_> = files.iter().map(|it| stem(it)).collect();
+    // What is imported from the package, and is no module, comes from its `__init__`.
+    let home = |name: &str| if modules.contains(name) { name } else { "__init__" }.to_owned();
+    let imported = |line: &str| match words(line).collect::<Vec<_>>()[..] {
+        ["from", "holecopy", "import", ref names @ ..] => names.iter().map(|it| home(it)).collect(),
+        ["from" | "import", "holecopy", module, ..] => vec![home(module)],
+        ["import", "holecopy"] => vec![home("")],
+        _ => vec![],
+    };
+    let uses = |path: &PathBuf| {
+        let text = fs::read_to_string(path).unwrap();
+        // Every other part is a docstring.
+        let lines = text.split(r#"""""#).step_by(2).flat_map(str::lines);
+        (stem(path), lines.filter_map(|it| it.split('#').next()).flat_map(imported).collect())
+    };
+    assert_no_circle(&folder, files.iter().map(uses).collect());
 }

@@ -2,20 +2,22 @@
 
 use std::os::fd::BorrowedFd;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use holecopy::{CancelToken, Diff, Entry, Error, ErrorAction, Member, MemberInfo};
 use holecopy::{Progress, Range, Report};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::PyBool;
+use pyo3::types::{PyBool, PyInt};
 
 use crate::arguments::{GivenFile, Object, descriptor, is_path, named_path, wrong_type};
 use crate::exit::ExitGuard;
-use crate::options::{FromOption, Keywords, given};
+use crate::interpreter::Interpreter;
 use crate::results::{Names, python};
+use crate::streams::{End, Input, Output};
+use crate::values::{FromOption, Keywords, given};
 use crate::{lists, token};
 
 /// The least time between two looks for signals. Taking the GIL from a busy thread costs 5 ms, so
@@ -33,52 +35,6 @@ pub struct Call {
     pub interpreter: Interpreter,
     /// Last, since dropping the other fields may run Python code.
     _guard: ExitGuard,
-}
-
-/// A job's way into Python, for its callbacks and streams.
-#[derive(Clone)]
-pub struct Interpreter {
-    /// That of the job.
-    cancel: CancelToken,
-    /// What a callback or a signal handler raised. After it, Python is not called again.
-    raised: Arc<OnceLock<PyErr>>,
-    /// The job began during the interpreter's exit, as from a destructor. Only the thread that
-    /// carries out the exit can run then, so the interpreter lasts until the job returns.
-    began_in_exit: bool,
-}
-
-impl Interpreter {
-    fn new(cancel: CancelToken) -> Self {
-        // SAFETY: this may be called at any time.
-        let began_in_exit = unsafe { pyo3::ffi::Py_IsInitialized() } == 0;
-        Self { cancel, raised: Arc::default(), began_in_exit }
-    }
-
-    /// Takes the GIL, runs any signal handlers and then `work`, and stops the job if one raises.
-    ///
-    /// It also stops a daemon thread's job once the interpreter is exiting. That job never returns.
-    pub fn enter<T>(&self, work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Option<T> {
-        if self.raised.get().is_some() {
-            return None;
-        }
-        let attached = |py: Python<'_>| match py.check_signals().and_then(|()| work(py)) {
-            Ok(answer) => Some(answer),
-            Err(exception) => {
-                let _ = self.raised.set(exception);
-                None
-            }
-        };
-        let answer = if self.began_in_exit {
-            // SAFETY: callbacks run on the job's own thread, which can still use the interpreter.
-            unsafe { Python::attach_unchecked(attached) }
-        } else {
-            Python::try_attach(attached).flatten()
-        };
-        if answer.is_none() {
-            self.cancel.cancel();
-        }
-        answer
-    }
 }
 
 impl Call {
@@ -137,11 +93,32 @@ impl Call {
     }
 
     pub fn diffs(&self, _what: &str, list: &Object<'_>) -> PyResult<Vec<Diff>> {
-        lists::diffs(list, self)
+        lists::diffs(list, &self.interpreter)
     }
 
     pub fn members(&self, _what: &str, list: &Object<'_>) -> PyResult<Vec<Member>> {
         lists::members(list, &self.cancel)
+    }
+
+    pub fn source<'a>(&self, what: &str, value: &'a Object<'_>) -> PyResult<End<'a, Input>> {
+        self.end(what, value, Input::new)
+    }
+
+    pub fn destination<'a>(&self, what: &str, value: &'a Object<'_>) -> PyResult<End<'a, Output>> {
+        self.end(what, value, Output::new)
+    }
+
+    fn end<'a, Stream>(
+        &self,
+        what: &str,
+        value: &'a Object<'_>,
+        stream: fn(&str, &Object<'_>, &Interpreter) -> PyResult<Stream>,
+    ) -> PyResult<End<'a, Stream>> {
+        if is_path(value)? || value.is_exact_instance_of::<PyInt>() {
+            return self.file(what, value).map(End::File);
+        }
+        let what = format!("{what}, if it is no path or descriptor,");
+        stream(&what, value, &self.interpreter).map(End::Stream)
     }
 
     /// Runs a job that gives a report.
@@ -156,7 +133,7 @@ impl Call {
     /// Runs a job without the GIL. An exception that stopped it counts before its own result.
     pub fn detach<T: Send>(&self, py: Python<'_>, job: impl FnOnce() -> T + Send) -> PyResult<T> {
         let result = py.detach(job);
-        self.interpreter.raised.get().map_or(Ok(result), |exception| Err(exception.clone_ref(py)))
+        self.interpreter.raised(py).map_or(Ok(result), Err)
     }
 
     pub fn progress(&self, progress: &Progress) {

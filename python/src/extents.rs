@@ -12,8 +12,8 @@ use pyo3::types::PyTuple;
 use crate::arguments::{Object, descriptor, is_path, number};
 use crate::call::Call;
 use crate::exit::ExitGuard;
-use crate::options::FromOption;
 use crate::results::{Names, python, value};
+use crate::values::FromOption;
 
 /// How many extents are fetched for one release of the GIL.
 const BATCH: usize = 1024;

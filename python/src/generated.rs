@@ -4,7 +4,8 @@ use pyo3::prelude::*;
 
 use crate::arguments::Object;
 use crate::call::Call;
-use crate::options::{Keywords, Options, keywords};
+use crate::options::{Options, keywords};
+use crate::values::Keywords;
 
 keywords! {
     CopyOptions []

@@ -8,11 +8,13 @@ mod call;
 mod exit;
 mod extents;
 mod generated;
+mod interpreter;
 mod lists;
 mod options;
 mod results;
 mod streams;
 mod token;
+mod values;
 
 use pyo3::prelude::*;
 

@@ -11,9 +11,10 @@ use pyo3::prelude::*;
 use pyo3::types::{PyFrozenSet, PyInt, PyList, PySet};
 
 use crate::arguments::{HeldFile, Object, is_path, is_string, no_memory, number, path, wrong_type};
-use crate::call::Call;
-use crate::options::FromOption;
+use crate::interpreter::Interpreter;
 use crate::results::{python, value};
+use crate::streams::Input;
+use crate::values::FromOption;
 
 /// How many items are converted between two offers of the GIL.
 const BATCH: usize = 1024;
@@ -65,25 +66,25 @@ pub fn ranges(list: &Object<'_>, cancel: &CancelToken) -> PyResult<Vec<Range>> {
     })
 }
 
-pub fn diffs(list: &Object<'_>, call: &Call) -> PyResult<Vec<Diff>> {
+pub fn diffs(list: &Object<'_>, interpreter: &Interpreter) -> PyResult<Vec<Diff>> {
     if list.is_instance_of::<PySet>() || list.is_instance_of::<PyFrozenSet>() {
         return Err(wrong_type("diffs", "in order, oldest first", list));
     }
-    read("diffs", list, Some(&call.cancel), |_, item| diff(&item, call))
+    read("diffs", list, Some(&interpreter.cancel), |_, item| diff(&item, interpreter))
 }
 
-fn diff(value: &Object<'_>, call: &Call) -> PyResult<Diff> {
+fn diff(value: &Object<'_>, interpreter: &Interpreter) -> PyResult<Diff> {
     if !value.is_instance(python!(value.py(), "_values", "Diff")?)? {
         return of_file("a diff that is not a holecopy.Diff", value);
     }
     let (file, what) = (value.getattr("path")?, "a diff's path");
     let is_archive = bool::read("is_archive", &value.getattr("is_archive")?)?;
     let mut diff = match is_archive && !is_path(&file)? && !file.is_instance_of::<PyInt>() {
-        true => Diff::from_archive_stream(call.input(what, &file)?),
+        true => Diff::from_archive_stream(Input::new(what, &file, interpreter)?),
         false => of_file(what, &file)?,
     };
     (diff.is_archive, diff.member) = (is_archive, name(value, "member")?.map(Into::into));
-    with_map(diff, value, &call.cancel)
+    with_map(diff, value, &interpreter.cancel)
 }
 
 pub fn members(list: &Object<'_>, cancel: &CancelToken) -> PyResult<Vec<Member>> {

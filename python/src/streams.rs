@@ -9,10 +9,10 @@ use pyo3::exceptions::PyValueError;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::{PyBool, PyBytes, PyInt};
+use pyo3::types::{PyBool, PyBytes};
 
-use crate::arguments::{GivenFile, Object, is_path, wrong_type};
-use crate::call::{Call, Interpreter};
+use crate::arguments::{GivenFile, Object, wrong_type};
+use crate::interpreter::Interpreter;
 use crate::results::python;
 
 /// One end of a job: a path or a descriptor, or else a stream.
@@ -36,37 +36,6 @@ impl<'a> From<&'a mut End<'_, Output>> for Destination<'a> {
             End::File(file) => FileRef::from(&*file).into(),
             End::Stream(stream) => stream.into(),
         }
-    }
-}
-
-impl Call {
-    pub fn input(&self, what: &str, value: &Object<'_>) -> PyResult<Input> {
-        with_method(what, value, "read").map(|file| Input(file, self.interpreter.clone()))
-    }
-
-    fn output(&self, what: &str, value: &Object<'_>) -> PyResult<Output> {
-        let (file, interpreter) = (with_method(what, value, "write")?, self.interpreter.clone());
-        Ok(Output { file, interpreter, gives_counts: None })
-    }
-
-    pub fn source<'a>(&self, what: &str, value: &'a Object<'_>) -> PyResult<End<'a, Input>> {
-        self.end(what, value, Self::input)
-    }
-
-    pub fn destination<'a>(&self, what: &str, value: &'a Object<'_>) -> PyResult<End<'a, Output>> {
-        self.end(what, value, Self::output)
-    }
-
-    fn end<'a, Stream>(
-        &self,
-        what: &str,
-        value: &'a Object<'_>,
-        stream: fn(&Self, &str, &Object<'_>) -> PyResult<Stream>,
-    ) -> PyResult<End<'a, Stream>> {
-        if is_path(value)? || value.is_exact_instance_of::<PyInt>() {
-            return self.file(what, value).map(End::File);
-        }
-        stream(self, &format!("{what}, if it is no path or descriptor,"), value).map(End::Stream)
     }
 }
 
@@ -101,6 +70,12 @@ fn would_block<T>(py: Python<'_>, method: &str) -> PyResult<T> {
 
 pub struct Input(Py<PyAny>, Interpreter);
 
+impl Input {
+    pub fn new(what: &str, value: &Object<'_>, interpreter: &Interpreter) -> PyResult<Self> {
+        with_method(what, value, "read").map(|file| Self(file, interpreter.clone()))
+    }
+}
+
 impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         unless_raised(self.1.enter(|py| {
@@ -129,6 +104,13 @@ pub struct Output {
     /// Whether its `write` returns counts, once it has been called. One that does so only at times
     /// passes on the answers of a raw file, from which `None` means that nothing was taken.
     gives_counts: Option<bool>,
+}
+
+impl Output {
+    pub fn new(what: &str, value: &Object<'_>, interpreter: &Interpreter) -> PyResult<Self> {
+        let (file, interpreter) = (with_method(what, value, "write")?, interpreter.clone());
+        Ok(Self { file, interpreter, gives_counts: None })
+    }
 }
 
 /// The count that a `write` of this many bytes has returned.

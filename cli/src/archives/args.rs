@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use holecopy::{PackOptions, StreamOptions, UnpackOptions};
 
-use super::pack::Files;
+use super::members::Files;
 use crate::args::{Printing, last_value_counts};
 use crate::flags::Flags;
-use crate::values::{any_path, size, slot};
+use crate::values::{any_path, size};
 
 const WRITE_HELP: &str = "\
 Examples:
@@ -73,29 +73,6 @@ pub struct PackArgs {
     pub printing: Printing,
     #[command(flatten)]
     pub flags: Flags<PackOptions<'static>>,
-}
-
-#[derive(Args)]
-pub struct MemberFlags {
-    /// A file whose zeros and holes mean the same, such as a disk. May be repeated
-    #[arg(long, value_name = "FILE", value_parser = any_path(), required_unless_present = "diff")]
-    pub image: Vec<PathBuf>,
-    /// A file whose holes mean "unchanged", and whose written zeros count. May be repeated
-    #[arg(long, value_name = "FILE", value_parser = any_path())]
-    pub diff: Vec<PathBuf>,
-    /// The name in the archive of the --image or --diff before this
-    #[arg(long, value_name = "NAME")]
-    pub name: Vec<OsString>,
-    /// Take the ranges of the --diff before this from a file saved by `holecopy map --json`
-    #[arg(long, value_name = "FILE", value_parser = any_path())]
-    pub ranges: Vec<PathBuf>,
-    /// The --diff before this is a guest's memory, and this is its dirty-page bitmap
-    #[arg(long, value_name = "FILE", value_parser = any_path(), requires = "page_size")]
-    pub bitmap: Vec<PathBuf>,
-    /// The part of that memory that a bitmap is of. For several memory slots, give --slot and
-    /// --bitmap once for each, from the lowest offset up
-    #[arg(long, value_name = "OFFSET:LENGTH", value_parser = slot, requires = "bitmap")]
-    pub slot: Vec<(u64, u64)>,
 }
 
 #[derive(Args)]

@@ -7,9 +7,9 @@ use indicatif::HumanBytes;
 use serde_json::{Value, json};
 
 use super::args::UnpackArgs;
-use super::input;
 use crate::job::{self, Job};
 use crate::output::{self, Status};
+use crate::stdin::input;
 use crate::summary::count;
 
 pub fn run(args: &UnpackArgs) -> Status {

@@ -4,9 +4,9 @@ use holecopy::escape;
 use indicatif::HumanBytes;
 
 use super::args::WriteArgs;
-use super::standard_input;
 use crate::job::{self, Job};
 use crate::output::Status;
+use crate::stdin::standard_input;
 use crate::summary;
 
 pub fn run(args: &WriteArgs) -> Status {

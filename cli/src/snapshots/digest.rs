@@ -7,10 +7,10 @@ use holecopy::{Digest, DigestOptions, DigestReport, Error, ErrorKind, Result, es
 
 use super::args::DigestArgs;
 use super::{digest_list, each_file};
-use crate::archives::input;
 use crate::job::Job;
 use crate::output::{self, Status};
 use crate::signals;
+use crate::stdin::input;
 use crate::summary::count;
 
 fn digest(

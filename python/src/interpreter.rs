@@ -1,0 +1,57 @@
+//! Calling Python from a job that runs without the GIL.
+
+use std::sync::{Arc, OnceLock};
+
+use holecopy::CancelToken;
+use pyo3::prelude::*;
+
+/// A job's way into Python, for its callbacks and streams.
+#[derive(Clone)]
+pub struct Interpreter {
+    /// That of the job.
+    pub cancel: CancelToken,
+    /// What a callback or a signal handler raised. After it, Python is not called again.
+    raised: Arc<OnceLock<PyErr>>,
+    /// The job began during the interpreter's exit, as from a destructor. Only the thread that
+    /// carries out the exit can run then, so the interpreter lasts until the job returns.
+    began_in_exit: bool,
+}
+
+impl Interpreter {
+    pub fn new(cancel: CancelToken) -> Self {
+        // SAFETY: this may be called at any time.
+        let began_in_exit = unsafe { pyo3::ffi::Py_IsInitialized() } == 0;
+        Self { cancel, raised: Arc::default(), began_in_exit }
+    }
+
+    /// Takes the GIL, runs any signal handlers and then `work`, and stops the job if one raises.
+    ///
+    /// It also stops a daemon thread's job once the interpreter is exiting. That job never returns.
+    pub fn enter<T>(&self, work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Option<T> {
+        if self.raised.get().is_some() {
+            return None;
+        }
+        let attached = |py: Python<'_>| match py.check_signals().and_then(|()| work(py)) {
+            Ok(answer) => Some(answer),
+            Err(exception) => {
+                let _ = self.raised.set(exception);
+                None
+            }
+        };
+        let answer = if self.began_in_exit {
+            // SAFETY: callbacks run on the job's own thread, which can still use the interpreter.
+            unsafe { Python::attach_unchecked(attached) }
+        } else {
+            Python::try_attach(attached).flatten()
+        };
+        if answer.is_none() {
+            self.cancel.cancel();
+        }
+        answer
+    }
+
+    /// The exception that has stopped the job.
+    pub fn raised(&self, py: Python<'_>) -> Option<PyErr> {
+        self.raised.get().map(|exception| exception.clone_ref(py))
+    }
+}

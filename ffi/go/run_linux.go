@@ -4,6 +4,7 @@ package holecopy
 
 import (
 	"context"
+	"encoding"
 	"fmt"
 	"reflect"
 	"strconv"
@@ -176,16 +177,8 @@ func (m message) fill(pointer any) {
 		case reflect.Uintptr:
 			field.SetUint(number)
 		case reflect.Uint32:
-			setByName(field, text)
-		}
-	}
-}
-
-// setByName gives an enum the value of this name. They are numbered from 0 without a gap.
-func setByName(enum reflect.Value, name string) {
-	for enum.SetUint(0); ; enum.SetUint(enum.Uint() + 1) {
-		if value := enum.Interface().(fmt.Stringer); value.String() == name || !isKnown(value) {
-			return
+			// The helper is of this version, so every name is known.
+			_ = field.Addr().Interface().(encoding.TextUnmarshaler).UnmarshalText(m[i+1])
 		}
 	}
 }

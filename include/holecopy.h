@@ -72,7 +72,8 @@ typedef uint32_t holecopy_status;
 #define HOLECOPY_STATUS_SAME_FILE 8
 // An input was written, cut or extended during the job.
 #define HOLECOPY_STATUS_SOURCE_CHANGED 9
-// A diff, its ranges or its map file do not fit the base's length.
+// A diff, its ranges or its map file do not fit the base. Or an image or a stream has the
+// wrong length, or is an archive.
 #define HOLECOPY_STATUS_LENGTH_MISMATCH 10
 // The job needs a diff's exact map, and none can be had or kept.
 #define HOLECOPY_STATUS_INEXACT_MAP 11
@@ -92,7 +93,7 @@ typedef uint32_t holecopy_status;
 #define HOLECOPY_STATUS_BUSY 18
 // The bytes do not have the digest that they should have.
 #define HOLECOPY_STATUS_DIGEST_MISMATCH 19
-// An archive is cut short, damaged, or not one that this library reads.
+// An archive is cut short, damaged, past a limit, or of another kind.
 #define HOLECOPY_STATUS_INVALID_ARCHIVE 20
 
 // Bytes to take from one place and put in another. This struct will never grow.
@@ -372,8 +373,8 @@ typedef struct holecopy_extents_options {
     uint32_t size;
     // Always 0.
     uint32_t reserved;
-    // Called on the calling thread: when the phase changes, about 20 times a second in between,
-    // and last with HOLECOPY_PHASE_DONE on success.
+    // Is told how far the job has come. It is called on the calling thread: when the phase
+    // changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
@@ -381,8 +382,8 @@ typedef struct holecopy_extents_options {
     const struct holecopy_cancel_token *cancel;
     // 1 if `source_root` has a value.
     uint32_t has_source_root;
-    // A directory beneath which the paths of all files that are only read must lie. They are then
-    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    // Confines the files that are only read. Their paths are relative to this directory, and one
+    // that leads out, also by a symlink, is an error. It is a descriptor.
     int source_root;
 } holecopy_extents_options;
 
@@ -423,13 +424,13 @@ typedef struct holecopy_copy_options {
     uint32_t allow_changes;
     // Replace a file or symlink at the destination, atomically.
     uint32_t overwrite;
-    // The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
+    // The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and
     // hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
     // counted in the report.
     holecopy_preserve preserve;
     // 1 if `mode` has a value.
     uint32_t has_mode;
-    // Permission bits for the new file, instead of those that all inputs have.
+    // Permission bits for the new file. Unset, it has those that all inputs have.
     uint32_t mode;
     // What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
     // a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
@@ -450,8 +451,8 @@ typedef struct holecopy_copy_options {
     uint32_t reserved2;
     // The most bytes to move in a second. Holes and clones are free.
     uint64_t rate_limit;
-    // Called on the calling thread: when the phase changes, about 20 times a second in between,
-    // and last with HOLECOPY_PHASE_DONE on success.
+    // Is told how far the job has come. It is called on the calling thread: when the phase
+    // changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
@@ -459,14 +460,13 @@ typedef struct holecopy_copy_options {
     const struct holecopy_cancel_token *cancel;
     // 1 if `source_root` has a value.
     uint32_t has_source_root;
-    // A directory beneath which the paths of all files that are only read must lie. They are then
-    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    // Confines the files that are only read. Their paths are relative to this directory, and one
+    // that leads out, also by a symlink, is an error. It is a descriptor.
     int source_root;
     // 1 if `destination_root` has a value.
     uint32_t has_destination_root;
-    // A directory beneath which the paths of all files that are made or changed must lie. They are
-    // then relative to it, and one that leads out, also by a symlink, is an error. It is a
-    // descriptor.
+    // Confines the files that are made or changed. Their paths are relative to this directory, and
+    // one that leads out, also by a symlink, is an error. It is a descriptor.
     int destination_root;
 } holecopy_copy_options;
 
@@ -539,20 +539,20 @@ typedef struct holecopy_tree_options {
     uint32_t allow_changes;
     // Replace a file or symlink at the destination, atomically.
     uint32_t overwrite;
-    // The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
+    // The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and
     // hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
     // counted in the report.
     holecopy_preserve preserve;
     // What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
     // a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
     holecopy_sync sync;
-    // Asked on the calling thread about each entry below the root, in no set order. False leaves
-    // out the entry and all below it.
+    // Chooses the entries to copy. It is asked on the calling thread about each below the root, in
+    // no set order. False leaves out the entry and all below it.
     holecopy_filter_fn filter;
     // Passed to `filter`.
     uintptr_t filter_data;
-    // Asked on the calling thread about each entry or piece of metadata that fails. Unset, the
-    // first failure stops the job.
+    // Chooses whether to go on after a failure. It is asked on the calling thread about each entry
+    // or piece of metadata that fails. Unset, the first failure stops the job.
     holecopy_on_error_fn on_error;
     // Passed to `on_error`.
     uintptr_t on_error_data;
@@ -570,8 +570,8 @@ typedef struct holecopy_tree_options {
     uint32_t workers;
     // The most bytes to move in a second. Holes and clones are free.
     uint64_t rate_limit;
-    // Called on the calling thread: when the phase changes, about 20 times a second in between,
-    // and last with HOLECOPY_PHASE_DONE on success.
+    // Is told how far the job has come. It is called on the calling thread: when the phase
+    // changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
@@ -579,17 +579,16 @@ typedef struct holecopy_tree_options {
     const struct holecopy_cancel_token *cancel;
     // 1 if `source_root` has a value.
     uint32_t has_source_root;
-    // A directory beneath which the paths of all files that are only read must lie. They are then
-    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    // Confines the files that are only read. Their paths are relative to this directory, and one
+    // that leads out, also by a symlink, is an error. It is a descriptor.
     int source_root;
     // 1 if `destination_root` has a value.
     uint32_t has_destination_root;
-    // A directory beneath which the paths of all files that are made or changed must lie. They are
-    // then relative to it, and one that leads out, also by a symlink, is an error. It is a
-    // descriptor.
+    // Confines the files that are made or changed. Their paths are relative to this directory, and
+    // one that leads out, also by a symlink, is an error. It is a descriptor.
     int destination_root;
-    // Copy into a tree that exists, and leave each file there as it is, also one that appears
-    // meanwhile.
+    // Copy into a tree that exists, and leave each file there as it is. That includes one that
+    // appears meanwhile.
     uint32_t no_clobber;
     // Always 0.
     uint32_t reserved;
@@ -638,8 +637,8 @@ typedef struct holecopy_tree_report {
     uint64_t devices;
     // Entries that `filter` or `no_clobber` left out. A directory counts once.
     uint64_t excluded;
-    // Entries that are missing because `on_error` skipped them, because they are special files
-    // that this user or filesystem cannot make, or because they were removed meanwhile under
+    // Entries that failed, or could not be made. `on_error` skipped them, or they are special
+    // files that this user or filesystem cannot make, or they were removed meanwhile under
     // `allow_changes` with no `on_error`.
     uint64_t skipped;
 } holecopy_tree_report;
@@ -709,26 +708,26 @@ typedef struct holecopy_merge_options {
     uint32_t reserved3;
     // The most bytes per run that HOLECOPY_STRATEGY_AUTO lets rounding add. Unset, it is 64 KiB.
     uint64_t max_padding;
-    // Accept diffs of another length. Data past the end extends the base, a trailing hole does
+    // Accept inputs of different lengths. Data past the end extends the base, a trailing hole does
     // not, and a longer base keeps its tail.
     uint32_t allow_resize;
-    // Believe a diff's holes, though its filesystem is not known to show them exactly, or it is
-    // marked as an image.
+    // Believe a diff's holes, though they may not be exact. That is so if its filesystem is not
+    // known to show them exactly, or it is marked as an image.
     uint32_t trust_diff_map;
-    // Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks
+    // Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
     // no dirty pages. Every page of it then counts.
     uint32_t allow_dense_diff;
-    // Write nothing, and report the plan.
+    // Change nothing, and report what would be done.
     uint32_t dry_run;
     // Replace a file or symlink at the destination, atomically.
     uint32_t overwrite;
-    // The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
+    // The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and
     // hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
     // counted in the report.
     holecopy_preserve preserve;
     // 1 if `mode` has a value.
     uint32_t has_mode;
-    // Permission bits for the new file, instead of those that all inputs have.
+    // Permission bits for the new file. Unset, it has those that all inputs have.
     uint32_t mode;
     // What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
     // a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
@@ -747,8 +746,8 @@ typedef struct holecopy_merge_options {
     uint32_t reserved4;
     // The most bytes to move in a second. Holes and clones are free.
     uint64_t rate_limit;
-    // Called on the calling thread: when the phase changes, about 20 times a second in between,
-    // and last with HOLECOPY_PHASE_DONE on success.
+    // Is told how far the job has come. It is called on the calling thread: when the phase
+    // changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
@@ -756,14 +755,13 @@ typedef struct holecopy_merge_options {
     const struct holecopy_cancel_token *cancel;
     // 1 if `source_root` has a value.
     uint32_t has_source_root;
-    // A directory beneath which the paths of all files that are only read must lie. They are then
-    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    // Confines the files that are only read. Their paths are relative to this directory, and one
+    // that leads out, also by a symlink, is an error. It is a descriptor.
     int source_root;
     // 1 if `destination_root` has a value.
     uint32_t has_destination_root;
-    // A directory beneath which the paths of all files that are made or changed must lie. They are
-    // then relative to it, and one that leads out, also by a symlink, is an error. It is a
-    // descriptor.
+    // Confines the files that are made or changed. Their paths are relative to this directory, and
+    // one that leads out, also by a symlink, is an error. It is a descriptor.
     int destination_root;
     // Change the file in place though it is open or mapped elsewhere.
     uint32_t allow_in_use;
@@ -804,9 +802,9 @@ typedef struct holecopy_merge_report {
     uint32_t reserved2;
     // Unbroken stretches of changed bytes, with all diffs laid over one another.
     uint64_t runs;
-    // The bytes in those runs: what HOLECOPY_STRATEGY_RUNS lays over the base.
+    // The bytes in those runs. HOLECOPY_STRATEGY_RUNS lays them over the base.
     uint64_t diff_bytes;
-    // The runs rounded out to granules: what HOLECOPY_STRATEGY_GRANULES lays over the base.
+    // The runs rounded out to granules. HOLECOPY_STRATEGY_GRANULES lays them over the base.
     uint64_t rounded_bytes;
     // Writes and range clones made.
     uint64_t writes;
@@ -842,24 +840,23 @@ typedef struct holecopy_map_options {
     uint32_t size;
     // Write a map that a merge would refuse. It says so, and a merge refuses it as well.
     uint32_t allow_inexact;
-    // Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks
+    // Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
     // no dirty pages. Every page of it then counts.
     uint32_t allow_dense_diff;
     // Replace a file or symlink at the destination, atomically.
     uint32_t overwrite;
     // 1 if `source_root` has a value.
     uint32_t has_source_root;
-    // A directory beneath which the paths of all files that are only read must lie. They are then
-    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    // Confines the files that are only read. Their paths are relative to this directory, and one
+    // that leads out, also by a symlink, is an error. It is a descriptor.
     int source_root;
     // 1 if `destination_root` has a value.
     uint32_t has_destination_root;
-    // A directory beneath which the paths of all files that are made or changed must lie. They are
-    // then relative to it, and one that leads out, also by a symlink, is an error. It is a
-    // descriptor.
+    // Confines the files that are made or changed. Their paths are relative to this directory, and
+    // one that leads out, also by a symlink, is an error. It is a descriptor.
     int destination_root;
-    // Called on the calling thread: when the phase changes, about 20 times a second in between,
-    // and last with HOLECOPY_PHASE_DONE on success.
+    // Is told how far the job has come. It is called on the calling thread: when the phase
+    // changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
@@ -871,9 +868,9 @@ typedef struct holecopy_map_options {
 typedef struct holecopy_map_report {
     // sizeof this struct. The caller sets it.
     uint32_t size;
-    // It is exact, unless `allow_inexact` let another map through.
+    // How far the map can be trusted. It is exact, unless `allow_inexact` is set.
     holecopy_accuracy accuracy;
-    // The entries with data.
+    // Unbroken stretches of changed bytes, with all diffs laid over one another.
     uint64_t runs;
     // How long the call took. It is in nanoseconds.
     uint64_t elapsed_ns;
@@ -902,21 +899,20 @@ typedef struct holecopy_make_diff_options {
     uint32_t overwrite;
     // 1 if `mode` has a value.
     uint32_t has_mode;
-    // Permission bits for the new file, instead of those that all inputs have.
+    // Permission bits for the new file. Unset, it has those that all inputs have.
     uint32_t mode;
     // What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
     // a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
     holecopy_sync sync;
     // 1 if `source_root` has a value.
     uint32_t has_source_root;
-    // A directory beneath which the paths of all files that are only read must lie. They are then
-    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    // Confines the files that are only read. Their paths are relative to this directory, and one
+    // that leads out, also by a symlink, is an error. It is a descriptor.
     int source_root;
     // 1 if `destination_root` has a value.
     uint32_t has_destination_root;
-    // A directory beneath which the paths of all files that are made or changed must lie. They are
-    // then relative to it, and one that leads out, also by a symlink, is an error. It is a
-    // descriptor.
+    // Confines the files that are made or changed. Their paths are relative to this directory, and
+    // one that leads out, also by a symlink, is an error. It is a descriptor.
     int destination_root;
     // Whether data goes through the page cache.
     holecopy_cache cache;
@@ -926,8 +922,8 @@ typedef struct holecopy_make_diff_options {
     uint32_t reserved;
     // The most bytes to move in a second. Holes and clones are free.
     uint64_t rate_limit;
-    // Called on the calling thread: when the phase changes, about 20 times a second in between,
-    // and last with HOLECOPY_PHASE_DONE on success.
+    // Is told how far the job has come. It is called on the calling thread: when the phase
+    // changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
@@ -941,15 +937,16 @@ typedef struct holecopy_diff_report {
     uint32_t size;
     // Always 0.
     uint32_t reserved;
-    // The diff's length, with its holes.
+    // The file's length, with its holes.
     uint64_t length;
-    // Unbroken stretches of data in the diff.
+    // Unbroken stretches of changed bytes, with all diffs laid over one another.
     uint64_t runs;
     // The bytes in those runs.
     uint64_t diff_bytes;
     // Bytes of the new image that were held against the old.
     uint64_t bytes_compared;
-    // Bytes that share their blocks with an input.
+    // Bytes that now share their blocks with an input. A whole-file clone counts the file's
+    // length, less what a merge then writes over.
     uint64_t bytes_cloned;
     // Bytes that this process wrote.
     uint64_t bytes_written;
@@ -974,10 +971,10 @@ typedef struct holecopy_fold_options {
     uint64_t length;
     // Accept diffs of different lengths. The result is as long as the longest.
     uint32_t allow_resize;
-    // Believe a diff's holes, though its filesystem is not known to show them exactly, or it is
-    // marked as an image.
+    // Believe a diff's holes, though they may not be exact. That is so if its filesystem is not
+    // known to show them exactly, or it is marked as an image.
     uint32_t trust_diff_map;
-    // Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks
+    // Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
     // no dirty pages. Every page of it then counts.
     uint32_t allow_dense_diff;
     // Whether the result may share blocks with its inputs.
@@ -986,21 +983,20 @@ typedef struct holecopy_fold_options {
     uint32_t overwrite;
     // 1 if `mode` has a value.
     uint32_t has_mode;
-    // Permission bits for the new file, instead of those that all inputs have.
+    // Permission bits for the new file. Unset, it has those that all inputs have.
     uint32_t mode;
     // What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
     // a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
     holecopy_sync sync;
     // 1 if `source_root` has a value.
     uint32_t has_source_root;
-    // A directory beneath which the paths of all files that are only read must lie. They are then
-    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    // Confines the files that are only read. Their paths are relative to this directory, and one
+    // that leads out, also by a symlink, is an error. It is a descriptor.
     int source_root;
     // 1 if `destination_root` has a value.
     uint32_t has_destination_root;
-    // A directory beneath which the paths of all files that are made or changed must lie. They are
-    // then relative to it, and one that leads out, also by a symlink, is an error. It is a
-    // descriptor.
+    // Confines the files that are made or changed. Their paths are relative to this directory, and
+    // one that leads out, also by a symlink, is an error. It is a descriptor.
     int destination_root;
     // Whether data goes through the page cache.
     holecopy_cache cache;
@@ -1008,8 +1004,8 @@ typedef struct holecopy_fold_options {
     uint32_t workers;
     // The most bytes to move in a second. Holes and clones are free.
     uint64_t rate_limit;
-    // Called on the calling thread: when the phase changes, about 20 times a second in between,
-    // and last with HOLECOPY_PHASE_DONE on success.
+    // Is told how far the job has come. It is called on the calling thread: when the phase
+    // changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
@@ -1026,8 +1022,8 @@ typedef struct holecopy_compare_options {
     holecopy_holes holes;
     // 1 if `source_root` has a value.
     uint32_t has_source_root;
-    // A directory beneath which the paths of all files that are only read must lie. They are then
-    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    // Confines the files that are only read. Their paths are relative to this directory, and one
+    // that leads out, also by a symlink, is an error. It is a descriptor.
     int source_root;
     // Whether data goes through the page cache.
     holecopy_cache cache;
@@ -1035,8 +1031,8 @@ typedef struct holecopy_compare_options {
     uint32_t workers;
     // The most bytes to move in a second. Holes and clones are free.
     uint64_t rate_limit;
-    // Called on the calling thread: when the phase changes, about 20 times a second in between,
-    // and last with HOLECOPY_PHASE_DONE on success.
+    // Is told how far the job has come. It is called on the calling thread: when the phase
+    // changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
@@ -1056,7 +1052,7 @@ typedef struct holecopy_compare_report {
     uint32_t reserved;
     // The offset of the first byte that differs, or that only one of the files has.
     uint64_t first_difference;
-    // Bytes that were read of each file. Holes that both have are not.
+    // Bytes that were read. That is of each file, less common holes.
     uint64_t bytes_read;
     // The most threads that worked at once.
     uint64_t workers;
@@ -1077,8 +1073,8 @@ typedef struct holecopy_digest_options {
     holecopy_holes holes;
     // 1 if `source_root` has a value.
     uint32_t has_source_root;
-    // A directory beneath which the paths of all files that are only read must lie. They are then
-    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    // Confines the files that are only read. Their paths are relative to this directory, and one
+    // that leads out, also by a symlink, is an error. It is a descriptor.
     int source_root;
     // Whether data goes through the page cache.
     holecopy_cache cache;
@@ -1088,8 +1084,8 @@ typedef struct holecopy_digest_options {
     uint32_t reserved;
     // The most bytes to move in a second. Holes and clones are free.
     uint64_t rate_limit;
-    // Called on the calling thread: when the phase changes, about 20 times a second in between,
-    // and last with HOLECOPY_PHASE_DONE on success.
+    // Is told how far the job has come. It is called on the calling thread: when the phase
+    // changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
@@ -1105,7 +1101,7 @@ typedef struct holecopy_digest_report {
     uint32_t reserved;
     // The file's digest. It is always there on success. Without one, it is empty.
     holecopy_digest_text digest;
-    // The file's length.
+    // The file's length, with its holes.
     uint64_t length;
     // Bytes that were read. Holes are not.
     uint64_t bytes_read;
@@ -1119,13 +1115,12 @@ typedef struct holecopy_digest_report {
 typedef struct holecopy_dig_options {
     // sizeof this struct. The caller sets it.
     uint32_t size;
-    // Change nothing, and report the zeros that were found.
+    // Change nothing, and report what would be done.
     uint32_t dry_run;
     // 1 if `destination_root` has a value.
     uint32_t has_destination_root;
-    // A directory beneath which the paths of all files that are made or changed must lie. They are
-    // then relative to it, and one that leads out, also by a symlink, is an error. It is a
-    // descriptor.
+    // Confines the files that are made or changed. Their paths are relative to this directory, and
+    // one that leads out, also by a symlink, is an error. It is a descriptor.
     int destination_root;
     // Whether data goes through the page cache.
     holecopy_cache cache;
@@ -1133,8 +1128,8 @@ typedef struct holecopy_dig_options {
     uint32_t workers;
     // The most bytes to move in a second. Holes and clones are free.
     uint64_t rate_limit;
-    // Called on the calling thread: when the phase changes, about 20 times a second in between,
-    // and last with HOLECOPY_PHASE_DONE on success.
+    // Is told how far the job has come. It is called on the calling thread: when the phase
+    // changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
@@ -1174,13 +1169,13 @@ typedef struct holecopy_usage_options {
     uint32_t size;
     // 1 if `source_root` has a value.
     uint32_t has_source_root;
-    // A directory beneath which the paths of all files that are only read must lie. They are then
-    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    // Confines the files that are only read. Their paths are relative to this directory, and one
+    // that leads out, also by a symlink, is an error. It is a descriptor.
     int source_root;
     // Always 0.
     uint32_t reserved;
-    // Called on the calling thread: when the phase changes, about 20 times a second in between,
-    // and last with HOLECOPY_PHASE_DONE on success.
+    // Is told how far the job has come. It is called on the calling thread: when the phase
+    // changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
@@ -1194,7 +1189,7 @@ typedef struct holecopy_usage_report {
     uint32_t size;
     // Always 0.
     uint32_t reserved;
-    // The file's length.
+    // The file's length, with its holes.
     uint64_t length;
     // The space that it takes, as du counts it.
     uint64_t allocated;
@@ -1261,21 +1256,20 @@ typedef struct holecopy_stream_options {
     holecopy_algorithm algorithm;
     // 1 if `source_root` has a value.
     uint32_t has_source_root;
-    // A directory beneath which the paths of all files that are only read must lie. They are then
-    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    // Confines the files that are only read. Their paths are relative to this directory, and one
+    // that leads out, also by a symlink, is an error. It is a descriptor.
     int source_root;
     // 1 if `destination_root` has a value.
     uint32_t has_destination_root;
-    // A directory beneath which the paths of all files that are made or changed must lie. They are
-    // then relative to it, and one that leads out, also by a symlink, is an error. It is a
-    // descriptor.
+    // Confines the files that are made or changed. Their paths are relative to this directory, and
+    // one that leads out, also by a symlink, is an error. It is a descriptor.
     int destination_root;
     // Whether data goes through the page cache.
     holecopy_cache cache;
     // The most bytes to move in a second. Holes and clones are free.
     uint64_t rate_limit;
-    // Called on the calling thread: when the phase changes, about 20 times a second in between,
-    // and last with HOLECOPY_PHASE_DONE on success.
+    // Is told how far the job has come. It is called on the calling thread: when the phase
+    // changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
@@ -1337,31 +1331,30 @@ typedef struct holecopy_pack_options {
     // How far to believe where the filesystem says that holes are. HOLECOPY_HOLES_IGNORE reads
     // everything.
     holecopy_holes holes;
-    // Believe a diff's holes, though its filesystem is not known to show them exactly, or it is
-    // marked as an image.
+    // Believe a diff's holes, though they may not be exact. That is so if its filesystem is not
+    // known to show them exactly, or it is marked as an image.
     uint32_t trust_diff_map;
-    // Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks
+    // Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
     // no dirty pages. Every page of it then counts.
     uint32_t allow_dense_diff;
     // Replace a file or symlink at the destination, atomically.
     uint32_t overwrite;
     // 1 if `mode` has a value.
     uint32_t has_mode;
-    // Permission bits for the new file, instead of those that all inputs have.
+    // Permission bits for the new file. Unset, it has those that all inputs have.
     uint32_t mode;
     // What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
     // a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
     holecopy_sync sync;
     // 1 if `source_root` has a value.
     uint32_t has_source_root;
-    // A directory beneath which the paths of all files that are only read must lie. They are then
-    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    // Confines the files that are only read. Their paths are relative to this directory, and one
+    // that leads out, also by a symlink, is an error. It is a descriptor.
     int source_root;
     // 1 if `destination_root` has a value.
     uint32_t has_destination_root;
-    // A directory beneath which the paths of all files that are made or changed must lie. They are
-    // then relative to it, and one that leads out, also by a symlink, is an error. It is a
-    // descriptor.
+    // Confines the files that are made or changed. Their paths are relative to this directory, and
+    // one that leads out, also by a symlink, is an error. It is a descriptor.
     int destination_root;
     // Whether data goes through the page cache.
     holecopy_cache cache;
@@ -1369,8 +1362,8 @@ typedef struct holecopy_pack_options {
     uint32_t workers;
     // The most bytes to move in a second. Holes and clones are free.
     uint64_t rate_limit;
-    // Called on the calling thread: when the phase changes, about 20 times a second in between,
-    // and last with HOLECOPY_PHASE_DONE on success.
+    // Is told how far the job has come. It is called on the calling thread: when the phase
+    // changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;
@@ -1447,14 +1440,13 @@ typedef struct holecopy_unpack_options {
     holecopy_sync sync;
     // 1 if `source_root` has a value.
     uint32_t has_source_root;
-    // A directory beneath which the paths of all files that are only read must lie. They are then
-    // relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    // Confines the files that are only read. Their paths are relative to this directory, and one
+    // that leads out, also by a symlink, is an error. It is a descriptor.
     int source_root;
     // 1 if `destination_root` has a value.
     uint32_t has_destination_root;
-    // A directory beneath which the paths of all files that are made or changed must lie. They are
-    // then relative to it, and one that leads out, also by a symlink, is an error. It is a
-    // descriptor.
+    // Confines the files that are made or changed. Their paths are relative to this directory, and
+    // one that leads out, also by a symlink, is an error. It is a descriptor.
     int destination_root;
     // Whether data goes through the page cache.
     holecopy_cache cache;
@@ -1462,8 +1454,8 @@ typedef struct holecopy_unpack_options {
     uint32_t workers;
     // The most bytes to move in a second. Holes and clones are free.
     uint64_t rate_limit;
-    // Called on the calling thread: when the phase changes, about 20 times a second in between,
-    // and last with HOLECOPY_PHASE_DONE on success.
+    // Is told how far the job has come. It is called on the calling thread: when the phase
+    // changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     holecopy_progress_fn progress;
     // Passed to `progress`.
     uintptr_t progress_data;

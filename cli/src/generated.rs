@@ -12,8 +12,8 @@ flags! {
     holes: Value::one_of(Holes::ALL), "How far to believe where the filesystem says that holes are. `holes=ignore` reads everything. [default: check]";
     allow_changes: Value::Switch, "Accept a source that is written meanwhile.";
     overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
-    preserve: Value::Metadata, "The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is counted in the report.";
-    mode: Value::Octal, "Permission bits for the new file, instead of those that all inputs have.";
+    preserve: Value::Metadata, "The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is counted in the report.";
+    mode: Value::Octal, "Permission bits for the new file. Unset, it has those that all inputs have.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
     digest: Value::Switch, "Put the result's digest into the report.";
     expect_digest: Value::Digest, "Fail unless the result has this digest. No file is then made or changed.";
@@ -21,8 +21,8 @@ flags! {
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
-    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
-    destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
+    destination_root: Value::Directory, "Confines the files that are made or changed. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
 }
 
 flags! {
@@ -32,7 +32,7 @@ flags! {
     holes: Value::one_of(Holes::ALL), "How far to believe where the filesystem says that holes are. `holes=ignore` reads everything. [default: check]";
     allow_changes: Value::Switch, "Accept a source that is written meanwhile.";
     overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
-    preserve: Value::Metadata, "The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is counted in the report.";
+    preserve: Value::Metadata, "The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is counted in the report.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
     xattr_exclude: Value::Names, "The full names of xattrs to leave out.";
     one_file_system: Value::Switch, "Copy a mount point as an empty directory.";
@@ -40,9 +40,9 @@ flags! {
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
-    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
-    destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
-    no_clobber: Value::Switch, "Copy into a tree that exists, and leave each file there as it is, also one that appears meanwhile.";
+    source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
+    destination_root: Value::Directory, "Confines the files that are made or changed. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
+    no_clobber: Value::Switch, "Copy into a tree that exists, and leave each file there as it is. That includes one that appears meanwhile.";
 }
 
 flags! {
@@ -52,13 +52,13 @@ flags! {
     granule: Value::Size, "The size of a granule in bytes: a multiple of 4 KiB, up to 1 GiB. Unset, it is 1 MiB.";
     min_runs: Value::Number, "The fewest runs for which `strategy=auto` spends space on granules. Unset, it is 262,144.";
     max_padding: Value::Size, "The most bytes per run that `strategy=auto` lets rounding add. Unset, it is 64 KiB.";
-    allow_resize: Value::Switch, "Accept diffs of another length. Data past the end extends the base, a trailing hole does not, and a longer base keeps its tail.";
-    trust_diff_map: Value::Switch, "Believe a diff's holes, though its filesystem is not known to show them exactly, or it is marked as an image.";
-    allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no dirty pages. Every page of it then counts.";
-    dry_run: Value::Switch, "Write nothing, and report the plan.";
+    allow_resize: Value::Switch, "Accept inputs of different lengths. Data past the end extends the base, a trailing hole does not, and a longer base keeps its tail.";
+    trust_diff_map: Value::Switch, "Believe a diff's holes, though they may not be exact. That is so if its filesystem is not known to show them exactly, or it is marked as an image.";
+    allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks no dirty pages. Every page of it then counts.";
+    dry_run: Value::Switch, "Change nothing, and report what would be done.";
     overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
-    preserve: Value::Metadata, "The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is counted in the report.";
-    mode: Value::Octal, "Permission bits for the new file, instead of those that all inputs have.";
+    preserve: Value::Metadata, "The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is counted in the report.";
+    mode: Value::Octal, "Permission bits for the new file. Unset, it has those that all inputs have.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
     digest: Value::Switch, "Put the result's digest into the report.";
     expect_digest: Value::Digest, "Fail unless the result has this digest. No file is then made or changed.";
@@ -66,18 +66,18 @@ flags! {
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
-    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
-    destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
+    destination_root: Value::Directory, "Confines the files that are made or changed. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
     allow_in_use: Value::Switch, "Change the file in place though it is open or mapped elsewhere.";
 }
 
 flags! {
     MapOptions [progress]
     allow_inexact: Value::Switch, "Write a map that a merge would refuse. It says so, and a merge refuses it as well.";
-    allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no dirty pages. Every page of it then counts.";
+    allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks no dirty pages. Every page of it then counts.";
     overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
-    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
-    destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
+    destination_root: Value::Directory, "Confines the files that are made or changed. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
 }
 
 flags! {
@@ -88,10 +88,10 @@ flags! {
     holes: Value::one_of(Holes::ALL), "How far to believe where the filesystem says that holes are. `holes=ignore` reads everything. [default: check]";
     reflink: Value::one_of(Reflink::ALL), "Whether the result may share blocks with its inputs. [default: auto]";
     overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
-    mode: Value::Octal, "Permission bits for the new file, instead of those that all inputs have.";
+    mode: Value::Octal, "Permission bits for the new file. Unset, it has those that all inputs have.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
-    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
-    destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
+    destination_root: Value::Directory, "Confines the files that are made or changed. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
@@ -101,14 +101,14 @@ flags! {
     FoldOptions [progress]
     length: Value::Size, "The length of the memory that the diffs are of. Unset, the diffs tell it. Those that are packed end to end cannot.";
     allow_resize: Value::Switch, "Accept diffs of different lengths. The result is as long as the longest.";
-    trust_diff_map: Value::Switch, "Believe a diff's holes, though its filesystem is not known to show them exactly, or it is marked as an image.";
-    allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no dirty pages. Every page of it then counts.";
+    trust_diff_map: Value::Switch, "Believe a diff's holes, though they may not be exact. That is so if its filesystem is not known to show them exactly, or it is marked as an image.";
+    allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks no dirty pages. Every page of it then counts.";
     reflink: Value::one_of(Reflink::ALL), "Whether the result may share blocks with its inputs. [default: auto]";
     overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
-    mode: Value::Octal, "Permission bits for the new file, instead of those that all inputs have.";
+    mode: Value::Octal, "Permission bits for the new file. Unset, it has those that all inputs have.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
-    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
-    destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
+    destination_root: Value::Directory, "Confines the files that are made or changed. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
@@ -117,7 +117,7 @@ flags! {
 flags! {
     CompareOptions [progress]
     holes: Value::one_of(Holes::ALL), "How far to believe where the filesystem says that holes are. `holes=ignore` reads everything. [default: check]";
-    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
@@ -128,7 +128,7 @@ flags! {
     algorithm: Value::one_of(Algorithm::ALL), "The hash for digests. Unset, it is BLAKE3.";
     expect_digest: Value::Digest, "Fail unless the file has this digest.";
     holes: Value::one_of(Holes::ALL), "How far to believe where the filesystem says that holes are. `holes=ignore` reads everything. [default: check]";
-    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
@@ -136,8 +136,8 @@ flags! {
 
 flags! {
     DigOptions [progress]
-    dry_run: Value::Switch, "Change nothing, and report the zeros that were found.";
-    destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    dry_run: Value::Switch, "Change nothing, and report what would be done.";
+    destination_root: Value::Directory, "Confines the files that are made or changed. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
@@ -146,7 +146,7 @@ flags! {
 
 flags! {
     UsageOptions [progress]
-    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
 }
 
 flags! {
@@ -158,8 +158,8 @@ flags! {
     digest: Value::Switch, "Put the result's digest into the report.";
     expect_digest: Value::Digest, "Fail unless the result has this digest. No file is then made or changed.";
     algorithm: Value::one_of(Algorithm::ALL), "The hash for digests. Unset, it is BLAKE3.";
-    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
-    destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
+    destination_root: Value::Directory, "Confines the files that are made or changed. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
 }
@@ -170,13 +170,13 @@ flags! {
     level: Value::Number, "The level of zstd, from 1 to 19. Unset, it is 1.";
     algorithm: Value::one_of(Algorithm::ALL), "The hash for digests. Unset, it is BLAKE3.";
     holes: Value::one_of(Holes::ALL), "How far to believe where the filesystem says that holes are. `holes=ignore` reads everything. [default: check]";
-    trust_diff_map: Value::Switch, "Believe a diff's holes, though its filesystem is not known to show them exactly, or it is marked as an image.";
-    allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no dirty pages. Every page of it then counts.";
+    trust_diff_map: Value::Switch, "Believe a diff's holes, though they may not be exact. That is so if its filesystem is not known to show them exactly, or it is marked as an image.";
+    allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks no dirty pages. Every page of it then counts.";
     overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
-    mode: Value::Octal, "Permission bits for the new file, instead of those that all inputs have.";
+    mode: Value::Octal, "Permission bits for the new file. Unset, it has those that all inputs have.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
-    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
-    destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
+    destination_root: Value::Directory, "Confines the files that are made or changed. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
@@ -192,8 +192,8 @@ flags! {
     max_bytes: Value::Size, "Refuse the archive if the lengths of the files to take, holes included, add up to more.";
     overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
-    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
-    destination_root: Value::Directory, "A directory beneath which the paths of all files that are made or changed must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
+    destination_root: Value::Directory, "Confines the files that are made or changed. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
@@ -201,7 +201,7 @@ flags! {
 
 flags! {
     ExtentsOptions [progress]
-    source_root: Value::Directory, "A directory beneath which the paths of all files that are only read must lie. They are then relative to it, and one that leads out, also by a symlink, is an error.";
+    source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
 }
 
 /// Runs the job of this name. Gives `false` if there is none.

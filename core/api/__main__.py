@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from . import c, go, python, rust
+from . import c, go, manual, python, rust
 
 ROOT = Path(__file__).parents[2]
 NOTICE = "Code generated from core/api by `make generate`. DO NOT EDIT."
@@ -20,12 +20,17 @@ FORMATTERS = {
 }
 
 
+def finished(name: str, code: str) -> str:
+    code = f"{'#' if '.py' in name else '//'} {NOTICE}\n\n{code}"
+    return subprocess.check_output(FORMATTERS[Path(name).suffix], input=code, text=True, cwd=ROOT)
+
+
 def main() -> None:
+    code = {**rust.files(), **c.files(), **python.files(), **go.files()}
+    files = {name: finished(name, text) for name, text in code.items()} | manual.files()
     stale = []
-    for name, text in {**rust.files(), **c.files(), **python.files(), **go.files()}.items():
+    for name, text in files.items():
         path = ROOT / name
-        text = f"{'#' if '.py' in name else '//'} {NOTICE}\n\n{text}"
-        text = subprocess.check_output(FORMATTERS[path.suffix], input=text, text=True, cwd=ROOT)
         if not path.exists() or path.read_text() != text:
             stale.append(name)
             if "--check" not in sys.argv:

@@ -36,6 +36,7 @@ def enum(it: Enum) -> str:
         f"{spelled(doc, 4)}pub const {name.upper()}: Self = Self({number});\n"
         for number, (name, doc) in enumerate({**zero, **it.values}.items())
     )
+    last = list(it.values)[-1]
     return f"""{spelled(it.doc + " Later releases may add values.")}#[repr(transparent)]
         #[derive(Clone, Copy, Default, PartialEq, Eq)]
         pub struct {it.c_type}(pub u32);
@@ -44,7 +45,7 @@ def enum(it: Enum) -> str:
 
         numbered!({it.c_type} = {it.name}, "{next(iter(zero))}");
 
-        /// The value's name, such as "{list(it.values)[-1]}", as a static string; NULL for an unknown value.
+        /// The value's name, such as "{last}", as a static string; NULL for an unknown value.
         #[unsafe(no_mangle)]
         pub extern "C" fn {it.c_type}_name(value: {it.c_type}) -> *const c_char {{ value.name() }}
 
@@ -122,7 +123,7 @@ def function(job: Job) -> str:
             report: *mut {job.report.c_type},
             error: *mut *mut holecopy_error,
         ) -> holecopy_status {{
-            // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+            // SAFETY: the header demands pointers and descriptors that are valid during the call.
             unsafe {{ run(report, error, || {{
                 let options = {job.options.c_type}::read(options)?;
                 {"".join(f"let {name} = {it.from_c.format(name)};" for name, it in arguments)}

@@ -116,7 +116,8 @@ ERROR_KIND = Enum(
         "same_file": "The destination is an input under another name, or lies inside the source "
         "tree.",
         "source_changed": "An input was written, cut or extended during the job.",
-        "length_mismatch": "A diff, its ranges or its map file do not fit the base's length.",
+        "length_mismatch": "A diff, its ranges or its map file do not fit the base. Or an image "
+        "or a stream has the wrong length, or is an archive.",
         "inexact_map": "The job needs a diff's exact map, and none can be had or kept.",
         "invalid_map": "A map file is malformed.",
         "unsupported": "The filesystem cannot do what an option demands, such as `reflink=always`.",
@@ -126,7 +127,7 @@ ERROR_KIND = Enum(
         "internal": "A bug in this library, caught before it reached the caller.",
         "busy": "Another job is changing this file in place, or another program is using it.",
         "digest_mismatch": "The bytes do not have the digest that they should have.",
-        "invalid_archive": "An archive is cut short, damaged, or not one that this library reads.",
+        "invalid_archive": "An archive is cut short, damaged, past a limit, or of another kind.",
     },
     c="status",
     go_prefix="Kind",

@@ -150,7 +150,9 @@ class Enum:
             f"C.{self.c_type}(o.{{1}})",
             f"one_of({self.name}::ALL)",
             repr(self.default or None),
-            values=", ".join(f"`{it}`" for it in sorted(self.values, key=self.default.__ne__)),
+            values=", ".join(
+                f"`{it}`" for it in sorted(self.values, key=lambda it: it != self.default)
+            ),
         )
 
     @property
@@ -259,6 +261,9 @@ class Job:
     doc: str
     # The options of its struct that it refuses.
     refuses: tuple[str, ...] = ()
+
+    def accepted(self) -> list[Field]:
+        return [it for it in self.options.fields if it.name not in self.refuses]
 
 
 def snake(name: str) -> str:

@@ -21,10 +21,6 @@ VALUES = ["Diff", "Entry", "Extent", "Member", "MemberInfo", "MemorySlot", "Prog
 ZEROS = {"int": 0, "float": 0.0, "bool": False}
 
 
-def keywords(job: Job) -> list[Field]:
-    return [it for it in job.options.fields if it.name not in job.refuses]
-
-
 def annotation(field: Field) -> str:
     if field.type.default == "None":
         return f"{field.name}: {field.type.python} | None = None"
@@ -39,7 +35,7 @@ def docstring(doc: str) -> str:
 
 def stub(job: Job) -> str:
     arguments = [f"{name}: {it.python}" for name, it in job.arguments.items()]
-    listed = ", ".join([*arguments, "*", *map(annotation, keywords(job))])
+    listed = ", ".join([*arguments, "*", *map(annotation, job.accepted())])
     return f"def {job.name}({listed}) -> _reports.{job.report.name}: ...\n"
 
 
@@ -57,7 +53,7 @@ def report_class(report: Struct) -> str:
 
 def function(job: Job) -> str:
     names = ", ".join(job.arguments)
-    defaults = ", ".join(f"{it.name}={it.type.default}" for it in keywords(job))
+    defaults = ", ".join(f"{it.name}={it.type.default}" for it in job.accepted())
     converted, call = call_of(job, 'let {0} = call.{1}("{0}", {0})?;')
     return f"""{comment(job.doc, "///")}#[pyfunction]
         #[pyo3(signature = ({names}, **keywords))]

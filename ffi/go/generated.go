@@ -171,11 +171,11 @@ type CopyOptions struct {
 	AllowChanges bool
 	// Replace a file or symlink at the destination, atomically.
 	Overwrite bool
-	// The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
+	// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and
 	// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
 	// counted in the report.
 	Preserve Preserve
-	// Permission bits for the new file, instead of those that all inputs have. It is refused
+	// Permission bits for the new file. Unset, it has those that all inputs have. It is refused
 	// without HasMode.
 	Mode    fs.FileMode
 	HasMode bool
@@ -194,14 +194,14 @@ type CopyOptions struct {
 	Workers int
 	// The most bytes to move in a second. Holes and clones are free.
 	RateLimit int64
-	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
-	// last with PhaseDone on success.
+	// Is told how far the job has come. It is called on the calling thread: when the phase changes,
+	// about 20 times a second in between, and last with PhaseDone on success.
 	Progress func(Progress)
-	// A directory beneath which the paths of all files that are only read must lie. They are then
-	// relative to it, and one that leads out, also by a symlink, is an error.
+	// Confines the files that are only read. Their paths are relative to this directory, and one
+	// that leads out, also by a symlink, is an error.
 	SourceRoot *os.File
-	// A directory beneath which the paths of all files that are made or changed must lie. They are
-	// then relative to it, and one that leads out, also by a symlink, is an error.
+	// Confines the files that are made or changed. Their paths are relative to this directory, and
+	// one that leads out, also by a symlink, is an error.
 	DestinationRoot *os.File
 }
 
@@ -219,18 +219,18 @@ type TreeOptions struct {
 	AllowChanges bool
 	// Replace a file or symlink at the destination, atomically.
 	Overwrite bool
-	// The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
+	// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and
 	// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
 	// counted in the report.
 	Preserve Preserve
 	// What is durable on return. The default is SyncEnd for a merge, for a diff and for a single
 	// file that replaces another, and otherwise SyncNone.
 	Sync Sync
-	// Asked on the calling thread about each entry below the root, in no set order. False leaves
-	// out the entry and all below it.
+	// Chooses the entries to copy. It is asked on the calling thread about each below the root, in
+	// no set order. False leaves out the entry and all below it.
 	Filter func(Entry) bool
-	// Asked on the calling thread about each entry or piece of metadata that fails. Unset, the
-	// first failure stops the job.
+	// Chooses whether to go on after a failure. It is asked on the calling thread about each entry
+	// or piece of metadata that fails. Unset, the first failure stops the job.
 	OnError func(*Error) ErrorAction
 	// The full names of xattrs to leave out.
 	XattrExclude []string
@@ -244,17 +244,17 @@ type TreeOptions struct {
 	Workers int
 	// The most bytes to move in a second. Holes and clones are free.
 	RateLimit int64
-	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
-	// last with PhaseDone on success.
+	// Is told how far the job has come. It is called on the calling thread: when the phase changes,
+	// about 20 times a second in between, and last with PhaseDone on success.
 	Progress func(Progress)
-	// A directory beneath which the paths of all files that are only read must lie. They are then
-	// relative to it, and one that leads out, also by a symlink, is an error.
+	// Confines the files that are only read. Their paths are relative to this directory, and one
+	// that leads out, also by a symlink, is an error.
 	SourceRoot *os.File
-	// A directory beneath which the paths of all files that are made or changed must lie. They are
-	// then relative to it, and one that leads out, also by a symlink, is an error.
+	// Confines the files that are made or changed. Their paths are relative to this directory, and
+	// one that leads out, also by a symlink, is an error.
 	DestinationRoot *os.File
-	// Copy into a tree that exists, and leave each file there as it is, also one that appears
-	// meanwhile.
+	// Copy into a tree that exists, and leave each file there as it is. That includes one that
+	// appears meanwhile.
 	NoClobber bool
 }
 
@@ -275,24 +275,24 @@ type MergeOptions struct {
 	// refused without HasMaxPadding.
 	MaxPadding    int64
 	HasMaxPadding bool
-	// Accept diffs of another length. Data past the end extends the base, a trailing hole does not,
-	// and a longer base keeps its tail.
+	// Accept inputs of different lengths. Data past the end extends the base, a trailing hole does
+	// not, and a longer base keeps its tail.
 	AllowResize bool
-	// Believe a diff's holes, though its filesystem is not known to show them exactly, or it is
-	// marked as an image.
+	// Believe a diff's holes, though they may not be exact. That is so if its filesystem is not
+	// known to show them exactly, or it is marked as an image.
 	TrustDiffMap bool
-	// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no
-	// dirty pages. Every page of it then counts.
+	// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
+	// no dirty pages. Every page of it then counts.
 	AllowDenseDiff bool
-	// Write nothing, and report the plan.
+	// Change nothing, and report what would be done.
 	DryRun bool
 	// Replace a file or symlink at the destination, atomically.
 	Overwrite bool
-	// The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
+	// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and
 	// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
 	// counted in the report.
 	Preserve Preserve
-	// Permission bits for the new file, instead of those that all inputs have. It is refused
+	// Permission bits for the new file. Unset, it has those that all inputs have. It is refused
 	// without HasMode.
 	Mode    fs.FileMode
 	HasMode bool
@@ -311,14 +311,14 @@ type MergeOptions struct {
 	Workers int
 	// The most bytes to move in a second. Holes and clones are free.
 	RateLimit int64
-	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
-	// last with PhaseDone on success.
+	// Is told how far the job has come. It is called on the calling thread: when the phase changes,
+	// about 20 times a second in between, and last with PhaseDone on success.
 	Progress func(Progress)
-	// A directory beneath which the paths of all files that are only read must lie. They are then
-	// relative to it, and one that leads out, also by a symlink, is an error.
+	// Confines the files that are only read. Their paths are relative to this directory, and one
+	// that leads out, also by a symlink, is an error.
 	SourceRoot *os.File
-	// A directory beneath which the paths of all files that are made or changed must lie. They are
-	// then relative to it, and one that leads out, also by a symlink, is an error.
+	// Confines the files that are made or changed. Their paths are relative to this directory, and
+	// one that leads out, also by a symlink, is an error.
 	DestinationRoot *os.File
 	// Change the file in place though it is open or mapped elsewhere.
 	AllowInUse bool
@@ -328,19 +328,19 @@ type MergeOptions struct {
 type MapOptions struct {
 	// Write a map that a merge would refuse. It says so, and a merge refuses it as well.
 	AllowInexact bool
-	// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no
-	// dirty pages. Every page of it then counts.
+	// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
+	// no dirty pages. Every page of it then counts.
 	AllowDenseDiff bool
 	// Replace a file or symlink at the destination, atomically.
 	Overwrite bool
-	// A directory beneath which the paths of all files that are only read must lie. They are then
-	// relative to it, and one that leads out, also by a symlink, is an error.
+	// Confines the files that are only read. Their paths are relative to this directory, and one
+	// that leads out, also by a symlink, is an error.
 	SourceRoot *os.File
-	// A directory beneath which the paths of all files that are made or changed must lie. They are
-	// then relative to it, and one that leads out, also by a symlink, is an error.
+	// Confines the files that are made or changed. Their paths are relative to this directory, and
+	// one that leads out, also by a symlink, is an error.
 	DestinationRoot *os.File
-	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
-	// last with PhaseDone on success.
+	// Is told how far the job has come. It is called on the calling thread: when the phase changes,
+	// about 20 times a second in between, and last with PhaseDone on success.
 	Progress func(Progress)
 }
 
@@ -360,18 +360,18 @@ type MakeDiffOptions struct {
 	Reflink Reflink
 	// Replace a file or symlink at the destination, atomically.
 	Overwrite bool
-	// Permission bits for the new file, instead of those that all inputs have. It is refused
+	// Permission bits for the new file. Unset, it has those that all inputs have. It is refused
 	// without HasMode.
 	Mode    fs.FileMode
 	HasMode bool
 	// What is durable on return. The default is SyncEnd for a merge, for a diff and for a single
 	// file that replaces another, and otherwise SyncNone.
 	Sync Sync
-	// A directory beneath which the paths of all files that are only read must lie. They are then
-	// relative to it, and one that leads out, also by a symlink, is an error.
+	// Confines the files that are only read. Their paths are relative to this directory, and one
+	// that leads out, also by a symlink, is an error.
 	SourceRoot *os.File
-	// A directory beneath which the paths of all files that are made or changed must lie. They are
-	// then relative to it, and one that leads out, also by a symlink, is an error.
+	// Confines the files that are made or changed. Their paths are relative to this directory, and
+	// one that leads out, also by a symlink, is an error.
 	DestinationRoot *os.File
 	// Whether data goes through the page cache.
 	Cache Cache
@@ -379,8 +379,8 @@ type MakeDiffOptions struct {
 	Workers int
 	// The most bytes to move in a second. Holes and clones are free.
 	RateLimit int64
-	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
-	// last with PhaseDone on success.
+	// Is told how far the job has come. It is called on the calling thread: when the phase changes,
+	// about 20 times a second in between, and last with PhaseDone on success.
 	Progress func(Progress)
 }
 
@@ -391,28 +391,28 @@ type FoldOptions struct {
 	Length int64
 	// Accept diffs of different lengths. The result is as long as the longest.
 	AllowResize bool
-	// Believe a diff's holes, though its filesystem is not known to show them exactly, or it is
-	// marked as an image.
+	// Believe a diff's holes, though they may not be exact. That is so if its filesystem is not
+	// known to show them exactly, or it is marked as an image.
 	TrustDiffMap bool
-	// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no
-	// dirty pages. Every page of it then counts.
+	// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
+	// no dirty pages. Every page of it then counts.
 	AllowDenseDiff bool
 	// Whether the result may share blocks with its inputs.
 	Reflink Reflink
 	// Replace a file or symlink at the destination, atomically.
 	Overwrite bool
-	// Permission bits for the new file, instead of those that all inputs have. It is refused
+	// Permission bits for the new file. Unset, it has those that all inputs have. It is refused
 	// without HasMode.
 	Mode    fs.FileMode
 	HasMode bool
 	// What is durable on return. The default is SyncEnd for a merge, for a diff and for a single
 	// file that replaces another, and otherwise SyncNone.
 	Sync Sync
-	// A directory beneath which the paths of all files that are only read must lie. They are then
-	// relative to it, and one that leads out, also by a symlink, is an error.
+	// Confines the files that are only read. Their paths are relative to this directory, and one
+	// that leads out, also by a symlink, is an error.
 	SourceRoot *os.File
-	// A directory beneath which the paths of all files that are made or changed must lie. They are
-	// then relative to it, and one that leads out, also by a symlink, is an error.
+	// Confines the files that are made or changed. Their paths are relative to this directory, and
+	// one that leads out, also by a symlink, is an error.
 	DestinationRoot *os.File
 	// Whether data goes through the page cache.
 	Cache Cache
@@ -420,8 +420,8 @@ type FoldOptions struct {
 	Workers int
 	// The most bytes to move in a second. Holes and clones are free.
 	RateLimit int64
-	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
-	// last with PhaseDone on success.
+	// Is told how far the job has come. It is called on the calling thread: when the phase changes,
+	// about 20 times a second in between, and last with PhaseDone on success.
 	Progress func(Progress)
 }
 
@@ -429,8 +429,8 @@ type FoldOptions struct {
 type CompareOptions struct {
 	// How far to believe where the filesystem says that holes are. HolesIgnore reads everything.
 	Holes Holes
-	// A directory beneath which the paths of all files that are only read must lie. They are then
-	// relative to it, and one that leads out, also by a symlink, is an error.
+	// Confines the files that are only read. Their paths are relative to this directory, and one
+	// that leads out, also by a symlink, is an error.
 	SourceRoot *os.File
 	// Whether data goes through the page cache.
 	Cache Cache
@@ -438,8 +438,8 @@ type CompareOptions struct {
 	Workers int
 	// The most bytes to move in a second. Holes and clones are free.
 	RateLimit int64
-	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
-	// last with PhaseDone on success.
+	// Is told how far the job has come. It is called on the calling thread: when the phase changes,
+	// about 20 times a second in between, and last with PhaseDone on success.
 	Progress func(Progress)
 }
 
@@ -451,8 +451,8 @@ type DigestOptions struct {
 	ExpectDigest string
 	// How far to believe where the filesystem says that holes are. HolesIgnore reads everything.
 	Holes Holes
-	// A directory beneath which the paths of all files that are only read must lie. They are then
-	// relative to it, and one that leads out, also by a symlink, is an error.
+	// Confines the files that are only read. Their paths are relative to this directory, and one
+	// that leads out, also by a symlink, is an error.
 	SourceRoot *os.File
 	// Whether data goes through the page cache.
 	Cache Cache
@@ -460,17 +460,17 @@ type DigestOptions struct {
 	Workers int
 	// The most bytes to move in a second. Holes and clones are free.
 	RateLimit int64
-	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
-	// last with PhaseDone on success.
+	// Is told how far the job has come. It is called on the calling thread: when the phase changes,
+	// about 20 times a second in between, and last with PhaseDone on success.
 	Progress func(Progress)
 }
 
 // DigOptions are the options of DigHoles.
 type DigOptions struct {
-	// Change nothing, and report the zeros that were found.
+	// Change nothing, and report what would be done.
 	DryRun bool
-	// A directory beneath which the paths of all files that are made or changed must lie. They are
-	// then relative to it, and one that leads out, also by a symlink, is an error.
+	// Confines the files that are made or changed. Their paths are relative to this directory, and
+	// one that leads out, also by a symlink, is an error.
 	DestinationRoot *os.File
 	// Whether data goes through the page cache.
 	Cache Cache
@@ -478,8 +478,8 @@ type DigOptions struct {
 	Workers int
 	// The most bytes to move in a second. Holes and clones are free.
 	RateLimit int64
-	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
-	// last with PhaseDone on success.
+	// Is told how far the job has come. It is called on the calling thread: when the phase changes,
+	// about 20 times a second in between, and last with PhaseDone on success.
 	Progress func(Progress)
 	// Change the file in place though it is open or mapped elsewhere.
 	AllowInUse bool
@@ -487,11 +487,11 @@ type DigOptions struct {
 
 // UsageOptions are the options of Usage.
 type UsageOptions struct {
-	// A directory beneath which the paths of all files that are only read must lie. They are then
-	// relative to it, and one that leads out, also by a symlink, is an error.
+	// Confines the files that are only read. Their paths are relative to this directory, and one
+	// that leads out, also by a symlink, is an error.
 	SourceRoot *os.File
-	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
-	// last with PhaseDone on success.
+	// Is told how far the job has come. It is called on the calling thread: when the phase changes,
+	// about 20 times a second in between, and last with PhaseDone on success.
 	Progress func(Progress)
 }
 
@@ -515,18 +515,18 @@ type StreamOptions struct {
 	ExpectDigest string
 	// The hash for digests. Unset, it is BLAKE3.
 	Algorithm Algorithm
-	// A directory beneath which the paths of all files that are only read must lie. They are then
-	// relative to it, and one that leads out, also by a symlink, is an error.
+	// Confines the files that are only read. Their paths are relative to this directory, and one
+	// that leads out, also by a symlink, is an error.
 	SourceRoot *os.File
-	// A directory beneath which the paths of all files that are made or changed must lie. They are
-	// then relative to it, and one that leads out, also by a symlink, is an error.
+	// Confines the files that are made or changed. Their paths are relative to this directory, and
+	// one that leads out, also by a symlink, is an error.
 	DestinationRoot *os.File
 	// Whether data goes through the page cache.
 	Cache Cache
 	// The most bytes to move in a second. Holes and clones are free.
 	RateLimit int64
-	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
-	// last with PhaseDone on success.
+	// Is told how far the job has come. It is called on the calling thread: when the phase changes,
+	// about 20 times a second in between, and last with PhaseDone on success.
 	Progress func(Progress)
 }
 
@@ -540,26 +540,26 @@ type PackOptions struct {
 	Algorithm Algorithm
 	// How far to believe where the filesystem says that holes are. HolesIgnore reads everything.
 	Holes Holes
-	// Believe a diff's holes, though its filesystem is not known to show them exactly, or it is
-	// marked as an image.
+	// Believe a diff's holes, though they may not be exact. That is so if its filesystem is not
+	// known to show them exactly, or it is marked as an image.
 	TrustDiffMap bool
-	// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no
-	// dirty pages. Every page of it then counts.
+	// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
+	// no dirty pages. Every page of it then counts.
 	AllowDenseDiff bool
 	// Replace a file or symlink at the destination, atomically.
 	Overwrite bool
-	// Permission bits for the new file, instead of those that all inputs have. It is refused
+	// Permission bits for the new file. Unset, it has those that all inputs have. It is refused
 	// without HasMode.
 	Mode    fs.FileMode
 	HasMode bool
 	// What is durable on return. The default is SyncEnd for a merge, for a diff and for a single
 	// file that replaces another, and otherwise SyncNone.
 	Sync Sync
-	// A directory beneath which the paths of all files that are only read must lie. They are then
-	// relative to it, and one that leads out, also by a symlink, is an error.
+	// Confines the files that are only read. Their paths are relative to this directory, and one
+	// that leads out, also by a symlink, is an error.
 	SourceRoot *os.File
-	// A directory beneath which the paths of all files that are made or changed must lie. They are
-	// then relative to it, and one that leads out, also by a symlink, is an error.
+	// Confines the files that are made or changed. Their paths are relative to this directory, and
+	// one that leads out, also by a symlink, is an error.
 	DestinationRoot *os.File
 	// Whether data goes through the page cache.
 	Cache Cache
@@ -567,8 +567,8 @@ type PackOptions struct {
 	Workers int
 	// The most bytes to move in a second. Holes and clones are free.
 	RateLimit int64
-	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
-	// last with PhaseDone on success.
+	// Is told how far the job has come. It is called on the calling thread: when the phase changes,
+	// about 20 times a second in between, and last with PhaseDone on success.
 	Progress func(Progress)
 	// The length of the memory that the diffs are of. Unset, the diffs tell it. Those that are
 	// packed end to end cannot.
@@ -596,11 +596,11 @@ type UnpackOptions struct {
 	// What is durable on return. The default is SyncEnd for a merge, for a diff and for a single
 	// file that replaces another, and otherwise SyncNone.
 	Sync Sync
-	// A directory beneath which the paths of all files that are only read must lie. They are then
-	// relative to it, and one that leads out, also by a symlink, is an error.
+	// Confines the files that are only read. Their paths are relative to this directory, and one
+	// that leads out, also by a symlink, is an error.
 	SourceRoot *os.File
-	// A directory beneath which the paths of all files that are made or changed must lie. They are
-	// then relative to it, and one that leads out, also by a symlink, is an error.
+	// Confines the files that are made or changed. Their paths are relative to this directory, and
+	// one that leads out, also by a symlink, is an error.
 	DestinationRoot *os.File
 	// Whether data goes through the page cache.
 	Cache Cache
@@ -608,8 +608,8 @@ type UnpackOptions struct {
 	Workers int
 	// The most bytes to move in a second. Holes and clones are free.
 	RateLimit int64
-	// Called on the calling thread: when the phase changes, about 20 times a second in between, and
-	// last with PhaseDone on success.
+	// Is told how far the job has come. It is called on the calling thread: when the phase changes,
+	// about 20 times a second in between, and last with PhaseDone on success.
 	Progress func(Progress)
 }
 
@@ -683,9 +683,9 @@ type TreeReport struct {
 	Devices int64
 	// Entries that Filter or NoClobber left out. A directory counts once.
 	Excluded int64
-	// Entries that are missing because OnError skipped them, because they are special files that
-	// this user or filesystem cannot make, or because they were removed meanwhile under
-	// AllowChanges with no OnError.
+	// Entries that failed, or could not be made. OnError skipped them, or they are special files
+	// that this user or filesystem cannot make, or they were removed meanwhile under AllowChanges
+	// with no OnError.
 	Skipped int64
 }
 
@@ -724,9 +724,9 @@ type MergeReport struct {
 	Rule Rule
 	// Unbroken stretches of changed bytes, with all diffs laid over one another.
 	Runs int64
-	// The bytes in those runs: what StrategyRuns lays over the base.
+	// The bytes in those runs. StrategyRuns lays them over the base.
 	DiffBytes int64
-	// The runs rounded out to granules: what StrategyGranules lays over the base.
+	// The runs rounded out to granules. StrategyGranules lays them over the base.
 	RoundedBytes int64
 	// Writes and range clones made.
 	Writes int64
@@ -746,9 +746,9 @@ func (r *MergeReport) UnmarshalJSON(text []byte) error { return readReport(r, te
 
 // MapReport says what WriteMap has written.
 type MapReport struct {
-	// It is exact, unless AllowInexact let another map through.
+	// How far the map can be trusted. It is exact, unless AllowInexact is set.
 	Accuracy Accuracy
-	// The entries with data.
+	// Unbroken stretches of changed bytes, with all diffs laid over one another.
 	Runs int64
 	// How long the call took.
 	Elapsed time.Duration
@@ -764,15 +764,16 @@ func (r *MapReport) UnmarshalJSON(text []byte) error { return readReport(r, text
 
 // DiffReport says what MakeDiff or Fold has made.
 type DiffReport struct {
-	// The diff's length, with its holes.
+	// The file's length, with its holes.
 	Length int64
-	// Unbroken stretches of data in the diff.
+	// Unbroken stretches of changed bytes, with all diffs laid over one another.
 	Runs int64
 	// The bytes in those runs.
 	DiffBytes int64
 	// Bytes of the new image that were held against the old.
 	BytesCompared int64
-	// Bytes that share their blocks with an input.
+	// Bytes that now share their blocks with an input. A whole-file clone counts the file's length,
+	// less what a merge then writes over.
 	BytesCloned int64
 	// Bytes that this process wrote.
 	BytesWritten int64
@@ -800,7 +801,7 @@ type CompareReport struct {
 	// with HasFirstDifference.
 	FirstDifference    int64
 	HasFirstDifference bool
-	// Bytes that were read of each file. Holes that both have are not.
+	// Bytes that were read. That is of each file, less common holes.
 	BytesRead int64
 	// The most threads that worked at once.
 	Workers int
@@ -820,7 +821,7 @@ func (r *CompareReport) UnmarshalJSON(text []byte) error { return readReport(r, 
 type DigestReport struct {
 	// The file's digest. It is always there on success.
 	Digest string
-	// The file's length.
+	// The file's length, with its holes.
 	Length int64
 	// Bytes that were read. Holes are not.
 	BytesRead int64
@@ -864,7 +865,7 @@ func (r *DigReport) UnmarshalJSON(text []byte) error { return readReport(r, text
 
 // UsageReport says what a file costs. The fields that its filesystem cannot tell are left out.
 type UsageReport struct {
-	// The file's length.
+	// The file's length, with its holes.
 	Length int64
 	// The space that it takes, as du counts it.
 	Allocated int64
@@ -1170,7 +1171,8 @@ const (
 	KindSameFile ErrorKind = 8
 	// An input was written, cut or extended during the job.
 	KindSourceChanged ErrorKind = 9
-	// A diff, its ranges or its map file do not fit the base's length.
+	// A diff, its ranges or its map file do not fit the base. Or an image or a stream has the wrong
+	// length, or is an archive.
 	KindLengthMismatch ErrorKind = 10
 	// The job needs a diff's exact map, and none can be had or kept.
 	KindInexactMap ErrorKind = 11
@@ -1190,7 +1192,7 @@ const (
 	KindBusy ErrorKind = 18
 	// The bytes do not have the digest that they should have.
 	KindDigestMismatch ErrorKind = 19
-	// An archive is cut short, damaged, or not one that this library reads.
+	// An archive is cut short, damaged, past a limit, or of another kind.
 	KindInvalidArchive ErrorKind = 20
 )
 

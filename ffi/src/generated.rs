@@ -29,7 +29,7 @@ pub unsafe extern "C" fn holecopy_copy_file(
     report: *mut holecopy_copy_report,
     error: *mut *mut holecopy_error,
 ) -> holecopy_status {
-    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    // SAFETY: the header demands pointers and descriptors that are valid during the call.
     unsafe {
         run(report, error, || {
             let options = holecopy_copy_options::read(options)?;
@@ -52,7 +52,7 @@ pub unsafe extern "C" fn holecopy_copy_fd(
     report: *mut holecopy_copy_report,
     error: *mut *mut holecopy_error,
 ) -> holecopy_status {
-    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    // SAFETY: the header demands pointers and descriptors that are valid during the call.
     unsafe {
         run(report, error, || {
             let options = holecopy_copy_options::read(options)?;
@@ -78,7 +78,7 @@ pub unsafe extern "C" fn holecopy_copy_ranges(
     report: *mut holecopy_copy_report,
     error: *mut *mut holecopy_error,
 ) -> holecopy_status {
-    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    // SAFETY: the header demands pointers and descriptors that are valid during the call.
     unsafe {
         run(report, error, || {
             let options = holecopy_copy_options::read(options)?;
@@ -103,7 +103,7 @@ pub unsafe extern "C" fn holecopy_copy_tree(
     report: *mut holecopy_tree_report,
     error: *mut *mut holecopy_error,
 ) -> holecopy_status {
-    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    // SAFETY: the header demands pointers and descriptors that are valid during the call.
     unsafe {
         run(report, error, || {
             let options = holecopy_tree_options::read(options)?;
@@ -132,7 +132,7 @@ pub unsafe extern "C" fn holecopy_merge(
     report: *mut holecopy_merge_report,
     error: *mut *mut holecopy_error,
 ) -> holecopy_status {
-    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    // SAFETY: the header demands pointers and descriptors that are valid during the call.
     unsafe {
         run(report, error, || {
             let options = holecopy_merge_options::read(options)?;
@@ -163,7 +163,7 @@ pub unsafe extern "C" fn holecopy_merge_in_place(
     report: *mut holecopy_merge_report,
     error: *mut *mut holecopy_error,
 ) -> holecopy_status {
-    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    // SAFETY: the header demands pointers and descriptors that are valid during the call.
     unsafe {
         run(report, error, || {
             let options = holecopy_merge_options::read(options)?;
@@ -188,7 +188,7 @@ pub unsafe extern "C" fn holecopy_write_map(
     report: *mut holecopy_map_report,
     error: *mut *mut holecopy_error,
 ) -> holecopy_status {
-    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    // SAFETY: the header demands pointers and descriptors that are valid during the call.
     unsafe {
         run(report, error, || {
             let options = holecopy_map_options::read(options)?;
@@ -216,7 +216,7 @@ pub unsafe extern "C" fn holecopy_make_diff(
     report: *mut holecopy_diff_report,
     error: *mut *mut holecopy_error,
 ) -> holecopy_status {
-    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    // SAFETY: the header demands pointers and descriptors that are valid during the call.
     unsafe {
         run(report, error, || {
             let options = holecopy_make_diff_options::read(options)?;
@@ -244,7 +244,7 @@ pub unsafe extern "C" fn holecopy_fold(
     report: *mut holecopy_diff_report,
     error: *mut *mut holecopy_error,
 ) -> holecopy_status {
-    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    // SAFETY: the header demands pointers and descriptors that are valid during the call.
     unsafe {
         run(report, error, || {
             let options = holecopy_fold_options::read(options)?;
@@ -267,7 +267,7 @@ pub unsafe extern "C" fn holecopy_compare(
     report: *mut holecopy_compare_report,
     error: *mut *mut holecopy_error,
 ) -> holecopy_status {
-    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    // SAFETY: the header demands pointers and descriptors that are valid during the call.
     unsafe {
         run(report, error, || {
             let options = holecopy_compare_options::read(options)?;
@@ -288,7 +288,7 @@ pub unsafe extern "C" fn holecopy_digest(
     report: *mut holecopy_digest_report,
     error: *mut *mut holecopy_error,
 ) -> holecopy_status {
-    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    // SAFETY: the header demands pointers and descriptors that are valid during the call.
     unsafe {
         run(report, error, || {
             let options = holecopy_digest_options::read(options)?;
@@ -310,7 +310,7 @@ pub unsafe extern "C" fn holecopy_dig_holes(
     report: *mut holecopy_dig_report,
     error: *mut *mut holecopy_error,
 ) -> holecopy_status {
-    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    // SAFETY: the header demands pointers and descriptors that are valid during the call.
     unsafe {
         run(report, error, || {
             let options = holecopy_dig_options::read(options)?;
@@ -328,7 +328,7 @@ pub unsafe extern "C" fn holecopy_usage(
     report: *mut holecopy_usage_report,
     error: *mut *mut holecopy_error,
 ) -> holecopy_status {
-    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    // SAFETY: the header demands pointers and descriptors that are valid during the call.
     unsafe {
         run(report, error, || {
             let options = holecopy_usage_options::read(options)?;
@@ -350,7 +350,7 @@ pub unsafe extern "C" fn holecopy_copy_stream(
     report: *mut holecopy_stream_report,
     error: *mut *mut holecopy_error,
 ) -> holecopy_status {
-    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    // SAFETY: the header demands pointers and descriptors that are valid during the call.
     unsafe {
         run(report, error, || {
             let options = holecopy_stream_options::read(options)?;
@@ -377,7 +377,7 @@ pub unsafe extern "C" fn holecopy_pack(
     report: *mut holecopy_pack_report,
     error: *mut *mut holecopy_error,
 ) -> holecopy_status {
-    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    // SAFETY: the header demands pointers and descriptors that are valid during the call.
     unsafe {
         run(report, error, || {
             let options = holecopy_pack_options::read(options)?;
@@ -408,7 +408,7 @@ pub unsafe extern "C" fn holecopy_unpack(
     report: *mut holecopy_unpack_report,
     error: *mut *mut holecopy_error,
 ) -> holecopy_status {
-    // SAFETY: the pointers and descriptors are valid during the call, as the header demands.
+    // SAFETY: the header demands pointers and descriptors that are valid during the call.
     unsafe {
         run(report, error, || {
             let options = holecopy_unpack_options::read(options)?;
@@ -439,13 +439,13 @@ pub struct holecopy_copy_options {
     pub allow_changes: u32,
     /// Replace a file or symlink at the destination, atomically.
     pub overwrite: u32,
-    /// The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
+    /// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and
     /// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
     /// counted in the report.
     pub preserve: holecopy_preserve,
     /// 1 if `mode` has a value.
     pub has_mode: u32,
-    /// Permission bits for the new file, instead of those that all inputs have.
+    /// Permission bits for the new file. Unset, it has those that all inputs have.
     pub mode: u32,
     /// What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
     /// a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
@@ -466,8 +466,8 @@ pub struct holecopy_copy_options {
     pub reserved2: u32,
     /// The most bytes to move in a second. Holes and clones are free.
     pub rate_limit: u64,
-    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
-    /// and last with HOLECOPY_PHASE_DONE on success.
+    /// Is told how far the job has come. It is called on the calling thread: when the phase
+    /// changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     pub progress: holecopy_progress_fn,
     /// Passed to `progress`.
     pub progress_data: usize,
@@ -475,14 +475,13 @@ pub struct holecopy_copy_options {
     pub cancel: *const holecopy_cancel_token,
     /// 1 if `source_root` has a value.
     pub has_source_root: u32,
-    /// A directory beneath which the paths of all files that are only read must lie. They are then
-    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    /// Confines the files that are only read. Their paths are relative to this directory, and one
+    /// that leads out, also by a symlink, is an error. It is a descriptor.
     pub source_root: c_int,
     /// 1 if `destination_root` has a value.
     pub has_destination_root: u32,
-    /// A directory beneath which the paths of all files that are made or changed must lie. They are
-    /// then relative to it, and one that leads out, also by a symlink, is an error. It is a
-    /// descriptor.
+    /// Confines the files that are made or changed. Their paths are relative to this directory, and
+    /// one that leads out, also by a symlink, is an error. It is a descriptor.
     pub destination_root: c_int,
 }
 
@@ -543,20 +542,20 @@ pub struct holecopy_tree_options {
     pub allow_changes: u32,
     /// Replace a file or symlink at the destination, atomically.
     pub overwrite: u32,
-    /// The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
+    /// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and
     /// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
     /// counted in the report.
     pub preserve: holecopy_preserve,
     /// What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
     /// a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
     pub sync: holecopy_sync,
-    /// Asked on the calling thread about each entry below the root, in no set order. False leaves
-    /// out the entry and all below it.
+    /// Chooses the entries to copy. It is asked on the calling thread about each below the root, in
+    /// no set order. False leaves out the entry and all below it.
     pub filter: holecopy_filter_fn,
     /// Passed to `filter`.
     pub filter_data: usize,
-    /// Asked on the calling thread about each entry or piece of metadata that fails. Unset, the
-    /// first failure stops the job.
+    /// Chooses whether to go on after a failure. It is asked on the calling thread about each entry
+    /// or piece of metadata that fails. Unset, the first failure stops the job.
     pub on_error: holecopy_on_error_fn,
     /// Passed to `on_error`.
     pub on_error_data: usize,
@@ -574,8 +573,8 @@ pub struct holecopy_tree_options {
     pub workers: u32,
     /// The most bytes to move in a second. Holes and clones are free.
     pub rate_limit: u64,
-    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
-    /// and last with HOLECOPY_PHASE_DONE on success.
+    /// Is told how far the job has come. It is called on the calling thread: when the phase
+    /// changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     pub progress: holecopy_progress_fn,
     /// Passed to `progress`.
     pub progress_data: usize,
@@ -583,17 +582,16 @@ pub struct holecopy_tree_options {
     pub cancel: *const holecopy_cancel_token,
     /// 1 if `source_root` has a value.
     pub has_source_root: u32,
-    /// A directory beneath which the paths of all files that are only read must lie. They are then
-    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    /// Confines the files that are only read. Their paths are relative to this directory, and one
+    /// that leads out, also by a symlink, is an error. It is a descriptor.
     pub source_root: c_int,
     /// 1 if `destination_root` has a value.
     pub has_destination_root: u32,
-    /// A directory beneath which the paths of all files that are made or changed must lie. They are
-    /// then relative to it, and one that leads out, also by a symlink, is an error. It is a
-    /// descriptor.
+    /// Confines the files that are made or changed. Their paths are relative to this directory, and
+    /// one that leads out, also by a symlink, is an error. It is a descriptor.
     pub destination_root: c_int,
-    /// Copy into a tree that exists, and leave each file there as it is, also one that appears
-    /// meanwhile.
+    /// Copy into a tree that exists, and leave each file there as it is. That includes one that
+    /// appears meanwhile.
     pub no_clobber: u32,
     /// Always 0.
     pub reserved: u32,
@@ -666,26 +664,26 @@ pub struct holecopy_merge_options {
     pub reserved3: u32,
     /// The most bytes per run that HOLECOPY_STRATEGY_AUTO lets rounding add. Unset, it is 64 KiB.
     pub max_padding: u64,
-    /// Accept diffs of another length. Data past the end extends the base, a trailing hole does
+    /// Accept inputs of different lengths. Data past the end extends the base, a trailing hole does
     /// not, and a longer base keeps its tail.
     pub allow_resize: u32,
-    /// Believe a diff's holes, though its filesystem is not known to show them exactly, or it is
-    /// marked as an image.
+    /// Believe a diff's holes, though they may not be exact. That is so if its filesystem is not
+    /// known to show them exactly, or it is marked as an image.
     pub trust_diff_map: u32,
-    /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks
+    /// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
     /// no dirty pages. Every page of it then counts.
     pub allow_dense_diff: u32,
-    /// Write nothing, and report the plan.
+    /// Change nothing, and report what would be done.
     pub dry_run: u32,
     /// Replace a file or symlink at the destination, atomically.
     pub overwrite: u32,
-    /// The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
+    /// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and
     /// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
     /// counted in the report.
     pub preserve: holecopy_preserve,
     /// 1 if `mode` has a value.
     pub has_mode: u32,
-    /// Permission bits for the new file, instead of those that all inputs have.
+    /// Permission bits for the new file. Unset, it has those that all inputs have.
     pub mode: u32,
     /// What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
     /// a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
@@ -704,8 +702,8 @@ pub struct holecopy_merge_options {
     pub reserved4: u32,
     /// The most bytes to move in a second. Holes and clones are free.
     pub rate_limit: u64,
-    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
-    /// and last with HOLECOPY_PHASE_DONE on success.
+    /// Is told how far the job has come. It is called on the calling thread: when the phase
+    /// changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     pub progress: holecopy_progress_fn,
     /// Passed to `progress`.
     pub progress_data: usize,
@@ -713,14 +711,13 @@ pub struct holecopy_merge_options {
     pub cancel: *const holecopy_cancel_token,
     /// 1 if `source_root` has a value.
     pub has_source_root: u32,
-    /// A directory beneath which the paths of all files that are only read must lie. They are then
-    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    /// Confines the files that are only read. Their paths are relative to this directory, and one
+    /// that leads out, also by a symlink, is an error. It is a descriptor.
     pub source_root: c_int,
     /// 1 if `destination_root` has a value.
     pub has_destination_root: u32,
-    /// A directory beneath which the paths of all files that are made or changed must lie. They are
-    /// then relative to it, and one that leads out, also by a symlink, is an error. It is a
-    /// descriptor.
+    /// Confines the files that are made or changed. Their paths are relative to this directory, and
+    /// one that leads out, also by a symlink, is an error. It is a descriptor.
     pub destination_root: c_int,
     /// Change the file in place though it is open or mapped elsewhere.
     pub allow_in_use: u32,
@@ -779,24 +776,23 @@ pub struct holecopy_map_options {
     pub size: u32,
     /// Write a map that a merge would refuse. It says so, and a merge refuses it as well.
     pub allow_inexact: u32,
-    /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks
+    /// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
     /// no dirty pages. Every page of it then counts.
     pub allow_dense_diff: u32,
     /// Replace a file or symlink at the destination, atomically.
     pub overwrite: u32,
     /// 1 if `source_root` has a value.
     pub has_source_root: u32,
-    /// A directory beneath which the paths of all files that are only read must lie. They are then
-    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    /// Confines the files that are only read. Their paths are relative to this directory, and one
+    /// that leads out, also by a symlink, is an error. It is a descriptor.
     pub source_root: c_int,
     /// 1 if `destination_root` has a value.
     pub has_destination_root: u32,
-    /// A directory beneath which the paths of all files that are made or changed must lie. They are
-    /// then relative to it, and one that leads out, also by a symlink, is an error. It is a
-    /// descriptor.
+    /// Confines the files that are made or changed. Their paths are relative to this directory, and
+    /// one that leads out, also by a symlink, is an error. It is a descriptor.
     pub destination_root: c_int,
-    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
-    /// and last with HOLECOPY_PHASE_DONE on success.
+    /// Is told how far the job has come. It is called on the calling thread: when the phase
+    /// changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     pub progress: holecopy_progress_fn,
     /// Passed to `progress`.
     pub progress_data: usize,
@@ -855,21 +851,20 @@ pub struct holecopy_make_diff_options {
     pub overwrite: u32,
     /// 1 if `mode` has a value.
     pub has_mode: u32,
-    /// Permission bits for the new file, instead of those that all inputs have.
+    /// Permission bits for the new file. Unset, it has those that all inputs have.
     pub mode: u32,
     /// What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
     /// a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
     pub sync: holecopy_sync,
     /// 1 if `source_root` has a value.
     pub has_source_root: u32,
-    /// A directory beneath which the paths of all files that are only read must lie. They are then
-    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    /// Confines the files that are only read. Their paths are relative to this directory, and one
+    /// that leads out, also by a symlink, is an error. It is a descriptor.
     pub source_root: c_int,
     /// 1 if `destination_root` has a value.
     pub has_destination_root: u32,
-    /// A directory beneath which the paths of all files that are made or changed must lie. They are
-    /// then relative to it, and one that leads out, also by a symlink, is an error. It is a
-    /// descriptor.
+    /// Confines the files that are made or changed. Their paths are relative to this directory, and
+    /// one that leads out, also by a symlink, is an error. It is a descriptor.
     pub destination_root: c_int,
     /// Whether data goes through the page cache.
     pub cache: holecopy_cache,
@@ -879,8 +874,8 @@ pub struct holecopy_make_diff_options {
     pub reserved: u32,
     /// The most bytes to move in a second. Holes and clones are free.
     pub rate_limit: u64,
-    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
-    /// and last with HOLECOPY_PHASE_DONE on success.
+    /// Is told how far the job has come. It is called on the calling thread: when the phase
+    /// changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     pub progress: holecopy_progress_fn,
     /// Passed to `progress`.
     pub progress_data: usize,
@@ -940,10 +935,10 @@ pub struct holecopy_fold_options {
     pub length: u64,
     /// Accept diffs of different lengths. The result is as long as the longest.
     pub allow_resize: u32,
-    /// Believe a diff's holes, though its filesystem is not known to show them exactly, or it is
-    /// marked as an image.
+    /// Believe a diff's holes, though they may not be exact. That is so if its filesystem is not
+    /// known to show them exactly, or it is marked as an image.
     pub trust_diff_map: u32,
-    /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks
+    /// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
     /// no dirty pages. Every page of it then counts.
     pub allow_dense_diff: u32,
     /// Whether the result may share blocks with its inputs.
@@ -952,21 +947,20 @@ pub struct holecopy_fold_options {
     pub overwrite: u32,
     /// 1 if `mode` has a value.
     pub has_mode: u32,
-    /// Permission bits for the new file, instead of those that all inputs have.
+    /// Permission bits for the new file. Unset, it has those that all inputs have.
     pub mode: u32,
     /// What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
     /// a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
     pub sync: holecopy_sync,
     /// 1 if `source_root` has a value.
     pub has_source_root: u32,
-    /// A directory beneath which the paths of all files that are only read must lie. They are then
-    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    /// Confines the files that are only read. Their paths are relative to this directory, and one
+    /// that leads out, also by a symlink, is an error. It is a descriptor.
     pub source_root: c_int,
     /// 1 if `destination_root` has a value.
     pub has_destination_root: u32,
-    /// A directory beneath which the paths of all files that are made or changed must lie. They are
-    /// then relative to it, and one that leads out, also by a symlink, is an error. It is a
-    /// descriptor.
+    /// Confines the files that are made or changed. Their paths are relative to this directory, and
+    /// one that leads out, also by a symlink, is an error. It is a descriptor.
     pub destination_root: c_int,
     /// Whether data goes through the page cache.
     pub cache: holecopy_cache,
@@ -974,8 +968,8 @@ pub struct holecopy_fold_options {
     pub workers: u32,
     /// The most bytes to move in a second. Holes and clones are free.
     pub rate_limit: u64,
-    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
-    /// and last with HOLECOPY_PHASE_DONE on success.
+    /// Is told how far the job has come. It is called on the calling thread: when the phase
+    /// changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     pub progress: holecopy_progress_fn,
     /// Passed to `progress`.
     pub progress_data: usize,
@@ -1028,8 +1022,8 @@ pub struct holecopy_compare_options {
     pub holes: holecopy_holes,
     /// 1 if `source_root` has a value.
     pub has_source_root: u32,
-    /// A directory beneath which the paths of all files that are only read must lie. They are then
-    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    /// Confines the files that are only read. Their paths are relative to this directory, and one
+    /// that leads out, also by a symlink, is an error. It is a descriptor.
     pub source_root: c_int,
     /// Whether data goes through the page cache.
     pub cache: holecopy_cache,
@@ -1037,8 +1031,8 @@ pub struct holecopy_compare_options {
     pub workers: u32,
     /// The most bytes to move in a second. Holes and clones are free.
     pub rate_limit: u64,
-    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
-    /// and last with HOLECOPY_PHASE_DONE on success.
+    /// Is told how far the job has come. It is called on the calling thread: when the phase
+    /// changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     pub progress: holecopy_progress_fn,
     /// Passed to `progress`.
     pub progress_data: usize,
@@ -1086,8 +1080,8 @@ pub struct holecopy_digest_options {
     pub holes: holecopy_holes,
     /// 1 if `source_root` has a value.
     pub has_source_root: u32,
-    /// A directory beneath which the paths of all files that are only read must lie. They are then
-    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    /// Confines the files that are only read. Their paths are relative to this directory, and one
+    /// that leads out, also by a symlink, is an error. It is a descriptor.
     pub source_root: c_int,
     /// Whether data goes through the page cache.
     pub cache: holecopy_cache,
@@ -1097,8 +1091,8 @@ pub struct holecopy_digest_options {
     pub reserved: u32,
     /// The most bytes to move in a second. Holes and clones are free.
     pub rate_limit: u64,
-    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
-    /// and last with HOLECOPY_PHASE_DONE on success.
+    /// Is told how far the job has come. It is called on the calling thread: when the phase
+    /// changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     pub progress: holecopy_progress_fn,
     /// Passed to `progress`.
     pub progress_data: usize,
@@ -1139,13 +1133,12 @@ impl holecopy_digest_options {
 pub struct holecopy_dig_options {
     /// sizeof this struct. The caller sets it.
     pub size: u32,
-    /// Change nothing, and report the zeros that were found.
+    /// Change nothing, and report what would be done.
     pub dry_run: u32,
     /// 1 if `destination_root` has a value.
     pub has_destination_root: u32,
-    /// A directory beneath which the paths of all files that are made or changed must lie. They are
-    /// then relative to it, and one that leads out, also by a symlink, is an error. It is a
-    /// descriptor.
+    /// Confines the files that are made or changed. Their paths are relative to this directory, and
+    /// one that leads out, also by a symlink, is an error. It is a descriptor.
     pub destination_root: c_int,
     /// Whether data goes through the page cache.
     pub cache: holecopy_cache,
@@ -1153,8 +1146,8 @@ pub struct holecopy_dig_options {
     pub workers: u32,
     /// The most bytes to move in a second. Holes and clones are free.
     pub rate_limit: u64,
-    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
-    /// and last with HOLECOPY_PHASE_DONE on success.
+    /// Is told how far the job has come. It is called on the calling thread: when the phase
+    /// changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     pub progress: holecopy_progress_fn,
     /// Passed to `progress`.
     pub progress_data: usize,
@@ -1201,13 +1194,13 @@ pub struct holecopy_usage_options {
     pub size: u32,
     /// 1 if `source_root` has a value.
     pub has_source_root: u32,
-    /// A directory beneath which the paths of all files that are only read must lie. They are then
-    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    /// Confines the files that are only read. Their paths are relative to this directory, and one
+    /// that leads out, also by a symlink, is an error. It is a descriptor.
     pub source_root: c_int,
     /// Always 0.
     pub reserved: u32,
-    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
-    /// and last with HOLECOPY_PHASE_DONE on success.
+    /// Is told how far the job has come. It is called on the calling thread: when the phase
+    /// changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     pub progress: holecopy_progress_fn,
     /// Passed to `progress`.
     pub progress_data: usize,
@@ -1265,21 +1258,20 @@ pub struct holecopy_stream_options {
     pub algorithm: holecopy_algorithm,
     /// 1 if `source_root` has a value.
     pub has_source_root: u32,
-    /// A directory beneath which the paths of all files that are only read must lie. They are then
-    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    /// Confines the files that are only read. Their paths are relative to this directory, and one
+    /// that leads out, also by a symlink, is an error. It is a descriptor.
     pub source_root: c_int,
     /// 1 if `destination_root` has a value.
     pub has_destination_root: u32,
-    /// A directory beneath which the paths of all files that are made or changed must lie. They are
-    /// then relative to it, and one that leads out, also by a symlink, is an error. It is a
-    /// descriptor.
+    /// Confines the files that are made or changed. Their paths are relative to this directory, and
+    /// one that leads out, also by a symlink, is an error. It is a descriptor.
     pub destination_root: c_int,
     /// Whether data goes through the page cache.
     pub cache: holecopy_cache,
     /// The most bytes to move in a second. Holes and clones are free.
     pub rate_limit: u64,
-    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
-    /// and last with HOLECOPY_PHASE_DONE on success.
+    /// Is told how far the job has come. It is called on the calling thread: when the phase
+    /// changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     pub progress: holecopy_progress_fn,
     /// Passed to `progress`.
     pub progress_data: usize,
@@ -1334,31 +1326,30 @@ pub struct holecopy_pack_options {
     /// How far to believe where the filesystem says that holes are. HOLECOPY_HOLES_IGNORE reads
     /// everything.
     pub holes: holecopy_holes,
-    /// Believe a diff's holes, though its filesystem is not known to show them exactly, or it is
-    /// marked as an image.
+    /// Believe a diff's holes, though they may not be exact. That is so if its filesystem is not
+    /// known to show them exactly, or it is marked as an image.
     pub trust_diff_map: u32,
-    /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks
+    /// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
     /// no dirty pages. Every page of it then counts.
     pub allow_dense_diff: u32,
     /// Replace a file or symlink at the destination, atomically.
     pub overwrite: u32,
     /// 1 if `mode` has a value.
     pub has_mode: u32,
-    /// Permission bits for the new file, instead of those that all inputs have.
+    /// Permission bits for the new file. Unset, it has those that all inputs have.
     pub mode: u32,
     /// What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
     /// a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
     pub sync: holecopy_sync,
     /// 1 if `source_root` has a value.
     pub has_source_root: u32,
-    /// A directory beneath which the paths of all files that are only read must lie. They are then
-    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    /// Confines the files that are only read. Their paths are relative to this directory, and one
+    /// that leads out, also by a symlink, is an error. It is a descriptor.
     pub source_root: c_int,
     /// 1 if `destination_root` has a value.
     pub has_destination_root: u32,
-    /// A directory beneath which the paths of all files that are made or changed must lie. They are
-    /// then relative to it, and one that leads out, also by a symlink, is an error. It is a
-    /// descriptor.
+    /// Confines the files that are made or changed. Their paths are relative to this directory, and
+    /// one that leads out, also by a symlink, is an error. It is a descriptor.
     pub destination_root: c_int,
     /// Whether data goes through the page cache.
     pub cache: holecopy_cache,
@@ -1366,8 +1357,8 @@ pub struct holecopy_pack_options {
     pub workers: u32,
     /// The most bytes to move in a second. Holes and clones are free.
     pub rate_limit: u64,
-    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
-    /// and last with HOLECOPY_PHASE_DONE on success.
+    /// Is told how far the job has come. It is called on the calling thread: when the phase
+    /// changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     pub progress: holecopy_progress_fn,
     /// Passed to `progress`.
     pub progress_data: usize,
@@ -1447,14 +1438,13 @@ pub struct holecopy_unpack_options {
     pub sync: holecopy_sync,
     /// 1 if `source_root` has a value.
     pub has_source_root: u32,
-    /// A directory beneath which the paths of all files that are only read must lie. They are then
-    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    /// Confines the files that are only read. Their paths are relative to this directory, and one
+    /// that leads out, also by a symlink, is an error. It is a descriptor.
     pub source_root: c_int,
     /// 1 if `destination_root` has a value.
     pub has_destination_root: u32,
-    /// A directory beneath which the paths of all files that are made or changed must lie. They are
-    /// then relative to it, and one that leads out, also by a symlink, is an error. It is a
-    /// descriptor.
+    /// Confines the files that are made or changed. Their paths are relative to this directory, and
+    /// one that leads out, also by a symlink, is an error. It is a descriptor.
     pub destination_root: c_int,
     /// Whether data goes through the page cache.
     pub cache: holecopy_cache,
@@ -1462,8 +1452,8 @@ pub struct holecopy_unpack_options {
     pub workers: u32,
     /// The most bytes to move in a second. Holes and clones are free.
     pub rate_limit: u64,
-    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
-    /// and last with HOLECOPY_PHASE_DONE on success.
+    /// Is told how far the job has come. It is called on the calling thread: when the phase
+    /// changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     pub progress: holecopy_progress_fn,
     /// Passed to `progress`.
     pub progress_data: usize,
@@ -1513,8 +1503,8 @@ pub struct holecopy_extents_options {
     pub size: u32,
     /// Always 0.
     pub reserved: u32,
-    /// Called on the calling thread: when the phase changes, about 20 times a second in between,
-    /// and last with HOLECOPY_PHASE_DONE on success.
+    /// Is told how far the job has come. It is called on the calling thread: when the phase
+    /// changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     pub progress: holecopy_progress_fn,
     /// Passed to `progress`.
     pub progress_data: usize,
@@ -1522,8 +1512,8 @@ pub struct holecopy_extents_options {
     pub cancel: *const holecopy_cancel_token,
     /// 1 if `source_root` has a value.
     pub has_source_root: u32,
-    /// A directory beneath which the paths of all files that are only read must lie. They are then
-    /// relative to it, and one that leads out, also by a symlink, is an error. It is a descriptor.
+    /// Confines the files that are only read. Their paths are relative to this directory, and one
+    /// that leads out, also by a symlink, is an error. It is a descriptor.
     pub source_root: c_int,
 }
 
@@ -1648,8 +1638,8 @@ pub struct holecopy_tree_report {
     pub devices: u64,
     /// Entries that `filter` or `no_clobber` left out. A directory counts once.
     pub excluded: u64,
-    /// Entries that are missing because `on_error` skipped them, because they are special files
-    /// that this user or filesystem cannot make, or because they were removed meanwhile under
+    /// Entries that failed, or could not be made. `on_error` skipped them, or they are special
+    /// files that this user or filesystem cannot make, or they were removed meanwhile under
     /// `allow_changes` with no `on_error`.
     pub skipped: u64,
 }
@@ -1719,9 +1709,9 @@ pub struct holecopy_merge_report {
     pub reserved2: u32,
     /// Unbroken stretches of changed bytes, with all diffs laid over one another.
     pub runs: u64,
-    /// The bytes in those runs: what HOLECOPY_STRATEGY_RUNS lays over the base.
+    /// The bytes in those runs. HOLECOPY_STRATEGY_RUNS lays them over the base.
     pub diff_bytes: u64,
-    /// The runs rounded out to granules: what HOLECOPY_STRATEGY_GRANULES lays over the base.
+    /// The runs rounded out to granules. HOLECOPY_STRATEGY_GRANULES lays them over the base.
     pub rounded_bytes: u64,
     /// Writes and range clones made.
     pub writes: u64,
@@ -1766,9 +1756,9 @@ impl Report for holecopy_merge_report {
 pub struct holecopy_map_report {
     /// sizeof this struct. The caller sets it.
     pub size: u32,
-    /// It is exact, unless `allow_inexact` let another map through.
+    /// How far the map can be trusted. It is exact, unless `allow_inexact` is set.
     pub accuracy: holecopy_accuracy,
-    /// The entries with data.
+    /// Unbroken stretches of changed bytes, with all diffs laid over one another.
     pub runs: u64,
     /// How long the call took. It is in nanoseconds.
     pub elapsed_ns: u64,
@@ -1797,15 +1787,16 @@ pub struct holecopy_diff_report {
     pub size: u32,
     /// Always 0.
     pub reserved: u32,
-    /// The diff's length, with its holes.
+    /// The file's length, with its holes.
     pub length: u64,
-    /// Unbroken stretches of data in the diff.
+    /// Unbroken stretches of changed bytes, with all diffs laid over one another.
     pub runs: u64,
     /// The bytes in those runs.
     pub diff_bytes: u64,
     /// Bytes of the new image that were held against the old.
     pub bytes_compared: u64,
-    /// Bytes that share their blocks with an input.
+    /// Bytes that now share their blocks with an input. A whole-file clone counts the file's
+    /// length, less what a merge then writes over.
     pub bytes_cloned: u64,
     /// Bytes that this process wrote.
     pub bytes_written: u64,
@@ -1854,7 +1845,7 @@ pub struct holecopy_compare_report {
     pub reserved: u32,
     /// The offset of the first byte that differs, or that only one of the files has.
     pub first_difference: u64,
-    /// Bytes that were read of each file. Holes that both have are not.
+    /// Bytes that were read. That is of each file, less common holes.
     pub bytes_read: u64,
     /// The most threads that worked at once.
     pub workers: u64,
@@ -1890,7 +1881,7 @@ pub struct holecopy_digest_report {
     pub reserved: u32,
     /// The file's digest. It is always there on success. Without one, it is empty.
     pub digest: holecopy_digest_text,
-    /// The file's length.
+    /// The file's length, with its holes.
     pub length: u64,
     /// Bytes that were read. Holes are not.
     pub bytes_read: u64,
@@ -1967,7 +1958,7 @@ pub struct holecopy_usage_report {
     pub size: u32,
     /// Always 0.
     pub reserved: u32,
-    /// The file's length.
+    /// The file's length, with its holes.
     pub length: u64,
     /// The space that it takes, as du counts it.
     pub allocated: u64,

@@ -64,9 +64,9 @@ class TreeReport(Report):
     excluded: int
     """Entries that `filter` or `no_clobber` left out. A directory counts once."""
     skipped: int
-    """Entries that are missing because `on_error` skipped them, because they are special files that
-    this user or filesystem cannot make, or because they were removed meanwhile under
-    `allow_changes` with no `on_error`."""
+    """Entries that failed, or could not be made. `on_error` skipped them, or they are special files
+    that this user or filesystem cannot make, or they were removed meanwhile under `allow_changes`
+    with no `on_error`."""
 
 
 @dataclass(frozen=True)
@@ -80,9 +80,9 @@ class MergeReport(Report):
     runs: int
     """Unbroken stretches of changed bytes, with all diffs laid over one another."""
     diff_bytes: int
-    """The bytes in those runs: what `strategy=runs` lays over the base."""
+    """The bytes in those runs. `strategy=runs` lays them over the base."""
     rounded_bytes: int
-    """The runs rounded out to granules: what `strategy=granules` lays over the base."""
+    """The runs rounded out to granules. `strategy=granules` lays them over the base."""
     writes: int
     """Writes and range clones made."""
     base_reads: int
@@ -96,9 +96,9 @@ class MapReport(Fields):
     """What `write_map` has written."""
 
     accuracy: _enums.Accuracy
-    """It is exact, unless `allow_inexact` let another map through."""
+    """How far the map can be trusted. It is exact, unless `allow_inexact` is set."""
     runs: int
-    """The entries with data."""
+    """Unbroken stretches of changed bytes, with all diffs laid over one another."""
     elapsed: float
     """How long the call took."""
 
@@ -108,15 +108,16 @@ class DiffReport(Fields):
     """What `make_diff` or `fold` has made."""
 
     length: int
-    """The diff's length, with its holes."""
+    """The file's length, with its holes."""
     runs: int
-    """Unbroken stretches of data in the diff."""
+    """Unbroken stretches of changed bytes, with all diffs laid over one another."""
     diff_bytes: int
     """The bytes in those runs."""
     bytes_compared: int
     """Bytes of the new image that were held against the old."""
     bytes_cloned: int
-    """Bytes that share their blocks with an input."""
+    """Bytes that now share their blocks with an input. A whole-file clone counts the file's length,
+    less what a merge then writes over."""
     bytes_written: int
     """Bytes that this process wrote."""
     workers: int
@@ -136,7 +137,7 @@ class CompareReport(Fields):
     first_difference: int | None = None
     """The offset of the first byte that differs, or that only one of the files has."""
     bytes_read: int = 0
-    """Bytes that were read of each file. Holes that both have are not."""
+    """Bytes that were read. That is of each file, less common holes."""
     workers: int = 0
     """The most threads that worked at once."""
     elapsed: float = 0.0
@@ -150,7 +151,7 @@ class DigestReport(Fields):
     digest: str | None = None
     """The file's digest. It is always there on success."""
     length: int = 0
-    """The file's length."""
+    """The file's length, with its holes."""
     bytes_read: int = 0
     """Bytes that were read. Holes are not."""
     workers: int = 0
@@ -180,7 +181,7 @@ class UsageReport(Fields):
     """What a file costs. The fields that its filesystem cannot tell are left out."""
 
     length: int
-    """The file's length."""
+    """The file's length, with its holes."""
     allocated: int
     """The space that it takes, as du counts it."""
     shared: int | None = None

@@ -14,3 +14,18 @@ LISTING_JOBS = ["extents", "ranges_from_bitmap", "ranges_from_slots"]
 OPTIONS = list({job.options.name: job.options for job in JOBS}.values())
 ALL_OPTIONS = [*OPTIONS, copies.EXTENTS_OPTIONS]
 REPORTS = list({job.report.name: job.report for job in JOBS}.values())
+
+# Where the manual explains an option that has no section of its own in docs/options.md.
+EXPLAINED_IN = {
+    "allow_dense_diff": "merging.md#a-diff-with-no-holes",
+    "allow_in_use": "merging.md#a-base-that-is-in-use",
+    "digest": "snapshots.md#digests",
+    "expect_digest": "snapshots.md#checking-a-copy-or-a-merge",
+    "no_clobber": "trees.md#the-destination",
+    "trust_diff_map": "merging.md#trusting-another-filesystem",
+    "strategy": "merging.md#runs-or-granules",
+    **dict.fromkeys(["min_runs", "max_padding"], "merging.md#how-auto-chooses"),
+    **dict.fromkeys(["ranges", "map_file"], "snapshots.md#from-a-guests-memory"),
+    **dict.fromkeys(["source_root", "destination_root"], "#confined-paths"),
+    **dict.fromkeys(["filter", "on_error"], "trees.md#choosing-what-to-copy"),
+}

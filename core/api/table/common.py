@@ -10,8 +10,8 @@ from ..model import Field
 PROGRESS = Field(
     "progress",
     m.callback("ProgressFn", "(&Progress)", "[Progress], object", "(Progress)"),
-    "Called on the calling thread: when the phase changes, about 20 times a second in between, and "
-    "last with `phase=done` on success.",
+    "Is told how far the job has come. It is called on the calling thread: when the phase changes, "
+    "about 20 times a second in between, and last with `phase=done` on success.",
 )
 CANCEL = Field("cancel", m.TOKEN, "Stops the job when any thread trips it.")
 CONTROL = [PROGRESS, CANCEL]
@@ -39,14 +39,14 @@ SYNC = Field(
 PRESERVE = Field(
     "preserve",
     m.METADATA,
-    "The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and "
+    "The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and "
     "hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is "
     "counted in the report.",
 )
 MODE = Field(
     "mode",
     m.PERMISSIONS,
-    "Permission bits for the new file, instead of those that all inputs have.",
+    "Permission bits for the new file. Unset, it has those that all inputs have.",
 )
 NEW_FILE = [OVERWRITE, PRESERVE, MODE, SYNC]
 ONLY_FOR_NEW_FILES = ("overwrite", "preserve", "mode")
@@ -69,14 +69,14 @@ DIGESTING = [DIGEST, EXPECT_DIGEST, ALGORITHM]
 SOURCE_ROOT = Field(
     "source_root",
     m.DIRECTORY,
-    "A directory beneath which the paths of all files that are only read must lie. They are then "
-    "relative to it, and one that leads out, also by a symlink, is an error.",
+    "Confines the files that are only read. Their paths are relative to this directory, and one "
+    "that leads out, also by a symlink, is an error.",
 )
 DESTINATION_ROOT = Field(
     "destination_root",
     m.DIRECTORY,
-    "A directory beneath which the paths of all files that are made or changed must lie. They are "
-    "then relative to it, and one that leads out, also by a symlink, is an error.",
+    "Confines the files that are made or changed. Their paths are relative to this directory, and "
+    "one that leads out, also by a symlink, is an error.",
 )
 ROOTS = [SOURCE_ROOT, DESTINATION_ROOT]
 
@@ -90,18 +90,20 @@ ALLOW_IN_USE = Field(
     "allow_in_use", m.SWITCH, "Change the file in place though it is open or mapped elsewhere."
 )
 
+DRY_RUN = Field("dry_run", m.SWITCH, "Change nothing, and report what would be done.")
+
 ALLOW_DENSE_DIFF = Field(
     "allow_dense_diff",
     m.SWITCH,
-    "Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it tracks no "
-    "dirty pages. Every page of it then counts.",
+    "Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks "
+    "no dirty pages. Every page of it then counts.",
 )
 DIFF_MAPS = [
     Field(
         "trust_diff_map",
         m.SWITCH,
-        "Believe a diff's holes, though its filesystem is not known to show them exactly, or it is "
-        "marked as an image.",
+        "Believe a diff's holes, though they may not be exact. That is so if its filesystem is not "
+        "known to show them exactly, or it is marked as an image.",
     ),
     ALLOW_DENSE_DIFF,
 ]
@@ -122,6 +124,9 @@ METADATA_SKIPPED = Field(
     "metadata_skipped",
     m.COUNT,
     "Owners, modes, times, xattrs and hard links that could not be kept.",
+)
+RUNS = Field(
+    "runs", m.COUNT, "Unbroken stretches of changed bytes, with all diffs laid over one another."
 )
 DIGEST_OF_RESULT = Field("digest", m.DIGEST_IF_MADE, "The result's digest, if one was asked for.")
 THREADS = Field("workers", m.SMALL_COUNT, "The most threads that worked at once.")

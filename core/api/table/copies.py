@@ -11,6 +11,7 @@ from .common import (
     DIFF_MAPS,
     DIGEST_OF_RESULT,
     DIGESTING,
+    DRY_RUN,
     ELAPSED,
     HOLES,
     NEW_FILE,
@@ -20,6 +21,7 @@ from .common import (
     READING,
     REFLINK,
     ROOTS,
+    RUNS,
     SOURCE_ROOT,
     SYNC,
 )
@@ -54,8 +56,8 @@ TREE_OPTIONS = Struct(
         Field(
             "filter",
             m.callback("FilterFn", "(&Entry<'_>) -> bool", "[Entry], object", "(Entry) bool"),
-            "Asked on the calling thread about each entry below the root, in no set order. False "
-            "leaves out the entry and all below it.",
+            "Chooses the entries to copy. It is asked on the calling thread about each below the "
+            "root, in no set order. False leaves out the entry and all below it.",
         ),
         Field(
             "on_error",
@@ -65,8 +67,8 @@ TREE_OPTIONS = Struct(
                 "[Error], _enums.ErrorAction",
                 "(*Error) ErrorAction",
             ),
-            "Asked on the calling thread about each entry or piece of metadata that fails. Unset, "
-            "the first failure stops the job.",
+            "Chooses whether to go on after a failure. It is asked on the calling thread about "
+            "each entry or piece of metadata that fails. Unset, the first failure stops the job.",
         ),
         Field("xattr_exclude", m.NAMES, "The full names of xattrs to leave out."),
         Field("one_file_system", m.SWITCH, "Copy a mount point as an empty directory."),
@@ -80,8 +82,8 @@ TREE_OPTIONS = Struct(
         Field(
             "no_clobber",
             m.SWITCH,
-            "Copy into a tree that exists, and leave each file there as it is, also one that "
-            "appears meanwhile.",
+            "Copy into a tree that exists, and leave each file there as it is. That includes one "
+            "that appears meanwhile.",
         ),
     ],
 )
@@ -115,11 +117,11 @@ MERGE_OPTIONS = Struct(
         Field(
             "allow_resize",
             m.SWITCH,
-            "Accept diffs of another length. Data past the end extends the base, a trailing hole "
-            "does not, and a longer base keeps its tail.",
+            "Accept inputs of different lengths. Data past the end extends the base, a trailing "
+            "hole does not, and a longer base keeps its tail.",
         ),
         *DIFF_MAPS,
-        Field("dry_run", m.SWITCH, "Write nothing, and report the plan."),
+        DRY_RUN,
         *NEW_FILE,
         *DIGESTING,
         *READING,
@@ -165,20 +167,16 @@ MERGE_REPORT = Struct(
             "The strategy that was taken, or `strategy=auto` if the merge failed before it chose.",
         ),
         Field("rule", enums.RULE.field, "What decided the strategy."),
-        Field(
-            "runs",
-            m.COUNT,
-            "Unbroken stretches of changed bytes, with all diffs laid over one another.",
-        ),
+        RUNS,
         Field(
             "diff_bytes",
             m.COUNT,
-            "The bytes in those runs: what `strategy=runs` lays over the base.",
+            "The bytes in those runs. `strategy=runs` lays them over the base.",
         ),
         Field(
             "rounded_bytes",
             m.COUNT,
-            "The runs rounded out to granules: what `strategy=granules` lays over the base.",
+            "The runs rounded out to granules. `strategy=granules` lays them over the base.",
         ),
         Field("writes", m.COUNT, "Writes and range clones made."),
         Field("base_reads", m.COUNT, "Reads of the base."),
@@ -206,8 +204,8 @@ TREE_REPORT = Struct(
         Field(
             "skipped",
             m.COUNT,
-            "Entries that are missing because `on_error` skipped them, because they are special "
-            "files that this user or filesystem cannot make, or because they were removed "
+            "Entries that failed, or could not be made. `on_error` skipped them, or they are "
+            "special files that this user or filesystem cannot make, or they were removed "
             "meanwhile under `allow_changes` with no `on_error`.",
         ),
     ],
@@ -220,9 +218,9 @@ MAP_REPORT = Struct(
         Field(
             "accuracy",
             enums.ACCURACY.field,
-            "It is exact, unless `allow_inexact` let another map through.",
+            "How far the map can be trusted. It is exact, unless `allow_inexact` is set.",
         ),
-        Field("runs", m.COUNT, "The entries with data."),
+        RUNS,
         ELAPSED,
     ],
 )
@@ -292,8 +290,9 @@ JOBS = [
         """Writes diffs, oldest first, into the base itself.
 
         While the base is open or mapped elsewhere, it waits 2 s, and then fails with `kind=busy`
-        before any write. If you have it open yourself, pass that file, open for reading and writing. After a failure or a kill,
-        the base may be partly merged. The same call again completes it.""",
+        before any write. If you have it open yourself, pass that file, open for reading and
+        writing. After a failure or a kill, the base may be partly merged. The same call again
+        completes it.""",
         refuses=ONLY_FOR_NEW_FILES,
     ),
     Job(

@@ -12,6 +12,7 @@ from .common import (
     CONTROL,
     DESTINATION_ROOT,
     DIFF_MAPS,
+    DRY_RUN,
     ELAPSED,
     EXPECT_DIGEST,
     FALLBACK,
@@ -22,6 +23,7 @@ from .common import (
     READING,
     REFLINK,
     ROOTS,
+    RUNS,
     SOURCE_ROOT,
     SYNC,
     THREADS,
@@ -85,7 +87,7 @@ DIG_OPTIONS = Struct(
     "DigOptions",
     "The options of `dig_holes`.",
     [
-        Field("dry_run", m.SWITCH, "Change nothing, and report the zeros that were found."),
+        DRY_RUN,
         DESTINATION_ROOT,
         *READING,
         ALLOW_IN_USE,
@@ -93,18 +95,18 @@ DIG_OPTIONS = Struct(
 )
 USAGE_OPTIONS = Struct("UsageOptions", "The options of `usage`.", [SOURCE_ROOT, *CONTROL])
 
-LENGTH = Field("length", m.COUNT, "The file's length.")
+LENGTH = Field("length", m.COUNT, "The file's length, with its holes.")
 BYTES_READ = Field("bytes_read", m.COUNT, "Bytes that were read. Holes are not.")
 
 DIFF_REPORT = Struct(
     "DiffReport",
     "What `make_diff` or `fold` has made.",
     [
-        replace(LENGTH, doc="The diff's length, with its holes."),
-        Field("runs", m.COUNT, "Unbroken stretches of data in the diff."),
+        LENGTH,
+        RUNS,
         Field("diff_bytes", m.COUNT, "The bytes in those runs."),
         Field("bytes_compared", m.COUNT, "Bytes of the new image that were held against the old."),
-        replace(BYTES_CLONED, doc="Bytes that share their blocks with an input."),
+        BYTES_CLONED,
         BYTES_WRITTEN,
         THREADS,
         ELAPSED,
@@ -121,7 +123,7 @@ COMPARE_REPORT = Struct(
             m.COUNT_IF_KNOWN,
             "The offset of the first byte that differs, or that only one of the files has.",
         ),
-        replace(BYTES_READ, doc="Bytes that were read of each file. Holes that both have are not."),
+        replace(BYTES_READ, doc="Bytes that were read. That is of each file, less common holes."),
         THREADS,
         ELAPSED,
     ],

@@ -25,11 +25,11 @@ options! {
         cache: Cache,
     }
     optional {
-        /// The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
-        /// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept
-        /// is counted in the report.
+        /// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs
+        /// and hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be
+        /// kept is counted in the report.
         preserve: Preserve,
-        /// Permission bits for the new file, instead of those that all inputs have.
+        /// Permission bits for the new file. Unset, it has those that all inputs have.
         mode: u32,
         /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
         /// single file that replaces another, and otherwise `sync=none`.
@@ -44,16 +44,16 @@ options! {
         rate_limit: u64,
         /// Stops the job when any thread trips it.
         cancel: CancelToken,
-        /// A directory beneath which the paths of all files that are only read must lie. They are
-        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        /// Confines the files that are only read. Their paths are relative to this directory, and
+        /// one that leads out, also by a symlink, is an error.
         source_root: BorrowedFd<'a>,
-        /// A directory beneath which the paths of all files that are made or changed must lie. They
-        /// are then relative to it, and one that leads out, also by a symlink, is an error.
+        /// Confines the files that are made or changed. Their paths are relative to this directory,
+        /// and one that leads out, also by a symlink, is an error.
         destination_root: BorrowedFd<'a>,
     }
     callbacks {
-        /// Called on the calling thread: when the phase changes, about 20 times a second in
-        /// between, and last with `phase=done` on success.
+        /// Is told how far the job has come. It is called on the calling thread: when the phase
+        /// changes, about 20 times a second in between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress),
     }
     common { reflink cache workers rate_limit source_root destination_root }
@@ -84,14 +84,14 @@ options! {
         follow_symlinks: bool,
         /// Whether data goes through the page cache.
         cache: Cache,
-        /// Copy into a tree that exists, and leave each file there as it is, also one that appears
-        /// meanwhile.
+        /// Copy into a tree that exists, and leave each file there as it is. That includes one that
+        /// appears meanwhile.
         no_clobber: bool,
     }
     optional {
-        /// The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
-        /// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept
-        /// is counted in the report.
+        /// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs
+        /// and hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be
+        /// kept is counted in the report.
         preserve: Preserve,
         /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
         /// single file that replaces another, and otherwise `sync=none`.
@@ -102,22 +102,22 @@ options! {
         rate_limit: u64,
         /// Stops the job when any thread trips it.
         cancel: CancelToken,
-        /// A directory beneath which the paths of all files that are only read must lie. They are
-        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        /// Confines the files that are only read. Their paths are relative to this directory, and
+        /// one that leads out, also by a symlink, is an error.
         source_root: BorrowedFd<'a>,
-        /// A directory beneath which the paths of all files that are made or changed must lie. They
-        /// are then relative to it, and one that leads out, also by a symlink, is an error.
+        /// Confines the files that are made or changed. Their paths are relative to this directory,
+        /// and one that leads out, also by a symlink, is an error.
         destination_root: BorrowedFd<'a>,
     }
     callbacks {
-        /// Asked on the calling thread about each entry below the root, in no set order. False
-        /// leaves out the entry and all below it.
+        /// Chooses the entries to copy. It is asked on the calling thread about each below the
+        /// root, in no set order. False leaves out the entry and all below it.
         filter: FilterFn = (&Entry<'_>) -> bool,
-        /// Asked on the calling thread about each entry or piece of metadata that fails. Unset, the
-        /// first failure stops the job.
+        /// Chooses whether to go on after a failure. It is asked on the calling thread about each
+        /// entry or piece of metadata that fails. Unset, the first failure stops the job.
         on_error: OnErrorFn = (&Error) -> ErrorAction,
-        /// Called on the calling thread: when the phase changes, about 20 times a second in
-        /// between, and last with `phase=done` on success.
+        /// Is told how far the job has come. It is called on the calling thread: when the phase
+        /// changes, about 20 times a second in between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress),
     }
     common { reflink cache workers rate_limit source_root destination_root }
@@ -132,16 +132,16 @@ options! {
         reflink: Reflink,
         /// Write each run by itself, or round the runs out to whole granules.
         strategy: Strategy,
-        /// Accept diffs of another length. Data past the end extends the base, a trailing hole does
-        /// not, and a longer base keeps its tail.
+        /// Accept inputs of different lengths. Data past the end extends the base, a trailing hole
+        /// does not, and a longer base keeps its tail.
         allow_resize: bool,
-        /// Believe a diff's holes, though its filesystem is not known to show them exactly, or it
-        /// is marked as an image.
+        /// Believe a diff's holes, though they may not be exact. That is so if its filesystem is
+        /// not known to show them exactly, or it is marked as an image.
         trust_diff_map: bool,
-        /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it
+        /// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it
         /// tracks no dirty pages. Every page of it then counts.
         allow_dense_diff: bool,
-        /// Write nothing, and report the plan.
+        /// Change nothing, and report what would be done.
         dry_run: bool,
         /// Replace a file or symlink at the destination, atomically.
         overwrite: bool,
@@ -160,11 +160,11 @@ options! {
         min_runs: u64,
         /// The most bytes per run that `strategy=auto` lets rounding add. Unset, it is 64 KiB.
         max_padding: u64,
-        /// The metadata that must be kept: none, all, or any of mode, owner, times, xattrs and
-        /// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept
-        /// is counted in the report.
+        /// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs
+        /// and hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be
+        /// kept is counted in the report.
         preserve: Preserve,
-        /// Permission bits for the new file, instead of those that all inputs have.
+        /// Permission bits for the new file. Unset, it has those that all inputs have.
         mode: u32,
         /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
         /// single file that replaces another, and otherwise `sync=none`.
@@ -179,16 +179,16 @@ options! {
         rate_limit: u64,
         /// Stops the job when any thread trips it.
         cancel: CancelToken,
-        /// A directory beneath which the paths of all files that are only read must lie. They are
-        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        /// Confines the files that are only read. Their paths are relative to this directory, and
+        /// one that leads out, also by a symlink, is an error.
         source_root: BorrowedFd<'a>,
-        /// A directory beneath which the paths of all files that are made or changed must lie. They
-        /// are then relative to it, and one that leads out, also by a symlink, is an error.
+        /// Confines the files that are made or changed. Their paths are relative to this directory,
+        /// and one that leads out, also by a symlink, is an error.
         destination_root: BorrowedFd<'a>,
     }
     callbacks {
-        /// Called on the calling thread: when the phase changes, about 20 times a second in
-        /// between, and last with `phase=done` on success.
+        /// Is told how far the job has come. It is called on the calling thread: when the phase
+        /// changes, about 20 times a second in between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress),
     }
     common { reflink cache workers rate_limit source_root destination_root }
@@ -200,25 +200,25 @@ options! {
     plain {
         /// Write a map that a merge would refuse. It says so, and a merge refuses it as well.
         allow_inexact: bool,
-        /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it
+        /// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it
         /// tracks no dirty pages. Every page of it then counts.
         allow_dense_diff: bool,
         /// Replace a file or symlink at the destination, atomically.
         overwrite: bool,
     }
     optional {
-        /// A directory beneath which the paths of all files that are only read must lie. They are
-        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        /// Confines the files that are only read. Their paths are relative to this directory, and
+        /// one that leads out, also by a symlink, is an error.
         source_root: BorrowedFd<'a>,
-        /// A directory beneath which the paths of all files that are made or changed must lie. They
-        /// are then relative to it, and one that leads out, also by a symlink, is an error.
+        /// Confines the files that are made or changed. Their paths are relative to this directory,
+        /// and one that leads out, also by a symlink, is an error.
         destination_root: BorrowedFd<'a>,
         /// Stops the job when any thread trips it.
         cancel: CancelToken,
     }
     callbacks {
-        /// Called on the calling thread: when the phase changes, about 20 times a second in
-        /// between, and last with `phase=done` on success.
+        /// Is told how far the job has come. It is called on the calling thread: when the phase
+        /// changes, about 20 times a second in between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress),
     }
     common { source_root destination_root }
@@ -246,16 +246,16 @@ options! {
         ranges: Vec<Range>,
         /// A file that lists the dirty ranges, as `write_map` saves them.
         map_file: PathBuf,
-        /// Permission bits for the new file, instead of those that all inputs have.
+        /// Permission bits for the new file. Unset, it has those that all inputs have.
         mode: u32,
         /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
         /// single file that replaces another, and otherwise `sync=none`.
         sync: SyncMode,
-        /// A directory beneath which the paths of all files that are only read must lie. They are
-        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        /// Confines the files that are only read. Their paths are relative to this directory, and
+        /// one that leads out, also by a symlink, is an error.
         source_root: BorrowedFd<'a>,
-        /// A directory beneath which the paths of all files that are made or changed must lie. They
-        /// are then relative to it, and one that leads out, also by a symlink, is an error.
+        /// Confines the files that are made or changed. Their paths are relative to this directory,
+        /// and one that leads out, also by a symlink, is an error.
         destination_root: BorrowedFd<'a>,
         /// The most threads to work with. 1 starts none. Unset, the job chooses.
         workers: usize,
@@ -265,8 +265,8 @@ options! {
         cancel: CancelToken,
     }
     callbacks {
-        /// Called on the calling thread: when the phase changes, about 20 times a second in
-        /// between, and last with `phase=done` on success.
+        /// Is told how far the job has come. It is called on the calling thread: when the phase
+        /// changes, about 20 times a second in between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress),
     }
     common { reflink source_root destination_root cache workers rate_limit }
@@ -278,10 +278,10 @@ options! {
     plain {
         /// Accept diffs of different lengths. The result is as long as the longest.
         allow_resize: bool,
-        /// Believe a diff's holes, though its filesystem is not known to show them exactly, or it
-        /// is marked as an image.
+        /// Believe a diff's holes, though they may not be exact. That is so if its filesystem is
+        /// not known to show them exactly, or it is marked as an image.
         trust_diff_map: bool,
-        /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it
+        /// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it
         /// tracks no dirty pages. Every page of it then counts.
         allow_dense_diff: bool,
         /// Whether the result may share blocks with its inputs.
@@ -295,16 +295,16 @@ options! {
         /// The length of the memory that the diffs are of. Unset, the diffs tell it. Those that are
         /// packed end to end cannot.
         length: u64,
-        /// Permission bits for the new file, instead of those that all inputs have.
+        /// Permission bits for the new file. Unset, it has those that all inputs have.
         mode: u32,
         /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
         /// single file that replaces another, and otherwise `sync=none`.
         sync: SyncMode,
-        /// A directory beneath which the paths of all files that are only read must lie. They are
-        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        /// Confines the files that are only read. Their paths are relative to this directory, and
+        /// one that leads out, also by a symlink, is an error.
         source_root: BorrowedFd<'a>,
-        /// A directory beneath which the paths of all files that are made or changed must lie. They
-        /// are then relative to it, and one that leads out, also by a symlink, is an error.
+        /// Confines the files that are made or changed. Their paths are relative to this directory,
+        /// and one that leads out, also by a symlink, is an error.
         destination_root: BorrowedFd<'a>,
         /// The most threads to work with. 1 starts none. Unset, the job chooses.
         workers: usize,
@@ -314,8 +314,8 @@ options! {
         cancel: CancelToken,
     }
     callbacks {
-        /// Called on the calling thread: when the phase changes, about 20 times a second in
-        /// between, and last with `phase=done` on success.
+        /// Is told how far the job has come. It is called on the calling thread: when the phase
+        /// changes, about 20 times a second in between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress),
     }
     common { reflink source_root destination_root cache workers rate_limit }
@@ -332,8 +332,8 @@ options! {
         cache: Cache,
     }
     optional {
-        /// A directory beneath which the paths of all files that are only read must lie. They are
-        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        /// Confines the files that are only read. Their paths are relative to this directory, and
+        /// one that leads out, also by a symlink, is an error.
         source_root: BorrowedFd<'a>,
         /// The most threads to work with. 1 starts none. Unset, the job chooses.
         workers: usize,
@@ -343,8 +343,8 @@ options! {
         cancel: CancelToken,
     }
     callbacks {
-        /// Called on the calling thread: when the phase changes, about 20 times a second in
-        /// between, and last with `phase=done` on success.
+        /// Is told how far the job has come. It is called on the calling thread: when the phase
+        /// changes, about 20 times a second in between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress),
     }
     common { source_root cache workers rate_limit }
@@ -365,8 +365,8 @@ options! {
         algorithm: Algorithm,
         /// Fail unless the file has this digest.
         expect_digest: Digest,
-        /// A directory beneath which the paths of all files that are only read must lie. They are
-        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        /// Confines the files that are only read. Their paths are relative to this directory, and
+        /// one that leads out, also by a symlink, is an error.
         source_root: BorrowedFd<'a>,
         /// The most threads to work with. 1 starts none. Unset, the job chooses.
         workers: usize,
@@ -376,8 +376,8 @@ options! {
         cancel: CancelToken,
     }
     callbacks {
-        /// Called on the calling thread: when the phase changes, about 20 times a second in
-        /// between, and last with `phase=done` on success.
+        /// Is told how far the job has come. It is called on the calling thread: when the phase
+        /// changes, about 20 times a second in between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress),
     }
     common { source_root cache workers rate_limit }
@@ -387,7 +387,7 @@ options! {
     /// The options of `dig_holes`.
     DigOptions
     plain {
-        /// Change nothing, and report the zeros that were found.
+        /// Change nothing, and report what would be done.
         dry_run: bool,
         /// Whether data goes through the page cache.
         cache: Cache,
@@ -395,8 +395,8 @@ options! {
         allow_in_use: bool,
     }
     optional {
-        /// A directory beneath which the paths of all files that are made or changed must lie. They
-        /// are then relative to it, and one that leads out, also by a symlink, is an error.
+        /// Confines the files that are made or changed. Their paths are relative to this directory,
+        /// and one that leads out, also by a symlink, is an error.
         destination_root: BorrowedFd<'a>,
         /// The most threads to work with. 1 starts none. Unset, the job chooses.
         workers: usize,
@@ -406,8 +406,8 @@ options! {
         cancel: CancelToken,
     }
     callbacks {
-        /// Called on the calling thread: when the phase changes, about 20 times a second in
-        /// between, and last with `phase=done` on success.
+        /// Is told how far the job has come. It is called on the calling thread: when the phase
+        /// changes, about 20 times a second in between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress),
     }
     common { destination_root cache workers rate_limit }
@@ -419,15 +419,15 @@ options! {
     plain {
     }
     optional {
-        /// A directory beneath which the paths of all files that are only read must lie. They are
-        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        /// Confines the files that are only read. Their paths are relative to this directory, and
+        /// one that leads out, also by a symlink, is an error.
         source_root: BorrowedFd<'a>,
         /// Stops the job when any thread trips it.
         cancel: CancelToken,
     }
     callbacks {
-        /// Called on the calling thread: when the phase changes, about 20 times a second in
-        /// between, and last with `phase=done` on success.
+        /// Is told how far the job has come. It is called on the calling thread: when the phase
+        /// changes, about 20 times a second in between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress),
     }
     common { source_root }
@@ -456,11 +456,11 @@ options! {
         expect_digest: Digest,
         /// The hash for digests. Unset, it is BLAKE3.
         algorithm: Algorithm,
-        /// A directory beneath which the paths of all files that are only read must lie. They are
-        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        /// Confines the files that are only read. Their paths are relative to this directory, and
+        /// one that leads out, also by a symlink, is an error.
         source_root: BorrowedFd<'a>,
-        /// A directory beneath which the paths of all files that are made or changed must lie. They
-        /// are then relative to it, and one that leads out, also by a symlink, is an error.
+        /// Confines the files that are made or changed. Their paths are relative to this directory,
+        /// and one that leads out, also by a symlink, is an error.
         destination_root: BorrowedFd<'a>,
         /// The most bytes to move in a second. Holes and clones are free.
         rate_limit: u64,
@@ -468,8 +468,8 @@ options! {
         cancel: CancelToken,
     }
     callbacks {
-        /// Called on the calling thread: when the phase changes, about 20 times a second in
-        /// between, and last with `phase=done` on success.
+        /// Is told how far the job has come. It is called on the calling thread: when the phase
+        /// changes, about 20 times a second in between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress),
     }
     common { source_root destination_root cache rate_limit }
@@ -484,10 +484,10 @@ options! {
         /// How far to believe where the filesystem says that holes are. `holes=ignore` reads
         /// everything.
         holes: Holes,
-        /// Believe a diff's holes, though its filesystem is not known to show them exactly, or it
-        /// is marked as an image.
+        /// Believe a diff's holes, though they may not be exact. That is so if its filesystem is
+        /// not known to show them exactly, or it is marked as an image.
         trust_diff_map: bool,
-        /// Accept a diff with no hole at all and a page of zeros, as Firecracker makes when it
+        /// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it
         /// tracks no dirty pages. Every page of it then counts.
         allow_dense_diff: bool,
         /// Replace a file or symlink at the destination, atomically.
@@ -500,16 +500,16 @@ options! {
         level: u64,
         /// The hash for digests. Unset, it is BLAKE3.
         algorithm: Algorithm,
-        /// Permission bits for the new file, instead of those that all inputs have.
+        /// Permission bits for the new file. Unset, it has those that all inputs have.
         mode: u32,
         /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
         /// single file that replaces another, and otherwise `sync=none`.
         sync: SyncMode,
-        /// A directory beneath which the paths of all files that are only read must lie. They are
-        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        /// Confines the files that are only read. Their paths are relative to this directory, and
+        /// one that leads out, also by a symlink, is an error.
         source_root: BorrowedFd<'a>,
-        /// A directory beneath which the paths of all files that are made or changed must lie. They
-        /// are then relative to it, and one that leads out, also by a symlink, is an error.
+        /// Confines the files that are made or changed. Their paths are relative to this directory,
+        /// and one that leads out, also by a symlink, is an error.
         destination_root: BorrowedFd<'a>,
         /// The most threads to work with. 1 starts none. Unset, the job chooses.
         workers: usize,
@@ -522,8 +522,8 @@ options! {
         length: u64,
     }
     callbacks {
-        /// Called on the calling thread: when the phase changes, about 20 times a second in
-        /// between, and last with `phase=done` on success.
+        /// Is told how far the job has come. It is called on the calling thread: when the phase
+        /// changes, about 20 times a second in between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress),
     }
     common { source_root destination_root cache workers rate_limit }
@@ -552,11 +552,11 @@ options! {
         /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
         /// single file that replaces another, and otherwise `sync=none`.
         sync: SyncMode,
-        /// A directory beneath which the paths of all files that are only read must lie. They are
-        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        /// Confines the files that are only read. Their paths are relative to this directory, and
+        /// one that leads out, also by a symlink, is an error.
         source_root: BorrowedFd<'a>,
-        /// A directory beneath which the paths of all files that are made or changed must lie. They
-        /// are then relative to it, and one that leads out, also by a symlink, is an error.
+        /// Confines the files that are made or changed. Their paths are relative to this directory,
+        /// and one that leads out, also by a symlink, is an error.
         destination_root: BorrowedFd<'a>,
         /// The most threads to work with. 1 starts none. Unset, the job chooses.
         workers: usize,
@@ -568,8 +568,8 @@ options! {
     callbacks {
         /// Called on the calling thread for each member that is taken, before it is verified.
         on_member: OnMemberFn = (&MemberInfo),
-        /// Called on the calling thread: when the phase changes, about 20 times a second in
-        /// between, and last with `phase=done` on success.
+        /// Is told how far the job has come. It is called on the calling thread: when the phase
+        /// changes, about 20 times a second in between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress),
     }
     common { source_root destination_root cache workers rate_limit }
@@ -583,13 +583,13 @@ options! {
     optional {
         /// Stops the job when any thread trips it.
         cancel: CancelToken,
-        /// A directory beneath which the paths of all files that are only read must lie. They are
-        /// then relative to it, and one that leads out, also by a symlink, is an error.
+        /// Confines the files that are only read. Their paths are relative to this directory, and
+        /// one that leads out, also by a symlink, is an error.
         source_root: BorrowedFd<'a>,
     }
     callbacks {
-        /// Called on the calling thread: when the phase changes, about 20 times a second in
-        /// between, and last with `phase=done` on success.
+        /// Is told how far the job has come. It is called on the calling thread: when the phase
+        /// changes, about 20 times a second in between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress),
     }
     common { source_root }

@@ -78,8 +78,8 @@ report! {
         devices: u64,
         /// Entries that `filter` or `no_clobber` left out. A directory counts once.
         excluded: u64,
-        /// Entries that are missing because `on_error` skipped them, because they are special files
-        /// that this user or filesystem cannot make, or because they were removed meanwhile under
+        /// Entries that failed, or could not be made. `on_error` skipped them, or they are special
+        /// files that this user or filesystem cannot make, or they were removed meanwhile under
         /// `allow_changes` with no `on_error`.
         skipped: u64,
     }
@@ -124,9 +124,9 @@ report! {
         rule: Rule,
         /// Unbroken stretches of changed bytes, with all diffs laid over one another.
         runs: u64,
-        /// The bytes in those runs: what `strategy=runs` lays over the base.
+        /// The bytes in those runs. `strategy=runs` lays them over the base.
         diff_bytes: u64,
-        /// The runs rounded out to granules: what `strategy=granules` lays over the base.
+        /// The runs rounded out to granules. `strategy=granules` lays them over the base.
         rounded_bytes: u64,
         /// Writes and range clones made.
         writes: u64,
@@ -151,9 +151,9 @@ report! {
 report! {
     /// What `write_map` has written.
     MapReport {
-        /// It is exact, unless `allow_inexact` let another map through.
+        /// How far the map can be trusted. It is exact, unless `allow_inexact` is set.
         accuracy: Accuracy,
-        /// The entries with data.
+        /// Unbroken stretches of changed bytes, with all diffs laid over one another.
         runs: u64,
         /// How long the call took.
         elapsed: Duration,
@@ -166,15 +166,16 @@ report! {
 report! {
     /// What `make_diff` or `fold` has made.
     DiffReport {
-        /// The diff's length, with its holes.
+        /// The file's length, with its holes.
         length: u64,
-        /// Unbroken stretches of data in the diff.
+        /// Unbroken stretches of changed bytes, with all diffs laid over one another.
         runs: u64,
         /// The bytes in those runs.
         diff_bytes: u64,
         /// Bytes of the new image that were held against the old.
         bytes_compared: u64,
-        /// Bytes that share their blocks with an input.
+        /// Bytes that now share their blocks with an input. A whole-file clone counts the file's
+        /// length, less what a merge then writes over.
         bytes_cloned: u64,
         /// Bytes that this process wrote.
         bytes_written: u64,
@@ -201,7 +202,7 @@ report! {
         equal: bool,
         /// The offset of the first byte that differs, or that only one of the files has.
         first_difference: Option<u64>,
-        /// Bytes that were read of each file. Holes that both have are not.
+        /// Bytes that were read. That is of each file, less common holes.
         bytes_read: u64,
         /// The most threads that worked at once.
         workers: u64,
@@ -219,7 +220,7 @@ report! {
     DigestReport {
         /// The file's digest. It is always there on success.
         digest: Option<Digest>,
-        /// The file's length.
+        /// The file's length, with its holes.
         length: u64,
         /// Bytes that were read. Holes are not.
         bytes_read: u64,
@@ -257,7 +258,7 @@ report! {
 report! {
     /// What a file costs. The fields that its filesystem cannot tell are left out.
     UsageReport {
-        /// The file's length.
+        /// The file's length, with its holes.
         length: u64,
         /// The space that it takes, as du counts it.
         allocated: u64,

@@ -121,7 +121,8 @@ named_enum! {
         SameFile = "same_file",
         /// An input was written, cut or extended during the job.
         SourceChanged = "source_changed",
-        /// A diff, its ranges or its map file do not fit the base's length.
+        /// A diff, its ranges or its map file do not fit the base. Or an image or a stream has the
+        /// wrong length, or is an archive.
         LengthMismatch = "length_mismatch",
         /// The job needs a diff's exact map, and none can be had or kept.
         InexactMap = "inexact_map",
@@ -141,7 +142,7 @@ named_enum! {
         Busy = "busy",
         /// The bytes do not have the digest that they should have.
         DigestMismatch = "digest_mismatch",
-        /// An archive is cut short, damaged, or not one that this library reads.
+        /// An archive is cut short, damaged, past a limit, or of another kind.
         InvalidArchive = "invalid_archive",
     }
 }

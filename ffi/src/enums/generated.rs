@@ -202,7 +202,8 @@ impl holecopy_status {
     pub const SAME_FILE: Self = Self(8);
     /// An input was written, cut or extended during the job.
     pub const SOURCE_CHANGED: Self = Self(9);
-    /// A diff, its ranges or its map file do not fit the base's length.
+    /// A diff, its ranges or its map file do not fit the base. Or an image or a stream has the
+    /// wrong length, or is an archive.
     pub const LENGTH_MISMATCH: Self = Self(10);
     /// The job needs a diff's exact map, and none can be had or kept.
     pub const INEXACT_MAP: Self = Self(11);
@@ -222,7 +223,7 @@ impl holecopy_status {
     pub const BUSY: Self = Self(18);
     /// The bytes do not have the digest that they should have.
     pub const DIGEST_MISMATCH: Self = Self(19);
-    /// An archive is cut short, damaged, or not one that this library reads.
+    /// An archive is cut short, damaged, past a limit, or of another kind.
     pub const INVALID_ARCHIVE: Self = Self(20);
 }
 

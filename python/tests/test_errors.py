@@ -91,7 +91,7 @@ def test_a_wrong_value_is_a_value_error_and_an_os_error(options, words):
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        (lambda: holecopy.copy_file(3, "b"), "source must be str, bytes or os.PathLike, not int"),
+        (lambda: holecopy.copy_tree(3, "b"), "source must be str, bytes or os.PathLike, not int"),
         (lambda: holecopy.copy_file("a", "b", "always"), "positional"),
         (lambda: holecopy.copy_file("a", "b", strategy=None), "unexpected keyword.*strategy"),
         (lambda: holecopy.copy_file("a", "b", overwrite="no"), "overwrite must be a bool"),

@@ -13,7 +13,7 @@ use crate::format::{Bounds, SavedMap, read_map};
 use crate::range_list::{check_ranges, try_push};
 use crate::source::Source;
 use crate::sys::{self, OFlags};
-use crate::values::Range;
+use crate::values::{Extent, Range};
 
 /// What the diffs must fit, and what the caller accepts of them.
 #[derive(Clone, Copy)]
@@ -121,21 +121,20 @@ pub(super) fn discovered(
     Fit { op, allowances, .. }: Fit,
     control: &Control<'_>,
 ) -> Result<Vec<Range>> {
-    let no_map = || refusal(source.name(), op, &Objection::Inexact("it has no map".into()));
-    let file = source.file().ok_or_else(no_map)?;
-    let mut map = DiffMap::of_diff(file, file.whole(), control)?;
-    let mut run = map.next(file, file.name)?;
+    let (file, name) = (source.file(), source.name());
+    let mut map = source.diff_map(Extent::new(0, source.length()), control)?;
+    let mut run = map.next(file, name)?;
     if let Some(objection) = map.objection(file, run, allowances, control)? {
-        return Err(refusal(file.name, op, &objection));
+        return Err(refusal(name, op, &objection));
     }
     let mut ranges = Vec::new();
     while let Some(extent) = run {
         control.checkpoint()?;
         try_push(&mut ranges, extent.into())?;
-        run = map.next(file, file.name)?;
+        run = map.next(file, name)?;
     }
     // A map that was taken while the diff was written must not be acted on.
-    file.check_unchanged()?;
+    source.check()?;
     Ok(ranges)
 }
 

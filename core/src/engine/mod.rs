@@ -1,6 +1,7 @@
 //! Moves bytes from an image to a consumer. Begin with `transfer`, which reads windows on a few
 //! threads, and `ladder`, which lists the ways to write a file.
 
+mod bytes_out;
 mod clone_ranges;
 mod consumer;
 mod differences;
@@ -14,6 +15,7 @@ mod stretch;
 mod transfer;
 mod zero_pages;
 
+pub(crate) use bytes_out::{Put, write_bytes};
 pub(crate) use clone_ranges::{Cloning, RangeCloner};
 pub(crate) use consumer::{Consumer, Filled};
 pub(crate) use differences::Differences;

@@ -7,12 +7,12 @@ use crate::control::Control;
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::file::{File, MapSource};
 use crate::sys::{self, Errno};
-use crate::values::{Accuracy, Extent, PAGE};
+use crate::values::{Accuracy, Extent, PAGE, Range};
 
 enum Cursor {
     Fiemap(Fiemap),
     Seeks(Seeks),
-    Whole,
+    Listed(std::vec::IntoIter<Extent>),
 }
 
 /// The best map that a file's filesystem gives.
@@ -58,6 +58,7 @@ impl DiffMap {
             let (accuracy, reason) = (Accuracy::Exact, None);
             return Ok(Self { accuracy, reason, is_misleading: false, cursor, at, end });
         };
+        let whole = Cursor::Listed(vec![Extent::between(at, end)].into_iter());
         let mut reason = flaw.describe(capabilities.name);
         let mut is_misleading = matches!(flaw, Flaw::Preallocated);
         let (accuracy, cursor) = match seeks.run_from(file, 0, &|| control.is_stopped()) {
@@ -71,14 +72,27 @@ impl DiffMap {
             {
                 (Accuracy::Approximate, Cursor::Seeks(seeks))
             }
-            Ok(_) | Err(Doubt::Unsupported) => (Accuracy::Unknown, Cursor::Whole),
+            Ok(_) | Err(Doubt::Unsupported) => (Accuracy::Unknown, whole),
             Err(doubt) => {
                 control.checkpoint()?;
                 (reason, is_misleading) = (Self::blame(file, doubt), true);
-                (Accuracy::Unknown, Cursor::Whole)
+                (Accuracy::Unknown, whole)
             }
         };
         Ok(Self { accuracy, reason: Some(reason), is_misleading, cursor, at, end })
+    }
+
+    /// For a source that knows its runs, or else has no map.
+    pub(crate) fn listed(runs: Option<&[Range]>, within: Extent) -> Self {
+        let (at, end, whole) = (within.offset, within.end(), [within.into()]);
+        let (accuracy, reason) = match runs {
+            Some(_) => (Accuracy::Exact, None),
+            None => (Accuracy::Unknown, Some("it has no map".to_owned())),
+        };
+        let runs = runs.unwrap_or(&whole).iter().filter(|run| run.source_end() > at);
+        let runs = runs.map(|run| Extent::between(run.source_offset.max(at), run.source_end()));
+        let cursor = Cursor::Listed(Vec::from_iter(runs).into_iter());
+        Self { accuracy, reason, is_misleading: false, cursor, at, end }
     }
 
     pub(crate) fn of_whole(file: &File<'_>, control: &Control<'_>) -> Result<Self> {
@@ -105,22 +119,29 @@ impl DiffMap {
         format!("its filesystem ({}) {}", file.capabilities.name, doubt.describe())
     }
 
-    /// The next run. An error calls the file by `name`.
-    pub(crate) fn next(&mut self, file: &File<'_>, name: Name<'_>) -> Result<Option<Extent>> {
+    /// The next run, given the file that is mapped if there is one. An error calls it by `name`.
+    pub(crate) fn next(
+        &mut self,
+        file: Option<&File<'_>>,
+        name: Name<'_>,
+    ) -> Result<Option<Extent>> {
         let (at, end) = (self.at, self.end);
-        let run = match &mut self.cursor {
+        let run = match (&mut self.cursor, file) {
             _ if at >= end => None,
-            Cursor::Whole => Some(Extent::between(at, end)),
-            Cursor::Fiemap(disk) => match disk.next_run(file) {
+            (Cursor::Listed(runs), _) => runs.next(),
+            (_, None) => return Err(Error::internal("a map has lost its file")),
+            (Cursor::Fiemap(disk), Some(file)) => match disk.next_run(file) {
                 Err(Errno::BUSY) => {
                     let cause = "it changed during the job: it is being written";
                     return Err(name.refused(Op::Map, ErrorKind::SourceChanged, cause));
                 }
                 result => result.during(Op::Map, name)?,
             },
-            Cursor::Seeks(seeks) => seeks.run_from(file, at, &|| false).map_err(|doubt| {
-                name.refused(Op::Map, ErrorKind::InexactMap, Self::blame(file, doubt))
-            })?,
+            (Cursor::Seeks(seeks), Some(file)) => {
+                seeks.run_from(file, at, &|| false).map_err(|doubt| {
+                    name.refused(Op::Map, ErrorKind::InexactMap, Self::blame(file, doubt))
+                })?
+            }
         };
         let run = run.filter(|run| run.offset < end);
         self.at = run.map_or(end, |run| run.end().min(end));
@@ -153,7 +174,8 @@ impl DiffMap {
         work: impl FnOnce(&mut dyn Iterator<Item = Extent>) -> T,
     ) -> Result<T> {
         let mut outcome = Ok(());
-        let next = || self.next(file, file.name).map_err(|error| outcome = Err(error)).ok()?;
+        let next =
+            || self.next(Some(file), file.name).map_err(|error| outcome = Err(error)).ok()?;
         let value = control.watch(std::iter::from_fn(next), work);
         outcome.and(value)
     }
@@ -161,7 +183,7 @@ impl DiffMap {
     /// Why the map is not one to merge by, if it is not. `first` is its first run.
     pub(crate) fn objection(
         &self,
-        file: &File<'_>,
+        file: Option<&File<'_>>,
         first: Option<Extent>,
         allowances: Allowances,
         control: &Control<'_>,
@@ -173,9 +195,7 @@ impl DiffMap {
                 return Ok(Some(Objection::Inexact(reason)));
             }
         }
-        if allowances.allows_dense {
-            return Ok(None);
-        }
+        let Some(file) = file.filter(|_| !allowances.allows_dense) else { return Ok(None) };
         Ok(Self::inflation(file, first, control)?.map(Objection::Dense))
     }
 

@@ -232,11 +232,9 @@ impl<'a> File<'a> {
     }
 
     /// The same file, free of its path and of a caller's descriptor.
-    pub(crate) fn detach(self, role: &'static str) -> Result<File<'static>> {
-        let handle = match self.handle {
-            Handle::Own(fd) => Handle::Own(fd),
-            _ => Handle::Duplicate(sys::duplicate(self.fd()).during(Op::Open, self.name)?),
-        };
+    pub(crate) fn detach(&self, role: &'static str) -> Result<File<'static>> {
+        let fd = sys::duplicate(self.fd()).during(Op::Open, self.name)?;
+        let handle = if self.is_private() { Handle::Own(fd) } else { Handle::Duplicate(fd) };
         Ok(File::with(handle, self.access, Name::Role(role), self.status, self.capabilities))
     }
 

@@ -2,15 +2,14 @@
 
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
 use std::slice;
 
 use crate::archive::Writer;
 use crate::control::{Control, FileCounts};
-use crate::destination::{NewFile, Start, create, is_durable};
+use crate::destination::NewFile;
 use crate::diffs::{Diffs, Fit, Reading, map_file_identities, not_whole_pages};
-use crate::engine::Sink;
-use crate::error::{Context, Error, ErrorKind, Name, Op, Result, escape};
+use crate::engine::{Put, write_bytes};
+use crate::error::{Error, ErrorKind, Op, Result, escape};
 use crate::extent::{Allocation, Allowances, DiffMap, may_have_holes, with_maps};
 use crate::file::split;
 use crate::format::{MOST_RUNS, Manifest, MemberNames, TarFile};
@@ -20,13 +19,9 @@ use crate::plan::rounded;
 use crate::range_list::try_push;
 use crate::report::PackReport;
 use crate::source::{Image, MappedDiff, Source};
-use crate::stream::Outgoing;
-use crate::sys;
 use crate::values::{Algorithm, Destination, Extent, FileRef, Holes, Member};
 use crate::values::{MemberInfo, MemberKind, PAGE, Phase, Range};
 use crate::workers::Job;
-
-const IS_THE_ARCHIVE: &str = "the archive would be written into it";
 
 /// Writes images and diffs into one archive: a `.tar.zst` that stock tools restore too.
 ///
@@ -58,31 +53,18 @@ fn run(
     options: &PackOptions<'_>,
 ) -> Result<PackReport> {
     Job::run(options.common(), &mut |job, report| {
-        let (control, name) = (&job.control, Name::Role("the archive"));
         let path = if let Destination::Path(path) = archive { Some(path) } else { None };
-        let level = options.check(path)?;
+        let (control, level) = (&job.control, options.check(path)?);
         control.checkpoint()?;
-        let files = open(members, job)?;
-        let mut output = match &mut archive {
-            Destination::Path(path) => {
-                return to_new_file(job, &files, path, (options, level), report);
-            }
-            Destination::Open(fd) => {
-                let identity = sys::status(*fd).during(Op::Stat, name)?.identity;
-                let mut sources = files.iter().map(|it| it.list.first());
-                if let Some(it) = sources.find(|it| it.identity() == Some(identity)) {
-                    return Err(it.name().refused(Op::Pack, ErrorKind::SameFile, IS_THE_ARCHIVE));
-                }
-                Outgoing::to_descriptor(*fd, name, control)?
-            }
-            Destination::Stream(stream) => Outgoing::to_stream(*stream, name, control),
-        };
-        let durable = is_durable(options.sync, false);
-        if durable && !output.is_file() {
-            return Err(Error::of_options("`sync` does not apply to a pipe or a stream"));
-        }
-        write(job, &files, (options, level), report, &mut |bytes| output.write(bytes))?;
-        output.finish(durable)
+        let (files, keep) =
+            (open(members, job)?, Keep::for_file(None, options.mode, &control.counts));
+        let sources = || files.iter().flat_map(|it| it.list.sources());
+        let mut new = NewFile::from(sources(), (options.overwrite, options.sync), keep);
+        new.inputs
+            .extend(map_file_identities(files.iter().flat_map(|it| it.list.map_files()), control));
+        write_bytes(job, (&mut archive, "the archive"), (Op::Pack, sources()), new, |put| {
+            write(job, &files, (options, level), report, put)
+        })
     })
 }
 
@@ -183,36 +165,12 @@ fn stored_bytes(image: &Image<'_>, control: &Control<'_>) -> Result<u64> {
     Ok(totals.diff_bytes)
 }
 
-fn to_new_file(
-    job: &Job<'_>,
-    files: &[Packed<'_>],
-    path: &Path,
-    (options, level): (&PackOptions<'_>, Option<i32>),
-    report: &mut PackReport,
-) -> Result<()> {
-    let (control, keep) = (&job.control, Keep::for_file(None, options.mode, &job.control.counts));
-    let sources = files.iter().flat_map(|it| it.list.sources());
-    let mut new = NewFile::from(sources, (options.overwrite, options.sync), keep);
-    new.access.mode &= 0o666;
-    new.inputs
-        .extend(map_file_identities(files.iter().flat_map(|it| it.list.map_files()), control));
-    let (output, counts) = (create(path, new, control)?, FileCounts::new(&control.counts));
-    let (sink, mut at) =
-        (Sink::new(job, &*output, &counts, Start::Blank { length: 0, data: 0 })?, 0);
-    write(job, files, (options, level), report, &mut |bytes| {
-        at += bytes.len() as u64;
-        sink.put_bytes(bytes, at - bytes.len() as u64)
-    })?;
-    sink.finish()?;
-    output.commit(control)
-}
-
 fn write(
     job: &Job<'_>,
     files: &[Packed<'_>],
     (options, level): (&PackOptions<'_>, Option<i32>),
     report: &mut PackReport,
-    put: &mut dyn FnMut(&[u8]) -> Result<()>,
+    put: Put<'_>,
 ) -> Result<()> {
     let (control, mut images, mut listed) = (&job.control, Vec::new(), Vec::new());
     control.enter(Phase::Map)?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::control::Control;
 use crate::error::{ErrorKind, Name, Op, Result};
-use crate::extent::CopyMap;
+use crate::extent::{CopyMap, DiffMap};
 use crate::file::{File, ended_early};
 use crate::metadata::Access;
 use crate::plan::Piece;
@@ -87,6 +87,7 @@ pub(crate) trait Source: Send + Sync {
 }
 
 impl dyn Source + '_ {
+    /// Where it may have data, if it is taken for an image.
     pub(crate) fn map<'a>(&'a self, holes: Holes, control: &'a Control<'a>) -> CopyMap<'a> {
         match self.file() {
             Some(file) => CopyMap::of_file(file, holes, control),
@@ -94,9 +95,19 @@ impl dyn Source + '_ {
         }
     }
 
+    /// Its runs within a stretch, if it is taken for a diff.
+    pub(crate) fn diff_map(&self, within: Extent, control: &Control<'_>) -> Result<DiffMap> {
+        match self.file() {
+            Some(file) => DiffMap::of_diff(file, within, control),
+            None => Ok(DiffMap::listed(self.runs(), within)),
+        }
+    }
+
     /// About how much data it has.
     pub(crate) fn allocated(&self) -> u64 {
-        self.file().map_or(self.length(), |file| file.status.allocated)
+        let listed =
+            || self.runs().map_or(self.length(), |all| all.iter().map(|it| it.length).sum());
+        self.file().map_or_else(listed, |file| file.status.allocated)
     }
 
     pub(crate) fn is_remote(&self) -> bool {

@@ -149,7 +149,7 @@ fn has_chosen_holes(job: &Job<'_>, source: &dyn Source, counts: &FileCounts<'_>)
     // What a server has copied is counted with the holes in it.
     let has_holes = holes > 0 || counts.offloaded.get() > 0 && source.allocated() < length;
     let exact_bytes = || match source.runs() {
-        Some(runs) => Some(runs.iter().map(|run| run.length).sum()),
+        Some(_) => Some(source.allocated()),
         None => DiffMap::exact_bytes(source.file()?, &job.control),
     };
     has_holes && exact_bytes() != Some(length.saturating_sub(holes))

@@ -9,7 +9,7 @@ use crate::error::{Name, Result};
 use crate::extent::DiffMap;
 use crate::file::{File, Root};
 use crate::options::ExtentsOptions;
-use crate::sys::OFlags;
+use crate::source::open_live_source;
 use crate::values::{Accuracy, Extent, FileRef, Phase};
 use crate::workers::cancellably;
 
@@ -47,12 +47,9 @@ fn open(
     control: &Control<'_>,
 ) -> Result<Extents> {
     control.enter(Phase::Map)?;
-    let (file, path) = match file {
-        FileRef::Path(path) => {
-            (File::open(Root::source(control), path, OFlags::RDONLY)?, Some(path.to_owned()))
-        }
-        FileRef::Open(fd) => (File::borrow(fd, OFlags::RDONLY, Name::Role(ROLE))?, None),
-    };
+    let source = open_live_source(Root::source(control), file, ROLE)?;
+    let (path, length) =
+        (if let FileRef::Path(path) = file { Some(path.into()) } else { None }, source.length());
     let start = match window.start_bound() {
         Bound::Included(start) => *start,
         Bound::Excluded(start) => start.saturating_add(1),
@@ -63,17 +60,18 @@ fn open(
         Bound::Excluded(end) => *end,
         Bound::Unbounded => u64::MAX,
     };
-    let end = end.min(file.status.length);
-    let map = DiffMap::of_diff(&file, Extent::between(start.min(end), end), control)?;
-    let file = file.detach(ROLE)?;
+    let end = end.min(length);
+    let map = source.diff_map(Extent::between(start.min(end), end), control)?;
+    let file = source.file().map(|file| file.detach(ROLE)).transpose()?;
     control.finish();
-    Ok(Extents { file, path, map, failed: false })
+    Ok(Extents { file, path, length, map, failed: false })
 }
 
 /// The runs of data in a file, in order. It ends after its first error.
 pub struct Extents {
-    file: File<'static>,
+    file: Option<File<'static>>,
     path: Option<PathBuf>,
+    length: u64,
     map: DiffMap,
     failed: bool,
 }
@@ -91,7 +89,7 @@ impl Extents {
 
     /// The length of the whole file.
     pub fn file_length(&self) -> u64 {
-        self.file.status.length
+        self.length
     }
 }
 
@@ -102,8 +100,8 @@ impl Iterator for Extents {
         if self.failed {
             return None;
         }
-        let name = self.path.as_deref().map_or(self.file.name, Name::Path);
-        self.map.next(&self.file, name).inspect_err(|_| self.failed = true).transpose()
+        let name = self.path.as_deref().map_or(Name::Role(ROLE), Name::Path);
+        self.map.next(self.file.as_ref(), name).inspect_err(|_| self.failed = true).transpose()
     }
 }
 

@@ -8,7 +8,7 @@ use crate::error::{Context, Name, Op, Result};
 use crate::format::{BLOCK, BlockHash, BlockHasher, Decompressor, FRAME};
 use crate::stream::Incoming;
 use crate::sys;
-use crate::workers::{Job, Lease, Load, Pipeline, Threads, Work};
+use crate::workers::{Job, LentBuffer, Load, Pipeline, Threads, Work};
 
 /// Frames for the helpers to go on with while the calling thread writes.
 const SPARE_FRAMES: usize = 4;
@@ -16,7 +16,7 @@ const SPARE_FRAMES: usize = 4;
 /// A piece of the tar stream.
 pub(crate) struct Chunk<'a> {
     /// Absent if the bytes are known to be zeros.
-    pub(super) buffer: Option<Lease<'a>>,
+    pub(super) buffer: Option<LentBuffer<'a>>,
     pub(super) length: usize,
     /// Those of its blocks, counted from its start. It is empty if they were not hashed.
     pub(super) hashes: Vec<BlockHash>,

@@ -7,7 +7,7 @@ use crate::format::{TAR_BLOCK, frame_block, seek_entry, seek_table_ends};
 use crate::stream::Incoming;
 use crate::sys;
 use crate::values::{Algorithm, Digest};
-use crate::workers::{Job, Lease, check_room, copy_of, reserve};
+use crate::workers::{Job, LentBuffer, check_room, copy_of, reserve};
 
 pub(super) const CUT_SHORT: &str = "the archive is cut short";
 pub(super) const TRAILING_BYTES: &str = "the archive has bytes after its end";
@@ -19,7 +19,7 @@ pub(super) enum Part<'a> {
     /// A whole frame with at most `FRAME` bytes of content.
     Frame(Vec<u8>),
     /// This many bytes of the tar stream itself.
-    Plain(Lease<'a>, usize),
+    Plain(LentBuffer<'a>, usize),
     /// Why the archive can be read no further. It takes its turn, so that the right member is named.
     Fault(String),
 }

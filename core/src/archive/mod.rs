@@ -13,6 +13,6 @@ mod wrapper;
 mod writer;
 
 pub(crate) use chunks::{Chunks, Parallel, Serial};
-pub(crate) use reader::{Purpose, Reader, TarMember};
+pub(crate) use reader::{ArchiveReader, Purpose, TarMember};
 pub(crate) use sniff::{begins_as_archive, begins_as_container};
-pub(crate) use writer::Writer;
+pub(crate) use writer::ArchiveWriter;

@@ -45,7 +45,7 @@ impl TarMember {
 }
 
 /// Nothing that it gives is verified until `next` has given `None`.
-pub(crate) struct Reader<'a, C> {
+pub(crate) struct ArchiveReader<'a, C> {
     input: Sections<'a, C>,
     /// A foreign archive has none.
     manifest: Option<Manifest>,
@@ -68,7 +68,7 @@ struct Current {
     at: u64,
 }
 
-impl<'a, C: Chunks<'a>> Reader<'a, C> {
+impl<'a, C: Chunks<'a>> ArchiveReader<'a, C> {
     pub(crate) fn new(chunks: C, purpose: Purpose) -> Result<Self> {
         let (input, names) = (Sections::new(chunks), MemberNames::default());
         let (manifest, digests, head, current) = (None, Vec::new(), None, None);

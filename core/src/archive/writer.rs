@@ -101,7 +101,7 @@ impl Consumer for Encoder<'_> {
 }
 
 /// Takes the frames in order.
-struct Output<'a> {
+struct FrameOutput<'a> {
     put: &'a mut dyn FnMut(&[u8]) -> Result<()>,
     /// That of the current section.
     digester: Digester,
@@ -109,7 +109,7 @@ struct Output<'a> {
     entries: Vec<u8>,
 }
 
-impl Output<'_> {
+impl FrameOutput<'_> {
     fn add(&mut self, frame: &Frame) -> Result<()> {
         self.digester.add_hashes(&frame.hashes, frame.length as u64);
         let entry = seek_entry(frame.stored.len(), frame.length);
@@ -118,17 +118,17 @@ impl Output<'_> {
     }
 }
 
-pub(crate) struct Writer<'a> {
+pub(crate) struct ArchiveWriter<'a> {
     job: &'a Job<'a>,
     algorithm: Algorithm,
     encoder: Encoder<'a>,
-    output: Output<'a>,
+    output: FrameOutput<'a>,
     /// Bytes of headers that are not yet a frame. They are fewer than `FRAME`.
     pending: Vec<u8>,
     digests: Digests,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> ArchiveWriter<'a> {
     /// Writes the manifest. The files must follow as it lists them. Without a `level` of zstd,
     /// nothing is compressed.
     pub(crate) fn new(
@@ -141,7 +141,8 @@ impl<'a> Writer<'a> {
         let digester = Digester::new(algorithm);
         let (hasher, spare, zeros) = (digester.blocks, Mutex::default(), OnceLock::new());
         let encoder = Encoder { control: &job.control, level, hasher, spare, zeros };
-        let (output, digests) = (Output { put, digester, entries: Vec::new() }, Digests::default());
+        let (output, digests) =
+            (FrameOutput { put, digester, entries: Vec::new() }, Digests::default());
         let mut this = Self { job, algorithm, encoder, output, pending: Vec::new(), digests };
         this.add_json(MANIFEST, &manifest.to_json())?;
         Ok(this)
@@ -210,7 +211,7 @@ impl<'a> Writer<'a> {
         if self.encoder.level.is_none() {
             return Ok(());
         }
-        let Output { put, entries, .. } = self.output;
+        let FrameOutput { put, entries, .. } = self.output;
         let [head, tail] = seek_table_ends((entries.len() / 8) as u32);
         [head, entries, tail].iter().try_for_each(|part| put(part))
     }

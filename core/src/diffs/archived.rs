@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use send_wrapper::SendWrapper;
 
-use crate::archive::{Parallel, Purpose, Reader, Serial};
+use crate::archive::{ArchiveReader, Parallel, Purpose, Serial};
 use crate::error::{Error, ErrorKind, Name, Op, Result, escape};
 use crate::format::plain_name;
 use crate::metadata::Access;
@@ -51,13 +51,13 @@ pub(super) struct ArchivedDiff<'a> {
     /// The archive, unless it is a pipe or a caller's stream.
     archive: Option<SharedSource<'a>>,
     /// A caller's stream belongs to the calling thread.
-    cursor: SendWrapper<RefCell<Cursor<'a>>>,
+    cursor: SendWrapper<RefCell<Reached<'a>>>,
 }
 
 /// How far the archive has been read.
-struct Cursor<'a> {
+struct Reached<'a> {
     job: &'a Job<'a>,
-    reader: Reader<'a, Serial<'a>>,
+    reader: ArchiveReader<'a, Serial<'a>>,
     /// The archive from its start, if it can be read again.
     twin: Option<Incoming<'a>>,
     /// Where in the diff the last read ended. Once all is checked, it is the largest offset.
@@ -92,18 +92,19 @@ impl<'a> ArchivedDiff<'a> {
         job.control.enter(Phase::Map)?;
         if let Some(twin) = source.twin().filter(|_| reading == Reading::AfterCheck) {
             Threads::run(&job.control, |threads| {
-                let mut reader = Reader::new(Parallel::new(job, threads, twin), Purpose::Merge)?;
+                let mut reader =
+                    ArchiveReader::new(Parallel::new(job, threads, twin), Purpose::Merge)?;
                 choose(given, name, reader.listed().unwrap_or_default())?;
                 reader.read_to_end()
             })?;
         }
-        let mut reader = Reader::new(Serial::new(job, source), Purpose::Merge)?;
+        let mut reader = ArchiveReader::new(Serial::new(job, source), Purpose::Merge)?;
         let info = choose(given, name, reader.listed().unwrap_or_default())?;
         let member = reader.go_to(&info)?;
         let (access, mut runs) = (member.access(archive.as_deref()), member.runs);
         runs.retain(|run| run.length > 0);
         runs.iter_mut().for_each(|run| run.source_offset = run.destination_offset);
-        let cursor = Cursor { job, reader, twin, at: 0, run: 0, stored_before: 0 };
+        let cursor = Reached { job, reader, twin, at: 0, run: 0, stored_before: 0 };
         Ok(Self {
             name,
             position,
@@ -115,11 +116,11 @@ impl<'a> ArchivedDiff<'a> {
         })
     }
 
-    fn read(&self, cursor: &mut Cursor<'_>, buffer: &mut [u8], offset: u64) -> Result<usize> {
+    fn read(&self, cursor: &mut Reached<'_>, buffer: &mut [u8], offset: u64) -> Result<usize> {
         if offset < cursor.at {
             let twin = cursor.twin.as_ref().and_then(Incoming::twin);
             let twin = twin.ok_or_else(|| Error::internal("a stream cannot be read again"))?;
-            cursor.reader = Reader::new(Serial::new(cursor.job, twin), Purpose::Merge)?;
+            cursor.reader = ArchiveReader::new(Serial::new(cursor.job, twin), Purpose::Merge)?;
             cursor.reader.go_to(&self.info)?;
             (cursor.run, cursor.stored_before) = (0, 0);
         }

@@ -5,7 +5,7 @@ use crate::error::{Context, Name, Op, Result};
 use crate::plan::{Origin, Piece, Window};
 use crate::source::{Image, Route, Source};
 use crate::values::{Extent, PAGE};
-use crate::workers::{Job, Lease, reserve};
+use crate::workers::{Job, LentBuffer, reserve};
 
 /// Reading across a gap of this size costs less than one more request.
 const SMALL_GAP: u64 = 128 << 10;
@@ -13,11 +13,11 @@ const SMALL_GAP: u64 = 128 << 10;
 /// One worker's buffers.
 pub(super) struct WindowReader<'a> {
     job: &'a Job<'a>,
-    pub buffer: Lease<'a>,
+    pub buffer: LentBuffer<'a>,
     /// For reads that cannot go straight to their place in `buffer`.
-    scratch: Option<Lease<'a>>,
+    scratch: Option<LentBuffer<'a>>,
     /// For a second file's bytes, beside those in `buffer`.
-    second: Option<Lease<'a>>,
+    second: Option<LentBuffer<'a>>,
     /// Whether a read has gone to a device or a server.
     pub has_waited: bool,
 }
@@ -153,7 +153,7 @@ impl<'a> WindowReader<'a> {
     ) -> Result<()> {
         let (control, origin) = (&self.job.control, span[0].origin);
         self.scratch = self.scratch.take().or_else(|| self.job.buffers.lend().ok());
-        let Some(scratch) = self.scratch.as_mut().map(Lease::bytes) else {
+        let Some(scratch) = self.scratch.as_mut().map(LentBuffer::bytes) else {
             return span.iter().try_for_each(|piece| {
                 image.read(
                     control,

@@ -25,7 +25,7 @@ const REMOTE_WINDOW: u64 = 256 << 10;
 const CACHED_WINDOW: u64 = 256 << 10;
 
 /// A window, the bytes of progress that it stands for, and what `read_forward` gave for it.
-type Task = (Window, u64, Vec<u8>);
+type WindowTask = (Window, u64, Vec<u8>);
 
 /// Takes the pieces of a transfer, in the order of the destination.
 pub(crate) struct PieceQueue<'a> {
@@ -34,7 +34,7 @@ pub(crate) struct PieceQueue<'a> {
     /// Bytes that need no work. They count as done along with the next window.
     skipped: u64,
     image: &'a Image<'a>,
-    submit: &'a mut dyn FnMut(Task) -> Result<ControlFlow<()>>,
+    submit: &'a mut dyn FnMut(WindowTask) -> Result<ControlFlow<()>>,
     /// The transfer's caller has seen enough, so further pieces are dropped.
     has_ended: bool,
 }
@@ -106,7 +106,7 @@ pub(crate) fn transfer<C: Consumer>(
     let spare = if is_large { SPARE_LARGE_WINDOWS } else { SPARE_WINDOWS };
     job.control.expect_data(image.sources().map(|it| it.allocated()).fold(0, u64::saturating_add));
     Threads::run(&job.control, |threads| {
-        let equip = move |is_needed| -> Result<Work<'_, Task, _>> {
+        let equip = move |is_needed| -> Result<Work<'_, WindowTask, _>> {
             let mut reader = WindowReader::new(job, image.first().name(), is_needed)?;
             Ok(Box::new(move |(mut window, credit, forward)| {
                 let data = window.bytes();
@@ -120,7 +120,7 @@ pub(crate) fn transfer<C: Consumer>(
         };
         let (mut pipeline, mut load) = (Pipeline::new(job, threads, equip), consumer.load());
         // With a task this makes room for the next, and without one it waits for all.
-        let mut advance = |task: Option<Task>| {
+        let mut advance = |task: Option<WindowTask>| {
             let is_last = task.map(|task| pipeline.submit(task, load)).is_none();
             while is_last || pipeline.is_full(spare) {
                 let Some((rest, has_waited)) = pipeline.next()? else { break };

@@ -10,7 +10,7 @@ use crate::values::{Extent, Fallback, Holes, Range};
 /// No span ends deeper than this inside a hole.
 pub(crate) const SMALL_HOLE: u64 = 1 << 20;
 
-enum Map<'a> {
+enum Runs<'a> {
     Seeks(Seeks, &'a File<'a>),
     Listed(&'a [Range]),
     AllData,
@@ -21,7 +21,7 @@ enum Map<'a> {
 pub(crate) struct CopyMap<'a> {
     control: &'a Control<'a>,
     length: u64,
-    map: Map<'a>,
+    map: Runs<'a>,
     /// The runs within the stretches that `prepare` was last given, if those are out of order.
     prepared: Option<Vec<Extent>>,
     /// Why the seeks are no longer believed, until `give_up_if_doubted`.
@@ -53,7 +53,7 @@ pub(crate) fn with_maps<'a, T, const N: usize>(
 impl<'a> CopyMap<'a> {
     /// For a source that knows its runs, or else is all data.
     pub(crate) fn listed(runs: Option<&'a [Range]>, length: u64, control: &'a Control<'a>) -> Self {
-        let map = runs.map_or(Map::AllData, Map::Listed);
+        let map = runs.map_or(Runs::AllData, Runs::Listed);
         Self { control, length, map, prepared: None, doubt: None, lack: Fallback::None }
     }
 
@@ -71,7 +71,7 @@ impl<'a> CopyMap<'a> {
         let Some(doubt) = self.doubt.take() else { return false };
         self.lack =
             if doubt == Doubt::Unsupported { Fallback::NoMap } else { Fallback::MapDoubted };
-        (self.map, self.prepared) = (Map::AllData, None);
+        (self.map, self.prepared) = (Runs::AllData, None);
         true
     }
 
@@ -81,12 +81,12 @@ impl<'a> CopyMap<'a> {
         if file.capabilities.is_remote && self.control.rate_limit().is_none() {
             seeks.may_read_ahead(file);
         }
-        self.map = Map::Seeks(seeks, file);
+        self.map = Runs::Seeks(seeks, file);
         let is_dense = self.peek_run(0) == Some(Extent::new(0, self.length));
         if is_dense || self.doubt == Some(Doubt::Unsupported) {
-            (self.map, self.doubt) = (Map::AllData, None);
+            (self.map, self.doubt) = (Runs::AllData, None);
             if !believed && holes == Holes::Trust && file.status.allocated == 0 {
-                self.map = Map::Listed(&[]);
+                self.map = Runs::Listed(&[]);
             } else if !believed {
                 self.lack = Fallback::NoMap;
             }
@@ -94,7 +94,7 @@ impl<'a> CopyMap<'a> {
     }
 
     pub(crate) fn shows_holes(&self) -> bool {
-        !matches!(self.map, Map::AllData)
+        !matches!(self.map, Runs::AllData)
     }
 
     /// Whether this pass is going to be followed by another.
@@ -106,7 +106,7 @@ impl<'a> CopyMap<'a> {
         &mut self,
         question: impl FnOnce(&mut Seeks, &File<'_>) -> Result<T, Doubt>,
     ) -> Option<T> {
-        let (Map::Seeks(seeks, file), None) = (&mut self.map, self.doubt) else { return None };
+        let (Runs::Seeks(seeks, file), None) = (&mut self.map, self.doubt) else { return None };
         question(seeks, file).map_err(|doubt| self.doubt = Some(doubt)).ok()
     }
 
@@ -117,12 +117,12 @@ impl<'a> CopyMap<'a> {
             return Some(Extent::between(run.offset.max(at), run.end()));
         }
         match self.map {
-            Map::AllData => (at < self.length).then(|| Extent::between(at, self.length)),
-            Map::Listed(runs) => {
+            Runs::AllData => (at < self.length).then(|| Extent::between(at, self.length)),
+            Runs::Listed(runs) => {
                 let run = runs.get(runs.partition_point(|run| run.source_end() <= at))?;
                 Some(Extent::between(run.source_offset.max(at), run.source_end()))
             }
-            Map::Seeks(..) => {
+            Runs::Seeks(..) => {
                 self.ask(|seeks, file| seeks.run_from(file, at, &|| control.is_stopped()))?
             }
         }
@@ -132,7 +132,7 @@ impl<'a> CopyMap<'a> {
     /// as the run is long, so stretches that jump about are looked up once, from front to back.
     pub(crate) fn prepare(&mut self, stretches: impl Iterator<Item = Extent>) -> Result<()> {
         self.prepared = None;
-        if !matches!(self.map, Map::Seeks(..)) {
+        if !matches!(self.map, Runs::Seeks(..)) {
             return Ok(());
         }
         let mut stretches: Vec<_> = stretches.collect();

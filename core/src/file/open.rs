@@ -9,7 +9,7 @@ use super::{Capabilities, IoSizer, Root};
 use crate::control::{POLL_INTERVAL, lock};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::sys::{self, Against, Errno, OFlags, SeekFrom, Status};
-use crate::values::{EntryKind, Extent, FileRef};
+use crate::values::{EntryKind, FileRef};
 
 /// By default, the SMB client closes a file on the server after 1 s, or 5 s on some kernels.
 const LONGEST_LATE_CLOSE: Duration = Duration::from_secs(6);
@@ -236,11 +236,6 @@ impl<'a> File<'a> {
         let fd = sys::duplicate(self.fd()).during(Op::Open, self.name)?;
         let handle = if self.is_private() { Handle::Own(fd) } else { Handle::Duplicate(fd) };
         Ok(File::with(handle, self.access, Name::Role(role), self.status, self.capabilities))
-    }
-
-    /// All that the file had when it was opened.
-    pub(crate) fn whole(&self) -> Extent {
-        Extent::new(0, self.status.length)
     }
 
     pub(crate) fn fd(&self) -> BorrowedFd<'_> {

@@ -2,7 +2,7 @@
 
 use tar::{GnuExtSparseHeader, GnuSparseHeader};
 
-use super::tar_reader::{Layout, Maker, TarHead, TarInput, number};
+use super::tar_reader::{Maker, Storage, TarHead, TarInput, number};
 use super::tar_writer::TAR_BLOCK;
 use crate::error::Result;
 use crate::values::{PAGE, Range};
@@ -27,9 +27,9 @@ pub(crate) fn read_runs(
     let mut map = Map { head, put, count: 0, end: 0, stored: 0, has_ended: false };
     let mut size_of_map = 0;
     match &head.layout {
-        Layout::Whole => map.add(input, 0, head.file.length)?,
-        Layout::Lines => size_of_map = map.read_lines(input)?,
-        Layout::Gnu(header) => {
+        Storage::Whole => map.add(input, 0, head.file.length)?,
+        Storage::Lines => size_of_map = map.read_lines(input)?,
+        Storage::Gnu(header) => {
             let header = header.as_gnu().ok_or_else(|| input.invalid(MALFORMED))?;
             let (mut more, mut goes_on) = (GnuExtSparseHeader::new(), header.is_extended());
             map.add_gnu(input, &header.sparse, goes_on)?;

@@ -43,13 +43,13 @@ pub(crate) enum Maker {
 pub(crate) struct TarHead {
     pub file: TarFile,
     pub(super) maker: Maker,
-    pub(super) layout: Layout,
+    pub(super) layout: Storage,
     /// The bytes that it stores. A map in lines counts, and the last padding does not.
     pub(super) size: u64,
 }
 
 /// Where a member has its map.
-pub(super) enum Layout {
+pub(super) enum Storage {
     /// It has none, and stores all its bytes.
     Whole,
     /// In this header, and perhaps in further blocks.
@@ -196,10 +196,10 @@ fn file_head(
     let gnu = header.as_gnu().filter(|_| header.entry_type().is_gnu_sparse());
     let (layout, length) = match (gnu, extended.sparse_version) {
         (None, None) => {
-            (Layout::Whole, Some(size).filter(|_| !header.entry_type().is_gnu_sparse()))
+            (Storage::Whole, Some(size).filter(|_| !header.entry_type().is_gnu_sparse()))
         }
-        (Some(gnu), None) => (Layout::Gnu(Box::new(header.clone())), gnu.real_size().ok()),
-        (None, Some([Some(1), Some(0)])) => (Layout::Lines, extended.sparse_length),
+        (Some(gnu), None) => (Storage::Gnu(Box::new(header.clone())), gnu.real_size().ok()),
+        (None, Some([Some(1), Some(0)])) => (Storage::Lines, extended.sparse_length),
         _ => return Err(input.invalid("its sparse format is neither PAX 1.0 nor GNU's own")),
     };
     let (Some(length @ ..=LONGEST_FILE), Ok(mode)) = (length, header.mode()) else {

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::slice;
 
-use crate::archive::Writer;
+use crate::archive::ArchiveWriter;
 use crate::control::{Control, FileCounts};
 use crate::destination::NewFile;
 use crate::diffs::{Diffs, Fit, Reading, map_file_identities, not_whole_pages};
@@ -198,7 +198,7 @@ fn write(
     });
     let manifest =
         Manifest { algorithm: options.algorithm.unwrap_or(Algorithm::Blake3), files: listed };
-    let mut writer = Writer::new(job, level, &manifest, put)?;
+    let mut writer = ArchiveWriter::new(job, level, &manifest, put)?;
     for (file, image) in files.iter().zip(&images) {
         let (access, modified) =
             (image.first().access(), image.first().file().map(|it| it.status.modified));

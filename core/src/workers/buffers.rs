@@ -50,14 +50,14 @@ pub(crate) struct BufferPool {
 
 impl BufferPool {
     /// A buffer for one window, with room to round a read out to pages at both ends.
-    pub(crate) fn lend(&self) -> sys::Result<Lease<'_>> {
+    pub(crate) fn lend(&self) -> sys::Result<LentBuffer<'_>> {
         let spare = lock(&self.spare).pop();
         let length = (WINDOW + 2 * PAGE) as usize;
         // To be aligned, a buffer takes twice its length of the address space.
         let new = || check_room(2 * length).and_then(|()| Buffer::new(length));
         let buffer = spare.map_or_else(new, Ok)?;
         self.has_made_any.store(true, Ordering::Release);
-        Ok(Lease { pool: self, buffer: Some(buffer) })
+        Ok(LentBuffer { pool: self, buffer: Some(buffer) })
     }
 
     /// Whether any buffer exists, so that one will come back.
@@ -67,19 +67,19 @@ impl BufferPool {
 }
 
 /// A buffer that goes back to its pool when it is dropped. It holds old bytes.
-pub(crate) struct Lease<'a> {
+pub(crate) struct LentBuffer<'a> {
     pool: &'a BufferPool,
     /// `None` only while it is being dropped.
     buffer: Option<Buffer>,
 }
 
-impl Lease<'_> {
+impl LentBuffer<'_> {
     pub(crate) fn bytes(&mut self) -> &mut [u8] {
         self.buffer.as_deref_mut().unwrap_or_default()
     }
 }
 
-impl Drop for Lease<'_> {
+impl Drop for LentBuffer<'_> {
     fn drop(&mut self) {
         lock(&self.pool.spare).extend(self.buffer.take());
     }

@@ -7,7 +7,7 @@ mod pipeline;
 mod threads;
 
 pub(crate) use budget::Load;
-pub(crate) use buffers::{Lease, WINDOW, append, check_room, copy_of, reserve};
+pub(crate) use buffers::{LentBuffer, WINDOW, append, check_room, copy_of, reserve};
 pub(crate) use job::{Job, cancellably};
 pub(crate) use pipeline::{Pipeline, Work};
 pub(crate) use threads::Threads;

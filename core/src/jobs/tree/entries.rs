@@ -21,7 +21,7 @@ use crate::sys::{self, Errno, Identity, Listed, Node, OFlags, Status};
 use crate::values::{EntryKind, Preserve, SyncMode};
 
 /// What a new file in one directory is like, so that the next need not be asked.
-struct NewFile {
+struct LastCreated {
     directory: Identity,
     status: Status,
     /// Permission bits that have been seen to get past the umask.
@@ -46,7 +46,7 @@ struct Place<'a, 't> {
 #[derive(Default)]
 pub(super) struct EntryCopier {
     link_sources: LinkSources,
-    new_file: Option<NewFile>,
+    new_file: Option<LastCreated>,
 }
 
 impl EntryCopier {
@@ -197,7 +197,7 @@ impl<'a> Place<'a, '_> {
         &self,
         fd: OwnedFd,
         status: Status,
-        new_file: &mut Option<NewFile>,
+        new_file: &mut Option<LastCreated>,
     ) -> Result<bool> {
         let (Tree { job, keep, .. }, home) = (self.tree, &self.directory.copy);
         let capabilities = self.directory.source.capabilities_of(fd.as_fd(), &status);
@@ -239,7 +239,9 @@ impl<'a> Place<'a, '_> {
                 // Where modes are made up, the one that was asked for says nothing.
                 let granted = if status.permissions & !mode == 0 { status.permissions } else { 0 };
                 let granted = granted | new_file.as_ref().map_or(0, |new_file| new_file.granted);
-                new_file.insert(NewFile { directory: home.status.identity, status, granted }).status
+                new_file
+                    .insert(LastCreated { directory: home.status.identity, status, granted })
+                    .status
             }
         };
         let copy = File::new(fd, OFlags::WRONLY, self.to, created_as, home.capabilities);

@@ -9,10 +9,10 @@ use crate::sys::Listed;
 /// Each task is one hold on its directory.
 pub(super) struct Task {
     pub directory: Arc<Directory>,
-    pub work: Work,
+    pub work: Chore,
 }
 
-pub(super) enum Work {
+pub(super) enum Chore {
     /// The listing goes on where these handles left off.
     List(Arc<Handles>),
     Subdirectories(VecDeque<Listed>),
@@ -20,7 +20,7 @@ pub(super) enum Work {
 }
 
 impl Task {
-    pub(super) fn new(directory: &Arc<Directory>, work: Work) -> Self {
+    pub(super) fn new(directory: &Arc<Directory>, work: Chore) -> Self {
         directory.hold();
         Self { directory: directory.clone(), work }
     }
@@ -29,10 +29,10 @@ impl Task {
     pub(super) fn split(&mut self) -> Option<Self> {
         let half = |entries: &mut VecDeque<_>| entries.split_off(entries.len() / 2);
         let work = match &mut self.work {
-            Work::Subdirectories(entries) if entries.len() > 1 => {
-                Work::Subdirectories(half(entries))
+            Chore::Subdirectories(entries) if entries.len() > 1 => {
+                Chore::Subdirectories(half(entries))
             }
-            Work::Files(entries) if entries.len() > 1 => Work::Files(half(entries)),
+            Chore::Files(entries) if entries.len() > 1 => Chore::Files(half(entries)),
             _ => return None,
         };
         Some(Self::new(&self.directory, work))

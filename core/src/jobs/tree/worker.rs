@@ -15,7 +15,7 @@ use super::open_directories::OpenDirectories;
 use super::read_ahead::ReadAhead;
 use super::roots::Roots;
 use super::shared::{Tree, with_names};
-use super::task::{Task, Work};
+use super::task::{Chore, Task};
 use super::{collisions, listing};
 use crate::control::lock;
 use crate::error::{Context, Error, ErrorKind, Op, Result};
@@ -63,9 +63,9 @@ impl<'scope, 'a> Worker<'scope, 'a> {
     fn run(mut self, mut result: Result<()>) {
         while let (Ok(()), Some(Task { directory, work })) = (&result, self.tasks.pop_back()) {
             result = match work {
-                Work::List(handles) => self.list(&directory, handles),
-                Work::Subdirectories(entries) => self.enter_first(&directory, entries),
-                Work::Files(entries) => self.copy_files(&directory, entries),
+                Chore::List(handles) => self.list(&directory, handles),
+                Chore::Subdirectories(entries) => self.enter_first(&directory, entries),
+                Chore::Files(entries) => self.copy_files(&directory, entries),
             }
             .and_then(|()| self.release(directory));
         }
@@ -111,7 +111,7 @@ impl<'scope, 'a> Worker<'scope, 'a> {
                 self.tasks.front_mut().and_then(Task::split).or_else(|| self.tasks.pop_front());
             let task = oldest.or_else(|| {
                 let (directory, files) = at_hand?;
-                Some(Task::new(directory, Work::Files(files.split_off(files.len() / 2))))
+                Some(Task::new(directory, Chore::Files(files.split_off(files.len() / 2))))
             });
             // The thread waits for this, so it is there to take it.
             let _ = task.map(|task| give.send(task));
@@ -127,7 +127,7 @@ impl<'scope, 'a> Worker<'scope, 'a> {
         self.tree.job.control.checkpoint()?;
         let Some(first) = entries.pop_front() else { return Ok(()) };
         if !entries.is_empty() {
-            self.tasks.push_back(Task::new(parent, Work::Subdirectories(entries)));
+            self.tasks.push_back(Task::new(parent, Chore::Subdirectories(entries)));
         }
         self.share(None);
         match self.make_subdirectory(parent, first) {
@@ -230,13 +230,13 @@ impl<'scope, 'a> Worker<'scope, 'a> {
         let (subdirectories, files): (VecDeque<_>, VecDeque<_>) =
             entries.into_iter().partition(|entry| entry.kind == Some(EntryKind::Directory));
         let mut work = [
-            has_more.then(|| Work::List(handles.clone())),
-            (!subdirectories.is_empty()).then_some(Work::Subdirectories(subdirectories)),
-            (!files.is_empty()).then_some(Work::Files(files)),
+            has_more.then(|| Chore::List(handles.clone())),
+            (!subdirectories.is_empty()).then_some(Chore::Subdirectories(subdirectories)),
+            (!files.is_empty()).then_some(Chore::Files(files)),
         ];
         // A listing that waits holds descriptors, so only one does. Any other goes on to its end
         // before its subdirectories are entered.
-        if has_more && self.tasks.iter().any(|task| matches!(task.work, Work::List(_))) {
+        if has_more && self.tasks.iter().any(|task| matches!(task.work, Chore::List(_))) {
             work.swap(0, 1);
         }
         self.tasks.extend(work.into_iter().flatten().map(|work| Task::new(directory, work)));

@@ -10,7 +10,7 @@ use naming::name_all;
 use restore::restore;
 use typed_arena::Arena;
 
-use crate::archive::{Chunks, Parallel, Purpose, Reader, Serial};
+use crate::archive::{ArchiveReader, Chunks, Parallel, Purpose, Serial};
 use crate::control::FileCounts;
 use crate::destination::{NewFile, create};
 use crate::engine::Feed;
@@ -132,7 +132,7 @@ impl Unpack<'_> {
     fn read<'c>(&mut self, chunks: impl Chunks<'c>) -> Result<()> {
         let (job, options) = (self.job, self.options);
         let mut reader =
-            Reader::new(chunks, Purpose::Unpack { allows_foreign: options.allow_foreign })?;
+            ArchiveReader::new(chunks, Purpose::Unpack { allows_foreign: options.allow_foreign })?;
         let is_own = reader.listed().map(|listed| self.admit_listed(listed)).transpose()?.is_some();
         if is_own && options.list && !options.verify {
             return reader.check_unchanged();

@@ -1,6 +1,6 @@
 //! Writes one member into a new file.
 
-use crate::archive::{Chunks, Reader, TarMember};
+use crate::archive::{ArchiveReader, Chunks, TarMember};
 use crate::control::FileCounts;
 use crate::destination::{Output, Start};
 use crate::diffs::check_map;
@@ -13,7 +13,7 @@ use crate::workers::Job;
 
 /// Gives `feed` all of the member.
 pub(super) fn pass<'c>(
-    reader: &mut Reader<'c, impl Chunks<'c>>,
+    reader: &mut ArchiveReader<'c, impl Chunks<'c>>,
     member: &TarMember,
     mut feed: Feed<'_>,
 ) -> Result<()> {
@@ -28,7 +28,7 @@ pub(super) fn pass<'c>(
 /// A diff keeps its written zeros. In any other member they become holes.
 pub(super) fn restore<'c>(
     job: &Job<'_>,
-    reader: &mut Reader<'c, impl Chunks<'c>>,
+    reader: &mut ArchiveReader<'c, impl Chunks<'c>>,
     (kind, member): (MemberKind, &TarMember),
     (output, counts): (&dyn Output, &FileCounts<'_>),
 ) -> Result<()> {

@@ -30,7 +30,7 @@ fn assert_no_circle(folder: &Path, mut uses: BTreeMap<String, BTreeSet<String>>)
 /// The code of a file, without its comments and its tests.
 fn code(path: &Path) -> String {
     let text = fs::read_to_string(path).unwrap();
-    let lines = text.lines().take_while(|line| *line != "#[cfg(test)]");
+    let lines = text.lines().take_while(|line| !["#[cfg(test)]", "#![cfg(test)]"].contains(line));
     lines.filter(|line| !line.trim().starts_with("//")).collect::<Vec<_>>().join("\n")
 }
 

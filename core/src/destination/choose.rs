@@ -7,10 +7,10 @@ use super::outputs::{OpenFile, StagedFile};
 use super::{Output, is_durable};
 use crate::control::Control;
 use crate::error::{Name, Result};
-use crate::file::{File, InPlace};
+use crate::file::{File, InPlace, Root};
 use crate::metadata::{Access, Keep};
 use crate::publish::{Model, Staged, Target};
-use crate::source::{SharedSource, Source};
+use crate::source::{SharedSource, Source, open_live_source};
 use crate::sys::{Identity, OFlags};
 use crate::values::{FileRef, SyncMode};
 
@@ -44,14 +44,26 @@ impl<'a, 'inputs> NewFile<'a, 'inputs> {
     }
 }
 
+/// The output at this place, if it is of another kind than a regular file.
+#[cfg_attr(not(test), expect(unused_variables))]
+fn special<'a>(given: FileRef<'a>) -> Option<Box<dyn Output + 'a>> {
+    #[cfg(test)]
+    if let Some(memory) = super::memory::MemoryOutput::at(given) {
+        return Some(memory);
+    }
+    None
+}
+
 pub(crate) fn create<'a>(
     path: &'a Path,
     new: NewFile<'a, '_>,
     control: &Control<'_>,
 ) -> Result<Box<dyn Output + 'a>> {
-    let target = Target::new(control, path, new.overwrite, &new.inputs)?;
-    let staged = Staged::new(target, new.keep, new.model, new.access)?;
-    Ok(Box::new(StagedFile { staged, sync: new.sync, is_snapshot: new.is_snapshot }))
+    special(path.into()).map(Ok).unwrap_or_else(|| {
+        let target = Target::new(control, path, new.overwrite, &new.inputs)?;
+        let staged = Staged::new(target, new.keep, new.model, new.access)?;
+        Ok(Box::new(StagedFile { staged, sync: new.sync, is_snapshot: new.is_snapshot }))
+    })
 }
 
 /// Takes a caller's descriptor.
@@ -59,9 +71,11 @@ pub(crate) fn open_to_write(
     fd: BorrowedFd<'_>,
     sync: Option<SyncMode>,
 ) -> Result<Box<dyn Output + '_>> {
-    let file = Box::new(File::borrow(fd, OFlags::WRONLY, Name::Role("the destination"))?);
-    file.require_writes()?;
-    Ok(Box::new(OpenFile { file, is_durable: is_durable(sync, false) }))
+    special(fd.into()).map(Ok).unwrap_or_else(|| {
+        let file = Box::new(File::borrow(fd, OFlags::WRONLY, Name::Role("the destination"))?);
+        file.require_writes()?;
+        Ok(Box::new(OpenFile { file, is_durable: is_durable(sync, false) }))
+    })
 }
 
 /// Opens and locks the base of a merge in place, which is both read and written.
@@ -70,6 +84,9 @@ pub(crate) fn open_in_place<'a>(
     is_durable: bool,
     control: &Control<'_>,
 ) -> Result<(SharedSource<'a>, Box<dyn Output + 'a>)> {
+    if let Some(output) = special(base) {
+        return Ok((open_live_source(Root::destination(control), base, "the base")?, output));
+    }
     let file = InPlace::open(base, "the base", control)?;
     file.require_writes()?;
     Ok((file.0.clone(), Box::new(OpenFile { file, is_durable })))

@@ -18,3 +18,7 @@ pub(crate) use clone::{can_clone, clone_file, do_without_clone};
 pub(crate) use interface::{Destination, Order, Output, Start, is_durable};
 pub(crate) use outputs::OpenFile;
 pub(crate) use writer::SMALL_FILE;
+
+#[cfg(test)]
+mod memory;
+mod tests;

@@ -15,6 +15,10 @@ pub(crate) fn open_live_source<'a>(
     given: FileRef<'a>,
     role: &'static str,
 ) -> Result<SharedSource<'a>> {
+    #[cfg(test)]
+    if let Some((_, memory)) = super::memory::Memory::at(given) {
+        return Ok(memory);
+    }
     Ok(Arc::new(File::of(root, given, OFlags::RDONLY, role)?))
 }
 

@@ -10,3 +10,6 @@ mod interface;
 pub(crate) use choose::{open_live_source, open_source};
 pub(crate) use image::{Image, MappedDiff};
 pub(crate) use interface::{Route, SharedSource, Source};
+
+#[cfg(test)]
+pub(crate) mod memory;

@@ -26,7 +26,7 @@ fn copying(sparse: Sparse) -> CopyOptions<'static> {
 type Spoil = fn(&Sample, &Path);
 
 /// Each makes a file with the bytes of a diff, and with other holes.
-const SPOILERS: [(&str, Spoil); 8] = [
+const SPOILERS: [(&str, Spoil); 9] = [
     ("copy", |diff, to| _ = copy_file(diff, to, &copying(Sparse::Always)).unwrap()),
     ("copy between open files", |diff, to| {
         copy_fd(diff.open(), File::create(to).unwrap(), &copying(Sparse::Always)).unwrap();
@@ -50,6 +50,12 @@ const SPOILERS: [(&str, Spoil); 8] = [
     ("dig", |diff, to| _ = dig_holes(&diff.create(to).path, &DigOptions::new()).unwrap()),
     ("unpack", |diff, to| {
         let (member, mut bytes) = (Member::image(&diff.path).name(to.file_name().unwrap()), vec![]);
+        pack(&[member], &mut bytes, &PackOptions::new()).unwrap();
+        unpack(&mut &bytes[..], to.parent().unwrap(), &UnpackOptions::new()).unwrap();
+    }),
+    ("unpack of an image that has no written zeros", |diff, to| {
+        let dug = diff.without_zeros().create(to.with_extension("dug"));
+        let (member, mut bytes) = (Member::image(&dug.path).name(to.file_name().unwrap()), vec![]);
         pack(&[member], &mut bytes, &PackOptions::new()).unwrap();
         unpack(&mut &bytes[..], to.parent().unwrap(), &UnpackOptions::new()).unwrap();
     }),

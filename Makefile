@@ -16,7 +16,7 @@ export PATH := $(PATH):/usr/sbin:/sbin
 .DEFAULT_GOAL := all
 # Cargo already uses every core, and the steps of `test` build on one another.
 .NOTPARALLEL:
-.PHONY: all help demo generate install test lint lint-rust lint-scripts test-rust test-api api test-scenarios \
+.PHONY: all help demo generate install check test lint lint-rust lint-scripts test-rust test-api api test-scenarios \
 	test-docs test-install test-bench bench venv clean need-build need-demo need-test need-stress need-bench
 
 include $(addsuffix /rules.mk,cli ffi ffi/dist ffi/go python tests tests/kernels)
@@ -30,6 +30,11 @@ demo: need-demo command ## Copy a disk image and merge a memory diff, beside a p
 	@$(PYTHON) -m examples.demo "$(TARGET)/release/holecopy" build
 
 install: need-build install-lib install-cli ## Install under PREFIX, and DESTDIR if it is set
+
+# The test of `sniff` needs zstd's commands.
+check: ## Run the unit tests and random chains of jobs, with no root and no installs
+	$(CARGO) test --locked -p holecopy --lib -- --skip archive::sniff
+	$(CARGO) test --locked -p holecopy-tests --test merge chains::so_does
 
 test: need-test lint test-rust test-kernels-short test-c test-go test-python test-api test-scenarios test-docs test-bench test-install ## Run every lint and test
 

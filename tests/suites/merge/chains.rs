@@ -45,8 +45,9 @@ fn with_diffs<T>(pending: &[Pending], job: impl Fn(&[Diff]) -> Result<T>) {
 
 struct Chain<'a> {
     random: &'a mut Rng,
-    mounts: &'a [Mount],
-    fuse: &'a Mount,
+    mounts: &'a [&'a Path],
+    /// Where copies go that are to lose their holes.
+    fuse: Option<&'a Path>,
     made: Vec<PathBuf>,
     image: Sample,
     /// Oldest first.
@@ -194,7 +195,8 @@ impl Chain<'_> {
                 unpack(&mut &bytes[..], result.parent().unwrap(), &UnpackOptions::new()).unwrap();
             }
             3 => {
-                let stop = self.fuse.join(result.file_name().unwrap());
+                let stop =
+                    self.fuse.unwrap_or(self.mounts[0]).join(format!("stop-{}", self.made.len()));
                 copy_file(file, &stop, &CopyOptions::new()).unwrap();
                 copy_file(&stop, &result, &CopyOptions::new()).unwrap();
                 self.made.push(stop);
@@ -253,17 +255,35 @@ impl Chain<'_> {
 
 #[test]
 fn any_chain_of_jobs_ends_in_the_guests_memory() {
-    let mut mounts: Vec<_> = or_skip!([XFS, BTRFS, EXT4, TMPFS].iter().map(Fs::mount).collect());
+    let mounts: Vec<_> = or_skip!([XFS, BTRFS, EXT4, TMPFS].iter().map(Fs::mount).collect());
     let fuse = or_skip!(BINDFS.mount());
+    run_chains(mounts.iter().map(|it| &**it).collect(), Some(&fuse));
+}
+
+/// This one needs no root, so `make check` runs it.
+#[test]
+fn so_does_any_chain_in_a_plain_directory() {
+    let home = scratch();
+    let sample = Model::comb(MIB, 2 * PAGE).create(home.path().join("sample"));
+    if extents(&sample.path, .., &ExtentsOptions::new()).unwrap().accuracy() != Accuracy::Exact {
+        or_skip!(skip::<()>("it needs TMPDIR on ext4, XFS, btrfs or tmpfs"));
+    }
+    run_chains(vec![home.path()], None);
+}
+
+fn run_chains(mut mounts: Vec<&Path>, fuse: Option<&Path>) {
+    let no_flags = rustix::fs::XattrFlags::empty();
+    let has_xattrs =
+        mounts.iter().all(|it| rustix::fs::setxattr(*it, "user.a", b"", no_flags).is_ok());
     for_seeds(48, |random| {
         mounts.rotate_left(1);
         // Only a file as long as a guest's memory is marked, so only such a diff gets spoiled.
         let length =
             if random.u8(..4) > 0 { random.u64(1..4) * MIB } else { random.u64(16..768) * PAGE };
-        let may_spoil = length.is_multiple_of(MIB);
+        let may_spoil = has_xattrs && length.is_multiple_of(MIB);
         let image = Model::random(random, length).create(mounts[0].join("image"));
         let (made, pending) = (vec![image.path.clone()], VecDeque::new());
-        let mut chain = Chain { random, mounts: &mounts, fuse: &fuse, made, image, pending };
+        let mut chain = Chain { random, mounts: &mounts, fuse, made, image, pending };
         for _ in 0..24 {
             let (step, waiting) = (chain.random.u8(..16), chain.pending.len());
             println!("step {step}, with {waiting} diffs");

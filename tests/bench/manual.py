@@ -11,7 +11,7 @@ from .chart import chart
 from .results import Result
 from .rows import ROWS
 from .shell import Failure
-from .tables import HEADINGS, ceiling, cells, state, verdicts
+from .tables import HEADINGS, ceiling, cells
 from .units import duration, size
 
 PAGES = ("README.md", "docs/benchmarks.md", "docs/benchmark-results.md")
@@ -105,27 +105,21 @@ def every_row(results: Mapping[str, Result]) -> dict[str, str]:
     races, alone, details = [], [], []
     for row in ROWS:
         result = results[row.name]
-        floors = "; ".join(
-            floor if word == "met" else f"{floor} (**{word.lower()}**)"
-            for word, floor in verdicts(row, results)
-        )
         start, peer = [f"`{row.name}`", row.title], result.fastest_peer()
         for series in result.series:
             line, first = cells(row, result, series), series is result.ours
             who, median, _, _, ratio, share, _, memory, notes = line
             details.append([start[0] * first, *line, f"`{series.command}`" * (not series.ours)])
-            limit = [ceiling(result) * first, share, state(result) * first]
+            limit = [ceiling(result) * first, share]
             if peer and first:
                 rival = f"{peer.name} {duration(peer.median)}"
-                races.append([*start, median, rival, ratio, *limit, floors])
+                races.append([*start, median, rival, ratio, *limit])
             elif not peer:
                 name = [cell * first for cell in start]
-                alone.append([*name, who, median, *limit, memory, notes, floors * first])
-    limit = ["Ceiling", "Share", "State"]
+                alone.append([*name, who, median, *limit, memory, notes])
+    limit = ["Ceiling", "Share"]
     return {
-        "peers": markdown(
-            ["Row", "Job", "holecopy", "Fastest peer", "Ratio", *limit, "Floors"], races
-        ),
-        "alone": markdown(["Row", "Job", "", "Median", *limit, "Memory", "Notes", "Floors"], alone),
+        "peers": markdown(["Row", "Job", "holecopy", "Fastest peer", "Ratio", *limit], races),
+        "alone": markdown(["Row", "Job", "", "Median", *limit, "Memory", "Notes"], alone),
         "details": markdown(["Row", *HEADINGS, "Command"], details),
     }

@@ -14,7 +14,6 @@ from . import machine, manual, results, tables
 from .bench import Bench, Contender
 from .check import Digest
 from .copies import Copy
-from .floors import faster
 from .race import Race
 from .results import Result, Sample, Series
 from .rows import ROWS
@@ -150,10 +149,8 @@ def test_saved_rows_are_merged_and_judged(tmp_path: Path) -> None:
     assert tables.state(known["comb-warm"]) == "wrong ceiling"
 
 
-def test_the_manual_takes_only_a_whole_run(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    rows = [replace(row, floors=(faster(1.2),)) for row in ROWS]
-    monkeypatch.setattr(manual, "ROWS", rows)
-    known = {row.name: result_of(0.9 if row.name == "comb-warm" else 0.5) for row in rows}
+def test_the_manual_takes_only_a_whole_run(tmp_path: Path) -> None:
+    known = {row.name: result_of(0.9 if row.name == "comb-warm" else 0.5) for row in ROWS}
     (tmp_path / "docs").mkdir()
     for page in manual.PAGES:
         shutil.copy(ROOT / page, tmp_path / page)
@@ -163,7 +160,7 @@ def test_the_manual_takes_only_a_whole_run(tmp_path: Path, monkeypatch: pytest.M
     assert readme.count("| 0.50 s | `cp` | 2.00 |") == len(manual.HEADLINES)
     assert readme.endswith((ROOT / "README.md").read_text().split("<!-- /bench:headlines -->")[1])
     assert "| 0.50 s | 1,234 | 1.0 MiB | 3.00 s | 0.20 s |" in short
-    assert "2.00x | a 0.40 s | 80% | done" in long and long.count("(**missed**)") == 1
+    assert "2.00x | a 0.40 s | 80% |\n" in long
     assert "`cat \\| cp`" in long
     drawn = ElementTree.parse(tmp_path / "docs/benchmarks.svg").getroot()
     assert "2.00x cp, 80%" in drawn.itertext()

@@ -80,7 +80,7 @@ def test_c_through_pkg_config(release, samples, tmp_path):
 def test_c_through_cmake(library, release, samples, tmp_path):
     (tmp_path / "CMakeLists.txt").write_text(f"""cmake_minimum_required(VERSION 3.13)
         project(user C)
-        find_package(holecopy 0.1 REQUIRED)
+        find_package(holecopy 0.2 REQUIRED)
         add_executable(user {PROGRAMS / "user.c"})
         target_link_libraries(user holecopy::{library})""")
     build = tmp_path / "build"

@@ -43,10 +43,21 @@ TESTS = [
         "archives::damage::a_plain_archive_gives_the_right_result_or_nothing",
         "it takes over ten minutes under emulation",
     ),
-    LeftOut(ALL, "faults::in_order::on_rclone", "it needs rclone"),
+    LeftOut(
+        ALL,
+        "merge::not_archives::an_archive_is_refused_as_a_diff_whatever_its_name_and_the_options",
+        "it needs GNU tar and zstd",
+    ),
     *(
-        LeftOut(ALL, f"archives::{name}", "it needs bsdtar, zstd or Python")
+        LeftOut(ALL, f"archives::{name}", "it needs GNU tar, bsdtar, zstd or Python")
         for name in (
+            "little_memory::a_job_succeeds_or_says_that_memory_is_short",
+            "other_kinds::it_is_named_with_a_way_out_and_is_not_called_damaged",
+            "other_tools::a_cut_within_a_member_and_any_damage_to_gzip_are_errors",
+            "other_tools::an_empty_tar_has_no_files",
+            "other_tools::each_shape_gives_the_file_with_its_zeros_as_holes",
+            "other_tools::our_own_archive_may_be_gzipped_but_not_padded_or_shortened",
+            "other_tools::our_own_files_may_be_tarred_again",
             "scale::many_runs_take_little_memory_and_stock_tools_read_their_map",
             "stock_tools::an_archive_that_zstd_has_compressed_again_still_verifies",
             "stock_tools::their_sparse_archives_come_back_with_allow_foreign_and_are_never_merged",

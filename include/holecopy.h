@@ -405,6 +405,10 @@ typedef uint32_t holecopy_preserve;
 #define HOLECOPY_PRESERVE_HARDLINKS 32
 // Mode, owner, times, xattrs and hard links.
 #define HOLECOPY_PRESERVE_ALL 62
+// ACLs, without the other xattrs.
+#define HOLECOPY_PRESERVE_ACLS 64
+// What cannot be kept of the other bits is only counted, and is no error.
+#define HOLECOPY_PRESERVE_IF_POSSIBLE 128
 
 // The options of holecopy_copy_file, holecopy_copy_fd and holecopy_copy_ranges. The last two
 // refuse `overwrite`, `mode` and `preserve`: their file exists and keeps its own.
@@ -424,9 +428,9 @@ typedef struct holecopy_copy_options {
     uint32_t allow_changes;
     // Replace a file or symlink at the destination, atomically.
     uint32_t overwrite;
-    // The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and
-    // hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
-    // counted in the report.
+    // The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls
+    // and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that
+    // is so too, and a file keeps its mode and a tree everything.
     holecopy_preserve preserve;
     // 1 if `mode` has a value.
     uint32_t has_mode;
@@ -468,6 +472,17 @@ typedef struct holecopy_copy_options {
     // Confines the files that are made or changed. Their paths are relative to this directory, and
     // one that leads out, also by a symlink, is an error. It is a descriptor.
     int destination_root;
+    // Leave each file at the destination as it is, also one that appears meanwhile. A tree is
+    // copied into one that exists.
+    uint32_t no_clobber;
+    // If the source is a symlink, copy it as a link.
+    uint32_t keep_symlink;
+    // Write into the file at the destination, so that all its names show the copy. That is not
+    // atomic. A tree needs `overwrite` too, and does it only to a file that is a mount point or
+    // has other hard links.
+    uint32_t write_through;
+    // Always 0.
+    uint32_t reserved3;
 } holecopy_copy_options;
 
 // A digest as text that ends with a NUL, such as "blkhash-blake3:" and 64 hex digits.
@@ -502,6 +517,18 @@ typedef struct holecopy_copy_report {
     uint32_t reserved2;
     // The result's digest, if one was asked for. Without one, it is empty.
     holecopy_digest_text digest;
+    // The part of `metadata_skipped` that is modes.
+    uint64_t mode_skipped;
+    // The part of `metadata_skipped` that is owners.
+    uint64_t owner_skipped;
+    // The part of `metadata_skipped` that is times.
+    uint64_t times_skipped;
+    // The part of `metadata_skipped` that is xattrs and ACLs.
+    uint64_t xattrs_skipped;
+    // The destination was there, and `no_clobber` left it as it is.
+    uint32_t left_alone;
+    // Always 0.
+    uint32_t reserved3;
 } holecopy_copy_report;
 
 // An entry that a tree's `filter` is asked about.
@@ -539,9 +566,9 @@ typedef struct holecopy_tree_options {
     uint32_t allow_changes;
     // Replace a file or symlink at the destination, atomically.
     uint32_t overwrite;
-    // The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and
-    // hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
-    // counted in the report.
+    // The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls
+    // and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that
+    // is so too, and a file keeps its mode and a tree everything.
     holecopy_preserve preserve;
     // What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
     // a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
@@ -587,11 +614,13 @@ typedef struct holecopy_tree_options {
     // Confines the files that are made or changed. Their paths are relative to this directory, and
     // one that leads out, also by a symlink, is an error. It is a descriptor.
     int destination_root;
-    // Copy into a tree that exists, and leave each file there as it is. That includes one that
-    // appears meanwhile.
+    // Leave each file at the destination as it is, also one that appears meanwhile. A tree is
+    // copied into one that exists.
     uint32_t no_clobber;
-    // Always 0.
-    uint32_t reserved;
+    // Write into the file at the destination, so that all its names show the copy. That is not
+    // atomic. A tree needs `overwrite` too, and does it only to a file that is a mount point or
+    // has other hard links.
+    uint32_t write_through;
 } holecopy_tree_options;
 
 // What holecopy_copy_tree did.
@@ -641,6 +670,16 @@ typedef struct holecopy_tree_report {
     // files that this user or filesystem cannot make, or they were removed meanwhile under
     // `allow_changes` with no `on_error`.
     uint64_t skipped;
+    // The part of `metadata_skipped` that is modes.
+    uint64_t mode_skipped;
+    // The part of `metadata_skipped` that is owners.
+    uint64_t owner_skipped;
+    // The part of `metadata_skipped` that is times.
+    uint64_t times_skipped;
+    // The part of `metadata_skipped` that is xattrs and ACLs.
+    uint64_t xattrs_skipped;
+    // The part of `metadata_skipped` that is hard links.
+    uint64_t hardlinks_skipped;
 } holecopy_tree_report;
 
 // Gives up to `size` bytes, as read(2) does. It returns how many it has given, 0 at the end, or a
@@ -721,9 +760,9 @@ typedef struct holecopy_merge_options {
     uint32_t dry_run;
     // Replace a file or symlink at the destination, atomically.
     uint32_t overwrite;
-    // The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and
-    // hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
-    // counted in the report.
+    // The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls
+    // and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that
+    // is so too, and a file keeps its mode and a tree everything.
     holecopy_preserve preserve;
     // 1 if `mode` has a value.
     uint32_t has_mode;
@@ -931,7 +970,7 @@ typedef struct holecopy_make_diff_options {
     const struct holecopy_cancel_token *cancel;
 } holecopy_make_diff_options;
 
-// What holecopy_make_diff or holecopy_fold has made.
+// What holecopy_make_diff has made.
 typedef struct holecopy_diff_report {
     // sizeof this struct. The caller sets it.
     uint32_t size;
@@ -1012,6 +1051,33 @@ typedef struct holecopy_fold_options {
     // Stops the job when any thread trips it.
     const struct holecopy_cancel_token *cancel;
 } holecopy_fold_options;
+
+// What holecopy_fold has made.
+typedef struct holecopy_fold_report {
+    // sizeof this struct. The caller sets it.
+    uint32_t size;
+    // Always 0.
+    uint32_t reserved;
+    // The file's length, with its holes.
+    uint64_t length;
+    // Unbroken stretches of changed bytes, with all diffs laid over one another.
+    uint64_t runs;
+    // The bytes in those runs.
+    uint64_t diff_bytes;
+    // Bytes that now share their blocks with an input. A whole-file clone counts the file's
+    // length, less what a merge then writes over.
+    uint64_t bytes_cloned;
+    // Bytes that this process wrote.
+    uint64_t bytes_written;
+    // The most threads that worked at once.
+    uint64_t workers;
+    // How long the call took. It is in nanoseconds.
+    uint64_t elapsed_ns;
+    // Why a faster path was not taken.
+    holecopy_fallback fallback;
+    // Always 0.
+    uint32_t reserved2;
+} holecopy_fold_report;
 
 // The options of holecopy_compare.
 typedef struct holecopy_compare_options {
@@ -1763,7 +1829,7 @@ holecopy_status holecopy_fold(const struct holecopy_diff *diffs,
                               size_t diff_stride,
                               const char *output,
                               const struct holecopy_fold_options *options,
-                              struct holecopy_diff_report *report,
+                              struct holecopy_fold_report *report,
                               struct holecopy_error **error);
 
 // Compares the bytes and the lengths of two files, and stops at the first difference.

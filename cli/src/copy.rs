@@ -30,9 +30,8 @@ pub fn run(args: &CopyArgs) -> Status {
     let mut worst = Status::Success;
     for (index, placement) in placements.iter().enumerate() {
         let status = match placement.kind {
-            Kind::File => file(args, placement),
+            Kind::File | Kind::Link => file(args, placement),
             Kind::Tree => tree(args, placement),
-            Kind::Link => link(args, placement),
         };
         if status == Status::WrongCall && index == 0 {
             return status;
@@ -99,48 +98,33 @@ fn report<R: Report>(
     status
 }
 
-fn is_kept(args: &CopyArgs, error: &Error) -> bool {
-    args.no_clobber && matches!(error.kind(), ErrorKind::Exists | ErrorKind::SameFile)
-}
-
-fn file(args: &CopyArgs, Placement { source, destination, .. }: &Placement<'_>) -> Status {
-    let was_there = AtomicBool::new(false);
+fn file(args: &CopyArgs, Placement { source, destination, kind }: &Placement<'_>) -> Status {
+    let is_link = *kind == Kind::Link;
     let work = |_: &Job, callbacks: Callbacks<'_>| {
         let mut options: CopyOptions<'_> = args.flags.options(callbacks)?;
         options.sparse = sparse(args, options.sparse);
         options.overwrite &= !args.no_clobber;
-        options.preserve = preserve(args, options.preserve);
-        holecopy::copy_file(source, destination, &options).or_else(|error| {
-            was_there.store(is_kept(args, &error), Relaxed);
-            if was_there.load(Relaxed) { Ok(CopyReport::default()) } else { Err(error) }
+        options.no_clobber = args.no_clobber;
+        options.keep_symlink |= is_link;
+        // Unasked, a link keeps more than -p would.
+        if !is_link || options.preserve.is_some() {
+            options.preserve = preserve(args, options.preserve);
+        }
+        holecopy::copy_file(source, destination, &options)
+    };
+    let summary = |report: &CopyReport| {
+        Some(match (report.left_alone, is_link) {
+            (true, _) => format!("left {} as it is", escape(destination)),
+            (_, true) => format!("copied {} to {}: a symlink", escape(source), escape(destination)),
+            _ => summary::file(source, destination, report),
         })
     };
-    let summary = |report: &CopyReport| match was_there.load(Relaxed) {
-        true => Some(format!("left {} as it is", escape(destination))),
-        false => Some(summary::file(source, destination, report)),
-    };
-    let status = report(args, work, summary, |error| hints::for_file(error, source));
+    let status =
+        report(args, work, summary, |error| hints::for_file(error, source).filter(|_| !is_link));
     if status == Status::Success && destination == Path::new("-") && !args.quiet {
         output::complain("hint: this made a file called `-`, and wrote no data to standard output");
     }
     status
-}
-
-fn link(args: &CopyArgs, Placement { source, destination, .. }: &Placement<'_>) -> Status {
-    let work = |_: &Job, callbacks: Callbacks<'_>| {
-        let mut options: CopyOptions<'_> = args.flags.options(callbacks)?;
-        options.overwrite &= !args.no_clobber;
-        options.preserve = options.preserve.and(preserve(args, options.preserve));
-        match holecopy::copy_link(source, destination, &options) {
-            Err(error) if is_kept(args, &error) => Ok(CopyReport::default()),
-            result => result,
-        }
-    };
-    let summary = |report: &CopyReport| match report.workers {
-        0 => Some(format!("left {} as it is", escape(destination))),
-        _ => Some(format!("copied {} to {}: a symlink", escape(source), escape(destination))),
-    };
-    report(args, work, summary, |_| None)
 }
 
 fn tree(args: &CopyArgs, Placement { source, destination, .. }: &Placement<'_>) -> Status {

@@ -239,7 +239,8 @@ impl<O> Flags<O> {
 
     /// What a path is, beneath the root of this name if that is given.
     pub fn look(&self, option: &'static str, path: &Path, follows: bool) -> Result<Metadata> {
-        let status = open_to_look((option, self.root(option)?), path, follows)?.metadata();
+        let flags = libc::O_PATH | if follows { 0 } else { libc::O_NOFOLLOW };
+        let status = open_beneath(self.root(option)?, path, flags)?.metadata();
         status
             .map_err(|it| Error::invalid_argument(format!("cannot examine {}: {it}", escape(path))))
     }
@@ -248,7 +249,7 @@ impl<O> Flags<O> {
     pub fn open_source(&self, path: &Path) -> io::Result<File> {
         match self.root("source_root")? {
             None => File::open(path),
-            root => open_source(root, path)
+            root => open_beneath(root, path, libc::O_RDONLY)
                 .map_err(|it| io::Error::other(it.message(Spelling::Command))),
         }
     }
@@ -262,7 +263,7 @@ impl<O> Flags<O> {
 }
 
 /// The command has flags of its own for a list of ranges, for the map file that holds one, and for
-/// `no_clobber`, which there applies to single files too.
+/// `no_clobber`, which there wins over `overwrite`.
 fn on_command_line<O: Options<'static>>()
 -> impl Iterator<Item = (&'static str, Value, &'static str)> {
     O::flags()

@@ -12,7 +12,7 @@ flags! {
     holes: Value::one_of(Holes::ALL), "How far to believe where the filesystem says that holes are. `holes=ignore` reads everything. [default: check]";
     allow_changes: Value::Switch, "Accept a source that is written meanwhile.";
     overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
-    preserve: Value::Metadata, "The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is counted in the report.";
+    preserve: Value::Metadata, "The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that is so too, and a file keeps its mode and a tree everything.";
     mode: Value::Octal, "Permission bits for the new file. Unset, it has those that all inputs have.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
     digest: Value::Switch, "Put the result's digest into the report.";
@@ -23,6 +23,9 @@ flags! {
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
     source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
     destination_root: Value::Directory, "Confines the files that are made or changed. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
+    no_clobber: Value::Switch, "Leave each file at the destination as it is, also one that appears meanwhile. A tree is copied into one that exists.";
+    keep_symlink: Value::Switch, "If the source is a symlink, copy it as a link.";
+    write_through: Value::Switch, "Write into the file at the destination, so that all its names show the copy. That is not atomic. A tree needs `overwrite` too, and does it only to a file that is a mount point or has other hard links.";
 }
 
 flags! {
@@ -32,7 +35,7 @@ flags! {
     holes: Value::one_of(Holes::ALL), "How far to believe where the filesystem says that holes are. `holes=ignore` reads everything. [default: check]";
     allow_changes: Value::Switch, "Accept a source that is written meanwhile.";
     overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
-    preserve: Value::Metadata, "The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is counted in the report.";
+    preserve: Value::Metadata, "The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that is so too, and a file keeps its mode and a tree everything.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
     xattr_exclude: Value::Names, "The full names of xattrs to leave out.";
     one_file_system: Value::Switch, "Copy a mount point as an empty directory.";
@@ -42,7 +45,8 @@ flags! {
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
     source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
     destination_root: Value::Directory, "Confines the files that are made or changed. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
-    no_clobber: Value::Switch, "Copy into a tree that exists, and leave each file there as it is. That includes one that appears meanwhile.";
+    no_clobber: Value::Switch, "Leave each file at the destination as it is, also one that appears meanwhile. A tree is copied into one that exists.";
+    write_through: Value::Switch, "Write into the file at the destination, so that all its names show the copy. That is not atomic. A tree needs `overwrite` too, and does it only to a file that is a mount point or has other hard links.";
 }
 
 flags! {
@@ -57,7 +61,7 @@ flags! {
     allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks no dirty pages. Every page of it then counts.";
     dry_run: Value::Switch, "Change nothing, and report what would be done.";
     overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
-    preserve: Value::Metadata, "The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is counted in the report.";
+    preserve: Value::Metadata, "The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that is so too, and a file keeps its mode and a tree everything.";
     mode: Value::Octal, "Permission bits for the new file. Unset, it has those that all inputs have.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
     digest: Value::Switch, "Put the result's digest into the report.";

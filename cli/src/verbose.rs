@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
-use holecopy::{Fallback, Phase, Preserve, Progress, Report, ReportValue};
+use holecopy::{Fallback, Preserve, Progress, Report, ReportValue};
 
 use crate::flags::Callbacks;
 
@@ -32,14 +32,9 @@ impl Timeline {
             ("fallback", ReportValue::Name(name)) => name.parse().ok(),
             _ => None,
         });
-        let lost = phases.last().filter(|(last, _)| last.phase == Phase::Done);
-        let lost: Vec<_> = ["mode", "owner", "times", "xattrs", "hardlinks"]
-            .into_iter()
-            .filter(|name| {
-                let kind = name.parse::<Preserve>();
-                lost.zip(kind.ok()).is_some_and(|((last, _), kind)| last.not_kept.contains(kind))
-            })
-            .collect();
+        let lost = report.fields().into_iter().filter(|(_, it)| *it != ReportValue::Count(0));
+        let lost = lost.filter_map(|(name, _)| name.strip_suffix("_skipped"));
+        let lost: Vec<_> = lost.filter(|kind| kind.parse::<Preserve>().is_ok()).collect();
         let times = phases.windows(2).map(|pair| {
             format!("{} {:.3} s", pair[0].0.phase, (pair[1].1 - pair[0].1).as_secs_f64())
         });

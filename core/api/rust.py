@@ -7,10 +7,10 @@ import json
 from .enums import ENUMS
 from .model import Enum, Field, Job, Struct, camel
 from .table import ALL_OPTIONS, JOBS, REPORTS
-from .table.common import COUNTED
+from .table.common import COUNTED, SKIPPED_BY_KIND
 from .text import comment
 
-COUNTED_NAMES = {it.name for it in COUNTED}
+COUNTED_NAMES = {it.name for it in [*COUNTED, *SKIPPED_BY_KIND]}
 # The options that the engine itself acts on.
 COMMON = ("reflink", "cache", "workers", "rate_limit", "source_root", "destination_root")
 

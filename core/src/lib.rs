@@ -74,7 +74,7 @@ mod jobs;
 pub mod faults;
 
 pub use error::{Error, Result, Spelling, escape};
-pub use file::{open_source, open_to_look};
+pub use file::open_beneath;
 pub use jobs::*;
 pub use options::*;
 pub use range_list::{ranges_from_bitmap, ranges_from_slots};

@@ -14,7 +14,7 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < count; i++) {
         diffs[i] = (holecopy_diff){.path = argv[2 + i]};
     }
-    holecopy_diff_report report = {.size = sizeof report};
+    holecopy_fold_report report = {.size = sizeof report};
     holecopy_error *error;
     if (holecopy_fold(diffs, count, sizeof *diffs, argv[1], NULL, &report, &error)) {
         fprintf(stderr, "%s\n", holecopy_error_message(error));

@@ -68,7 +68,7 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 	for text, err := range map[string]error{
 		"contradicts":        copying(CopyOptions{Reflink: ReflinkAlways, Sparse: SparseNever}),
 		"sparse has the":     copying(CopyOptions{Sparse: 99}),
-		"unknown bits":       copying(CopyOptions{Preserve: 64}),
+		"unknown bits":       copying(CopyOptions{Preserve: 256}),
 		"Workers":            copying(CopyOptions{Workers: -1}),
 		"RateLimit":          copying(CopyOptions{RateLimit: -1}),
 		"has_mode":           copying(CopyOptions{Mode: 0o600}),

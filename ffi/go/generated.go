@@ -92,7 +92,7 @@ func MakeDiff(ctx context.Context, old File, new File, output string, options *M
 //
 // Its map is exactly the union of theirs. The output gets its name last, and only if its filesystem
 // has kept that map.
-func Fold(ctx context.Context, diffs []Diff, output string, options *FoldOptions) (report DiffReport, err error) {
+func Fold(ctx context.Context, diffs []Diff, output string, options *FoldOptions) (report FoldReport, err error) {
 	err = run(ctx, job{8, "fold"}, orDefault(options), &report, diffsArgument{"diffs", diffs}, pathArgument{"output", output})
 	return report, err
 }
@@ -171,9 +171,9 @@ type CopyOptions struct {
 	AllowChanges bool
 	// Replace a file or symlink at the destination, atomically.
 	Overwrite bool
-	// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and
-	// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
-	// counted in the report.
+	// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls
+	// and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that
+	// is so too, and a file keeps its mode and a tree everything.
 	Preserve Preserve
 	// Permission bits for the new file. Unset, it has those that all inputs have. It is refused
 	// without HasMode.
@@ -203,6 +203,15 @@ type CopyOptions struct {
 	// Confines the files that are made or changed. Their paths are relative to this directory, and
 	// one that leads out, also by a symlink, is an error.
 	DestinationRoot *os.File
+	// Leave each file at the destination as it is, also one that appears meanwhile. A tree is
+	// copied into one that exists.
+	NoClobber bool
+	// If the source is a symlink, copy it as a link.
+	KeepSymlink bool
+	// Write into the file at the destination, so that all its names show the copy. That is not
+	// atomic. A tree needs Overwrite too, and does it only to a file that is a mount point or has
+	// other hard links.
+	WriteThrough bool
 }
 
 // TreeOptions are the options of CopyTree. With Overwrite, the entries of an existing tree are
@@ -219,9 +228,9 @@ type TreeOptions struct {
 	AllowChanges bool
 	// Replace a file or symlink at the destination, atomically.
 	Overwrite bool
-	// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and
-	// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
-	// counted in the report.
+	// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls
+	// and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that
+	// is so too, and a file keeps its mode and a tree everything.
 	Preserve Preserve
 	// What is durable on return. The default is SyncEnd for a merge, for a diff and for a single
 	// file that replaces another, and otherwise SyncNone.
@@ -253,9 +262,13 @@ type TreeOptions struct {
 	// Confines the files that are made or changed. Their paths are relative to this directory, and
 	// one that leads out, also by a symlink, is an error.
 	DestinationRoot *os.File
-	// Copy into a tree that exists, and leave each file there as it is. That includes one that
-	// appears meanwhile.
+	// Leave each file at the destination as it is, also one that appears meanwhile. A tree is
+	// copied into one that exists.
 	NoClobber bool
+	// Write into the file at the destination, so that all its names show the copy. That is not
+	// atomic. A tree needs Overwrite too, and does it only to a file that is a mount point or has
+	// other hard links.
+	WriteThrough bool
 }
 
 // MergeOptions are the options of Merge and MergeInPlace. The latter refuses Overwrite, Mode,
@@ -288,9 +301,9 @@ type MergeOptions struct {
 	DryRun bool
 	// Replace a file or symlink at the destination, atomically.
 	Overwrite bool
-	// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and
-	// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
-	// counted in the report.
+	// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls
+	// and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that
+	// is so too, and a file keeps its mode and a tree everything.
 	Preserve Preserve
 	// Permission bits for the new file. Unset, it has those that all inputs have. It is refused
 	// without HasMode.
@@ -636,11 +649,21 @@ type CopyReport struct {
 	Fallback Fallback
 	// The result's digest, if one was asked for.
 	Digest string
+	// The part of MetadataSkipped that is modes.
+	ModeSkipped int64
+	// The part of MetadataSkipped that is owners.
+	OwnerSkipped int64
+	// The part of MetadataSkipped that is times.
+	TimesSkipped int64
+	// The part of MetadataSkipped that is xattrs and ACLs.
+	XattrsSkipped int64
+	// The destination was there, and NoClobber left it as it is.
+	LeftAlone bool
 }
 
 // MarshalJSON gives the report as the command prints it with --json.
 func (r CopyReport) MarshalJSON() ([]byte, error) {
-	return reportJSON(r, "bytes_cloned bytes_offloaded bytes_written hole_bytes zero_bytes_skipped metadata_skipped workers elapsed fallback digest"), nil
+	return reportJSON(r, "bytes_cloned bytes_offloaded bytes_written hole_bytes zero_bytes_skipped metadata_skipped workers elapsed fallback digest mode_skipped owner_skipped times_skipped xattrs_skipped left_alone"), nil
 }
 
 // UnmarshalJSON takes what MarshalJSON or the command gives.
@@ -687,11 +710,21 @@ type TreeReport struct {
 	// that this user or filesystem cannot make, or they were removed meanwhile under AllowChanges
 	// with no OnError.
 	Skipped int64
+	// The part of MetadataSkipped that is modes.
+	ModeSkipped int64
+	// The part of MetadataSkipped that is owners.
+	OwnerSkipped int64
+	// The part of MetadataSkipped that is times.
+	TimesSkipped int64
+	// The part of MetadataSkipped that is xattrs and ACLs.
+	XattrsSkipped int64
+	// The part of MetadataSkipped that is hard links.
+	HardlinksSkipped int64
 }
 
 // MarshalJSON gives the report as the command prints it with --json.
 func (r TreeReport) MarshalJSON() ([]byte, error) {
-	return reportJSON(r, "bytes_cloned bytes_offloaded bytes_written hole_bytes zero_bytes_skipped metadata_skipped workers elapsed fallback files directories symlinks hardlinks fifos sockets devices excluded skipped"), nil
+	return reportJSON(r, "bytes_cloned bytes_offloaded bytes_written hole_bytes zero_bytes_skipped metadata_skipped workers elapsed fallback files directories symlinks hardlinks fifos sockets devices excluded skipped mode_skipped owner_skipped times_skipped xattrs_skipped hardlinks_skipped"), nil
 }
 
 // UnmarshalJSON takes what MarshalJSON or the command gives.
@@ -762,7 +795,7 @@ func (r MapReport) MarshalJSON() ([]byte, error) {
 // UnmarshalJSON takes what MarshalJSON or the command gives.
 func (r *MapReport) UnmarshalJSON(text []byte) error { return readReport(r, text) }
 
-// DiffReport says what MakeDiff or Fold has made.
+// DiffReport says what MakeDiff has made.
 type DiffReport struct {
 	// The file's length, with its holes.
 	Length int64
@@ -792,6 +825,35 @@ func (r DiffReport) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON takes what MarshalJSON or the command gives.
 func (r *DiffReport) UnmarshalJSON(text []byte) error { return readReport(r, text) }
+
+// FoldReport says what Fold has made.
+type FoldReport struct {
+	// The file's length, with its holes.
+	Length int64
+	// Unbroken stretches of changed bytes, with all diffs laid over one another.
+	Runs int64
+	// The bytes in those runs.
+	DiffBytes int64
+	// Bytes that now share their blocks with an input. A whole-file clone counts the file's length,
+	// less what a merge then writes over.
+	BytesCloned int64
+	// Bytes that this process wrote.
+	BytesWritten int64
+	// The most threads that worked at once.
+	Workers int
+	// How long the call took.
+	Elapsed time.Duration
+	// Why a faster path was not taken.
+	Fallback Fallback
+}
+
+// MarshalJSON gives the report as the command prints it with --json.
+func (r FoldReport) MarshalJSON() ([]byte, error) {
+	return reportJSON(r, "length runs diff_bytes bytes_cloned bytes_written workers elapsed fallback"), nil
+}
+
+// UnmarshalJSON takes what MarshalJSON or the command gives.
+func (r *FoldReport) UnmarshalJSON(text []byte) error { return readReport(r, text) }
 
 // CompareReport says what Compare has found.
 type CompareReport struct {

@@ -32,6 +32,9 @@ func (o *CopyOptions) toC(a *call) unsafe.Pointer {
 	c.cancel = a.cancelToken()
 	c.source_root = a.directory("SourceRoot", o.SourceRoot, &c.source_root, &c.has_source_root)
 	c.destination_root = a.directory("DestinationRoot", o.DestinationRoot, &c.destination_root, &c.has_destination_root)
+	c.no_clobber = flag(o.NoClobber)
+	c.keep_symlink = flag(o.KeepSymlink)
+	c.write_through = flag(o.WriteThrough)
 	return unsafe.Pointer(c)
 }
 
@@ -58,6 +61,7 @@ func (o *TreeOptions) toC(a *call) unsafe.Pointer {
 	c.source_root = a.directory("SourceRoot", o.SourceRoot, &c.source_root, &c.has_source_root)
 	c.destination_root = a.directory("DestinationRoot", o.DestinationRoot, &c.destination_root, &c.has_destination_root)
 	c.no_clobber = flag(o.NoClobber)
+	c.write_through = flag(o.WriteThrough)
 	return unsafe.Pointer(c)
 }
 
@@ -284,6 +288,11 @@ func (r *CopyReport) inC(a *call) (unsafe.Pointer, func()) {
 		r.Elapsed = time.Duration(c.elapsed_ns)
 		r.Fallback = Fallback(c.fallback)
 		r.Digest = C.GoString(&c.digest[0])
+		r.ModeSkipped = int64(c.mode_skipped)
+		r.OwnerSkipped = int64(c.owner_skipped)
+		r.TimesSkipped = int64(c.times_skipped)
+		r.XattrsSkipped = int64(c.xattrs_skipped)
+		r.LeftAlone = c.left_alone != 0
 	}
 }
 
@@ -309,6 +318,11 @@ func (r *TreeReport) inC(a *call) (unsafe.Pointer, func()) {
 		r.Devices = int64(c.devices)
 		r.Excluded = int64(c.excluded)
 		r.Skipped = int64(c.skipped)
+		r.ModeSkipped = int64(c.mode_skipped)
+		r.OwnerSkipped = int64(c.owner_skipped)
+		r.TimesSkipped = int64(c.times_skipped)
+		r.XattrsSkipped = int64(c.xattrs_skipped)
+		r.HardlinksSkipped = int64(c.hardlinks_skipped)
 	}
 }
 
@@ -354,6 +368,21 @@ func (r *DiffReport) inC(a *call) (unsafe.Pointer, func()) {
 		r.Runs = int64(c.runs)
 		r.DiffBytes = int64(c.diff_bytes)
 		r.BytesCompared = int64(c.bytes_compared)
+		r.BytesCloned = int64(c.bytes_cloned)
+		r.BytesWritten = int64(c.bytes_written)
+		r.Workers = int(c.workers)
+		r.Elapsed = time.Duration(c.elapsed_ns)
+		r.Fallback = Fallback(c.fallback)
+	}
+}
+
+func (r *FoldReport) inC(a *call) (unsafe.Pointer, func()) {
+	c := allocateOne[C.holecopy_fold_report](&a.memory)
+	c.size = C.sizeof_holecopy_fold_report
+	return unsafe.Pointer(c), func() {
+		r.Length = int64(c.length)
+		r.Runs = int64(c.runs)
+		r.DiffBytes = int64(c.diff_bytes)
 		r.BytesCloned = int64(c.bytes_cloned)
 		r.BytesWritten = int64(c.bytes_written)
 		r.Workers = int(c.workers)

@@ -272,13 +272,13 @@ func (r *request) addOption(name, what string, value reflect.Value) {
 }
 
 func (r *request) preserveText(set Preserve) string {
-	if set&^(PreserveNone|PreserveAll) != 0 {
+	if set&^(PreserveNone|PreserveAll|PreserveAcls|PreserveIfPossible) != 0 {
 		r.refuse("preserve (%#x) has unknown bits", uint32(set))
 	} else if set&PreserveNone != 0 && set != PreserveNone {
 		r.refuse("preserve (%#x) combines none with something to keep", uint32(set))
 	}
 	var names []string
-	for bit, name := range strings.Fields("none mode owner times xattrs hardlinks") {
+	for bit, name := range strings.Fields("none mode owner times xattrs hardlinks acls if_possible") {
 		if set&(1<<bit) != 0 {
 			names = append(names, name)
 		}

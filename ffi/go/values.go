@@ -100,14 +100,16 @@ type Entry struct {
 type Preserve uint32
 
 const (
-	PreserveDefault   Preserve = 0  // a file keeps its mode and a tree everything; what cannot be kept is only counted
-	PreserveNone      Preserve = 1  // nothing: the umask decides the mode. It cannot be combined with another bit
-	PreserveMode      Preserve = 2  // permission bits
-	PreserveOwner     Preserve = 4  // user and group
-	PreserveTimes     Preserve = 8  // access and modification times
-	PreserveXattrs    Preserve = 16 // extended attributes, with ACLs and capabilities
-	PreserveHardlinks Preserve = 32 // hard links within a tree
-	PreserveAll       Preserve = 62 // mode, owner, times, xattrs and hard links
+	PreserveDefault    Preserve = 0   // a file keeps its mode and a tree everything; what cannot be kept is only counted
+	PreserveNone       Preserve = 1   // nothing: the umask decides the mode. It cannot be combined with another bit
+	PreserveMode       Preserve = 2   // permission bits
+	PreserveOwner      Preserve = 4   // user and group
+	PreserveTimes      Preserve = 8   // access and modification times
+	PreserveXattrs     Preserve = 16  // extended attributes, with ACLs and capabilities
+	PreserveHardlinks  Preserve = 32  // hard links within a tree
+	PreserveAll        Preserve = 62  // mode, owner, times, xattrs and hard links
+	PreserveAcls       Preserve = 64  // ACLs, without the other xattrs
+	PreserveIfPossible Preserve = 128 // what cannot be kept of the other bits is only counted, and is no error
 )
 
 // name gives the word at a value's position, or the number of one that a newer library has added.

@@ -241,7 +241,7 @@ pub unsafe extern "C" fn holecopy_fold(
     diff_stride: size_t,
     output: *const c_char,
     options: *const holecopy_fold_options,
-    report: *mut holecopy_diff_report,
+    report: *mut holecopy_fold_report,
     error: *mut *mut holecopy_error,
 ) -> holecopy_status {
     // SAFETY: the header demands pointers and descriptors that are valid during the call.
@@ -439,9 +439,9 @@ pub struct holecopy_copy_options {
     pub allow_changes: u32,
     /// Replace a file or symlink at the destination, atomically.
     pub overwrite: u32,
-    /// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and
-    /// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
-    /// counted in the report.
+    /// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls
+    /// and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that
+    /// is so too, and a file keeps its mode and a tree everything.
     pub preserve: holecopy_preserve,
     /// 1 if `mode` has a value.
     pub has_mode: u32,
@@ -483,9 +483,20 @@ pub struct holecopy_copy_options {
     /// Confines the files that are made or changed. Their paths are relative to this directory, and
     /// one that leads out, also by a symlink, is an error. It is a descriptor.
     pub destination_root: c_int,
+    /// Leave each file at the destination as it is, also one that appears meanwhile. A tree is
+    /// copied into one that exists.
+    pub no_clobber: u32,
+    /// If the source is a symlink, copy it as a link.
+    pub keep_symlink: u32,
+    /// Write into the file at the destination, so that all its names show the copy. That is not
+    /// atomic. A tree needs `overwrite` too, and does it only to a file that is a mount point or
+    /// has other hard links.
+    pub write_through: u32,
+    /// Always 0.
+    pub reserved3: u32,
 }
 
-growing!(holecopy_copy_options.expect_digest, reserved, reserved2);
+growing!(holecopy_copy_options.expect_digest, reserved, reserved2, reserved3);
 
 impl holecopy_copy_options {
     /// Converts a caller's struct, of any size.
@@ -517,6 +528,9 @@ impl holecopy_copy_options {
             options.source_root = directory(c.source_root, c.has_source_root, "source_root")?;
             options.destination_root =
                 directory(c.destination_root, c.has_destination_root, "destination_root")?;
+            options.no_clobber = flag(c.no_clobber, "no_clobber")?;
+            options.keep_symlink = flag(c.keep_symlink, "keep_symlink")?;
+            options.write_through = flag(c.write_through, "write_through")?;
         }
         Ok(options)
     }
@@ -542,9 +556,9 @@ pub struct holecopy_tree_options {
     pub allow_changes: u32,
     /// Replace a file or symlink at the destination, atomically.
     pub overwrite: u32,
-    /// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and
-    /// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
-    /// counted in the report.
+    /// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls
+    /// and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that
+    /// is so too, and a file keeps its mode and a tree everything.
     pub preserve: holecopy_preserve,
     /// What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
     /// a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
@@ -590,14 +604,16 @@ pub struct holecopy_tree_options {
     /// Confines the files that are made or changed. Their paths are relative to this directory, and
     /// one that leads out, also by a symlink, is an error. It is a descriptor.
     pub destination_root: c_int,
-    /// Copy into a tree that exists, and leave each file there as it is. That includes one that
-    /// appears meanwhile.
+    /// Leave each file at the destination as it is, also one that appears meanwhile. A tree is
+    /// copied into one that exists.
     pub no_clobber: u32,
-    /// Always 0.
-    pub reserved: u32,
+    /// Write into the file at the destination, so that all its names show the copy. That is not
+    /// atomic. A tree needs `overwrite` too, and does it only to a file that is a mount point or
+    /// has other hard links.
+    pub write_through: u32,
 }
 
-growing!(holecopy_tree_options.filter, reserved);
+growing!(holecopy_tree_options.filter);
 
 impl holecopy_tree_options {
     /// Converts a caller's struct, of any size.
@@ -631,6 +647,7 @@ impl holecopy_tree_options {
             options.destination_root =
                 directory(c.destination_root, c.has_destination_root, "destination_root")?;
             options.no_clobber = flag(c.no_clobber, "no_clobber")?;
+            options.write_through = flag(c.write_through, "write_through")?;
         }
         Ok(options)
     }
@@ -677,9 +694,9 @@ pub struct holecopy_merge_options {
     pub dry_run: u32,
     /// Replace a file or symlink at the destination, atomically.
     pub overwrite: u32,
-    /// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and
-    /// hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is
-    /// counted in the report.
+    /// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls
+    /// and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that
+    /// is so too, and a file keeps its mode and a tree everything.
     pub preserve: holecopy_preserve,
     /// 1 if `mode` has a value.
     pub has_mode: u32,
@@ -1569,9 +1586,21 @@ pub struct holecopy_copy_report {
     pub reserved2: u32,
     /// The result's digest, if one was asked for. Without one, it is empty.
     pub digest: holecopy_digest_text,
+    /// The part of `metadata_skipped` that is modes.
+    pub mode_skipped: u64,
+    /// The part of `metadata_skipped` that is owners.
+    pub owner_skipped: u64,
+    /// The part of `metadata_skipped` that is times.
+    pub times_skipped: u64,
+    /// The part of `metadata_skipped` that is xattrs and ACLs.
+    pub xattrs_skipped: u64,
+    /// The destination was there, and `no_clobber` left it as it is.
+    pub left_alone: u32,
+    /// Always 0.
+    pub reserved3: u32,
 }
 
-growing!(holecopy_copy_report.bytes_cloned, reserved, reserved2);
+growing!(holecopy_copy_report.bytes_cloned, reserved, reserved2, reserved3);
 
 impl Report for holecopy_copy_report {
     type Core = CopyReport;
@@ -1588,6 +1617,11 @@ impl Report for holecopy_copy_report {
             elapsed_ns: nanoseconds(report.elapsed),
             fallback: Numbered::of(report.fallback),
             digest: report.digest.into(),
+            mode_skipped: report.mode_skipped,
+            owner_skipped: report.owner_skipped,
+            times_skipped: report.times_skipped,
+            xattrs_skipped: report.xattrs_skipped,
+            left_alone: report.left_alone.into(),
             ..Self::default()
         }
     }
@@ -1642,6 +1676,16 @@ pub struct holecopy_tree_report {
     /// files that this user or filesystem cannot make, or they were removed meanwhile under
     /// `allow_changes` with no `on_error`.
     pub skipped: u64,
+    /// The part of `metadata_skipped` that is modes.
+    pub mode_skipped: u64,
+    /// The part of `metadata_skipped` that is owners.
+    pub owner_skipped: u64,
+    /// The part of `metadata_skipped` that is times.
+    pub times_skipped: u64,
+    /// The part of `metadata_skipped` that is xattrs and ACLs.
+    pub xattrs_skipped: u64,
+    /// The part of `metadata_skipped` that is hard links.
+    pub hardlinks_skipped: u64,
 }
 
 growing!(holecopy_tree_report.bytes_cloned, reserved, reserved2);
@@ -1669,6 +1713,11 @@ impl Report for holecopy_tree_report {
             devices: report.devices,
             excluded: report.excluded,
             skipped: report.skipped,
+            mode_skipped: report.mode_skipped,
+            owner_skipped: report.owner_skipped,
+            times_skipped: report.times_skipped,
+            xattrs_skipped: report.xattrs_skipped,
+            hardlinks_skipped: report.hardlinks_skipped,
             ..Self::default()
         }
     }
@@ -1779,7 +1828,7 @@ impl Report for holecopy_map_report {
     }
 }
 
-/// What holecopy_make_diff or holecopy_fold has made.
+/// What holecopy_make_diff has made.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct holecopy_diff_report {
@@ -1821,6 +1870,55 @@ impl Report for holecopy_diff_report {
             runs: report.runs,
             diff_bytes: report.diff_bytes,
             bytes_compared: report.bytes_compared,
+            bytes_cloned: report.bytes_cloned,
+            bytes_written: report.bytes_written,
+            workers: report.workers,
+            elapsed_ns: nanoseconds(report.elapsed),
+            fallback: Numbered::of(report.fallback),
+            ..Self::default()
+        }
+    }
+}
+
+/// What holecopy_fold has made.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_fold_report {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// The file's length, with its holes.
+    pub length: u64,
+    /// Unbroken stretches of changed bytes, with all diffs laid over one another.
+    pub runs: u64,
+    /// The bytes in those runs.
+    pub diff_bytes: u64,
+    /// Bytes that now share their blocks with an input. A whole-file clone counts the file's
+    /// length, less what a merge then writes over.
+    pub bytes_cloned: u64,
+    /// Bytes that this process wrote.
+    pub bytes_written: u64,
+    /// The most threads that worked at once.
+    pub workers: u64,
+    /// How long the call took. It is in nanoseconds.
+    pub elapsed_ns: u64,
+    /// Why a faster path was not taken.
+    pub fallback: holecopy_fallback,
+    /// Always 0.
+    pub reserved2: u32,
+}
+
+growing!(holecopy_fold_report.length, reserved, reserved2);
+
+impl Report for holecopy_fold_report {
+    type Core = FoldReport;
+
+    fn of(report: &FoldReport) -> Self {
+        Self {
+            length: report.length,
+            runs: report.runs,
+            diff_bytes: report.diff_bytes,
             bytes_cloned: report.bytes_cloned,
             bytes_written: report.bytes_written,
             workers: report.workers,

@@ -82,6 +82,9 @@ def copy_file(
     cancel: CancelToken | None = None,
     source_root: int | None = None,
     destination_root: int | None = None,
+    no_clobber: bool = False,
+    keep_symlink: bool = False,
+    write_through: bool = False,
 ) -> _reports.CopyReport: ...
 def copy_fd(
     source: _File,
@@ -141,6 +144,7 @@ def copy_tree(
     source_root: int | None = None,
     destination_root: int | None = None,
     no_clobber: bool = False,
+    write_through: bool = False,
 ) -> _reports.TreeReport: ...
 def merge(
     base: AnyPath | _File,
@@ -249,7 +253,7 @@ def fold(
     rate_limit: int | None = None,
     progress: Callable[[Progress], object] | None = None,
     cancel: CancelToken | None = None,
-) -> _reports.DiffReport: ...
+) -> _reports.FoldReport: ...
 def compare(
     first: AnyPath | _File,
     second: AnyPath | _File,

@@ -41,6 +41,16 @@ class CopyReport(Report):
 
     digest: str | None = None
     """The result's digest, if one was asked for."""
+    mode_skipped: int = 0
+    """The part of `metadata_skipped` that is modes."""
+    owner_skipped: int = 0
+    """The part of `metadata_skipped` that is owners."""
+    times_skipped: int = 0
+    """The part of `metadata_skipped` that is times."""
+    xattrs_skipped: int = 0
+    """The part of `metadata_skipped` that is xattrs and ACLs."""
+    left_alone: bool = False
+    """The destination was there, and `no_clobber` left it as it is."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +77,16 @@ class TreeReport(Report):
     """Entries that failed, or could not be made. `on_error` skipped them, or they are special files
     that this user or filesystem cannot make, or they were removed meanwhile under `allow_changes`
     with no `on_error`."""
+    mode_skipped: int
+    """The part of `metadata_skipped` that is modes."""
+    owner_skipped: int
+    """The part of `metadata_skipped` that is owners."""
+    times_skipped: int
+    """The part of `metadata_skipped` that is times."""
+    xattrs_skipped: int
+    """The part of `metadata_skipped` that is xattrs and ACLs."""
+    hardlinks_skipped: int
+    """The part of `metadata_skipped` that is hard links."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +125,7 @@ class MapReport(Fields):
 
 @dataclass(frozen=True)
 class DiffReport(Fields):
-    """What `make_diff` or `fold` has made."""
+    """What `make_diff` has made."""
 
     length: int
     """The file's length, with its holes."""
@@ -115,6 +135,29 @@ class DiffReport(Fields):
     """The bytes in those runs."""
     bytes_compared: int
     """Bytes of the new image that were held against the old."""
+    bytes_cloned: int
+    """Bytes that now share their blocks with an input. A whole-file clone counts the file's length,
+    less what a merge then writes over."""
+    bytes_written: int
+    """Bytes that this process wrote."""
+    workers: int
+    """The most threads that worked at once."""
+    elapsed: float
+    """How long the call took."""
+    fallback: _enums.Fallback
+    """Why a faster path was not taken."""
+
+
+@dataclass(frozen=True)
+class FoldReport(Fields):
+    """What `fold` has made."""
+
+    length: int
+    """The file's length, with its holes."""
+    runs: int
+    """Unbroken stretches of changed bytes, with all diffs laid over one another."""
+    diff_bytes: int
+    """The bytes in those runs."""
     bytes_cloned: int
     """Bytes that now share their blocks with an input. A whole-file clone counts the file's length,
     less what a merge then writes over."""

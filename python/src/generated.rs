@@ -25,6 +25,9 @@ keywords! {
     rate_limit
     source_root
     destination_root
+    no_clobber
+    keep_symlink
+    write_through
 }
 
 keywords! {
@@ -45,6 +48,7 @@ keywords! {
     source_root
     destination_root
     no_clobber
+    write_through
 }
 
 keywords! {
@@ -208,7 +212,7 @@ keywords! {
 #[pyfunction]
 #[pyo3(signature = (source, destination, **keywords))]
 #[pyo3(
-    text_signature = "(source, destination, *, reflink='auto', sparse='auto', holes='check', allow_changes=False, overwrite=False, preserve=None, mode=None, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, source_root=None, destination_root=None)"
+    text_signature = "(source, destination, *, reflink='auto', sparse='auto', holes='check', allow_changes=False, overwrite=False, preserve=None, mode=None, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, source_root=None, destination_root=None, no_clobber=False, keep_symlink=False, write_through=False)"
 )]
 fn copy_file<'py>(
     py: Python<'py>,
@@ -278,7 +282,7 @@ fn copy_ranges<'py>(
 #[pyfunction]
 #[pyo3(signature = (source, destination, **keywords))]
 #[pyo3(
-    text_signature = "(source, destination, *, reflink='auto', sparse='auto', holes='check', allow_changes=False, overwrite=False, preserve=None, sync=None, filter=None, on_error=None, xattr_exclude=None, one_file_system=False, follow_symlinks=False, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, source_root=None, destination_root=None, no_clobber=False)"
+    text_signature = "(source, destination, *, reflink='auto', sparse='auto', holes='check', allow_changes=False, overwrite=False, preserve=None, sync=None, filter=None, on_error=None, xattr_exclude=None, one_file_system=False, follow_symlinks=False, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, source_root=None, destination_root=None, no_clobber=False, write_through=False)"
 )]
 fn copy_tree<'py>(
     py: Python<'py>,

@@ -19,6 +19,7 @@ NOT_IN_COMMAND = {"copy_fd", "copy_ranges", "ranges_from_bitmap", "ranges_from_s
 FIELDS = {it.name: {field.name for field in it.fields} for it in ALL_OPTIONS}
 VALUES = {enum.name: set(enum.values) for enum in ENUMS}
 VALUES["Preserve"] = {"none", "mode", "owner", "times", "xattrs", "hardlinks", "all"}
+VALUES["Preserve"] |= {"acls", "if_possible"}
 
 
 def text_of(pattern):

@@ -1,8 +1,9 @@
 //! `holecopy diff` and `holecopy fold`.
 
 use std::path::Path;
+use std::time::Duration;
 
-use holecopy::{DiffReport, MakeDiffOptions, escape};
+use holecopy::{MakeDiffOptions, escape};
 use indicatif::HumanBytes;
 
 use super::args::{DiffArgs, FoldArgs};
@@ -27,7 +28,13 @@ pub fn diff(args: &DiffArgs) -> Status {
         (options.ranges, options.map_file) = (ranges?, args.ranges.clone());
         holecopy::make_diff(old.map(Into::into), new, &args.output, &options)
     };
-    job::run(&args.printing, work, |report| summary(&args.output, report))
+    job::run(&args.printing, work, |it| {
+        summary(
+            &args.output,
+            [it.runs, it.diff_bytes, it.length, it.bytes_cloned, it.bytes_written],
+            it.elapsed,
+        )
+    })
 }
 
 pub fn fold(args: &FoldArgs) -> Status {
@@ -35,20 +42,30 @@ pub fn fold(args: &FoldArgs) -> Status {
         let diffs = merge::diffs(&args.diffs, &args.ranges)?;
         holecopy::fold(&diffs, &args.output, &args.flags.options(job.callbacks())?)
     };
-    job::run(&args.printing, work, |report| summary(&args.output, report))
+    job::run(&args.printing, work, |it| {
+        summary(
+            &args.output,
+            [it.runs, it.diff_bytes, it.length, it.bytes_cloned, it.bytes_written],
+            it.elapsed,
+        )
+    })
 }
 
-fn summary(output: &Path, report: &DiffReport) -> String {
-    let is_dense = report.runs > 0 && report.diff_bytes == report.length;
+fn summary(
+    output: &Path,
+    [runs, diff_bytes, length, cloned, written]: [u64; 5],
+    elapsed: Duration,
+) -> String {
+    let is_dense = runs > 0 && diff_bytes == length;
     format!(
         "made the diff {}: {}, {} of {}; {} cloned, {} written in {:.2} s{}",
         escape(output),
-        count(report.runs, "run", "runs"),
-        HumanBytes(report.diff_bytes),
-        HumanBytes(report.length),
-        HumanBytes(report.bytes_cloned),
-        HumanBytes(report.bytes_written),
-        report.elapsed.as_secs_f64(),
+        count(runs, "run", "runs"),
+        HumanBytes(diff_bytes),
+        HumanBytes(length),
+        HumanBytes(cloned),
+        HumanBytes(written),
+        elapsed.as_secs_f64(),
         if is_dense { "; it has no hole, so its merge may need --allow-dense-diff" } else { "" },
     )
 }

@@ -39,9 +39,9 @@ SYNC = Field(
 PRESERVE = Field(
     "preserve",
     m.METADATA,
-    "The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs and "
-    "hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be kept is "
-    "counted in the report.",
+    "The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls "
+    "and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that "
+    "is so too, and a file keeps its mode and a tree everything.",
 )
 MODE = Field(
     "mode",
@@ -125,6 +125,12 @@ METADATA_SKIPPED = Field(
     m.COUNT,
     "Owners, modes, times, xattrs and hard links that could not be kept.",
 )
+SKIPPED_BY_KIND = [
+    Field(f"{kind}_skipped", m.COUNT, f"The part of `metadata_skipped` that is {what}.")
+    for kind, what in {
+        "mode": "modes", "owner": "owners", "times": "times", "xattrs": "xattrs and ACLs"
+    }.items()
+]  # fmt: skip
 RUNS = Field(
     "runs", m.COUNT, "Unbroken stretches of changed bytes, with all diffs laid over one another."
 )

@@ -22,6 +22,7 @@ from .common import (
     REFLINK,
     ROOTS,
     RUNS,
+    SKIPPED_BY_KIND,
     SOURCE_ROOT,
     SYNC,
 )
@@ -38,11 +39,31 @@ COPYING = [
     Field("allow_changes", m.SWITCH, "Accept a source that is written meanwhile."),
 ]
 
+NO_CLOBBER = Field(
+    "no_clobber",
+    m.SWITCH,
+    "Leave each file at the destination as it is, also one that appears meanwhile. A tree is "
+    "copied into one that exists.",
+)
+WRITE_THROUGH = Field(
+    "write_through",
+    m.SWITCH,
+    "Write into the file at the destination, so that all its names show the copy. That is not "
+    "atomic. A tree needs `overwrite` too, and does it only to a file that is a mount point or has "
+    "other hard links.",
+)
+FOR_PATHS = [
+    NO_CLOBBER,
+    Field("keep_symlink", m.SWITCH, "If the source is a symlink, copy it as a link."),
+    WRITE_THROUGH,
+]
+NOT_FOR_OPEN_FILES = (*ONLY_FOR_NEW_FILES, *(it.name for it in [*ROOTS, *FOR_PATHS]))
+
 COPY_OPTIONS = Struct(
     "CopyOptions",
     "The options of `copy_file`, `copy_fd` and `copy_ranges`. The last two refuse `overwrite`, "
     "`mode` and `preserve`: their file exists and keeps its own.",
-    [*COPYING, *NEW_FILE, *DIGESTING, *READING, *ROOTS],
+    [*COPYING, *NEW_FILE, *DIGESTING, *READING, *ROOTS, *FOR_PATHS],
 )
 TREE_OPTIONS = Struct(
     "TreeOptions",
@@ -79,12 +100,8 @@ TREE_OPTIONS = Struct(
         ),
         *READING,
         *ROOTS,
-        Field(
-            "no_clobber",
-            m.SWITCH,
-            "Copy into a tree that exists, and leave each file there as it is. That includes one "
-            "that appears meanwhile.",
-        ),
+        NO_CLOBBER,
+        WRITE_THROUGH,
     ],
 )
 MERGE_OPTIONS = Struct(
@@ -153,7 +170,14 @@ EXTENTS_OPTIONS = Struct(
 COPY_REPORT = Struct(
     "CopyReport",
     "What `copy_file`, `copy_fd` or `copy_ranges` did.",
-    [*COUNTED, DIGEST_OF_RESULT],
+    [
+        *COUNTED,
+        DIGEST_OF_RESULT,
+        *SKIPPED_BY_KIND,
+        Field(
+            "left_alone", m.FACT, "The destination was there, and `no_clobber` left it as it is."
+        ),
+    ],
     extends="Report",
 )
 MERGE_REPORT = Struct(
@@ -208,6 +232,8 @@ TREE_REPORT = Struct(
             "special files that this user or filesystem cannot make, or they were removed "
             "meanwhile under `allow_changes` with no `on_error`.",
         ),
+        *SKIPPED_BY_KIND,
+        Field("hardlinks_skipped", m.COUNT, "The part of `metadata_skipped` that is hard links."),
     ],
     extends="Report",
 )
@@ -245,7 +271,7 @@ JOBS = [
 
         Both keep their offsets and flags. The destination must be writable and not in append mode.
         After a failure its content is unspecified.""",
-        refuses=(*ONLY_FOR_NEW_FILES, "source_root", "destination_root"),
+        refuses=NOT_FOR_OPEN_FILES,
     ),
     Job(
         "copy_ranges",
@@ -257,7 +283,7 @@ JOBS = [
         The files are as for `copy_fd`, and may be the same. Destinations are sorted and disjoint. A
         range past the source's end, or one that reads what a range writes in the same file, is
         refused before any write.""",
-        refuses=(*ONLY_FOR_NEW_FILES, *(option.name for option in [*DIGESTING, *ROOTS])),
+        refuses=(*NOT_FOR_OPEN_FILES, *(option.name for option in DIGESTING)),
     ),
     Job(
         "copy_tree",

@@ -100,7 +100,7 @@ BYTES_READ = Field("bytes_read", m.COUNT, "Bytes that were read. Holes are not."
 
 DIFF_REPORT = Struct(
     "DiffReport",
-    "What `make_diff` or `fold` has made.",
+    "What `make_diff` has made.",
     [
         LENGTH,
         RUNS,
@@ -112,6 +112,11 @@ DIFF_REPORT = Struct(
         ELAPSED,
         FALLBACK,
     ],
+)
+FOLD_REPORT = Struct(
+    "FoldReport",
+    "What `fold` has made.",
+    [it for it in DIFF_REPORT.fields if it.name != "bytes_compared"],
 )
 COMPARE_REPORT = Struct(
     "CompareReport",
@@ -187,7 +192,7 @@ JOBS = [
         "fold",
         {"diffs": m.DIFFS, "output": m.PATH},
         FOLD_OPTIONS,
-        DIFF_REPORT,
+        FOLD_REPORT,
         """Folds diffs, oldest first, into one diff that a merge takes in place of them all.
 
         Its map is exactly the union of theirs. The output gets its name last, and only if its

@@ -1,7 +1,7 @@
 //! What the threads of a job count.
 
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU8, AtomicU64};
 
 use crate::report::CopyReport;
 use crate::values::Fallback;
@@ -38,14 +38,17 @@ pub(crate) struct Counts {
     pub data_done: Counter,
     /// What `data_done` is expected to reach, or 0 if that is not known.
     pub data_expected: Counter,
-    /// The bits of a `Preserve`.
-    pub not_kept: AtomicU8,
     pub cloned: Counter,
     pub offloaded: Counter,
     pub written: Counter,
     pub holes: Counter,
     pub zeros: Counter,
     pub metadata_skipped: Counter,
+    pub mode_skipped: Counter,
+    pub owner_skipped: Counter,
+    pub times_skipped: Counter,
+    pub xattrs_skipped: Counter,
+    pub hardlinks_skipped: Counter,
     pub workers: Counter,
     pub writes: Counter,
     pub base_reads: Counter,
@@ -73,6 +76,10 @@ impl Counts {
             hole_bytes: self.holes.get(),
             zero_bytes_skipped: self.zeros.get(),
             metadata_skipped: self.metadata_skipped.get(),
+            mode_skipped: self.mode_skipped.get(),
+            owner_skipped: self.owner_skipped.get(),
+            times_skipped: self.times_skipped.get(),
+            xattrs_skipped: self.xattrs_skipped.get(),
             workers: self.workers.get().max(1),
             fallback: Fallback::ALL[self.fallback.get() as usize],
             ..CopyReport::default()

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use crate::error::{Error, ErrorKind, Op, Result};
 use crate::options::Common;
 use crate::report::CopyReport;
-use crate::values::{Cache, CancelToken, Phase, Preserve, Progress};
+use crate::values::{Cache, CancelToken, Phase, Progress};
 pub(crate) use counts::{Counter, Counts, FileCounts};
 
 /// The time between two calls of `progress`.
@@ -162,8 +162,7 @@ impl<'a> Control<'a> {
             drop(shown);
             let data_done = self.counts.data_done.get();
             let data_total = total.map(|total| self.counts.data_total(data_done, total - done));
-            let not_kept = Preserve(self.counts.not_kept.load(Ordering::Relaxed));
-            let progress = Progress { phase, done, total, files, data_done, data_total, not_kept };
+            let progress = Progress { phase, done, total, files, data_done, data_total };
             self.call_back(|| (watcher.callback)(&progress));
             // Timed from here, a slow callback cannot take all of the job's time.
             lock(&watcher.shown).at = Instant::now();

@@ -9,7 +9,6 @@ use crate::destination::{NewFile, Output, Start, create};
 use crate::engine::{BaseRuns, Ladder, Sink};
 use crate::error::{Error, ErrorKind, Name, Op, Result};
 use crate::extent::DiffMap;
-use crate::report::DiffReport;
 use crate::source::Image;
 use crate::values::{Extent, PAGE, Phase};
 use crate::workers::Job;
@@ -51,17 +50,20 @@ impl<'a> NewDiff<'a> {
     }
 
     /// Writes the changes of an image that has no base. Then gives the diff its name, unless one of
-    /// the image's sources has changed.
-    pub(crate) fn write(self, image: &Image<'_>, report: &mut DiffReport) -> Result<()> {
+    /// the image's sources has changed. It fills in three fields of the report first.
+    pub(crate) fn write(
+        self,
+        image: &Image<'_>,
+        [runs, diff_bytes, length]: [&mut u64; 3],
+    ) -> Result<()> {
         let (job, control, totals) =
             (self.job, &self.job.control, image.totals(PAGE, &self.job.control)?);
-        (report.runs, report.diff_bytes, report.length) =
-            (totals.runs, totals.diff_bytes, image.length);
+        (*runs, *diff_bytes, *length) = (totals.runs, totals.diff_bytes, image.length);
         if let Some(run) = totals.ragged {
             return Err(not_whole_pages(run, Op::Create, self.output.name()));
         }
         control.set_total(image.length);
-        control.counts.data_expected.set(control.counts.data_done.get() + report.diff_bytes);
+        control.counts.data_expected.set(control.counts.data_done.get() + totals.diff_bytes);
         control.enter(Phase::Copy)?;
         let start = Start::Blank { length: image.length, data: totals.diff_bytes };
         let sink = Sink::new(job, &*self.output, &self.counts, start)?;

@@ -18,5 +18,5 @@ pub(crate) use image_mark::{IMAGE_MARK, is_guest_length};
 pub(crate) use in_place::{InPlace, while_busy};
 pub(crate) use io_sizer::{IoSizer, LARGEST_IO, target_time};
 pub(crate) use open::{File, describe, ended_early, require_regular};
+pub use root::open_beneath;
 pub(crate) use root::{Root, split};
-pub use root::{open_source, open_to_look};

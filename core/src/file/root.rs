@@ -22,23 +22,15 @@ pub(crate) fn split(path: &OsStr) -> (&OsStr, &OsStr) {
     }
 }
 
-/// For the command alone: opens a list or a bitmap, which it reads itself, as a job opens a source.
-#[doc(hidden)]
-pub fn open_source(root: Option<BorrowedFd<'_>>, path: &Path) -> Result<std::fs::File> {
-    Root { directory: root, option: "source_root" }
-        .open(path, OFlags::RDONLY, Op::Open)
-        .map(Into::into)
-}
-
-/// For the command alone: opens a path only for a look at what it is. `option` names the root.
-#[doc(hidden)]
-pub fn open_to_look(
-    (option, root): (&'static str, Option<BorrowedFd<'_>>),
+/// Opens a path as a job opens its source, so that a file that the caller reads itself, such as a
+/// bitmap, is confined to the same `source_root`. `flags` are those of `open(2)`.
+pub fn open_beneath(
+    source_root: Option<BorrowedFd<'_>>,
     path: &Path,
-    follows_link: bool,
+    flags: i32,
 ) -> Result<std::fs::File> {
-    let flags = if follows_link { OFlags::PATH } else { OFlags::PATH | OFlags::NOFOLLOW };
-    Root { directory: root, option }.open(path, flags, Op::Open).map(Into::into)
+    let root = Root { directory: source_root, option: "source_root" };
+    root.open(path, OFlags::from_bits_retain(flags as u32), Op::Open).map(Into::into)
 }
 
 #[derive(Clone, Copy)]
@@ -75,6 +67,21 @@ impl<'a> Root<'a> {
     pub(crate) fn open_promptly(self, path: &Path, flags: OFlags) -> Result<OwnedFd> {
         sys::despite_lease(|| self.try_open(path.as_os_str(), flags | OFlags::NONBLOCK))
             .map_err(|errno| self.failed(errno, Op::Open, Name::Path(path)))
+    }
+
+    /// Opens a file for writing, and keeps what is in it. A new one has the mode that the umask allows.
+    pub(crate) fn open_or_create(self, path: &Path) -> Result<OwnedFd> {
+        let (name, flags) = (Name::Path(path), OFlags::WRONLY | OFlags::CREATE | OFlags::NONBLOCK);
+        if self.directory.is_none() {
+            let create = || sys::create(sys::CWD, path.as_os_str(), flags, 0o666);
+            return sys::despite_lease(create).during(Op::Create, name);
+        }
+        // Beneath a root, no file is made through a dangling symlink, which might lead out.
+        let (directory, leaf) = self.open_parent(path.as_os_str(), (Op::Create, name))?;
+        match sys::create(directory.as_fd(), leaf, flags | OFlags::EXCL, 0o666) {
+            Err(Errno::EXIST) => self.open_promptly(path, OFlags::WRONLY),
+            created => created.during(Op::Create, name),
+        }
     }
 
     /// What a path leads to, found without acting on it as opening a device would.

@@ -8,7 +8,7 @@ use crate::error::{Error, Op, Result};
 use crate::extent::Allowances;
 use crate::metadata::Keep;
 use crate::options::{FoldOptions, check};
-use crate::report::DiffReport;
+use crate::report::FoldReport;
 use crate::values::{Diff, LONGEST_FILE};
 use crate::workers::Job;
 
@@ -28,7 +28,7 @@ pub fn fold(
     diffs: &[Diff],
     output: impl AsRef<Path>,
     options: &FoldOptions<'_>,
-) -> Result<DiffReport> {
+) -> Result<FoldReport> {
     let output = output.as_ref();
     Job::run(options.common(), &mut |job, report| {
         check::limits(options.workers, options.rate_limit)?;
@@ -53,6 +53,9 @@ pub fn fold(
             allows_resize: options.allow_resize,
             allowances: Allowances { trusts_seeks, allows_dense },
         };
-        folded.write(&diffs.over(None, job, fit)?, report)
+        folded.write(
+            &diffs.over(None, job, fit)?,
+            [&mut report.runs, &mut report.diff_bytes, &mut report.length],
+        )
     })
 }

@@ -62,7 +62,10 @@ pub fn make_diff<'a>(
         job.control.set_total(length);
         job.control.enter(Phase::Map)?;
         let dirty = dirty(job, new.clone(), options)?;
-        let Some(old) = old else { return diff.write(&dirty, report) };
+        let Some(old) = old else {
+            return diff
+                .write(&dirty, [&mut report.runs, &mut report.diff_bytes, &mut report.length]);
+        };
 
         // Past its end, the old image counts as zeros.
         let has_grown = old.length() < length;
@@ -81,7 +84,10 @@ pub fn make_diff<'a>(
             has_grown.then(|| Extent::between((length - 1) / PAGE * PAGE, length).into());
         let last_page = MappedDiff::new(new.clone(), Vec::from_iter(last_page));
         let changed = MappedDiff { zeros, ..MappedDiff::new(new, data) };
-        diff.write(&Image::new(None, vec![last_page, changed], length), report)
+        diff.write(
+            &Image::new(None, vec![last_page, changed], length),
+            [&mut report.runs, &mut report.diff_bytes, &mut report.length],
+        )
     })
 }
 

@@ -15,7 +15,7 @@ mod unpack;
 mod usage;
 
 pub use compare::compare;
-pub use copy::{copy_fd, copy_file, copy_link, copy_ranges};
+pub use copy::{copy_fd, copy_file, copy_ranges};
 pub use copy_stream::copy_stream;
 pub use dig::dig_holes;
 pub use digest::digest;

@@ -4,7 +4,6 @@ use std::ffi::OsString;
 use std::os::fd::BorrowedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::sync::Mutex;
-use std::sync::atomic::Ordering::Relaxed;
 
 use crate::control::Counts;
 use crate::error::{Error, Name, Op, Result};
@@ -146,16 +145,15 @@ impl<'a> Keep<'a> {
     }
 
     pub(super) fn count_loss(&self, op: Op) {
-        let kind = match op {
-            Op::Chmod => Preserve::MODE,
-            Op::Chown => Preserve::OWNER,
-            Op::SetTimes => Preserve::TIMES,
-            Op::Link => Preserve::HARDLINKS,
-            Op::ListXattrs | Op::GetXattr | Op::SetXattr | Op::RemoveXattr => Preserve::XATTRS,
-            _ => Preserve::NONE,
-        };
         self.counts.metadata_skipped.add(1);
-        self.counts.not_kept.fetch_or(kind.0, Relaxed);
+        let of_kind = match op {
+            Op::Chmod => &self.counts.mode_skipped,
+            Op::Chown => &self.counts.owner_skipped,
+            Op::SetTimes => &self.counts.times_skipped,
+            Op::Link => &self.counts.hardlinks_skipped,
+            _ => &self.counts.xattrs_skipped,
+        };
+        of_kind.add(1);
     }
 
     pub(crate) fn read(

@@ -129,8 +129,8 @@ pub(super) use {options, parsed_by_name};
 impl FromStr for Preserve {
     type Err = Error;
 
-    /// Reads `none`, or a list of `mode`, `owner`, `times`, `xattrs`, `hardlinks` and `all` with
-    /// commas between.
+    /// Reads `none`, or a list of `mode`, `owner`, `times`, `xattrs`, `hardlinks`, `acls`,
+    /// `if_possible` and `all` with commas between.
     fn from_str(text: &str) -> Result<Self> {
         if text == "none" {
             return Ok(Self::NONE);
@@ -141,10 +141,12 @@ impl FromStr for Preserve {
             "times" => Ok(set | Self::TIMES),
             "xattrs" => Ok(set | Self::XATTRS),
             "hardlinks" => Ok(set | Self::HARDLINKS),
+            "acls" => Ok(set | Self::ACLS),
+            "if_possible" => Ok(set | Self::IF_POSSIBLE),
             "all" => Ok(Self::ALL),
             _ => Err(Error::invalid_argument(format!(
-                "preserve must be none, or any of mode, owner, times, xattrs, hardlinks and all, \
-                 not {text:?}"
+                "preserve must be none, or any of mode, owner, times, xattrs, hardlinks, acls, \
+                 if_possible and all, not {text:?}"
             ))),
         })
     }

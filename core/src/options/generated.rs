@@ -23,11 +23,20 @@ options! {
         digest: bool,
         /// Whether data goes through the page cache.
         cache: Cache,
+        /// Leave each file at the destination as it is, also one that appears meanwhile. A tree is
+        /// copied into one that exists.
+        no_clobber: bool,
+        /// If the source is a symlink, copy it as a link.
+        keep_symlink: bool,
+        /// Write into the file at the destination, so that all its names show the copy. That is not
+        /// atomic. A tree needs `overwrite` too, and does it only to a file that is a mount point
+        /// or has other hard links.
+        write_through: bool,
     }
     optional {
-        /// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs
-        /// and hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be
-        /// kept is counted in the report.
+        /// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs,
+        /// acls and hardlinks. With if_possible among them, what cannot be kept is only counted.
+        /// Unset, that is so too, and a file keeps its mode and a tree everything.
         preserve: Preserve,
         /// Permission bits for the new file. Unset, it has those that all inputs have.
         mode: u32,
@@ -84,14 +93,18 @@ options! {
         follow_symlinks: bool,
         /// Whether data goes through the page cache.
         cache: Cache,
-        /// Copy into a tree that exists, and leave each file there as it is. That includes one that
-        /// appears meanwhile.
+        /// Leave each file at the destination as it is, also one that appears meanwhile. A tree is
+        /// copied into one that exists.
         no_clobber: bool,
+        /// Write into the file at the destination, so that all its names show the copy. That is not
+        /// atomic. A tree needs `overwrite` too, and does it only to a file that is a mount point
+        /// or has other hard links.
+        write_through: bool,
     }
     optional {
-        /// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs
-        /// and hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be
-        /// kept is counted in the report.
+        /// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs,
+        /// acls and hardlinks. With if_possible among them, what cannot be kept is only counted.
+        /// Unset, that is so too, and a file keeps its mode and a tree everything.
         preserve: Preserve,
         /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
         /// single file that replaces another, and otherwise `sync=none`.
@@ -160,9 +173,9 @@ options! {
         min_runs: u64,
         /// The most bytes per run that `strategy=auto` lets rounding add. Unset, it is 64 KiB.
         max_padding: u64,
-        /// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs
-        /// and hardlinks. Unset, a file keeps its mode and a tree everything, and what cannot be
-        /// kept is counted in the report.
+        /// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs,
+        /// acls and hardlinks. With if_possible among them, what cannot be kept is only counted.
+        /// Unset, that is so too, and a file keeps its mode and a tree everything.
         preserve: Preserve,
         /// Permission bits for the new file. Unset, it has those that all inputs have.
         mode: u32,

@@ -26,6 +26,16 @@ report! {
         fallback: Fallback,
         /// The result's digest, if one was asked for.
         digest: Option<Digest>,
+        /// The part of `metadata_skipped` that is modes.
+        mode_skipped: u64,
+        /// The part of `metadata_skipped` that is owners.
+        owner_skipped: u64,
+        /// The part of `metadata_skipped` that is times.
+        times_skipped: u64,
+        /// The part of `metadata_skipped` that is xattrs and ACLs.
+        xattrs_skipped: u64,
+        /// The destination was there, and `no_clobber` left it as it is.
+        left_alone: bool,
     }
     counted {
         bytes_cloned
@@ -37,6 +47,10 @@ report! {
         workers
         elapsed
         fallback
+        mode_skipped
+        owner_skipped
+        times_skipped
+        xattrs_skipped
     }
 }
 
@@ -82,6 +96,16 @@ report! {
         /// files that this user or filesystem cannot make, or they were removed meanwhile under
         /// `allow_changes` with no `on_error`.
         skipped: u64,
+        /// The part of `metadata_skipped` that is modes.
+        mode_skipped: u64,
+        /// The part of `metadata_skipped` that is owners.
+        owner_skipped: u64,
+        /// The part of `metadata_skipped` that is times.
+        times_skipped: u64,
+        /// The part of `metadata_skipped` that is xattrs and ACLs.
+        xattrs_skipped: u64,
+        /// The part of `metadata_skipped` that is hard links.
+        hardlinks_skipped: u64,
     }
     counted {
         bytes_cloned
@@ -93,6 +117,10 @@ report! {
         workers
         elapsed
         fallback
+        mode_skipped
+        owner_skipped
+        times_skipped
+        xattrs_skipped
     }
 }
 
@@ -164,7 +192,7 @@ report! {
 }
 
 report! {
-    /// What `make_diff` or `fold` has made.
+    /// What `make_diff` has made.
     DiffReport {
         /// The file's length, with its holes.
         length: u64,
@@ -174,6 +202,36 @@ report! {
         diff_bytes: u64,
         /// Bytes of the new image that were held against the old.
         bytes_compared: u64,
+        /// Bytes that now share their blocks with an input. A whole-file clone counts the file's
+        /// length, less what a merge then writes over.
+        bytes_cloned: u64,
+        /// Bytes that this process wrote.
+        bytes_written: u64,
+        /// The most threads that worked at once.
+        workers: u64,
+        /// How long the call took.
+        elapsed: Duration,
+        /// Why a faster path was not taken.
+        fallback: Fallback,
+    }
+    counted {
+        bytes_cloned
+        bytes_written
+        workers
+        elapsed
+        fallback
+    }
+}
+
+report! {
+    /// What `fold` has made.
+    FoldReport {
+        /// The file's length, with its holes.
+        length: u64,
+        /// Unbroken stretches of changed bytes, with all diffs laid over one another.
+        runs: u64,
+        /// The bytes in those runs.
+        diff_bytes: u64,
         /// Bytes that now share their blocks with an input. A whole-file clone counts the file's
         /// length, less what a merge then writes over.
         bytes_cloned: u64,

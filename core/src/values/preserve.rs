@@ -2,7 +2,7 @@
 
 use std::ops::BitOr;
 
-/// A set of metadata to keep. What is asked for by name is strict: failing to keep it is an error.
+/// A set of metadata to keep. Failing to keep it is an error, unless it has `IF_POSSIBLE`.
 ///
 /// ```
 /// use holecopy::Preserve;
@@ -28,13 +28,10 @@ impl Preserve {
     pub const HARDLINKS: Self = Self(16);
     /// All of the above.
     pub const ALL: Self = Self(31);
-
-    /// For the command's `-p` and `-a` alone: what cannot be kept is counted, and is no error.
-    #[doc(hidden)]
-    pub const IF_POSSIBLE: Self = Self(32);
-    /// For the command's `-p` alone: ACLs, without the other xattrs.
-    #[doc(hidden)]
-    pub const ACLS: Self = Self(64);
+    /// ACLs, without the other xattrs.
+    pub const ACLS: Self = Self(32);
+    /// With this, what cannot be kept of the rest is only counted, and is no error.
+    pub const IF_POSSIBLE: Self = Self(64);
 
     /// Whether all of `other` is in this set.
     pub const fn contains(self, other: Self) -> bool {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{Phase, Preserve};
+use super::Phase;
 
 /// How far a job has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,9 +22,6 @@ pub struct Progress {
     /// An estimate of what `data_done` will reach, which is known whenever `total` is. It may rise
     /// or fall, and is exact at the end.
     pub data_total: Option<u64>,
-    /// For the command alone: the kinds of metadata that could not be kept so far.
-    #[doc(hidden)]
-    pub not_kept: Preserve,
 }
 
 /// Stops every job that was given this token or a clone of it. It stays tripped.

@@ -151,6 +151,7 @@ func CopyDir(dst, src string, opts ...CopyDirOpt) error {
 		Sparse:       holecopy.SparseKeep,
 		Sync:         holecopy.SyncEnd,
 		Overwrite:    true,
+		WriteThrough: true,
 		AllowChanges: true,
 	}}
 	for _, apply := range opts {
@@ -162,77 +163,22 @@ func CopyDir(dst, src string, opts ...CopyDirOpt) error {
 	if err != nil {
 		return escaped(err)
 	}
-	ctx, stop := context.WithCancel(context.Background())
-	defer stop()
-	job := dirCopy{dirOptions: options, dst: dst, src: src, stop: stop}
+	var failure error // the handler's, which CopyDir returns in place of the engine's
 	// With OnError set, an entry that vanishes is an error too.
-	options.tree.OnError = job.onError
-	if hasEntries(root) {
-		options.tree.Filter = job.filter
-	}
-	if _, err = holecopy.CopyTree(ctx, src, root, &options.tree); job.failure != nil {
-		return escaped(job.failure)
-	}
-	return err
-}
-
-// A dirCopy answers the engine's questions during one CopyDir.
-type dirCopy struct {
-	dirOptions
-	dst, src string
-	stop     func()
-	failure  error // what CopyDir returns, in place of the engine's error
-
-	// For each file that was written through, the file whose content it got.
-	written map[inode]inode
-}
-
-type inode struct{ device, number uint64 }
-
-// succeeds stops the job on an error.
-func (c *dirCopy) succeeds(err error) bool {
-	if err != nil && c.failure == nil {
-		c.failure = err
-		c.stop()
-	}
-	return c.failure == nil
-}
-
-// filter takes from the engine each file whose target has other names, which must see the content.
-func (c *dirCopy) filter(entry holecopy.Entry) bool {
-	return entry.Kind != holecopy.EntryFile || !c.writeThrough(entry.Path, false)
-}
-
-func (c *dirCopy) onError(err *holecopy.Error) holecopy.ErrorAction {
-	isHandled := false
-	if strings.Contains(err.Operation, "_xattr") {
-		isHandled = c.handler != nil && c.succeeds(c.askHandler(err.Entry, err.Xattr, err))
-	} else if err.Errno == syscall.EBUSY && err.Kind != holecopy.KindSourceChanged {
-		// The engine cannot replace a mount point.
-		isHandled = c.writeThrough(err.Entry, true)
-	}
-	if isHandled && c.failure == nil {
+	options.tree.OnError = func(err *holecopy.Error) holecopy.ErrorAction {
+		if failure != nil || options.handler == nil || !strings.Contains(err.Operation, "_xattr") {
+			return holecopy.ActionStop
+		}
+		failure = options.handler(filepath.Join(dst, err.Entry), filepath.Join(src, err.Entry), err.Xattr, escaped(err))
+		if failure != nil {
+			return holecopy.ActionStop
+		}
 		return holecopy.ActionSkip
 	}
-	return holecopy.ActionStop
-}
-
-func (c *dirCopy) askHandler(entry, key string, err error) error {
-	if c.handler == nil || c.failure != nil {
-		return err
+	if _, err = holecopy.CopyTree(context.Background(), src, root, &options.tree); failure != nil {
+		return escaped(failure)
 	}
-	return c.handler(filepath.Join(c.dst, entry), filepath.Join(c.src, entry), key, escaped(err))
-}
-
-func hasEntries(path string) bool {
-	// Only a directory has this entry, so a FIFO is not opened.
-	directory, err := os.Open(path + "/.")
-	if err != nil {
-		return !errors.Is(err, os.ErrNotExist)
-	}
-	defer directory.Close()
-	_, err = directory.Readdirnames(1)
-	return err != io.EOF
+	return err
 }
 
 // follow resolves a symlink at path, which CopyTree would not. A path that is absent stays as is.

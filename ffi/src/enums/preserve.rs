@@ -24,13 +24,17 @@ impl holecopy_preserve {
     pub const HARDLINKS: Self = Self(32);
     /// Mode, owner, times, xattrs and hard links.
     pub const ALL: Self = Self(62);
+    /// ACLs, without the other xattrs.
+    pub const ACLS: Self = Self(64);
+    /// What cannot be kept of the other bits is only counted, and is no error.
+    pub const IF_POSSIBLE: Self = Self(128);
 }
 
 impl holecopy_preserve {
     pub(crate) fn read(self) -> Result<Option<Preserve>> {
         let refuse =
             |cause| Err(Error::invalid_argument(format!("preserve ({:#x}) {cause}", self.0)));
-        if self.0 & !(Self::NONE.0 | Self::ALL.0) != 0 {
+        if self.0 & !(Self::NONE.0 | Self::ALL.0 | Self::ACLS.0 | Self::IF_POSSIBLE.0) != 0 {
             return refuse("has unknown bits");
         }
         if self.0 & Self::NONE.0 != 0 && self != Self::NONE {
@@ -43,6 +47,8 @@ impl holecopy_preserve {
             (Self::TIMES, Preserve::TIMES),
             (Self::XATTRS, Preserve::XATTRS),
             (Self::HARDLINKS, Preserve::HARDLINKS),
+            (Self::ACLS, Preserve::ACLS),
+            (Self::IF_POSSIBLE, Preserve::IF_POSSIBLE),
         ];
         let named = bits.into_iter().filter(|(bit, _)| self.0 & bit.0 != 0);
         Ok(named.map(|(_, set)| set).reduce(|all, set| all | set))

@@ -204,7 +204,7 @@ TEST(unknown_values_and_bits_are_refused_by_name) {
     ALL_REFUSE(reflink, HOLECOPY_REFLINK_NEVER + 1);
     ALL_REFUSE(sync, HOLECOPY_SYNC_EACH + 1);
     ALL_REFUSE(cache, UINT32_MAX);
-    ALL_REFUSE(preserve, HOLECOPY_PRESERVE_HARDLINKS << 1);
+    ALL_REFUSE(preserve, HOLECOPY_PRESERVE_IF_POSSIBLE << 1);
     ALL_REFUSE(preserve, HOLECOPY_PRESERVE_NONE | HOLECOPY_PRESERVE_MODE);
     ALL_REFUSE(overwrite, 2);
     REFUSES(copy_with, COPY, sparse, HOLECOPY_SPARSE_KEEP + 1);

@@ -40,7 +40,8 @@ static holecopy_preserve preserve(const char *list) {
     if (!list) return 0;
 #define BIT(word, NAME) (strstr(list, word) ? HOLECOPY_PRESERVE_##NAME : 0)
     return BIT("none", NONE) | BIT("mode", MODE) | BIT("owner", OWNER) | BIT("times", TIMES) |
-           BIT("xattrs", XATTRS) | BIT("hardlinks", HARDLINKS) | BIT("all", ALL);
+           BIT("xattrs", XATTRS) | BIT("hardlinks", HARDLINKS) | BIT("all", ALL) |
+           BIT("acls", ACLS) | BIT("if_possible", IF_POSSIBLE);
 }
 
 /* What this gives lasts until the program ends. */

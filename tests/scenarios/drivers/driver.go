@@ -83,7 +83,8 @@ func preserve(list string) (set holecopy.Preserve) {
 			"none": holecopy.PreserveNone, "mode": holecopy.PreserveMode,
 			"owner": holecopy.PreserveOwner, "times": holecopy.PreserveTimes,
 			"xattrs": holecopy.PreserveXattrs, "hardlinks": holecopy.PreserveHardlinks,
-			"all": holecopy.PreserveAll,
+			"all": holecopy.PreserveAll, "acls": holecopy.PreserveAcls,
+			"if_possible": holecopy.PreserveIfPossible,
 		}[name]
 	}
 	return set

@@ -65,6 +65,18 @@ COPIES = {
         "new", MEMORY
     ),
     "copy of an open file": copy(source=Open("disk.raw")),
+    "copy no_clobber": Scenario(
+        "copy_file", {"source": "mem", "destination": "old", "no_clobber": True}
+    ).gives(left_alone=True),
+    "copy keep_symlink": call(
+        "copy_file", source="rootfs/etc/name", destination="new", keep_symlink=True
+    )
+    .makes("new")
+    .gives(bytes_written=0),
+    "copy write_through": copy(destination="old", write_through=True),
+    "copy preserve if_possible": copy(preserve="mode,acls,if_possible")
+    .makes("new", mode=REGULAR | 0o640)
+    .gives(mode_skipped=0),
     "copy with workers": copy(workers=3),
     "copy sparse=always": copy(sparse="always")
     .makes("new", pages=NOT_ZERO)
@@ -280,6 +292,9 @@ TREES = {
     .makes("clash/etc/name", b"mine")
     .makes("clash")
     .gives(excluded=2),
+    "tree write_through without overwrite": call(
+        "copy_tree", source="rootfs", destination="new", write_through=True
+    ).fails("invalid_argument"),
     "tree sync=end": tree(sync="end", progress=True).gives(synced=True),
     "tree beneath roots": tree("etc", source_root=Open("rootfs"), destination_root=Open(".")).makes(
         "new", like="rootfs/etc"

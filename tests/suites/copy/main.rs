@@ -2,6 +2,7 @@
 
 mod access;
 mod control;
+mod existing;
 mod extents;
 mod holes;
 mod metadata;

@@ -25,15 +25,16 @@ pub fn run(
     diffs: &[Diff],
 ) -> Result<Done> {
     // The report of a diff does not count a mode that was lost.
-    let made = |_| Done { metadata_skipped: 1, ..Done::default() };
+    let made = Done { metadata_skipped: 1, ..Done::default() };
     let answer = match job.operation() {
         Operation::MakeDiff => {
             let options = options!(job, MakeDiffOptions, workers, rate_limit, reflink);
             let options = options.overwrite(job.overwrites());
-            return make_diff(Some(source.into()), merged, result, &options).map(made);
+            return make_diff(Some(source.into()), merged, result, &options).map(|_| made);
         }
         Operation::Fold => {
-            return fold(diffs, result, &options!(job, FoldOptions, workers, rate_limit)).map(made);
+            return fold(diffs, result, &options!(job, FoldOptions, workers, rate_limit))
+                .map(|_| made);
         }
         Operation::CopyStream => {
             let options = options!(job, StreamOptions, rate_limit).overwrite(job.overwrites());

@@ -170,7 +170,8 @@ impl Scene {
             Operation::Merge | Operation::MergeInPlace => {
                 error.report::<holecopy::MergeReport>().is_some()
             }
-            Operation::MakeDiff | Operation::Fold => error.report::<DiffReport>().is_some(),
+            Operation::MakeDiff => error.report::<DiffReport>().is_some(),
+            Operation::Fold => error.report::<FoldReport>().is_some(),
             Operation::Compare => error.report::<CompareReport>().is_some(),
             Operation::Digest => error.report::<DigestReport>().is_some(),
             Operation::DigHoles => error.report::<DigReport>().is_some(),

@@ -111,3 +111,22 @@ fn no_clobber_leaves_what_is_there_and_what_appears_meanwhile() {
     assert_eq!(["twin", "below/new"].map(read), ["source"; 2]);
     assert_fails(copy_tree(&from, &to, &options.overwrite(true)), ErrorKind::InvalidArgument);
 }
+
+#[test]
+fn write_through_gives_a_linked_file_one_source_and_spares_the_source_itself() {
+    let directory = scratch();
+    let trees = Trees::new(&directory, &["a", "b", "own"]);
+    let other = directory.path().join("other");
+    fs::create_dir(&trees.copy).unwrap();
+    fs::write(&other, "old").unwrap();
+    for name in ["a", "b", "own"] {
+        let source = trees.source.join(name);
+        fs::write(&source, name).unwrap();
+        fs::hard_link(if name == "own" { &source } else { &other }, trees.copy.join(name)).unwrap();
+    }
+    trees.try_copy(defaults().overwrite(true).write_through(true)).unwrap();
+    for name in ["a", "b", "own"] {
+        assert_eq!(fs::read_to_string(trees.copy.join(name)).unwrap(), name);
+    }
+    assert!(["a", "b"].contains(&&*fs::read_to_string(other).unwrap()));
+}

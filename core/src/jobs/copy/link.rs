@@ -9,23 +9,22 @@ use crate::file::Root;
 use crate::metadata::{Keep, Transfer};
 use crate::options::CopyOptions;
 use crate::publish::{ProvisionalName, Target, sync_directory};
-use crate::report::CopyReport;
-use crate::sys::{self, Errno, Node};
-use crate::values::Phase;
+use crate::sys::{self, Errno, Node, OFlags};
+use crate::values::{EntryKind, Phase};
 use crate::workers::Job;
 
-/// For the command's `-a` alone. The link keeps its metadata as one in a tree does.
-#[doc(hidden)]
-pub fn copy_link(
+pub(super) fn is_link(job: &Job<'_>, path: &Path) -> bool {
+    let link = Root::source(&job.control).open(path, OFlags::PATH | OFlags::NOFOLLOW, Op::Open);
+    link.is_ok_and(|it| sys::status(it.as_fd()).is_ok_and(|it| it.kind == Some(EntryKind::Symlink)))
+}
+
+/// The link keeps its metadata as one in a tree does.
+pub(super) fn copy(
+    job: &Job<'_>,
     source: &Path,
     destination: &Path,
     options: &CopyOptions<'_>,
-) -> Result<CopyReport> {
-    Job::run(options.common(), &mut |job, _| copy(job, source, destination, options))
-}
-
-fn copy(job: &Job<'_>, source: &Path, destination: &Path, options: &CopyOptions<'_>) -> Result<()> {
-    options.check_for_new_file()?;
+) -> Result<()> {
     job.control.enter(Phase::Copy)?;
     let from = Name::Path(source);
     if options.wanted_digest()?.is_some() {

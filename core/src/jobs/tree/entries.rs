@@ -1,5 +1,6 @@
 //! Copies one entry that is not a directory.
 
+use std::collections::hash_map::Entry;
 use std::ffi::OsStr;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use super::links::lock_with_checkpoints;
 use super::read_ahead::Opened;
 use super::shared::{Tree, with_names};
 use crate::control::{Counter, lock};
-use crate::destination::OpenFile;
+use crate::destination::{OpenFile, Output};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::file::File;
 use crate::metadata::{Accepted, Metadata, OnError, Transfer};
@@ -91,6 +92,9 @@ impl EntryCopier {
                 }
             };
 
+            if place.write_through(&status, false)? {
+                return Ok(());
+            }
             let is_linked = status.links > 1 && tree.keep.keeps(Preserve::HARDLINKS);
             let slot = is_linked.then(|| tree.links.slot(&status));
             let mut first =
@@ -101,14 +105,21 @@ impl EntryCopier {
                     return Ok(());
                 }
             }
-            let is_made = match fd {
-                Some(fd) => place.copy_file(fd, status, &mut self.new_file)?,
+            let made = match fd {
+                Some(fd) => place.copy_file(fd, status, &mut self.new_file),
                 None if entry.kind == Some(EntryKind::File) => {
                     let Opened { fd, status } = Opened::open(tree, handles, leaf, from)?;
-                    place.copy_file(fd, status, &mut self.new_file)?
+                    place.copy_file(fd, status, &mut self.new_file)
                 }
-                None => place.copy_node(&status)?,
+                None => place.copy_node(&status),
             };
+            // Before Linux 5.8, a mount point shows only in that it cannot be replaced.
+            let is_mounted =
+                |error: &Error| (error.kind(), error.errno()) == (ErrorKind::Io, libc::EBUSY);
+            if made.as_ref().is_err_and(is_mounted) && place.write_through(&status, true)? {
+                return Ok(());
+            }
+            let is_made = made?;
             if let Some(first) = first.as_mut().filter(|_| is_made) {
                 **first = Some((directory.clone(), leaf.into()));
             }
@@ -200,11 +211,7 @@ impl<'a> Place<'a, '_> {
         new_file: &mut Option<LastCreated>,
     ) -> Result<bool> {
         let (Tree { job, keep, .. }, home) = (self.tree, &self.directory.copy);
-        let capabilities = self.directory.source.capabilities_of(fd.as_fd(), &status);
-        let source = File::new(fd, OFlags::RDONLY, self.from, status, capabilities)
-            .with_final_time(false)?;
-        let metadata =
-            keep.read(Node::Open(source.fd()), &source.status, self.from, self.on_error)?;
+        let (source, metadata) = self.read_source(fd, status)?;
 
         new_file.take_if(|new_file| {
             new_file.directory != home.status.identity || home.capabilities.accepts_too_much
@@ -246,7 +253,7 @@ impl<'a> Place<'a, '_> {
         };
         let copy = File::new(fd, OFlags::WRONLY, self.to, created_as, home.capabilities);
 
-        let (source, is_durable) = (Arc::new(source), self.tree.sync != SyncMode::None);
+        let is_durable = self.tree.sync != SyncMode::None;
         self.tree.contents.copy(
             job,
             &(source.clone() as _),
@@ -259,6 +266,68 @@ impl<'a> Place<'a, '_> {
         }
         made.close(copy, (keep, &accepted), self.directory.syncs_each, self.on_error)?;
         self.commit(made, &self.tree.counts.files).map(|()| true)
+    }
+
+    /// Copies a file into the one that has its name, if `write_through` applies to that. Gives
+    /// `false` if the entry is still to be made.
+    fn write_through(&self, status: &Status, is_mounted: bool) -> Result<bool> {
+        let (Tree { job, keep, options, .. }, is_file) =
+            (self.tree, |it: &Status| it.kind == Some(EntryKind::File));
+        if !options.write_through || !is_file(status) || lock(&self.directory.names).was_empty() {
+            return Ok(false);
+        }
+        let is_shared = |old: &Status| is_mounted || old.is_mount_root || old.links > 1;
+        let old = sys::status_at(self.copy, self.leaf, false).ok();
+        let Some(old) =
+            old.filter(|it| is_file(it) && is_shared(it) && it.identity != status.identity)
+        else {
+            return Ok(false);
+        };
+        // One file cannot be the copy of two.
+        match lock(&self.tree.written_through).entry(old.identity) {
+            Entry::Occupied(first) => return Ok(*first.get() == status.identity),
+            Entry::Vacant(free) => free.insert(status.identity),
+        };
+        let Opened { fd, status } = Opened::open(self.tree, self.handles, self.leaf, self.from)?;
+        let (source, metadata) = self.read_source(fd, status)?;
+        let flags = OFlags::WRONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK;
+        let fd = sys::despite_lease(|| sys::open(self.copy, self.leaf, flags))
+            .during(Op::Open, self.to)?;
+        let copy = File::borrow(fd.as_fd(), OFlags::WRONLY, self.to)?;
+        if copy.status.identity == status.identity {
+            return Ok(false);
+        }
+        // The tree's `syncfs` would miss a file that is mounted from elsewhere.
+        let output =
+            Box::new(OpenFile { file: &copy, is_durable: self.tree.sync != SyncMode::None });
+        self.tree.contents.copy(job, &(source.clone() as _), &*output)?;
+        keep.drop_inherited_acls(copy.fd(), &old, self.to, self.on_error)?;
+        // Writing and a new owner may clear setuid, so the old mode is not relied on.
+        let created_as = Status { permissions: u32::MAX, ..copy.status };
+        let accepted =
+            self.apply(&metadata, [source.fd(), copy.fd()].map(Node::Open), &created_as)?;
+        keep.confirm(
+            &accepted,
+            (Node::Open(copy.fd()), &copy.capabilities),
+            self.to,
+            self.on_error,
+        )?;
+        output.commit(&job.control)?;
+        self.tree.counts.files.add(1);
+        Ok(true)
+    }
+
+    fn read_source(&self, fd: OwnedFd, status: Status) -> Result<(Arc<File<'a>>, Metadata)> {
+        let capabilities = self.directory.source.capabilities_of(fd.as_fd(), &status);
+        let source = File::new(fd, OFlags::RDONLY, self.from, status, capabilities)
+            .with_final_time(false)?;
+        let metadata = self.tree.keep.read(
+            Node::Open(source.fd()),
+            &source.status,
+            self.from,
+            self.on_error,
+        )?;
+        Ok((Arc::new(source), metadata))
     }
 
     /// Makes a symlink or a special file anew. Gives `false` if this user or filesystem cannot.

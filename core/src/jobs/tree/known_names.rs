@@ -36,6 +36,10 @@ impl KnownNames {
         Ok(names)
     }
 
+    pub(super) fn was_empty(&self) -> bool {
+        self.old.is_empty()
+    }
+
     pub(super) fn was_there(&self, name: &OsStr) -> bool {
         self.old.binary_search(&self.hasher.hash_one(name)).is_ok()
     }

@@ -63,6 +63,7 @@ pub fn copy_tree(
         let counts = EntryCounts::default();
         let outcome = copy(job, paths, options, &counts);
         *report = counts.report();
+        report.hardlinks_skipped = job.control.counts.hardlinks_skipped.get();
         outcome
     })
 }

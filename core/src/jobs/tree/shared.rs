@@ -1,10 +1,11 @@
 //! What all workers of a tree share.
 
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
+use std::sync::{Mutex, OnceLock};
 
 use super::counts::EntryCounts;
 use super::directory::Unfinished;
@@ -14,7 +15,7 @@ use crate::error::{Error, Name, Result};
 use crate::jobs::copy::Contents;
 use crate::metadata::Keep;
 use crate::options::TreeOptions;
-use crate::sys::{self, Errno, OFlags};
+use crate::sys::{self, Errno, Identity, OFlags};
 use crate::values::{Cache, SyncMode};
 use crate::workers::{Job, Load};
 
@@ -36,6 +37,8 @@ pub(super) struct Tree<'a> {
     pub sync: SyncMode,
     pub counts: &'a EntryCounts,
     pub links: Links,
+    /// For each file that `write_through` has taken, the source whose bytes it gets.
+    pub written_through: Mutex<HashMap<Identity, Identity>>,
     pub unfinished: Unfinished,
     /// How many files each worker may open before it copies them.
     pub lookahead: usize,
@@ -78,6 +81,7 @@ impl<'a> Tree<'a> {
             sync,
             counts,
             links: Links::default(),
+            written_through: Mutex::default(),
             unfinished: Unfinished::default(),
             lookahead: spare.min(LOOKAHEAD),
             spares_atime: true.into(),

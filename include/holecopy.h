@@ -477,12 +477,6 @@ typedef struct holecopy_copy_options {
     uint32_t no_clobber;
     // If the source is a symlink, copy it as a link.
     uint32_t keep_symlink;
-    // Write into the file at the destination, so that all its names show the copy. That is not
-    // atomic. A tree needs `overwrite` too, and does it only to a file that is a mount point or
-    // has other hard links.
-    uint32_t write_through;
-    // Always 0.
-    uint32_t reserved3;
 } holecopy_copy_options;
 
 // A digest as text that ends with a NUL, such as "blkhash-blake3:" and 64 hex digits.
@@ -617,9 +611,8 @@ typedef struct holecopy_tree_options {
     // Leave each file at the destination as it is, also one that appears meanwhile. A tree is
     // copied into one that exists.
     uint32_t no_clobber;
-    // Write into the file at the destination, so that all its names show the copy. That is not
-    // atomic. A tree needs `overwrite` too, and does it only to a file that is a mount point or
-    // has other hard links.
+    // With `overwrite`, write into a file that is a mount point or has other hard links, so that
+    // all its names show the copy. That is not atomic.
     uint32_t write_through;
 } holecopy_tree_options;
 

@@ -25,7 +25,6 @@ flags! {
     destination_root: Value::Directory, "Confines the files that are made or changed. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
     no_clobber: Value::Switch, "Leave each file at the destination as it is, also one that appears meanwhile. A tree is copied into one that exists.";
     keep_symlink: Value::Switch, "If the source is a symlink, copy it as a link.";
-    write_through: Value::Switch, "Write into the file at the destination, so that all its names show the copy. That is not atomic. A tree needs `overwrite` too, and does it only to a file that is a mount point or has other hard links.";
 }
 
 flags! {
@@ -46,7 +45,7 @@ flags! {
     source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
     destination_root: Value::Directory, "Confines the files that are made or changed. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
     no_clobber: Value::Switch, "Leave each file at the destination as it is, also one that appears meanwhile. A tree is copied into one that exists.";
-    write_through: Value::Switch, "Write into the file at the destination, so that all its names show the copy. That is not atomic. A tree needs `overwrite` too, and does it only to a file that is a mount point or has other hard links.";
+    write_through: Value::Switch, "With `overwrite`, write into a file that is a mount point or has other hard links, so that all its names show the copy. That is not atomic.";
 }
 
 flags! {

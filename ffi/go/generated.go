@@ -208,10 +208,6 @@ type CopyOptions struct {
 	NoClobber bool
 	// If the source is a symlink, copy it as a link.
 	KeepSymlink bool
-	// Write into the file at the destination, so that all its names show the copy. That is not
-	// atomic. A tree needs Overwrite too, and does it only to a file that is a mount point or has
-	// other hard links.
-	WriteThrough bool
 }
 
 // TreeOptions are the options of CopyTree. With Overwrite, the entries of an existing tree are
@@ -265,9 +261,8 @@ type TreeOptions struct {
 	// Leave each file at the destination as it is, also one that appears meanwhile. A tree is
 	// copied into one that exists.
 	NoClobber bool
-	// Write into the file at the destination, so that all its names show the copy. That is not
-	// atomic. A tree needs Overwrite too, and does it only to a file that is a mount point or has
-	// other hard links.
+	// With Overwrite, write into a file that is a mount point or has other hard links, so that all
+	// its names show the copy. That is not atomic.
 	WriteThrough bool
 }
 

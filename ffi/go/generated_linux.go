@@ -34,7 +34,6 @@ func (o *CopyOptions) toC(a *call) unsafe.Pointer {
 	c.destination_root = a.directory("DestinationRoot", o.DestinationRoot, &c.destination_root, &c.has_destination_root)
 	c.no_clobber = flag(o.NoClobber)
 	c.keep_symlink = flag(o.KeepSymlink)
-	c.write_through = flag(o.WriteThrough)
 	return unsafe.Pointer(c)
 }
 

@@ -488,15 +488,9 @@ pub struct holecopy_copy_options {
     pub no_clobber: u32,
     /// If the source is a symlink, copy it as a link.
     pub keep_symlink: u32,
-    /// Write into the file at the destination, so that all its names show the copy. That is not
-    /// atomic. A tree needs `overwrite` too, and does it only to a file that is a mount point or
-    /// has other hard links.
-    pub write_through: u32,
-    /// Always 0.
-    pub reserved3: u32,
 }
 
-growing!(holecopy_copy_options.expect_digest, reserved, reserved2, reserved3);
+growing!(holecopy_copy_options.expect_digest, reserved, reserved2);
 
 impl holecopy_copy_options {
     /// Converts a caller's struct, of any size.
@@ -530,7 +524,6 @@ impl holecopy_copy_options {
                 directory(c.destination_root, c.has_destination_root, "destination_root")?;
             options.no_clobber = flag(c.no_clobber, "no_clobber")?;
             options.keep_symlink = flag(c.keep_symlink, "keep_symlink")?;
-            options.write_through = flag(c.write_through, "write_through")?;
         }
         Ok(options)
     }
@@ -607,9 +600,8 @@ pub struct holecopy_tree_options {
     /// Leave each file at the destination as it is, also one that appears meanwhile. A tree is
     /// copied into one that exists.
     pub no_clobber: u32,
-    /// Write into the file at the destination, so that all its names show the copy. That is not
-    /// atomic. A tree needs `overwrite` too, and does it only to a file that is a mount point or
-    /// has other hard links.
+    /// With `overwrite`, write into a file that is a mount point or has other hard links, so that
+    /// all its names show the copy. That is not atomic.
     pub write_through: u32,
 }
 

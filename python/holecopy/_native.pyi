@@ -84,7 +84,6 @@ def copy_file(
     destination_root: int | None = None,
     no_clobber: bool = False,
     keep_symlink: bool = False,
-    write_through: bool = False,
 ) -> _reports.CopyReport: ...
 def copy_fd(
     source: _File,

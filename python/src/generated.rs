@@ -27,7 +27,6 @@ keywords! {
     destination_root
     no_clobber
     keep_symlink
-    write_through
 }
 
 keywords! {
@@ -212,7 +211,7 @@ keywords! {
 #[pyfunction]
 #[pyo3(signature = (source, destination, **keywords))]
 #[pyo3(
-    text_signature = "(source, destination, *, reflink='auto', sparse='auto', holes='check', allow_changes=False, overwrite=False, preserve=None, mode=None, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, source_root=None, destination_root=None, no_clobber=False, keep_symlink=False, write_through=False)"
+    text_signature = "(source, destination, *, reflink='auto', sparse='auto', holes='check', allow_changes=False, overwrite=False, preserve=None, mode=None, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, source_root=None, destination_root=None, no_clobber=False, keep_symlink=False)"
 )]
 fn copy_file<'py>(
     py: Python<'py>,

@@ -48,14 +48,12 @@ NO_CLOBBER = Field(
 WRITE_THROUGH = Field(
     "write_through",
     m.SWITCH,
-    "Write into the file at the destination, so that all its names show the copy. That is not "
-    "atomic. A tree needs `overwrite` too, and does it only to a file that is a mount point or has "
-    "other hard links.",
+    "With `overwrite`, write into a file that is a mount point or has other hard links, so that all "
+    "its names show the copy. That is not atomic.",
 )
 FOR_PATHS = [
     NO_CLOBBER,
     Field("keep_symlink", m.SWITCH, "If the source is a symlink, copy it as a link."),
-    WRITE_THROUGH,
 ]
 NOT_FOR_OPEN_FILES = (*ONLY_FOR_NEW_FILES, *(it.name for it in [*ROOTS, *FOR_PATHS]))
 

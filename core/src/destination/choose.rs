@@ -30,7 +30,7 @@ pub(crate) struct NewFile<'a, 'inputs> {
 
 impl<'a, 'inputs> NewFile<'a, 'inputs> {
     /// For one that is made from these sources, and is modelled on the first.
-    pub(crate) fn from<'s: 'inputs>(
+    pub(crate) fn of<'s: 'inputs>(
         sources: impl IntoIterator<Item = &'inputs (dyn Source + 's)>,
         (overwrite, sync): (bool, Option<SyncMode>),
         keep: Keep<'a>,

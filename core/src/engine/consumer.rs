@@ -24,6 +24,7 @@ impl Filled<'_, '_> {
     }
 
     /// The window's buffer, and another that has what the base of `other` holds in the same places.
+    /// That base must not be one that is read only forward.
     pub(crate) fn beside(&mut self, other: &Image<'_>) -> Result<[&[u8]; 2]> {
         let pieces = self.window.pieces.iter().map(|piece| Piece::of_base(piece.place())).collect();
         self.reader.fill_second(&Window { origin: self.window.origin, pieces }, other)

@@ -70,13 +70,13 @@ pub(crate) struct Ladder<'a> {
 }
 
 impl<'a> Ladder<'a> {
-    /// With a `granule`, each change is rounded out to that size with the base's bytes. `goes_on`
+    /// With a `granule`, each change is rounded out to that size with the base's bytes. `before_piece`
     /// is called before each piece is written.
     pub(crate) fn write(
         &self,
         base: BaseRuns<'_>,
         granule: Option<u64>,
-        goes_on: &mut dyn FnMut(),
+        before_piece: &mut dyn FnMut(),
     ) -> Result<Option<Digest>> {
         let (image, is_stored) = (self.image, matches!(base, BaseRuns::Stored));
         let cloned = image.diffs.iter().filter(|_| granule.is_none());
@@ -87,7 +87,7 @@ impl<'a> Ladder<'a> {
             let of_base = runs.map(|run| Piece { is_stored, ..Piece::of_base(run) });
             let mut at = 0;
             for piece in image.pieces(image.whole(), over(around.into_iter().flatten(), of_base)) {
-                goes_on();
+                before_piece();
                 pass.leave(Extent::between(replace(&mut at, piece.end()), piece.start()))?;
                 match piece.origin {
                     Origin::Diff(index) if index < cloners.len() => cloners[index]

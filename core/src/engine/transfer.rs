@@ -146,6 +146,6 @@ pub(crate) fn transfer<C: Consumer>(
         counts.advance(queue.skipped);
         if queue.has_ended { Ok(()) } else { advance(None).map(drop) }
     })?;
-    image.rest();
+    image.close_direct();
     Ok(())
 }

@@ -69,21 +69,6 @@ impl<'a> Root<'a> {
             .map_err(|errno| self.failed(errno, Op::Open, Name::Path(path)))
     }
 
-    /// Opens a file for writing, and keeps what is in it. A new one has the mode that the umask allows.
-    pub(crate) fn open_or_create(self, path: &Path) -> Result<OwnedFd> {
-        let (name, flags) = (Name::Path(path), OFlags::WRONLY | OFlags::CREATE | OFlags::NONBLOCK);
-        if self.directory.is_none() {
-            let create = || sys::create(sys::CWD, path.as_os_str(), flags, 0o666);
-            return sys::despite_lease(create).during(Op::Create, name);
-        }
-        // Beneath a root, no file is made through a dangling symlink, which might lead out.
-        let (directory, leaf) = self.open_parent(path.as_os_str(), (Op::Create, name))?;
-        match sys::create(directory.as_fd(), leaf, flags | OFlags::EXCL, 0o666) {
-            Err(Errno::EXIST) => self.open_promptly(path, OFlags::WRONLY),
-            created => created.during(Op::Create, name),
-        }
-    }
-
     /// What a path leads to, found without acting on it as opening a device would.
     pub(crate) fn status(self, path: &Path) -> Result<Status> {
         match self.directory {

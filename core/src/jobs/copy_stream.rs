@@ -52,7 +52,7 @@ fn save(
     // A pipe does not tell who may read what it carries, so there the umask alone decides.
     let keep =
         Keep::for_file(input.is_none().then_some(Preserve::NONE), options.mode, &control.counts);
-    let mut new = NewFile::from(input.as_deref(), (options.overwrite, options.sync), keep);
+    let mut new = NewFile::of(input.as_deref(), (options.overwrite, options.sync), keep);
     (new.model, new.access.mode) = (Model::Umask, new.access.mode & 0o666);
     let (output, counts) = (create(path, new, control)?, FileCounts::new(&control.counts));
     let start = Start::Blank { length: options.length.unwrap_or(0), data: 0 };

@@ -41,7 +41,7 @@ pub fn fold(
         job.control.checkpoint()?;
         let diffs = Diffs::open(job, diffs, Reading::Never)?;
         let keep = Keep::for_file(None, options.mode, &job.control.counts);
-        let mut new = NewFile::from(diffs.sources(), (options.overwrite, options.sync), keep);
+        let mut new = NewFile::of(diffs.sources(), (options.overwrite, options.sync), keep);
         new.inputs.extend(map_file_identities(diffs.map_files(), &job.control));
         let folded = NewDiff::start(job, output, new)?;
 

@@ -56,7 +56,7 @@ pub fn make_diff<'a>(
         old.iter().try_for_each(|old| check_lengths(&**old, &*new, options.allow_resize))?;
         let keep = Keep::for_file(None, options.mode, &job.control.counts);
         let inputs = old.iter().chain([&new]).map(|it| &**it);
-        let mut file = NewFile::from(inputs, (options.overwrite, options.sync), keep);
+        let mut file = NewFile::of(inputs, (options.overwrite, options.sync), keep);
         file.inputs.extend(map_file_identities(&options.map_file, &job.control));
         let diff = NewDiff::start(job, output, file)?;
         job.control.set_total(length);

@@ -59,7 +59,7 @@ fn run(
         let (files, keep) =
             (open(members, job)?, Keep::for_file(None, options.mode, &control.counts));
         let sources = || files.iter().flat_map(|it| it.list.sources());
-        let mut new = NewFile::from(sources(), (options.overwrite, options.sync), keep);
+        let mut new = NewFile::of(sources(), (options.overwrite, options.sync), keep);
         new.inputs
             .extend(map_file_identities(files.iter().flat_map(|it| it.list.map_files()), control));
         write_bytes(job, (&mut archive, "the archive"), (Op::Pack, sources()), new, |put| {

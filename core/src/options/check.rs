@@ -62,13 +62,6 @@ impl CopyOptions<'_> {
         layout(self.reflink, self.sparse, self.holes)?;
         self.wanted_digest()?;
         refuse(self.overwrite && self.no_clobber, "`no_clobber` contradicts `overwrite`")?;
-        if self.write_through {
-            existing_file(self.overwrite, self.mode, self.preserve)?;
-            refuse(
-                self.no_clobber || self.keep_symlink || self.expect_digest.is_some(),
-                "`write_through` contradicts `no_clobber`, `keep_symlink` and `expect_digest`",
-            )?;
-        }
         new_file(self.mode, self.preserve)
     }
 
@@ -79,8 +72,8 @@ impl CopyOptions<'_> {
             "`source_root` and `destination_root` do not apply to files that are open already",
         )?;
         refuse(
-            self.no_clobber || self.keep_symlink || self.write_through,
-            "`no_clobber`, `keep_symlink` and `write_through` do not apply to files that are open already",
+            self.no_clobber || self.keep_symlink,
+            "`no_clobber` and `keep_symlink` do not apply to files that are open already",
         )?;
         self.check_for_new_file()
     }
@@ -138,10 +131,7 @@ impl TreeOptions<'_> {
         limits(self.workers, self.rate_limit)?;
         layout(self.reflink, self.sparse, self.holes)?;
         refuse(self.overwrite && self.no_clobber, "`no_clobber` contradicts `overwrite`")?;
-        refuse(
-            self.write_through && !self.overwrite,
-            "in a tree, `write_through` needs `overwrite`",
-        )?;
+        refuse(self.write_through && !self.overwrite, "`write_through` needs `overwrite`")?;
         refuse(
             self.follow_symlinks && self.source_root.is_some(),
             "`follow_symlinks` contradicts `source_root`: a link could lead out of it",

@@ -28,10 +28,6 @@ options! {
         no_clobber: bool,
         /// If the source is a symlink, copy it as a link.
         keep_symlink: bool,
-        /// Write into the file at the destination, so that all its names show the copy. That is not
-        /// atomic. A tree needs `overwrite` too, and does it only to a file that is a mount point
-        /// or has other hard links.
-        write_through: bool,
     }
     optional {
         /// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs,
@@ -96,9 +92,8 @@ options! {
         /// Leave each file at the destination as it is, also one that appears meanwhile. A tree is
         /// copied into one that exists.
         no_clobber: bool,
-        /// Write into the file at the destination, so that all its names show the copy. That is not
-        /// atomic. A tree needs `overwrite` too, and does it only to a file that is a mount point
-        /// or has other hard links.
+        /// With `overwrite`, write into a file that is a mount point or has other hard links, so
+        /// that all its names show the copy. That is not atomic.
         write_through: bool,
     }
     optional {

@@ -162,7 +162,7 @@ impl<'a> Image<'a> {
     }
 
     /// To be called when no more reads are coming for now.
-    pub(crate) fn rest(&self) {
+    pub(crate) fn close_direct(&self) {
         self.sources().filter_map(Source::file).for_each(File::close_direct);
     }
 

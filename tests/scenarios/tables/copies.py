@@ -73,7 +73,6 @@ COPIES = {
     )
     .makes("new")
     .gives(bytes_written=0),
-    "copy write_through": copy(destination="old", write_through=True),
     "copy preserve if_possible": copy(preserve="mode,acls,if_possible")
     .makes("new", mode=REGULAR | 0o640)
     .gives(mode_skipped=0),

@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use holecopy::{ErrorKind, Preserve, copy_file};
+use holecopy::Preserve;
 use holecopy_tests::*;
 
 use crate::{copy, defaults};
@@ -34,17 +34,4 @@ fn keep_symlink_copies_a_dangling_link_and_a_plain_file() {
     copy(&file, &second, options);
     assert_eq!(fs::read_link(first).unwrap().as_os_str(), "nowhere");
     assert_eq!(fs::read(second).unwrap(), b"data");
-}
-
-#[test]
-fn write_through_reaches_every_name_but_never_the_source() {
-    let directory = scratch();
-    let [from, to, twin] = ["from", "to", "twin"].map(|it| directory.path().join(it));
-    fs::write(&from, "new").unwrap();
-    fs::write(&to, "old and longer").unwrap();
-    fs::hard_link(&to, &twin).unwrap();
-    let options = defaults().write_through(true);
-    copy(&from, &to, options.clone());
-    assert_fails(copy_file(&to, &twin, &options), ErrorKind::SameFile);
-    assert_eq!(fs::read(twin).unwrap(), b"new");
 }

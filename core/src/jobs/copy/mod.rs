@@ -11,23 +11,21 @@ use std::path::Path;
 
 pub(crate) use contents::Contents;
 
-use crate::destination::{NewFile, OpenFile, Output, create, is_durable, open_to_write};
+use crate::destination::{NewFile, Output, create, open_to_write};
 use crate::engine::{Layout, digest_of_source};
 use crate::error::{Error, ErrorKind, Name, Op, Result};
-use crate::file::{File, Root, require_regular};
+use crate::file::Root;
 use crate::metadata::Keep;
 use crate::options::CopyOptions;
 use crate::report::CopyReport;
 use crate::source::{SharedSource, open_live_source, open_source};
-use crate::sys::{OFlags, Status};
 use crate::values::{FileRef, PathOrFile, Phase, Range};
 use crate::workers::Job;
 
 /// Copies a file in the best way that works: a clone, a copy on the server, reading its data, or
 /// reading all of it and leaving zeros as holes.
 ///
-/// The copy is built unnamed and named last. After an error the destination is as it was, unless
-/// `write_through` is set.
+/// The copy is built unnamed and named last. After an error the destination is as it was.
 ///
 /// ```no_run
 /// let report = holecopy::copy_file("disk.raw", "clone.raw", &holecopy::CopyOptions::new())?;
@@ -46,7 +44,6 @@ pub fn copy_file<Kind>(
             FileRef::Path(path) if options.keep_symlink && link::is_link(job, path) => {
                 link::copy(job, path, destination, options)
             }
-            _ if options.write_through => write_through(job, source, destination, options, report),
             _ => to_new_file(job, source, destination, options, report),
         };
         // Only the step that names the copy can decide this, and it never replaces without `overwrite`.
@@ -169,37 +166,10 @@ fn to_new_file(
 ) -> Result<()> {
     let source = open(job, source, options)?;
     let keep = Keep::for_file(options.preserve, options.mode, &job.control.counts);
-    let new = NewFile::from([&*source], (options.overwrite, options.sync), keep);
+    let new = NewFile::of([&*source], (options.overwrite, options.sync), keep);
     let output = create(destination, new, &job.control)?;
     job.control.set_total(source.length());
     report.digest = contents(options)?.copy(job, &source, &*output)?;
     check_digest(options, report, output.name(), false)?;
-    output.commit(&job.control)
-}
-
-fn write_through(
-    job: &Job<'_>,
-    source: FileRef<'_>,
-    destination: &Path,
-    options: &CopyOptions<'_>,
-    report: &mut CopyReport,
-) -> Result<()> {
-    let source = open(job, source, options)?;
-    let (root, name) = (Root::destination(&job.control), Name::Path(destination));
-    let check = |status: &Status| match source.identity() == Some(status.identity) {
-        true => {
-            Err(name.refused(Op::Write, ErrorKind::SameFile, "it is the same file as the source"))
-        }
-        false => require_regular(status, Op::Open, name),
-    };
-    // Merely opening a device can act on it, so look first.
-    root.status(destination).map_or(Ok(()), |old| check(&old))?;
-    let fd = root.open_or_create(destination)?;
-    let file = File::borrow(fd.as_fd(), OFlags::WRONLY, name)?;
-    check(&file.status)?;
-    file.require_writes()?;
-    let output = Box::new(OpenFile { file: &file, is_durable: is_durable(options.sync, false) });
-    job.control.set_total(source.length());
-    report.digest = contents(options)?.copy(job, &source, &*output)?;
     output.commit(&job.control)
 }

@@ -41,7 +41,7 @@ pub fn write_map<'a, Kind>(
         control.checkpoint()?;
         let source = open_source(Root::source(control), file, "the file", control)?;
         let keep = Keep::for_file(None, None, &control.counts);
-        let new = NewFile::from([&*source], (options.overwrite, None), keep);
+        let new = NewFile::of([&*source], (options.overwrite, None), keep);
         write_bytes(
             job,
             (&mut output, "the map"),

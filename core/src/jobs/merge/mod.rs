@@ -106,7 +106,7 @@ fn to_new_file(
     let sources = [&*base].into_iter().chain(diffs.sources());
     let mut new = NewFile {
         is_snapshot: true,
-        ..NewFile::from(sources, (options.overwrite, options.sync), keep)
+        ..NewFile::of(sources, (options.overwrite, options.sync), keep)
     };
     new.inputs.extend(map_file_identities(diffs.map_files(), control));
     // Copied, the base costs its space anyway, unless it has holes or the result is longer.

@@ -160,7 +160,7 @@ impl Unpack<'_> {
             let new = NewFile {
                 model: Model::Time(Timespec { tv_sec, tv_nsec: nanoseconds.into() }),
                 access: member.access(archive),
-                ..NewFile::from(archive, (options.overwrite, options.sync), keep)
+                ..NewFile::of(archive, (options.overwrite, options.sync), keep)
             };
             let output = create(paths.alloc(directory.join(&info.name)), new, &job.control)?;
             restore(job, &mut reader, (info.kind, &member), (&*output, &counts))?;

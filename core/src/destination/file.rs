@@ -100,12 +100,13 @@ impl Destination for FileDestination<'_> {
         self.writer.alone(|| attempt_clone(self.writer.job, source, self.writer.file, blocks))
     }
 
-    /// If it fails, the write says why.
-    fn allocate(&self, extent: Extent) -> bool {
+    /// Before direct writes it gains nothing. If it fails, the write says why.
+    fn allocate(&self, extent: Extent) {
         let FileWriter { file, wants_direct, .. } = self.writer;
         let pays = self.is_blank && file.capabilities.gains_by_allocating && !wants_direct;
-        let allocate = || sys::allocate(file.fd(), extent.offset, extent.length);
-        (pays && extent.length >= WORTH_ALLOCATING).then(allocate).is_some()
+        if pays && extent.length >= WORTH_ALLOCATING {
+            let _ = sys::allocate(file.fd(), extent.offset, extent.length);
+        }
     }
 
     fn load(&self) -> Load {

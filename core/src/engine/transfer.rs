@@ -7,10 +7,8 @@ use super::consumer::{Consumer, Filled};
 use super::reader::{WindowReader, read_forward};
 use crate::control::{Control, FileCounts};
 use crate::error::Result;
-use crate::file::File;
 use crate::plan::{Piece, Window, Windows};
-use crate::source::{Image, Source};
-use crate::values::Cache;
+use crate::source::Image;
 use crate::workers::{Job, Load, Pipeline, Threads, WINDOW, Work};
 
 /// Enough windows for the helpers to go on while the thread that cuts them is busy with its own.
@@ -20,9 +18,6 @@ const SPARE_LARGE_WINDOWS: usize = 4;
 
 /// A server reads ahead for what looks like one reader, and that takes requests close together.
 const REMOTE_WINDOW: u64 = 256 << 10;
-
-/// Cached bytes that are only looked at are read in parts that stay in the processor's own cache.
-const CACHED_WINDOW: u64 = 256 << 10;
 
 /// A window, the bytes of progress that it stands for, and what `read_forward` gave for it.
 type WindowTask = (Window, u64, Vec<u8>);
@@ -42,7 +37,9 @@ pub(crate) struct PieceQueue<'a> {
 impl PieceQueue<'_> {
     pub(crate) fn push(&mut self, mut piece: Piece) -> Result<()> {
         self.control.checkpoint()?;
-        while let Some(window) = self.windows.fill(&mut piece).filter(|_| !self.has_ended) {
+        // A base that has been cut is not read any further.
+        while !self.has_ended && piece.start() < self.image.seen_end() {
+            let Some(window) = self.windows.fill(&mut piece) else { break };
             self.send(window)?;
         }
         Ok(())
@@ -77,21 +74,6 @@ impl PieceQueue<'_> {
     }
 }
 
-fn window_size(job: &Job<'_>, first: &dyn Source, load: Load) -> u64 {
-    let size = match load {
-        _ if first.is_remote() => REMOTE_WINDOW,
-        // Asking starts a readahead, whose pages would stay in the cache.
-        Load::Computing
-            if job.control.cache != Cache::Bypass
-                && first.file().is_some_and(File::seems_cached) =>
-        {
-            CACHED_WINDOW
-        }
-        _ => WINDOW,
-    };
-    size.min(job.control.largest_step())
-}
-
 /// Reads the pieces that `plan` pushes, and returns when the consumer has had them all, or when
 /// `in_order` says that it has seen enough. Both closures run on this thread.
 pub(crate) fn transfer<C: Consumer>(
@@ -101,7 +83,8 @@ pub(crate) fn transfer<C: Consumer>(
     mut in_order: impl FnMut(C::Rest) -> Result<ControlFlow<()>>,
     plan: impl FnOnce(&mut PieceQueue<'_>) -> Result<()>,
 ) -> Result<()> {
-    let size = window_size(job, image.first(), consumer.load()).max(consumer.least_window());
+    let size = if image.first().is_remote() { REMOTE_WINDOW } else { WINDOW };
+    let size = size.min(job.control.largest_step()).max(consumer.least_window());
     let is_large = consumer.has_large_rests() || image.is_forward();
     let spare = if is_large { SPARE_LARGE_WINDOWS } else { SPARE_WINDOWS };
     job.control.expect_data(image.sources().map(|it| it.allocated()).fold(0, u64::saturating_add));

@@ -2,7 +2,7 @@
 
 use super::File;
 use crate::error::{Context, Op, Result};
-use crate::sys::{self, Advice, Errno, SeekFrom};
+use crate::sys::{self, Advice, Errno};
 use crate::values::{Cache, Extent, PAGE};
 
 /// The largest unit in which the kernel caches a file. One is dropped only if all of it is named.
@@ -25,12 +25,6 @@ impl File<'_> {
             Some(bytes) => bytes == 0,
             None => samples.into_iter().all(|at| misses(range.offset + at)),
         }
-    }
-
-    /// Whether the start of its data is in memory, which is taken for a sign that the rest is too.
-    pub(crate) fn seems_cached(&self) -> bool {
-        let start = || self.seek(SeekFrom::Data(0)).unwrap_or(0);
-        self.capabilities.is_in_memory || sys::is_cached(self.fd(), start()) == Ok(true)
     }
 
     /// One read of a file that is read from front to back, and so need not be able to seek.

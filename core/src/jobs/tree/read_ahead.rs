@@ -67,7 +67,7 @@ fn weight(opened: &Option<Opened>) -> u64 {
 }
 
 impl ReadAhead {
-    pub(super) fn has_large_files(&self) -> bool {
+    fn has_large_files(&self) -> bool {
         self.bytes >= MOST_BYTES
     }
 

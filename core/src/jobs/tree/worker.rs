@@ -23,9 +23,6 @@ use crate::sys::{DIRECTORY, Errno, Listed};
 use crate::values::EntryKind;
 use crate::workers::Threads;
 
-/// Fewer small files than this are copied sooner than a thread is started.
-const WORTH_A_THREAD: usize = 16;
-
 pub(super) struct Worker<'scope, 'a> {
     tree: &'a Tree<'a>,
     threads: Threads<'scope, 'a>,
@@ -256,8 +253,7 @@ impl<'scope, 'a> Worker<'scope, 'a> {
         };
         loop {
             ahead.refill(tree, directory, &handles, &mut entries)?;
-            let least = if ahead.has_large_files() { 1 } else { WORTH_A_THREAD };
-            while self.share((entries.len() >= least).then_some((directory, &mut entries))) {}
+            while self.share((!entries.is_empty()).then_some((directory, &mut entries))) {}
             tree.job.control.checkpoint()?;
             let Some((entry, opened)) = ahead.next().or_else(|| Some((entries.pop_front()?, None)))
             else {

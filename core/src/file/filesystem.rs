@@ -14,9 +14,15 @@ impl From<sys::Volume> for Capabilities {
 
 impl Capabilities {
     pub(crate) fn of(fd: BorrowedFd<'_>) -> Self {
+        Self::given(fd, None)
+    }
+
+    /// As `of`, where the status may be known already.
+    pub(super) fn given(fd: BorrowedFd<'_>, status: Option<Status>) -> Self {
         let claimed = sys::volume(fd).map_or(Self::UNKNOWN, Self::from);
         // qemu's 9p server passes on the type of the host's filesystem.
-        let status = claimed.has_true_sizes.then(|| sys::status(fd).ok()).flatten();
+        let status =
+            claimed.has_true_sizes.then(|| status.or_else(|| sys::status(fd).ok())).flatten();
         let Some(status) = status.filter(|it| !is_surely_local(it)) else { return claimed };
         let block_size = claimed.block_size;
         match (sys::mount_type(status.identity.device).as_deref(), claimed.name) {

@@ -126,7 +126,7 @@ impl<'a> File<'a> {
         let fd = root.open_promptly(path, access)?;
         let status = sys::status(fd.as_fd()).during(Op::Stat, name)?;
         require_regular(&status, Op::Open, name)?;
-        let capabilities = Capabilities::of(fd.as_fd());
+        let capabilities = Capabilities::given(fd.as_fd(), Some(status));
         Self::new(fd, access, name, status, capabilities).with_final_time(access != OFlags::RDONLY)
     }
 
@@ -185,7 +185,13 @@ impl<'a> File<'a> {
             return refuse(cause, Errno::INVAL);
         }
 
-        let mut file = Self::with(Handle::Borrowed(fd), access, name, status, Capabilities::of(fd));
+        let mut file = Self::with(
+            Handle::Borrowed(fd),
+            access,
+            name,
+            status,
+            Capabilities::given(fd, Some(status)),
+        );
         let is_direct = flags.contains(OFlags::DIRECT);
         // With a description of its own, the job does not disturb threads that share this one.
         // But a file that is changed in place must not seem to have another user.

@@ -10,7 +10,7 @@ use crate::stream::Incoming;
 use crate::sys;
 use crate::workers::{Job, LentBuffer, Load, Pipeline, Threads, Work};
 
-/// Frames for the helpers to go on with while the calling thread writes.
+/// Frames for the helpers to go on with while the calling thread writes (`unpack`).
 const SPARE_FRAMES: usize = 4;
 
 /// A piece of the tar stream.

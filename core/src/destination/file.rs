@@ -13,10 +13,12 @@ use crate::sys;
 use crate::values::{Extent, Fallback, Range};
 use crate::workers::{Job, Load};
 
-/// From here on, one `fallocate` costs less than ext4's reserving of each block as it is written.
+/// From here on, one `fallocate` costs less than ext4's reserving of each block as it is written
+/// (`image-warm`).
 const WORTH_ALLOCATING: u64 = 256 << 10;
 
-/// With more than this in a window, each write is short.
+/// With more than this in a window, each write is short. Sleeping then saves processor time (`comb-
+/// warm`).
 const FEW_WRITES: usize = 8;
 
 pub(super) struct FileDestination<'a> {
@@ -66,7 +68,8 @@ fn empty(job: &Job<'_>, file: &File<'_>, length: u64) -> Result<()> {
 impl Destination for FileDestination<'_> {
     /// Cached writes wait for the file's lock, and the kernel spins while it waits. That hands over
     /// soonest, but it slows a holder that makes many short writes, and it takes time from workers
-    /// that have no processor of their own. In those two cases they sleep instead.
+    /// that have no processor of their own. In those two cases they sleep instead (`cgroup-image`).
+    /// Neither writing through a mapping nor faulting the pages in outside the lock is faster.
     fn write_at(&self, parts: &[(u64, &[u8])]) -> Result<()> {
         let (Some((start, _)), Some((last, bytes))) = (parts.first(), parts.last()) else {
             return Ok(());

@@ -10,16 +10,18 @@ use crate::sys::{self, Errno};
 use crate::values::{Cache, Extent, PAGE};
 use crate::workers::Job;
 
-/// A shorter direct write would mostly wait for its round trip.
+/// A durable job writes directly (`image-durable`), but a shorter write than this would mostly wait
+/// for its round trip (`busy-in-place` with `--strategy=runs`).
 const WORTH_DIRECT: usize = 256 << 10;
 
-/// Up to here, a map, a sized file and a worker's buffer cost more than they save.
+/// Up to here, a map, a sized file and a worker's buffer cost more than they save (`tree-warm`).
 pub(crate) const SMALL_FILE: u64 = 512 << 10;
 
-/// How much a job that bounds its dirty pages leaves to the kernel before it sends small files too.
+/// How much a job that bounds its dirty pages leaves to the kernel before it sends small files too
+/// (`tree-durable`).
 const DIRTY_IN_SMALL_FILES: u64 = 1 << 30;
 
-/// Less than this is not worth asking whether the page cache has room for it.
+/// Less than this is not worth asking whether the page cache has room for it (`page-cache`).
 const MAY_OUTGROW_CACHE: u64 = 64 << 20;
 
 pub(super) struct FileWriter<'a> {

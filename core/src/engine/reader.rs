@@ -7,7 +7,7 @@ use crate::source::{Image, Route, Source};
 use crate::values::{Extent, PAGE};
 use crate::workers::{Job, LentBuffer, reserve};
 
-/// Reading across a gap of this size costs less than one more request.
+/// Reading across a gap of this size costs less than one more request (`busy-xfs`).
 const SMALL_GAP: u64 = 128 << 10;
 
 /// One worker's buffers.

@@ -11,12 +11,14 @@ use crate::plan::{Piece, Window, Windows};
 use crate::source::Image;
 use crate::workers::{Job, Load, Pipeline, Threads, WINDOW, Work};
 
-/// Enough windows for the helpers to go on while the thread that cuts them is busy with its own.
+/// Enough windows for the helpers to go on while the thread that cuts them is busy with its own
+/// (`image-cold`).
 const SPARE_WINDOWS: usize = 16;
-/// As that, where each holds a window's worth of memory.
+/// As that, where each holds a window's worth of memory, which is to stay within its limit.
 const SPARE_LARGE_WINDOWS: usize = 4;
 
-/// A server reads ahead for what looks like one reader, and that takes requests close together.
+/// A server reads ahead for what looks like one reader, and that takes requests close together
+/// (`cow-fuse`).
 const REMOTE_WINDOW: u64 = 256 << 10;
 
 /// A window, the bytes of progress that it stands for, and what `read_forward` gave for it.

@@ -7,7 +7,8 @@ use crate::file::File;
 use crate::range_list::try_push;
 use crate::values::{Extent, Fallback, Holes, Range};
 
-/// No span ends deeper than this inside a hole.
+/// No span ends deeper than this inside a hole. Spans save most of a server's requests (`server-
+/// keeps`).
 pub(crate) const SMALL_HOLE: u64 = 1 << 20;
 
 enum Runs<'a> {

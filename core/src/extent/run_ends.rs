@@ -10,7 +10,8 @@ use crate::file::{File, IoSizer, LARGEST_IO};
 use crate::sys::{self, Buffer};
 use crate::values::{Extent, PAGE};
 
-/// Of the time that seeks take, one part in this many may be spent on trying to do without them.
+/// Of the time that seeks take, one part in this many may be spent on trying to do without them
+/// (`server-fills`).
 const TRIAL_SHARE: u32 = 16;
 
 /// Savings are counted up to the time of this many seeks, so that long runs soon end the reading.

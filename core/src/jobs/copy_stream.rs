@@ -14,7 +14,7 @@ use crate::stream::Incoming;
 use crate::values::{Phase, Preserve, Source};
 use crate::workers::{Job, WINDOW};
 
-/// This much stays in the processor's cache from its read to its write.
+/// This much stays in the processor's cache from its read to its write (`write`).
 const STEP: u64 = 256 << 10;
 
 /// Saves any stream of bytes as a new file, and leaves its pages of zeros as holes.

@@ -4,7 +4,8 @@ use super::{Piece, is_whole_pages, rounded};
 use crate::options::MergeOptions;
 use crate::values::{Extent, Rule, Strategy};
 
-/// About what one more write costs, in bytes that could be moved in the same time.
+/// About what one more write costs, in bytes that could be moved in the same time (`busy-in-
+/// place`).
 const COST_OF_A_WRITE: u64 = 64 << 10;
 
 /// What a first pass over the diffs finds.

@@ -12,7 +12,8 @@ use crate::sys::{self, Advice, Identity};
 use crate::values::{Cache, Extent, PAGE};
 use crate::workers::WINDOW;
 
-/// For less than this, the kernel's readahead does as well as direct reads.
+/// A cold file of this size or more is read directly, which `image-cold` shows to be twice as fast.
+/// A smaller one is not worth a second descriptor.
 const WORTH_DIRECT: u64 = 4 << 20;
 
 impl Source for File<'_> {

@@ -7,6 +7,7 @@ use rustix::mm::{self, Advice, MapFlags, ProtFlags};
 
 use super::{Result, call};
 
+/// A buffer in one huge page makes a direct transfer one piece for the disk (`image-cold`).
 const HUGE_PAGE: usize = 2 << 20;
 
 /// Zeroed memory that starts on a huge page, so that a direct transfer is one segment.

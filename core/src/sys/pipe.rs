@@ -11,7 +11,8 @@ pub(crate) use rustix::net::SocketType;
 
 use super::{Result, call, transfer};
 
-/// As much as is read at a time. A user whose pipes hold 64 MiB in all gets only tiny new ones.
+/// As much as is read at a time (`write`). A user whose pipes hold 64 MiB in all gets only tiny new
+/// ones.
 const PIPE_SIZE: usize = 256 << 10;
 
 /// Lets a pipe hold more, so that its two ends wait for each other less often.

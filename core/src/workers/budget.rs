@@ -9,7 +9,8 @@ use super::Threads;
 use crate::control::Control;
 use crate::sys;
 
-/// With two buffers each, this many stay under 128 MiB.
+/// With two buffers each, this many stay under 128 MiB. Twice the default of 8 makes a merge less
+/// than a tenth faster.
 const MOST_WORKERS: usize = 24;
 
 /// What holds the workers up, and so how many are of use.

@@ -5,6 +5,8 @@ use crate::error::Result;
 use crate::file::File;
 use crate::values::Cache;
 
+/// The most that is read at a time. A buffer of this size comes from the heap, and needs no
+/// mapping.
 const STEP: u64 = 128 << 10;
 
 /// Gives `feed` the rest of the file, from where it stands.

@@ -24,7 +24,8 @@ use crate::workers::{Job, Load};
 /// many descriptors on its way to another directory.
 const DESCRIPTORS_PER_WORKER: usize = 12;
 
-/// How many files a worker opens and asks the kernel to read before it needs them.
+/// How many files a worker opens and asks the kernel to read before it needs them (`tree-cold`).
+/// `io_uring` is no faster.
 const LOOKAHEAD: usize = 64;
 
 pub(super) struct Tree<'a> {

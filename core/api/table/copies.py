@@ -48,8 +48,8 @@ NO_CLOBBER = Field(
 WRITE_THROUGH = Field(
     "write_through",
     m.SWITCH,
-    "With `overwrite`, write into a file that is a mount point or has other hard links, so that all "
-    "its names show the copy. That is not atomic.",
+    "With `overwrite`, write into a file that is a mount point or has other hard links, so that "
+    "all its names show the copy. That is not atomic.",
 )
 FOR_PATHS = [
     NO_CLOBBER,

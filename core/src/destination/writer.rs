@@ -11,7 +11,7 @@ use crate::values::{Cache, Extent, PAGE};
 use crate::workers::Job;
 
 /// A durable job writes directly (`image-durable`), but a shorter write than this would mostly wait
-/// for its round trip (`busy-in-place` with `--strategy=runs`).
+/// for its round trip (`tree-durable`).
 const WORTH_DIRECT: usize = 256 << 10;
 
 /// Up to here, a map, a sized file and a worker's buffer cost more than they save (`tree-warm`).

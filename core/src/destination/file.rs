@@ -104,12 +104,11 @@ impl Destination for FileDestination<'_> {
     }
 
     /// Before direct writes it gains nothing. If it fails, the write says why.
-    fn allocate(&self, extent: Extent) {
+    fn allocate(&self, extent: Extent) -> bool {
         let FileWriter { file, wants_direct, .. } = self.writer;
         let pays = self.is_blank && file.capabilities.gains_by_allocating && !wants_direct;
-        if pays && extent.length >= WORTH_ALLOCATING {
-            let _ = sys::allocate(file.fd(), extent.offset, extent.length);
-        }
+        let allocate = || sys::allocate(file.fd(), extent.offset, extent.length);
+        (pays && extent.length >= WORTH_ALLOCATING).then(allocate).is_some()
     }
 
     fn load(&self) -> Load {

@@ -83,8 +83,10 @@ pub(crate) trait Destination: Sync {
         Ok(Err(Fallback::CloneUnsupported))
     }
 
-    /// Gets ready for a write that fills a stretch.
-    fn allocate(&self, _extent: Extent) {}
+    /// Gets ready for data that is certain to fill a stretch. Says whether it has done anything.
+    fn allocate(&self, _extent: Extent) -> bool {
+        false
+    }
 
     fn order(&self) -> Order {
         Order::Any

@@ -25,6 +25,11 @@ use crate::plan::{Origin, Piece, over, padding};
 use crate::source::{Image, MappedDiff, Source};
 use crate::sys::{Errno, SeekFrom};
 use crate::values::{Algorithm, Digest, Extent, Fallback, Holes, Sparse};
+use crate::workers::WINDOW;
+
+/// How much is allocated ahead of the writes at a time. One call for each write would take a third
+/// more processor time (`image-cold`).
+const STRIDE: u64 = 32 << 20;
 
 /// What the caller asks about the holes of the base.
 #[derive(Clone, Copy)]
@@ -196,7 +201,7 @@ impl<'a> Ladder<'a> {
             writing.put_in_order(unwritten).map(ControlFlow::Continue)
         };
         transfer(job, (image, self.sink.counts), &consumer, in_order, |queue| {
-            write(&mut Pass { queue, writing, fills_holes, reads_stored })
+            write(&mut Pass { queue, image, writing, fills_holes, reads_stored })
         })?;
         hashes.map(HashesInOrder::finish).transpose()
     }
@@ -205,6 +210,7 @@ impl<'a> Ladder<'a> {
 /// One go through the file, from its start to its end.
 pub(crate) struct Pass<'a, 'q> {
     queue: &'a mut PieceQueue<'q>,
+    image: &'a Image<'a>,
     writing: &'a Writing<'a>,
     /// Holes are written as zeros.
     fills_holes: bool,
@@ -215,14 +221,25 @@ pub(crate) struct Pass<'a, 'q> {
 impl Pass<'_, '_> {
     /// Has the server copy a piece, or else has it read and written.
     pub(crate) fn copy(&mut self, piece: Piece) -> Result<()> {
-        let (Writing { sink, server, .. }, is_base) = (self.writing, piece.origin == Origin::Base);
+        let (Writing { sink, server, skips_zeros, .. }, is_base) =
+            (self.writing, piece.origin == Origin::Base);
         if piece.is_stored && !self.reads_stored {
             sink.counts.advance(piece.range.length);
             return Ok(());
         } else if let Some(server) = server.filter(|it| is_base && it.is_long(piece.range)) {
             return server.copy_long(piece.range);
         }
-        self.queue.push(piece)
+        let is_all_written = !(piece.is_stored || is_base && *skips_zeros);
+        let mut at = piece.start();
+        while at < piece.end().min(self.image.seen_end()) {
+            let part = piece.part(at, (at / WINDOW * WINDOW + STRIDE).min(piece.end()));
+            if is_all_written {
+                sink.expect(part.place());
+            }
+            at = part.end();
+            self.queue.push(part)?;
+        }
+        Ok(())
     }
 
     /// Makes a stretch a hole, or zeros where it cannot be one.

@@ -23,6 +23,8 @@ pub(crate) struct Sink<'a> {
     pub(super) is_blank: bool,
     /// The length that a blank file was last given.
     pub(super) length: Counter,
+    /// Where the last stretch that was allocated ahead of its writes ends.
+    allocated_to: Counter,
     /// Present if the file is to be marked as an image before its first hole is made.
     marking: Option<Once>,
 }
@@ -42,6 +44,7 @@ impl<'a> Sink<'a> {
             destination: output.start(job, start)?,
             is_blank: matches!(start, Start::Blank { .. }),
             length: Counter::default(),
+            allocated_to: Counter::default(),
             marking: None,
         };
         // XFS allocates extra blocks past the end of a growing file, and they would stay inside its
@@ -79,6 +82,13 @@ impl<'a> Sink<'a> {
         self.set_length(0).and_then(|()| self.set_length(length))
     }
 
+    /// Gets ready for data that is certain to fill a stretch, ahead of its writes.
+    pub(super) fn expect(&self, extent: Extent) {
+        if self.destination.allocate(extent) {
+            self.allocated_to.raise_to(extent.end());
+        }
+    }
+
     /// Makes a stretch a hole. Gives `false` if it cannot, and zeros must be written.
     pub(super) fn clear(&self, extent: Extent) -> Result<bool> {
         if extent.length == 0 {
@@ -100,7 +110,7 @@ impl<'a> Sink<'a> {
             if is_hole && self.clear(extent)? {
                 self.counts.zeros.add(extent.length);
                 continue;
-            } else if may_allocate {
+            } else if may_allocate && extent.end() > self.allocated_to.get() {
                 self.destination.allocate(extent);
             }
             let start = (extent.offset - origin) as usize;
@@ -148,7 +158,7 @@ pub(super) struct Writing<'a> {
     pub server: Option<&'a ServerCopy<'a>>,
     /// The base's pages of zeros become holes.
     pub skips_zeros: bool,
-    /// Each long write is allocated first.
+    /// Each long write is allocated first, unless that is done already.
     pub may_allocate: bool,
 }
 

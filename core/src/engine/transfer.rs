@@ -39,9 +39,7 @@ pub(crate) struct PieceQueue<'a> {
 impl PieceQueue<'_> {
     pub(crate) fn push(&mut self, mut piece: Piece) -> Result<()> {
         self.control.checkpoint()?;
-        // A base that has been cut is not read any further.
-        while !self.has_ended && piece.start() < self.image.seen_end() {
-            let Some(window) = self.windows.fill(&mut piece) else { break };
+        while let Some(window) = self.windows.fill(&mut piece).filter(|_| !self.has_ended) {
             self.send(window)?;
         }
         Ok(())

@@ -8,6 +8,7 @@ use holecopy::*;
 use holecopy_tests::*;
 
 use crate::served::Served;
+use crate::support::alone;
 
 /// Runs each job that keeps metadata, into `out`. Gives each result's name with the outcome.
 fn each_job(from: &Path, out: &Path, keep: Preserve) -> [(&'static str, Result<u64>); 3] {
@@ -37,13 +38,16 @@ fn inputs() -> Option<Mount> {
 
 #[test]
 fn times_are_kept_on_a_server_that_stamps_a_file_at_close() {
-    let (from, backing) = (or_skip!(inputs()), or_skip!(TMPFS.mount()));
-    let served = or_skip!(Served::mount(&backing, "--stamp-at-close"));
-    let modified = |path: &Path| fs::metadata(path).unwrap().modified().unwrap();
-    for (name, skipped) in each_job(&from, served.root(), Preserve::TIMES) {
-        assert_eq!(skipped.unwrap(), 0);
-        assert_eq!(modified(&backing.join(name)), modified(&from.join("tree/file")), "{name}");
-    }
+    // It does so at any close, also that of a child which another test is starting.
+    alone(|| {
+        let (from, backing) = (or_skip!(inputs()), or_skip!(TMPFS.mount()));
+        let served = or_skip!(Served::mount(&backing, "--stamp-at-close"));
+        let modified = |path: &Path| fs::metadata(path).unwrap().modified().unwrap();
+        for (name, skipped) in each_job(&from, served.root(), Preserve::TIMES) {
+            assert_eq!(skipped.unwrap(), 0);
+            assert_eq!(modified(&backing.join(name)), modified(&from.join("tree/file")), "{name}");
+        }
+    });
 }
 
 #[test]

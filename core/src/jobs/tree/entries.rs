@@ -19,7 +19,7 @@ use crate::file::File;
 use crate::metadata::{Accepted, Metadata, OnError, Transfer};
 use crate::publish::{Obstacle, ProvisionalName, creation_error, link_to_special_file};
 use crate::sys::{self, Errno, Identity, Listed, Node, OFlags, Status};
-use crate::values::{EntryKind, Preserve, SyncMode};
+use crate::values::{EntryKind, Preserve};
 
 /// What a new file in one directory is like, so that the next need not be asked.
 struct LastCreated {
@@ -253,7 +253,7 @@ impl<'a> Place<'a, '_> {
         };
         let copy = File::new(fd, OFlags::WRONLY, self.to, created_as, home.capabilities);
 
-        let is_durable = self.tree.sync != SyncMode::None;
+        let is_durable = self.tree.is_durable();
         self.tree.contents.copy(
             job,
             &(source.clone() as _),
@@ -298,8 +298,7 @@ impl<'a> Place<'a, '_> {
             return Ok(false);
         }
         // The tree's `syncfs` would miss a file that is mounted from elsewhere.
-        let output =
-            Box::new(OpenFile { file: &copy, is_durable: self.tree.sync != SyncMode::None });
+        let output = Box::new(OpenFile { file: &copy, is_durable: self.tree.is_durable() });
         self.tree.contents.copy(job, &(source.clone() as _), &*output)?;
         keep.drop_inherited_acls(copy.fd(), &old, self.to, self.on_error)?;
         // Writing and a new owner may clear setuid, so the old mode is not relied on.

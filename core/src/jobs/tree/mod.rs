@@ -36,7 +36,7 @@ use crate::options::TreeOptions;
 use crate::publish::sync_directory;
 use crate::report::TreeReport;
 use crate::sys;
-use crate::values::{Phase, SyncMode};
+use crate::values::Phase;
 use crate::workers::{Job, Load, Threads};
 
 /// Copies a directory with all that is in it. `destination` is the copy itself.
@@ -81,7 +81,7 @@ fn copy(
     run_workers(&tree, &roots);
     tree.failure.get().cloned().map_or(Ok(()), Err)?;
     job.control.checkpoint()?;
-    if tree.sync == SyncMode::None {
+    if !tree.is_durable() {
         return Ok(());
     }
     job.control.enter(Phase::Sync)?;

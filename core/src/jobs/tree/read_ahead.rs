@@ -9,7 +9,7 @@ use super::shared::Tree;
 use crate::error::{Context, Name, Op, Result};
 use crate::file::require_regular;
 use crate::sys::{self, Advice, Listed, OFlags, Status};
-use crate::values::{Cache, EntryKind, SyncMode};
+use crate::values::{Cache, EntryKind};
 
 /// A larger file is read by several workers, and perhaps past the cache.
 const LARGEST_READ_AHEAD: u64 = 512 << 10;
@@ -51,7 +51,7 @@ impl Opened {
             directory.source.capabilities.is_in_memory
                 || sys::is_cached(self.fd.as_fd(), 0) == Ok(true)
         };
-        tree.sync != SyncMode::None && self.status.length > LARGEST_READ_AHEAD || !is_cached()
+        tree.is_durable() && self.status.length > LARGEST_READ_AHEAD || !is_cached()
     }
 }
 

@@ -10,6 +10,7 @@ use std::sync::{Mutex, OnceLock};
 use super::counts::EntryCounts;
 use super::directory::Unfinished;
 use super::links::Links;
+use crate::destination::is_durable;
 use crate::engine::Layout;
 use crate::error::{Error, Name, Result};
 use crate::jobs::copy::Contents;
@@ -54,6 +55,10 @@ pub(super) struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
+    pub(super) fn is_durable(&self) -> bool {
+        is_durable(self.options.sync, false)
+    }
+
     pub(super) fn new(
         job: &'a Job<'a>,
         [source, destination]: [&'a Path; 2],

@@ -81,7 +81,8 @@ pub fn copy_fd(
             contents.algorithm = source.has_false_size().then_some(algorithm);
         }
         report.digest = contents.copy(job, &source, &*output)?.or(report.digest);
-        report.digest.map_or(Ok(()), |_| source.check())?;
+        // A clone does not look at the source again, and its digest was taken earlier.
+        options.expect_digest.map_or(Ok(()), |_| source.check())?;
         output.commit(&job.control)?;
         check_digest(options, report, Name::Role("the destination"), true)
     })

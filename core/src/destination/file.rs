@@ -39,7 +39,9 @@ impl<'a> FileDestination<'a> {
         start: Start,
     ) -> Result<Self> {
         let (is_blank, data) = match start {
-            Start::Blank { length, data } => (true, empty(job, file, length).map(|()| data)?),
+            Start::Blank { length, data } => {
+                (true, empty(job, file, length).map(|()| data.min(length))?)
+            }
             Start::AsItIs => (false, 0),
         };
         let writer = FileWriter::new(job, file, is_durable, data);

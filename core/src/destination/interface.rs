@@ -16,7 +16,7 @@ pub(crate) fn is_durable(sync: Option<SyncMode>, is_irreplaceable: bool) -> bool
 /// What a destination holds before the first write.
 #[derive(Clone, Copy)]
 pub(crate) enum Start {
-    /// Nothing but zeros. About `data` of its `length` is going to be written.
+    /// Nothing but zeros. About `data` bytes are going to be written, which may be guessed too high.
     Blank { length: u64, data: u64 },
     /// What it has now.
     AsItIs,

@@ -30,14 +30,12 @@ impl Piece {
         Self::new(Origin::Base, run)
     }
 
-    /// Where its bytes are read.
     pub(crate) fn source(&self) -> Extent {
-        Extent::new(self.range.source_offset, self.range.length)
+        self.range.source()
     }
 
-    /// Where its bytes land.
     pub(crate) fn place(&self) -> Extent {
-        Extent::new(self.start(), self.range.length)
+        self.range.place()
     }
 
     pub(crate) fn start(&self) -> u64 {

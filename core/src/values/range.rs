@@ -26,6 +26,16 @@ impl Range {
         Self { source_offset, destination_offset, length }
     }
 
+    /// Where its bytes are read.
+    pub(crate) fn source(&self) -> Extent {
+        Extent::new(self.source_offset, self.length)
+    }
+
+    /// Where its bytes land.
+    pub(crate) fn place(&self) -> Extent {
+        Extent::new(self.destination_offset, self.length)
+    }
+
     pub(crate) fn source_end(&self) -> u64 {
         self.source_offset + self.length
     }

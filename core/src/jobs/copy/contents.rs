@@ -116,11 +116,7 @@ impl Contents {
             return sink.finish().map(|()| digest);
         }
 
-        let data = if self.layout.sparse == Sparse::Never {
-            length
-        } else {
-            source.allocated().min(length)
-        };
+        let data = if self.layout.sparse == Sparse::Never { length } else { source.allocated() };
         let sink = Sink::new(job, output, counts, Start::Blank { length, data })?;
         let image = &Image::of(source.clone()).may_end_early(self.allow_changes);
         let ladder = Ladder { image, sink: &sink, algorithm: self.algorithm };

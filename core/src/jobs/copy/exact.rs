@@ -7,7 +7,7 @@ use crate::error::{Error, Name, Op, Result};
 use crate::extent::DiffMap;
 use crate::file::File;
 use crate::source::{Image, SharedSource};
-use crate::values::{Algorithm, Digest, Extent};
+use crate::values::{Algorithm, Digest, Extent, Range};
 use crate::workers::Job;
 
 /// Writes the runs of an exact map, and then holds the copy's own map against it.
@@ -25,16 +25,13 @@ pub(super) fn copy_exactly(
         source.runs(),
         source.file(),
     ) {
-        (Some(runs), _) => {
-            work(&mut runs.iter().map(|it| Extent::new(it.source_offset, it.length)))
-        }
+        (Some(runs), _) => work(&mut runs.iter().map(Range::source)),
         (_, Some(file)) => exact_map(file)?.with_runs(file, &job.control, work)?,
         _ => Err(inexact(source.name(), "it has no map")),
     };
     let (image, mut digest) = (&Image::of(source.clone()), None);
     with_runs(&mut |runs| {
-        let start =
-            Start::Blank { length: image.length, data: source.allocated().min(image.length) };
+        let start = Start::Blank { length: image.length, data: source.allocated() };
         let sink = Sink::new(job, output, counts, start)?;
         output.file().map(|file| exact_map(&file.as_it_is_now()?)).transpose()?;
         digest = Ladder { image, sink: &sink, algorithm }.write(

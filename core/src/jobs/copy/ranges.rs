@@ -54,7 +54,7 @@ pub(super) fn copy(
     control
         .watch(ranges(list), |mut all| (&mut all).try_for_each(|range| cloner.check(range)))??;
     if let Some(file) = file.filter(|_| is_exact) {
-        let places = ranges(list).map(|it| Extent::new(it.destination_offset, it.length));
+        let places = ranges(list).map(|it| it.place());
         control.watch(places, |places| file.shield_holes(places))??;
     }
     let holes = if is_exact { Holes::Ignore } else { contents.layout.holes };
@@ -62,7 +62,7 @@ pub(super) fn copy(
     ladder.by_map(Layout { sparse, holes }, |pass, map| {
         for batch in list.chunks(BATCH) {
             control.checkpoint()?;
-            map.prepare(ranges(batch).map(|it| Extent::new(it.source_offset, it.length)))?;
+            map.prepare(ranges(batch).map(|it| it.source()))?;
             for range in ranges(batch) {
                 cloner.clone(range, |rest, is_cloned| {
                     if is_cloned {

@@ -128,12 +128,7 @@ impl<'a> Merge<'a> {
         let data = base.allocated().saturating_add(self.changed());
         self.job.control.expect_data(data);
         self.job.control.enter(Phase::Copy)?;
-        let sink = Sink::new(
-            self.job,
-            result,
-            &self.counts,
-            Start::Blank { length, data: data.min(length) },
-        )?;
+        let sink = Sink::new(self.job, result, &self.counts, Start::Blank { length, data })?;
         let layout = Layout { sparse: Sparse::Auto, holes: Holes::Check };
         let digest = match &base_map {
             Some(map) => self.write(sink, BaseRuns::Exact(&mut map.runs()), reservation),

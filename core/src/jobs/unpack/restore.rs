@@ -8,7 +8,7 @@ use crate::engine::{Feed, Sink};
 use crate::error::{ErrorKind, Op, Result};
 use crate::extent::DiffMap;
 use crate::file::File;
-use crate::values::{Extent, MemberKind};
+use crate::values::{MemberKind, Range};
 use crate::workers::Job;
 
 /// Gives `feed` all of the member.
@@ -39,13 +39,7 @@ pub(super) fn restore<'c>(
     pass(reader, member, Feed::to(&sink, !is_diff, Some(length)))?;
     if is_diff { sink.finish() } else { sink.finish_image(length) }?;
     let Some(file) = diff else { return Ok(()) };
-    let runs = || {
-        member
-            .runs
-            .iter()
-            .filter(|run| run.length > 0)
-            .map(|run| Extent::new(run.destination_offset, run.length))
-    };
+    let runs = || member.runs.iter().filter(|run| run.length > 0).map(Range::place);
     check_map(file, runs, &job.control)?;
     require_exact_map(job, file)
 }

@@ -1,12 +1,13 @@
 //! A regular file as a destination.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::clone::attempt_clone;
 use super::punch::punch;
-use super::sleeping_lock::SleepingLock;
 use super::writer::{FileWriter, SMALL_FILE};
 use super::{Destination, Start};
+use crate::control::lock;
 use crate::error::Result;
 use crate::file::File;
 use crate::sys;
@@ -17,8 +18,8 @@ use crate::workers::{Job, Load};
 /// (`image-warm`).
 const WORTH_ALLOCATING: u64 = 256 << 10;
 
-/// With more than this in a window, each write is short. Sleeping then saves processor time (`comb-
-/// warm`).
+/// With more than this in a window, each write is short. Sleeping then saves processor time
+/// (`comb-warm`).
 const FEW_WRITES: usize = 8;
 
 pub(super) struct FileDestination<'a> {
@@ -28,7 +29,7 @@ pub(super) struct FileDestination<'a> {
     /// No punch has failed yet.
     can_punch: AtomicBool,
     /// Held for all the writes of one window, where sleeping beats waiting in the kernel.
-    writing: SleepingLock,
+    writing: Mutex<()>,
 }
 
 impl<'a> FileDestination<'a> {
@@ -45,7 +46,7 @@ impl<'a> FileDestination<'a> {
             Start::AsItIs => (false, 0),
         };
         let writer = FileWriter::new(job, file, is_durable, data);
-        Ok(Self { writer, is_blank, can_punch: true.into(), writing: SleepingLock::default() })
+        Ok(Self { writer, is_blank, can_punch: true.into(), writing: Mutex::default() })
     }
 }
 
@@ -80,7 +81,7 @@ impl Destination for FileDestination<'_> {
         let is_cached = !writer.wants_direct && writer.file.capabilities.has_trusted_seeks;
         let is_crowded = || all.end() > SMALL_FILE && writer.job.workers.is_crowded();
         let sleeps = is_cached && (parts.len() > FEW_WRITES || is_crowded());
-        let guard = sleeps.then(|| self.writing.enter(&writer.job.control)).transpose()?;
+        let guard = sleeps.then(|| lock(&self.writing));
         let dirtied =
             parts.iter().map(|(at, bytes)| writer.write(bytes, *at)).sum::<Result<_>>()?;
         drop(guard);

@@ -9,7 +9,6 @@ mod in_order;
 mod interface;
 mod outputs;
 mod punch;
-mod sleeping_lock;
 mod writeback;
 mod writer;
 

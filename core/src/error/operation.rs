@@ -1,80 +1,56 @@
 //! The steps that can fail.
 
-/// The step that failed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Op {
-    Check,
-    Copy,
-    Merge,
-    Fold,
-    Map,
-    ReadMap,
-    WriteMap,
-    Open,
-    Stat,
-    Read,
-    List,
-    ReadLink,
-    Create,
-    Clone,
-    Write,
-    Resize,
-    Link,
-    Publish,
-    Sync,
-    Close,
-    Chown,
-    Chmod,
-    SetTimes,
-    ListXattrs,
-    GetXattr,
-    SetXattr,
-    RemoveXattr,
-    Pack,
-    Unpack,
-    Verify,
-    MakeDiff,
-    Dig,
-    Compare,
+macro_rules! steps {
+    ($($step:ident: $name:literal, $verb:literal;)+) => {
+        /// The step that failed.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Op {
+            $($step,)+
+        }
+
+        impl Op {
+            /// The stable name, and the words that follow "cannot".
+            pub(super) fn words(self) -> (&'static str, &'static str) {
+                match self {
+                    $(Self::$step => ($name, $verb),)+
+                }
+            }
+        }
+    };
 }
 
-impl Op {
-    /// The stable name, and the words that follow "cannot".
-    pub(super) fn words(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Check => ("check", "start"),
-            Self::Copy => ("copy", "copy"),
-            Self::Merge => ("merge", "merge"),
-            Self::Fold => ("fold", "fold"),
-            Self::Map => ("map", "map"),
-            Self::ReadMap => ("read_map", "use the map"),
-            Self::WriteMap => ("write_map", "write the map of"),
-            Self::Open => ("open", "open"),
-            Self::Stat => ("stat", "examine"),
-            Self::Read => ("read", "read"),
-            Self::List => ("list", "list"),
-            Self::ReadLink => ("read_link", "read the link"),
-            Self::Create => ("create", "create"),
-            Self::Clone => ("clone", "clone"),
-            Self::Write => ("write", "write"),
-            Self::Resize => ("resize", "resize"),
-            Self::Link => ("link", "make the hard link"),
-            Self::Publish => ("publish", "publish"),
-            Self::Sync => ("sync", "sync"),
-            Self::Close => ("close", "close"),
-            Self::Chown => ("chown", "set the owner of"),
-            Self::Chmod => ("chmod", "set the mode of"),
-            Self::SetTimes => ("set_times", "set the times of"),
-            Self::ListXattrs => ("list_xattrs", "list the xattrs of"),
-            Self::GetXattr => ("get_xattr", "read an xattr of"),
-            Self::SetXattr => ("set_xattr", "set an xattr on"),
-            Self::Pack => ("pack", "pack"),
-            Self::Unpack => ("unpack", "unpack"),
-            Self::Verify => ("verify", "verify"),
-            Self::MakeDiff => ("make_diff", "make a diff of"),
-            Self::Compare => ("compare", "compare"),
-            Self::Dig => ("dig", "dig holes in"),
-            Self::RemoveXattr => ("remove_xattr", "remove an xattr from"),
-        }
-    }
+steps! {
+    Check: "check", "start";
+    Copy: "copy", "copy";
+    Merge: "merge", "merge";
+    Fold: "fold", "fold";
+    Map: "map", "map";
+    ReadMap: "read_map", "use the map";
+    WriteMap: "write_map", "write the map of";
+    Open: "open", "open";
+    Stat: "stat", "examine";
+    Read: "read", "read";
+    List: "list", "list";
+    ReadLink: "read_link", "read the link";
+    Create: "create", "create";
+    Clone: "clone", "clone";
+    Write: "write", "write";
+    Resize: "resize", "resize";
+    Link: "link", "make the hard link";
+    Publish: "publish", "publish";
+    Sync: "sync", "sync";
+    Close: "close", "close";
+    Chown: "chown", "set the owner of";
+    Chmod: "chmod", "set the mode of";
+    SetTimes: "set_times", "set the times of";
+    ListXattrs: "list_xattrs", "list the xattrs of";
+    GetXattr: "get_xattr", "read an xattr of";
+    SetXattr: "set_xattr", "set an xattr on";
+    Pack: "pack", "pack";
+    Unpack: "unpack", "unpack";
+    Verify: "verify", "verify";
+    MakeDiff: "make_diff", "make a diff of";
+    Compare: "compare", "compare";
+    Dig: "dig", "dig holes in";
+    RemoveXattr: "remove_xattr", "remove an xattr from";
 }

@@ -3,8 +3,9 @@
 use crate::values::PAGE;
 
 /// Where an exact map of a file may come from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum MapSource {
+    #[default]
     None,
     Fiemap,
     Seeks,
@@ -13,8 +14,9 @@ pub(crate) enum MapSource {
 }
 
 /// Whether writing over a file's own blocks takes new space.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Rewrites {
+    #[default]
     MayTakeSpace,
     InPlace,
     /// In place, if the file has the flag `nodatacow`.
@@ -24,7 +26,7 @@ pub(crate) enum Rewrites {
 }
 
 /// One record for each open file. Each flag is off for a plain filesystem in the kernel.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Capabilities {
     /// What messages call the filesystem.
     pub name: &'static str,
@@ -98,45 +100,11 @@ pub(crate) struct Capabilities {
     pub names_files_slowly: bool,
 }
 
-const fn plain(name: &'static str) -> Capabilities {
-    Capabilities {
-        name,
-        block_size: PAGE,
-        is_remote: false,
-        is_in_memory: false,
-        has_true_sizes: false,
-        has_made_up_sizes: false,
-        takes_no_writes: false,
-        has_trusted_seeks: false,
-        map_source: MapSource::None,
-        lacks_fiemap: false,
-        fills_gaps: false,
-        keeps_spare_blocks: false,
-        hides_unwritten_blocks: false,
-        borrows_pages: false,
-        takes_direct_writes: false,
-        may_cache_direct_io: false,
-        may_compress_by_mount: false,
-        gains_by_allocating: false,
-        counts_space_late: false,
-        has_plain_extents: false,
-        rewrites: Rewrites::MayTakeSpace,
-        may_need_writes_in_order: false,
-        may_refuse_links_with_eio: false,
-        copies_across_mounts: false,
-        counts_holes: false,
-        drops_pages_at_copy: false,
-        stamps_writes_late: false,
-        opens_one_link: false,
-        holds_failed_writes: false,
-        refuses_leases: false,
-        accepts_too_much: false,
-        escapes_syncfs: false,
-        names_files_slowly: false,
-    }
+fn plain(name: &'static str) -> Capabilities {
+    Capabilities { name, block_size: PAGE, ..Capabilities::default() }
 }
 
-const fn disk(name: &'static str) -> Capabilities {
+fn disk(name: &'static str) -> Capabilities {
     Capabilities {
         has_true_sizes: true,
         has_trusted_seeks: true,
@@ -148,15 +116,15 @@ const fn disk(name: &'static str) -> Capabilities {
     }
 }
 
-const fn in_memory(name: &'static str) -> Capabilities {
+fn in_memory(name: &'static str) -> Capabilities {
     Capabilities { is_in_memory: true, ..plain(name) }
 }
 
-const fn made_up(name: &'static str) -> Capabilities {
+fn made_up(name: &'static str) -> Capabilities {
     Capabilities { has_made_up_sizes: true, ..in_memory(name) }
 }
 
-const fn remote(name: &'static str) -> Capabilities {
+fn remote(name: &'static str) -> Capabilities {
     Capabilities {
         is_remote: true,
         refuses_leases: true,
@@ -166,11 +134,11 @@ const fn remote(name: &'static str) -> Capabilities {
     }
 }
 
-impl Capabilities {
-    /// It may be anything, so it is treated as remote.
-    pub(super) const UNKNOWN: Self = remote("of an unknown type");
-    pub(super) const PLAN_9: Self = remote("9p");
+/// Numbers for `by_magic`. No filesystem has the first.
+pub(super) const UNKNOWN: u32 = 0;
+pub(super) const PLAN_9: u32 = 0x0102_1997;
 
+impl Capabilities {
     /// For the filesystem that has this number in `statfs`.
     pub(super) fn by_magic(magic: u32) -> Self {
         match magic {
@@ -229,7 +197,7 @@ impl Capabilities {
                 ..remote("smb")
             },
             0x00c3_6400 => remote("ceph"),
-            0x0102_1997 => Self::PLAN_9,
+            PLAN_9 => remote("9p"),
             0x8584_58f6 => in_memory("ramfs"),
             0x9584_58f6 => Self { takes_no_writes: true, ..in_memory("hugetlbfs") },
             0x2fc1_2fc1 => Self { escapes_syncfs: true, names_files_slowly: true, ..plain("zfs") },
@@ -239,7 +207,8 @@ impl Capabilities {
             0xe0f5_e1e2 => plain("erofs"),
             0x4d44 => Self { accepts_too_much: true, ..plain("vfat") },
             0x2011_bab0 => Self { accepts_too_much: true, ..plain("exfat") },
-            _ => Self::UNKNOWN,
+            // It may be anything.
+            _ => remote("of an unknown type"),
         }
     }
 }

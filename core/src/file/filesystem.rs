@@ -3,6 +3,7 @@
 use std::os::fd::BorrowedFd;
 use std::path::Path;
 
+use super::capabilities::{PLAN_9, UNKNOWN};
 use super::{Capabilities, MapSource};
 use crate::sys::{self, Status};
 
@@ -19,16 +20,16 @@ impl Capabilities {
 
     /// As `of`, where the status may be known already.
     pub(super) fn given(fd: BorrowedFd<'_>, status: Option<Status>) -> Self {
-        let claimed = sys::volume(fd).map_or(Self::UNKNOWN, Self::from);
+        let claimed = sys::volume(fd).map_or_else(|_| Self::by_magic(UNKNOWN), Self::from);
         // qemu's 9p server passes on the type of the host's filesystem.
         let status =
             claimed.has_true_sizes.then(|| status.or_else(|| sys::status(fd).ok())).flatten();
         let Some(status) = status.filter(|it| !is_surely_local(it)) else { return claimed };
         let block_size = claimed.block_size;
         match (sys::mount_type(status.identity.device).as_deref(), claimed.name) {
-            (Some("9p"), _) => Self { block_size, ..Self::PLAN_9 },
+            (Some("9p"), _) => Self { block_size, ..Self::by_magic(PLAN_9) },
             // These two always have a block device.
-            (_, "ext4" | "xfs") => Self { block_size, ..Self::UNKNOWN },
+            (_, "ext4" | "xfs") => Self { block_size, ..Self::by_magic(UNKNOWN) },
             _ => claimed,
         }
     }

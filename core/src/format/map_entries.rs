@@ -1,6 +1,6 @@
 //! What the entries of a saved map mean, and whether they fit the base and the diff.
 
-use crate::range_list::try_push;
+use crate::range_list::try_append;
 use crate::values::{Extent, LONGEST_FILE, Range};
 
 /// Enough for a guest of 256 GiB in which every other page has changed.
@@ -10,7 +10,7 @@ const MOST_ENTRIES: u64 = 1 << 26;
 const SECTOR: u64 = 512;
 
 /// The files that a map must fit.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Bounds {
     pub base_length: u64,
     /// What messages call the base.
@@ -65,6 +65,7 @@ pub(super) enum Fault {
 /// An entry that is `present` and `zero` has two meanings. Of a raw file it describes a hole, which
 /// changes nothing. Of an image with layers, such as qcow2, it describes bytes that were cleared.
 /// Only the whole map tells which, so such entries are called candidates until then.
+#[derive(Default)]
 pub(super) struct MapBuilder {
     bounds: Bounds,
     map: SavedMap,
@@ -84,30 +85,12 @@ fn in_sectors(length: u64) -> u64 {
 }
 
 fn append(list: &mut Vec<Range>, range: Range) -> Result<(), Fault> {
-    match list.last_mut() {
-        _ if range.length == 0 => {}
-        Some(last)
-            if (last.source_end(), last.destination_end())
-                == (range.source_offset, range.destination_offset) =>
-        {
-            last.length += range.length;
-        }
-        _ => try_push(list, range).map_err(|_| Fault::NoMemory)?,
-    }
-    Ok(())
+    if range.length == 0 { Ok(()) } else { try_append(list, range).map_err(|_| Fault::NoMemory) }
 }
 
 impl MapBuilder {
     pub(super) fn new(bounds: Bounds) -> Self {
-        Self {
-            bounds,
-            map: SavedMap::default(),
-            entries: 0,
-            covered: 0,
-            lists_candidates: false,
-            has_layers: false,
-            has_placeless_zeros: false,
-        }
+        Self { bounds, ..Self::default() }
     }
 
     pub(super) fn add(&mut self, entry: &Entry) -> Result<(), Fault> {

@@ -83,16 +83,7 @@ impl<'a> Keep<'a> {
         counts: &'a Counts,
     ) -> Self {
         let set = preserve.unwrap_or(Preserve::ALL | Preserve::IF_POSSIBLE);
-        let is_strict = !set.contains(Preserve::IF_POSSIBLE);
-        Self {
-            set,
-            is_strict,
-            mode: None,
-            is_default: false,
-            excluded,
-            counts,
-            hides_owners: Mutex::default(),
-        }
+        Self { excluded, ..Self::for_file(Some(set), None, counts) }
     }
 
     pub(crate) fn keeps(&self, what: Preserve) -> bool {

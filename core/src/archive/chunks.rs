@@ -39,10 +39,6 @@ struct Decoder<'a> {
 }
 
 impl<'a> Decoder<'a> {
-    fn new(job: &'a Job<'a>, name: Name<'a>, hasher: SharedHasher) -> Self {
-        Self { job, name, hasher, zstd: None, zeros: None }
-    }
-
     fn decode(&mut self, part: Part<'a>) -> Result<Decoded<'a>> {
         let frame = match part {
             Part::Frame(frame) if self.zeros.as_ref() == Some(&frame) => {
@@ -73,68 +69,33 @@ impl<'a> Decoder<'a> {
     }
 }
 
-pub(crate) trait Chunks<'a> {
-    fn next(&mut self) -> Result<Option<Decoded<'a>>>;
-
-    fn frames(&self) -> &Frames<'a>;
-
-    /// Has the frames from here on hashed.
-    fn hash_with(&self, hasher: BlockHasher);
-}
-
-/// Does all the work on the calling thread, and reads no further than it must.
-pub(crate) struct Serial<'a>(Frames<'a>, Decoder<'a>);
-
-impl<'a> Serial<'a> {
-    pub(crate) fn new(job: &'a Job<'a>, source: Incoming<'a>) -> Self {
-        let decoder = Decoder::new(job, source.name, Arc::default());
-        Self(Frames::new(job, source), decoder)
-    }
-}
-
-impl<'a> Chunks<'a> for Serial<'a> {
-    fn next(&mut self) -> Result<Option<Decoded<'a>>> {
-        self.0.next()?.map(|part| self.1.decode(part)).transpose()
-    }
-
-    fn frames(&self) -> &Frames<'a> {
-        &self.0
-    }
-
-    fn hash_with(&self, hasher: BlockHasher) {
-        self.1.hasher.get_or_init(|| hasher);
-    }
-}
-
-/// Reads ahead on the calling thread, and has every worker decode.
-pub(crate) struct Parallel<'scope, 'env> {
-    frames: Frames<'scope>,
+/// Gives the chunks of an archive in order.
+pub(super) struct Chunks<'a, 'env> {
+    pub frames: Frames<'a>,
     hasher: SharedHasher,
-    pipeline: Pipeline<'scope, 'env, Part<'scope>, Decoded<'scope>>,
+    pipeline: Pipeline<'a, 'env, Part<'a>, Decoded<'a>>,
 }
 
-impl<'scope, 'env> Parallel<'scope, 'env> {
-    pub(crate) fn new(
-        job: &'scope Job<'scope>,
-        threads: &Threads<'scope, 'env>,
-        source: Incoming<'scope>,
+impl<'a, 'env> Chunks<'a, 'env> {
+    /// With `threads`, it reads ahead and has every worker decode. Without, it does all the work on
+    /// the calling thread, and reads no further than it must.
+    pub(super) fn new(
+        job: &'a Job<'a>,
+        threads: Option<&Threads<'a, 'env>>,
+        source: Incoming<'a>,
     ) -> Self {
         let (name, hasher) = (source.name, SharedHasher::default());
         let shared = hasher.clone();
         let equip = move |_| -> Result<Work<'_, _, _>> {
-            let mut decoder = Decoder::new(job, name, shared.clone());
+            let mut decoder =
+                Decoder { job, name, hasher: shared.clone(), zstd: None, zeros: None };
             Ok(Box::new(move |part| decoder.decode(part)))
         };
-        Self {
-            frames: Frames::new(job, source),
-            hasher,
-            pipeline: Pipeline::new(job, threads, equip),
-        }
+        let pipeline = Pipeline::new(job, threads, equip);
+        Self { frames: Frames::new(job, source), hasher, pipeline }
     }
-}
 
-impl<'scope> Chunks<'scope> for Parallel<'scope, '_> {
-    fn next(&mut self) -> Result<Option<Decoded<'scope>>> {
+    pub(super) fn next(&mut self) -> Result<Option<Decoded<'a>>> {
         while !self.pipeline.is_full(SPARE_FRAMES) {
             let Some(part) = self.frames.next()? else { break };
             self.pipeline.submit(part, Load::Computing);
@@ -142,11 +103,8 @@ impl<'scope> Chunks<'scope> for Parallel<'scope, '_> {
         self.pipeline.next()
     }
 
-    fn frames(&self) -> &Frames<'scope> {
-        &self.frames
-    }
-
-    fn hash_with(&self, hasher: BlockHasher) {
+    /// Has the frames from here on hashed.
+    pub(super) fn hash_with(&self, hasher: BlockHasher) {
         self.hasher.get_or_init(|| hasher);
     }
 }

@@ -12,7 +12,6 @@ mod sniff;
 mod wrapper;
 mod writer;
 
-pub(crate) use chunks::{Chunks, Parallel, Serial};
 pub(crate) use reader::{ArchiveReader, Purpose, TarMember};
 pub(crate) use sniff::{begins_as_archive, begins_as_container};
 pub(crate) use writer::ArchiveWriter;

@@ -16,8 +16,10 @@ use crate::format::{begins_with_manifest, is_header, plain_name};
 use crate::metadata::Access;
 use crate::range_list::try_push;
 use crate::source::Source;
+use crate::stream::Incoming;
 use crate::sys;
 use crate::values::{Digest, MemberInfo, MemberKind, Range};
+use crate::workers::{Job, Threads};
 
 /// An empty tar archive is one record of zeros. More zeros than this are rather a blank image.
 const LARGEST_EMPTY_TAR: u64 = 64 << 10;
@@ -45,8 +47,8 @@ impl TarMember {
 }
 
 /// Nothing that it gives is verified until `next` has given `None`.
-pub(crate) struct ArchiveReader<'a, C> {
-    input: Sections<'a, C>,
+pub(crate) struct ArchiveReader<'a, 'env> {
+    input: Sections<'a, 'env>,
     /// A foreign archive has none.
     manifest: Option<Manifest>,
     /// Those of the members that are over, the manifest first.
@@ -68,10 +70,16 @@ struct Current {
     at: u64,
 }
 
-impl<'a, C: Chunks<'a>> ArchiveReader<'a, C> {
-    pub(crate) fn new(chunks: C, purpose: Purpose) -> Result<Self> {
-        let (input, names) = (Sections::new(chunks), MemberNames::default());
-        let (manifest, digests, head, current) = (None, Vec::new(), None, None);
+impl<'a, 'env> ArchiveReader<'a, 'env> {
+    /// Without `threads`, it reads no further than it must.
+    pub(crate) fn new(
+        job: &'a Job<'a>,
+        threads: Option<&Threads<'a, 'env>>,
+        source: Incoming<'a>,
+        purpose: Purpose,
+    ) -> Result<Self> {
+        let input = Sections::new(Chunks::new(job, threads, source));
+        let (manifest, digests, names, head, current) = Default::default();
         let leftovers = vec![MANIFEST, DIGESTS];
         let mut this = Self { input, manifest, digests, names, leftovers, head, current };
         let (first, length) = this.input.first_block()?;
@@ -100,7 +108,7 @@ impl<'a, C: Chunks<'a>> ArchiveReader<'a, C> {
             block => block.is_some_and(|block| is_header(block, Maker::Other)),
         };
         if !is_tar {
-            let wrapper = self.input.chunks.frames().wrapper;
+            let wrapper = self.input.chunks.frames.wrapper;
             return Err(self.invalid(&describe(first, wrapper, purpose == Purpose::Merge)));
         }
         let advice = match purpose {
@@ -124,7 +132,7 @@ impl<'a, C: Chunks<'a>> ArchiveReader<'a, C> {
 
     /// For a caller that stops early. `next` does this itself after the last member.
     pub(crate) fn check_unchanged(&self) -> Result<()> {
-        self.input.chunks.frames().check_unchanged()
+        self.input.chunks.frames.check_unchanged()
     }
 
     /// The next member, which must have this name: its text with the padding, and its length.
@@ -276,7 +284,7 @@ impl<'a, C: Chunks<'a>> ArchiveReader<'a, C> {
             return Err(self.invalid(TRAILING_BYTES));
         }
         let has_ended = self.input.ends_in_zeros(if is_own { 0 } else { u64::MAX })?;
-        let frames = self.input.chunks.frames();
+        let frames = &self.input.chunks.frames;
         if !has_ended || is_own && frames.is_padded {
             return Err(self.invalid(TRAILING_BYTES));
         } else if is_own && frames.lacks_seek_table() {

@@ -11,8 +11,8 @@ use crate::sys;
 use crate::values::{Algorithm, Digest};
 use crate::workers::append;
 
-pub(super) struct Sections<'a, C> {
-    pub chunks: C,
+pub(super) struct Sections<'a, 'env> {
+    pub chunks: Chunks<'a, 'env>,
     chunk: Option<Chunk<'a>>,
     /// How much of the chunk has been taken, and how much of that the digester has had.
     taken: usize,
@@ -25,19 +25,19 @@ pub(super) struct Sections<'a, C> {
     pub member: Option<OsString>,
 }
 
-impl<'a, C: Chunks<'a>> Sections<'a, C> {
-    pub(super) fn new(chunks: C) -> Self {
+impl<'a, 'env> Sections<'a, 'env> {
+    pub(super) fn new(chunks: Chunks<'a, 'env>) -> Self {
         let (chunk, digester, ahead, member) = (None, None, None, None);
         Self { chunks, chunk, taken: 0, digested: 0, digester, ahead, member }
     }
 
     /// If the archive's file has changed meanwhile, that is the real cause, and is given instead.
     pub(super) fn refusal(&self, kind: ErrorKind, cause: &str) -> Error {
-        let change = self.chunks.frames().check_unchanged().err();
+        let change = self.chunks.frames.check_unchanged().err();
         if let Some(change) = change.filter(|it| it.kind() == ErrorKind::SourceChanged) {
             return change;
         }
-        let name = self.chunks.frames().name();
+        let name = self.chunks.frames.name();
         let Some(member) = &self.member else { return name.refused(Op::Unpack, kind, cause) };
         let cause = format!("member {:.300}: {cause}", escape(member));
         name.refused(Op::Unpack, kind, cause).with_entry(member.into())
@@ -129,7 +129,7 @@ impl<'a, C: Chunks<'a>> Sections<'a, C> {
     }
 }
 
-impl<'a, C: Chunks<'a>> TarInput for Sections<'a, C> {
+impl<'a, 'env> TarInput for Sections<'a, 'env> {
     fn block(&mut self) -> Result<[u8; 512]> {
         if let Some(block) = self.ahead.take() {
             return Ok(block);
@@ -148,7 +148,7 @@ impl<'a, C: Chunks<'a>> TarInput for Sections<'a, C> {
     }
 
     fn body(&mut self, size: u64) -> Result<Vec<u8>> {
-        let (mut body, name) = (Vec::new(), self.chunks.frames().name());
+        let (mut body, name) = (Vec::new(), self.chunks.frames.name());
         let put = |bytes: &[u8]| append(&mut body, bytes).during(Op::Read, name);
         self.take(size.next_multiple_of(TAR_BLOCK), put).map(|()| body)
     }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use send_wrapper::SendWrapper;
 
-use crate::archive::{ArchiveReader, Parallel, Purpose, Serial};
+use crate::archive::{ArchiveReader, Purpose};
 use crate::error::{Error, ErrorKind, Name, Op, Result, escape};
 use crate::format::plain_name;
 use crate::metadata::Access;
@@ -57,7 +57,7 @@ pub(super) struct ArchivedDiff<'a> {
 /// How far the archive has been read.
 struct Reached<'a> {
     job: &'a Job<'a>,
-    reader: ArchiveReader<'a, Serial<'a>>,
+    reader: ArchiveReader<'a, 'a>,
     /// The archive from its start, if it can be read again.
     twin: Option<Incoming<'a>>,
     /// Where in the diff the last read ended. Once all is checked, it is the largest offset.
@@ -92,13 +92,12 @@ impl<'a> ArchivedDiff<'a> {
         job.control.enter(Phase::Map)?;
         if let Some(twin) = source.twin().filter(|_| reading == Reading::AfterCheck) {
             Threads::run(&job.control, |threads| {
-                let mut reader =
-                    ArchiveReader::new(Parallel::new(job, threads, twin), Purpose::Merge)?;
+                let mut reader = ArchiveReader::new(job, Some(threads), twin, Purpose::Merge)?;
                 choose(given, name, reader.listed().unwrap_or_default())?;
                 reader.read_to_end()
             })?;
         }
-        let mut reader = ArchiveReader::new(Serial::new(job, source), Purpose::Merge)?;
+        let mut reader = ArchiveReader::new(job, None, source, Purpose::Merge)?;
         let info = choose(given, name, reader.listed().unwrap_or_default())?;
         let member = reader.go_to(&info)?;
         let (access, mut runs) = (member.access(archive.as_deref()), member.runs);
@@ -120,7 +119,7 @@ impl<'a> ArchivedDiff<'a> {
         if offset < cursor.at {
             let twin = cursor.twin.as_ref().and_then(Incoming::twin);
             let twin = twin.ok_or_else(|| Error::internal("a stream cannot be read again"))?;
-            cursor.reader = ArchiveReader::new(Serial::new(cursor.job, twin), Purpose::Merge)?;
+            cursor.reader = ArchiveReader::new(cursor.job, None, twin, Purpose::Merge)?;
             cursor.reader.go_to(&self.info)?;
             (cursor.run, cursor.stored_before) = (0, 0);
         }

@@ -101,7 +101,7 @@ pub(crate) fn transfer<C: Consumer>(
                 Ok((rest, reader.has_waited))
             }))
         };
-        let (mut pipeline, mut load) = (Pipeline::new(job, threads, equip), consumer.load());
+        let (mut pipeline, mut load) = (Pipeline::new(job, Some(threads), equip), consumer.load());
         // With a task this makes room for the next, and without one it waits for all.
         let mut advance = |task: Option<WindowTask>| {
             let is_last = task.map(|task| pipeline.submit(task, load)).is_none();

@@ -25,7 +25,8 @@ type Numbered<T> = (Sender<(u64, T)>, Receiver<(u64, T)>);
 /// The thread that owns this works on tasks too, whenever it would have to wait for a result.
 pub(crate) struct Pipeline<'scope, 'env, Task, Done> {
     job: &'scope Job<'scope>,
-    threads: Threads<'scope, 'env>,
+    /// Without them, the owner does all the work.
+    threads: Option<Threads<'scope, 'env>>,
     equip: Equip<'scope, Task, Done>,
     own_work: Option<Work<'scope, Task, Done>>,
     /// The tasks that no thread has begun.
@@ -41,12 +42,12 @@ pub(crate) struct Pipeline<'scope, 'env, Task, Done> {
 impl<'scope, 'env, Task: Send + 'scope, Done: Send + 'scope> Pipeline<'scope, 'env, Task, Done> {
     pub(crate) fn new(
         job: &'scope Job<'scope>,
-        threads: &Threads<'scope, 'env>,
+        threads: Option<&Threads<'scope, 'env>>,
         equip: impl Fn(bool) -> Result<Work<'scope, Task, Done>> + Send + Sync + 'scope,
     ) -> Self {
         Self {
             job,
-            threads: threads.clone(),
+            threads: threads.cloned(),
             equip: Arc::new(equip),
             own_work: None,
             tasks: unbounded(),
@@ -71,9 +72,8 @@ impl<'scope, 'env, Task: Send + 'scope, Done: Send + 'scope> Pipeline<'scope, 'e
         let _ = self.tasks.0.send((number, task));
         let Job { workers, control, .. } = self.job;
         // The first task shows what the load is, and two are not worth a thread.
-        if number < 2 || !workers.has_room(load) || check_room(STACK).is_err() {
-            return;
-        }
+        let pays = |_: &_| number >= 2 && workers.has_room(load) && check_room(STACK).is_ok();
+        let Some(threads) = self.threads.as_ref().filter(pays) else { return };
         let (equip, tasks) = (self.equip.clone(), self.tasks.1.clone());
         let finished = self.finished.0.clone();
         let help = move || match equip(false) {
@@ -81,7 +81,7 @@ impl<'scope, 'env, Task: Send + 'scope, Done: Send + 'scope> Pipeline<'scope, 'e
             // The others will do without it.
             Err(_) => workers.limit_to(workers.size(Load::Waiting) - 1),
         };
-        self.helpers += usize::from(workers.try_spawn(&self.threads, control, load, help));
+        self.helpers += usize::from(workers.try_spawn(threads, control, load, help));
     }
 
     /// The result of the oldest task, or `None` if none is pending. Any task's error comes at once.

@@ -10,7 +10,7 @@ use naming::name_all;
 use restore::restore;
 use typed_arena::Arena;
 
-use crate::archive::{ArchiveReader, Chunks, Parallel, Purpose, Serial};
+use crate::archive::{ArchiveReader, Purpose};
 use crate::control::FileCounts;
 use crate::destination::{NewFile, create};
 use crate::engine::Feed;
@@ -61,10 +61,11 @@ fn run(mut archive: Source<'_>, path: &Path, options: &UnpackOptions<'_>) -> Res
         let (name, archive) = (source.name, source.source());
         let mut unpack = Unpack { job, options, name, archive, directory, report };
         job.control.enter(Phase::Copy)?;
-        if options.list && !options.verify {
-            return unpack.read(Serial::new(job, source));
-        }
-        Threads::run(&job.control, |threads| unpack.read(Parallel::new(job, threads, source)))
+        let purpose = Purpose::Unpack { allows_foreign: options.allow_foreign };
+        Threads::run(&job.control, |threads| {
+            let threads = (options.verify || !options.list).then_some(threads);
+            unpack.read(ArchiveReader::new(job, threads, source, purpose)?)
+        })
     })
 }
 
@@ -129,10 +130,8 @@ impl Unpack<'_> {
         Ok(())
     }
 
-    fn read<'c>(&mut self, chunks: impl Chunks<'c>) -> Result<()> {
+    fn read(&mut self, mut reader: ArchiveReader<'_, '_>) -> Result<()> {
         let (job, options) = (self.job, self.options);
-        let mut reader =
-            ArchiveReader::new(chunks, Purpose::Unpack { allows_foreign: options.allow_foreign })?;
         let is_own = reader.listed().map(|listed| self.admit_listed(listed)).transpose()?.is_some();
         if is_own && options.list && !options.verify {
             return reader.check_unchanged();

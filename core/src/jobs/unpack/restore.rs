@@ -1,6 +1,6 @@
 //! Writes one member into a new file.
 
-use crate::archive::{ArchiveReader, Chunks, TarMember};
+use crate::archive::{ArchiveReader, TarMember};
 use crate::control::FileCounts;
 use crate::destination::{Output, Start};
 use crate::diffs::check_map;
@@ -12,8 +12,8 @@ use crate::values::{MemberKind, Range};
 use crate::workers::Job;
 
 /// Gives `feed` all of the member.
-pub(super) fn pass<'c>(
-    reader: &mut ArchiveReader<'c, impl Chunks<'c>>,
+pub(super) fn pass(
+    reader: &mut ArchiveReader<'_, '_>,
     member: &TarMember,
     mut feed: Feed<'_>,
 ) -> Result<()> {
@@ -26,9 +26,9 @@ pub(super) fn pass<'c>(
 }
 
 /// A diff keeps its written zeros. In any other member they become holes.
-pub(super) fn restore<'c>(
+pub(super) fn restore(
     job: &Job<'_>,
-    reader: &mut ArchiveReader<'c, impl Chunks<'c>>,
+    reader: &mut ArchiveReader<'_, '_>,
     (kind, member): (MemberKind, &TarMember),
     (output, counts): (&dyn Output, &FileCounts<'_>),
 ) -> Result<()> {

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use super::known_names::KnownNames;
 use crate::control::lock;
-use crate::error::{Context, ErrorKind, Name, Op, Result};
+use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::file::Capabilities;
 use crate::sys::{self, Identity, Status};
 
@@ -95,6 +95,18 @@ impl Directory {
     /// This directory, and each one above it.
     pub(super) fn ancestors(&self) -> impl Iterator<Item = &Self> {
         iter::successors(Some(self), |directory| directory.parent.as_deref())
+    }
+
+    /// The nearest directory above that any worker has open, and those that lead from it to this one.
+    pub(super) fn way_down(&self) -> Result<(Arc<Handles>, Vec<&Self>)> {
+        let mut way = Vec::new();
+        let start = self.ancestors().find_map(|directory| {
+            let open = lock(&directory.handles).upgrade();
+            way.extend(open.is_none().then_some(directory));
+            open
+        });
+        way.reverse();
+        Ok((start.ok_or_else(|| Error::internal("the root of the tree is closed"))?, way))
     }
 
     /// The path below the roots.

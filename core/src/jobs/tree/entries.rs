@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::caller::Caller;
 use super::collisions;
 use super::directory::{Directory, Handles};
-use super::link_sources::LinkSources;
+use super::link_sources::LinkSource;
 use super::links::lock_with_checkpoints;
 use super::read_ahead::Opened;
 use super::shared::{Tree, with_names};
@@ -46,7 +46,7 @@ struct Place<'a, 't> {
 /// What one worker remembers from entry to entry.
 #[derive(Default)]
 pub(super) struct EntryCopier {
-    link_sources: LinkSources,
+    link_source: LinkSource,
     new_file: Option<LastCreated>,
 }
 
@@ -100,7 +100,7 @@ impl EntryCopier {
             let mut first =
                 slot.as_ref().map(|it| lock_with_checkpoints(it, &tree.job.control)).transpose()?;
             if let Some(Some((home, name))) = first.as_deref() {
-                let home = self.link_sources.reach(tree, (directory, copy), home);
+                let home = self.link_source.reach(tree, (directory, copy), home);
                 if place.link(home.map(|home| (home, &**name)))? {
                     return Ok(());
                 }

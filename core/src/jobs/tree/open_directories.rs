@@ -34,7 +34,10 @@ impl OpenDirectories {
         let open = lock(&directory.handles).upgrade();
         let handles = match open.or_else(|| self.climb(tree, directory)) {
             Some(handles) => handles,
-            None => descend(tree, directory)?,
+            None => {
+                let (start, way) = directory.way_down()?;
+                way.iter().try_fold(start, |above, next| step(tree, &above, &next.name, next))?
+            }
         };
         *lock(&directory.handles) = Arc::downgrade(&handles);
         self.remember(directory, &handles);
@@ -49,20 +52,6 @@ impl OpenDirectories {
         let mut way = start.ancestors().skip(1).take(steps);
         way.try_fold(handles.clone(), |below, next| step(tree, &below, "..".as_ref(), next).ok())
     }
-}
-
-/// Goes down from the nearest directory that any worker has open. The root always is.
-fn descend(tree: &Tree<'_>, goal: &Directory) -> Result<Arc<Handles>> {
-    let mut way = Vec::new();
-    for directory in goal.ancestors() {
-        let open = lock(&directory.handles).upgrade();
-        if let Some(start) = open {
-            let down = |above: Arc<_>, next: &&Directory| step(tree, &above, &next.name, next);
-            return way.iter().rev().try_fold(start, down);
-        }
-        way.push(directory);
-    }
-    Err(crate::error::Error::internal("the root of the tree is closed"))
 }
 
 /// Opens a directory again on both sides, and makes sure that it is still the same one.

@@ -21,7 +21,7 @@ use crate::values::{Cache, SyncMode};
 use crate::workers::{Job, Load};
 
 /// What one worker may have open besides the files that it reads ahead: three directories on each
-/// side, two that it links from, and either a file on each side with its twin for direct I/O, or as
+/// side, one that it links from, and either a file on each side with its twin for direct I/O, or as
 /// many descriptors on its way to another directory.
 const DESCRIPTORS_PER_WORKER: usize = 12;
 

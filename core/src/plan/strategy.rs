@@ -34,15 +34,6 @@ impl RunTotals {
     }
 }
 
-/// What granules would cost.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Cost {
-    /// The result would share these blocks with the base, or have holes there.
-    Space,
-    /// Only the time to move the padding.
-    Time,
-}
-
 pub(crate) struct Rules {
     strategy: Strategy,
     pub granule: u64,
@@ -60,18 +51,20 @@ impl Rules {
         }
     }
 
+    /// Granules are free if the result would neither share their blocks with the base nor have holes there.
+    ///
     /// The two questions are asked only if their answers matter, and `has_room` last, so that it
     /// may claim the room. Unless the merge waits for the disk, a write is too cheap to save.
     pub(crate) fn choose(
         &self,
         totals: &RunTotals,
         waits_for_disk: bool,
-        cost: impl FnOnce() -> Cost,
+        is_free: impl FnOnce() -> bool,
         has_room: impl FnOnce() -> bool,
     ) -> (Strategy, Rule) {
         if self.strategy != Strategy::Auto {
             (self.strategy, Rule::Requested)
-        } else if cost() == Cost::Time {
+        } else if is_free() {
             let pays =
                 waits_for_disk && !totals.pads_at_most(0) && totals.pads_at_most(COST_OF_A_WRITE);
             (if pays { Strategy::Granules } else { Strategy::Runs }, Rule::Faster)
@@ -112,20 +105,20 @@ mod tests {
 
     #[test]
     fn each_rule_decides_at_its_edge() {
-        let choose = |runs: u64, excess: u64, cost, room| {
+        let choose = |runs: u64, excess: u64, is_free, room| {
             let totals = RunTotals {
                 runs,
                 diff_bytes: runs,
                 rounded_bytes: runs * 65_537 + excess,
                 ragged: None,
             };
-            Rules::new(&MergeOptions::new()).choose(&totals, true, || cost, || room)
+            Rules::new(&MergeOptions::new()).choose(&totals, true, || is_free, || room)
         };
-        assert_eq!(choose(262_144, 0, Cost::Space, true), (Strategy::Granules, Rule::RulesMet));
-        assert_eq!(choose(262_143, 0, Cost::Space, true), (Strategy::Runs, Rule::MinRuns));
-        assert_eq!(choose(262_144, 1, Cost::Space, true), (Strategy::Runs, Rule::MaxPadding));
-        assert_eq!(choose(262_144, 0, Cost::Space, false), (Strategy::Runs, Rule::Room));
-        assert_eq!(choose(9, 0, Cost::Time, false), (Strategy::Granules, Rule::Faster));
-        assert_eq!(choose(9, 1, Cost::Time, false), (Strategy::Runs, Rule::Faster));
+        assert_eq!(choose(262_144, 0, false, true), (Strategy::Granules, Rule::RulesMet));
+        assert_eq!(choose(262_143, 0, false, true), (Strategy::Runs, Rule::MinRuns));
+        assert_eq!(choose(262_144, 1, false, true), (Strategy::Runs, Rule::MaxPadding));
+        assert_eq!(choose(262_144, 0, false, false), (Strategy::Runs, Rule::Room));
+        assert_eq!(choose(9, 0, true, false), (Strategy::Granules, Rule::Faster));
+        assert_eq!(choose(9, 1, true, false), (Strategy::Runs, Rule::Faster));
     }
 }

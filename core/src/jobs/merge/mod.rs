@@ -11,12 +11,11 @@ use write::Merge;
 
 use crate::destination::{NewFile, can_clone, clone_file, create, is_durable, open_in_place};
 use crate::diffs::{Diffs, Fit, Reading, map_file_identities};
-use crate::error::{Context, ErrorKind, Op, Result};
+use crate::error::{Context, ErrorKind, Name, Op, Result};
 use crate::extent::{Allowances, owns_every_block, shows_hole};
 use crate::file::{File, Root};
 use crate::metadata::Keep;
 use crate::options::MergeOptions;
-use crate::plan::Cost;
 use crate::publish::Target;
 use crate::report::MergeReport;
 use crate::source::{Image, SharedSource, Source, open_source};
@@ -109,54 +108,36 @@ fn to_new_file(
         ..NewFile::of(sources, (options.overwrite, options.sync), keep)
     };
     new.inputs.extend(map_file_identities(diffs.map_files(), control));
-    // Copied, the base costs its space anyway, unless it has holes or the result is longer.
-    let cost = |image: &Image<'_>, is_cloned| {
-        let has_holes = || base.allocated() < base.length() || base.file().is_some_and(shows_hole);
-        if is_cloned || image.length > base.length() || has_holes() {
-            Cost::Space
-        } else {
-            Cost::Time
-        }
+    let (output, dry_target) = match options.dry_run {
+        true => (None, Some(Target::new(control, path, new.overwrite, &new.inputs)?)),
+        false => (Some(create(path, new, control)?), None),
     };
-    if options.dry_run {
-        let target = Target::new(control, path, new.overwrite, &new.inputs)?;
-        let image = image(job, base.clone(), &diffs, options)?;
-        let is_cloned = would_clone(job, &*base, &target)?;
-        let mut reservation = SpaceReservation::new(job, Some(target.directory()), true);
-        let merge = Merge::plan(
-            job,
-            &image,
-            options,
-            (|| cost(&image, is_cloned), &mut reservation),
-            report,
-        )?;
-        return merge.foresee_digest(report, target.name);
-    }
-
-    let output = create(path, new, control)?;
+    let target = output.as_ref().map_or(dry_target.as_ref(), |it| it.target());
     let image = image(job, base.clone(), &diffs, options)?;
-    if job.reflink != Reflink::Never {
+    if job.reflink != Reflink::Never && !options.dry_run {
         control.enter(Phase::Clone)?;
     }
-    let is_cloned = clone_file(job, &*base, &*output)?.is_some();
-    {
-        let mut reservation =
-            SpaceReservation::new(job, output.target().map(Target::directory), false);
-        let merge = Merge::plan(
-            job,
-            &image,
-            options,
-            (|| cost(&image, is_cloned), &mut reservation),
-            report,
-        )?;
-        report.digest = match is_cloned {
-            true => merge.write_over_base(&*output, true, &mut reservation)?,
-            false => merge.write_whole(&*output, &mut reservation)?,
-        };
-        image.check()?;
-        merge.check_digest(report, output.name())?;
-    }
-    output.commit(control)
+    let is_cloned = match &output {
+        Some(output) => clone_file(job, &*base, &**output)?.is_some(),
+        None => target.map_or(Ok(false), |target| would_clone(job, &*base, target))?,
+    };
+    let mut reservation =
+        SpaceReservation::new(job, target.map(Target::directory), options.dry_run);
+    // Copied, the base costs its space anyway, unless it has holes or the result is longer.
+    let has_holes = || base.allocated() < base.length() || base.file().is_some_and(shows_hole);
+    let is_free = || !is_cloned && image.length == base.length() && !has_holes();
+    let merge = Merge::plan(job, &image, options, (is_free, &mut reservation), report)?;
+    let Some(result) = output.as_deref() else {
+        return merge.foresee_digest(report, Name::Path(path));
+    };
+    report.digest = match is_cloned {
+        true => merge.write_over_base(result, true, &mut reservation)?,
+        false => merge.write_whole(result, &mut reservation)?,
+    };
+    image.check()?;
+    merge.check_digest(report, result.name())?;
+    drop((merge, reservation));
+    output.map_or(Ok(()), |output| output.commit(control))
 }
 
 fn in_place(
@@ -190,10 +171,9 @@ fn in_place(
     let directory = base.file().and_then(|file| reservation::directory_of(root, given, file));
     let mut reservation =
         SpaceReservation::new(job, directory.as_ref().map(AsFd::as_fd), options.dry_run);
-    let is_free =
-        |file| image.length == base.length() && owns_every_block(file, is_durable, control);
-    let cost = || if base.file().is_some_and(is_free) { Cost::Time } else { Cost::Space };
-    let mut merge = Merge::plan(job, &image, options, (cost, &mut reservation), report)?;
+    let owns_blocks = |file| owns_every_block(file, is_durable, control);
+    let is_free = || image.length == base.length() && base.file().is_some_and(owns_blocks);
+    let mut merge = Merge::plan(job, &image, options, (is_free, &mut reservation), report)?;
     let Some(output) = output else { return merge.foresee_digest(report, base.name()) };
 
     let check_unused = || match base.file().filter(|_| !options.allow_in_use) {

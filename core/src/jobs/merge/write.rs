@@ -9,7 +9,7 @@ use crate::error::{Name, Result};
 use crate::extent::{hides_unwritten_blocks, may_have_holes};
 use crate::file::is_guest_length;
 use crate::options::{MergeOptions, WantedDigest};
-use crate::plan::{Cost, Piece, Rules, RunTotals, padding};
+use crate::plan::{Piece, Rules, RunTotals, padding};
 use crate::report::MergeReport;
 use crate::source::Image;
 use crate::values::{Digest, Extent, Holes, Phase, Sparse, Strategy};
@@ -26,19 +26,19 @@ pub(super) struct Merge<'a> {
 }
 
 impl<'a> Merge<'a> {
-    /// Chooses the strategy, given what granules would cost and where room for them is claimed.
+    /// Chooses the strategy, given whether granules cost no space, and where room for them is claimed.
     pub(super) fn plan(
         job: &'a Job<'a>,
         image: &'a Image<'a>,
         options: &MergeOptions<'_>,
-        (cost, reservation): (impl FnOnce() -> Cost, &mut SpaceReservation<'_>),
+        (is_free, reservation): (impl FnOnce() -> bool, &mut SpaceReservation<'_>),
         report: &mut MergeReport,
     ) -> Result<Self> {
         job.control.set_total(image.length);
         let (rules, waits_for_disk) = (Rules::new(options), is_durable(options.sync, true));
         let totals = image.totals(rules.granule, &job.control)?;
         let has_room = || reservation.claim(totals.rounded_bytes, image.length);
-        (report.strategy, report.rule) = rules.choose(&totals, waits_for_disk, cost, has_room);
+        (report.strategy, report.rule) = rules.choose(&totals, waits_for_disk, is_free, has_room);
         (report.runs, report.diff_bytes) = (totals.runs, totals.diff_bytes);
         report.rounded_bytes = totals.rounded_bytes;
         job.control.checkpoint()?;

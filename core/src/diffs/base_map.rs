@@ -2,6 +2,7 @@
 //! leave it with data exactly where the base or a diff had data, wherever maps are exact.
 
 use crate::control::Control;
+use crate::destination::Output;
 use crate::error::{ErrorKind, Op, Result};
 use crate::extent::{DiffMap, hides_unwritten_blocks, may_have_holes};
 use crate::file::File;
@@ -97,4 +98,30 @@ fn is_zero(file: &File<'_>, extent: Extent, control: &Control<'_>) -> Result<boo
         }
     }
     Ok(true)
+}
+
+/// Fails if a new file could not hold a diff's map. The error advises `way_out`.
+pub(crate) fn require_exact_map(
+    output: &dyn Output,
+    (op, way_out): (Op, &str),
+    control: &Control<'_>,
+) -> Result<()> {
+    let Some(file) = output.file() else { return Ok(()) };
+    let reason = DiffMap::of_whole(&file.as_it_is_now()?, control)?.reason;
+    reason.map_or(Ok(()), |reason| Err(DiffMap::refusal(file.name, op, &reason, way_out)))
+}
+
+/// Fails unless a diff that has been written has exactly these runs.
+pub(crate) fn check_diff<Runs: Iterator<Item = Extent>>(
+    output: &dyn Output,
+    runs: impl Fn() -> Runs,
+    (op, way_out): (Op, &str),
+    control: &Control<'_>,
+) -> Result<()> {
+    require_exact_map(output, (op, way_out), control)?;
+    let reason = "its filesystem has not kept its holes in place";
+    output.file().map_or(Ok(()), |it| check_map(it, runs, control)).map_err(|it| match it.kind() {
+        ErrorKind::InexactMap => DiffMap::refusal(output.name(), op, reason, way_out),
+        _ => it,
+    })
 }

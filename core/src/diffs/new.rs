@@ -3,15 +3,20 @@
 use std::iter;
 use std::path::Path;
 
-use super::check_map;
+use super::base_map::{check_diff, require_exact_map};
 use crate::control::FileCounts;
 use crate::destination::{NewFile, Output, Start, create};
 use crate::engine::{BaseRuns, Ladder, Sink};
 use crate::error::{Error, ErrorKind, Name, Op, Result};
-use crate::extent::DiffMap;
 use crate::source::Image;
 use crate::values::{Extent, PAGE, Phase};
 use crate::workers::Job;
+
+const IF_INEXACT: (Op, &str) = (
+    Op::Create,
+    "make the diff on ext4, XFS or btrfs; to keep it here, put it into an archive (holecopy pack), \
+     which carries the map",
+);
 
 /// A filesystem keeps a map in whole pages, so a diff can hold nothing finer.
 pub(crate) fn not_whole_pages(Extent { offset, length }: Extent, op: Op, name: Name<'_>) -> Error {
@@ -33,20 +38,8 @@ impl<'a> NewDiff<'a> {
     /// Fails at once on a filesystem that keeps no exact maps.
     pub(crate) fn start(job: &'a Job<'a>, path: &'a Path, new: NewFile<'a, '_>) -> Result<Self> {
         let output = create(path, NewFile { is_snapshot: true, ..new }, &job.control)?;
-        let this = Self { job, output, counts: FileCounts::new(&job.control.counts) };
-        this.require_exact_map().map(|()| this)
-    }
-
-    fn require_exact_map(&self) -> Result<()> {
-        let Some(file) = self.output.file() else { return Ok(()) };
-        let map = DiffMap::of_whole(&file.as_it_is_now()?, &self.job.control)?;
-        map.reason.map_or(Ok(()), |reason| Err(self.inexact(&reason)))
-    }
-
-    fn inexact(&self, reason: &str) -> Error {
-        let way_out = "make the diff on ext4, XFS or btrfs; to keep it here, put it into an archive \
-                       (holecopy pack), which carries the map";
-        DiffMap::refusal(self.output.name(), Op::Create, reason, way_out)
+        require_exact_map(&*output, IF_INEXACT, &job.control)?;
+        Ok(Self { job, output, counts: FileCounts::new(&job.control.counts) })
     }
 
     /// Writes the changes of an image that has no base. Then gives the diff its name, unless one of
@@ -74,13 +67,7 @@ impl<'a> NewDiff<'a> {
         if self.output.is_durable() {
             control.enter(Phase::Sync)?;
         }
-        self.require_exact_map()?;
-        let changes = || image.changes(0).map(|piece| piece.place());
-        let checked = self.output.file().map_or(Ok(()), |it| check_map(it, changes, control));
-        checked.map_err(|error| match error.kind() {
-            ErrorKind::InexactMap => self.inexact("its filesystem has not kept its holes in place"),
-            _ => error,
-        })?;
+        check_diff(&*self.output, || image.changes(0).map(|it| it.place()), IF_INEXACT, control)?;
         image.check()?;
         self.output.commit(control)
     }

@@ -3,11 +3,9 @@
 use crate::archive::{ArchiveReader, TarMember};
 use crate::control::FileCounts;
 use crate::destination::{Output, Start};
-use crate::diffs::check_map;
+use crate::diffs::{check_diff, require_exact_map};
 use crate::engine::{Feed, Sink};
-use crate::error::{ErrorKind, Op, Result};
-use crate::extent::DiffMap;
-use crate::file::File;
+use crate::error::{Op, Result};
 use crate::values::{MemberKind, Range};
 use crate::workers::Job;
 
@@ -34,20 +32,13 @@ pub(super) fn restore(
 ) -> Result<()> {
     let (length, is_diff) = (member.file.length, kind == MemberKind::Diff);
     let sink = Sink::new(job, output, counts, Start::Blank { length, data: 0 })?;
-    let diff = output.file().filter(|_| is_diff);
-    diff.map_or(Ok(()), |file| require_exact_map(job, file))?;
-    pass(reader, member, Feed::to(&sink, !is_diff, Some(length)))?;
-    if is_diff { sink.finish() } else { sink.finish_image(length) }?;
-    let Some(file) = diff else { return Ok(()) };
-    let runs = || member.runs.iter().filter(|run| run.length > 0).map(Range::place);
-    check_map(file, runs, &job.control)?;
-    require_exact_map(job, file)
-}
-
-fn require_exact_map(job: &Job<'_>, file: &File<'_>) -> Result<()> {
-    let reason = DiffMap::of_whole(&file.as_it_is_now()?, &job.control)?.reason;
-    reason.map_or(Ok(()), |reason| {
-        let cause = format!("{reason}, so it cannot hold a diff; merge straight from the archive");
-        Err(file.name.refused(Op::Unpack, ErrorKind::InexactMap, cause))
-    })
+    if !is_diff {
+        pass(reader, member, Feed::to(&sink, true, Some(length)))?;
+        return sink.finish_image(length);
+    }
+    let if_inexact = (Op::Unpack, "merge straight from the archive");
+    require_exact_map(output, if_inexact, &job.control)?;
+    pass(reader, member, Feed::to(&sink, false, Some(length)))?;
+    sink.finish()?;
+    check_diff(output, || member.runs.iter().map(Range::place), if_inexact, &job.control)
 }

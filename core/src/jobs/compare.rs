@@ -4,7 +4,7 @@ use crate::control::FileCounts;
 use crate::engine::Differences;
 use crate::error::{Op, Result};
 use crate::file::Root;
-use crate::options::{CompareOptions, check};
+use crate::options::CompareOptions;
 use crate::plan::Piece;
 use crate::report::CompareReport;
 use crate::source::{Image, MappedDiff, open_source};
@@ -30,7 +30,6 @@ pub fn compare<'a>(
 ) -> Result<CompareReport> {
     let (first, second) = (first.into(), second.into());
     Job::run(options.common(), &mut |job, report: &mut CompareReport| {
-        check::limits(options.workers, options.rate_limit)?;
         job.control.checkpoint()?;
         let open = |file, role| {
             let source = open_source(Root::source(&job.control), file, role, &job.control)?;

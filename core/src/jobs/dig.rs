@@ -5,7 +5,7 @@ use crate::engine::find_zero_pages;
 use crate::error::{Context, Op, Result};
 use crate::extent::shared_bytes_within;
 use crate::file::{File, InPlace, Root, is_guest_length};
-use crate::options::{DigOptions, check};
+use crate::options::DigOptions;
 use crate::range_list::try_push;
 use crate::report::DigReport;
 use crate::source::{Image, SharedSource, open_source};
@@ -32,7 +32,6 @@ const ROLE: &str = "the file";
 pub fn dig_holes<'a>(file: impl Into<FileRef<'a>>, options: &DigOptions<'_>) -> Result<DigReport> {
     let file = file.into();
     Job::run(options.common(), &mut |job, report: &mut DigReport| {
-        check::limits(options.workers, options.rate_limit)?;
         let control = &job.control;
         control.checkpoint()?;
         let to_read = || open_source(Root::destination(control), file, ROLE, control);

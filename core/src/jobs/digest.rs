@@ -5,7 +5,7 @@ use std::os::fd::BorrowedFd;
 use crate::engine::{digest_of_source, digest_to_end};
 use crate::error::Result;
 use crate::file::Root;
-use crate::options::{DigestOptions, WantedDigest, check};
+use crate::options::{DigestOptions, WantedDigest};
 use crate::report::DigestReport;
 use crate::source::open_source;
 use crate::stream::Incoming;
@@ -34,7 +34,6 @@ pub fn digest<'a>(
 ) -> Result<DigestReport> {
     let file = file.into();
     Job::run(options.common(), &mut |job, report: &mut DigestReport| {
-        check::limits(options.workers, options.rate_limit)?;
         let wanted = WantedDigest::new(options.expect_digest, options.algorithm)?;
         job.control.checkpoint()?;
         let source;

@@ -31,7 +31,6 @@ pub fn fold(
 ) -> Result<FoldReport> {
     let output = output.as_ref();
     Job::run(options.common(), &mut |job, report| {
-        check::limits(options.workers, options.rate_limit)?;
         check::new_file(options.mode, None)?;
         if diffs.is_empty() {
             return Err(Error::invalid_argument("there must be at least one diff to fold"));

@@ -92,7 +92,6 @@ pub fn make_diff<'a>(
 }
 
 fn check_options(has_old: bool, options: &MakeDiffOptions<'_>) -> Result<()> {
-    check::limits(options.workers, options.rate_limit)?;
     check::new_file(options.mode, None)?;
     match (has_old, &options.ranges, &options.map_file) {
         (_, Some(_), Some(_)) => Err(Error::of_options("give `ranges` or `map_file`, not both")),

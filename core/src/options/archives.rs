@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use super::check::{limits, new_file, refuse};
+use super::check::{new_file, refuse};
 use super::digest::WantedDigest;
 use super::generated::{PackOptions, StreamOptions, UnpackOptions};
 use crate::error::{ErrorKind, Name, Op, Result};
@@ -15,7 +15,6 @@ const OTHER_FORMATS: [&str; 12] =
 impl PackOptions<'_> {
     /// Gives the level of zstd, or `None` for a plain tar. `path` is the archive's, if it has one.
     pub(crate) fn check(&self, path: Option<&Path>) -> Result<Option<i32>> {
-        limits(self.workers, self.rate_limit)?;
         new_file(self.mode, None)?;
         let ending = path.and_then(Path::extension).map(OsStr::to_ascii_lowercase);
         let is_plain = match (self.compression, ending.as_deref().and_then(OsStr::to_str), path) {
@@ -50,7 +49,6 @@ impl PackOptions<'_> {
 
 impl UnpackOptions<'_> {
     pub(crate) fn check(&self) -> Result<()> {
-        limits(self.workers, self.rate_limit)?;
         refuse(
             (self.list || self.verify) && (self.overwrite || self.sync.is_some()),
             "`overwrite` and `sync` do not apply with `list` or `verify`, which write nothing",
@@ -60,7 +58,6 @@ impl UnpackOptions<'_> {
 
 impl StreamOptions<'_> {
     pub(crate) fn check(&self) -> Result<Option<WantedDigest>> {
-        limits(None, self.rate_limit)?;
         new_file(self.mode, None)?;
         refuse(self.length > Some(LONGEST_FILE), "`length` is more than a file can have")?;
         WantedDigest::of(self.digest, self.expect_digest, self.algorithm)

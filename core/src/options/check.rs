@@ -1,6 +1,6 @@
 //! Refuses options that cannot apply, or that contradict each other, before any file is opened.
 
-use super::{CopyOptions, MergeOptions, TreeOptions, WantedDigest};
+use super::{Common, CopyOptions, MergeOptions, TreeOptions, WantedDigest};
 use crate::error::{Error, Result};
 use crate::values::{Holes, PAGE, Preserve, Reflink, Sparse, Strategy};
 
@@ -10,7 +10,7 @@ pub(super) fn refuse(wrong: bool, message: &str) -> Result<()> {
     if wrong { Err(Error::of_options(message)) } else { Ok(()) }
 }
 
-pub(crate) fn limits(workers: Option<usize>, rate_limit: Option<u64>) -> Result<()> {
+pub(crate) fn limits(&Common { workers, rate_limit, .. }: &Common<'_>) -> Result<()> {
     refuse(workers == Some(0), "`workers` must be at least 1")?;
     refuse(rate_limit == Some(0), "`rate_limit` must be at least 1 byte a second")
 }
@@ -58,7 +58,6 @@ impl CopyOptions<'_> {
     }
 
     pub(crate) fn check_for_new_file(&self) -> Result<()> {
-        limits(self.workers, self.rate_limit)?;
         layout(self.reflink, self.sparse, self.holes)?;
         self.wanted_digest()?;
         refuse(self.overwrite && self.no_clobber, "`no_clobber` contradicts `overwrite`")?;
@@ -94,7 +93,6 @@ impl MergeOptions<'_> {
     }
 
     fn check(&self) -> Result<()> {
-        limits(self.workers, self.rate_limit)?;
         new_file(self.mode, self.preserve)?;
         self.wanted_digest()?;
         refuse(
@@ -128,7 +126,6 @@ impl TreeOptions<'_> {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        limits(self.workers, self.rate_limit)?;
         layout(self.reflink, self.sparse, self.holes)?;
         refuse(self.overwrite && self.no_clobber, "`no_clobber` contradicts `overwrite`")?;
         refuse(self.write_through && !self.overwrite, "`write_through` needs `overwrite`")?;

@@ -8,7 +8,7 @@ use super::budget::WorkerBudget;
 use super::buffers::BufferPool;
 use crate::control::{Control, Counter};
 use crate::error::{Error, Result};
-use crate::options::Common;
+use crate::options::{Common, check};
 use crate::report::{CopyReport, Counted};
 use crate::sys;
 use crate::values::{Fallback, Reflink};
@@ -51,7 +51,10 @@ impl<'a> Job<'a> {
             dirty: Counter::default(),
         };
         let mut report = R::default();
-        let work = || cancellably(&job.control, || work(&job, &mut report));
+        let work = || {
+            check::limits(&options)
+                .and_then(|()| cancellably(&job.control, || work(&job, &mut report)))
+        };
         let result = match catch_unwind(AssertUnwindSafe(work)) {
             Err(panic) if job.control.callback_panicked() => resume_unwind(panic),
             Ok(result) if !job.workers.has_panicked() => result.map(|()| job.control.finish()),

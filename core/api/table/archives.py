@@ -5,27 +5,7 @@ from dataclasses import replace
 from .. import enums
 from .. import model as m
 from ..model import Field, Job, Struct
-from .common import (
-    ALGORITHM,
-    BYTES_WRITTEN,
-    CACHE,
-    CONTROL,
-    DIFF_MAPS,
-    DIGEST_OF_RESULT,
-    DIGESTING,
-    ELAPSED,
-    HOLES,
-    MEMORY_LENGTH,
-    METADATA_SKIPPED,
-    MODE,
-    OVERWRITE,
-    RATE_LIMIT,
-    READING,
-    ROOTS,
-    SYNC,
-    THREADS,
-    ZERO_BYTES_SKIPPED,
-)
+from . import common as c
 
 PACK_OPTIONS = Struct(
     "PackOptions",
@@ -37,15 +17,15 @@ PACK_OPTIONS = Struct(
             m.NUMBER,
             "The level of zstd, from 1 to 19. Unset, it is 1.",
         ),
-        ALGORITHM,
-        HOLES,
-        *DIFF_MAPS,
-        OVERWRITE,
-        MODE,
-        SYNC,
-        *ROOTS,
-        *READING,
-        MEMORY_LENGTH,
+        c.ALGORITHM,
+        c.HOLES,
+        *c.DIFF_MAPS,
+        c.OVERWRITE,
+        c.MODE,
+        c.SYNC,
+        *c.ROOTS,
+        *c.READING,
+        c.MEMORY_LENGTH,
     ],
 )
 UNPACK_OPTIONS = Struct(
@@ -71,10 +51,10 @@ UNPACK_OPTIONS = Struct(
             m.callback("OnMemberFn", "(&MemberInfo)", "[MemberInfo], object", "(MemberInfo)"),
             "Called on the calling thread for each member that is taken, before it is verified.",
         ),
-        OVERWRITE,
-        SYNC,
-        *ROOTS,
-        *READING,
+        c.OVERWRITE,
+        c.SYNC,
+        *c.ROOTS,
+        *c.READING,
     ],
 )
 STREAM_OPTIONS = Struct(
@@ -82,14 +62,14 @@ STREAM_OPTIONS = Struct(
     "The options of `copy_stream`.",
     [
         Field("length", m.SIZE_OR_ZERO, "Fail unless the stream has exactly this many bytes."),
-        OVERWRITE,
-        replace(MODE, doc="Permission bits for the new file, instead of 666 less the umask."),
-        SYNC,
-        *DIGESTING,
-        *ROOTS,
-        CACHE,
-        RATE_LIMIT,
-        *CONTROL,
+        c.OVERWRITE,
+        replace(c.MODE, doc="Permission bits for the new file, instead of 666 less the umask."),
+        c.SYNC,
+        *c.DIGESTING,
+        *c.ROOTS,
+        c.CACHE,
+        c.RATE_LIMIT,
+        *c.CONTROL,
     ],
 )
 
@@ -101,9 +81,9 @@ PACK_REPORT = Struct(
         Field("files", m.COUNT, "Files that were packed."),
         LENGTHS,
         Field("data_bytes", m.COUNT, "The bytes of them that are stored, before compression."),
-        BYTES_WRITTEN,
-        THREADS,
-        ELAPSED,
+        c.BYTES_WRITTEN,
+        c.THREADS,
+        c.ELAPSED,
     ],
 )
 UNPACK_REPORT = Struct(
@@ -113,11 +93,11 @@ UNPACK_REPORT = Struct(
         Field("files", m.COUNT, "Members that were taken, listed or verified."),
         LENGTHS,
         Field("verified", m.FACT, "Whether the whole archive was checked against its digests."),
-        BYTES_WRITTEN,
-        ZERO_BYTES_SKIPPED,
-        METADATA_SKIPPED,
-        THREADS,
-        ELAPSED,
+        c.BYTES_WRITTEN,
+        c.ZERO_BYTES_SKIPPED,
+        c.METADATA_SKIPPED,
+        c.THREADS,
+        c.ELAPSED,
     ],
 )
 STREAM_REPORT = Struct(
@@ -125,10 +105,10 @@ STREAM_REPORT = Struct(
     "What `copy_stream` did.",
     [
         Field("length", m.COUNT, "The bytes that the stream gave."),
-        BYTES_WRITTEN,
-        ZERO_BYTES_SKIPPED,
-        ELAPSED,
-        DIGEST_OF_RESULT,
+        c.BYTES_WRITTEN,
+        c.ZERO_BYTES_SKIPPED,
+        c.ELAPSED,
+        c.DIGEST_OF_RESULT,
     ],
 )
 

@@ -3,39 +3,17 @@
 from .. import enums
 from .. import model as m
 from ..model import Field, Job, Struct
-from .common import (
-    ALLOW_DENSE_DIFF,
-    ALLOW_IN_USE,
-    CONTROL,
-    COUNTED,
-    DIFF_MAPS,
-    DIGEST_OF_RESULT,
-    DIGESTING,
-    DRY_RUN,
-    ELAPSED,
-    HOLES,
-    NEW_FILE,
-    ONLY_FOR_NEW_FILES,
-    OVERWRITE,
-    PRESERVE,
-    READING,
-    REFLINK,
-    ROOTS,
-    RUNS,
-    SKIPPED_BY_KIND,
-    SOURCE_ROOT,
-    SYNC,
-)
+from . import common as c
 
 COPYING = [
-    REFLINK,
+    c.REFLINK,
     Field(
         "sparse",
         enums.SPARSE.option,
         "Where the copy has holes. `sparse=always` also turns written zeros into holes, "
         "`sparse=keep` adds none, and `sparse=exact` reproduces the map of a diff or fails.",
     ),
-    HOLES,
+    c.HOLES,
     Field("allow_changes", m.SWITCH, "Accept a source that is written meanwhile."),
 ]
 
@@ -55,13 +33,13 @@ FOR_PATHS = [
     NO_CLOBBER,
     Field("keep_symlink", m.SWITCH, "If the source is a symlink, copy it as a link."),
 ]
-NOT_FOR_OPEN_FILES = (*ONLY_FOR_NEW_FILES, *(it.name for it in [*ROOTS, *FOR_PATHS]))
+NOT_FOR_OPEN_FILES = (*c.ONLY_FOR_NEW_FILES, *(it.name for it in [*c.ROOTS, *FOR_PATHS]))
 
 COPY_OPTIONS = Struct(
     "CopyOptions",
     "The options of `copy_file`, `copy_fd` and `copy_ranges`. The last two refuse `overwrite`, "
     "`mode` and `preserve`: their file exists and keeps its own.",
-    [*COPYING, *NEW_FILE, *DIGESTING, *READING, *ROOTS, *FOR_PATHS],
+    [*COPYING, *c.NEW_FILE, *c.DIGESTING, *c.READING, *c.ROOTS, *FOR_PATHS],
 )
 TREE_OPTIONS = Struct(
     "TreeOptions",
@@ -69,9 +47,9 @@ TREE_OPTIONS = Struct(
     "singly, and nothing else in it is deleted.",
     [
         *COPYING,
-        OVERWRITE,
-        PRESERVE,
-        SYNC,
+        c.OVERWRITE,
+        c.PRESERVE,
+        c.SYNC,
         Field(
             "filter",
             m.callback("FilterFn", "(&Entry<'_>) -> bool", "[Entry], object", "(Entry) bool"),
@@ -96,8 +74,8 @@ TREE_OPTIONS = Struct(
             m.SWITCH,
             "Copy what the source's links point to. A loop is an error.",
         ),
-        *READING,
-        *ROOTS,
+        *c.READING,
+        *c.ROOTS,
         NO_CLOBBER,
         WRITE_THROUGH,
     ],
@@ -107,7 +85,7 @@ MERGE_OPTIONS = Struct(
     "The options of `merge` and `merge_in_place`. The latter refuses `overwrite`, `mode`, "
     "`preserve` and `reflink=always`, and the former `allow_in_use`.",
     [
-        REFLINK,
+        c.REFLINK,
         Field(
             "strategy",
             enums.STRATEGY.option,
@@ -135,13 +113,13 @@ MERGE_OPTIONS = Struct(
             "Accept inputs of different lengths. Data past the end extends the base, a trailing "
             "hole does not, and a longer base keeps its tail.",
         ),
-        *DIFF_MAPS,
-        DRY_RUN,
-        *NEW_FILE,
-        *DIGESTING,
-        *READING,
-        *ROOTS,
-        ALLOW_IN_USE,
+        *c.DIFF_MAPS,
+        c.DRY_RUN,
+        *c.NEW_FILE,
+        *c.DIGESTING,
+        *c.READING,
+        *c.ROOTS,
+        c.ALLOW_IN_USE,
     ],
 )
 MAP_OPTIONS = Struct(
@@ -153,25 +131,25 @@ MAP_OPTIONS = Struct(
             m.SWITCH,
             "Write a map that a merge would refuse. It says so, and a merge refuses it as well.",
         ),
-        ALLOW_DENSE_DIFF,
-        OVERWRITE,
-        *ROOTS,
-        *CONTROL,
+        c.ALLOW_DENSE_DIFF,
+        c.OVERWRITE,
+        *c.ROOTS,
+        *c.CONTROL,
     ],
 )
 EXTENTS_OPTIONS = Struct(
     "ExtentsOptions",
     "The options of `extents`. They apply while the list is opened, and not as it is read.",
-    [*CONTROL, SOURCE_ROOT],
+    [*c.CONTROL, c.SOURCE_ROOT],
 )
 
 COPY_REPORT = Struct(
     "CopyReport",
     "What `copy_file`, `copy_fd` or `copy_ranges` did.",
     [
-        *COUNTED,
-        DIGEST_OF_RESULT,
-        *SKIPPED_BY_KIND,
+        *c.COUNTED,
+        c.DIGEST_OF_RESULT,
+        *c.SKIPPED_BY_KIND,
         Field(
             "left_alone", m.FACT, "The destination was there, and `no_clobber` left it as it is."
         ),
@@ -182,14 +160,14 @@ MERGE_REPORT = Struct(
     "MergeReport",
     "What `merge` or `merge_in_place` did or, in a dry run, would do.",
     [
-        *COUNTED,
+        *c.COUNTED,
         Field(
             "strategy",
             enums.STRATEGY.field,
             "The strategy that was taken, or `strategy=auto` if the merge failed before it chose.",
         ),
         Field("rule", enums.RULE.field, "What decided the strategy."),
-        RUNS,
+        c.RUNS,
         Field(
             "diff_bytes",
             m.COUNT,
@@ -202,7 +180,7 @@ MERGE_REPORT = Struct(
         ),
         Field("writes", m.COUNT, "Writes and range clones made."),
         Field("base_reads", m.COUNT, "Reads of the base."),
-        DIGEST_OF_RESULT,
+        c.DIGEST_OF_RESULT,
     ],
     extends="Report",
 )
@@ -210,7 +188,7 @@ TREE_REPORT = Struct(
     "TreeReport",
     "What `copy_tree` did.",
     [
-        *COUNTED,
+        *c.COUNTED,
         Field("files", m.COUNT, "Regular files whose data was copied."),
         Field("directories", m.COUNT, "Directories, the root among them."),
         Field("symlinks", m.COUNT, "Symbolic links."),
@@ -230,7 +208,7 @@ TREE_REPORT = Struct(
             "special files that this user or filesystem cannot make, or they were removed "
             "meanwhile under `allow_changes` with no `on_error`.",
         ),
-        *SKIPPED_BY_KIND,
+        *c.SKIPPED_BY_KIND,
         Field("hardlinks_skipped", m.COUNT, "The part of `metadata_skipped` that is hard links."),
     ],
     extends="Report",
@@ -244,8 +222,8 @@ MAP_REPORT = Struct(
             enums.ACCURACY.field,
             "How far the map can be trusted. It is exact, unless `allow_inexact` is set.",
         ),
-        RUNS,
-        ELAPSED,
+        c.RUNS,
+        c.ELAPSED,
     ],
 )
 
@@ -281,7 +259,7 @@ JOBS = [
         The files are as for `copy_fd`, and may be the same. Destinations are sorted and disjoint. A
         range past the source's end, or one that reads what a range writes in the same file, is
         refused before any write.""",
-        refuses=(*NOT_FOR_OPEN_FILES, *(option.name for option in DIGESTING)),
+        refuses=(*NOT_FOR_OPEN_FILES, *(option.name for option in c.DIGESTING)),
     ),
     Job(
         "copy_tree",
@@ -304,7 +282,7 @@ JOBS = [
         The base is never written, so a running VM may map it. A diff whose map is not known to be
         exact is refused before any write, with `kind=inexact_map`. The output gets its name last,
         as in `copy_file`, and by default is durable on return.""",
-        refuses=(ALLOW_IN_USE.name,),
+        refuses=(c.ALLOW_IN_USE.name,),
     ),
     Job(
         "merge_in_place",
@@ -317,7 +295,7 @@ JOBS = [
         before any write. If you have it open yourself, pass that file, open for reading and
         writing. After a failure or a kill, the base may be partly merged. The same call again
         completes it.""",
-        refuses=ONLY_FOR_NEW_FILES,
+        refuses=c.ONLY_FOR_NEW_FILES,
     ),
     Job(
         "write_map",

@@ -4,32 +4,9 @@ from dataclasses import replace
 
 from .. import model as m
 from ..model import Field, Job, Struct
-from .common import (
-    ALGORITHM,
-    ALLOW_IN_USE,
-    BYTES_CLONED,
-    BYTES_WRITTEN,
-    CONTROL,
-    DESTINATION_ROOT,
-    DIFF_MAPS,
-    DRY_RUN,
-    ELAPSED,
-    EXPECT_DIGEST,
-    FALLBACK,
-    HOLES,
-    MEMORY_LENGTH,
-    MODE,
-    OVERWRITE,
-    READING,
-    REFLINK,
-    ROOTS,
-    RUNS,
-    SOURCE_ROOT,
-    SYNC,
-    THREADS,
-)
+from . import common as c
 
-NEW_DIFF = [REFLINK, OVERWRITE, MODE, SYNC, *ROOTS, *READING]
+NEW_DIFF = [c.REFLINK, c.OVERWRITE, c.MODE, c.SYNC, *c.ROOTS, *c.READING]
 
 MAKE_DIFF_OPTIONS = Struct(
     "MakeDiffOptions",
@@ -51,7 +28,7 @@ MAKE_DIFF_OPTIONS = Struct(
             "Accept a new image that is longer than the old one. The merge then needs "
             "`allow_resize` too.",
         ),
-        HOLES,
+        c.HOLES,
         *NEW_DIFF,
     ],
 )
@@ -59,41 +36,41 @@ FOLD_OPTIONS = Struct(
     "FoldOptions",
     "The options of `fold`.",
     [
-        MEMORY_LENGTH,
+        c.MEMORY_LENGTH,
         Field(
             "allow_resize",
             m.SWITCH,
             "Accept diffs of different lengths. The result is as long as the longest.",
         ),
-        *DIFF_MAPS,
+        *c.DIFF_MAPS,
         *NEW_DIFF,
     ],
 )
 COMPARE_OPTIONS = Struct(
-    "CompareOptions", "The options of `compare`.", [HOLES, SOURCE_ROOT, *READING]
+    "CompareOptions", "The options of `compare`.", [c.HOLES, c.SOURCE_ROOT, *c.READING]
 )
 DIGEST_OPTIONS = Struct(
     "DigestOptions",
     "The options of `digest`.",
     [
-        ALGORITHM,
-        replace(EXPECT_DIGEST, doc="Fail unless the file has this digest."),
-        HOLES,
-        SOURCE_ROOT,
-        *READING,
+        c.ALGORITHM,
+        replace(c.EXPECT_DIGEST, doc="Fail unless the file has this digest."),
+        c.HOLES,
+        c.SOURCE_ROOT,
+        *c.READING,
     ],
 )
 DIG_OPTIONS = Struct(
     "DigOptions",
     "The options of `dig_holes`.",
     [
-        DRY_RUN,
-        DESTINATION_ROOT,
-        *READING,
-        ALLOW_IN_USE,
+        c.DRY_RUN,
+        c.DESTINATION_ROOT,
+        *c.READING,
+        c.ALLOW_IN_USE,
     ],
 )
-USAGE_OPTIONS = Struct("UsageOptions", "The options of `usage`.", [SOURCE_ROOT, *CONTROL])
+USAGE_OPTIONS = Struct("UsageOptions", "The options of `usage`.", [c.SOURCE_ROOT, *c.CONTROL])
 
 LENGTH = Field("length", m.COUNT, "The file's length, with its holes.")
 BYTES_READ = Field("bytes_read", m.COUNT, "Bytes that were read. Holes are not.")
@@ -103,14 +80,14 @@ DIFF_REPORT = Struct(
     "What `make_diff` has made.",
     [
         LENGTH,
-        RUNS,
+        c.RUNS,
         Field("diff_bytes", m.COUNT, "The bytes in those runs."),
         Field("bytes_compared", m.COUNT, "Bytes of the new image that were held against the old."),
-        BYTES_CLONED,
-        BYTES_WRITTEN,
-        THREADS,
-        ELAPSED,
-        FALLBACK,
+        c.BYTES_CLONED,
+        c.BYTES_WRITTEN,
+        c.THREADS,
+        c.ELAPSED,
+        c.FALLBACK,
     ],
 )
 FOLD_REPORT = Struct(
@@ -129,8 +106,8 @@ COMPARE_REPORT = Struct(
             "The offset of the first byte that differs, or that only one of the files has.",
         ),
         replace(BYTES_READ, doc="Bytes that were read. That is of each file, less common holes."),
-        THREADS,
-        ELAPSED,
+        c.THREADS,
+        c.ELAPSED,
     ],
 )
 DIGEST_REPORT = Struct(
@@ -140,8 +117,8 @@ DIGEST_REPORT = Struct(
         Field("digest", m.DIGEST_IF_MADE, "The file's digest. It is always there on success."),
         LENGTH,
         BYTES_READ,
-        THREADS,
-        ELAPSED,
+        c.THREADS,
+        c.ELAPSED,
     ],
 )
 DIG_REPORT = Struct(
@@ -155,8 +132,8 @@ DIG_REPORT = Struct(
             "The space that its filesystem has got back. Only ext4, XFS and tmpfs tell.",
         ),
         BYTES_READ,
-        THREADS,
-        ELAPSED,
+        c.THREADS,
+        c.ELAPSED,
     ],
 )
 USAGE_REPORT = Struct(

@@ -72,6 +72,7 @@ flags! {
     source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
     destination_root: Value::Directory, "Confines the files that are made or changed. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
     allow_in_use: Value::Switch, "Change the file in place though it is open or mapped elsewhere.";
+    allow_other_base: Value::Switch, "Do not check that each diff lies on what it was made for.";
 }
 
 flags! {
@@ -98,6 +99,8 @@ flags! {
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
+    bare: Value::Switch, "Leave the seal off a diff, for other programs that read it by its holes.";
+    parent: Value::Input, "The image or the diff that this diff lies directly on. Its check pages come from there.";
 }
 
 flags! {
@@ -115,6 +118,18 @@ flags! {
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
+    bare: Value::Switch, "Leave the seal off a diff, for other programs that read it by its holes.";
+    allow_other_base: Value::Switch, "Do not check that each diff lies on what it was made for.";
+}
+
+flags! {
+    SealOptions [progress]
+    parent: Value::Input, "The image or the diff that this diff lies directly on. Its check pages come from there.";
+    trust_diff_map: Value::Switch, "Believe a diff's holes, though they may not be exact. That is so if its filesystem is not known to show them exactly, or it is marked as an image.";
+    allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks no dirty pages. Every page of it then counts.";
+    sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
+    source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
+    destination_root: Value::Directory, "Confines the files that are made or changed. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
 }
 
 flags! {
@@ -200,6 +215,7 @@ flags! {
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
+    bare: Value::Switch, "Leave the seal off a diff, for other programs that read it by its holes.";
 }
 
 flags! {
@@ -288,6 +304,11 @@ pub fn run(job: &str, request: &Request<'_>) -> Result<bool> {
             let output = request.path("output")?;
             let options = request.options()?;
             request.finish(holecopy::fold(&diffs, output, &options))
+        }
+        "seal" => {
+            let diff = request.diff("diff")?;
+            let options = request.options()?;
+            request.finish(holecopy::seal(diff, &options))
         }
         "compare" => {
             let first = request.file("first")?;

@@ -119,7 +119,7 @@ ERROR_KIND = Enum(
         "length_mismatch": "A diff, its ranges or its map file do not fit the base. Or an image "
         "or a stream has the wrong length, or is an archive.",
         "inexact_map": "The job needs a diff's exact map, and none can be had or kept.",
-        "invalid_map": "A map file is malformed.",
+        "invalid_map": "A map file is malformed, or a seal is damaged, cut or of a later format.",
         "unsupported": "The filesystem cannot do what an option demands, such as `reflink=always`.",
         "cancelled": "The job was cancelled.",
         "not_durable": "The result is complete and has its name, but may not survive a power cut.",
@@ -128,6 +128,8 @@ ERROR_KIND = Enum(
         "busy": "Another job is changing this file in place, or another program is using it.",
         "digest_mismatch": "The bytes do not have the digest that they should have.",
         "invalid_archive": "An archive is cut short, damaged, past a limit, or of another kind.",
+        "wrong_base": "A diff does not lie on what it was made for: the base is another guest's, "
+        "or a diff is missing or out of order.",
     },
     c="status",
     go_prefix="Kind",

@@ -81,6 +81,10 @@ DIRECTORY = Type(
     'directory(c.{0}, c.has_{0}, "{0}")?', 'a.directory("{1}", o.{1}, &c.{0}, &c.has_{0})',
     "Directory", c_note="It is a descriptor.", values="open directory",
 )  # fmt: skip
+INPUT = Type(
+    "Input", "AnyPath | _File | Archive", "File", "{0}: *const holecopy_input",
+    'holecopy_input::if_any(c.{0}, "{0}")?', 'a.inputIfAny("{1}", o.{1})', "Input", values="file",
+)  # fmt: skip
 TOKEN = Type(
     "CancelToken", "CancelToken", "", "{0}: *const holecopy_cancel_token", "token(c.{0})",
     "a.cancelToken()", values="token",
@@ -232,6 +236,11 @@ RANGES = Argument(
     "&holecopy_range::read({0}, range_count, options.cancel.as_ref())?", "&{0}",
 )  # fmt: skip
 DIFFS = replace(growing_array("diff"), python="Iterable[AnyPath | _File | Diff]")
+DIFF = Argument(
+    "diff", "AnyPath | _File | Diff", "Diff", "{0}: *const holecopy_diff, diff_size: size_t",
+    "holecopy_diff::read_one({0}, diff_size, options.cancel.as_ref())?",
+    c_note="`diff_size` is sizeof(holecopy_diff).",
+)  # fmt: skip
 MEMBERS = growing_array("member")
 FILE = Argument(
     "file", "AnyPath | _File", "File", "{0}: *const holecopy_file",

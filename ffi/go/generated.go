@@ -49,9 +49,10 @@ func CopyTree(ctx context.Context, source string, destination string, options *T
 
 // Merge lays diffs, oldest first, over a base, into a new file.
 //
-// The base is never written, so a running VM may map it. A diff whose map is not known to be exact
-// is refused before any write, with KindInexactMap. The output gets its name last, as in CopyFile,
-// and by default is durable on return.
+// The base is never written, so a running VM may map it. Before any write, a diff that was made for
+// another base is refused with KindWrongBase, and one with no seal and no exact map with
+// KindInexactMap. The output gets its name last, as in CopyFile, and by default is durable on
+// return.
 func Merge(ctx context.Context, base File, diffs []Diff, output string, options *MergeOptions) (report MergeReport, err error) {
 	err = run(ctx, job{4, "merge"}, orDefault(options), &report, fileArgument{"base", base}, diffsArgument{"diffs", diffs}, pathArgument{"output", output})
 	return report, err
@@ -81,8 +82,8 @@ func WriteMap(ctx context.Context, file File, output Destination, options *MapOp
 //
 // With an old image, the diff holds the pages that differ. With Ranges and no old image, it holds
 // every byte of them, zeros too. With both, it holds the dirty pages that differ. A guest whose
-// memory is read must be paused. The output gets its name last, and only if its filesystem has kept
-// exactly the map that was meant.
+// memory is read must be paused. The diff is sealed unless it is to be Bare, and gets its name
+// last.
 func MakeDiff(ctx context.Context, old File, new File, output string, options *MakeDiffOptions) (report DiffReport, err error) {
 	err = run(ctx, job{7, "make_diff"}, orDefault(options), &report, maybeArgument{"old", old}, fileArgument{"new", new}, pathArgument{"output", output})
 	return report, err
@@ -90,10 +91,20 @@ func MakeDiff(ctx context.Context, old File, new File, output string, options *M
 
 // Fold folds diffs, oldest first, into one diff that a merge takes in place of them all.
 //
-// Its map is exactly the union of theirs. The output gets its name last, and only if its filesystem
-// has kept that map.
+// Its map is exactly the union of theirs. It is sealed unless it is to be Bare, and gets its name
+// last.
 func Fold(ctx context.Context, diffs []Diff, output string, options *FoldOptions) (report FoldReport, err error) {
 	err = run(ctx, job{8, "fold"}, orDefault(options), &report, diffsArgument{"diffs", diffs}, pathArgument{"output", output})
+	return report, err
+}
+
+// Seal seals the diff that a VMM has just written, in place, so that any tool can move it.
+//
+// The seal follows the diff's pages, and holds its map. With a Parent it also holds check pages, by
+// which a merge knows a wrong base. It costs the map and not the data. A second run changes
+// nothing, or completes one that was killed. An open file must be open for reading and writing.
+func Seal(ctx context.Context, diff Diff, options *SealOptions) (report SealReport, err error) {
+	err = run(ctx, job{9, "seal"}, orDefault(options), &report, diffArgument{"diff", diff})
 	return report, err
 }
 
@@ -101,7 +112,7 @@ func Fold(ctx context.Context, diffs []Diff, output string, options *FoldOptions
 //
 // A difference is no error: the report tells of it. A hole equals written zeros.
 func Compare(ctx context.Context, first File, second File, options *CompareOptions) (report CompareReport, err error) {
-	err = run(ctx, job{9, "compare"}, orDefault(options), &report, fileArgument{"first", first}, fileArgument{"second", second})
+	err = run(ctx, job{10, "compare"}, orDefault(options), &report, fileArgument{"first", first}, fileArgument{"second", second})
 	return report, err
 }
 
@@ -109,7 +120,7 @@ func Compare(ctx context.Context, first File, second File, options *CompareOptio
 //
 // A hole and written zeros give the same digest, so a digest does not identify a diff.
 func Digest(ctx context.Context, file File, options *DigestOptions) (report DigestReport, err error) {
-	err = run(ctx, job{10, "digest"}, orDefault(options), &report, fileArgument{"file", file})
+	err = run(ctx, job{11, "digest"}, orDefault(options), &report, fileArgument{"file", file})
 	return report, err
 }
 
@@ -119,13 +130,13 @@ func Digest(ctx context.Context, file File, options *DigestOptions) (report Dige
 // No byte and no length changes, even if the process is killed. While the file is open for writing
 // elsewhere, it waits 2 s, and then fails with KindBusy before any change.
 func DigHoles(ctx context.Context, file File, options *DigOptions) (report DigReport, err error) {
-	err = run(ctx, job{11, "dig_holes"}, orDefault(options), &report, fileArgument{"file", file})
+	err = run(ctx, job{12, "dig_holes"}, orDefault(options), &report, fileArgument{"file", file})
 	return report, err
 }
 
 // Usage says how much space a file takes, how much of that it shares, and in how many pieces.
 func Usage(ctx context.Context, file File, options *UsageOptions) (report UsageReport, err error) {
-	err = run(ctx, job{12, "usage"}, orDefault(options), &report, fileArgument{"file", file})
+	err = run(ctx, job{13, "usage"}, orDefault(options), &report, fileArgument{"file", file})
 	return report, err
 }
 
@@ -134,7 +145,7 @@ func Usage(ctx context.Context, file File, options *UsageOptions) (report UsageR
 // The file gets its name last. A stream that was cut looks like one that has ended, so give its
 // Length or ExpectDigest if you know them.
 func CopyStream(ctx context.Context, source Source, destination string, options *StreamOptions) (report StreamReport, err error) {
-	err = run(ctx, job{13, "copy_stream"}, orDefault(options), &report, sourceArgument{"source", source}, pathArgument{"destination", destination})
+	err = run(ctx, job{14, "copy_stream"}, orDefault(options), &report, sourceArgument{"source", source}, pathArgument{"destination", destination})
 	return report, err
 }
 
@@ -143,17 +154,16 @@ func CopyStream(ctx context.Context, source Source, destination string, options 
 // A diff whose map is not exact is refused before any write. A path gets its name last. After a
 // failure, what an open file or a stream was given is cut short, and no job accepts it.
 func Pack(ctx context.Context, members []Member, archive Destination, options *PackOptions) (report PackReport, err error) {
-	err = run(ctx, job{14, "pack"}, orDefault(options), &report, membersArgument{"members", members}, destinationArgument{"archive", archive})
+	err = run(ctx, job{15, "pack"}, orDefault(options), &report, membersArgument{"members", members}, destinationArgument{"archive", archive})
 	return report, err
 }
 
 // Unpack restores the files of an archive into a directory that exists, or lists or verifies them.
 //
-// No file gets its name before the whole archive has checked out. A diff comes back with its exact
-// map or is refused, and an image's zeros become holes. With List or Verify, the directory is not
-// used.
+// No file gets its name before the whole archive has checked out. A diff comes back sealed, and an
+// image's zeros become holes. With List or Verify, the directory is not used.
 func Unpack(ctx context.Context, archive Source, directory string, options *UnpackOptions) (report UnpackReport, err error) {
-	err = run(ctx, job{15, "unpack"}, orDefault(options), &report, sourceArgument{"archive", archive}, pathArgument{"directory", directory})
+	err = run(ctx, job{16, "unpack"}, orDefault(options), &report, sourceArgument{"archive", archive}, pathArgument{"directory", directory})
 	return report, err
 }
 
@@ -330,6 +340,8 @@ type MergeOptions struct {
 	DestinationRoot *os.File
 	// Change the file in place though it is open or mapped elsewhere.
 	AllowInUse bool
+	// Do not check that each diff lies on what it was made for.
+	AllowOtherBase bool
 }
 
 // MapOptions are the options of WriteMap. Only an output that is a path takes Overwrite.
@@ -390,6 +402,10 @@ type MakeDiffOptions struct {
 	// Is told how far the job has come. It is called on the calling thread: when the phase changes,
 	// about 20 times a second in between, and last with PhaseDone on success.
 	Progress func(Progress)
+	// Leave the seal off a diff, for other programs that read it by its holes.
+	Bare bool
+	// The image or the diff that this diff lies directly on. Its check pages come from there.
+	Parent File
 }
 
 // FoldOptions are the options of Fold.
@@ -428,6 +444,34 @@ type FoldOptions struct {
 	Workers int
 	// The most bytes to move in a second. Holes and clones are free.
 	RateLimit int64
+	// Is told how far the job has come. It is called on the calling thread: when the phase changes,
+	// about 20 times a second in between, and last with PhaseDone on success.
+	Progress func(Progress)
+	// Leave the seal off a diff, for other programs that read it by its holes.
+	Bare bool
+	// Do not check that each diff lies on what it was made for.
+	AllowOtherBase bool
+}
+
+// SealOptions are the options of Seal.
+type SealOptions struct {
+	// The image or the diff that this diff lies directly on. Its check pages come from there.
+	Parent File
+	// Believe a diff's holes, though they may not be exact. That is so if its filesystem is not
+	// known to show them exactly, or it is marked as an image.
+	TrustDiffMap bool
+	// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
+	// no dirty pages. Every page of it then counts.
+	AllowDenseDiff bool
+	// What is durable on return. The default is SyncEnd for a merge, for a diff and for a single
+	// file that replaces another, and otherwise SyncNone.
+	Sync Sync
+	// Confines the files that are only read. Their paths are relative to this directory, and one
+	// that leads out, also by a symlink, is an error.
+	SourceRoot *os.File
+	// Confines the files that are made or changed. Their paths are relative to this directory, and
+	// one that leads out, also by a symlink, is an error.
+	DestinationRoot *os.File
 	// Is told how far the job has come. It is called on the calling thread: when the phase changes,
 	// about 20 times a second in between, and last with PhaseDone on success.
 	Progress func(Progress)
@@ -619,6 +663,8 @@ type UnpackOptions struct {
 	// Is told how far the job has come. It is called on the calling thread: when the phase changes,
 	// about 20 times a second in between, and last with PhaseDone on success.
 	Progress func(Progress)
+	// Leave the seal off a diff, for other programs that read it by its holes.
+	Bare bool
 }
 
 // CopyReport says what CopyFile, CopyFD or CopyRanges did.
@@ -811,11 +857,13 @@ type DiffReport struct {
 	Elapsed time.Duration
 	// Why a faster path was not taken.
 	Fallback Fallback
+	// The check pages in its seal.
+	CheckPages int64
 }
 
 // MarshalJSON gives the report as the command prints it with --json.
 func (r DiffReport) MarshalJSON() ([]byte, error) {
-	return reportJSON(r, "length runs diff_bytes bytes_compared bytes_cloned bytes_written workers elapsed fallback"), nil
+	return reportJSON(r, "length runs diff_bytes bytes_compared bytes_cloned bytes_written workers elapsed fallback check_pages"), nil
 }
 
 // UnmarshalJSON takes what MarshalJSON or the command gives.
@@ -840,15 +888,41 @@ type FoldReport struct {
 	Elapsed time.Duration
 	// Why a faster path was not taken.
 	Fallback Fallback
+	// The check pages in its seal.
+	CheckPages int64
 }
 
 // MarshalJSON gives the report as the command prints it with --json.
 func (r FoldReport) MarshalJSON() ([]byte, error) {
-	return reportJSON(r, "length runs diff_bytes bytes_cloned bytes_written workers elapsed fallback"), nil
+	return reportJSON(r, "length runs diff_bytes bytes_cloned bytes_written workers elapsed fallback check_pages"), nil
 }
 
 // UnmarshalJSON takes what MarshalJSON or the command gives.
 func (r *FoldReport) UnmarshalJSON(text []byte) error { return readReport(r, text) }
+
+// SealReport says what Seal did.
+type SealReport struct {
+	// The file's length, with its holes.
+	Length int64
+	// Unbroken stretches of changed bytes, with all diffs laid over one another.
+	Runs int64
+	// The bytes in those runs.
+	DiffBytes int64
+	// The check pages in its seal.
+	CheckPages int64
+	// The diff was sealed already, and is as it was.
+	LeftAlone bool
+	// How long the call took.
+	Elapsed time.Duration
+}
+
+// MarshalJSON gives the report as the command prints it with --json.
+func (r SealReport) MarshalJSON() ([]byte, error) {
+	return reportJSON(r, "length runs diff_bytes check_pages left_alone elapsed"), nil
+}
+
+// UnmarshalJSON takes what MarshalJSON or the command gives.
+func (r *SealReport) UnmarshalJSON(text []byte) error { return readReport(r, text) }
 
 // CompareReport says what Compare has found.
 type CompareReport struct {
@@ -1233,7 +1307,7 @@ const (
 	KindLengthMismatch ErrorKind = 10
 	// The job needs a diff's exact map, and none can be had or kept.
 	KindInexactMap ErrorKind = 11
-	// A map file is malformed.
+	// A map file is malformed, or a seal is damaged, cut or of a later format.
 	KindInvalidMap ErrorKind = 12
 	// The filesystem cannot do what an option demands, such as ReflinkAlways.
 	KindUnsupported ErrorKind = 13
@@ -1251,10 +1325,13 @@ const (
 	KindDigestMismatch ErrorKind = 19
 	// An archive is cut short, damaged, past a limit, or of another kind.
 	KindInvalidArchive ErrorKind = 20
+	// A diff does not lie on what it was made for: the base is another guest's, or a diff is
+	// missing or out of order.
+	KindWrongBase ErrorKind = 21
 )
 
 func (v ErrorKind) String() string {
-	return name(v, "ok io not_found exists permission_denied no_space invalid_argument wrong_type same_file source_changed length_mismatch inexact_map invalid_map unsupported cancelled not_durable loop internal busy digest_mismatch invalid_archive")
+	return name(v, "ok io not_found exists permission_denied no_space invalid_argument wrong_type same_file source_changed length_mismatch inexact_map invalid_map unsupported cancelled not_durable loop internal busy digest_mismatch invalid_archive wrong_base")
 }
 
 // MarshalText gives the value's name, which JSON then has in place of its number.
@@ -1262,7 +1339,7 @@ func (v ErrorKind) MarshalText() ([]byte, error) { return []byte(v.String()), ni
 
 // UnmarshalText takes the name of a value.
 func (v *ErrorKind) UnmarshalText(text []byte) error {
-	return setByName(v, text, "ok io not_found exists permission_denied no_space invalid_argument wrong_type same_file source_changed length_mismatch inexact_map invalid_map unsupported cancelled not_durable loop internal busy digest_mismatch invalid_archive")
+	return setByName(v, text, "ok io not_found exists permission_denied no_space invalid_argument wrong_type same_file source_changed length_mismatch inexact_map invalid_map unsupported cancelled not_durable loop internal busy digest_mismatch invalid_archive wrong_base")
 }
 
 // Fallback says why a faster path was not taken. Of several reasons, a report has the one listed

@@ -32,24 +32,27 @@ void hcgo_run(hcgo_call *c) {
         holecopy_fold((void *)c->slots[0], (size_t)c->slots[1], (size_t)c->slots[2], (void *)c->slots[3], c->options, c->report, &c->error);
         break;
     case 9:
-        holecopy_compare((void *)c->slots[0], (void *)c->slots[1], c->options, c->report, &c->error);
+        holecopy_seal((void *)c->slots[0], (size_t)c->slots[1], c->options, c->report, &c->error);
         break;
     case 10:
-        holecopy_digest((void *)c->slots[0], c->options, c->report, &c->error);
+        holecopy_compare((void *)c->slots[0], (void *)c->slots[1], c->options, c->report, &c->error);
         break;
     case 11:
-        holecopy_dig_holes((void *)c->slots[0], c->options, c->report, &c->error);
+        holecopy_digest((void *)c->slots[0], c->options, c->report, &c->error);
         break;
     case 12:
-        holecopy_usage((void *)c->slots[0], c->options, c->report, &c->error);
+        holecopy_dig_holes((void *)c->slots[0], c->options, c->report, &c->error);
         break;
     case 13:
-        holecopy_copy_stream((void *)c->slots[0], (void *)c->slots[1], c->options, c->report, &c->error);
+        holecopy_usage((void *)c->slots[0], c->options, c->report, &c->error);
         break;
     case 14:
-        holecopy_pack((void *)c->slots[0], (size_t)c->slots[1], (size_t)c->slots[2], (void *)c->slots[3], c->options, c->report, &c->error);
+        holecopy_copy_stream((void *)c->slots[0], (void *)c->slots[1], c->options, c->report, &c->error);
         break;
     case 15:
+        holecopy_pack((void *)c->slots[0], (size_t)c->slots[1], (size_t)c->slots[2], (void *)c->slots[3], c->options, c->report, &c->error);
+        break;
+    case 16:
         holecopy_unpack((void *)c->slots[0], (void *)c->slots[1], c->options, c->report, &c->error);
         break;
     }

@@ -94,6 +94,7 @@ func (o *MergeOptions) toC(a *call) unsafe.Pointer {
 	c.source_root = a.directory("SourceRoot", o.SourceRoot, &c.source_root, &c.has_source_root)
 	c.destination_root = a.directory("DestinationRoot", o.DestinationRoot, &c.destination_root, &c.has_destination_root)
 	c.allow_in_use = flag(o.AllowInUse)
+	c.allow_other_base = flag(o.AllowOtherBase)
 	return unsafe.Pointer(c)
 }
 
@@ -130,6 +131,8 @@ func (o *MakeDiffOptions) toC(a *call) unsafe.Pointer {
 	c.rate_limit = a.count("RateLimit", o.RateLimit)
 	c.progress = a.withProgress(o.Progress, &c.progress_data)
 	c.cancel = a.cancelToken()
+	c.bare = flag(o.Bare)
+	c.parent = a.inputIfAny("Parent", o.Parent)
 	return unsafe.Pointer(c)
 }
 
@@ -150,6 +153,22 @@ func (o *FoldOptions) toC(a *call) unsafe.Pointer {
 	c.cache = C.holecopy_cache(o.Cache)
 	c.workers = a.workers(o.Workers)
 	c.rate_limit = a.count("RateLimit", o.RateLimit)
+	c.progress = a.withProgress(o.Progress, &c.progress_data)
+	c.cancel = a.cancelToken()
+	c.bare = flag(o.Bare)
+	c.allow_other_base = flag(o.AllowOtherBase)
+	return unsafe.Pointer(c)
+}
+
+func (o *SealOptions) toC(a *call) unsafe.Pointer {
+	c := allocateOne[C.holecopy_seal_options](&a.memory)
+	c.size = C.sizeof_holecopy_seal_options
+	c.parent = a.inputIfAny("Parent", o.Parent)
+	c.trust_diff_map = flag(o.TrustDiffMap)
+	c.allow_dense_diff = flag(o.AllowDenseDiff)
+	c.sync = C.holecopy_sync(o.Sync)
+	c.source_root = a.directory("SourceRoot", o.SourceRoot, &c.source_root, &c.has_source_root)
+	c.destination_root = a.directory("DestinationRoot", o.DestinationRoot, &c.destination_root, &c.has_destination_root)
 	c.progress = a.withProgress(o.Progress, &c.progress_data)
 	c.cancel = a.cancelToken()
 	return unsafe.Pointer(c)
@@ -270,6 +289,7 @@ func (o *UnpackOptions) toC(a *call) unsafe.Pointer {
 	c.rate_limit = a.count("RateLimit", o.RateLimit)
 	c.progress = a.withProgress(o.Progress, &c.progress_data)
 	c.cancel = a.cancelToken()
+	c.bare = flag(o.Bare)
 	return unsafe.Pointer(c)
 }
 
@@ -372,6 +392,7 @@ func (r *DiffReport) inC(a *call) (unsafe.Pointer, func()) {
 		r.Workers = int(c.workers)
 		r.Elapsed = time.Duration(c.elapsed_ns)
 		r.Fallback = Fallback(c.fallback)
+		r.CheckPages = int64(c.check_pages)
 	}
 }
 
@@ -387,6 +408,20 @@ func (r *FoldReport) inC(a *call) (unsafe.Pointer, func()) {
 		r.Workers = int(c.workers)
 		r.Elapsed = time.Duration(c.elapsed_ns)
 		r.Fallback = Fallback(c.fallback)
+		r.CheckPages = int64(c.check_pages)
+	}
+}
+
+func (r *SealReport) inC(a *call) (unsafe.Pointer, func()) {
+	c := allocateOne[C.holecopy_seal_report](&a.memory)
+	c.size = C.sizeof_holecopy_seal_report
+	return unsafe.Pointer(c), func() {
+		r.Length = int64(c.length)
+		r.Runs = int64(c.runs)
+		r.DiffBytes = int64(c.diff_bytes)
+		r.CheckPages = int64(c.check_pages)
+		r.LeftAlone = c.left_alone != 0
+		r.Elapsed = time.Duration(c.elapsed_ns)
 	}
 }
 

@@ -116,9 +116,10 @@ pub unsafe extern "C" fn holecopy_copy_tree(
 
 /// Lays diffs, oldest first, over a base, into a new file.
 ///
-/// The base is never written, so a running VM may map it. A diff whose map is not known to be exact
-/// is refused before any write, with HOLECOPY_STATUS_INEXACT_MAP. The output gets its name last, as
-/// in holecopy_copy_file, and by default is durable on return.
+/// The base is never written, so a running VM may map it. Before any write, a diff that was made
+/// for another base is refused with HOLECOPY_STATUS_WRONG_BASE, and one with no seal and no exact
+/// map with HOLECOPY_STATUS_INEXACT_MAP. The output gets its name last, as in holecopy_copy_file,
+/// and by default is durable on return.
 ///
 /// `diff_stride` is sizeof(holecopy_diff).
 #[unsafe(no_mangle)]
@@ -203,8 +204,8 @@ pub unsafe extern "C" fn holecopy_write_map(
 ///
 /// With an old image, the diff holds the pages that differ. With `ranges` and no old image, it
 /// holds every byte of them, zeros too. With both, it holds the dirty pages that differ. A guest
-/// whose memory is read must be paused. The output gets its name last, and only if its filesystem
-/// has kept exactly the map that was meant.
+/// whose memory is read must be paused. The diff is sealed unless it is to be `bare`, and gets its
+/// name last.
 ///
 /// `old` may be NULL.
 #[unsafe(no_mangle)]
@@ -230,8 +231,8 @@ pub unsafe extern "C" fn holecopy_make_diff(
 
 /// Folds diffs, oldest first, into one diff that a merge takes in place of them all.
 ///
-/// Its map is exactly the union of theirs. The output gets its name last, and only if its
-/// filesystem has kept that map.
+/// Its map is exactly the union of theirs. It is sealed unless it is to be `bare`, and gets its
+/// name last.
 ///
 /// `diff_stride` is sizeof(holecopy_diff).
 #[unsafe(no_mangle)]
@@ -252,6 +253,31 @@ pub unsafe extern "C" fn holecopy_fold(
                 &holecopy_diff::read(diffs, diff_count, diff_stride, options.cancel.as_ref())?;
             let output = path(output, "output")?;
             holecopy::fold(diffs, output, &options)
+        })
+    }
+}
+
+/// Seals the diff that a VMM has just written, in place, so that any tool can move it.
+///
+/// The seal follows the diff's pages, and holds its map. With a `parent` it also holds check pages,
+/// by which a merge knows a wrong base. It costs the map and not the data. A second run changes
+/// nothing, or completes one that was killed. An open file must be open for reading and writing.
+///
+/// `diff_size` is sizeof(holecopy_diff).
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn holecopy_seal(
+    diff: *const holecopy_diff,
+    diff_size: size_t,
+    options: *const holecopy_seal_options,
+    report: *mut holecopy_seal_report,
+    error: *mut *mut holecopy_error,
+) -> holecopy_status {
+    // SAFETY: the header demands pointers and descriptors that are valid during the call.
+    unsafe {
+        run(report, error, || {
+            let options = holecopy_seal_options::read(options)?;
+            let diff = holecopy_diff::read_one(diff, diff_size, options.cancel.as_ref())?;
+            holecopy::seal(diff, &options)
         })
     }
 }
@@ -395,9 +421,8 @@ pub unsafe extern "C" fn holecopy_pack(
 
 /// Restores the files of an archive into a directory that exists, or lists or verifies them.
 ///
-/// No file gets its name before the whole archive has checked out. A diff comes back with its exact
-/// map or is refused, and an image's zeros become holes. With `list` or `verify`, the directory is
-/// not used.
+/// No file gets its name before the whole archive has checked out. A diff comes back sealed, and an
+/// image's zeros become holes. With `list` or `verify`, the directory is not used.
 ///
 /// An unused `directory` may be NULL.
 #[unsafe(no_mangle)]
@@ -730,11 +755,11 @@ pub struct holecopy_merge_options {
     pub destination_root: c_int,
     /// Change the file in place though it is open or mapped elsewhere.
     pub allow_in_use: u32,
-    /// Always 0.
-    pub reserved5: u32,
+    /// Do not check that each diff lies on what it was made for.
+    pub allow_other_base: u32,
 }
 
-growing!(holecopy_merge_options.granule, reserved, reserved2, reserved3, reserved4, reserved5);
+growing!(holecopy_merge_options.granule, reserved, reserved2, reserved3, reserved4);
 
 impl holecopy_merge_options {
     /// Converts a caller's struct, of any size.
@@ -772,6 +797,7 @@ impl holecopy_merge_options {
             options.destination_root =
                 directory(c.destination_root, c.has_destination_root, "destination_root")?;
             options.allow_in_use = flag(c.allow_in_use, "allow_in_use")?;
+            options.allow_other_base = flag(c.allow_other_base, "allow_other_base")?;
         }
         Ok(options)
     }
@@ -890,9 +916,15 @@ pub struct holecopy_make_diff_options {
     pub progress_data: usize,
     /// Stops the job when any thread trips it.
     pub cancel: *const holecopy_cancel_token,
+    /// Leave the seal off a diff, for other programs that read it by its holes.
+    pub bare: u32,
+    /// Always 0.
+    pub reserved2: u32,
+    /// The image or the diff that this diff lies directly on. Its check pages come from there.
+    pub parent: *const holecopy_input,
 }
 
-growing!(holecopy_make_diff_options.ranges, reserved);
+growing!(holecopy_make_diff_options.ranges, reserved, reserved2);
 
 impl holecopy_make_diff_options {
     /// Converts a caller's struct, of any size.
@@ -926,6 +958,8 @@ impl holecopy_make_diff_options {
             options.workers = unless_zero(c.workers as usize);
             options.rate_limit = unless_zero(c.rate_limit);
             options.progress = callback::progress(c.progress, c.progress_data);
+            options.bare = flag(c.bare, "bare")?;
+            options.parent = holecopy_input::if_any(c.parent, "parent")?;
         }
         Ok(options)
     }
@@ -984,6 +1018,10 @@ pub struct holecopy_fold_options {
     pub progress_data: usize,
     /// Stops the job when any thread trips it.
     pub cancel: *const holecopy_cancel_token,
+    /// Leave the seal off a diff, for other programs that read it by its holes.
+    pub bare: u32,
+    /// Do not check that each diff lies on what it was made for.
+    pub allow_other_base: u32,
 }
 
 growing!(holecopy_fold_options.length, reserved);
@@ -1014,6 +1052,75 @@ impl holecopy_fold_options {
             options.cache = c.cache.read("cache")?.unwrap_or_default();
             options.workers = unless_zero(c.workers as usize);
             options.rate_limit = unless_zero(c.rate_limit);
+            options.progress = callback::progress(c.progress, c.progress_data);
+            options.bare = flag(c.bare, "bare")?;
+            options.allow_other_base = flag(c.allow_other_base, "allow_other_base")?;
+        }
+        Ok(options)
+    }
+}
+
+/// The options of holecopy_seal.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_seal_options {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// The image or the diff that this diff lies directly on. Its check pages come from there.
+    pub parent: *const holecopy_input,
+    /// Believe a diff's holes, though they may not be exact. That is so if its filesystem is not
+    /// known to show them exactly, or it is marked as an image.
+    pub trust_diff_map: u32,
+    /// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
+    /// no dirty pages. Every page of it then counts.
+    pub allow_dense_diff: u32,
+    /// What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
+    /// a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
+    pub sync: holecopy_sync,
+    /// 1 if `source_root` has a value.
+    pub has_source_root: u32,
+    /// Confines the files that are only read. Their paths are relative to this directory, and one
+    /// that leads out, also by a symlink, is an error. It is a descriptor.
+    pub source_root: c_int,
+    /// 1 if `destination_root` has a value.
+    pub has_destination_root: u32,
+    /// Confines the files that are made or changed. Their paths are relative to this directory, and
+    /// one that leads out, also by a symlink, is an error. It is a descriptor.
+    pub destination_root: c_int,
+    /// Always 0.
+    pub reserved2: u32,
+    /// Is told how far the job has come. It is called on the calling thread: when the phase
+    /// changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
+    pub progress: holecopy_progress_fn,
+    /// Passed to `progress`.
+    pub progress_data: usize,
+    /// Stops the job when any thread trips it.
+    pub cancel: *const holecopy_cancel_token,
+}
+
+growing!(holecopy_seal_options.parent, reserved, reserved2);
+
+impl holecopy_seal_options {
+    /// Converts a caller's struct, of any size.
+    ///
+    /// # Safety
+    /// `from` is null, or readable for as many bytes as its first four say. The pointers among
+    /// those bytes are null, or valid during `'a`.
+    pub unsafe fn read<'a>(from: *const Self) -> Result<SealOptions<'a>> {
+        let mut options = SealOptions::new();
+        // SAFETY: the caller's promise.
+        unsafe {
+            let c = read_options(from)?;
+            options.cancel = token(c.cancel);
+            options.parent = holecopy_input::if_any(c.parent, "parent")?;
+            options.trust_diff_map = flag(c.trust_diff_map, "trust_diff_map")?;
+            options.allow_dense_diff = flag(c.allow_dense_diff, "allow_dense_diff")?;
+            options.sync = c.sync.read("sync")?;
+            options.source_root = directory(c.source_root, c.has_source_root, "source_root")?;
+            options.destination_root =
+                directory(c.destination_root, c.has_destination_root, "destination_root")?;
             options.progress = callback::progress(c.progress, c.progress_data);
         }
         Ok(options)
@@ -1468,9 +1575,13 @@ pub struct holecopy_unpack_options {
     pub progress_data: usize,
     /// Stops the job when any thread trips it.
     pub cancel: *const holecopy_cancel_token,
+    /// Leave the seal off a diff, for other programs that read it by its holes.
+    pub bare: u32,
+    /// Always 0.
+    pub reserved2: u32,
 }
 
-growing!(holecopy_unpack_options.members, reserved);
+growing!(holecopy_unpack_options.members, reserved, reserved2);
 
 impl holecopy_unpack_options {
     /// Converts a caller's struct, of any size.
@@ -1499,6 +1610,7 @@ impl holecopy_unpack_options {
             options.workers = unless_zero(c.workers as usize);
             options.rate_limit = unless_zero(c.rate_limit);
             options.progress = callback::progress(c.progress, c.progress_data);
+            options.bare = flag(c.bare, "bare")?;
         }
         Ok(options)
     }
@@ -1849,6 +1961,8 @@ pub struct holecopy_diff_report {
     pub fallback: holecopy_fallback,
     /// Always 0.
     pub reserved2: u32,
+    /// The check pages in its seal.
+    pub check_pages: u64,
 }
 
 growing!(holecopy_diff_report.length, reserved, reserved2);
@@ -1867,6 +1981,7 @@ impl Report for holecopy_diff_report {
             workers: report.workers,
             elapsed_ns: nanoseconds(report.elapsed),
             fallback: Numbered::of(report.fallback),
+            check_pages: report.check_pages,
             ..Self::default()
         }
     }
@@ -1899,6 +2014,8 @@ pub struct holecopy_fold_report {
     pub fallback: holecopy_fallback,
     /// Always 0.
     pub reserved2: u32,
+    /// The check pages in its seal.
+    pub check_pages: u64,
 }
 
 growing!(holecopy_fold_report.length, reserved, reserved2);
@@ -1916,6 +2033,49 @@ impl Report for holecopy_fold_report {
             workers: report.workers,
             elapsed_ns: nanoseconds(report.elapsed),
             fallback: Numbered::of(report.fallback),
+            check_pages: report.check_pages,
+            ..Self::default()
+        }
+    }
+}
+
+/// What holecopy_seal did.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_seal_report {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// The file's length, with its holes.
+    pub length: u64,
+    /// Unbroken stretches of changed bytes, with all diffs laid over one another.
+    pub runs: u64,
+    /// The bytes in those runs.
+    pub diff_bytes: u64,
+    /// The check pages in its seal.
+    pub check_pages: u64,
+    /// The diff was sealed already, and is as it was.
+    pub left_alone: u32,
+    /// Always 0.
+    pub reserved2: u32,
+    /// How long the call took. It is in nanoseconds.
+    pub elapsed_ns: u64,
+}
+
+growing!(holecopy_seal_report.length, reserved, reserved2);
+
+impl Report for holecopy_seal_report {
+    type Core = SealReport;
+
+    fn of(report: &SealReport) -> Self {
+        Self {
+            length: report.length,
+            runs: report.runs,
+            diff_bytes: report.diff_bytes,
+            check_pages: report.check_pages,
+            left_alone: report.left_alone.into(),
+            elapsed_ns: nanoseconds(report.elapsed),
             ..Self::default()
         }
     }

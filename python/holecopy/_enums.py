@@ -32,6 +32,7 @@ ErrorKind = Literal[
     "busy",
     "digest_mismatch",
     "invalid_archive",
+    "wrong_base",
 ]
 Fallback = Literal[
     "none",

@@ -173,6 +173,7 @@ def merge(
     cancel: CancelToken | None = None,
     source_root: int | None = None,
     destination_root: int | None = None,
+    allow_other_base: bool = False,
 ) -> _reports.MergeReport: ...
 def merge_in_place(
     base: AnyPath | _File,
@@ -199,6 +200,7 @@ def merge_in_place(
     source_root: int | None = None,
     destination_root: int | None = None,
     allow_in_use: bool = False,
+    allow_other_base: bool = False,
 ) -> _reports.MergeReport: ...
 def write_map(
     file: AnyPath | _File,
@@ -232,6 +234,8 @@ def make_diff(
     rate_limit: int | None = None,
     progress: Callable[[Progress], object] | None = None,
     cancel: CancelToken | None = None,
+    bare: bool = False,
+    parent: AnyPath | _File | Archive | None = None,
 ) -> _reports.DiffReport: ...
 def fold(
     diffs: Iterable[AnyPath | _File | Diff],
@@ -252,7 +256,21 @@ def fold(
     rate_limit: int | None = None,
     progress: Callable[[Progress], object] | None = None,
     cancel: CancelToken | None = None,
+    bare: bool = False,
+    allow_other_base: bool = False,
 ) -> _reports.FoldReport: ...
+def seal(
+    diff: AnyPath | _File | Diff,
+    *,
+    parent: AnyPath | _File | Archive | None = None,
+    trust_diff_map: bool = False,
+    allow_dense_diff: bool = False,
+    sync: _enums.SyncMode | None = None,
+    source_root: int | None = None,
+    destination_root: int | None = None,
+    progress: Callable[[Progress], object] | None = None,
+    cancel: CancelToken | None = None,
+) -> _reports.SealReport: ...
 def compare(
     first: AnyPath | _File,
     second: AnyPath | _File,
@@ -356,6 +374,7 @@ def unpack(
     rate_limit: int | None = None,
     progress: Callable[[Progress], object] | None = None,
     cancel: CancelToken | None = None,
+    bare: bool = False,
 ) -> _reports.UnpackReport: ...
 
 __all__ = [
@@ -379,6 +398,7 @@ __all__ = [
     "pack",
     "ranges_from_bitmap",
     "ranges_from_slots",
+    "seal",
     "unpack",
     "usage",
     "write_map",

@@ -146,6 +146,8 @@ class DiffReport(Fields):
     """How long the call took."""
     fallback: _enums.Fallback
     """Why a faster path was not taken."""
+    check_pages: int
+    """The check pages in its seal."""
 
 
 @dataclass(frozen=True)
@@ -169,6 +171,26 @@ class FoldReport(Fields):
     """How long the call took."""
     fallback: _enums.Fallback
     """Why a faster path was not taken."""
+    check_pages: int
+    """The check pages in its seal."""
+
+
+@dataclass(frozen=True)
+class SealReport(Fields):
+    """What `seal` did."""
+
+    length: int
+    """The file's length, with its holes."""
+    runs: int
+    """Unbroken stretches of changed bytes, with all diffs laid over one another."""
+    diff_bytes: int
+    """The bytes in those runs."""
+    check_pages: int
+    """The check pages in its seal."""
+    left_alone: bool
+    """The diff was sealed already, and is as it was."""
+    elapsed: float
+    """How long the call took."""
 
 
 @dataclass(frozen=True)

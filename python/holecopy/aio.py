@@ -26,6 +26,7 @@ __all__ = [
     "merge",
     "merge_in_place",
     "pack",
+    "seal",
     "unpack",
     "usage",
     "write_map",
@@ -40,6 +41,7 @@ merge_in_place = asynchronous(holecopy.merge_in_place)
 write_map = asynchronous(holecopy.write_map)
 make_diff = asynchronous(holecopy.make_diff)
 fold = asynchronous(holecopy.fold)
+seal = asynchronous(holecopy.seal)
 compare = asynchronous(holecopy.compare)
 digest = asynchronous(holecopy.digest)
 dig_holes = asynchronous(holecopy.dig_holes)

@@ -74,6 +74,7 @@ keywords! {
     source_root
     destination_root
     allow_in_use
+    allow_other_base
 }
 
 keywords! {
@@ -100,6 +101,8 @@ keywords! {
     cache
     workers
     rate_limit
+    bare
+    parent
 }
 
 keywords! {
@@ -117,6 +120,18 @@ keywords! {
     cache
     workers
     rate_limit
+    bare
+    allow_other_base
+}
+
+keywords! {
+    SealOptions []
+    parent
+    trust_diff_map
+    allow_dense_diff
+    sync
+    source_root
+    destination_root
 }
 
 keywords! {
@@ -202,6 +217,7 @@ keywords! {
     cache
     workers
     rate_limit
+    bare
 }
 
 /// Copies a regular file to a new one, keeping its holes, and cloning it where it can.
@@ -298,13 +314,14 @@ fn copy_tree<'py>(
 
 /// Lays diffs, oldest first, over a base, into a new file.
 ///
-/// The base is never written, so a running VM may map it. A diff whose map is not known to be exact
-/// is refused before any write, with `kind=inexact_map`. The output gets its name last, as in
-/// `copy_file`, and by default is durable on return.
+/// The base is never written, so a running VM may map it. Before any write, a diff that was made
+/// for another base is refused with `kind=wrong_base`, and one with no seal and no exact map with
+/// `kind=inexact_map`. The output gets its name last, as in `copy_file`, and by default is durable
+/// on return.
 #[pyfunction]
 #[pyo3(signature = (base, diffs, output, **keywords))]
 #[pyo3(
-    text_signature = "(base, diffs, output, *, reflink='auto', strategy='auto', granule=None, min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, dry_run=False, overwrite=False, preserve=None, mode=None, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, source_root=None, destination_root=None)"
+    text_signature = "(base, diffs, output, *, reflink='auto', strategy='auto', granule=None, min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, dry_run=False, overwrite=False, preserve=None, mode=None, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, source_root=None, destination_root=None, allow_other_base=False)"
 )]
 fn merge<'py>(
     py: Python<'py>,
@@ -329,7 +346,7 @@ fn merge<'py>(
 #[pyfunction]
 #[pyo3(signature = (base, diffs, **keywords))]
 #[pyo3(
-    text_signature = "(base, diffs, *, reflink='auto', strategy='auto', granule=None, min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, dry_run=False, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, source_root=None, destination_root=None, allow_in_use=False)"
+    text_signature = "(base, diffs, *, reflink='auto', strategy='auto', granule=None, min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, dry_run=False, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, source_root=None, destination_root=None, allow_in_use=False, allow_other_base=False)"
 )]
 fn merge_in_place<'py>(
     py: Python<'py>,
@@ -371,12 +388,12 @@ fn write_map<'py>(
 ///
 /// With an old image, the diff holds the pages that differ. With `ranges` and no old image, it
 /// holds every byte of them, zeros too. With both, it holds the dirty pages that differ. A guest
-/// whose memory is read must be paused. The output gets its name last, and only if its filesystem
-/// has kept exactly the map that was meant.
+/// whose memory is read must be paused. The diff is sealed unless it is to be `bare`, and gets its
+/// name last.
 #[pyfunction]
 #[pyo3(signature = (old, new, output, **keywords))]
 #[pyo3(
-    text_signature = "(old, new, output, *, ranges=None, map_file=None, allow_resize=False, holes='check', reflink='auto', overwrite=False, mode=None, sync=None, source_root=None, destination_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+    text_signature = "(old, new, output, *, ranges=None, map_file=None, allow_resize=False, holes='check', reflink='auto', overwrite=False, mode=None, sync=None, source_root=None, destination_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, bare=False, parent=None)"
 )]
 fn make_diff<'py>(
     py: Python<'py>,
@@ -402,12 +419,12 @@ fn make_diff<'py>(
 
 /// Folds diffs, oldest first, into one diff that a merge takes in place of them all.
 ///
-/// Its map is exactly the union of theirs. The output gets its name last, and only if its
-/// filesystem has kept that map.
+/// Its map is exactly the union of theirs. It is sealed unless it is to be `bare`, and gets its
+/// name last.
 #[pyfunction]
 #[pyo3(signature = (diffs, output, **keywords))]
 #[pyo3(
-    text_signature = "(diffs, output, *, length=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, reflink='auto', overwrite=False, mode=None, sync=None, source_root=None, destination_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+    text_signature = "(diffs, output, *, length=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, reflink='auto', overwrite=False, mode=None, sync=None, source_root=None, destination_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, bare=False, allow_other_base=False)"
 )]
 fn fold<'py>(
     py: Python<'py>,
@@ -420,6 +437,27 @@ fn fold<'py>(
     let output = call.path("output", output)?;
     let options = Options::read("fold", &call, keywords)?;
     call.run(py, || holecopy::fold(&diffs, output, &options))
+}
+
+/// Seals the diff that a VMM has just written, in place, so that any tool can move it.
+///
+/// The seal follows the diff's pages, and holds its map. With a `parent` it also holds check pages,
+/// by which a merge knows a wrong base. It costs the map and not the data. A second run changes
+/// nothing, or completes one that was killed. An open file must be open for reading and writing.
+#[pyfunction]
+#[pyo3(signature = (diff, **keywords))]
+#[pyo3(
+    text_signature = "(diff, *, parent=None, trust_diff_map=False, allow_dense_diff=False, sync=None, source_root=None, destination_root=None, progress=None, cancel=None)"
+)]
+fn seal<'py>(
+    py: Python<'py>,
+    diff: &Object<'py>,
+    keywords: Option<&Keywords<'py>>,
+) -> PyResult<Object<'py>> {
+    let call = Call::new(keywords)?;
+    let diff = call.diff("diff", diff)?;
+    let options = Options::read("seal", &call, keywords)?;
+    call.run(py, || holecopy::seal(diff, &options))
 }
 
 /// Compares the bytes and the lengths of two files, and stops at the first difference.
@@ -550,13 +588,12 @@ fn pack<'py>(
 
 /// Restores the files of an archive into a directory that exists, or lists or verifies them.
 ///
-/// No file gets its name before the whole archive has checked out. A diff comes back with its exact
-/// map or is refused, and an image's zeros become holes. With `list` or `verify`, the directory is
-/// not used.
+/// No file gets its name before the whole archive has checked out. A diff comes back sealed, and an
+/// image's zeros become holes. With `list` or `verify`, the directory is not used.
 #[pyfunction]
 #[pyo3(signature = (archive, directory, **keywords))]
 #[pyo3(
-    text_signature = "(archive, directory, *, members=None, list=False, verify=False, allow_foreign=False, max_bytes=None, on_member=None, overwrite=False, sync=None, source_root=None, destination_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None)"
+    text_signature = "(archive, directory, *, members=None, list=False, verify=False, allow_foreign=False, max_bytes=None, on_member=None, overwrite=False, sync=None, source_root=None, destination_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, bare=False)"
 )]
 fn unpack<'py>(
     py: Python<'py>,
@@ -581,6 +618,7 @@ pub fn add_jobs(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(write_map, module)?)?;
     module.add_function(wrap_pyfunction!(make_diff, module)?)?;
     module.add_function(wrap_pyfunction!(fold, module)?)?;
+    module.add_function(wrap_pyfunction!(seal, module)?)?;
     module.add_function(wrap_pyfunction!(compare, module)?)?;
     module.add_function(wrap_pyfunction!(digest, module)?)?;
     module.add_function(wrap_pyfunction!(dig_holes, module)?)?;

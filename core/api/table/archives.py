@@ -55,6 +55,7 @@ UNPACK_OPTIONS = Struct(
         c.SYNC,
         *c.ROOTS,
         *c.READING,
+        c.BARE,
     ],
 )
 STREAM_OPTIONS = Struct(
@@ -140,8 +141,8 @@ JOBS = [
         UNPACK_REPORT,
         """Restores the files of an archive into a directory that exists, or lists or verifies them.
 
-        No file gets its name before the whole archive has checked out. A diff comes back with its
-        exact map or is refused, and an image's zeros become holes. With `list` or `verify`, the
+        No file gets its name before the whole archive has checked out. A diff comes back sealed,
+        and an image's zeros become holes. With `list` or `verify`, the
         directory is not used.""",
     ),
 ]

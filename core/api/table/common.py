@@ -90,6 +90,18 @@ ALLOW_IN_USE = Field(
     "allow_in_use", m.SWITCH, "Change the file in place though it is open or mapped elsewhere."
 )
 
+BARE = Field(
+    "bare", m.SWITCH, "Leave the seal off a diff, for other programs that read it by its holes."
+)
+PARENT = Field(
+    "parent",
+    m.INPUT,
+    "The image or the diff that this diff lies directly on. Its check pages come from there.",
+)
+ALLOW_OTHER_BASE = Field(
+    "allow_other_base", m.SWITCH, "Do not check that each diff lies on what it was made for."
+)
+
 DRY_RUN = Field("dry_run", m.SWITCH, "Change nothing, and report what would be done.")
 
 ALLOW_DENSE_DIFF = Field(

@@ -120,6 +120,7 @@ MERGE_OPTIONS = Struct(
         *c.READING,
         *c.ROOTS,
         c.ALLOW_IN_USE,
+        c.ALLOW_OTHER_BASE,
     ],
 )
 MAP_OPTIONS = Struct(
@@ -279,8 +280,9 @@ JOBS = [
         MERGE_REPORT,
         """Lays diffs, oldest first, over a base, into a new file.
 
-        The base is never written, so a running VM may map it. A diff whose map is not known to be
-        exact is refused before any write, with `kind=inexact_map`. The output gets its name last,
+        The base is never written, so a running VM may map it. Before any write, a diff that was
+        made for another base is refused with `kind=wrong_base`, and one with no seal and no exact
+        map with `kind=inexact_map`. The output gets its name last,
         as in `copy_file`, and by default is durable on return.""",
         refuses=(c.ALLOW_IN_USE.name,),
     ),

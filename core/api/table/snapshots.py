@@ -30,6 +30,8 @@ MAKE_DIFF_OPTIONS = Struct(
         ),
         c.HOLES,
         *NEW_DIFF,
+        c.BARE,
+        c.PARENT,
     ],
 )
 FOLD_OPTIONS = Struct(
@@ -44,7 +46,14 @@ FOLD_OPTIONS = Struct(
         ),
         *c.DIFF_MAPS,
         *NEW_DIFF,
+        c.BARE,
+        c.ALLOW_OTHER_BASE,
     ],
+)
+SEAL_OPTIONS = Struct(
+    "SealOptions",
+    "The options of `seal`.",
+    [c.PARENT, *c.DIFF_MAPS, c.SYNC, *c.ROOTS, *c.CONTROL],
 )
 COMPARE_OPTIONS = Struct(
     "CompareOptions", "The options of `compare`.", [c.HOLES, c.SOURCE_ROOT, *c.READING]
@@ -74,6 +83,8 @@ USAGE_OPTIONS = Struct("UsageOptions", "The options of `usage`.", [c.SOURCE_ROOT
 
 LENGTH = Field("length", m.COUNT, "The file's length, with its holes.")
 BYTES_READ = Field("bytes_read", m.COUNT, "Bytes that were read. Holes are not.")
+DIFF_BYTES = Field("diff_bytes", m.COUNT, "The bytes in those runs.")
+CHECK_PAGES = Field("check_pages", m.COUNT, "The check pages in its seal.")
 
 DIFF_REPORT = Struct(
     "DiffReport",
@@ -81,19 +92,32 @@ DIFF_REPORT = Struct(
     [
         LENGTH,
         c.RUNS,
-        Field("diff_bytes", m.COUNT, "The bytes in those runs."),
+        DIFF_BYTES,
         Field("bytes_compared", m.COUNT, "Bytes of the new image that were held against the old."),
         c.BYTES_CLONED,
         c.BYTES_WRITTEN,
         c.THREADS,
         c.ELAPSED,
         c.FALLBACK,
+        CHECK_PAGES,
     ],
 )
 FOLD_REPORT = Struct(
     "FoldReport",
     "What `fold` has made.",
     [it for it in DIFF_REPORT.fields if it.name != "bytes_compared"],
+)
+SEAL_REPORT = Struct(
+    "SealReport",
+    "What `seal` did.",
+    [
+        LENGTH,
+        c.RUNS,
+        DIFF_BYTES,
+        CHECK_PAGES,
+        Field("left_alone", m.FACT, "The diff was sealed already, and is as it was."),
+        c.ELAPSED,
+    ],
 )
 COMPARE_REPORT = Struct(
     "CompareReport",
@@ -162,8 +186,8 @@ JOBS = [
 
         With an old image, the diff holds the pages that differ. With `ranges` and no old image, it
         holds every byte of them, zeros too. With both, it holds the dirty pages that differ. A
-        guest whose memory is read must be paused. The output gets its name last, and only if its
-        filesystem has kept exactly the map that was meant.""",
+        guest whose memory is read must be paused. The diff is sealed unless it is to be `bare`,
+        and gets its name last.""",
     ),
     Job(
         "fold",
@@ -172,8 +196,20 @@ JOBS = [
         FOLD_REPORT,
         """Folds diffs, oldest first, into one diff that a merge takes in place of them all.
 
-        Its map is exactly the union of theirs. The output gets its name last, and only if its
-        filesystem has kept that map.""",
+        Its map is exactly the union of theirs. It is sealed unless it is to be `bare`, and gets its
+        name last.""",
+    ),
+    Job(
+        "seal",
+        {"diff": m.DIFF},
+        SEAL_OPTIONS,
+        SEAL_REPORT,
+        """Seals the diff that a VMM has just written, in place, so that any tool can move it.
+
+        The seal follows the diff's pages, and holds its map. With a `parent` it also holds check
+        pages, by which a merge knows a wrong base. It costs the map and not the data. A second run
+        changes nothing, or completes one that was killed. An open file must be open for reading
+        and writing.""",
     ),
     Job(
         "compare",

@@ -9,7 +9,7 @@ use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::format::{BLOCK, BlockHash, BlockHasher, Compressor, DIGESTS, Digester, Digests, FRAME};
 use crate::format::{CodecError, seek_entry, seek_table_ends, tar_padding, write_headers};
 use crate::format::{MANIFEST, Manifest, MemberDigests, TAR_BLOCK, TarFile, json_header};
-use crate::plan::{Piece, rounded};
+use crate::plan::Piece;
 use crate::source::Image;
 use crate::sys::{self, Errno};
 use crate::values::{Algorithm, Digest, Range};
@@ -184,8 +184,7 @@ impl<'a> ArchiveWriter<'a> {
 
     /// The member holds the image's changes.
     pub(crate) fn add_file(&mut self, file: &TarFile, image: &Image<'_>) -> Result<()> {
-        let runs = || rounded(image.changes(0).map(|piece| piece.place()), 1, file.length);
-        write_headers(file, runs, |bytes| self.write(bytes))?;
+        write_headers(file, || image.changed_runs(), |bytes| self.write(bytes))?;
         let header = self.cut()?;
 
         let counts = FileCounts::new(&self.job.control.counts);

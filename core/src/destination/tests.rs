@@ -80,10 +80,10 @@ fn diffs_are_made_folded_and_merged_in_memory() {
     let (base, later, out) =
         (place.put("base", "abc."), place.put("later", "ad.."), place.put("out", "x"));
     let (older, newer) = (place.put("older", "x"), place.put("newer", "e..."));
-    make_diff(Some((&base).into()), &later, &older, &MakeDiffOptions::new()).unwrap();
+    make_diff(Some((&base).into()), &later, &older, &MakeDiffOptions::new().bare(true)).unwrap();
     assert_holds(&older, ".d0.");
     let diffs = [Diff::new(&older), Diff::new(&newer)];
-    fold(&diffs, &out, &FoldOptions::new()).unwrap();
+    fold(&diffs, &out, &FoldOptions::new().bare(true)).unwrap();
     assert_holds(&out, "ed0.");
     let merged = merge(&base, &diffs[..1], &out, &MergeOptions::new().digest(true)).unwrap();
     assert_holds(&out, "ad0.");
@@ -100,7 +100,8 @@ fn archives_are_packed_and_restored_in_memory() {
     let members = [Member::image(&image), Member::diff(Diff::new(&diff))];
     pack(&members, &archive, &PackOptions::new().compression(Compression::None)).unwrap();
     _ = ["image", "diff"].map(|name| place.put(name, "x"));
-    unpack(&archive, image.parent().unwrap(), &UnpackOptions::new().overwrite(true)).unwrap();
+    unpack(&archive, image.parent().unwrap(), &UnpackOptions::new().overwrite(true).bare(true))
+        .unwrap();
     assert_holds(&image, "a.b.");
     assert_holds(&diff, ".0c.");
     merge_in_place(&image, &[Diff::new(&archive).archive()], &MergeOptions::new()).unwrap();

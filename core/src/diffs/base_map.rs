@@ -101,7 +101,7 @@ fn is_zero(file: &File<'_>, extent: Extent, control: &Control<'_>) -> Result<boo
 }
 
 /// Fails if a new file could not hold a diff's map. The error advises `way_out`.
-pub(crate) fn require_exact_map(
+pub(super) fn require_exact_map(
     output: &dyn Output,
     (op, way_out): (Op, &str),
     control: &Control<'_>,
@@ -112,7 +112,7 @@ pub(crate) fn require_exact_map(
 }
 
 /// Fails unless a diff that has been written has exactly these runs.
-pub(crate) fn check_diff<Runs: Iterator<Item = Extent>>(
+pub(super) fn check_diff<Runs: Iterator<Item = Extent>>(
     output: &dyn Output,
     runs: impl Fn() -> Runs,
     (op, way_out): (Op, &str),

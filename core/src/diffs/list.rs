@@ -1,17 +1,17 @@
 //! Opens a job's diffs, and finds what each changes.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use super::archived::{ArchivedDiff, Position, Reading};
+use super::chain::check_chain;
 use super::not_archive::{TakenAs, refuse_archive};
+use super::open::{Opened, Reading, open};
 use super::ranges::{Fit, check_length, checked, discovered, saved};
 use crate::control::Control;
-use crate::error::{Error, ErrorKind, Op, Result, escape};
+use crate::error::{ErrorKind, Name, Op, Result, escape};
 use crate::extent::DiffMap;
 use crate::file::{File, Root, is_guest_length};
 use crate::format::Bounds;
-use crate::source::{Image, MappedDiff, SharedSource, Source, open_source};
+use crate::source::{Image, MappedDiff, SharedSource, Source, refuse_broken_seal, refuse_sealed};
 use crate::sys::Identity;
 use crate::values::{Diff, Phase, Range};
 use crate::workers::Job;
@@ -22,7 +22,6 @@ const FEW_DIFFS: usize = 64;
 struct OpenDiff<'a> {
     given: &'a Diff,
     source: SharedSource<'a>,
-    position: Position,
     /// The memory may be longer than it is.
     may_be_short: bool,
 }
@@ -31,7 +30,7 @@ struct OpenDiff<'a> {
 pub(crate) struct Diffs<'a>(Vec<OpenDiff<'a>>);
 
 /// A file whose ranges all stay in place is as long as the memory.
-fn stay_in_place(ranges: &[Range]) -> bool {
+pub(crate) fn stay_in_place(ranges: &[Range]) -> bool {
     ranges.iter().all(|it| it.source_offset == it.destination_offset)
 }
 
@@ -44,34 +43,12 @@ pub(crate) fn map_file_identities<'p>(
 }
 
 impl<'a> OpenDiff<'a> {
-    fn new(
-        job: &'a Job<'a>,
-        given: &'a Diff,
-        position: Position,
-        reading: Reading,
-    ) -> Result<Self> {
-        if given.is_archived() && reading == Reading::Never {
-            return Err(Error::invalid_argument("only a merge takes a diff from an archive"));
-        } else if given.is_archived() {
-            let diff = ArchivedDiff::open(job, given, position, reading)
-                .map_err(|it| position.note(it))?;
-            return Ok(Self {
-                given,
-                may_be_short: diff.info.may_be_short,
-                source: Arc::new(diff),
-                position,
-            });
-        } else if given.member.is_some() {
-            return Err(Error::of_options("`member` applies only to a diff in an archive"));
-        }
-        let source =
-            open_source(Root::source(&job.control), given.file_ref(), "a diff", &job.control)?;
+    fn new(given: &'a Diff, Opened { source, may_be_short }: Opened<'a>) -> Result<Self> {
         if given.ranges.is_some() && given.map_file.is_some() {
             let cause = "it has both ranges and a map file; give one of them";
             return Err(source.name().refused(Op::Map, ErrorKind::InvalidArgument, cause));
         }
-        source.file().filter(|_| position.count > FEW_DIFFS).map(File::give_up_direct);
-        Ok(Self { given, source, position, may_be_short: false })
+        Ok(Self { given, source, may_be_short })
     }
 
     /// Whether it is as long as the memory, and its own map says what it changes.
@@ -112,28 +89,42 @@ impl<'a> OpenDiff<'a> {
         }
         let fits = fit.length.map_or(is_guest_length(length), |it| it == length);
         refuse_archive(job, &*source, fits, TakenAs::Diff(fit.op))?;
+        refuse_broken_seal(&*source, fit.length, control)?;
         let length = if self.may_be_short { length.max(bounds.base_length) } else { length };
         if !bounds.allows_resize {
-            let checked =
-                check_length((fit.op, source.name()), length, (fit.owner, bounds.base_length));
-            checked.map_err(|it| self.position.note(it))?;
+            check_length((fit.op, source.name()), length, (fit.owner, bounds.base_length))?;
         }
         let data =
             source.runs().is_none().then(|| discovered(&*source, fit, control)).transpose()?;
-        let (data, zeros) = (data.map(Into::into), Vec::new());
-        Ok((MappedDiff { source, data, zeros, is_all_stored: true }, Some(length)))
+        // Any tool may have turned the zeros of a sealed diff into holes.
+        let (is_all_stored, data, zeros) = (data.is_some(), data.map(Into::into), Vec::new());
+        Ok((MappedDiff { source, data, zeros, is_all_stored }, Some(length)))
     }
 }
 
 impl<'a> Diffs<'a> {
-    pub(crate) fn open(job: &'a Job<'a>, given: &'a [Diff], reading: Reading) -> Result<Self> {
-        if given.is_empty() {
-            return Err(Error::invalid_argument("a merge needs at least one diff"));
-        }
-        let open = |(index, diff)| {
-            OpenDiff::new(job, diff, Position { index, count: given.len() }, reading)
+    pub(crate) fn open(
+        job: &'a Job<'a>,
+        given: &'a [Diff],
+        op: Op,
+        reading: Reading,
+    ) -> Result<Self> {
+        let open = |(index, diff): (usize, &'a Diff)| {
+            let role = match (given.len(), diff.is_archived()) {
+                (1, true) => "an archive".into(),
+                (1, false) => "a diff".into(),
+                (count, _) => Name::Diff(index, count),
+            };
+            let opened = open(job, (diff, role), TakenAs::Diff(op), reading)?;
+            opened.source.file().filter(|_| given.len() > FEW_DIFFS).map(File::give_up_direct);
+            OpenDiff::new(diff, opened)
         };
         given.iter().enumerate().map(open).collect::<Result<_>>().map(Self)
+    }
+
+    /// One diff that the job has opened itself.
+    pub(crate) fn of(given: &'a Diff, source: SharedSource<'a>) -> Result<Self> {
+        OpenDiff::new(given, Opened { source, may_be_short: false }).map(|it| Self(vec![it]))
     }
 
     pub(crate) fn sources(&self) -> impl Iterator<Item = &(dyn Source + 'a)> {
@@ -157,7 +148,7 @@ impl<'a> Diffs<'a> {
         })
     }
 
-    /// Maps the diffs, and lays them over the base. Without one, the image is as long as the longest
+    /// Maps the diffs, lays them over the base, and checks the chain. Without one, the image is as long as the longest
     /// memory that any of them stands for.
     pub(crate) fn over(
         &self,
@@ -167,10 +158,15 @@ impl<'a> Diffs<'a> {
     ) -> Result<Image<'a>> {
         job.control.enter(Phase::Map)?;
         // Where the base is an archive, the way out of an error about lengths would corrupt.
-        let check_base = |fits| {
-            base.as_deref().map_or(Ok(()), |it| refuse_archive(job, it, fits, TakenAs::Base))
-        };
         let telling = self.0.iter().find(|diff| diff.tells_length());
+        let check_base = |fits: bool| {
+            let Some(base) = base.as_deref() else { return Ok(()) };
+            refuse_archive(job, base, fits, TakenAs::Base(fit.op))?;
+            let expected =
+                if fits { Some(base.length()) } else { telling.map(|it| it.source.length()) };
+            refuse_broken_seal(base, expected, &job.control)
+        };
+        base.as_deref().map_or(Ok(()), |base| refuse_sealed(base, fit.op, &job.control))?;
         let mut known = fit.length.or(telling.map(|diff| diff.source.length()));
         let (mut mapped, mut lengths) = (Vec::new(), Vec::from_iter(known));
         for diff in &self.0 {
@@ -185,6 +181,9 @@ impl<'a> Diffs<'a> {
         let least = if base.is_some() { 0 } else { lengths.iter().copied().max().unwrap_or(0) };
         let image = Image::new(base.clone(), mapped, least);
         check_base(lengths.iter().chain([&image.length]).all(|it| Some(*it) == known))?;
+        if fit.checks_chain {
+            check_chain(&image, fit.op, &job.control)?;
+        }
         Ok(image)
     }
 }

@@ -10,11 +10,19 @@ use crate::source::Source;
 use crate::values::PAGE;
 use crate::workers::Job;
 
-/// What the job takes a file for.
+/// What a job takes a file for, and what its errors say that it cannot do.
 #[derive(Clone, Copy)]
 pub(super) enum TakenAs {
-    Base,
+    Base(Op),
     Diff(Op),
+    Parent(Op),
+}
+
+impl TakenAs {
+    pub(super) fn op(self) -> Op {
+        let (Self::Base(op) | Self::Diff(op) | Self::Parent(op)) = self;
+        op
+    }
 }
 
 /// `fits` says whether the file has the length that the job's other inputs give the memory.
@@ -24,15 +32,13 @@ pub(super) fn refuse_archive(
     fits: bool,
     role: TakenAs,
 ) -> Result<()> {
-    let (Some(file), length) = (source.file(), source.length()) else { return Ok(()) };
+    let (Some(file), length) = (source.mapped_file(), source.length()) else { return Ok(()) };
     // Two archives may have one length, but hardly one of whole pages.
     if fits && length.is_multiple_of(PAGE) {
         return Ok(());
     }
-    let (op, what) = match role {
-        TakenAs::Base => (Op::Merge, "an image"),
-        TakenAs::Diff(op) => (op, "a diff"),
-    };
+    let (op, what) =
+        (role.op(), if matches!(role, TakenAs::Diff(_)) { "a diff" } else { "an image" });
     let (cause, way_out) = match role {
         _ if !begins_as_archive(job, file)? => {
             if fits || is_guest_length(length) || !begins_as_container(file)? {
@@ -40,8 +46,11 @@ pub(super) fn refuse_archive(
             }
             ("a tar archive or a compressed file", "; give the file that it was made from")
         }
-        TakenAs::Diff(Op::Merge) => {
+        TakenAs::Diff(Op::Merge | Op::Fold) => {
             ("an archive", "; set `is_archive|from_archives` to take the diff in it")
+        }
+        TakenAs::Parent(_) => {
+            ("an archive", "; take the parent from it (`Archive|parent_from_archive`)")
         }
         _ => ("an archive", "; unpack it first"),
     };

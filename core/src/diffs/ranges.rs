@@ -26,6 +26,8 @@ pub(crate) struct Fit {
     pub owner: &'static str,
     pub allows_resize: bool,
     pub allowances: Allowances,
+    /// Each diff must lie on what it was made for.
+    pub checks_chain: bool,
 }
 
 /// A caller's ranges, without the empty ones.

@@ -103,9 +103,7 @@ pub(crate) fn digest_of_source(
     how: (Algorithm, Holes),
 ) -> Result<(Digest, u64)> {
     if source.has_false_size() {
-        return digest_to_end(job, how.0, |buffer, at| {
-            source.read_next(job.control.cache, buffer, at)
-        });
+        return digest_to_end(job, how.0, |buffer, at| source.read_at(&job.control, buffer, at));
     }
     let digest = digest_of(job, &Image::of(source.clone()), how)?;
     source.check().map(|()| (digest, source.length()))

@@ -37,6 +37,7 @@ impl ErrorKind {
             | Self::WrongType
             | Self::SameFile
             | Self::LengthMismatch
+            | Self::WrongBase
             | Self::InvalidMap => Errno::INVAL,
         }
     }

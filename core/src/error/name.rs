@@ -1,7 +1,7 @@
 //! Errors that name a file.
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 use rustix::io::Errno;
 
@@ -15,6 +15,25 @@ pub(crate) enum Name<'a> {
     Lazy(&'a (dyn Fn() -> PathBuf + Sync)),
     /// A caller's descriptor, which has only a role: "the source".
     Role(&'static str),
+    /// One of several diffs that has no path: its index, and how many there are.
+    Diff(usize, usize),
+}
+
+impl From<&'static str> for Name<'_> {
+    fn from(role: &'static str) -> Self {
+        Self::Role(role)
+    }
+}
+
+impl fmt::Display for Name<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Path(path) => f.write_str(&escape(path)),
+            Self::Lazy(path) => f.write_str(&escape(path())),
+            Self::Role(role) => f.write_str(role),
+            Self::Diff(index, count) => write!(f, "diff {} of {count}", index + 1),
+        }
+    }
 }
 
 impl Name<'_> {
@@ -44,7 +63,7 @@ impl Name<'_> {
         match self {
             Self::Path(path) => error.with_path(path.to_owned()),
             Self::Lazy(path) => error.with_path(path()),
-            Self::Role(role) => error.with_role(role),
+            _ => error.with_role(self.to_string()),
         }
     }
 }

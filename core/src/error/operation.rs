@@ -51,6 +51,7 @@ steps! {
     Verify: "verify", "verify";
     MakeDiff: "make_diff", "make a diff of";
     Compare: "compare", "compare";
+    Seal: "seal", "seal";
     Dig: "dig", "dig holes in";
     RemoveXattr: "remove_xattr", "remove an xattr from";
 }

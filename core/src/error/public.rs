@@ -40,7 +40,7 @@ struct Inner {
     advice: String,
     path: Option<PathBuf>,
     /// What the message calls an open file, which has no path.
-    role: Option<&'static str>,
+    role: Option<String>,
     entry: Option<PathBuf>,
     xattr: Option<OsString>,
     /// The job's report, of whatever type that has.
@@ -64,7 +64,7 @@ impl std::error::Error for Inner {
 impl Inner {
     fn message(&self, spelling: Spelling) -> String {
         let verb = self.op.words().1;
-        let subject = match (&self.path, self.role) {
+        let subject = match (&self.path, &self.role) {
             (Some(path), _) if path.as_os_str().is_empty() => format!("cannot {verb} \"\": "),
             (Some(path), _) => format!("cannot {verb} {}: ", escape(path)),
             (None, Some(role)) => format!("cannot {verb} {role}: "),
@@ -172,7 +172,7 @@ impl Error {
         self
     }
 
-    pub(super) fn with_role(mut self, role: &'static str) -> Self {
+    pub(super) fn with_role(mut self, role: String) -> Self {
         self.0.role = Some(role);
         self
     }

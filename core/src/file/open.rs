@@ -214,11 +214,11 @@ impl<'a> File<'a> {
         root: Root<'_>,
         file: FileRef<'a>,
         access: OFlags,
-        role: &'static str,
+        role: impl Into<Name<'static>>,
     ) -> Result<Self> {
         match file {
             FileRef::Path(path) => Self::open(root, path, access),
-            FileRef::Open(fd) => Self::borrow(fd, access, Name::Role(role)),
+            FileRef::Open(fd) => Self::borrow(fd, access, role.into()),
         }
     }
 

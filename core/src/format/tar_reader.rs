@@ -5,7 +5,8 @@
 
 use tar::{EntryType, Header};
 
-use super::tar_writer::{TAR_BLOCK, TarFile};
+use super::checks::Checks;
+use super::tar_writer::{CHECKS_COMMENT, TAR_BLOCK, TarFile};
 use crate::error::{Error, Result};
 use crate::values::LONGEST_FILE;
 
@@ -64,6 +65,7 @@ struct Extended {
     path: Option<Vec<u8>>,
     size: Option<u64>,
     modified: Option<(i64, u32)>,
+    comment: Vec<u8>,
     sparse_name: Option<Vec<u8>>,
     sparse_length: Option<u64>,
     /// The major and the minor version. It is present after any record about sparse files.
@@ -96,6 +98,7 @@ impl Extended {
             let value = &value[1..];
             match (key, key.strip_prefix(b"GNU.sparse.")) {
                 (b"path", _) => self.path = Some(value.to_vec()),
+                (b"comment", _) => self.comment = value.to_vec(),
                 (b"size", _) => self.size = Some(number(value)?),
                 (b"mtime", _) => self.modified = Some(time(value)?),
                 (_, Some(key)) => {
@@ -207,5 +210,16 @@ fn file_head(
     };
     let modified = extended.modified.unwrap_or((header.mtime().unwrap_or(0) as i64, 0));
     let group = header.gid().ok().and_then(|id| id.try_into().ok());
-    Ok(TarHead { file: TarFile { name, length, mode, group, modified }, maker, layout, size })
+    let checks =
+        extended.comment.strip_prefix(CHECKS_COMMENT.as_bytes()).filter(|_| maker == Maker::Pack);
+    let parse = |text| Checks::parse(&mut &hex::decode(text).ok()?[..]);
+    let checks = checks
+        .map(|it| parse(it).ok_or_else(|| input.invalid("its check pages are malformed")))
+        .transpose()?;
+    Ok(TarHead {
+        file: TarFile { name, length, mode, group, modified, checks },
+        maker,
+        layout,
+        size,
+    })
 }

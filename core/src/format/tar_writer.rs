@@ -4,7 +4,11 @@ use std::io::Write;
 
 use tar::{EntryType, Header};
 
+use super::checks::Checks;
 use crate::values::Extent;
+
+/// A diff's checks follow this in a PAX comment, in hex. Every tool passes over a comment in silence.
+pub(super) const CHECKS_COMMENT: &str = "holecopy-checks:";
 
 /// Everything in a tar archive takes a multiple of this many bytes.
 pub(crate) const TAR_BLOCK: u64 = 512;
@@ -24,6 +28,8 @@ pub(crate) struct TarFile {
     pub group: Option<u32>,
     /// Seconds and nanoseconds since 1970.
     pub modified: (i64, u32),
+    /// Only a diff has them.
+    pub checks: Option<Checks>,
 }
 
 /// One ustar header. A name is cut at 100 bytes, and a size from 8 GiB on is in base 256: Python's
@@ -80,6 +86,10 @@ pub(crate) fn write_headers<E, Runs: Iterator<Item = Extent>>(
         add_record(&mut records, "GNU.sparse.realsize", file.length.to_string().as_bytes());
     } else if file.name.len() > 100 {
         add_record(&mut records, "path", &file.name);
+    }
+    if let Some(checks) = &file.checks {
+        let comment = CHECKS_COMMENT.to_owned() + &hex::encode(checks.to_bytes());
+        add_record(&mut records, "comment", comment.as_bytes());
     }
     let time = match file.modified {
         (seconds @ ..0, _) => seconds.to_string(),

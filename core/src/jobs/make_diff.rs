@@ -2,8 +2,12 @@
 
 use std::path::Path;
 
+use crate::control::FileCounts;
 use crate::destination::NewFile;
-use crate::diffs::{NewDiff, checked, map_file_identities, not_whole_pages, saved};
+use crate::diffs::{
+    NewDiff, checked, map_file_identities, new_checks, not_whole_pages, open_parent, saved,
+    stay_in_place,
+};
 use crate::engine::Differences;
 use crate::error::{Error, ErrorKind, Op, Result};
 use crate::file::Root;
@@ -13,8 +17,8 @@ use crate::options::{MakeDiffOptions, check};
 use crate::plan::{Origin, Piece, is_whole_pages};
 use crate::range_list::try_append;
 use crate::report::DiffReport;
-use crate::source::{Image, MappedDiff, SharedSource, Source, open_source};
-use crate::values::{Extent, FileRef, PAGE, Phase, Range};
+use crate::source::{Image, MappedDiff, SharedSource, Source, open_source, refuse_sealed};
+use crate::values::{Extent, FileRef, Holes, PAGE, Phase, Range};
 use crate::workers::Job;
 
 /// Makes a diff that, merged over the old image, gives the new one.
@@ -23,8 +27,7 @@ use crate::workers::Job;
 /// it holds every byte of them, zeros too. With both, it holds the dirty pages that differ. A guest
 /// whose memory is read must be paused.
 ///
-/// The output gets its name last, and only if its filesystem has kept exactly the map that was
-/// meant. It is durable on return, unless `sync` says otherwise.
+/// The diff is sealed, unless it is to be `bare`. It gets its name last, and is durable on return, unless `sync` says otherwise.
 ///
 /// ```no_run
 /// use holecopy::{MakeDiffOptions, make_diff, ranges_from_bitmap};
@@ -48,6 +51,7 @@ pub fn make_diff<'a>(
         job.control.checkpoint()?;
         let open = |file, role| {
             let file = open_source(Root::source(&job.control), file, role, &job.control)?;
+            refuse_sealed(&*file, Op::MakeDiff, &job.control)?;
             file.require_true_size(Op::MakeDiff).map(|()| file)
         };
         let old = old.map(|old| open(old, "the old image")).transpose()?;
@@ -58,41 +62,58 @@ pub fn make_diff<'a>(
         let inputs = old.iter().chain([&new]).map(|it| &**it);
         let mut file = NewFile::of(inputs, (options.overwrite, options.sync), keep);
         file.inputs.extend(map_file_identities(&options.map_file, &job.control));
-        let diff = NewDiff::start(job, output, file)?;
+        let open =
+            |parent| open_parent(job, parent, (Op::MakeDiff, Some(length)), options.allow_resize);
+        let parent = options.parent.as_ref().map(open).transpose()?;
+        file.inputs.extend(parent.as_ref().and_then(|it| it.identity()));
+        let diff = NewDiff::start(job, output, file, options.bare)?;
         job.control.set_total(length);
         job.control.enter(Phase::Map)?;
-        let dirty = dirty(job, new.clone(), options)?;
-        let Some(old) = old else {
-            return diff
-                .write(&dirty, [&mut report.runs, &mut report.diff_bytes, &mut report.length]);
-        };
-
-        // Past its end, the old image counts as zeros.
-        let has_grown = old.length() < length;
-        let old = Image::of(old).may_end_early(has_grown);
-        let add = |(data, zeros): &mut (Vec<_>, Vec<_>), piece: Piece| {
-            try_append(if piece.origin == Origin::Zeros { zeros } else { data }, piece.range)
-        };
-        let found =
-            Differences::Pages.find((job, &diff.counts), [&dirty, &old], options.holes, add);
-        let (data, zeros) = found?;
-        diff.counts.rewind();
-        report.bytes_compared = job.control.counts.data_done.get();
-        old.check()?;
-        // A merge extends its base only as far as a diff has data.
-        let last_page =
-            has_grown.then(|| Extent::between((length - 1) / PAGE * PAGE, length).into());
-        let last_page = MappedDiff::new(new.clone(), Vec::from_iter(last_page));
-        let changed = MappedDiff { zeros, ..MappedDiff::new(new, data) };
-        diff.write(
-            &Image::new(None, vec![last_page, changed], length),
-            [&mut report.runs, &mut report.diff_bytes, &mut report.length],
-        )
+        let mut image = dirty(job, new.clone(), options)?;
+        // Pages that are packed end to end are no image.
+        let is_in_place = |it: &MappedDiff<'_>| it.data.as_deref().is_some_and(stay_in_place);
+        let seen = old.as_deref().or(image.diffs.iter().all(is_in_place).then_some(&*new));
+        if let Some(old) = &old {
+            image = changed(job, (old, &image), &diff.counts, options.holes)?;
+            report.bytes_compared = job.control.counts.data_done.get();
+        }
+        let checks =
+            (!options.bare).then(|| new_checks(&image, [parent.as_deref(), seen], &job.control));
+        let checks = checks.transpose()?.map(|(checks, _)| checks);
+        old.as_ref().map_or(Ok(()), |old| old.check())?;
+        diff.write(&image, checks, report)
     })
+}
+
+/// The dirty pages that differ from the old image.
+fn changed<'a>(
+    job: &Job<'_>,
+    (old, dirty): (&SharedSource<'_>, &Image<'a>),
+    counts: &FileCounts<'_>,
+    holes: Holes,
+) -> Result<Image<'a>> {
+    // Past its end, the old image counts as zeros.
+    let (new, length) = (&dirty.diffs[0].source, dirty.length);
+    let has_grown = old.length() < length;
+    let old = Image::of(old.clone()).may_end_early(has_grown);
+    let add = |(data, zeros): &mut (Vec<_>, Vec<_>), piece: Piece| {
+        try_append(if piece.origin == Origin::Zeros { zeros } else { data }, piece.range)
+    };
+    let (data, zeros) = Differences::Pages.find((job, counts), [dirty, &old], holes, add)?;
+    counts.rewind();
+    // A merge extends its base only as far as a diff has data.
+    let last_page = has_grown.then(|| Extent::between((length - 1) / PAGE * PAGE, length).into());
+    let last_page = MappedDiff::new(new.clone(), Vec::from_iter(last_page));
+    let changed = MappedDiff { zeros, ..MappedDiff::new(new.clone(), data) };
+    Ok(Image::new(None, vec![last_page, changed], length))
 }
 
 fn check_options(has_old: bool, options: &MakeDiffOptions<'_>) -> Result<()> {
     check::new_file(options.mode, None)?;
+    check::refuse(
+        options.bare && options.parent.is_some(),
+        "`parent` contradicts `bare`: only a seal can hold check pages",
+    )?;
     match (has_old, &options.ranges, &options.map_file) {
         (_, Some(_), Some(_)) => Err(Error::of_options("give `ranges` or `map_file`, not both")),
         (false, None, None) => {

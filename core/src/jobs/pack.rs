@@ -7,19 +7,21 @@ use std::slice;
 use crate::archive::ArchiveWriter;
 use crate::control::{Control, FileCounts};
 use crate::destination::NewFile;
-use crate::diffs::{Diffs, Fit, Reading, map_file_identities, not_whole_pages};
+use crate::diffs::{
+    Diffs, Fit, Reading, map_file_identities, new_checks, not_whole_pages, open_parent,
+};
 use crate::engine::{Put, write_bytes};
 use crate::error::{Error, ErrorKind, Op, Result, escape};
 use crate::extent::{Allocation, Allowances, DiffMap, may_have_holes, with_maps};
-use crate::file::split;
-use crate::format::{MOST_RUNS, Manifest, MemberNames, TarFile};
+use crate::file::{Root, split};
+use crate::format::{Checks, MOST_RUNS, Manifest, MemberNames, TarFile};
 use crate::metadata::Keep;
 use crate::options::PackOptions;
 use crate::plan::rounded;
 use crate::range_list::try_push;
 use crate::report::PackReport;
-use crate::source::{Image, MappedDiff, Source};
-use crate::values::{Algorithm, Destination, Extent, FileRef, Holes, Member};
+use crate::source::{Image, MappedDiff, Source, open_source};
+use crate::values::{Algorithm, Destination, Extent, FileRef, Holes, Input, Member};
 use crate::values::{MemberInfo, MemberKind, PAGE, Phase, Range};
 use crate::workers::Job;
 
@@ -60,8 +62,11 @@ fn run(
             (open(members, job)?, Keep::for_file(None, options.mode, &control.counts));
         let sources = || files.iter().flat_map(|it| it.list.sources());
         let mut new = NewFile::of(sources(), (options.overwrite, options.sync), keep);
-        new.inputs
-            .extend(map_file_identities(files.iter().flat_map(|it| it.list.map_files()), control));
+        let parents = files.iter().flat_map(|it| it.parent).map(|it| &it.0.path);
+        new.inputs.extend(map_file_identities(
+            files.iter().flat_map(|it| it.list.map_files()).chain(parents),
+            control,
+        ));
         write_bytes(job, (&mut archive, "the archive"), (Op::Pack, sources()), new, |put| {
             write(job, &files, (options, level), report, put)
         })
@@ -74,6 +79,7 @@ struct Packed<'a> {
     kind: MemberKind,
     /// The file alone.
     list: Diffs<'a>,
+    parent: Option<&'a Input>,
 }
 
 fn open<'a>(members: &'a [Member], job: &'a Job<'a>) -> Result<Vec<Packed<'a>>> {
@@ -81,8 +87,15 @@ fn open<'a>(members: &'a [Member], job: &'a Job<'a>) -> Result<Vec<Packed<'a>>> 
         return Err(Error::invalid_argument("an archive needs at least one image or diff"));
     }
     let mut names = MemberNames::default();
-    let open = |Member { kind, file, name }: &'a Member| {
-        let list = Diffs::open(job, slice::from_ref(file), Reading::Never)?;
+    let open = |Member { kind, file, name, parent }: &'a Member| {
+        // An image is plain bytes, even if they end in a seal.
+        let list = match kind {
+            MemberKind::Image if !file.is_archived() && file.member.is_none() => Diffs::of(
+                file,
+                open_source(Root::source(&job.control), file.file_ref(), "an image", &job.control)?,
+            )?,
+            _ => Diffs::open(job, slice::from_ref(file), Op::Pack, Reading::Never)?,
+        };
         let name: OsString = match (name, file.file_ref()) {
             (Some(name), _) => name.clone(),
             (_, FileRef::Path(path)) => split(path.as_os_str()).1.into(),
@@ -95,10 +108,13 @@ fn open<'a>(members: &'a [Member], job: &'a Job<'a>) -> Result<Vec<Packed<'a>>> 
             MemberKind::Image if file.ranges.is_some() || file.map_file.is_some() => {
                 return Err(refuse("only a diff has ranges or a map file"));
             }
+            MemberKind::Image if parent.is_some() => {
+                return Err(refuse("only a diff has a parent"));
+            }
             MemberKind::Foreign => return Err(refuse("its kind must be image or diff")),
             _ => {}
         }
-        Ok(Packed { name, kind: *kind, list })
+        Ok(Packed { name, kind: *kind, list, parent: parent.as_ref() })
     };
     members.iter().map(open).collect()
 }
@@ -121,8 +137,28 @@ impl<'a> Packed<'a> {
             owner: "the memory",
             allows_resize: options.length.is_none(),
             allowances: Allowances { trusts_seeks, allows_dense },
+            checks_chain: false,
         };
         self.list.over(None, job, fit)
+    }
+
+    /// What a diff's seal knows already, and what its parent adds.
+    fn checks(
+        &self,
+        job: &'a Job<'a>,
+        image: &Image<'_>,
+        may_be_short: bool,
+    ) -> Result<Option<Checks>> {
+        let open = |parent| {
+            open_parent(job, parent, (Op::Pack, (!may_be_short).then_some(image.length)), false)
+        };
+        match (self.kind, self.parent.map(open).transpose()?, image.first().checks()) {
+            (MemberKind::Image, ..) => Ok(None),
+            (_, None, Some(checks)) => Ok(Some(checks.clone())),
+            (_, parent, _) => {
+                new_checks(image, [parent.as_deref(), None], &job.control).map(|it| Some(it.0))
+            }
+        }
     }
 }
 
@@ -165,16 +201,16 @@ fn stored_bytes(image: &Image<'_>, control: &Control<'_>) -> Result<u64> {
     Ok(totals.diff_bytes)
 }
 
-fn write(
-    job: &Job<'_>,
-    files: &[Packed<'_>],
+fn write<'a>(
+    job: &'a Job<'a>,
+    files: &[Packed<'a>],
     (options, level): (&PackOptions<'_>, Option<i32>),
     report: &mut PackReport,
     put: Put<'_>,
 ) -> Result<()> {
     let (control, mut images, mut listed) = (&job.control, Vec::new(), Vec::new());
     control.enter(Phase::Map)?;
-    for file @ Packed { name, kind, list } in files {
+    for file @ Packed { name, kind, list, .. } in files {
         let (image, may_be_short) =
             (file.image(job, options)?, options.length.is_none() && list.hides_length());
         report.length = report.length.saturating_add(image.length);
@@ -185,7 +221,7 @@ fn write(
             length: image.length,
             may_be_short,
         });
-        images.push(image);
+        images.push((file.checks(job, &image, may_be_short)?, image));
     }
     control.set_total(report.length);
     control.expect_data(report.data_bytes);
@@ -199,7 +235,7 @@ fn write(
     let manifest =
         Manifest { algorithm: options.algorithm.unwrap_or(Algorithm::Blake3), files: listed };
     let mut writer = ArchiveWriter::new(job, level, &manifest, put)?;
-    for (file, image) in files.iter().zip(&images) {
+    for (file, (checks, image)) in files.iter().zip(&images) {
         let (access, modified) =
             (image.first().access(), image.first().file().map(|it| it.status.modified));
         let header = TarFile {
@@ -209,12 +245,13 @@ fn write(
             // Left out where it does not matter, the same files give the same archive for any user.
             group: access.group.filter(|_| access.depends_on_group()),
             modified: modified.map_or((0, 0), |it| (it.tv_sec, it.tv_nsec as u32)),
+            checks: checks.clone(),
         };
         writer.add_file(&header, image)?;
         image.check()?;
         report.files += 1;
     }
     // The members belong to one moment, so an earlier one must not have changed either.
-    images.iter().try_for_each(Image::check)?;
+    images.iter().try_for_each(|(_, image)| image.check())?;
     writer.finish()
 }

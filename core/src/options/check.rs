@@ -6,7 +6,7 @@ use crate::values::{Holes, PAGE, Preserve, Reflink, Sparse, Strategy};
 
 const LARGEST_GRANULE: u64 = 1 << 30;
 
-pub(super) fn refuse(wrong: bool, message: &str) -> Result<()> {
+pub(crate) fn refuse(wrong: bool, message: &str) -> Result<()> {
     if wrong { Err(Error::of_options(message)) } else { Ok(()) }
 }
 

@@ -159,6 +159,8 @@ options! {
         cache: Cache,
         /// Change the file in place though it is open or mapped elsewhere.
         allow_in_use: bool,
+        /// Do not check that each diff lies on what it was made for.
+        allow_other_base: bool,
     }
     optional {
         /// The size of a granule in bytes: a multiple of 4 KiB, up to 1 GiB. Unset, it is 1 MiB.
@@ -248,6 +250,8 @@ options! {
         overwrite: bool,
         /// Whether data goes through the page cache.
         cache: Cache,
+        /// Leave the seal off a diff, for other programs that read it by its holes.
+        bare: bool,
     }
     optional {
         /// The dirty ranges, in whole pages of 4 KiB. No other byte can get into the diff.
@@ -271,6 +275,8 @@ options! {
         rate_limit: u64,
         /// Stops the job when any thread trips it.
         cancel: CancelToken,
+        /// The image or the diff that this diff lies directly on. Its check pages come from there.
+        parent: Input,
     }
     callbacks {
         /// Is told how far the job has come. It is called on the calling thread: when the phase
@@ -298,6 +304,10 @@ options! {
         overwrite: bool,
         /// Whether data goes through the page cache.
         cache: Cache,
+        /// Leave the seal off a diff, for other programs that read it by its holes.
+        bare: bool,
+        /// Do not check that each diff lies on what it was made for.
+        allow_other_base: bool,
     }
     optional {
         /// The length of the memory that the diffs are of. Unset, the diffs tell it. Those that are
@@ -327,6 +337,40 @@ options! {
         progress: ProgressFn = (&Progress),
     }
     common { reflink source_root destination_root cache workers rate_limit }
+}
+
+options! {
+    /// The options of `seal`.
+    SealOptions
+    plain {
+        /// Believe a diff's holes, though they may not be exact. That is so if its filesystem is
+        /// not known to show them exactly, or it is marked as an image.
+        trust_diff_map: bool,
+        /// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it
+        /// tracks no dirty pages. Every page of it then counts.
+        allow_dense_diff: bool,
+    }
+    optional {
+        /// The image or the diff that this diff lies directly on. Its check pages come from there.
+        parent: Input,
+        /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
+        /// single file that replaces another, and otherwise `sync=none`.
+        sync: SyncMode,
+        /// Confines the files that are only read. Their paths are relative to this directory, and
+        /// one that leads out, also by a symlink, is an error.
+        source_root: BorrowedFd<'a>,
+        /// Confines the files that are made or changed. Their paths are relative to this directory,
+        /// and one that leads out, also by a symlink, is an error.
+        destination_root: BorrowedFd<'a>,
+        /// Stops the job when any thread trips it.
+        cancel: CancelToken,
+    }
+    callbacks {
+        /// Is told how far the job has come. It is called on the calling thread: when the phase
+        /// changes, about 20 times a second in between, and last with `phase=done` on success.
+        progress: ProgressFn = (&Progress),
+    }
+    common { source_root destination_root }
 }
 
 options! {
@@ -553,6 +597,8 @@ options! {
         overwrite: bool,
         /// Whether data goes through the page cache.
         cache: Cache,
+        /// Leave the seal off a diff, for other programs that read it by its holes.
+        bare: bool,
     }
     optional {
         /// Refuse the archive if the lengths of the files to take, holes included, add up to more.

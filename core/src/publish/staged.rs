@@ -47,7 +47,7 @@ impl<'a> Staged<'a> {
             let path = || match model.name {
                 Name::Path(path) => path.to_owned(),
                 Name::Lazy(path) => path(),
-                Name::Role(role) => role.into(),
+                role => role.to_string().into(),
             };
             let duplicate = || sys::duplicate(model.fd()).during(Op::Open, model.name);
             let model = metadata.has_xattrs().then(duplicate).transpose()?.map(|fd| (fd, path()));

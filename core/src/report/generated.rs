@@ -213,6 +213,8 @@ report! {
         elapsed: Duration,
         /// Why a faster path was not taken.
         fallback: Fallback,
+        /// The check pages in its seal.
+        check_pages: u64,
     }
     counted {
         bytes_cloned
@@ -243,6 +245,8 @@ report! {
         elapsed: Duration,
         /// Why a faster path was not taken.
         fallback: Fallback,
+        /// The check pages in its seal.
+        check_pages: u64,
     }
     counted {
         bytes_cloned
@@ -250,6 +254,27 @@ report! {
         workers
         elapsed
         fallback
+    }
+}
+
+report! {
+    /// What `seal` did.
+    SealReport {
+        /// The file's length, with its holes.
+        length: u64,
+        /// Unbroken stretches of changed bytes, with all diffs laid over one another.
+        runs: u64,
+        /// The bytes in those runs.
+        diff_bytes: u64,
+        /// The check pages in its seal.
+        check_pages: u64,
+        /// The diff was sealed already, and is as it was.
+        left_alone: bool,
+        /// How long the call took.
+        elapsed: Duration,
+    }
+    counted {
+        elapsed
     }
 }
 

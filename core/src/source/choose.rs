@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::SharedSource;
 use crate::control::Control;
-use crate::error::Result;
+use crate::error::{Name, Result};
 use crate::file::{File, Root, while_busy};
 use crate::sys::OFlags;
 use crate::values::FileRef;
@@ -13,7 +13,7 @@ use crate::values::FileRef;
 pub(crate) fn open_live_source<'a>(
     root: Root<'_>,
     given: FileRef<'a>,
-    role: &'static str,
+    role: impl Into<Name<'static>> + Copy,
 ) -> Result<SharedSource<'a>> {
     #[cfg(test)]
     if let Some((_, memory)) = super::memory::Memory::at(given) {
@@ -26,7 +26,7 @@ pub(crate) fn open_live_source<'a>(
 pub(crate) fn open_source<'a>(
     root: Root<'_>,
     given: FileRef<'a>,
-    role: &'static str,
+    role: impl Into<Name<'static>> + Copy,
     control: &Control<'_>,
 ) -> Result<SharedSource<'a>> {
     while_busy(control, || {

@@ -4,7 +4,7 @@ use std::os::fd::AsFd;
 
 use super::{Route, Source};
 use crate::control::Control;
-use crate::error::{Context, Name, Op, Result};
+use crate::error::{Name, Op, Result};
 use crate::file::File;
 use crate::metadata::Access;
 use crate::plan::Piece;
@@ -25,8 +25,8 @@ impl Source for File<'_> {
         self.status.length
     }
 
-    fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
-        sys::read_at(self.fd(), buffer, offset).during(Op::Read, self.name)
+    fn read_at(&self, control: &Control<'_>, buffer: &mut [u8], offset: u64) -> Result<usize> {
+        self.read_next(control.cache, buffer, offset)
     }
 
     fn file(&self) -> Option<&File<'_>> {
@@ -43,6 +43,15 @@ impl Source for File<'_> {
 
     fn check(&self) -> Result<()> {
         self.check_unchanged()
+    }
+
+    fn prefetch(&self, control: &Control<'_>, parts: &[Extent]) -> Result<()> {
+        if control.cache != Cache::Bypass && !self.capabilities.is_in_memory {
+            parts
+                .iter()
+                .for_each(|it| sys::advise(self.fd(), it.offset, it.length, Advice::WillNeed));
+        }
+        Ok(())
     }
 
     fn route(&self, cache: Cache, pieces: &[Piece]) -> Route {

@@ -9,7 +9,7 @@ use crate::control::Control;
 use crate::error::Result;
 use crate::extent::CopyMap;
 use crate::file::{File, ended_early};
-use crate::plan::{Layer, Origin, Piece, RunTotals, newest, over};
+use crate::plan::{Layer, Origin, Piece, RunTotals, newest, over, rounded};
 use crate::values::{Extent, Holes, Range};
 
 /// A diff, with the bytes that it changes. Its two lists are sorted, and have no empty range.
@@ -132,6 +132,67 @@ impl<'a> Image<'a> {
         over(self.changes(within.offset), under.filter_map(move |it| it.from(within.offset)))
             .take_while(move |piece| piece.start() < within.end())
             .map(move |piece| piece.part(piece.start(), piece.end().min(within.end())))
+    }
+
+    /// The first piece of a stretch, as it is with only the oldest `diffs` laid over the base. Where
+    /// none of those has changed it, it is of the base, even if there is none.
+    pub(crate) fn first_piece(&self, diffs: usize, within: Extent) -> Piece {
+        let (at, mut end) = (within.offset, within.end());
+        for (index, diff) in self.diffs[..diffs].iter().enumerate().rev() {
+            for Layer { origin, ranges } in diff.layers(index) {
+                match ranges.get(ranges.partition_point(|it| it.destination_end() <= at)) {
+                    Some(next) if next.destination_offset > at => {
+                        end = end.min(next.destination_offset)
+                    }
+                    Some(it) => {
+                        return Piece::new(origin, *it).part(at, end.min(it.destination_end()));
+                    }
+                    None => {}
+                }
+            }
+        }
+        match self.base.as_ref().map_or(end, |base| base.length().min(end)) {
+            base_end if base_end > at => Piece::of_base(Extent::between(at, base_end)),
+            _ => Piece::new(Origin::Zeros, Extent::between(at, end)),
+        }
+    }
+
+    /// All the pieces that `first_piece` gives for a short stretch.
+    pub(crate) fn few_pieces(&self, diffs: usize, within: Extent) -> impl Iterator<Item = Piece> {
+        let from = move |at| {
+            (at < within.end()).then(|| self.first_piece(diffs, Extent::between(at, within.end())))
+        };
+        std::iter::successors(from(within.offset), move |piece| from(piece.end()))
+    }
+
+    /// Reads a piece into a buffer of its length.
+    pub(crate) fn read_piece(
+        &self,
+        control: &Control<'_>,
+        piece: &Piece,
+        buffer: &mut [u8],
+    ) -> Result<()> {
+        match self.source(piece.origin) {
+            Some(source) => source.read_exactly(control, buffer, piece.range.source_offset),
+            None => {
+                buffer.fill(0);
+                Ok(())
+            }
+        }
+    }
+
+    /// Tells each source which of these pieces are read soon.
+    pub(crate) fn prefetch(&self, control: &Control<'_>, mut pieces: Vec<Piece>) -> Result<()> {
+        pieces.sort_unstable_by_key(|piece| (piece.origin, piece.range.source_offset));
+        pieces.chunk_by(|a, b| a.origin == b.origin).try_for_each(|own| {
+            let parts = Vec::from_iter(own.iter().map(Piece::source));
+            self.source(own[0].origin).map_or(Ok(()), |source| source.prefetch(control, &parts))
+        })
+    }
+
+    /// The runs of all its changes.
+    pub(crate) fn changed_runs(&self) -> impl Iterator<Item = Extent> {
+        rounded(self.changes(0).map(|piece| piece.place()), 1, self.length)
     }
 
     pub(crate) fn totals(&self, granule: u64, control: &Control<'_>) -> Result<RunTotals> {

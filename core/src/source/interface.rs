@@ -3,15 +3,20 @@
 use std::sync::Arc;
 
 use crate::control::Control;
-use crate::error::{ErrorKind, Name, Op, Result};
+use crate::error::{Error, ErrorKind, Name, Op, Result};
 use crate::extent::{CopyMap, DiffMap};
 use crate::file::{File, ended_early};
+use crate::format::{CheckPage, Checks};
 use crate::metadata::Access;
 use crate::plan::Piece;
 use crate::sys::Identity;
 use crate::values::{Cache, Extent, Holes, Range};
 
 pub(crate) type SharedSource<'a> = Arc<dyn Source + 'a>;
+
+/// A check page of another diff, at its offset in this source, and the error if it differs.
+#[derive(Clone)]
+pub(crate) struct AwaitedPage(pub CheckPage, pub Arc<Error>);
 
 /// How a window's part of a source is read.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,14 +35,19 @@ pub(crate) trait Source: Send + Sync {
     fn length(&self) -> u64;
 
     /// Reads once, as `pread` does. It gives 0 only at the end.
-    fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize>;
+    fn read_at(&self, control: &Control<'_>, buffer: &mut [u8], offset: u64) -> Result<usize>;
 
     /// Exactly where it has data, if it knows that itself. Each range keeps its offset.
     fn runs(&self) -> Option<&[Range]> {
         None
     }
 
-    /// The regular file that has just these bytes. Its filesystem may map it, or clone it.
+    /// What it knows of the memory beneath it, if it is a diff with a seal or in an archive.
+    fn checks(&self) -> Option<&Checks> {
+        None
+    }
+
+    /// The regular file that has these bytes at these offsets. Its filesystem may clone them.
     fn file(&self) -> Option<&File<'_>> {
         None
     }
@@ -62,6 +72,16 @@ pub(crate) trait Source: Send + Sync {
         Ok(())
     }
 
+    /// Is told of sorted stretches that are read soon.
+    fn prefetch(&self, _control: &Control<'_>, _parts: &[Extent]) -> Result<()> {
+        Ok(())
+    }
+
+    /// Takes on a check of one of its pages for when that is read, if reading it now costs too much.
+    fn defer(&self, _page: &AwaitedPage) -> bool {
+        false
+    }
+
     fn route(&self, _cache: Cache, _pieces: &[Piece]) -> Route {
         Route::Plain
     }
@@ -79,7 +99,7 @@ pub(crate) trait Source: Send + Sync {
         while done < part.length {
             control.checkpoint()?;
             let rest = &mut buffer[done as usize..part.length as usize];
-            let count @ 1.. = self.read_at(rest, part.offset + done)? else { break };
+            let count @ 1.. = self.read_at(control, rest, part.offset + done)? else { break };
             done += count as u64;
         }
         Ok(done)
@@ -87,9 +107,14 @@ pub(crate) trait Source: Send + Sync {
 }
 
 impl dyn Source + '_ {
+    /// The file whose filesystem knows where it has data.
+    pub(crate) fn mapped_file(&self) -> Option<&File<'_>> {
+        self.file().filter(|_| self.runs().is_none())
+    }
+
     /// Where it may have data, if it is taken for an image.
     pub(crate) fn map<'a>(&'a self, holes: Holes, control: &'a Control<'a>) -> CopyMap<'a> {
-        match self.file() {
+        match self.mapped_file() {
             Some(file) => CopyMap::of_file(file, holes, control),
             None => CopyMap::listed(self.runs(), self.length(), control),
         }
@@ -97,7 +122,7 @@ impl dyn Source + '_ {
 
     /// Its runs within a stretch, if it is taken for a diff.
     pub(crate) fn diff_map(&self, within: Extent, control: &Control<'_>) -> Result<DiffMap> {
-        match self.file() {
+        match self.mapped_file() {
             Some(file) => DiffMap::of_diff(file, within, control),
             None => Ok(DiffMap::listed(self.runs(), within)),
         }
@@ -107,7 +132,7 @@ impl dyn Source + '_ {
     pub(crate) fn allocated(&self) -> u64 {
         let listed =
             || self.runs().map_or(self.length(), |all| all.iter().map(|it| it.length).sum());
-        self.file().map_or_else(listed, |file| file.status.allocated)
+        self.mapped_file().map_or_else(listed, |file| file.status.allocated)
     }
 
     pub(crate) fn is_remote(&self) -> bool {
@@ -133,24 +158,18 @@ impl dyn Source + '_ {
         self.file().map_or(Ok(false), File::is_marked)
     }
 
-    /// As `read_at`, for one who reads all of it in order.
-    pub(crate) fn read_next(&self, cache: Cache, buffer: &mut [u8], offset: u64) -> Result<usize> {
-        match self.file() {
-            Some(file) => file.read_next(cache, buffer, offset),
-            None => self.read_at(buffer, offset),
-        }
-    }
-
     pub(crate) fn read_exactly(
         &self,
         control: &Control<'_>,
-        buffer: &mut [u8],
-        offset: u64,
+        mut buffer: &mut [u8],
+        mut offset: u64,
     ) -> Result<()> {
-        let part = Extent::new(offset, buffer.len() as u64);
-        match self.fill(control, Route::Plain, part, buffer)? {
-            count if count == part.length => Ok(()),
-            count => Err(ended_early(self.name(), self.length(), offset + count)),
+        while !buffer.is_empty() {
+            match self.read_at(control, buffer, offset)? {
+                0 => return Err(ended_early(self.name(), self.length(), offset)),
+                count => (buffer, offset) = (&mut buffer[count..], offset + count as u64),
+            }
         }
+        Ok(())
     }
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Source;
+use crate::control::Control;
 use crate::error::{Name, Result};
 use crate::sys;
 use crate::values::{FileRef, Range};
@@ -41,7 +42,7 @@ impl Source for Memory {
     }
 
     /// It gives less than is asked for, as any source may.
-    fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
+    fn read_at(&self, _: &Control<'_>, buffer: &mut [u8], offset: u64) -> Result<usize> {
         let rest = self.bytes.get(offset as usize..).unwrap_or_default();
         let count = rest.len().min(buffer.len()).min(10_000);
         buffer[..count].copy_from_slice(&rest[..count]);

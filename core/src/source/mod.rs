@@ -6,10 +6,12 @@ mod choose;
 mod file;
 mod image;
 mod interface;
+mod sealed;
 
 pub(crate) use choose::{open_live_source, open_source};
 pub(crate) use image::{Image, MappedDiff};
-pub(crate) use interface::{Route, SharedSource, Source};
+pub(crate) use interface::{AwaitedPage, Route, SharedSource, Source};
+pub(crate) use sealed::{refuse_broken_seal, refuse_sealed, seal_end, unsealed};
 
 #[cfg(test)]
 pub(crate) mod memory;

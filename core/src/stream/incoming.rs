@@ -42,28 +42,23 @@ impl<'a> Incoming<'a> {
 
     pub(crate) fn of_stream(
         stream: impl Read + 'a,
-        role: &'static str,
+        role: impl Into<Name<'static>> + Copy,
         control: &'a Control<'a>,
     ) -> Self {
-        Self {
-            control,
-            name: Name::Role(role),
-            end: End::Stream(Box::new(stream)),
-            has_ended: false,
-        }
+        Self { control, name: role.into(), end: End::Stream(Box::new(stream)), has_ended: false }
     }
 
     pub(crate) fn open(
         file: FileRef<'a>,
-        role: &'static str,
+        role: impl Into<Name<'static>> + Copy,
         control: &'a Control<'a>,
     ) -> Result<Self> {
         let root = Root::source(control);
         let (name, status, offset) = match file {
             FileRef::Path(path) => (Name::Path(path), root.status(path)?, Ok(0)),
             FileRef::Open(fd) => {
-                let status = sys::status(fd).during(Op::Stat, Name::Role(role))?;
-                (Name::Role(role), status, sys::seek(fd, SeekFrom::Current(0)))
+                let status = sys::status(fd).during(Op::Stat, role.into())?;
+                (role.into(), status, sys::seek(fd, SeekFrom::Current(0)))
             }
         };
         let end = match (file, status.kind) {
@@ -102,7 +97,7 @@ impl<'a> Incoming<'a> {
             control.checkpoint()?;
             let count = match &mut self.end {
                 End::Source(source, at) => {
-                    let count = source.read_next(control.cache, buffer, *at)?;
+                    let count = source.read_at(control, buffer, *at)?;
                     *at += count as u64;
                     Some(count)
                 }

@@ -126,7 +126,7 @@ named_enum! {
         LengthMismatch = "length_mismatch",
         /// The job needs a diff's exact map, and none can be had or kept.
         InexactMap = "inexact_map",
-        /// A map file is malformed.
+        /// A map file is malformed, or a seal is damaged, cut or of a later format.
         InvalidMap = "invalid_map",
         /// The filesystem cannot do what an option demands, such as `reflink=always`.
         Unsupported = "unsupported",
@@ -144,6 +144,9 @@ named_enum! {
         DigestMismatch = "digest_mismatch",
         /// An archive is cut short, damaged, past a limit, or of another kind.
         InvalidArchive = "invalid_archive",
+        /// A diff does not lie on what it was made for: the base is another guest's, or a diff is
+        /// missing or out of order.
+        WrongBase = "wrong_base",
     }
 }
 

@@ -72,8 +72,9 @@ impl PathOrFile<()> for FileRef<'_> {
 
 /// One layer of a merge: a file, and which of its bytes count.
 ///
-/// With neither `ranges` nor `map_file`, the file's own map says which: a hole means "unchanged",
-/// and written zeros mean "now zero". With one of them, the file may be dense or packed end to end.
+/// With neither `ranges` nor `map_file`, its seal says which. In a diff with no seal, a hole means
+/// "unchanged", and written zeros mean "now zero". With one of the two, the file may be dense or
+/// packed end to end.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Diff {

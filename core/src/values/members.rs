@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use super::{Diff, MemberKind};
+use super::{Diff, Input, MemberKind};
 
 /// A file for [`pack`](crate::pack()).
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,12 +15,14 @@ pub struct Member {
     pub file: Diff,
     /// Its name in the archive. Unset, it is the last part of its path. An open file needs one.
     pub name: Option<OsString>,
+    /// For a diff: the image or the diff that it lies directly on. Its check pages come from there.
+    pub parent: Option<Input>,
 }
 
 impl Member {
     /// A file of either kind. For an open file, pass [`Diff::from_file`].
     pub fn new(kind: MemberKind, file: Diff) -> Self {
-        Self { kind, file, name: None }
+        Self { kind, file, name: None, parent: None }
     }
 
     /// A file whose zeros and holes mean the same, such as a disk or a full snapshot.
@@ -37,6 +39,13 @@ impl Member {
     #[must_use]
     pub fn name(mut self, name: impl Into<OsString>) -> Self {
         self.name = Some(name.into());
+        self
+    }
+
+    /// The image or the diff that this diff lies directly on.
+    #[must_use]
+    pub fn parent(mut self, parent: impl Into<Input>) -> Self {
+        self.parent = Some(parent.into());
         self
     }
 }

@@ -3,6 +3,7 @@
 mod digest;
 mod entry;
 mod generated;
+mod input;
 mod inputs;
 mod members;
 mod memory_slot;
@@ -15,6 +16,7 @@ mod streams;
 pub use digest::Digest;
 pub use entry::Entry;
 pub use generated::*;
+pub use input::{Archive, Input};
 pub use inputs::{Diff, FileRef, PathOrFile};
 pub use members::{Member, MemberInfo};
 pub use memory_slot::MemorySlot;

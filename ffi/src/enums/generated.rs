@@ -207,7 +207,7 @@ impl holecopy_status {
     pub const LENGTH_MISMATCH: Self = Self(10);
     /// The job needs a diff's exact map, and none can be had or kept.
     pub const INEXACT_MAP: Self = Self(11);
-    /// A map file is malformed.
+    /// A map file is malformed, or a seal is damaged, cut or of a later format.
     pub const INVALID_MAP: Self = Self(12);
     /// The filesystem cannot do what an option demands, such as HOLECOPY_REFLINK_ALWAYS.
     pub const UNSUPPORTED: Self = Self(13);
@@ -225,11 +225,14 @@ impl holecopy_status {
     pub const DIGEST_MISMATCH: Self = Self(19);
     /// An archive is cut short, damaged, past a limit, or of another kind.
     pub const INVALID_ARCHIVE: Self = Self(20);
+    /// A diff does not lie on what it was made for: the base is another guest's, or a diff is
+    /// missing or out of order.
+    pub const WRONG_BASE: Self = Self(21);
 }
 
 numbered!(holecopy_status = ErrorKind, "ok");
 
-/// The value's name, such as "invalid_archive", as a static string; NULL for an unknown value.
+/// The value's name, such as "wrong_base", as a static string; NULL for an unknown value.
 #[unsafe(no_mangle)]
 pub extern "C" fn holecopy_status_name(value: holecopy_status) -> *const c_char {
     value.name()

@@ -9,7 +9,7 @@ use crate::error::{Name, Result};
 use crate::extent::DiffMap;
 use crate::file::{File, Root};
 use crate::options::ExtentsOptions;
-use crate::source::open_live_source;
+use crate::source::{open_live_source, refuse_broken_seal, unsealed};
 use crate::values::{Accuracy, Extent, FileRef, Phase};
 use crate::workers::cancellably;
 
@@ -17,7 +17,7 @@ const ROLE: &str = "the file";
 
 /// Lists the data of a file within a window, which is `..` for all of it.
 ///
-/// This is the map that a merge would use. It streams, and reads no data but for a sample of the
+/// This is the map that a merge would use, so for a sealed diff it is the seal's. It streams, and reads no data but for a sample of the
 /// holes on a filesystem that is not known to be right. Dirty pages are written out first. The
 /// options can show and stop that, and the look through a file of millions of extents on ext4.
 ///
@@ -47,7 +47,8 @@ fn open(
     control: &Control<'_>,
 ) -> Result<Extents> {
     control.enter(Phase::Map)?;
-    let source = open_live_source(Root::source(control), file, ROLE)?;
+    let source = unsealed(open_live_source(Root::source(control), file, ROLE)?, control)?;
+    refuse_broken_seal(&*source, None, control)?;
     let (path, length) =
         (if let FileRef::Path(path) = file { Some(path.into()) } else { None }, source.length());
     let start = match window.start_bound() {
@@ -62,7 +63,7 @@ fn open(
     };
     let end = end.min(length);
     let map = source.diff_map(Extent::between(start.min(end), end), control)?;
-    let file = source.file().map(|file| file.detach(ROLE)).transpose()?;
+    let file = source.mapped_file().map(|file| file.detach(ROLE)).transpose()?;
     control.finish();
     Ok(Extents { file, path, length, map, failed: false })
 }

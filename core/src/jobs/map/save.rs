@@ -12,7 +12,7 @@ use crate::format::MapWriter;
 use crate::metadata::Keep;
 use crate::options::MapOptions;
 use crate::report::MapReport;
-use crate::source::{Source, open_source};
+use crate::source::{Source, open_source, refuse_broken_seal, unsealed};
 use crate::values::{Accuracy, Destination, Extent, PathOrFile, Phase};
 use crate::workers::Job;
 
@@ -39,7 +39,9 @@ pub fn write_map<'a, Kind>(
             return Err(Error::of_options("`overwrite` applies only to an output that is a path"));
         }
         control.checkpoint()?;
-        let source = open_source(Root::source(control), file, "the file", control)?;
+        let source =
+            unsealed(open_source(Root::source(control), file, "the file", control)?, control)?;
+        refuse_broken_seal(&*source, None, control)?;
         let keep = Keep::for_file(None, None, &control.counts);
         let new = NewFile::of([&*source], (options.overwrite, None), keep);
         write_bytes(
@@ -78,7 +80,7 @@ fn save(
     let mut map = source.diff_map(Extent::new(0, length), control)?;
     let mut run = map.next(source.file(), name)?;
     let allowances = Allowances { trusts_seeks: false, allows_dense: options.allow_dense_diff };
-    report.accuracy = match map.objection(source.file(), run, allowances, control)? {
+    report.accuracy = match map.objection(source.mapped_file(), run, allowances, control)? {
         Some(objection) if !options.allow_inexact => return Err(refusal(name, &objection)),
         Some(Objection::Dense(_)) => Accuracy::Approximate,
         _ => map.accuracy,

@@ -11,7 +11,8 @@ use write::Merge;
 
 use crate::destination::{NewFile, can_clone, clone_file, create, is_durable, open_in_place};
 use crate::diffs::{Diffs, Fit, Reading, map_file_identities};
-use crate::error::{Context, ErrorKind, Name, Op, Result};
+use crate::engine::rehearse;
+use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::extent::{Allowances, owns_every_block, shows_hole};
 use crate::file::{File, Root};
 use crate::metadata::Keep;
@@ -26,8 +27,8 @@ use crate::workers::Job;
 /// Lays diffs over a base, oldest first, and makes the result a new file.
 ///
 /// The base is cloned where that can be done, and is never written. The output is built unnamed
-/// and named last, and is durable on return unless `sync` says otherwise. A diff whose map is not
-/// exact is refused before anything is written.
+/// and named last, and is durable on return unless `sync` says otherwise. A diff that was made for
+/// another base, or whose map is not exact, is refused before anything is written.
 ///
 /// ```no_run
 /// use holecopy::{Diff, MergeOptions};
@@ -71,6 +72,13 @@ fn run(
     })
 }
 
+fn open_diffs<'a>(job: &'a Job<'a>, diffs: &'a [Diff], reading: Reading) -> Result<Diffs<'a>> {
+    if diffs.is_empty() {
+        return Err(Error::invalid_argument("a merge needs at least one diff"));
+    }
+    Diffs::open(job, diffs, Op::Merge, reading)
+}
+
 fn image<'a>(
     job: &Job<'_>,
     base: SharedSource<'a>,
@@ -84,6 +92,7 @@ fn image<'a>(
         owner: "the base",
         allows_resize: options.allow_resize,
         allowances: Allowances { trusts_seeks, allows_dense },
+        checks_chain: !options.allow_other_base,
     };
     diffs.over(Some(base), job, fit)
 }
@@ -100,7 +109,7 @@ fn to_new_file(
     let control = &job.control;
     control.checkpoint()?;
     let base = open_source(Root::source(control), base, "the base", control)?;
-    let diffs = Diffs::open(job, diffs, Reading::Once)?;
+    let diffs = open_diffs(job, diffs, Reading::Once)?;
     let keep = Keep::for_file(options.preserve, options.mode, &control.counts);
     let sources = [&*base].into_iter().chain(diffs.sources());
     let mut new = NewFile {
@@ -150,13 +159,8 @@ fn in_place(
     options.check_for_in_place()?;
     let (control, root) = (&job.control, Root::destination(&job.control));
     control.checkpoint()?;
-    let reading = match options.expect_digest {
-        _ if options.dry_run => Reading::Once,
-        // The archives are checked along with the digest.
-        Some(_) => Reading::Twice,
-        None => Reading::AfterCheck,
-    };
-    let (diffs, is_durable) = (Diffs::open(job, diffs, reading)?, is_durable(options.sync, true));
+    let reading = if options.dry_run { Reading::Once } else { Reading::Twice };
+    let (diffs, is_durable) = (open_diffs(job, diffs, reading)?, is_durable(options.sync, true));
     let (base, output) = match options.dry_run {
         // On an overlay, even opening a file for writing copies it.
         true => (open_source(root, given, "the base", control)?, None),
@@ -187,6 +191,9 @@ fn in_place(
         control.set_total(image.length.saturating_mul(2));
         merge.foresee_digest(report, base.name())?;
         merge.wanted_digest = None;
+        check_unused()?;
+    } else if image.sources().any(|it| it.file().is_none()) {
+        rehearse(job, &image)?;
         check_unused()?;
     }
     report.digest = merge.write_over_base(&*output, false, &mut reservation)?.or(report.digest);

@@ -29,8 +29,8 @@ use crate::workers::{Job, Threads};
 
 /// Restores the files of an archive into a directory that exists, or only lists or verifies them.
 ///
-/// No file gets its name before the whole archive has checked out. A diff comes back with its exact
-/// map or is refused, and any other file's zeros become holes. With `list` or `verify`, the directory is
+/// No file gets its name before the whole archive has checked out. A diff comes back sealed,
+/// and any other file's zeros become holes. With `list` or `verify`, the directory is
 /// not used.
 ///
 /// ```no_run
@@ -162,7 +162,7 @@ impl Unpack<'_> {
                 ..NewFile::of(archive, (options.overwrite, options.sync), keep)
             };
             let output = create(paths.alloc(directory.join(&info.name)), new, &job.control)?;
-            restore(job, &mut reader, (info.kind, &member), (&*output, &counts))?;
+            restore((job, &*output, &counts), &mut reader, (info.kind, &member), options.bare)?;
             files.push(output);
         }
         self.check_present(&seen)?;

@@ -3,9 +3,9 @@
 use crate::archive::{ArchiveReader, TarMember};
 use crate::control::FileCounts;
 use crate::destination::{Output, Start};
-use crate::diffs::{check_diff, require_exact_map};
+use crate::diffs::write_diff;
 use crate::engine::{Feed, Sink};
-use crate::error::{Op, Result};
+use crate::error::Result;
 use crate::values::{MemberKind, Range};
 use crate::workers::Job;
 
@@ -23,22 +23,22 @@ pub(super) fn pass(
     feed.finish().map(drop)
 }
 
-/// A diff keeps its written zeros. In any other member they become holes.
+/// A diff keeps its written zeros, and is sealed unless it `is_bare`. In any other member they become holes.
 pub(super) fn restore(
-    job: &Job<'_>,
+    (job, output, counts): (&Job<'_>, &dyn Output, &FileCounts<'_>),
     reader: &mut ArchiveReader<'_, '_>,
     (kind, member): (MemberKind, &TarMember),
-    (output, counts): (&dyn Output, &FileCounts<'_>),
+    is_bare: bool,
 ) -> Result<()> {
-    let (length, is_diff) = (member.file.length, kind == MemberKind::Diff);
-    let sink = Sink::new(job, output, counts, Start::Blank { length, data: 0 })?;
-    if !is_diff {
+    let length = member.file.length;
+    if kind != MemberKind::Diff {
+        let sink = Sink::new(job, output, counts, Start::Blank { length, data: 0 })?;
         pass(reader, member, Feed::to(&sink, true, Some(length)))?;
         return sink.finish_image(length);
     }
-    let if_inexact = (Op::Unpack, "merge straight from the archive");
-    require_exact_map(output, if_inexact, &job.control)?;
-    pass(reader, member, Feed::to(&sink, false, Some(length)))?;
-    sink.finish()?;
-    check_diff(output, || member.runs.iter().map(Range::place), if_inexact, &job.control)
+    let checks = (!is_bare).then(|| member.file.checks.clone().unwrap_or_default());
+    let map = (length, || member.runs.iter().map(Range::place));
+    write_diff((job, output, counts), map, checks.as_ref(), |sink| {
+        pass(reader, member, Feed::to(sink, false, Some(length)))
+    })
 }

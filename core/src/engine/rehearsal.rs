@@ -1,0 +1,44 @@
+//! Reads what a job is going to need of its archives, so that damage shows before the first write.
+
+use std::ops::ControlFlow;
+
+use super::consumer::{Consumer, Filled};
+use super::transfer::transfer;
+use crate::control::FileCounts;
+use crate::error::Result;
+use crate::plan::Piece;
+use crate::source::{Image, Source};
+use crate::values::Range;
+use crate::workers::{Job, Load};
+
+struct Discarding;
+
+impl Consumer for Discarding {
+    type Rest = ();
+
+    fn load(&self) -> Load {
+        Load::Computing
+    }
+
+    fn take(&self, _: &mut Filled<'_, '_>) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// It doubles the job's total, unless there is nothing to read.
+pub(crate) fn rehearse(job: &Job<'_>, image: &Image<'_>) -> Result<()> {
+    let is_archived = |source: &dyn Source| source.file().is_none() && source.runs().is_some();
+    if !image.sources().any(is_archived) {
+        return Ok(());
+    }
+    job.control.set_total(image.length.saturating_mul(2));
+    let base =
+        image.base.iter().flat_map(|it| it.runs()).flatten().map(Range::place).map(Piece::of_base);
+    let pieces = image
+        .pieces(image.whole(), base)
+        .filter(|it| image.source(it.origin).is_some_and(is_archived));
+    let (counts, in_order) =
+        (FileCounts::new(&job.control.counts), |()| Ok(ControlFlow::Continue(())));
+    transfer(job, (image, &counts), &Discarding, in_order, |queue| queue.push_all(pieces))?;
+    image.check()
+}

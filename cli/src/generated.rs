@@ -73,6 +73,7 @@ flags! {
     destination_root: Value::Directory, "Confines the files that are made or changed. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
     allow_in_use: Value::Switch, "Change the file in place though it is open or mapped elsewhere.";
     allow_other_base: Value::Switch, "Do not check that each diff lies on what it was made for.";
+    requests: Value::Number, "The most reads of ranged sources at once. Unset, it is 16.";
 }
 
 flags! {
@@ -101,6 +102,7 @@ flags! {
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
     bare: Value::Switch, "Leave the seal off a diff, for other programs that read it by its holes.";
     parent: Value::Input, "The image or the diff that this diff lies directly on. Its check pages come from there.";
+    requests: Value::Number, "The most reads of ranged sources at once. Unset, it is 16.";
 }
 
 flags! {
@@ -120,6 +122,7 @@ flags! {
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
     bare: Value::Switch, "Leave the seal off a diff, for other programs that read it by its holes.";
     allow_other_base: Value::Switch, "Do not check that each diff lies on what it was made for.";
+    requests: Value::Number, "The most reads of ranged sources at once. Unset, it is 16.";
 }
 
 flags! {
@@ -128,6 +131,7 @@ flags! {
     trust_diff_map: Value::Switch, "Believe a diff's holes, though they may not be exact. That is so if its filesystem is not known to show them exactly, or it is marked as an image.";
     allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks no dirty pages. Every page of it then counts.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
+    requests: Value::Number, "The most reads of ranged sources at once. Unset, it is 16.";
     source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
     destination_root: Value::Directory, "Confines the files that are made or changed. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
 }
@@ -199,6 +203,7 @@ flags! {
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
     length: Value::Size, "The length of the memory that the diffs are of. Unset, the diffs tell it. Those that are packed end to end cannot.";
+    requests: Value::Number, "The most reads of ranged sources at once. Unset, it is 16.";
 }
 
 flags! {
@@ -221,6 +226,21 @@ flags! {
 flags! {
     ExtentsOptions [progress]
     source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
+}
+
+flags! {
+    ImageOptions [progress]
+    allow_resize: Value::Switch, "Accept inputs of different lengths. Data past the end extends the base, a trailing hole does not, and a longer base keeps its tail.";
+    trust_diff_map: Value::Switch, "Believe a diff's holes, though they may not be exact. That is so if its filesystem is not known to show them exactly, or it is marked as an image.";
+    allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks no dirty pages. Every page of it then counts.";
+    allow_other_base: Value::Switch, "Do not check that each diff lies on what it was made for.";
+    cache_size: Value::Size, "The most bytes of decoded frames that an image keeps. Unset, it is 64 MiB.";
+    requests: Value::Number, "The most reads of ranged sources at once. Unset, it is 16.";
+    source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
+}
+
+flags! {
+    ReadOptions [progress]
 }
 
 /// Runs the job of this name. Gives `false` if there is none.

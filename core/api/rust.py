@@ -12,7 +12,15 @@ from .text import comment
 
 COUNTED_NAMES = {it.name for it in [*COUNTED, *SKIPPED_BY_KIND]}
 # The options that the engine itself acts on.
-COMMON = ("reflink", "cache", "workers", "rate_limit", "source_root", "destination_root")
+COMMON = (
+    "reflink",
+    "cache",
+    "workers",
+    "rate_limit",
+    "requests",
+    "source_root",
+    "destination_root",
+)
 
 
 def core_enum(enum: Enum) -> str:

@@ -6,6 +6,7 @@
 //! | Copy between open files | [`copy_fd`], [`copy_ranges`] |
 //! | Copy a tree | [`copy_tree`] |
 //! | Lay diffs over a base | [`merge()`], [`merge_in_place`] |
+//! | Read any page of a chain, with no merge | [`Image`] |
 //! | Seal a VMM's diff, so that any tool can move it | [`seal()`] |
 //! | Make a diff, or fold several into one | [`make_diff()`], [`fold()`] |
 //! | Compare or checksum files | [`compare()`], [`digest()`] |

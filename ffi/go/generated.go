@@ -342,6 +342,8 @@ type MergeOptions struct {
 	AllowInUse bool
 	// Do not check that each diff lies on what it was made for.
 	AllowOtherBase bool
+	// The most reads of ranged sources at once. Unset, it is 16.
+	Requests int
 }
 
 // MapOptions are the options of WriteMap. Only an output that is a path takes Overwrite.
@@ -406,6 +408,8 @@ type MakeDiffOptions struct {
 	Bare bool
 	// The image or the diff that this diff lies directly on. Its check pages come from there.
 	Parent File
+	// The most reads of ranged sources at once. Unset, it is 16.
+	Requests int
 }
 
 // FoldOptions are the options of Fold.
@@ -451,6 +455,8 @@ type FoldOptions struct {
 	Bare bool
 	// Do not check that each diff lies on what it was made for.
 	AllowOtherBase bool
+	// The most reads of ranged sources at once. Unset, it is 16.
+	Requests int
 }
 
 // SealOptions are the options of Seal.
@@ -466,6 +472,8 @@ type SealOptions struct {
 	// What is durable on return. The default is SyncEnd for a merge, for a diff and for a single
 	// file that replaces another, and otherwise SyncNone.
 	Sync Sync
+	// The most reads of ranged sources at once. Unset, it is 16.
+	Requests int
 	// Confines the files that are only read. Their paths are relative to this directory, and one
 	// that leads out, also by a symlink, is an error.
 	SourceRoot *os.File
@@ -625,6 +633,8 @@ type PackOptions struct {
 	// The length of the memory that the diffs are of. Unset, the diffs tell it. Those that are
 	// packed end to end cannot.
 	Length int64
+	// The most reads of ranged sources at once. Unset, it is 16.
+	Requests int
 }
 
 // UnpackOptions are the options of Unpack. With List or Verify it refuses Overwrite and Sync.

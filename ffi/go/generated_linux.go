@@ -95,6 +95,7 @@ func (o *MergeOptions) toC(a *call) unsafe.Pointer {
 	c.destination_root = a.directory("DestinationRoot", o.DestinationRoot, &c.destination_root, &c.has_destination_root)
 	c.allow_in_use = flag(o.AllowInUse)
 	c.allow_other_base = flag(o.AllowOtherBase)
+	c.requests = a.workers(o.Requests)
 	return unsafe.Pointer(c)
 }
 
@@ -133,6 +134,7 @@ func (o *MakeDiffOptions) toC(a *call) unsafe.Pointer {
 	c.cancel = a.cancelToken()
 	c.bare = flag(o.Bare)
 	c.parent = a.inputIfAny("Parent", o.Parent)
+	c.requests = a.workers(o.Requests)
 	return unsafe.Pointer(c)
 }
 
@@ -157,6 +159,7 @@ func (o *FoldOptions) toC(a *call) unsafe.Pointer {
 	c.cancel = a.cancelToken()
 	c.bare = flag(o.Bare)
 	c.allow_other_base = flag(o.AllowOtherBase)
+	c.requests = a.workers(o.Requests)
 	return unsafe.Pointer(c)
 }
 
@@ -167,6 +170,7 @@ func (o *SealOptions) toC(a *call) unsafe.Pointer {
 	c.trust_diff_map = flag(o.TrustDiffMap)
 	c.allow_dense_diff = flag(o.AllowDenseDiff)
 	c.sync = C.holecopy_sync(o.Sync)
+	c.requests = a.workers(o.Requests)
 	c.source_root = a.directory("SourceRoot", o.SourceRoot, &c.source_root, &c.has_source_root)
 	c.destination_root = a.directory("DestinationRoot", o.DestinationRoot, &c.destination_root, &c.has_destination_root)
 	c.progress = a.withProgress(o.Progress, &c.progress_data)
@@ -267,6 +271,7 @@ func (o *PackOptions) toC(a *call) unsafe.Pointer {
 	c.progress = a.withProgress(o.Progress, &c.progress_data)
 	c.cancel = a.cancelToken()
 	c.length = a.count("Length", o.Length)
+	c.requests = a.workers(o.Requests)
 	return unsafe.Pointer(c)
 }
 

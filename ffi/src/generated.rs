@@ -757,9 +757,13 @@ pub struct holecopy_merge_options {
     pub allow_in_use: u32,
     /// Do not check that each diff lies on what it was made for.
     pub allow_other_base: u32,
+    /// The most reads of ranged sources at once. Unset, it is 16.
+    pub requests: u32,
+    /// Always 0.
+    pub reserved5: u32,
 }
 
-growing!(holecopy_merge_options.granule, reserved, reserved2, reserved3, reserved4);
+growing!(holecopy_merge_options.granule, reserved, reserved2, reserved3, reserved4, reserved5);
 
 impl holecopy_merge_options {
     /// Converts a caller's struct, of any size.
@@ -798,6 +802,7 @@ impl holecopy_merge_options {
                 directory(c.destination_root, c.has_destination_root, "destination_root")?;
             options.allow_in_use = flag(c.allow_in_use, "allow_in_use")?;
             options.allow_other_base = flag(c.allow_other_base, "allow_other_base")?;
+            options.requests = unless_zero(c.requests as usize);
         }
         Ok(options)
     }
@@ -922,9 +927,13 @@ pub struct holecopy_make_diff_options {
     pub reserved2: u32,
     /// The image or the diff that this diff lies directly on. Its check pages come from there.
     pub parent: *const holecopy_input,
+    /// The most reads of ranged sources at once. Unset, it is 16.
+    pub requests: u32,
+    /// Always 0.
+    pub reserved3: u32,
 }
 
-growing!(holecopy_make_diff_options.ranges, reserved, reserved2);
+growing!(holecopy_make_diff_options.ranges, reserved, reserved2, reserved3);
 
 impl holecopy_make_diff_options {
     /// Converts a caller's struct, of any size.
@@ -960,6 +969,7 @@ impl holecopy_make_diff_options {
             options.progress = callback::progress(c.progress, c.progress_data);
             options.bare = flag(c.bare, "bare")?;
             options.parent = holecopy_input::if_any(c.parent, "parent")?;
+            options.requests = unless_zero(c.requests as usize);
         }
         Ok(options)
     }
@@ -1022,9 +1032,13 @@ pub struct holecopy_fold_options {
     pub bare: u32,
     /// Do not check that each diff lies on what it was made for.
     pub allow_other_base: u32,
+    /// The most reads of ranged sources at once. Unset, it is 16.
+    pub requests: u32,
+    /// Always 0.
+    pub reserved2: u32,
 }
 
-growing!(holecopy_fold_options.length, reserved);
+growing!(holecopy_fold_options.length, reserved, reserved2);
 
 impl holecopy_fold_options {
     /// Converts a caller's struct, of any size.
@@ -1055,6 +1069,7 @@ impl holecopy_fold_options {
             options.progress = callback::progress(c.progress, c.progress_data);
             options.bare = flag(c.bare, "bare")?;
             options.allow_other_base = flag(c.allow_other_base, "allow_other_base")?;
+            options.requests = unless_zero(c.requests as usize);
         }
         Ok(options)
     }
@@ -1079,6 +1094,8 @@ pub struct holecopy_seal_options {
     /// What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
     /// a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
     pub sync: holecopy_sync,
+    /// The most reads of ranged sources at once. Unset, it is 16.
+    pub requests: u32,
     /// 1 if `source_root` has a value.
     pub has_source_root: u32,
     /// Confines the files that are only read. Their paths are relative to this directory, and one
@@ -1089,8 +1106,6 @@ pub struct holecopy_seal_options {
     /// Confines the files that are made or changed. Their paths are relative to this directory, and
     /// one that leads out, also by a symlink, is an error. It is a descriptor.
     pub destination_root: c_int,
-    /// Always 0.
-    pub reserved2: u32,
     /// Is told how far the job has come. It is called on the calling thread: when the phase
     /// changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
     pub progress: holecopy_progress_fn,
@@ -1100,7 +1115,7 @@ pub struct holecopy_seal_options {
     pub cancel: *const holecopy_cancel_token,
 }
 
-growing!(holecopy_seal_options.parent, reserved, reserved2);
+growing!(holecopy_seal_options.parent, reserved);
 
 impl holecopy_seal_options {
     /// Converts a caller's struct, of any size.
@@ -1118,6 +1133,7 @@ impl holecopy_seal_options {
             options.trust_diff_map = flag(c.trust_diff_map, "trust_diff_map")?;
             options.allow_dense_diff = flag(c.allow_dense_diff, "allow_dense_diff")?;
             options.sync = c.sync.read("sync")?;
+            options.requests = unless_zero(c.requests as usize);
             options.source_root = directory(c.source_root, c.has_source_root, "source_root")?;
             options.destination_root =
                 directory(c.destination_root, c.has_destination_root, "destination_root")?;
@@ -1483,9 +1499,13 @@ pub struct holecopy_pack_options {
     /// The length of the memory that the diffs are of. Unset, the diffs tell it. Those that are
     /// packed end to end cannot.
     pub length: u64,
+    /// The most reads of ranged sources at once. Unset, it is 16.
+    pub requests: u32,
+    /// Always 0.
+    pub reserved: u32,
 }
 
-growing!(holecopy_pack_options.level);
+growing!(holecopy_pack_options.level, reserved);
 
 impl holecopy_pack_options {
     /// Converts a caller's struct, of any size.
@@ -1516,6 +1536,7 @@ impl holecopy_pack_options {
             options.rate_limit = unless_zero(c.rate_limit);
             options.progress = callback::progress(c.progress, c.progress_data);
             options.length = unless_zero(c.length);
+            options.requests = unless_zero(c.requests as usize);
         }
         Ok(options)
     }
@@ -1654,6 +1675,110 @@ impl holecopy_extents_options {
             options.cancel = token(c.cancel);
             options.progress = callback::progress(c.progress, c.progress_data);
             options.source_root = directory(c.source_root, c.has_source_root, "source_root")?;
+        }
+        Ok(options)
+    }
+}
+
+/// The options of `open_image`. `cancel` holds for the image's whole life, and `progress` only
+/// while it is opened.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_image_options {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// Accept inputs of different lengths. Data past the end extends the base, a trailing hole does
+    /// not, and a longer base keeps its tail.
+    pub allow_resize: u32,
+    /// Believe a diff's holes, though they may not be exact. That is so if its filesystem is not
+    /// known to show them exactly, or it is marked as an image.
+    pub trust_diff_map: u32,
+    /// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
+    /// no dirty pages. Every page of it then counts.
+    pub allow_dense_diff: u32,
+    /// Do not check that each diff lies on what it was made for.
+    pub allow_other_base: u32,
+    /// 1 if `cache_size` has a value.
+    pub has_cache_size: u32,
+    /// The most bytes of decoded frames that an image keeps. Unset, it is 64 MiB.
+    pub cache_size: u64,
+    /// The most reads of ranged sources at once. Unset, it is 16.
+    pub requests: u32,
+    /// 1 if `source_root` has a value.
+    pub has_source_root: u32,
+    /// Confines the files that are only read. Their paths are relative to this directory, and one
+    /// that leads out, also by a symlink, is an error. It is a descriptor.
+    pub source_root: c_int,
+    /// Always 0.
+    pub reserved: u32,
+    /// Is told how far the job has come. It is called on the calling thread: when the phase
+    /// changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
+    pub progress: holecopy_progress_fn,
+    /// Passed to `progress`.
+    pub progress_data: usize,
+    /// Stops the job when any thread trips it.
+    pub cancel: *const holecopy_cancel_token,
+}
+
+growing!(holecopy_image_options.cache_size, reserved);
+
+impl holecopy_image_options {
+    /// Converts a caller's struct, of any size.
+    ///
+    /// # Safety
+    /// `from` is null, or readable for as many bytes as its first four say. The pointers among
+    /// those bytes are null, or valid during `'a`.
+    pub unsafe fn read<'a>(from: *const Self) -> Result<ImageOptions<'a>> {
+        let mut options = ImageOptions::new();
+        // SAFETY: the caller's promise.
+        unsafe {
+            let c = read_options(from)?;
+            options.cancel = token(c.cancel);
+            options.allow_resize = flag(c.allow_resize, "allow_resize")?;
+            options.trust_diff_map = flag(c.trust_diff_map, "trust_diff_map")?;
+            options.allow_dense_diff = flag(c.allow_dense_diff, "allow_dense_diff")?;
+            options.allow_other_base = flag(c.allow_other_base, "allow_other_base")?;
+            options.cache_size = flagged(c.cache_size, c.has_cache_size, "cache_size")?;
+            options.requests = unless_zero(c.requests as usize);
+            options.source_root = directory(c.source_root, c.has_source_root, "source_root")?;
+            options.progress = callback::progress(c.progress, c.progress_data);
+        }
+        Ok(options)
+    }
+}
+
+/// The options of one read of an image.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct holecopy_read_options {
+    /// sizeof this struct. The caller sets it.
+    pub size: u32,
+    /// Always 0.
+    pub reserved: u32,
+    /// Is told how far the job has come. It is called on the calling thread: when the phase
+    /// changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
+    pub progress: holecopy_progress_fn,
+    /// Passed to `progress`.
+    pub progress_data: usize,
+    /// Stops the job when any thread trips it.
+    pub cancel: *const holecopy_cancel_token,
+}
+
+growing!(holecopy_read_options.progress, reserved);
+
+impl holecopy_read_options {
+    /// Converts a caller's struct, of any size.
+    ///
+    /// # Safety
+    /// `from` is null, or readable for as many bytes as its first four say. The pointers among
+    /// those bytes are null, or valid during `'a`.
+    pub unsafe fn read<'a>(from: *const Self) -> Result<ReadOptions<'a>> {
+        let mut options = ReadOptions::new();
+        // SAFETY: the caller's promise.
+        unsafe {
+            let c = read_options(from)?;
+            options.cancel = token(c.cancel);
+            options.progress = callback::progress(c.progress, c.progress_data);
         }
         Ok(options)
     }

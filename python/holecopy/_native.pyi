@@ -174,6 +174,7 @@ def merge(
     source_root: int | None = None,
     destination_root: int | None = None,
     allow_other_base: bool = False,
+    requests: int | None = None,
 ) -> _reports.MergeReport: ...
 def merge_in_place(
     base: AnyPath | _File,
@@ -201,6 +202,7 @@ def merge_in_place(
     destination_root: int | None = None,
     allow_in_use: bool = False,
     allow_other_base: bool = False,
+    requests: int | None = None,
 ) -> _reports.MergeReport: ...
 def write_map(
     file: AnyPath | _File,
@@ -236,6 +238,7 @@ def make_diff(
     cancel: CancelToken | None = None,
     bare: bool = False,
     parent: AnyPath | _File | Archive | None = None,
+    requests: int | None = None,
 ) -> _reports.DiffReport: ...
 def fold(
     diffs: Iterable[AnyPath | _File | Diff],
@@ -258,6 +261,7 @@ def fold(
     cancel: CancelToken | None = None,
     bare: bool = False,
     allow_other_base: bool = False,
+    requests: int | None = None,
 ) -> _reports.FoldReport: ...
 def seal(
     diff: AnyPath | _File | Diff,
@@ -266,6 +270,7 @@ def seal(
     trust_diff_map: bool = False,
     allow_dense_diff: bool = False,
     sync: _enums.SyncMode | None = None,
+    requests: int | None = None,
     source_root: int | None = None,
     destination_root: int | None = None,
     progress: Callable[[Progress], object] | None = None,
@@ -354,6 +359,7 @@ def pack(
     progress: Callable[[Progress], object] | None = None,
     cancel: CancelToken | None = None,
     length: int | None = None,
+    requests: int | None = None,
 ) -> _reports.PackReport: ...
 def unpack(
     archive: AnyPath | int | _Reader,

@@ -75,6 +75,7 @@ keywords! {
     destination_root
     allow_in_use
     allow_other_base
+    requests
 }
 
 keywords! {
@@ -103,6 +104,7 @@ keywords! {
     rate_limit
     bare
     parent
+    requests
 }
 
 keywords! {
@@ -122,6 +124,7 @@ keywords! {
     rate_limit
     bare
     allow_other_base
+    requests
 }
 
 keywords! {
@@ -130,6 +133,7 @@ keywords! {
     trust_diff_map
     allow_dense_diff
     sync
+    requests
     source_root
     destination_root
 }
@@ -201,6 +205,7 @@ keywords! {
     workers
     rate_limit
     length
+    requests
 }
 
 keywords! {
@@ -321,7 +326,7 @@ fn copy_tree<'py>(
 #[pyfunction]
 #[pyo3(signature = (base, diffs, output, **keywords))]
 #[pyo3(
-    text_signature = "(base, diffs, output, *, reflink='auto', strategy='auto', granule=None, min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, dry_run=False, overwrite=False, preserve=None, mode=None, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, source_root=None, destination_root=None, allow_other_base=False)"
+    text_signature = "(base, diffs, output, *, reflink='auto', strategy='auto', granule=None, min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, dry_run=False, overwrite=False, preserve=None, mode=None, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, source_root=None, destination_root=None, allow_other_base=False, requests=None)"
 )]
 fn merge<'py>(
     py: Python<'py>,
@@ -346,7 +351,7 @@ fn merge<'py>(
 #[pyfunction]
 #[pyo3(signature = (base, diffs, **keywords))]
 #[pyo3(
-    text_signature = "(base, diffs, *, reflink='auto', strategy='auto', granule=None, min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, dry_run=False, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, source_root=None, destination_root=None, allow_in_use=False, allow_other_base=False)"
+    text_signature = "(base, diffs, *, reflink='auto', strategy='auto', granule=None, min_runs=None, max_padding=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, dry_run=False, sync=None, digest=False, expect_digest=None, algorithm=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, source_root=None, destination_root=None, allow_in_use=False, allow_other_base=False, requests=None)"
 )]
 fn merge_in_place<'py>(
     py: Python<'py>,
@@ -393,7 +398,7 @@ fn write_map<'py>(
 #[pyfunction]
 #[pyo3(signature = (old, new, output, **keywords))]
 #[pyo3(
-    text_signature = "(old, new, output, *, ranges=None, map_file=None, allow_resize=False, holes='check', reflink='auto', overwrite=False, mode=None, sync=None, source_root=None, destination_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, bare=False, parent=None)"
+    text_signature = "(old, new, output, *, ranges=None, map_file=None, allow_resize=False, holes='check', reflink='auto', overwrite=False, mode=None, sync=None, source_root=None, destination_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, bare=False, parent=None, requests=None)"
 )]
 fn make_diff<'py>(
     py: Python<'py>,
@@ -424,7 +429,7 @@ fn make_diff<'py>(
 #[pyfunction]
 #[pyo3(signature = (diffs, output, **keywords))]
 #[pyo3(
-    text_signature = "(diffs, output, *, length=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, reflink='auto', overwrite=False, mode=None, sync=None, source_root=None, destination_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, bare=False, allow_other_base=False)"
+    text_signature = "(diffs, output, *, length=None, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, reflink='auto', overwrite=False, mode=None, sync=None, source_root=None, destination_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, bare=False, allow_other_base=False, requests=None)"
 )]
 fn fold<'py>(
     py: Python<'py>,
@@ -447,7 +452,7 @@ fn fold<'py>(
 #[pyfunction]
 #[pyo3(signature = (diff, **keywords))]
 #[pyo3(
-    text_signature = "(diff, *, parent=None, trust_diff_map=False, allow_dense_diff=False, sync=None, source_root=None, destination_root=None, progress=None, cancel=None)"
+    text_signature = "(diff, *, parent=None, trust_diff_map=False, allow_dense_diff=False, sync=None, requests=None, source_root=None, destination_root=None, progress=None, cancel=None)"
 )]
 fn seal<'py>(
     py: Python<'py>,
@@ -571,7 +576,7 @@ fn copy_stream<'py>(
 #[pyfunction]
 #[pyo3(signature = (members, archive, **keywords))]
 #[pyo3(
-    text_signature = "(members, archive, *, compression='auto', level=None, algorithm=None, holes='check', trust_diff_map=False, allow_dense_diff=False, overwrite=False, mode=None, sync=None, source_root=None, destination_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, length=None)"
+    text_signature = "(members, archive, *, compression='auto', level=None, algorithm=None, holes='check', trust_diff_map=False, allow_dense_diff=False, overwrite=False, mode=None, sync=None, source_root=None, destination_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, length=None, requests=None)"
 )]
 fn pack<'py>(
     py: Python<'py>,

@@ -12,7 +12,7 @@ JOBS = [*copies.JOBS, *snapshots.JOBS, *archives.JOBS]
 LISTING_JOBS = ["extents", "ranges_from_bitmap", "ranges_from_slots"]
 
 OPTIONS = list({job.options.name: job.options for job in JOBS}.values())
-ALL_OPTIONS = [*OPTIONS, copies.EXTENTS_OPTIONS]
+ALL_OPTIONS = [*OPTIONS, copies.EXTENTS_OPTIONS, copies.IMAGE_OPTIONS, copies.READ_OPTIONS]
 REPORTS = list({job.report.name: job.report for job in JOBS}.values())
 
 # Where the manual explains an option that has no section of its own in docs/options.md.

@@ -26,6 +26,7 @@ PACK_OPTIONS = Struct(
         *c.ROOTS,
         *c.READING,
         c.MEMORY_LENGTH,
+        c.REQUESTS,
     ],
 )
 UNPACK_OPTIONS = Struct(

@@ -98,6 +98,9 @@ PARENT = Field(
     m.INPUT,
     "The image or the diff that this diff lies directly on. Its check pages come from there.",
 )
+REQUESTS = Field(
+    "requests", m.THREADS, "The most reads of ranged sources at once. Unset, it is 16."
+)
 ALLOW_OTHER_BASE = Field(
     "allow_other_base", m.SWITCH, "Do not check that each diff lies on what it was made for."
 )

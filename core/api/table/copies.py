@@ -17,6 +17,12 @@ COPYING = [
     Field("allow_changes", m.SWITCH, "Accept a source that is written meanwhile."),
 ]
 
+ALLOW_RESIZE = Field(
+    "allow_resize",
+    m.SWITCH,
+    "Accept inputs of different lengths. Data past the end extends the base, a trailing "
+    "hole does not, and a longer base keeps its tail.",
+)
 NO_CLOBBER = Field(
     "no_clobber",
     m.SWITCH,
@@ -107,12 +113,7 @@ MERGE_OPTIONS = Struct(
             m.SIZE_OR_ZERO,
             "The most bytes per run that `strategy=auto` lets rounding add. Unset, it is 64 KiB.",
         ),
-        Field(
-            "allow_resize",
-            m.SWITCH,
-            "Accept inputs of different lengths. Data past the end extends the base, a trailing "
-            "hole does not, and a longer base keeps its tail.",
-        ),
+        ALLOW_RESIZE,
         *c.DIFF_MAPS,
         c.DRY_RUN,
         *c.NEW_FILE,
@@ -121,6 +122,7 @@ MERGE_OPTIONS = Struct(
         *c.ROOTS,
         c.ALLOW_IN_USE,
         c.ALLOW_OTHER_BASE,
+        c.REQUESTS,
     ],
 )
 MAP_OPTIONS = Struct(
@@ -143,6 +145,25 @@ EXTENTS_OPTIONS = Struct(
     "The options of `extents`. They apply while the list is opened, and not as it is read.",
     [*c.CONTROL, c.SOURCE_ROOT],
 )
+IMAGE_OPTIONS = Struct(
+    "ImageOptions",
+    "The options of `open_image`. `cancel` holds for the image's whole life, and `progress` only "
+    "while it is opened.",
+    [
+        ALLOW_RESIZE,
+        *c.DIFF_MAPS,
+        c.ALLOW_OTHER_BASE,
+        Field(
+            "cache_size",
+            m.SIZE_OR_ZERO,
+            "The most bytes of decoded frames that an image keeps. Unset, it is 64 MiB.",
+        ),
+        c.REQUESTS,
+        c.SOURCE_ROOT,
+        *c.CONTROL,
+    ],
+)
+READ_OPTIONS = Struct("ReadOptions", "The options of one read of an image.", c.CONTROL)
 
 COPY_REPORT = Struct(
     "CopyReport",

@@ -32,6 +32,7 @@ MAKE_DIFF_OPTIONS = Struct(
         *NEW_DIFF,
         c.BARE,
         c.PARENT,
+        c.REQUESTS,
     ],
 )
 FOLD_OPTIONS = Struct(
@@ -48,12 +49,13 @@ FOLD_OPTIONS = Struct(
         *NEW_DIFF,
         c.BARE,
         c.ALLOW_OTHER_BASE,
+        c.REQUESTS,
     ],
 )
 SEAL_OPTIONS = Struct(
     "SealOptions",
     "The options of `seal`.",
-    [c.PARENT, *c.DIFF_MAPS, c.SYNC, *c.ROOTS, *c.CONTROL],
+    [c.PARENT, *c.DIFF_MAPS, c.SYNC, c.REQUESTS, *c.ROOTS, *c.CONTROL],
 )
 COMPARE_OPTIONS = Struct(
     "CompareOptions", "The options of `compare`.", [c.HOLES, c.SOURCE_ROOT, *c.READING]

@@ -34,17 +34,17 @@ struct Decoder<'a> {
     name: Name<'a>,
     hasher: SharedHasher,
     zstd: Option<Decompressor>,
-    /// A frame that has been seen to hold `FRAME` zeros. Its like need not be decompressed again.
+    /// Frames that have been seen to hold `FRAME` zeros. Their like need not be decompressed again.
     zeros: Option<Vec<u8>>,
 }
 
 impl<'a> Decoder<'a> {
     fn decode(&mut self, part: Part<'a>) -> Result<Decoded<'a>> {
         let frame = match part {
-            Part::Frame(frame) if self.zeros.as_ref() == Some(&frame) => {
+            Part::Frames(frame) if self.zeros.as_ref() == Some(&frame) => {
                 return Ok(Ok(Chunk { buffer: None, length: FRAME, hashes: vec![] }));
             }
-            Part::Frame(frame) => frame,
+            Part::Frames(frame) => frame,
             Part::Plain(buffer, length) => {
                 return Ok(Ok(Chunk { buffer: Some(buffer), length, hashes: vec![] }));
             }

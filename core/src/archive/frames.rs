@@ -2,7 +2,7 @@
 
 use super::wrapper::{Unwrapper, Wrapper};
 use crate::error::{Context, Name, Op, Result};
-use crate::format::{Digester, FRAME, FRAME_HEADER, FrameStart, LARGEST_FRAME};
+use crate::format::{BLOCK, Digester, FRAME, FRAME_HEADER, FrameStart, LARGEST_FRAME};
 use crate::format::{TAR_BLOCK, frame_block, seek_entry, seek_table_ends};
 use crate::stream::Incoming;
 use crate::sys;
@@ -16,8 +16,8 @@ pub(super) const TRAILING_BYTES: &str = "the archive has bytes after its end";
 const READ: usize = 256 << 10;
 
 pub(super) enum Part<'a> {
-    /// A whole frame with at most `FRAME` bytes of content.
-    Frame(Vec<u8>),
+    /// Whole frames, with at most `FRAME` bytes of content in all.
+    Frames(Vec<u8>),
     /// This many bytes of the tar stream itself.
     Plain(LentBuffer<'a>, usize),
     /// Why the archive can be read no further. It takes its turn, so that the right member is named.
@@ -146,39 +146,52 @@ impl<'a> Frames<'a> {
         if Wrapper::of(self.peek(FRAME_HEADER)?) != self.wrapper {
             return self.pass_padding();
         }
-        let (mut length, trailer, content) = match FrameStart::of(self.peek(FRAME_HEADER)?) {
-            None => {
-                self.state = State::InLargeFrame(Wrapper::Gzip);
-                return Ok(None);
-            }
+        let (mut length, mut content) = (0, 0);
+        // Blocks go together, up to a short one, which ends its section.
+        while content < FRAME as u64 && content.is_multiple_of(BLOCK) {
+            let Some((more, its)) = self.whole_frame(length, FRAME as u64 - content)? else {
+                break;
+            };
+            self.is_framed_by_pack |= self.entries.1 == 0 && its == TAR_BLOCK;
+            self.entries.0.add_bytes(&seek_entry(more, its as usize));
+            self.entries.1 = self.entries.1.saturating_add(1);
+            (length, content) = (length + more, content + its);
+        }
+        if length > 0 {
+            let frames = copy_of(&self.peek(length)?[..length]).during(Op::Read, self.name())?;
+            self.start += length;
+            return Ok(Some(Part::Frames(frames)));
+        }
+        self.state = State::InLargeFrame(match FrameStart::of(self.peek(FRAME_HEADER)?) {
+            None => Wrapper::Gzip,
+            Some(FrameStart::Data { .. }) => Wrapper::Zstd,
             Some(FrameStart::Skippable { length, is_seek_table }) => {
                 return self.skip(length, is_seek_table);
             }
-            Some(FrameStart::Data { header, trailer, content }) => (header, trailer, content),
-        };
-        let mut is_whole = false;
-        let content = content.filter(|it| *it <= FRAME as u64);
-        while content.is_some() && !is_whole && length <= LARGEST_FRAME {
-            let Some(header) = self.peek(length + 3)?.get(length..length + 3) else {
-                return Ok(self.fault(CUT_SHORT));
-            };
-            let (block, is_last) = frame_block(header);
-            (length, is_whole) = (length + block, is_last);
-        }
-        let Some(content) = content.filter(|_| length <= LARGEST_FRAME) else {
-            self.state = State::InLargeFrame(Wrapper::Zstd);
+        });
+        Ok(None)
+    }
+
+    /// The length of the frame that begins this far ahead, and of its content. `None` unless it is
+    /// all there, and says that it has at most `room` bytes of content.
+    fn whole_frame(&mut self, start: usize, room: u64) -> Result<Option<(usize, u64)>> {
+        let bytes = &self.peek(start + FRAME_HEADER)?[start..];
+        let Some(FrameStart::Data { header, trailer, content: Some(content) }) =
+            FrameStart::of(bytes)
+        else {
             return Ok(None);
         };
-        length += trailer;
-        let Some(frame) = self.peek(length)?.get(..length).map(copy_of) else {
-            return Ok(self.fault(CUT_SHORT));
-        };
-        let frame = frame.during(Op::Read, self.name())?;
-        self.start += length;
-        self.is_framed_by_pack |= self.entries.1 == 0 && content == TAR_BLOCK;
-        self.entries.0.add_bytes(&seek_entry(length, content as usize));
-        self.entries.1 = self.entries.1.saturating_add(1);
-        Ok(Some(Part::Frame(frame)))
+        let mut end = start + header;
+        while content <= room && end <= LARGEST_FRAME {
+            let Some(header) = self.peek(end + 3)?.get(end..end + 3) else { break };
+            let (block, is_last) = frame_block(header);
+            end += block + if is_last { trailer } else { 0 };
+            if is_last {
+                let is_there = end <= LARGEST_FRAME && self.peek(end)?.len() >= end;
+                return Ok(is_there.then_some((end - start, content)));
+            }
+        }
+        Ok(None)
     }
 
     /// Reads what follows the last frame. bsdtar fills up its last record there with zeros.

@@ -1,10 +1,15 @@
-//! Reads and writes archives as streams. `docs/archives.md` has the format.
+//! Reads and writes archives. `docs/formats.md` has the format.
 //!
-//! Reading has three layers. `frames` cuts the source into compressed frames, `chunks` decompresses and
-//! hashes those, and `reader` parses the tar archive in them, through `sections`.
+//! A stream is read in three layers. `frames` cuts the source into compressed frames, `chunks` decompresses
+//! and hashes those, and `reader` parses the tar archive in them, through `sections`.
+//!
+//! To read one in parts, `locate` finds its index, and a `member` reads the frames that it needs.
 
 mod chunks;
+mod frame_cache;
 mod frames;
+mod locate;
+mod member;
 mod other_kinds;
 mod reader;
 mod sections;
@@ -12,6 +17,9 @@ mod sniff;
 mod wrapper;
 mod writer;
 
-pub(crate) use reader::{ArchiveReader, Purpose, TarMember};
+pub(crate) use frame_cache::FrameCache;
+pub(crate) use locate::{FIRST_TAIL, Located, locate};
+pub(crate) use member::IndexedMember;
+pub(crate) use reader::{ArchiveReader, Purpose, TarMember, member_access};
 pub(crate) use sniff::{begins_as_archive, begins_as_container};
 pub(crate) use writer::ArchiveWriter;

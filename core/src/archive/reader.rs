@@ -1,6 +1,7 @@
 //! Goes through the members of an archive, and checks it as it goes.
 
 use std::ffi::OsStr;
+use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 
 use super::chunks::Chunks;
@@ -9,6 +10,7 @@ use super::other_kinds::describe;
 use super::sections::Sections;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{DIGESTS, Digester, Digests, LARGEST_JSON, MANIFEST, Manifest, MemberDigests};
+use crate::format::{INDEX, INDEX_END, IndexWriter, index_size, own_header};
 use crate::format::{
     Maker, MemberNames, TarFile, TarHead, TarInput, read_head, read_runs, tar_padding,
 };
@@ -38,12 +40,10 @@ pub(crate) struct TarMember {
     pub runs: Vec<Range>,
 }
 
-impl TarMember {
-    /// Who may use it, given the archive if that is a file.
-    pub(crate) fn access(&self, archive: Option<&dyn Source>) -> Access {
-        let own = Access { mode: self.file.mode & 0o777, group: self.file.group };
-        own.within(archive.map(Source::access))
-    }
+/// Who may use a member, given the archive unless that is a stream. A ranged one is like a stream.
+pub(crate) fn member_access(file: &TarFile, archive: Option<&dyn Source>) -> Access {
+    let own = Access { mode: file.mode & 0o777, group: file.group };
+    own.within(archive.filter(|it| !it.is_ranged()).map(Source::access))
 }
 
 /// Nothing that it gives is verified until `next` has given `None`.
@@ -55,7 +55,7 @@ pub(crate) struct ArchiveReader<'a, 'env> {
     digests: Vec<MemberDigests>,
     /// The names of a foreign archive so far.
     names: MemberNames,
-    /// Our own two members, until a foreign archive has had them.
+    /// Our own members, until a foreign archive has had them.
     leftovers: Vec<&'static str>,
     /// The member whose map comes next.
     head: Option<TarHead>,
@@ -80,7 +80,7 @@ impl<'a, 'env> ArchiveReader<'a, 'env> {
     ) -> Result<Self> {
         let input = Sections::new(Chunks::new(job, threads, source));
         let (manifest, digests, names, head, current) = Default::default();
-        let leftovers = vec![MANIFEST, DIGESTS];
+        let leftovers = vec![MANIFEST, DIGESTS, INDEX];
         let mut this = Self { input, manifest, digests, names, leftovers, head, current };
         let (first, length) = this.input.first_block()?;
         if !begins_with_manifest(&first[..length]) {
@@ -95,6 +95,7 @@ impl<'a, 'env> ArchiveReader<'a, 'env> {
         });
         this.digests.push(MemberDigests::new(header, data));
         this.input.cut(manifest.algorithm);
+        this.input.index = (manifest.format > 1).then(|| IndexWriter::new(&json[..length]));
         this.manifest = Some(manifest);
         Ok(this)
     }
@@ -125,6 +126,11 @@ impl<'a, 'env> ArchiveReader<'a, 'env> {
         self.manifest.as_ref().map(|manifest| &manifest.files[..])
     }
 
+    /// That of our own archive.
+    pub(crate) fn format(&self) -> Option<u64> {
+        self.manifest.as_ref().map(|manifest| manifest.format)
+    }
+
     /// An error that names the archive and the current member.
     pub(crate) fn invalid(&self, cause: &str) -> Error {
         self.input.invalid(cause)
@@ -142,14 +148,10 @@ impl<'a, 'env> ArchiveReader<'a, 'env> {
         let Some(head) = head.filter(|it| it.file.name == name.as_bytes()) else {
             return Err(self.invalid(&format!("the archive must have {name} here")));
         };
-        self.json_body(&head)
-    }
-
-    fn json_body(&mut self, head: &TarHead) -> Result<(Vec<u8>, usize)> {
         if head.file.length > LARGEST_JSON {
             return Err(self.invalid("it is larger than the limit of 4 MiB"));
         }
-        let length = read_runs(&mut self.input, head, &mut |_| Ok(()))?;
+        let length = read_runs(&mut self.input, &head, &mut |_| Ok(()))?;
         let json = self.input.body(length)?;
         if !sys::is_zero(&json[length as usize..]) {
             return Err(self.invalid("its padding is damaged"));
@@ -174,7 +176,7 @@ impl<'a, 'env> ArchiveReader<'a, 'env> {
         }
         let found = match self.listed().map(|files| files.get(self.digests.len() - 1).cloned()) {
             Some(Some(info)) => Some(self.own_member(info)?),
-            Some(None) => return self.check_digests().and_then(|()| self.end()).map(|()| None),
+            Some(None) => self.check_digests().and_then(|()| self.check_index()).map(|()| None)?,
             None => self.foreign_member()?,
         };
         let Some((info, head)) = found else { return self.end().map(|()| None) };
@@ -204,8 +206,18 @@ impl<'a, 'env> ArchiveReader<'a, 'env> {
 
     fn read_map(&mut self, put: &mut dyn FnMut(Range) -> Result<()>) -> Result<TarFile> {
         let head = self.head.take().ok_or_else(|| Error::internal("no member's map comes next"))?;
-        let stored = read_runs(&mut self.input, &head, put)?;
+        let mut index = self.input.index.take();
+        index.iter_mut().for_each(|index| index.begin_file(&head.file));
+        let stored = read_runs(&mut self.input, &head, &mut |run| {
+            if let Some(index) = &mut index {
+                index.add_run(run.place());
+                index.take(false);
+            }
+            put(run)
+        })?;
+        self.input.index = index;
         self.current = Some(Current { header: self.cut(), stored, at: 0 });
+        self.input.begin_data();
         Ok(head.file)
     }
 
@@ -236,7 +248,8 @@ impl<'a, 'env> ArchiveReader<'a, 'env> {
             };
             // Another tool extracted it along with the files. It describes an archive that is gone.
             self.leftovers.swap_remove(index);
-            self.json_body(&head)?;
+            let stored = read_runs(&mut self.input, &head, &mut |_| Ok(()))?;
+            self.input.take(stored + tar_padding(stored).len() as u64, |_| Ok(()))?;
         }
     }
 
@@ -274,6 +287,23 @@ impl<'a, 'env> ArchiveReader<'a, 'env> {
             return Err(self.input.refusal(ErrorKind::DigestMismatch, cause));
         }
         Ok(())
+    }
+
+    /// Fails unless the index is the one that follows from all before it. So a reader of the index
+    /// gets the same files as a reader of the stream.
+    fn check_index(&mut self) -> Result<()> {
+        let Some(mut index) = self.input.index.take() else { return Ok(()) };
+        self.input.begin(INDEX.as_bytes());
+        let (rest, mut hasher, mut end) = (index.take(true), blake3::Hasher::new(), Vec::new());
+        let (wanted, size) = (&rest[rest.len() - INDEX_END..], index_size(&rest).unwrap_or(0));
+        if self.input.block()? == own_header(INDEX, size) {
+            self.input.take(size - INDEX_END as u64, |bytes| hasher.write_all(bytes).or(Ok(())))?;
+            self.input.take(INDEX_END as u64, |bytes| end.write_all(bytes).or(Ok(())))?;
+        }
+        match end == wanted && end.starts_with(hasher.finalize().as_bytes()) {
+            true => Ok(()),
+            false => Err(self.invalid("it is damaged, or does not describe the files before it")),
+        }
     }
 
     /// Our own archive ends in two blocks of zeros. A foreign one may have any number of zeros.

@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use super::chunks::{Chunk, Chunks};
 use super::frames::CUT_SHORT;
 use crate::error::{Context, Error, ErrorKind, Op, Result, escape};
-use crate::format::{BLOCK, Digester, TAR_BLOCK, TarInput, ZEROS};
+use crate::format::{BLOCK, Digester, IndexWriter, TAR_BLOCK, TarInput, ZEROS};
 use crate::sys;
 use crate::values::{Algorithm, Digest};
 use crate::workers::append;
@@ -19,6 +19,10 @@ pub(super) struct Sections<'a, 'env> {
     digested: usize,
     /// That of the current section. A foreign archive has none.
     digester: Option<Digester>,
+    /// The index that the archive should have, as far as it has been read.
+    pub index: Option<IndexWriter>,
+    /// How much of the tar stream has been taken.
+    pub position: u64,
     /// A block that was put back.
     ahead: Option<[u8; 512]>,
     /// The member that errors name.
@@ -28,7 +32,17 @@ pub(super) struct Sections<'a, 'env> {
 impl<'a, 'env> Sections<'a, 'env> {
     pub(super) fn new(chunks: Chunks<'a, 'env>) -> Self {
         let (chunk, digester, ahead, member) = (None, None, None, None);
-        Self { chunks, chunk, taken: 0, digested: 0, digester, ahead, member }
+        Self {
+            chunks,
+            chunk,
+            taken: 0,
+            digested: 0,
+            digester,
+            index: None,
+            position: 0,
+            ahead,
+            member,
+        }
     }
 
     /// If the archive's file has changed meanwhile, that is the real cause, and is given instead.
@@ -59,9 +73,27 @@ impl<'a, 'env> Sections<'a, 'env> {
         }
     }
 
+    /// Has the blocks of the section that has just begun go into the index.
+    pub(super) fn begin_data(&mut self) {
+        if let Some((index, digester)) = self.index.as_mut().zip(self.digester.as_mut()) {
+            index.begin_data(self.position);
+            digester.listed = Some(Vec::new());
+        }
+    }
+
+    fn index_blocks(&mut self) {
+        let listed = self.digester.as_mut().and_then(|it| it.listed.as_mut());
+        if let Some((index, listed)) = self.index.as_mut().zip(listed) {
+            index.add_hashes(&std::mem::take(listed));
+            index.take(false);
+        }
+    }
+
     /// Ends a section, gives its digest, and begins another.
     pub(super) fn cut(&mut self, algorithm: Algorithm) -> Option<Digest> {
         self.digest(true);
+        self.digester.iter_mut().for_each(Digester::end_block);
+        self.index_blocks();
         let next = Digester::new(algorithm);
         self.chunks.hash_with(next.blocks);
         self.digester.replace(next).map(Digester::finish)
@@ -71,6 +103,7 @@ impl<'a, 'env> Sections<'a, 'env> {
     fn advance(&mut self) -> Result<()> {
         while self.chunk.as_ref().is_none_or(|chunk| self.taken == chunk.length) {
             self.digest(false);
+            self.index_blocks();
             (self.chunk, self.taken, self.digested) = (None, 0, 0);
             let Some(decoded) = self.chunks.next()? else { break };
             self.chunk = Some(decoded.map_err(|cause| self.invalid(&cause))?);
@@ -84,7 +117,7 @@ impl<'a, 'env> Sections<'a, 'env> {
         let Some(chunk) = &mut self.chunk else { return Ok(&[]) };
         let rest = chunk.buffer.as_mut().map_or(&ZEROS[..], |it| &it.bytes()[self.taken..]);
         let count = most.min(rest.len().min(chunk.length - self.taken) as u64) as usize;
-        self.taken += count;
+        (self.taken, self.position) = (self.taken + count, self.position + count as u64);
         Ok(&rest[..count])
     }
 

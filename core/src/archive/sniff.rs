@@ -3,9 +3,8 @@
 use super::other_kinds::{compressor, is_tar};
 use super::wrapper::{Unwrapper, Wrapper};
 use crate::error::{Context, Name, Op, Result};
-use crate::file::File;
 use crate::format::{TAR_BLOCK, begins_with_manifest};
-use crate::sys;
+use crate::source::Source;
 use crate::workers::{Job, reserve};
 
 /// zstd gives nothing before it has a whole block, which may take 128 KiB.
@@ -15,23 +14,23 @@ const COMPRESSED_START: usize = 256 << 10;
 ///
 /// A guest controls the first page of its memory, so this may be a reason to refuse a file, but never
 /// to read it as an archive. No content makes it fail. Most files take one read of 512 bytes.
-pub(crate) fn begins_as_archive(job: &Job<'_>, file: &File<'_>) -> Result<bool> {
-    let mut start = read_start(file, TAR_BLOCK as usize)?;
+pub(crate) fn begins_as_archive(job: &Job<'_>, file: &dyn Source) -> Result<bool> {
+    let mut start = read_start(job, file, TAR_BLOCK as usize)?;
     if Wrapper::of(&start).is_some() {
-        start = read_start(file, COMPRESSED_START)?;
+        start = read_start(job, file, COMPRESSED_START)?;
     }
     for _ in 0..2 {
         job.control.checkpoint()?;
         if let Some(wrapper) = Wrapper::of(&start) {
-            start = unwrap_start(wrapper, &start, file.name)?;
+            start = unwrap_start(wrapper, &start, file.name())?;
         }
     }
     Ok(begins_with_manifest(&start))
 }
 
 /// Whether a file begins as a tar archive or a compressed file of any maker does.
-pub(crate) fn begins_as_container(file: &File<'_>) -> Result<bool> {
-    let start = read_start(file, TAR_BLOCK as usize)?;
+pub(crate) fn begins_as_container(job: &Job<'_>, file: &dyn Source) -> Result<bool> {
+    let start = read_start(job, file, TAR_BLOCK as usize)?;
     Ok(Wrapper::of(&start).is_some() || is_tar(&start) || compressor(&start).is_some())
 }
 
@@ -42,15 +41,9 @@ fn zeros(length: usize, name: Name<'_>) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn read_start(file: &File<'_>, most: usize) -> Result<Vec<u8>> {
-    let (mut bytes, mut length) = (zeros(most, file.name)?, 0);
-    while length < most {
-        let count = sys::read_at(file.fd(), &mut bytes[length..], length as u64);
-        let count @ 1.. = count.during(Op::Read, file.name)? else { break };
-        length += count;
-    }
-    bytes.truncate(length);
-    Ok(bytes)
+fn read_start(job: &Job<'_>, file: &dyn Source, most: usize) -> Result<Vec<u8>> {
+    let mut bytes = zeros(file.length().min(most as u64) as usize, file.name())?;
+    file.read_exactly(&job.control, &mut bytes, 0).map(|()| bytes)
 }
 
 /// As much of the content as these bytes give before they end or turn out to be wrong.
@@ -85,6 +78,7 @@ mod tests {
     use std::process::Command;
 
     use super::*;
+    use crate::file::File;
     use crate::report::CopyReport;
     use crate::sys::OFlags;
     use crate::{Compression, CopyOptions, Member, PackOptions, pack};

@@ -8,20 +8,24 @@ use crate::engine::{Consumer, Filled, transfer};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::format::{BLOCK, BlockHash, BlockHasher, Compressor, DIGESTS, Digester, Digests, FRAME};
 use crate::format::{CodecError, seek_entry, seek_table_ends, tar_padding, write_headers};
-use crate::format::{MANIFEST, Manifest, MemberDigests, TAR_BLOCK, TarFile, json_header};
+use crate::format::{INDEX, IndexWriter, frame_hash};
+use crate::format::{MANIFEST, Manifest, MemberDigests, TAR_BLOCK, TarFile, own_header};
 use crate::plan::Piece;
 use crate::source::Image;
 use crate::sys::{self, Errno};
 use crate::values::{Algorithm, Digest, Range};
-use crate::workers::{Job, Load, append, check_room, copy_of};
+use crate::workers::{Job, Load, append, check_room, reserve};
 
 /// What an error names if memory is short.
 const ARCHIVE: Name<'static> = Name::Role("the archive");
 
-/// At most `FRAME` bytes of the tar stream, as they are stored.
-struct Frame {
+/// At most `FRAME` bytes of the tar stream, as they are stored: one frame for each block.
+#[derive(Default)]
+struct Encoded {
     stored: Vec<u8>,
     length: usize,
+    /// What the seek table says of the frames.
+    entries: Vec<[u8; 8]>,
     hashes: Vec<BlockHash>,
 }
 
@@ -32,50 +36,50 @@ struct Encoder<'a> {
     hasher: BlockHasher,
     /// The compressors that are not in use.
     spare: Mutex<Vec<Compressor>>,
-    /// A whole frame of zeros, compressed.
+    /// A block of zeros, compressed.
     zeros: OnceLock<Vec<u8>>,
 }
 
-impl Encoder<'_> {
-    fn encode(&self, bytes: &[u8]) -> Result<Frame> {
-        let hashes = bytes.chunks(BLOCK as usize).map(|block| self.hasher.hash(block)).collect();
-        let stored = match self.level {
-            None => copy_of(bytes).during(Op::Write, ARCHIVE)?,
-            Some(level) if bytes.len() < FRAME || !sys::is_zero(bytes) => {
-                self.compress(level, bytes)?
-            }
-            Some(level) => match self.zeros.get() {
-                Some(zeros) => zeros.clone(),
-                None => self.compress(level, bytes).inspect(|it| _ = self.zeros.set(it.clone()))?,
-            },
-        };
-        Ok(Frame { stored, length: bytes.len(), hashes })
+fn failed(error: CodecError) -> Error {
+    match error {
+        CodecError::NoMemory => ARCHIVE.failed(Op::Write, Errno::NOMEM),
+        CodecError::Other(cause) => {
+            Error::bare(Op::Pack, ErrorKind::Unsupported, format!("cannot compress: {cause}"))
+        }
     }
+}
 
-    fn compress(&self, level: i32, bytes: &[u8]) -> Result<Vec<u8>> {
-        let failed = |error| match error {
-            CodecError::NoMemory => ARCHIVE.failed(Op::Write, Errno::NOMEM),
-            CodecError::Other(cause) => {
-                Error::bare(Op::Pack, ErrorKind::Unsupported, format!("cannot compress: {cause}"))
+impl Encoder<'_> {
+    fn encode(&self, bytes: &[u8]) -> Result<Encoded> {
+        let mut made = Encoded { length: bytes.len(), ..Encoded::default() };
+        let spare = |level| lock(&self.spare).pop().map_or_else(|| Compressor::new(level), Ok);
+        let mut zstd = self.level.map(spare).transpose().map_err(failed)?;
+        reserve(&mut made.stored, bytes.len() + bytes.len() / 128).during(Op::Write, ARCHIVE)?;
+        for block in bytes.chunks(BLOCK as usize) {
+            self.control.checkpoint()?;
+            let is_zeros = block.len() == BLOCK as usize && sys::is_zero(block);
+            let frame = match (&mut zstd, self.zeros.get().filter(|_| is_zeros)) {
+                (None, _) => block,
+                (_, Some(zeros)) => zeros,
+                (Some(zstd), None) => zstd.frame(block).map_err(failed)?,
+            };
+            if is_zeros {
+                self.zeros.get_or_init(|| frame.to_vec());
             }
-        };
-        let spare = lock(&self.spare).pop();
-        let mut zstd = spare.map_or_else(|| Compressor::new(level), Ok).map_err(failed)?;
-        let frame = zstd.frame(bytes, || self.control.checkpoint().is_ok()).map_err(failed)?;
-        // A checkpoint that has failed once fails again.
-        self.control.checkpoint()?;
-        let frame = frame.ok_or_else(|| Error::internal("a frame was given up"))?;
-        // zstd may have taken the last of the memory. Both are then freed at once.
-        let both = check_room(bytes.len()).map(|()| (zstd, frame));
-        let (zstd, frame) = both.during(Op::Write, ARCHIVE)?;
-        lock(&self.spare).push(zstd);
-        Ok(frame)
+            append(&mut made.stored, frame).during(Op::Write, ARCHIVE)?;
+            made.entries.push(seek_entry(frame.len(), block.len()));
+            made.hashes.push(self.hasher.hash(block));
+        }
+        // zstd may have taken the last of the memory. It is then freed at once.
+        let zstd = check_room(bytes.len()).map(|()| zstd).during(Op::Write, ARCHIVE)?;
+        lock(&self.spare).extend(zstd);
+        Ok(made)
     }
 }
 
 /// Its windows are those of a member's stored data, which has no gaps.
 impl Consumer for Encoder<'_> {
-    type Rest = Frame;
+    type Rest = Encoded;
 
     fn load(&self) -> Load {
         Load::Computing
@@ -89,7 +93,7 @@ impl Consumer for Encoder<'_> {
         FRAME as u64
     }
 
-    fn take(&self, filled: &mut Filled<'_, '_>) -> Result<Frame> {
+    fn take(&self, filled: &mut Filled<'_, '_>) -> Result<Encoded> {
         // A window need not begin at the start of its buffer.
         let (window, length) = (filled.window, filled.window.bytes() as usize);
         let start = window.pieces.first().map_or(window.origin, Piece::start);
@@ -107,14 +111,26 @@ struct FrameOutput<'a> {
     digester: Digester,
     /// The entries of the seek table.
     entries: Vec<u8>,
+    /// The bytes of the tar stream so far.
+    position: u64,
 }
 
 impl FrameOutput<'_> {
-    fn add(&mut self, frame: &Frame) -> Result<()> {
-        self.digester.add_hashes(&frame.hashes, frame.length as u64);
-        let entry = seek_entry(frame.stored.len(), frame.length);
-        append(&mut self.entries, &entry).during(Op::Write, ARCHIVE)?;
-        (self.put)(&frame.stored)
+    fn add(&mut self, frames: &Encoded) -> Result<()> {
+        self.digester.add_hashes(&frames.hashes, frames.length as u64);
+        self.position += frames.length as u64;
+        append(&mut self.entries, frames.entries.as_flattened()).during(Op::Write, ARCHIVE)?;
+        (self.put)(&frames.stored)
+    }
+}
+
+/// The index, which is held until the archive's end.
+struct HeldIndex(IndexWriter, Vec<u8>);
+
+impl HeldIndex {
+    fn add(&mut self, add: impl FnOnce(&mut IndexWriter)) -> Result<()> {
+        add(&mut self.0);
+        append(&mut self.1, &self.0.take(false)).during(Op::Write, ARCHIVE)
     }
 }
 
@@ -126,6 +142,7 @@ pub(crate) struct ArchiveWriter<'a> {
     /// Bytes of headers that are not yet a frame. They are fewer than `FRAME`.
     pending: Vec<u8>,
     digests: Digests,
+    index: HeldIndex,
 }
 
 impl<'a> ArchiveWriter<'a> {
@@ -141,10 +158,12 @@ impl<'a> ArchiveWriter<'a> {
         let digester = Digester::new(algorithm);
         let (hasher, spare, zeros) = (digester.blocks, Mutex::default(), OnceLock::new());
         let encoder = Encoder { control: &job.control, level, hasher, spare, zeros };
-        let (output, digests) =
-            (FrameOutput { put, digester, entries: Vec::new() }, Digests::default());
-        let mut this = Self { job, algorithm, encoder, output, pending: Vec::new(), digests };
-        this.add_json(MANIFEST, &manifest.to_json())?;
+        let (entries, pending, digests, json) =
+            (Vec::new(), Vec::new(), Digests::default(), manifest.to_json());
+        let output = FrameOutput { put, digester, entries, position: 0 };
+        let index = HeldIndex(IndexWriter::new(&json), Vec::new());
+        let mut this = Self { job, algorithm, encoder, output, pending, digests, index };
+        this.add_own(MANIFEST, &json)?;
         Ok(this)
     }
 
@@ -175,10 +194,10 @@ impl<'a> ArchiveWriter<'a> {
         self.cut().map(|data| self.digests.members.push(MemberDigests::new(header, data)))
     }
 
-    fn add_json(&mut self, name: &str, json: &[u8]) -> Result<()> {
-        let header = self.write(&json_header(name, json)).and_then(|()| self.cut())?;
-        self.write(json)?;
-        self.write(tar_padding(json.len() as u64))?;
+    fn add_own(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
+        let header = self.write(&own_header(name, bytes.len() as u64)).and_then(|()| self.cut())?;
+        self.write(bytes)?;
+        self.write(tar_padding(bytes.len() as u64))?;
         self.end_member(header)
     }
 
@@ -186,9 +205,16 @@ impl<'a> ArchiveWriter<'a> {
     pub(crate) fn add_file(&mut self, file: &TarFile, image: &Image<'_>) -> Result<()> {
         write_headers(file, || image.changed_runs(), |bytes| self.write(bytes))?;
         let header = self.cut()?;
+        self.index.add(|index| index.begin_file(file))?;
+        image.changed_runs().try_for_each(|run| self.index.add(|index| index.add_run(run)))?;
+        self.index.add(|index| index.begin_data(self.output.position))?;
 
         let counts = FileCounts::new(&self.job.control.counts);
-        let in_order = |frame| self.output.add(&frame).map(ControlFlow::Continue);
+        let in_order = |frames: Encoded| {
+            let hashes = Vec::from_iter(frames.hashes.iter().map(frame_hash));
+            self.index.add(|index| index.add_hashes(&hashes))?;
+            self.output.add(&frames).map(ControlFlow::Continue)
+        };
         transfer(self.job, (image, &counts), &self.encoder, in_order, |queue| {
             let (mut at, mut stored) = (0, 0);
             for piece in image.changes(0) {
@@ -205,7 +231,10 @@ impl<'a> ArchiveWriter<'a> {
     }
 
     pub(crate) fn finish(mut self) -> Result<()> {
-        self.add_json(DIGESTS, &self.digests.to_json())?;
+        self.add_own(DIGESTS, &self.digests.to_json())?;
+        let mut index = std::mem::take(&mut self.index.1);
+        append(&mut index, &self.index.0.take(true)).during(Op::Write, ARCHIVE)?;
+        self.add_own(INDEX, &index)?;
         self.write(&[0; 2 * TAR_BLOCK as usize]).and_then(|()| self.flush())?;
         if self.encoder.level.is_none() {
             return Ok(());

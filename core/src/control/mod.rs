@@ -4,11 +4,11 @@ mod counts;
 
 use std::os::fd::BorrowedFd;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
-use crate::error::{Error, ErrorKind, Op, Result};
+use crate::error::{Error, Result};
 use crate::options::Common;
 use crate::report::CopyReport;
 use crate::values::{Cache, CancelToken, Phase, Progress};
@@ -25,6 +25,21 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// As `lock`, for a mutex that may be held for long.
+pub(crate) fn lock_with_checkpoints<'a, T>(
+    mutex: &'a Mutex<T>,
+    control: &Control<'_>,
+) -> Result<MutexGuard<'a, T>> {
+    loop {
+        match mutex.try_lock() {
+            Ok(guard) => return Ok(guard),
+            Err(TryLockError::Poisoned(guard)) => return Ok(guard.into_inner()),
+            Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_micros(200)),
+        }
+        control.checkpoint()?;
+    }
+}
+
 /// What all threads of a job share with its caller.
 pub(crate) struct Control<'a> {
     pub counts: Counts,
@@ -34,6 +49,8 @@ pub(crate) struct Control<'a> {
     pub destination_root: Option<BorrowedFd<'a>>,
     started: Instant,
     cancel: Option<&'a CancelToken>,
+    /// That of the open image that is read.
+    pub closing: Option<&'a CancelToken>,
     /// One thread has failed. Once set, it stays set.
     stopped: AtomicBool,
     watcher: Option<Watcher<'a>>,
@@ -73,6 +90,7 @@ impl<'a> Control<'a> {
             destination_root: options.destination_root,
             started,
             cancel: options.cancel,
+            closing: None,
             stopped: AtomicBool::new(false),
             watcher,
             in_callback: AtomicBool::new(false),
@@ -91,7 +109,8 @@ impl<'a> Control<'a> {
     }
 
     pub(crate) fn is_stopped(&self) -> bool {
-        self.stopped.load(Ordering::Acquire) || self.cancel.is_some_and(CancelToken::is_cancelled)
+        let mut tokens = self.cancel.iter().chain(&self.closing);
+        self.stopped.load(Ordering::Acquire) || tokens.any(|token| token.is_cancelled())
     }
 
     /// To be called between system calls, on any thread. On the caller's it shows the progress.
@@ -99,14 +118,7 @@ impl<'a> Control<'a> {
         if !self.is_stopped() {
             self.show(|shown| shown.at.elapsed() >= PROGRESS_INTERVAL);
         }
-        if self.is_stopped() {
-            return Err(Error::bare(
-                Op::Copy,
-                ErrorKind::Cancelled,
-                "the job was cancelled".into(),
-            ));
-        }
-        Ok(())
+        if self.is_stopped() { Err(Error::cancelled()) } else { Ok(()) }
     }
 
     /// Has `work` go through a long list, and keeps to the checkpoints meanwhile. After a cancel

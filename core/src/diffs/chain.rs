@@ -11,7 +11,7 @@ use crate::source::{AwaitedPage, Image, Source};
 use crate::sys;
 use crate::values::{Extent, PAGE};
 
-/// Where pages are dear, this many of all the diffs' are read at once, and at least one of each.
+/// Of the pages that could wait, this many are read at once (`first-page`): 1 to 8 of each diff's.
 const AT_ONCE: usize = 48;
 
 /// A check page, the diff that has it, and the error if it differs.
@@ -25,7 +25,7 @@ pub(crate) fn check_chain(image: &Image<'_>, op: Op, control: &Control<'_>) -> R
         let Some(checks) = diff.source.checks() else { continue };
         check_order(image, index, checks, op)?;
         let error = Arc::new(mismatch(image, index, op));
-        let mut dear = (AT_ONCE / image.diffs.len()).clamp(1, 8);
+        let mut at_once = (AT_ONCE / image.diffs.len()).clamp(1, 8);
         for &page in &checks.pages {
             let pieces = Vec::from_iter(image.few_pieces(index, Extent::new(page.offset, PAGE)));
             let sources = || pieces.iter().filter_map(|piece| image.source(piece.origin));
@@ -41,11 +41,10 @@ pub(crate) fn check_chain(image: &Image<'_>, op: Op, control: &Control<'_>) -> R
             there.offset = first.range.source_offset;
             let is_deferred =
                 is_whole && sources().any(|it| it.defer(&AwaitedPage(there, error.clone())));
-            let is_dear = is_deferred || sources().any(|it| it.is_remote() && it.file().is_none());
-            if sources().any(Source::is_forward) || is_dear && dear == 0 {
+            if sources().any(Source::is_forward) || is_deferred && at_once == 0 {
                 continue;
             }
-            dear -= usize::from(is_dear);
+            at_once -= usize::from(is_deferred);
             due.push(Due(page, index, error.clone()));
         }
     }
@@ -65,7 +64,7 @@ pub(crate) fn check_chain(image: &Image<'_>, op: Op, control: &Control<'_>) -> R
             return Err((**error).clone());
         }
     }
-    Ok(())
+    image.sources().filter(|it| it.file().is_none() && !it.is_forward()).try_for_each(Source::check)
 }
 
 /// The bytes of a page that a piece within it stands for.

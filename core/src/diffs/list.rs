@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::chain::check_chain;
 use super::not_archive::{TakenAs, refuse_archive};
-use super::open::{Opened, Reading, open};
+use super::open::{Opened, Reading, Wanted, open_all};
 use super::ranges::{Fit, check_length, checked, discovered, saved};
 use crate::control::Control;
 use crate::error::{ErrorKind, Name, Op, Result, escape};
@@ -13,7 +13,7 @@ use crate::file::{File, Root, is_guest_length};
 use crate::format::Bounds;
 use crate::source::{Image, MappedDiff, SharedSource, Source, refuse_broken_seal, refuse_sealed};
 use crate::sys::Identity;
-use crate::values::{Diff, Phase, Range};
+use crate::values::{Diff, Input, Phase, Range};
 use crate::workers::Job;
 
 /// With more diffs than this, a second descriptor for each would be too many.
@@ -104,22 +104,39 @@ impl<'a> OpenDiff<'a> {
 
 impl<'a> Diffs<'a> {
     pub(crate) fn open(
-        job: &'a Job<'a>,
+        job: &Job<'_>,
         given: &'a [Diff],
         op: Op,
-        reading: Reading,
+        reading: Reading<'a>,
     ) -> Result<Self> {
-        let open = |(index, diff): (usize, &'a Diff)| {
-            let role = match (given.len(), diff.is_archived()) {
+        Self::open_with(job, (None, given), op, reading).map(|(_, diffs)| diffs)
+    }
+
+    /// Opens a base along with them, if one is given.
+    pub(crate) fn open_with(
+        job: &Job<'_>,
+        (base, given): (Option<&'a Input>, &'a [Diff]),
+        op: Op,
+        reading: Reading<'a>,
+    ) -> Result<(Option<SharedSource<'a>>, Self)> {
+        let wanted = |(index, diff): (usize, &'a Diff)| {
+            let role = match (given.len(), diff.is_archived() && base.is_none()) {
                 (1, true) => "an archive".into(),
                 (1, false) => "a diff".into(),
                 (count, _) => Name::Diff(index, count),
             };
-            let opened = open(job, (diff, role), TakenAs::Diff(op), reading)?;
-            opened.source.file().filter(|_| given.len() > FEW_DIFFS).map(File::give_up_direct);
-            OpenDiff::new(diff, opened)
+            Wanted::new(diff, role, TakenAs::Diff(op))
         };
-        given.iter().enumerate().map(open).collect::<Result<_>>().map(Self)
+        let first = base.map(|base| Wanted::new(&base.0, "the base".into(), TakenAs::Base(op)));
+        let all = first.into_iter().chain(given.iter().enumerate().map(wanted)).collect();
+        let mut opened = open_all(job, all, reading)?.into_iter();
+        let base = base.and_then(|_| opened.next()).map(|base| base.source);
+        let diffs = given.iter().zip(opened).map(|(diff, opened)| OpenDiff::new(diff, opened));
+        let diffs = Self(diffs.collect::<Result<_>>()?);
+        if given.len() > FEW_DIFFS {
+            diffs.sources().filter_map(Source::file).for_each(File::give_up_direct);
+        }
+        Ok((base, diffs))
     }
 
     /// One diff that the job has opened itself.
@@ -184,6 +201,7 @@ impl<'a> Diffs<'a> {
         if fit.checks_chain {
             check_chain(&image, fit.op, &job.control)?;
         }
+        job.requests.note_opened();
         Ok(image)
     }
 }

@@ -2,6 +2,7 @@
 
 mod base_map;
 mod chain;
+mod choose;
 mod list;
 mod new;
 mod not_archive;

@@ -32,28 +32,32 @@ pub(super) fn refuse_archive(
     fits: bool,
     role: TakenAs,
 ) -> Result<()> {
-    let (Some(file), length) = (source.mapped_file(), source.length()) else { return Ok(()) };
+    let length = source.length();
     // Two archives may have one length, but hardly one of whole pages.
-    if fits && length.is_multiple_of(PAGE) {
+    if fits && length.is_multiple_of(PAGE) || source.runs().is_some() || source.has_false_size() {
         return Ok(());
     }
     let (op, what) =
         (role.op(), if matches!(role, TakenAs::Diff(_)) { "a diff" } else { "an image" });
     let (cause, way_out) = match role {
-        _ if !begins_as_archive(job, file)? => {
-            if fits || is_guest_length(length) || !begins_as_container(file)? {
+        _ if !begins_as_archive(job, source)? => {
+            if fits || is_guest_length(length) || !begins_as_container(job, source)? {
                 return Ok(());
             }
             ("a tar archive or a compressed file", "; give the file that it was made from")
         }
-        TakenAs::Diff(Op::Merge | Op::Fold) => {
+        TakenAs::Diff(Op::Merge | Op::Fold | Op::Open) => {
             ("an archive", "; set `is_archive|from_archives` to take the diff in it")
         }
         TakenAs::Parent(_) => {
             ("an archive", "; take the parent from it (`Archive|parent_from_archive`)")
         }
+        TakenAs::Base(_) => (
+            "an archive",
+            "; unpack it first, or take the base from it (`Archive|base_from_archive`)",
+        ),
         _ => ("an archive", "; unpack it first"),
     };
     let cause = format!("it is {cause}, and not {what} itself");
-    Err(file.name.refused(op, ErrorKind::LengthMismatch, cause).advising(way_out))
+    Err(source.name().refused(op, ErrorKind::LengthMismatch, cause).advising(way_out))
 }

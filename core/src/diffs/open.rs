@@ -1,24 +1,40 @@
-//! Opens a base, a diff or a parent, which may be sealed or lie in an archive.
+//! Opens bases, diffs and parents, which may be sealed, ranged or in an archive.
 
 use std::sync::Arc;
 
+use super::choose::choose;
 use super::not_archive::{TakenAs, refuse_archive};
 use super::streamed::StreamedMember;
-use crate::error::{Error, ErrorKind, Name, Op, Result, escape};
+use crate::archive::{
+    ArchiveReader, FIRST_TAIL, FrameCache, IndexedMember, Located, Purpose, locate,
+};
+use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::file::{Root, is_guest_length};
-use crate::format::plain_name;
-use crate::source::{SharedSource, open_source, refuse_broken_seal, unsealed};
+use crate::format::{SEAL_END, is_sealed_length};
+use crate::source::{RangedSource, SharedSource, open_source, refuse_broken_seal, unsealed};
 use crate::stream::Incoming;
-use crate::values::{Diff, Input, MemberInfo, MemberKind, Phase};
-use crate::workers::Job;
+use crate::sys::{self, SeekFrom};
+use crate::values::{Diff, EntryKind, Extent, FileRef, Input, Phase};
+use crate::workers::{Job, reserve};
 
-/// How a job reads the archives among its inputs.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Reading {
+/// How a job reads the archives among its inputs. One that has no index is read as a stream, which
+/// borrows the job.
+#[derive(Clone, Copy)]
+pub(crate) enum Reading<'a> {
     Never,
-    Once,
+    /// Only by their indexes, with a cache of this size.
+    InParts(Option<u64>),
+    Once(&'a Job<'a>),
     /// So no archive can be a pipe.
-    Twice,
+    Twice(&'a Job<'a>),
+}
+
+/// An input, what errors call it, and what the job takes it for.
+#[derive(Clone, Copy)]
+pub(super) struct Wanted<'a> {
+    given: &'a Diff,
+    role: Name<'static>,
+    taken_as: TakenAs,
 }
 
 pub(super) struct Opened<'a> {
@@ -27,48 +43,191 @@ pub(super) struct Opened<'a> {
     pub may_be_short: bool,
 }
 
-/// `role` is what errors call an input that has no path.
-pub(super) fn open<'a>(
-    job: &'a Job<'a>,
-    (given, role): (&'a Diff, Name<'static>),
-    taken_as: TakenAs,
-    reading: Reading,
-) -> Result<Opened<'a>> {
-    let (control, op) = (&job.control, taken_as.op());
-    if !given.is_archived() {
-        if given.member.is_some() {
-            return Err(Error::of_options("`member` applies only to a diff in an archive"));
+/// An input whose bytes can be read at any offset, and where it begins in them.
+type Place<'a> = (SharedSource<'a>, u64);
+
+impl<'a> Wanted<'a> {
+    pub(super) fn new(given: &'a Diff, role: Name<'static>, taken_as: TakenAs) -> Self {
+        Self { given, role, taken_as }
+    }
+
+    fn name(&self) -> Name<'a> {
+        let has_path = self.given.ranged.is_none() && self.given.stream.is_none();
+        match self.given.file_ref() {
+            FileRef::Path(path) if has_path => Name::Path(path),
+            _ => self.role,
         }
-        let source = open_source(Root::source(control), given.file_ref(), role, control)?;
-        let source =
-            if matches!(taken_as, TakenAs::Base(_)) { source } else { unsealed(source, control)? };
-        return Ok(Opened { source, may_be_short: false });
-    } else if reading == Reading::Never {
-        return Err(Error::invalid_argument(
-            "this job takes no file from an archive; unpack it first",
+    }
+
+    fn refused(&self, kind: ErrorKind, cause: &str) -> Error {
+        self.name().refused(self.taken_as.op(), kind, cause)
+    }
+
+    /// `None` for an archive that is a pipe or a stream.
+    fn place(&self, job: &Job<'_>, reading: Reading<'_>) -> Result<Option<Place<'a>>> {
+        let (given, root) = (self.given, Root::source(&job.control));
+        let (file, mut start) = (given.file_ref(), 0);
+        if !given.is_archived() && given.member.is_some() {
+            return Err(Error::of_options("`member` applies only to a file in an archive"));
+        } else if given.is_archived() && matches!(reading, Reading::Never) {
+            return Err(Error::invalid_argument(
+                "this job takes no file from an archive; unpack it first",
+            ));
+        } else if given.is_archived() && (given.ranges.is_some() || given.map_file.is_some()) {
+            let cause = "a diff in an archive has its own map, and takes no ranges or map file";
+            return Err(self.refused(ErrorKind::InvalidArgument, cause));
+        } else if let Some(ranged) = &given.ranged {
+            return Ok(Some((
+                Arc::new(RangedSource::new(ranged.0.0.clone(), self.role, &job.requests)?),
+                0,
+            )));
+        } else if given.stream.is_some() {
+            return Ok(None);
+        } else if given.is_archived() {
+            let (status, offset) = match file {
+                FileRef::Path(path) => (root.status(path)?, Ok(0)),
+                FileRef::Open(fd) => (
+                    sys::status(fd).during(Op::Stat, self.role)?,
+                    sys::seek(fd, SeekFrom::Current(0)),
+                ),
+            };
+            if !matches!(status.kind, Some(EntryKind::File | EntryKind::Directory)) {
+                return Ok(None);
+            }
+            start = offset.during(Op::Read, self.role)?.min(status.length);
+        }
+        let source = open_source(root, file, self.role, &job.control)?;
+        Ok(Some((source.clone(), start.min(source.length()))))
+    }
+
+    /// Opens an archive that has no index to use, for the reason given.
+    fn stream(
+        &self,
+        job: &Job<'_>,
+        place: Option<Place<'a>>,
+        why: &str,
+        reading: Reading<'a>,
+    ) -> Result<Opened<'a>> {
+        let (name, kind) = (self.name(), ErrorKind::InvalidArgument);
+        let job = match (reading, &place, self.taken_as) {
+            (Reading::Once(job), ..) | (Reading::Twice(job), Some(_), _) => job,
+            (_, Some(place), _) => {
+                let archive = Incoming::of_source(place.clone(), name, &job.control);
+                let way_out = "; to read it in parts, unpack it and pack it again (a merge takes it as it is)";
+                return Err(
+                    match ArchiveReader::new(job, None, archive, Purpose::Merge)?.format() {
+                        Some(1) => self
+                            .refused(ErrorKind::Unsupported, "it has format 1, which has no index")
+                            .advising(way_out),
+                        _ => self
+                            .refused(ErrorKind::InvalidArchive, why)
+                            .advising("; fetch it again, or unpack it and pack it again"),
+                    },
+                );
+            }
+            (Reading::Twice(_), _, TakenAs::Base(_) | TakenAs::Diff(_)) => {
+                let cause = "this merge cannot be taken back, so it first checks the whole archive, and \
+                             this one can be read only once; save it first, or merge into a new file";
+                return Err(self.refused(kind, cause));
+            }
+            _ => {
+                return Err(self.refused(
+                    kind,
+                    "it is a pipe or a stream, which cannot be read in parts; save it first",
+                ));
+            }
+        };
+        let archive = match (place, self.given.stream.clone()) {
+            (Some(place), _) => Incoming::of_source(place, name, &job.control),
+            (_, Some(stream)) => Incoming::of_stream(stream, self.role, &job.control),
+            _ => Incoming::open(self.given.file_ref(), self.role, &job.control)?,
+        };
+        let member =
+            StreamedMember::open(job, archive, |all| choose(self.given, name, self.taken_as, all))?;
+        Ok(Opened { may_be_short: member.info.may_be_short, source: Arc::new(member) })
+    }
+}
+
+/// The last bytes of an archive, and what they have shown so far.
+struct Tail(Vec<u8>, Located);
+
+impl Tail {
+    /// What is to be read next.
+    fn missing(&self, (source, _): &Place<'_>) -> Option<Extent> {
+        let Located::Needs(count) = self.1 else { return None };
+        Some(Extent::between(source.length() - count, source.length() - self.0.len() as u64))
+    }
+
+    fn read_on(&mut self, job: &Job<'_>, place @ (source, start): &Place<'_>) -> Result<()> {
+        let Some(part) = self.missing(place) else { return Ok(()) };
+        let mut bytes = Vec::new();
+        reserve(&mut bytes, part.length as usize + self.0.len()).during(Op::Read, source.name())?;
+        bytes.resize(part.length as usize, 0);
+        source.read_exactly(&job.control, &mut bytes, part.offset)?;
+        bytes.append(&mut self.0);
+        self.1 = locate(&bytes, source.length() - start, source.name())
+            .or_else(|error| source.check().and(Err(error)))?;
+        self.0 = if matches!(self.1, Located::Needs(_)) { bytes } else { Vec::new() };
+        Ok(())
+    }
+}
+
+/// Each step asks all ranged inputs before it waits for any, so they share their round trips.
+pub(super) fn open_all<'a>(
+    job: &Job<'_>,
+    all: Vec<Wanted<'a>>,
+    reading: Reading<'a>,
+) -> Result<Vec<Opened<'a>>> {
+    let control = &job.control;
+    let places = all.iter().map(|it| it.place(job, reading)).collect::<Result<Vec<_>>>()?;
+    let mut tails = Vec::new();
+    for (wanted, place) in all.iter().zip(&places) {
+        let length = place.as_ref().map_or(0, |(source, start)| source.length() - start);
+        let is_archive = wanted.given.is_archived();
+        if is_archive {
+            control.enter(Phase::Map)?;
+        } else if let Some((source, _)) =
+            place.as_ref().filter(|it| it.0.is_ranged() && is_sealed_length(length))
+        {
+            source.prefetch(control, &[Extent::between(length - SEAL_END as u64, length)])?;
+        }
+        let is_asked = is_archive && place.is_some();
+        tails.push(Tail(
+            Vec::new(),
+            if is_asked { Located::Needs(length.min(FIRST_TAIL)) } else { Located::Missing("") },
         ));
     }
-    let archive = match given.stream.clone() {
-        Some(stream) => Incoming::of_stream(stream, role, control),
-        None => Incoming::open(given.file_ref(), role, control)?,
-    };
-    let name = archive.name;
-    let refuse = |cause| Err(name.refused(op, ErrorKind::InvalidArgument, cause));
-    if given.ranges.is_some() || given.map_file.is_some() {
-        return refuse("a diff in an archive has its own map, and takes no ranges or map file");
-    } else if reading == Reading::Twice && archive.source().is_none() {
-        return refuse(match taken_as {
-            TakenAs::Parent(_) => "a parent cannot be a pipe or a stream; save it first",
-            _ => {
-                "a merge in place first checks the whole archive, and this one can be read only \
-                  once; save it first, or merge into a new file"
-            }
-        });
+    while tails.iter().any(|it| matches!(it.1, Located::Needs(_))) {
+        for (tail, place) in tails.iter().zip(&places) {
+            let Some(place) = place.as_ref().filter(|it| it.0.is_ranged()) else { continue };
+            place.0.prefetch(control, tail.missing(place).as_slice())?;
+        }
+        for (tail, place) in tails.iter_mut().zip(&places) {
+            place.as_ref().map_or(Ok(()), |place| tail.read_on(job, place))?;
+        }
     }
-    control.enter(Phase::Map)?;
-    let member =
-        StreamedMember::open(job, archive, |listed| choose(given, name, taken_as, listed))?;
-    Ok(Opened { may_be_short: member.info.may_be_short, source: Arc::new(member) })
+    let cache =
+        Arc::new(FrameCache::new(if let Reading::InParts(size) = reading { size } else { None }));
+    let open = |((wanted, place), Tail(_, located)): ((Wanted<'a>, Option<Place<'a>>), Tail)| match (
+        place, located,
+    ) {
+        (Some((source, _)), _) if !wanted.given.is_archived() => {
+            let source = if matches!(wanted.taken_as, TakenAs::Base(_)) {
+                source
+            } else {
+                unsealed(source, control)?
+            };
+            Ok(Opened { source, may_be_short: false })
+        }
+        (Some(place), Located::Found(index, table)) => {
+            let choose = |all: &[_]| choose(wanted.given, wanted.name(), wanted.taken_as, all);
+            let member = IndexedMember::new(place, (&index, table.as_deref()), &cache, choose)?;
+            Ok(Opened { may_be_short: member.info.may_be_short, source: Arc::new(member) })
+        }
+        (place, Located::Missing(why)) => wanted.stream(job, place, why, reading),
+        _ => Err(Error::internal("an archive was left half open")),
+    };
+    all.into_iter().zip(places).zip(tails).map(open).collect()
 }
 
 /// Opens the image or the diff that a new diff lies on. `length` is the memory's, if that is known.
@@ -78,8 +237,9 @@ pub(crate) fn open_parent<'a>(
     (op, length): (Op, Option<u64>),
     may_be_shorter: bool,
 ) -> Result<SharedSource<'a>> {
-    let Opened { source, .. } =
-        open(job, (&parent.0, "the parent".into()), TakenAs::Parent(op), Reading::Twice)?;
+    let wanted = Wanted::new(&parent.0, "the parent".into(), TakenAs::Parent(op));
+    let source = open_all(job, vec![wanted], Reading::Twice(job))?.remove(0).source;
+    job.requests.note_opened();
     let found = source.length();
     refuse_archive(
         job,
@@ -95,46 +255,4 @@ pub(crate) fn open_parent<'a>(
         return Err(source.name().refused(op, ErrorKind::LengthMismatch, cause));
     }
     Ok(source)
-}
-
-/// The member that the caller means.
-fn choose(
-    given: &Diff,
-    archive: Name<'_>,
-    taken_as: TakenAs,
-    listed: &[MemberInfo],
-) -> Result<MemberInfo> {
-    let has_diffs = listed.iter().any(|it| it.kind == MemberKind::Diff);
-    let (wanted, is_strict) = match taken_as {
-        TakenAs::Base(_) => (MemberKind::Image, true),
-        TakenAs::Diff(_) => (MemberKind::Diff, true),
-        TakenAs::Parent(_) => (if has_diffs { MemberKind::Diff } else { MemberKind::Image }, false),
-    };
-    let [what, other] =
-        if wanted == MemberKind::Diff { ["a diff", "an image"] } else { ["an image", "a diff"] };
-    let fitting: Vec<_> = listed.iter().filter(|it| it.kind == wanted).collect();
-    let named = given.member.as_deref().map(plain_name);
-    let named = named.map(|name| (escape(name), listed.iter().find(|it| it.name == *name)));
-    let (kind, cause) = match (named, &fitting[..]) {
-        (None, [only]) => return Ok((*only).clone()),
-        (Some((_, Some(it))), _) if it.kind == wanted || !is_strict => return Ok(it.clone()),
-        (Some((name, None)), _) => (ErrorKind::NotFound, format!("it has no member {name:.300}")),
-        (Some((name, _)), _) => {
-            (ErrorKind::WrongType, format!("member {name}: it is {other}, not {what}"))
-        }
-        (None, []) if has_diffs => (ErrorKind::WrongType, "it has only diffs, and no image".into()),
-        (None, []) => (ErrorKind::WrongType, "it has only images, and no diff".into()),
-        (None, [first, second, ..]) => {
-            let [first, second] = [first, second].map(|it| escape(&it.name));
-            let cause = format!("it has {} {wanted}s, such as {first} and {second}", fitting.len());
-            return Err(archive
-                .refused(taken_as.op(), ErrorKind::InvalidArgument, cause)
-                .advising(match taken_as {
-                    TakenAs::Base(_) => "; choose one with `member|base_from_archive=MEMBER`",
-                    TakenAs::Diff(_) => "; choose one with `member`",
-                    TakenAs::Parent(_) => "; choose one with `member|parent_from_archive=MEMBER`",
-                }));
-        }
-    };
-    Err(archive.refused(taken_as.op(), kind, cause))
 }

@@ -1,16 +1,15 @@
 //! A member of an archive that is read as a stream, as a source. It is read from front to back.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 
 use send_wrapper::SendWrapper;
 
-use crate::archive::{ArchiveReader, Purpose};
+use crate::archive::{ArchiveReader, Purpose, member_access};
 use crate::control::Control;
 use crate::error::{Error, Name, Result};
 use crate::format::Checks;
 use crate::metadata::Access;
-use crate::source::{AwaitedPage, SharedSource, Source};
+use crate::source::{AwaitedPage, AwaitedPages, SharedSource, Source};
 use crate::stream::Incoming;
 use crate::sys::Identity;
 use crate::values::{MemberInfo, PAGE, Range};
@@ -22,6 +21,7 @@ pub(super) struct StreamedMember<'a> {
     runs: Vec<Range>,
     checks: Option<Checks>,
     access: Access,
+    awaited: AwaitedPages,
     /// The archive, unless it is a pipe or a caller's stream.
     archive: Option<SharedSource<'a>>,
     /// A caller's stream belongs to the calling thread.
@@ -39,9 +39,7 @@ struct Reached<'a> {
     /// The first run that may not be over, and the bytes of the runs before it.
     run: usize,
     stored_before: u64,
-    /// The checks of other diffs that are still to come, by their offsets.
-    awaited: BTreeMap<u64, Vec<AwaitedPage>>,
-    /// The last page that was read for those, with its offset.
+    /// The last page that was read for the check of another diff, with its offset.
     held: Option<(u64, Vec<u8>)>,
 }
 
@@ -57,30 +55,24 @@ impl<'a> StreamedMember<'a> {
         let info = choose(reader.listed().unwrap_or_default())?;
         let member = reader.go_to(&info)?;
         let (access, mut runs, checks) =
-            (member.access(archive.as_deref()), member.runs, member.file.checks);
+            (member_access(&member.file, archive.as_deref()), member.runs, member.file.checks);
         runs.iter_mut().for_each(|run| run.source_offset = run.destination_offset);
         let (at, run, stored_before, awaited, held) = Default::default();
-        let cursor = SendWrapper::new(
-            Reached { job, reader, twin, at, run, stored_before, awaited, held }.into(),
-        );
-        Ok(Self { name, info, runs, checks, access, archive, cursor })
+        let cursor =
+            SendWrapper::new(Reached { job, reader, twin, at, run, stored_before, held }.into());
+        Ok(Self { name, info, runs, checks, access, awaited, archive, cursor })
     }
 
     /// Reads and checks the awaited pages that begin at or before this offset.
     fn check_awaited(&self, cursor: &mut Reached<'_>, offset: u64) -> Result<()> {
-        while let Some((at, checks)) = cursor
-            .awaited
-            .first_entry()
-            .filter(|it| *it.key() <= offset)
-            .map(|it| it.remove_entry())
-        {
+        while let Some(at) = self.awaited.first().filter(|at| *at <= offset) {
             // A run is whole pages, so one read gives the page.
             let mut page = vec![0; PAGE as usize];
             self.read(cursor, &mut page, at)?;
-            if let Some(AwaitedPage(_, error)) = checks.iter().find(|it| !it.0.matches(&page)) {
-                // The archive may be damaged instead.
-                return cursor.reader.read_to_end().and(Err((**error).clone()));
-            }
+            // The archive may be damaged instead.
+            self.awaited
+                .check(at, &page)
+                .or_else(|error| cursor.reader.read_to_end().and(Err(error)))?;
             cursor.held = Some((at, page));
         }
         Ok(())
@@ -135,7 +127,7 @@ impl Source for StreamedMember<'_> {
             buffer[..count].copy_from_slice(&page[(offset - at) as usize..][..count]);
             return Ok(count);
         }
-        let next = cursor.awaited.keys().next().map_or(u64::MAX, |next| next - offset);
+        let next = self.awaited.first().map_or(u64::MAX, |next| next - offset);
         let count = next.min(buffer.len() as u64) as usize;
         self.read(cursor, &mut buffer[..count], offset)
     }
@@ -145,7 +137,7 @@ impl Source for StreamedMember<'_> {
     }
 
     fn defer(&self, page: &AwaitedPage) -> bool {
-        self.cursor.borrow_mut().awaited.entry(page.0.offset).or_default().push(page.clone());
+        self.awaited.add(page.0.offset, page);
         true
     }
 

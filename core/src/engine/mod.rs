@@ -25,5 +25,5 @@ pub(crate) use hashing::{digest_of, digest_of_source, digest_to_end};
 pub(crate) use ladder::{BaseRuns, Ladder, Layout, Pass};
 pub(crate) use rehearsal::rehearse;
 pub(crate) use sink::Sink;
-pub(crate) use transfer::transfer;
+pub(crate) use transfer::{READ_AHEAD, transfer};
 pub(crate) use zero_pages::find_zero_pages;

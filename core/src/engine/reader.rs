@@ -118,10 +118,10 @@ impl<'a> WindowReader<'a> {
     ) -> Result<()> {
         let (control, origin) = (&self.job.control, pieces[0].origin);
         let route = source.route(control.cache, pieces);
-        self.has_waited |= route == Route::Direct || source.is_remote();
+        self.has_waited |= route == Route::Direct || source.is_remote() || source.file().is_none();
         // The gaps in a merge's base hold data. Those in a sparse file would fill the cache with zeros.
         let is_under_diffs = origin == Origin::Base && !image.diffs.is_empty();
-        let joins = route == Route::Direct || is_under_diffs;
+        let joins = route == Route::Direct || is_under_diffs && source.file().is_some();
         let is_near = |a: &Piece, b: &Piece| {
             a.range.source_end() == b.range.source_offset
                 || joins && shift(a) == shift(b) && b.start() - a.end() <= SMALL_GAP

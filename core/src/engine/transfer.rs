@@ -8,7 +8,7 @@ use super::reader::{WindowReader, read_forward};
 use crate::control::{Control, FileCounts};
 use crate::error::Result;
 use crate::plan::{Piece, Window, Windows};
-use crate::source::Image;
+use crate::source::{Image, Source};
 use crate::workers::{Job, Load, Pipeline, Threads, WINDOW, Work};
 
 /// Enough windows for the helpers to go on while the thread that cuts them is busy with its own
@@ -21,6 +21,9 @@ const SPARE_LARGE_WINDOWS: usize = 4;
 /// (`cow-fuse`).
 const REMOTE_WINDOW: u64 = 256 << 10;
 
+/// How much of an image is asked for at a time, ahead of its reads (`restore`).
+pub(crate) const READ_AHEAD: u64 = 16 << 20;
+
 /// A window, the bytes of progress that it stands for, and what `read_forward` gave for it.
 type WindowTask = (Window, u64, Vec<u8>);
 
@@ -32,6 +35,8 @@ pub(crate) struct PieceQueue<'a> {
     skipped: u64,
     image: &'a Image<'a>,
     submit: &'a mut dyn FnMut(WindowTask) -> Result<ControlFlow<()>>,
+    /// Present if a source is ranged: the windows that it has not been told of, and their bytes.
+    unannounced: Option<(Vec<WindowTask>, u64)>,
     /// The transfer's caller has seen enough, so further pieces are dropped.
     has_ended: bool,
 }
@@ -69,8 +74,25 @@ impl PieceQueue<'_> {
         self.control.pace(bytes)?;
         let forward = read_forward(&window, self.image, self.control)?;
         let task = (window, bytes + take(&mut self.skipped), forward);
-        self.has_ended = (self.submit)(task)?.is_break();
+        let Some((tasks, all)) = &mut self.unannounced else { return self.submit(task) };
+        tasks.push(task);
+        *all += bytes;
+        if *all < READ_AHEAD { Ok(()) } else { self.announce() }
+    }
+
+    fn submit(&mut self, task: WindowTask) -> Result<()> {
+        self.has_ended = self.has_ended || (self.submit)(task)?.is_break();
         Ok(())
+    }
+
+    /// Has the ranged sources fetch what the waiting windows need, and sends those on.
+    fn announce(&mut self) -> Result<()> {
+        let (tasks, _) = self.unannounced.as_mut().map(take).unwrap_or_default();
+        let pieces = tasks.iter().flat_map(|task| &task.0.pieces);
+        let pieces =
+            pieces.filter(|it| self.image.source(it.origin).is_some_and(Source::is_ranged));
+        self.image.prefetch(self.control, pieces.copied().collect())?;
+        tasks.into_iter().try_for_each(|task| self.submit(task))
     }
 }
 
@@ -120,12 +142,14 @@ pub(crate) fn transfer<C: Consumer>(
             skipped: 0,
             image,
             submit: &mut |task| advance(Some(task)),
+            unannounced: image.sources().any(Source::is_ranged).then(Default::default),
             has_ended: false,
         };
         plan(&mut queue)?;
         if let Some(window) = queue.windows.flush().filter(|_| !queue.has_ended) {
             queue.send(window)?;
         }
+        queue.announce()?;
         counts.advance(queue.skipped);
         if queue.has_ended { Ok(()) } else { advance(None).map(drop) }
     })?;

@@ -94,6 +94,10 @@ impl Error {
         }))
     }
 
+    pub(crate) fn cancelled() -> Self {
+        Self::bare(Op::Copy, ErrorKind::Cancelled, "the job was cancelled".into())
+    }
+
     /// The options are wrong. The message has their names in backticks.
     pub(crate) fn of_options(message: impl AsRef<str>) -> Self {
         Self::invalid_argument("").advising(message)

@@ -95,6 +95,12 @@ impl DiffMap {
         Self { accuracy, reason, is_misleading: false, cursor, at, end }
     }
 
+    /// For runs that hold all the data of an image, and say nothing of what a guest has written.
+    pub(crate) fn of_image(runs: Vec<Extent>, end: u64) -> Self {
+        let (cursor, reason) = (Cursor::Listed(runs.into_iter()), Some("it is an image".into()));
+        Self { accuracy: Accuracy::Approximate, reason, is_misleading: false, cursor, at: 0, end }
+    }
+
     pub(crate) fn of_whole(file: &File<'_>, control: &Control<'_>) -> Result<Self> {
         Self::of(file, 0, file.status.length, control)
     }

@@ -13,6 +13,12 @@ pub(crate) const BLOCK: u64 = 64 << 10;
 
 pub(crate) type BlockHash = [u8; 32];
 
+pub(crate) type FrameHash = [u8; 16];
+
+pub(crate) fn frame_hash(hash: &BlockHash) -> FrameHash {
+    hash.as_chunks().0[0]
+}
+
 pub(crate) static ZEROS: [u8; BLOCK as usize] = [0; BLOCK as usize];
 
 fn hash(algorithm: Algorithm, bytes: &[u8]) -> BlockHash {
@@ -55,6 +61,8 @@ pub(crate) struct Digester {
     partial: Vec<u8>,
     /// All the bytes so far.
     pub length: u64,
+    /// If present, it gets the start of each block's hash, as an archive's index has them.
+    pub listed: Option<Vec<FrameHash>>,
 }
 
 impl Digester {
@@ -64,7 +72,7 @@ impl Digester {
             Algorithm::Sha256 => Outer::Sha256(Sha256::new()),
         };
         let blocks = BlockHasher::new(algorithm);
-        Self { blocks, outer, hashes: Vec::new(), partial: Vec::new(), length: 0 }
+        Self { blocks, outer, hashes: Vec::new(), partial: Vec::new(), length: 0, listed: None }
     }
 
     /// Adds blocks that have `bytes` in all. The bytes so far must be whole blocks, and only the
@@ -100,13 +108,17 @@ impl Digester {
         self.add_bytes(&ZEROS[..((count - head) % BLOCK) as usize]);
     }
 
-    fn end_block(&mut self) {
-        self.push(&self.blocks.hash(&self.partial));
-        self.partial.clear();
+    /// After a block that is short, no more bytes may be added.
+    pub(crate) fn end_block(&mut self) {
+        if !self.partial.is_empty() {
+            self.push(&self.blocks.hash(&self.partial));
+            self.partial.clear();
+        }
     }
 
     #[inline]
     fn push(&mut self, hash: &BlockHash) {
+        self.listed.iter_mut().for_each(|listed| listed.push(frame_hash(hash)));
         self.hashes.extend_from_slice(hash);
         if self.hashes.len() == ZEROS.len() {
             self.flush();
@@ -122,9 +134,7 @@ impl Digester {
     }
 
     pub(crate) fn finish(mut self) -> Digest {
-        if !self.partial.is_empty() {
-            self.end_block();
-        }
+        self.end_block();
         self.hashes.extend(self.length.to_le_bytes());
         self.flush();
         let bytes = match self.outer {

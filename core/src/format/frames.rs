@@ -1,7 +1,8 @@
 //! Where zstd's frames begin and end, and the seek table that lists them. See RFC 8878, and
 //! zstd's "seekable format".
 
-/// The most bytes of a tar archive that one of our frames holds.
+/// The most bytes of a tar archive that are compressed or decompressed in one go. In format 1 that
+/// is one frame, and in format 2 a frame for each block.
 pub(crate) const FRAME: usize = 2 << 20;
 /// More than a frame of `FRAME` bytes can take.
 pub(crate) const LARGEST_FRAME: usize = FRAME + (64 << 10);
@@ -66,4 +67,16 @@ pub(crate) fn seek_table_ends(frames: u32) -> [Vec<u8>; 2] {
         [SEEK_TABLE, size].map(u32::to_le_bytes).concat(),
         [&frames.to_le_bytes()[..], &[0], &SEEKABLE.to_le_bytes()].concat(),
     ]
+}
+
+/// The number of frames that a seek table lists, if these bytes end as one of ours does.
+pub(crate) fn seek_table_frames(bytes: &[u8]) -> Option<u32> {
+    let end = bytes.last_chunk::<9>()?;
+    let frames = little_endian(&end[..4]) as u32;
+    (seek_table_ends(frames)[1] == end).then_some(frames)
+}
+
+/// The stored size and the size of the content of each frame in a seek table's entries.
+pub(crate) fn seek_entries(entries: &[u8]) -> impl DoubleEndedIterator<Item = (u64, u64)> + Clone {
+    entries.chunks_exact(8).map(|entry| (little_endian(&entry[..4]), little_endian(&entry[4..])))
 }

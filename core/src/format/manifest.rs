@@ -13,14 +13,15 @@ use crate::values::{Algorithm, Digest, LONGEST_FILE, MemberInfo, MemberKind};
 
 pub(crate) const MANIFEST: &str = ".holecopy-manifest.json";
 pub(crate) const DIGESTS: &str = ".holecopy-digests.json";
+pub(crate) const INDEX: &str = ".holecopy-index";
 pub(crate) const MOST_MEMBERS: usize = 4096;
 /// The limit for each of the two. The most members, with the longest names, fit in it.
 pub(crate) const LARGEST_JSON: u64 = 4 << 20;
 
-/// The one header of the manifest or of the digests.
-pub(crate) fn json_header(name: &str, json: &[u8]) -> [u8; 512] {
+/// The one header of the manifest, the digests or the index.
+pub(crate) fn own_header(name: &str, size: u64) -> [u8; 512] {
     let file = TarFile { mode: 0o644, ..TarFile::default() };
-    ustar_header(name.as_bytes(), json.len() as u64, &file, EntryType::Regular)
+    ustar_header(name.as_bytes(), size, &file, EntryType::Regular)
 }
 
 /// Whether these bytes begin with the header that `pack` gives the manifest.
@@ -29,7 +30,7 @@ pub(crate) fn json_header(name: &str, json: &[u8]) -> [u8; 512] {
 /// another format. What it makes is a foreign archive, since our digests do not fit its headers.
 pub(crate) fn begins_with_manifest(bytes: &[u8]) -> bool {
     const FROM_MAGIC: std::ops::Range<usize> = 257..512;
-    let own = json_header(MANIFEST, &[]);
+    let own = own_header(MANIFEST, 0);
     bytes.starts_with(&own[..=MANIFEST.len()]) && bytes.get(FROM_MAGIC) == own.get(FROM_MAGIC)
 }
 
@@ -67,6 +68,8 @@ impl MemberNames {
 }
 
 pub(crate) struct Manifest {
+    /// Format 1 has no index.
+    pub format: u64,
     pub algorithm: Algorithm,
     pub files: Vec<MemberInfo>,
 }
@@ -132,13 +135,15 @@ impl Manifest {
             may_be_short: it.may_be_short,
         };
         let files = self.files.iter().map(file).collect();
-        to_json(&ManifestJson { format: 1, algorithm: self.algorithm.to_string(), files })
+        to_json(&ManifestJson { format: self.format, algorithm: self.algorithm.to_string(), files })
     }
 
     pub(crate) fn parse(json: &[u8]) -> Result<Self, String> {
         let Versioned { format } = from_json(json)?;
-        if format != 1 {
-            return Err(format!("it has format {format}, and this release reads only format 1"));
+        if !(1..=2).contains(&format) {
+            return Err(format!(
+                "it has format {format}, and this release reads only formats 1 and 2"
+            ));
         }
         let (manifest, mut names) = (from_json::<ManifestJson>(json)?, MemberNames::default());
         let file = |FileJson { name, kind, length, may_be_short }| {
@@ -153,6 +158,7 @@ impl Manifest {
             }
         };
         Ok(Self {
+            format,
             algorithm: manifest.algorithm.parse().map_err(|_| "its algorithm is unknown")?,
             files: manifest.files.into_iter().map(file).collect::<Result<_, String>>()?,
         })

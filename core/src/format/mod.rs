@@ -5,6 +5,7 @@ mod checks;
 mod codec;
 mod frames;
 mod gzip;
+mod index;
 mod manifest;
 mod map_entries;
 mod map_reader;
@@ -16,11 +17,12 @@ mod tar_writer;
 #[cfg_attr(not(feature = "zstd"), path = "no_zstd.rs")]
 mod zstd;
 
-pub(crate) use blkhash::{BLOCK, BlockHash, BlockHasher, Digester, ZEROS};
+pub(crate) use blkhash::{BLOCK, BlockHash, BlockHasher, Digester, FrameHash, ZEROS, frame_hash};
 pub(crate) use checks::{CheckPage, Checks, DiffId, MOST_CHECK_PAGES};
 pub(crate) use codec::{CodecError, Step};
 pub(crate) use frames::*;
 pub(crate) use gzip::{GZIP_MAGIC, Gunzip};
+pub(crate) use index::{INDEX_END, Index, IndexEntry, IndexWriter, index_size};
 pub(crate) use manifest::*;
 pub(crate) use map_entries::{Bounds, SavedMap};
 pub(crate) use map_reader::read_map;

@@ -11,11 +11,7 @@ impl Compressor {
         Err(MISSING)
     }
 
-    pub(crate) fn frame(
-        &mut self,
-        _: &[u8],
-        _: impl FnMut() -> bool,
-    ) -> Result<Option<Vec<u8>>, CodecError> {
+    pub(crate) fn frame(&mut self, _: &[u8]) -> Result<&[u8], CodecError> {
         match *self {}
     }
 }

@@ -38,7 +38,7 @@ pub fn fold(
             return Err(Error::of_options("`length` is more than any file can have"));
         }
         job.control.checkpoint()?;
-        let diffs = Diffs::open(job, diffs, Op::Fold, Reading::Once)?;
+        let diffs = Diffs::open(job, diffs, Op::Fold, Reading::Once(job))?;
         let keep = Keep::for_file(None, options.mode, &job.control.counts);
         let mut new = NewFile::of(diffs.sources(), (options.overwrite, options.sync), keep);
         new.inputs.extend(map_file_identities(diffs.map_files(), &job.control));

@@ -25,6 +25,9 @@ use crate::values::{Algorithm, Destination, Extent, FileRef, Holes, Input, Membe
 use crate::values::{MemberInfo, MemberKind, PAGE, Phase, Range};
 use crate::workers::Job;
 
+/// A seek table can list the frames of twice as much.
+const MOST_DATA: u64 = 16 << 40;
+
 /// Writes images and diffs into one archive: a `.tar.zst` that stock tools restore too.
 ///
 /// Holes are not read. Every file is opened and mapped before the first byte is written, and a diff
@@ -90,6 +93,9 @@ fn open<'a>(members: &'a [Member], job: &'a Job<'a>) -> Result<Vec<Packed<'a>>> 
     let open = |Member { kind, file, name, parent }: &'a Member| {
         // An image is plain bytes, even if they end in a seal.
         let list = match kind {
+            _ if file.ranged.is_some() => {
+                return Err(Error::invalid_argument("a member must be a path or an open file"));
+            }
             MemberKind::Image if !file.is_archived() && file.member.is_none() => Diffs::of(
                 file,
                 open_source(Root::source(&job.control), file.file_ref(), "an image", &job.control)?,
@@ -214,7 +220,7 @@ fn write<'a>(
         let (image, may_be_short) =
             (file.image(job, options)?, options.length.is_none() && list.hides_length());
         report.length = report.length.saturating_add(image.length);
-        report.data_bytes += stored_bytes(&image, control)?;
+        report.data_bytes = report.data_bytes.saturating_add(stored_bytes(&image, control)?);
         listed.push(MemberInfo {
             name: name.clone(),
             kind: *kind,
@@ -223,17 +229,21 @@ fn write<'a>(
         });
         images.push((file.checks(job, &image, may_be_short)?, image));
     }
+    if report.data_bytes > MOST_DATA {
+        return Err(Error::invalid_argument(
+            "the files have more data than the limit of 16 TiB for one archive",
+        ));
+    }
     control.set_total(report.length);
     control.expect_data(report.data_bytes);
     control.enter(Phase::Copy)?;
-    // zstd needs more memory at the higher levels.
-    job.workers.limit_to(match level {
-        None | Some(..=4) => 16,
-        Some(..=8) => 8,
-        Some(_) => 3,
-    });
-    let manifest =
-        Manifest { algorithm: options.algorithm.unwrap_or(Algorithm::Blake3), files: listed };
+    // Each holds a window and its frames, and this many stay within the limit on memory.
+    job.workers.limit_to(16);
+    let manifest = Manifest {
+        format: 2,
+        algorithm: options.algorithm.unwrap_or(Algorithm::Blake3),
+        files: listed,
+    };
     let mut writer = ArchiveWriter::new(job, level, &manifest, put)?;
     for (file, (checks, image)) in files.iter().zip(&images) {
         let (access, modified) =

@@ -45,8 +45,10 @@ fn run(
     report: &mut SealReport,
 ) -> Result<()> {
     let (control, is_durable) = (&job.control, is_durable(options.sync, true));
-    if diff.is_archived() || diff.member.is_some() {
-        return Err(Error::invalid_argument("a diff in an archive needs no seal"));
+    if diff.is_archived() || diff.member.is_some() || diff.ranged.is_some() {
+        return Err(Error::invalid_argument(
+            "only a path or an open file can be sealed, and a diff in an archive needs no seal",
+        ));
     }
     control.checkpoint()?;
     let mut file = InPlace::open(diff.file_ref(), "the diff", control)?;

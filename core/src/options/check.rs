@@ -10,8 +10,9 @@ pub(crate) fn refuse(wrong: bool, message: &str) -> Result<()> {
     if wrong { Err(Error::of_options(message)) } else { Ok(()) }
 }
 
-pub(crate) fn limits(&Common { workers, rate_limit, .. }: &Common<'_>) -> Result<()> {
+pub(crate) fn limits(&Common { workers, rate_limit, requests, .. }: &Common<'_>) -> Result<()> {
     refuse(workers == Some(0), "`workers` must be at least 1")?;
+    refuse(requests == Some(0), "`requests` must be at least 1")?;
     refuse(rate_limit == Some(0), "`rate_limit` must be at least 1 byte a second")
 }
 

@@ -28,6 +28,7 @@ pub(crate) struct Common<'a> {
     pub cache: Cache,
     pub workers: Option<usize>,
     pub rate_limit: Option<u64>,
+    pub requests: Option<usize>,
     pub source_root: Option<BorrowedFd<'a>>,
     pub destination_root: Option<BorrowedFd<'a>>,
     pub cancel: Option<&'a CancelToken>,

@@ -195,13 +195,15 @@ options! {
         /// Confines the files that are made or changed. Their paths are relative to this directory,
         /// and one that leads out, also by a symlink, is an error.
         destination_root: BorrowedFd<'a>,
+        /// The most reads of ranged sources at once. Unset, it is 16.
+        requests: usize,
     }
     callbacks {
         /// Is told how far the job has come. It is called on the calling thread: when the phase
         /// changes, about 20 times a second in between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress),
     }
-    common { reflink cache workers rate_limit source_root destination_root }
+    common { reflink cache workers rate_limit source_root destination_root requests }
 }
 
 options! {
@@ -277,13 +279,15 @@ options! {
         cancel: CancelToken,
         /// The image or the diff that this diff lies directly on. Its check pages come from there.
         parent: Input,
+        /// The most reads of ranged sources at once. Unset, it is 16.
+        requests: usize,
     }
     callbacks {
         /// Is told how far the job has come. It is called on the calling thread: when the phase
         /// changes, about 20 times a second in between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress),
     }
-    common { reflink source_root destination_root cache workers rate_limit }
+    common { reflink source_root destination_root cache workers rate_limit requests }
 }
 
 options! {
@@ -330,13 +334,15 @@ options! {
         rate_limit: u64,
         /// Stops the job when any thread trips it.
         cancel: CancelToken,
+        /// The most reads of ranged sources at once. Unset, it is 16.
+        requests: usize,
     }
     callbacks {
         /// Is told how far the job has come. It is called on the calling thread: when the phase
         /// changes, about 20 times a second in between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress),
     }
-    common { reflink source_root destination_root cache workers rate_limit }
+    common { reflink source_root destination_root cache workers rate_limit requests }
 }
 
 options! {
@@ -356,6 +362,8 @@ options! {
         /// What is durable on return. The default is `sync=end` for a merge, for a diff and for a
         /// single file that replaces another, and otherwise `sync=none`.
         sync: SyncMode,
+        /// The most reads of ranged sources at once. Unset, it is 16.
+        requests: usize,
         /// Confines the files that are only read. Their paths are relative to this directory, and
         /// one that leads out, also by a symlink, is an error.
         source_root: BorrowedFd<'a>,
@@ -370,7 +378,7 @@ options! {
         /// changes, about 20 times a second in between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress),
     }
-    common { source_root destination_root }
+    common { requests source_root destination_root }
 }
 
 options! {
@@ -572,13 +580,15 @@ options! {
         /// The length of the memory that the diffs are of. Unset, the diffs tell it. Those that are
         /// packed end to end cannot.
         length: u64,
+        /// The most reads of ranged sources at once. Unset, it is 16.
+        requests: usize,
     }
     callbacks {
         /// Is told how far the job has come. It is called on the calling thread: when the phase
         /// changes, about 20 times a second in between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress),
     }
-    common { source_root destination_root cache workers rate_limit }
+    common { source_root destination_root cache workers rate_limit requests }
 }
 
 options! {
@@ -647,6 +657,59 @@ options! {
         progress: ProgressFn = (&Progress),
     }
     common { source_root }
+}
+
+options! {
+    /// The options of `open_image`. `cancel` holds for the image's whole life, and `progress` only
+    /// while it is opened.
+    ImageOptions
+    plain {
+        /// Accept inputs of different lengths. Data past the end extends the base, a trailing hole
+        /// does not, and a longer base keeps its tail.
+        allow_resize: bool,
+        /// Believe a diff's holes, though they may not be exact. That is so if its filesystem is
+        /// not known to show them exactly, or it is marked as an image.
+        trust_diff_map: bool,
+        /// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it
+        /// tracks no dirty pages. Every page of it then counts.
+        allow_dense_diff: bool,
+        /// Do not check that each diff lies on what it was made for.
+        allow_other_base: bool,
+    }
+    optional {
+        /// The most bytes of decoded frames that an image keeps. Unset, it is 64 MiB.
+        cache_size: u64,
+        /// The most reads of ranged sources at once. Unset, it is 16.
+        requests: usize,
+        /// Confines the files that are only read. Their paths are relative to this directory, and
+        /// one that leads out, also by a symlink, is an error.
+        source_root: BorrowedFd<'a>,
+        /// Stops the job when any thread trips it.
+        cancel: CancelToken,
+    }
+    callbacks {
+        /// Is told how far the job has come. It is called on the calling thread: when the phase
+        /// changes, about 20 times a second in between, and last with `phase=done` on success.
+        progress: ProgressFn = (&Progress),
+    }
+    common { requests source_root }
+}
+
+options! {
+    /// The options of one read of an image.
+    ReadOptions
+    plain {
+    }
+    optional {
+        /// Stops the job when any thread trips it.
+        cancel: CancelToken,
+    }
+    callbacks {
+        /// Is told how far the job has come. It is called on the calling thread: when the phase
+        /// changes, about 20 times a second in between, and last with `phase=done` on success.
+        progress: ProgressFn = (&Progress),
+    }
+    common {  }
 }
 
 parsed_by_name! {

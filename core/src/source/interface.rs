@@ -2,21 +2,18 @@
 
 use std::sync::Arc;
 
+use super::AwaitedPage;
 use crate::control::Control;
-use crate::error::{Error, ErrorKind, Name, Op, Result};
+use crate::error::{ErrorKind, Name, Op, Result};
 use crate::extent::{CopyMap, DiffMap};
 use crate::file::{File, ended_early};
-use crate::format::{CheckPage, Checks};
+use crate::format::Checks;
 use crate::metadata::Access;
 use crate::plan::Piece;
 use crate::sys::Identity;
 use crate::values::{Cache, Extent, Holes, Range};
 
 pub(crate) type SharedSource<'a> = Arc<dyn Source + 'a>;
-
-/// A check page of another diff, at its offset in this source, and the error if it differs.
-#[derive(Clone)]
-pub(crate) struct AwaitedPage(pub CheckPage, pub Arc<Error>);
 
 /// How a window's part of a source is read.
 #[derive(Clone, Copy, PartialEq)]
@@ -57,6 +54,11 @@ pub(crate) trait Source: Send + Sync {
         false
     }
 
+    /// Its bytes come from the caller's ranged source, and each read of that is a round trip.
+    fn is_ranged(&self) -> bool {
+        false
+    }
+
     /// Who may read it.
     fn access(&self) -> Access {
         Access { mode: 0o600, group: None }
@@ -74,6 +76,11 @@ pub(crate) trait Source: Send + Sync {
 
     /// Is told of sorted stretches that are read soon.
     fn prefetch(&self, _control: &Control<'_>, _parts: &[Extent]) -> Result<()> {
+        Ok(())
+    }
+
+    /// Reads a stretch into its own cache, if it has one.
+    fn load(&self, _control: &Control<'_>, _part: Extent) -> Result<()> {
         Ok(())
     }
 

@@ -2,15 +2,19 @@
 //!
 //! A new kind of source is a file that implements the trait, and a line in `choose.rs`.
 
+mod awaited;
 mod choose;
 mod file;
 mod image;
 mod interface;
+mod ranged;
 mod sealed;
 
+pub(crate) use awaited::{AwaitedPage, AwaitedPages};
 pub(crate) use choose::{open_live_source, open_source};
 pub(crate) use image::{Image, MappedDiff};
-pub(crate) use interface::{AwaitedPage, Route, SharedSource, Source};
+pub(crate) use interface::{Route, SharedSource, Source};
+pub(crate) use ranged::RangedSource;
 pub(crate) use sealed::{refuse_broken_seal, refuse_sealed, seal_end, unsealed};
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Route, SharedSource, Source};
+use super::{AwaitedPage, Route, SharedSource, Source};
 use crate::control::Control;
 use crate::error::{ErrorKind, Name, Op, Result};
 use crate::file::{File, is_guest_length};
@@ -106,6 +106,14 @@ impl Source for SealedDiff<'_> {
 
     fn file(&self) -> Option<&File<'_>> {
         self.whole.file()
+    }
+
+    fn is_ranged(&self) -> bool {
+        self.whole.is_ranged()
+    }
+
+    fn defer(&self, page: &AwaitedPage) -> bool {
+        self.whole.defer(page)
     }
 
     fn access(&self) -> Access {

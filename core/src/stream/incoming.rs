@@ -48,6 +48,14 @@ impl<'a> Incoming<'a> {
         Self { control, name: role.into(), end: End::Stream(Box::new(stream)), has_ended: false }
     }
 
+    pub(crate) fn of_source(
+        (source, at): (SharedSource<'a>, u64),
+        name: Name<'a>,
+        control: &'a Control<'a>,
+    ) -> Self {
+        Self { control, name, end: End::Source(source, at), has_ended: false }
+    }
+
     pub(crate) fn open(
         file: FileRef<'a>,
         role: impl Into<Name<'static>> + Copy,

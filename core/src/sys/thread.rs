@@ -1,6 +1,6 @@
 //! Starting threads.
 
-use std::thread::{Builder, Scope, ScopedJoinHandle};
+use std::thread::{Builder, JoinHandle, Scope, ScopedJoinHandle};
 
 use super::fault_hook;
 
@@ -11,6 +11,12 @@ pub(crate) fn spawn<'scope>(
 ) -> Option<ScopedJoinHandle<'scope, ()>> {
     fault_hook::admit("clone3", 0).ok()?;
     Builder::new().name("holecopy".to_owned()).spawn_scoped(scope, fault_hook::inherit(work)).ok()
+}
+
+/// As `spawn`, for a thread that may outlive its caller.
+pub(crate) fn spawn_owned(work: impl FnOnce() + Send + 'static) -> Option<JoinHandle<()>> {
+    fault_hook::admit("clone3", 0).ok()?;
+    Builder::new().name("holecopy".to_owned()).spawn(fault_hook::inherit(work)).ok()
 }
 
 /// The processors that this thread may use, within its cgroup's quota.

@@ -1,13 +1,18 @@
 //! An input that a job holds on to, and that may lie in an archive.
 
+use std::borrow::Borrow;
 use std::ffi::{OsStr, OsString};
+use std::io::Read;
 use std::os::fd::AsFd;
-use std::panic::RefUnwindSafe;
+use std::panic::{AssertUnwindSafe, RefUnwindSafe};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::Diff;
+use super::ranged::SharedRanged;
+use super::{Diff, FileRef, PathOrFile, Ranged};
 
-/// A base, a parent or the file of a diff. A path, a `File` and an [`Archive`] convert to it.
+/// A base, a parent or the file of a diff. A path, a `File`, a [`Ranged`] and an [`Archive`]
+/// convert to it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Input(pub(crate) Diff);
 
@@ -15,6 +20,12 @@ impl Input {
     /// A file that is open for reading, such as an `Arc<File>` or an `OwnedFd`.
     pub fn from_file(file: impl AsFd + Send + Sync + RefUnwindSafe + 'static) -> Self {
         Self(Diff::from_file(file))
+    }
+
+    /// The member of an archive that arrives as a stream. A merge or a fold reads it once, on the
+    /// calling thread.
+    pub fn from_archive_stream(stream: impl Read + Send + 'static) -> Self {
+        Self(Diff::from_archive_stream(stream))
     }
 }
 
@@ -66,5 +77,48 @@ impl From<Archive> for Input {
 impl<T: Into<Input>> From<T> for Diff {
     fn from(input: T) -> Self {
         input.into().0
+    }
+}
+
+impl<R: Ranged> From<R> for Input {
+    fn from(ranged: R) -> Self {
+        let ranged = Some(SharedRanged(AssertUnwindSafe(Arc::new(ranged))));
+        Self(Diff { ranged, ..Diff::new("") })
+    }
+}
+
+/// The base of a merge: a path, an open file, an [`Archive`] or an [`Input`].
+///
+/// The compiler infers `Kind`, which only tells those apart.
+pub trait Base<Kind> {
+    /// Which of them it is.
+    fn base_ref(&self) -> BaseRef<'_>;
+}
+
+/// What a [`Base`] is.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum BaseRef<'a> {
+    /// A path or a descriptor.
+    File(FileRef<'a>),
+    /// Any input.
+    Input(&'a Input),
+}
+
+impl<Kind, T: PathOrFile<Kind>> Base<[Kind; 1]> for T {
+    fn base_ref(&self) -> BaseRef<'_> {
+        BaseRef::File(self.file_ref())
+    }
+}
+
+impl<T: Borrow<Input>> Base<Input> for T {
+    fn base_ref(&self) -> BaseRef<'_> {
+        BaseRef::Input(self.borrow())
+    }
+}
+
+impl<T: Borrow<Archive>> Base<Archive> for T {
+    fn base_ref(&self) -> BaseRef<'_> {
+        BaseRef::Input(&self.borrow().0)
     }
 }

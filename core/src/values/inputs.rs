@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Range;
+use super::ranged::SharedRanged;
 
 /// A file by its path, or one that is open for reading.
 #[derive(Clone, Copy, Debug)]
@@ -92,6 +93,8 @@ pub struct Diff {
     pub(crate) stream: Option<SharedStream>,
     /// With one, `path` is not used.
     pub(crate) file: Option<SharedFile>,
+    /// Nor is it with this.
+    pub(crate) ranged: Option<SharedRanged>,
 }
 
 /// An open file that a list of diffs keeps open.
@@ -139,8 +142,17 @@ impl Eq for SharedStream {}
 impl Diff {
     /// A diff whose map is discovered.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        let (ranges, map_file, member, stream, file) = Default::default();
-        Self { path: path.into(), ranges, map_file, is_archive: false, member, stream, file }
+        let (ranges, map_file, member, stream, file, ranged) = Default::default();
+        Self {
+            path: path.into(),
+            ranges,
+            map_file,
+            is_archive: false,
+            member,
+            stream,
+            file,
+            ranged,
+        }
     }
 
     /// As `new`, for a file that is open for reading, such as a `File` or an `Arc<File>`. Its

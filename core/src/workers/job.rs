@@ -1,11 +1,12 @@
 //! One call into the library.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 use super::budget::WorkerBudget;
 use super::buffers::BufferPool;
+use super::requests::Requests;
 use crate::control::{Control, Counter};
 use crate::error::{Error, Result};
 use crate::options::{Common, check};
@@ -24,6 +25,7 @@ pub(crate) struct Job<'a> {
     pub buffers: BufferPool,
     /// For the frames of archives. One of these may be held until the job ends.
     pub frame_buffers: BufferPool,
+    pub requests: Arc<Requests>,
     pub reflink: Reflink,
     /// The pairs of mounts between which nothing can be cloned, and why.
     pub(crate) refusals: Mutex<Vec<(MountPair, Fallback)>>,
@@ -34,36 +36,46 @@ pub(crate) struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    /// Runs `work`, which fills in the report's own fields. An error carries the report too. Only
-    /// a panic of the caller's own callback goes any further.
-    pub(crate) fn run<R: Counted<CopyReport>>(
-        options: Common<'a>,
-        work: &mut dyn FnMut(&Self, &mut R) -> Result<()>,
-    ) -> Result<R> {
-        let job = Self {
-            control: Control::new(&options),
+    pub(crate) fn new(options: &Common<'a>) -> Result<Self> {
+        check::limits(options)?;
+        Ok(Self {
+            control: Control::new(options),
             workers: WorkerBudget::new(options.workers),
             buffers: BufferPool::default(),
             frame_buffers: BufferPool::default(),
+            requests: Requests::new(options.requests).into(),
             reflink: options.reflink,
             refusals: Mutex::default(),
             has_cloned: false.into(),
             dirty: Counter::default(),
-        };
-        let mut report = R::default();
-        let work = || {
-            check::limits(&options)
-                .and_then(|()| cancellably(&job.control, || work(&job, &mut report)))
-        };
-        let result = match catch_unwind(AssertUnwindSafe(work)) {
-            Err(panic) if job.control.callback_panicked() => resume_unwind(panic),
-            Ok(result) if !job.workers.has_panicked() => result.map(|()| job.control.finish()),
-            _ => Err(Error::internal("the job has panicked")),
-        };
+        })
+    }
+
+    /// Runs `work`, which fills in the report's own fields. An error carries the report too.
+    pub(crate) fn run<R: Counted<CopyReport>>(
+        options: Common<'a>,
+        work: &mut dyn FnMut(&Self, &mut R) -> Result<()>,
+    ) -> Result<R> {
+        let (job, mut report) =
+            (Self::new(&options).map_err(|it| it.with_report(R::default()))?, R::default());
+        let result = job.guard(|| work(&job, &mut report));
+        job.requests.close();
         report.count(&job.control.report());
         match result {
             Ok(()) => Ok(report),
             Err(error) => Err(error.with_report(report)),
+        }
+    }
+
+    /// Turns a panic into an error. Only one of the caller's own callback goes any further.
+    pub(crate) fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        match catch_unwind(AssertUnwindSafe(|| cancellably(&self.control, work))) {
+            Err(panic) if self.control.callback_panicked() => {
+                self.requests.close();
+                resume_unwind(panic)
+            }
+            Ok(result) if !self.workers.has_panicked() => result.inspect(|_| self.control.finish()),
+            _ => Err(Error::internal("the job has panicked")),
         }
     }
 

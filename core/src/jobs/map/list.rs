@@ -51,6 +51,13 @@ fn open(
     refuse_broken_seal(&*source, None, control)?;
     let (path, length) =
         (if let FileRef::Path(path) = file { Some(path.into()) } else { None }, source.length());
+    let map = source.diff_map(window_within(window, length), control)?;
+    let file = source.mapped_file().map(|file| file.detach(ROLE)).transpose()?;
+    control.finish();
+    Ok(Extents { file, path, length, map, failed: false })
+}
+
+pub(crate) fn window_within(window: impl RangeBounds<u64>, length: u64) -> Extent {
     let start = match window.start_bound() {
         Bound::Included(start) => *start,
         Bound::Excluded(start) => start.saturating_add(1),
@@ -61,11 +68,7 @@ fn open(
         Bound::Excluded(end) => *end,
         Bound::Unbounded => u64::MAX,
     };
-    let end = end.min(length);
-    let map = source.diff_map(Extent::between(start.min(end), end), control)?;
-    let file = source.mapped_file().map(|file| file.detach(ROLE)).transpose()?;
-    control.finish();
-    Ok(Extents { file, path, length, map, failed: false })
+    Extent::between(start.min(end).min(length), end.min(length))
 }
 
 /// The runs of data in a file, in order. It ends after its first error.
@@ -78,6 +81,10 @@ pub struct Extents {
 }
 
 impl Extents {
+    pub(crate) fn of_image(runs: Vec<Extent>, length: u64) -> Self {
+        Self { file: None, path: None, length, map: DiffMap::of_image(runs, length), failed: false }
+    }
+
     /// How far the map can be trusted.
     pub fn accuracy(&self) -> Accuracy {
         self.map.accuracy

@@ -3,5 +3,6 @@
 mod list;
 mod save;
 
+pub(super) use list::window_within;
 pub use list::{Extents, extents};
 pub use save::write_map;

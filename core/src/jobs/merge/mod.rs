@@ -21,12 +21,15 @@ use crate::publish::Target;
 use crate::report::MergeReport;
 use crate::source::{Image, SharedSource, Source, open_source};
 use crate::sys::{self, Against, OFlags};
-use crate::values::{Diff, FileRef, PathOrFile, Phase, Reflink};
+use crate::values::{Base, BaseRef, Diff, FileRef, PathOrFile, Phase, Preserve, Reflink};
 use crate::workers::Job;
+
+const NO_DIFF: &str = "a merge needs at least one diff";
 
 /// Lays diffs over a base, oldest first, and makes the result a new file.
 ///
-/// The base is cloned where that can be done, and is never written. The output is built unnamed
+/// A base in an [`Archive`](crate::Archive) needs no diffs, and what they cover of it is not read.
+/// Any other is cloned where that can be done, and is never written. The output is built unnamed
 /// and named last, and is durable on return unless `sync` says otherwise. A diff that was made for
 /// another base, or whose map is not exact, is refused before anything is written.
 ///
@@ -38,12 +41,12 @@ use crate::workers::Job;
 /// # Ok::<(), holecopy::Error>(())
 /// ```
 pub fn merge<Kind>(
-    base: impl PathOrFile<Kind>,
+    base: impl Base<Kind>,
     diffs: &[Diff],
     output: impl AsRef<Path>,
     options: &MergeOptions<'_>,
 ) -> Result<MergeReport> {
-    let (base, output) = (base.file_ref(), output.as_ref());
+    let (base, output) = (base.base_ref(), output.as_ref());
     run(options, &|job, report| to_new_file(job, base, diffs, output, options, report))
 }
 
@@ -72,9 +75,9 @@ fn run(
     })
 }
 
-fn open_diffs<'a>(job: &'a Job<'a>, diffs: &'a [Diff], reading: Reading) -> Result<Diffs<'a>> {
+fn open_diffs<'a>(job: &Job<'_>, diffs: &'a [Diff], reading: Reading<'a>) -> Result<Diffs<'a>> {
     if diffs.is_empty() {
-        return Err(Error::invalid_argument("a merge needs at least one diff"));
+        return Err(Error::invalid_argument(NO_DIFF));
     }
     Diffs::open(job, diffs, Op::Merge, reading)
 }
@@ -99,7 +102,7 @@ fn image<'a>(
 
 fn to_new_file(
     job: &Job<'_>,
-    base: FileRef<'_>,
+    base: BaseRef<'_>,
     diffs: &[Diff],
     path: &Path,
     options: &MergeOptions<'_>,
@@ -108,8 +111,26 @@ fn to_new_file(
     options.check_for_new_file()?;
     let control = &job.control;
     control.checkpoint()?;
-    let base = open_source(Root::source(control), base, "the base", control)?;
-    let diffs = open_diffs(job, diffs, Reading::Once)?;
+    let (base, diffs) = match base {
+        BaseRef::File(file) => (
+            open_source(Root::source(control), file, "the base", control)?,
+            open_diffs(job, diffs, Reading::Once(job))?,
+        ),
+        BaseRef::Input(input) => {
+            let (base, diffs) =
+                Diffs::open_with(job, (Some(input), diffs), Op::Merge, Reading::Once(job))?;
+            (base.ok_or_else(|| Error::internal("the base was not opened"))?, diffs)
+        }
+    };
+    match base.file() {
+        Some(_) if diffs.sources().next().is_none() => {
+            return Err(Error::invalid_argument(NO_DIFF));
+        }
+        None if options.preserve.is_some_and(|it| it != Preserve::NONE) => {
+            return Err(Error::of_options("`preserve` applies only to a base that is a file"));
+        }
+        _ => {}
+    }
     let keep = Keep::for_file(options.preserve, options.mode, &control.counts);
     let sources = [&*base].into_iter().chain(diffs.sources());
     let mut new = NewFile {
@@ -159,7 +180,7 @@ fn in_place(
     options.check_for_in_place()?;
     let (control, root) = (&job.control, Root::destination(&job.control));
     control.checkpoint()?;
-    let reading = if options.dry_run { Reading::Once } else { Reading::Twice };
+    let reading = if options.dry_run { Reading::Once(job) } else { Reading::Twice(job) };
     let (diffs, is_durable) = (open_diffs(job, diffs, reading)?, is_durable(options.sync, true));
     let (base, output) = match options.dry_run {
         // On an overlay, even opening a file for writing copies it.

@@ -129,7 +129,9 @@ impl<'a> Merge<'a> {
         self.job.control.expect_data(data);
         self.job.control.enter(Phase::Copy)?;
         let sink = Sink::new(self.job, result, &self.counts, Start::Blank { length, data })?;
-        let layout = Layout { sparse: Sparse::Auto, holes: Holes::Check };
+        // As in `unpack`, the zeros of a member become holes.
+        let sparse = if base.file().is_none() { Sparse::Always } else { Sparse::Auto };
+        let layout = Layout { sparse, holes: Holes::Check };
         let digest = match &base_map {
             Some(map) => self.write(sink, BaseRuns::Exact(&mut map.runs()), reservation),
             None => self.write(sink, BaseRuns::Found(layout), reservation),

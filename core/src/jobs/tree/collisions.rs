@@ -10,7 +10,7 @@ use std::os::fd::AsFd;
 
 use super::caller::Caller;
 use super::directory::{Directory, Handles};
-use super::links::lock_with_checkpoints;
+use crate::control::lock_with_checkpoints;
 use crate::error::{Context, ErrorKind, Name, Op, Result, escape};
 use crate::publish::{NameTrial, Obstacle, is_bad_name};
 use crate::sys::{self, DIRECTORY, Errno, Listed};

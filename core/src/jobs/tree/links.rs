@@ -2,12 +2,10 @@
 
 use std::collections::HashMap;
 use std::ffi::OsStr;
-use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
 
 use super::directory::Directory;
-use crate::control::{Control, lock};
-use crate::error::Result;
+use crate::control::lock;
 use crate::sys::{Identity, Status};
 use crate::values::EntryKind;
 
@@ -28,20 +26,5 @@ impl Links {
             .entry((status.identity, status.kind, status.length, modified))
             .or_default()
             .clone()
-    }
-}
-
-/// Locks a slot, and keeps to the checkpoints while another worker copies a large file under it.
-pub(super) fn lock_with_checkpoints<'a, T>(
-    slot: &'a Mutex<T>,
-    control: &Control<'_>,
-) -> Result<MutexGuard<'a, T>> {
-    loop {
-        match slot.try_lock() {
-            Ok(guard) => return Ok(guard),
-            Err(TryLockError::Poisoned(guard)) => return Ok(guard.into_inner()),
-            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_micros(200)),
-        }
-        control.checkpoint()?;
     }
 }

@@ -10,7 +10,7 @@ use naming::name_all;
 use restore::restore;
 use typed_arena::Arena;
 
-use crate::archive::{ArchiveReader, Purpose};
+use crate::archive::{ArchiveReader, Purpose, member_access};
 use crate::control::FileCounts;
 use crate::destination::{NewFile, create};
 use crate::engine::Feed;
@@ -158,7 +158,7 @@ impl Unpack<'_> {
             let keep = Keep::for_member(&job.control.counts);
             let new = NewFile {
                 model: Model::Time(Timespec { tv_sec, tv_nsec: nanoseconds.into() }),
-                access: member.access(archive),
+                access: member_access(&member.file, archive),
                 ..NewFile::of(archive, (options.overwrite, options.sync), keep)
             };
             let output = create(paths.alloc(directory.join(&info.name)), new, &job.control)?;

@@ -11,7 +11,7 @@ flags! {
     sparse: Value::one_of(Sparse::ALL), "Where the copy has holes. `sparse=always` also turns written zeros into holes, `sparse=keep` adds none, and `sparse=exact` reproduces the map of a diff or fails. [default: auto]";
     holes: Value::one_of(Holes::ALL), "How far to believe where the filesystem says that holes are. `holes=ignore` reads everything. [default: check]";
     allow_changes: Value::Switch, "Accept a source that is written meanwhile.";
-    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
+    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically. A block device is written only with this.";
     preserve: Value::Metadata, "The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that is so too, and a file keeps its mode and a tree everything.";
     mode: Value::Octal, "Permission bits for the new file. Unset, it has those that all inputs have.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
@@ -33,7 +33,7 @@ flags! {
     sparse: Value::one_of(Sparse::ALL), "Where the copy has holes. `sparse=always` also turns written zeros into holes, `sparse=keep` adds none, and `sparse=exact` reproduces the map of a diff or fails. [default: auto]";
     holes: Value::one_of(Holes::ALL), "How far to believe where the filesystem says that holes are. `holes=ignore` reads everything. [default: check]";
     allow_changes: Value::Switch, "Accept a source that is written meanwhile.";
-    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
+    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically. A block device is written only with this.";
     preserve: Value::Metadata, "The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that is so too, and a file keeps its mode and a tree everything.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
     xattr_exclude: Value::Names, "The full names of xattrs to leave out.";
@@ -59,7 +59,7 @@ flags! {
     trust_diff_map: Value::Switch, "Believe a diff's holes, though they may not be exact. That is so if its filesystem is not known to show them exactly, or it is marked as an image.";
     allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks no dirty pages. Every page of it then counts.";
     dry_run: Value::Switch, "Change nothing, and report what would be done.";
-    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
+    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically. A block device is written only with this.";
     preserve: Value::Metadata, "The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that is so too, and a file keeps its mode and a tree everything.";
     mode: Value::Octal, "Permission bits for the new file. Unset, it has those that all inputs have.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
@@ -80,7 +80,7 @@ flags! {
     MapOptions [progress]
     allow_inexact: Value::Switch, "Write a map that a merge would refuse. It says so, and a merge refuses it as well.";
     allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks no dirty pages. Every page of it then counts.";
-    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
+    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically. A block device is written only with this.";
     source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
     destination_root: Value::Directory, "Confines the files that are made or changed. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
 }
@@ -92,7 +92,7 @@ flags! {
     allow_resize: Value::Switch, "Accept a new image that is longer than the old one. The merge then needs `allow_resize` too.";
     holes: Value::one_of(Holes::ALL), "How far to believe where the filesystem says that holes are. `holes=ignore` reads everything. [default: check]";
     reflink: Value::one_of(Reflink::ALL), "Whether the result may share blocks with its inputs. [default: auto]";
-    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
+    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically. A block device is written only with this.";
     mode: Value::Octal, "Permission bits for the new file. Unset, it has those that all inputs have.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
     source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
@@ -112,7 +112,7 @@ flags! {
     trust_diff_map: Value::Switch, "Believe a diff's holes, though they may not be exact. That is so if its filesystem is not known to show them exactly, or it is marked as an image.";
     allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks no dirty pages. Every page of it then counts.";
     reflink: Value::one_of(Reflink::ALL), "Whether the result may share blocks with its inputs. [default: auto]";
-    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
+    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically. A block device is written only with this.";
     mode: Value::Octal, "Permission bits for the new file. Unset, it has those that all inputs have.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
     source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
@@ -174,7 +174,7 @@ flags! {
 flags! {
     StreamOptions [progress]
     length: Value::Size, "Fail unless the stream has exactly this many bytes.";
-    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
+    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically. A block device is written only with this.";
     mode: Value::Octal, "Permission bits for the new file, instead of 666 less the umask.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
     digest: Value::Switch, "Put the result's digest into the report.";
@@ -184,6 +184,7 @@ flags! {
     destination_root: Value::Directory, "Confines the files that are made or changed. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
     cache: Value::one_of(Cache::ALL), "Whether data goes through the page cache. [default: auto]";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
+    sparse: Value::one_of(Sparse::ALL), "Where the result has holes. `sparse=never` allocates all of it. [default: auto]";
 }
 
 flags! {
@@ -194,7 +195,7 @@ flags! {
     holes: Value::one_of(Holes::ALL), "How far to believe where the filesystem says that holes are. `holes=ignore` reads everything. [default: check]";
     trust_diff_map: Value::Switch, "Believe a diff's holes, though they may not be exact. That is so if its filesystem is not known to show them exactly, or it is marked as an image.";
     allow_dense_diff: Value::Switch, "Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks no dirty pages. Every page of it then counts.";
-    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
+    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically. A block device is written only with this.";
     mode: Value::Octal, "Permission bits for the new file. Unset, it has those that all inputs have.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
     source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
@@ -207,13 +208,13 @@ flags! {
 }
 
 flags! {
-    UnpackOptions [on_member progress]
+    UnpackOptions [on_member progress on_bytes]
     members: Value::Names, "Take only the members with these names.";
     list: Value::Switch, "Write nothing, and read only as far as the list of members.";
     verify: Value::Switch, "Write nothing, and check the whole archive.";
     allow_foreign: Value::Switch, "Also take a tar archive that another tool made. It cannot be verified.";
     max_bytes: Value::Size, "Refuse the archive if the lengths of the files to take, holes included, add up to more.";
-    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically.";
+    overwrite: Value::Switch, "Replace a file or symlink at the destination, atomically. A block device is written only with this.";
     sync: Value::one_of(SyncMode::ALL), "What is durable on return. The default is `sync=end` for a merge, for a diff and for a single file that replaces another, and otherwise `sync=none`.";
     source_root: Value::Directory, "Confines the files that are only read. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
     destination_root: Value::Directory, "Confines the files that are made or changed. Their paths are relative to this directory, and one that leads out, also by a symlink, is an error.";
@@ -221,6 +222,8 @@ flags! {
     workers: Value::Number, "The most threads to work with. 1 starts none. Unset, the job chooses.";
     rate_limit: Value::Size, "The most bytes to move in a second. Holes and clones are free.";
     bare: Value::Switch, "Leave the seal off a diff, for other programs that read it by its holes.";
+    sparse: Value::one_of(Sparse::ALL), "Where the result has holes. `sparse=never` allocates all of it. [default: auto]";
+    in_memory: Value::Names, "Give these members to `on_bytes`, and write no file for them.";
 }
 
 flags! {

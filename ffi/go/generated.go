@@ -179,7 +179,8 @@ type CopyOptions struct {
 	Holes Holes
 	// Accept a source that is written meanwhile.
 	AllowChanges bool
-	// Replace a file or symlink at the destination, atomically.
+	// Replace a file or symlink at the destination, atomically. A block device is written only with
+	// this.
 	Overwrite bool
 	// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls
 	// and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that
@@ -232,7 +233,8 @@ type TreeOptions struct {
 	Holes Holes
 	// Accept a source that is written meanwhile.
 	AllowChanges bool
-	// Replace a file or symlink at the destination, atomically.
+	// Replace a file or symlink at the destination, atomically. A block device is written only with
+	// this.
 	Overwrite bool
 	// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls
 	// and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that
@@ -304,7 +306,8 @@ type MergeOptions struct {
 	AllowDenseDiff bool
 	// Change nothing, and report what would be done.
 	DryRun bool
-	// Replace a file or symlink at the destination, atomically.
+	// Replace a file or symlink at the destination, atomically. A block device is written only with
+	// this.
 	Overwrite bool
 	// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls
 	// and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that
@@ -353,7 +356,8 @@ type MapOptions struct {
 	// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
 	// no dirty pages. Every page of it then counts.
 	AllowDenseDiff bool
-	// Replace a file or symlink at the destination, atomically.
+	// Replace a file or symlink at the destination, atomically. A block device is written only with
+	// this.
 	Overwrite bool
 	// Confines the files that are only read. Their paths are relative to this directory, and one
 	// that leads out, also by a symlink, is an error.
@@ -380,7 +384,8 @@ type MakeDiffOptions struct {
 	Holes Holes
 	// Whether the result may share blocks with its inputs.
 	Reflink Reflink
-	// Replace a file or symlink at the destination, atomically.
+	// Replace a file or symlink at the destination, atomically. A block device is written only with
+	// this.
 	Overwrite bool
 	// Permission bits for the new file. Unset, it has those that all inputs have. It is refused
 	// without HasMode.
@@ -427,7 +432,8 @@ type FoldOptions struct {
 	AllowDenseDiff bool
 	// Whether the result may share blocks with its inputs.
 	Reflink Reflink
-	// Replace a file or symlink at the destination, atomically.
+	// Replace a file or symlink at the destination, atomically. A block device is written only with
+	// this.
 	Overwrite bool
 	// Permission bits for the new file. Unset, it has those that all inputs have. It is refused
 	// without HasMode.
@@ -560,7 +566,8 @@ type StreamOptions struct {
 	// Fail unless the stream has exactly this many bytes. It is refused without HasLength.
 	Length    int64
 	HasLength bool
-	// Replace a file or symlink at the destination, atomically.
+	// Replace a file or symlink at the destination, atomically. A block device is written only with
+	// this.
 	Overwrite bool
 	// Permission bits for the new file, instead of 666 less the umask. It is refused without
 	// HasMode.
@@ -588,6 +595,8 @@ type StreamOptions struct {
 	// Is told how far the job has come. It is called on the calling thread: when the phase changes,
 	// about 20 times a second in between, and last with PhaseDone on success.
 	Progress func(Progress)
+	// Where the result has holes. SparseNever allocates all of it.
+	Sparse Sparse
 }
 
 // PackOptions are the options of Pack. Only an archive that is a path takes Overwrite and Mode.
@@ -606,7 +615,8 @@ type PackOptions struct {
 	// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
 	// no dirty pages. Every page of it then counts.
 	AllowDenseDiff bool
-	// Replace a file or symlink at the destination, atomically.
+	// Replace a file or symlink at the destination, atomically. A block device is written only with
+	// this.
 	Overwrite bool
 	// Permission bits for the new file. Unset, it has those that all inputs have. It is refused
 	// without HasMode.
@@ -653,7 +663,8 @@ type UnpackOptions struct {
 	HasMaxBytes bool
 	// Called on the calling thread for each member that is taken, before it is verified.
 	OnMember func(MemberInfo)
-	// Replace a file or symlink at the destination, atomically.
+	// Replace a file or symlink at the destination, atomically. A block device is written only with
+	// this.
 	Overwrite bool
 	// What is durable on return. The default is SyncEnd for a merge, for a diff and for a single
 	// file that replaces another, and otherwise SyncNone.
@@ -675,6 +686,13 @@ type UnpackOptions struct {
 	Progress func(Progress)
 	// Leave the seal off a diff, for other programs that read it by its holes.
 	Bare bool
+	// Where the result has holes. SparseNever allocates all of it.
+	Sparse Sparse
+	// Give these members to OnBytes, and write no file for them.
+	InMemory []string
+	// Is given the name and the bytes of each member of InMemory. It is called on the calling
+	// thread, once the whole archive has checked out.
+	OnBytes func(name string, bytes []byte)
 }
 
 // CopyReport says what CopyFile, CopyFD or CopyRanges did.

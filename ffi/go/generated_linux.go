@@ -247,6 +247,7 @@ func (o *StreamOptions) toC(a *call) unsafe.Pointer {
 	c.rate_limit = a.count("RateLimit", o.RateLimit)
 	c.progress = a.withProgress(o.Progress, &c.progress_data)
 	c.cancel = a.cancelToken()
+	c.sparse = C.holecopy_sparse(o.Sparse)
 	return unsafe.Pointer(c)
 }
 
@@ -295,6 +296,9 @@ func (o *UnpackOptions) toC(a *call) unsafe.Pointer {
 	c.progress = a.withProgress(o.Progress, &c.progress_data)
 	c.cancel = a.cancelToken()
 	c.bare = flag(o.Bare)
+	c.sparse = C.holecopy_sparse(o.Sparse)
+	c.in_memory = a.names("InMemory", o.InMemory, &c.in_memory_count)
+	c.on_bytes = a.withOnBytes(o.OnBytes, &c.on_bytes_data)
 	return unsafe.Pointer(c)
 }
 

@@ -462,7 +462,8 @@ pub struct holecopy_copy_options {
     pub holes: holecopy_holes,
     /// Accept a source that is written meanwhile.
     pub allow_changes: u32,
-    /// Replace a file or symlink at the destination, atomically.
+    /// Replace a file or symlink at the destination, atomically. A block device is written only
+    /// with this.
     pub overwrite: u32,
     /// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls
     /// and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that
@@ -572,7 +573,8 @@ pub struct holecopy_tree_options {
     pub holes: holecopy_holes,
     /// Accept a source that is written meanwhile.
     pub allow_changes: u32,
-    /// Replace a file or symlink at the destination, atomically.
+    /// Replace a file or symlink at the destination, atomically. A block device is written only
+    /// with this.
     pub overwrite: u32,
     /// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls
     /// and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that
@@ -709,7 +711,8 @@ pub struct holecopy_merge_options {
     pub allow_dense_diff: u32,
     /// Change nothing, and report what would be done.
     pub dry_run: u32,
-    /// Replace a file or symlink at the destination, atomically.
+    /// Replace a file or symlink at the destination, atomically. A block device is written only
+    /// with this.
     pub overwrite: u32,
     /// The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls
     /// and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that
@@ -819,7 +822,8 @@ pub struct holecopy_map_options {
     /// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
     /// no dirty pages. Every page of it then counts.
     pub allow_dense_diff: u32,
-    /// Replace a file or symlink at the destination, atomically.
+    /// Replace a file or symlink at the destination, atomically. A block device is written only
+    /// with this.
     pub overwrite: u32,
     /// 1 if `source_root` has a value.
     pub has_source_root: u32,
@@ -887,7 +891,8 @@ pub struct holecopy_make_diff_options {
     pub holes: holecopy_holes,
     /// Whether the result may share blocks with its inputs.
     pub reflink: holecopy_reflink,
-    /// Replace a file or symlink at the destination, atomically.
+    /// Replace a file or symlink at the destination, atomically. A block device is written only
+    /// with this.
     pub overwrite: u32,
     /// 1 if `mode` has a value.
     pub has_mode: u32,
@@ -996,7 +1001,8 @@ pub struct holecopy_fold_options {
     pub allow_dense_diff: u32,
     /// Whether the result may share blocks with its inputs.
     pub reflink: holecopy_reflink,
-    /// Replace a file or symlink at the destination, atomically.
+    /// Replace a file or symlink at the destination, atomically. A block device is written only
+    /// with this.
     pub overwrite: u32,
     /// 1 if `mode` has a value.
     pub has_mode: u32,
@@ -1371,7 +1377,8 @@ pub struct holecopy_stream_options {
     pub has_length: u32,
     /// Fail unless the stream has exactly this many bytes.
     pub length: u64,
-    /// Replace a file or symlink at the destination, atomically.
+    /// Replace a file or symlink at the destination, atomically. A block device is written only
+    /// with this.
     pub overwrite: u32,
     /// 1 if `mode` has a value.
     pub has_mode: u32,
@@ -1409,9 +1416,13 @@ pub struct holecopy_stream_options {
     pub progress_data: usize,
     /// Stops the job when any thread trips it.
     pub cancel: *const holecopy_cancel_token,
+    /// Where the result has holes. HOLECOPY_SPARSE_NEVER allocates all of it.
+    pub sparse: holecopy_sparse,
+    /// Always 0.
+    pub reserved2: u32,
 }
 
-growing!(holecopy_stream_options.length, reserved);
+growing!(holecopy_stream_options.length, reserved, reserved2);
 
 impl holecopy_stream_options {
     /// Converts a caller's struct, of any size.
@@ -1438,6 +1449,7 @@ impl holecopy_stream_options {
             options.cache = c.cache.read("cache")?.unwrap_or_default();
             options.rate_limit = unless_zero(c.rate_limit);
             options.progress = callback::progress(c.progress, c.progress_data);
+            options.sparse = c.sparse.read("sparse")?.unwrap_or_default();
         }
         Ok(options)
     }
@@ -1464,7 +1476,8 @@ pub struct holecopy_pack_options {
     /// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
     /// no dirty pages. Every page of it then counts.
     pub allow_dense_diff: u32,
-    /// Replace a file or symlink at the destination, atomically.
+    /// Replace a file or symlink at the destination, atomically. A block device is written only
+    /// with this.
     pub overwrite: u32,
     /// 1 if `mode` has a value.
     pub has_mode: u32,
@@ -1568,7 +1581,8 @@ pub struct holecopy_unpack_options {
     pub on_member: holecopy_on_member_fn,
     /// Passed to `on_member`.
     pub on_member_data: usize,
-    /// Replace a file or symlink at the destination, atomically.
+    /// Replace a file or symlink at the destination, atomically. A block device is written only
+    /// with this.
     pub overwrite: u32,
     /// What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
     /// a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
@@ -1598,11 +1612,20 @@ pub struct holecopy_unpack_options {
     pub cancel: *const holecopy_cancel_token,
     /// Leave the seal off a diff, for other programs that read it by its holes.
     pub bare: u32,
-    /// Always 0.
-    pub reserved2: u32,
+    /// Where the result has holes. HOLECOPY_SPARSE_NEVER allocates all of it.
+    pub sparse: holecopy_sparse,
+    /// Give these members to `on_bytes`, and write no file for them.
+    pub in_memory: *const *const c_char,
+    /// How many elements `in_memory` has.
+    pub in_memory_count: size_t,
+    /// Is given the name and the bytes of each member of `in_memory`. It is called on the calling
+    /// thread, once the whole archive has checked out.
+    pub on_bytes: holecopy_on_bytes_fn,
+    /// Passed to `on_bytes`.
+    pub on_bytes_data: usize,
 }
 
-growing!(holecopy_unpack_options.members, reserved, reserved2);
+growing!(holecopy_unpack_options.members, reserved);
 
 impl holecopy_unpack_options {
     /// Converts a caller's struct, of any size.
@@ -1632,6 +1655,9 @@ impl holecopy_unpack_options {
             options.rate_limit = unless_zero(c.rate_limit);
             options.progress = callback::progress(c.progress, c.progress_data);
             options.bare = flag(c.bare, "bare")?;
+            options.sparse = c.sparse.read("sparse")?.unwrap_or_default();
+            options.in_memory = names(c.in_memory, c.in_memory_count, "in_memory")?;
+            options.on_bytes = callback::on_bytes(c.on_bytes, c.on_bytes_data);
         }
         Ok(options)
     }

@@ -337,6 +337,7 @@ def copy_stream(
     rate_limit: int | None = None,
     progress: Callable[[Progress], object] | None = None,
     cancel: CancelToken | None = None,
+    sparse: _enums.Sparse = "auto",
 ) -> _reports.StreamReport: ...
 def pack(
     members: Iterable[Member],
@@ -381,6 +382,9 @@ def unpack(
     progress: Callable[[Progress], object] | None = None,
     cancel: CancelToken | None = None,
     bare: bool = False,
+    sparse: _enums.Sparse = "auto",
+    in_memory: Iterable[str | bytes] | None = None,
+    on_bytes: Callable[[str, bytes], object] | None = None,
 ) -> _reports.UnpackReport: ...
 
 __all__ = [

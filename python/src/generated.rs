@@ -186,6 +186,7 @@ keywords! {
     destination_root
     cache
     rate_limit
+    sparse
 }
 
 keywords! {
@@ -209,7 +210,7 @@ keywords! {
 }
 
 keywords! {
-    UnpackOptions [on_member]
+    UnpackOptions [on_member on_bytes]
     members
     list
     verify
@@ -223,6 +224,8 @@ keywords! {
     workers
     rate_limit
     bare
+    sparse
+    in_memory
 }
 
 /// Copies a regular file to a new one, keeping its holes, and cloning it where it can.
@@ -554,7 +557,7 @@ fn usage<'py>(
 #[pyfunction]
 #[pyo3(signature = (source, destination, **keywords))]
 #[pyo3(
-    text_signature = "(source, destination, *, length=None, overwrite=False, mode=None, sync=None, digest=False, expect_digest=None, algorithm=None, source_root=None, destination_root=None, cache='auto', rate_limit=None, progress=None, cancel=None)"
+    text_signature = "(source, destination, *, length=None, overwrite=False, mode=None, sync=None, digest=False, expect_digest=None, algorithm=None, source_root=None, destination_root=None, cache='auto', rate_limit=None, progress=None, cancel=None, sparse='auto')"
 )]
 fn copy_stream<'py>(
     py: Python<'py>,
@@ -598,7 +601,7 @@ fn pack<'py>(
 #[pyfunction]
 #[pyo3(signature = (archive, directory, **keywords))]
 #[pyo3(
-    text_signature = "(archive, directory, *, members=None, list=False, verify=False, allow_foreign=False, max_bytes=None, on_member=None, overwrite=False, sync=None, source_root=None, destination_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, bare=False)"
+    text_signature = "(archive, directory, *, members=None, list=False, verify=False, allow_foreign=False, max_bytes=None, on_member=None, overwrite=False, sync=None, source_root=None, destination_root=None, cache='auto', workers=None, rate_limit=None, progress=None, cancel=None, bare=False, sparse='auto', in_memory=None, on_bytes=None)"
 )]
 fn unpack<'py>(
     py: Python<'py>,

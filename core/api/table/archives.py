@@ -7,6 +7,10 @@ from .. import model as m
 from ..model import Field, Job, Struct
 from . import common as c
 
+SPARSE = Field(
+    "sparse", enums.SPARSE.option, "Where the result has holes. `sparse=never` allocates all of it."
+)
+
 PACK_OPTIONS = Struct(
     "PackOptions",
     "The options of `pack`. Only an archive that is a path takes `overwrite` and `mode`.",
@@ -57,6 +61,21 @@ UNPACK_OPTIONS = Struct(
         *c.ROOTS,
         *c.READING,
         c.BARE,
+        SPARSE,
+        Field(
+            "in_memory", m.NAMES, "Give these members to `on_bytes`, and write no file for them."
+        ),
+        Field(
+            "on_bytes",
+            m.callback(
+                "OnBytesFn",
+                "(&MemberBytes<'_>)",
+                "[str, bytes], object",
+                "(name string, bytes []byte)",
+            ),
+            "Is given the name and the bytes of each member of `in_memory`. It is called on the "
+            "calling thread, once the whole archive has checked out.",
+        ),
     ],
 )
 STREAM_OPTIONS = Struct(
@@ -72,6 +91,7 @@ STREAM_OPTIONS = Struct(
         c.CACHE,
         c.RATE_LIMIT,
         *c.CONTROL,
+        SPARSE,
     ],
 )
 

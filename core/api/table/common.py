@@ -28,7 +28,10 @@ REFLINK = Field(
     "reflink", enums.REFLINK.option, "Whether the result may share blocks with its inputs."
 )
 OVERWRITE = Field(
-    "overwrite", m.SWITCH, "Replace a file or symlink at the destination, atomically."
+    "overwrite",
+    m.SWITCH,
+    "Replace a file or symlink at the destination, atomically. "
+    "A block device is written only with this.",
 )
 SYNC = Field(
     "sync",

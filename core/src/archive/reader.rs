@@ -1,8 +1,9 @@
 //! Goes through the members of an archive, and checks it as it goes.
 
-use std::ffi::OsStr;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::io::Write;
-use std::os::unix::ffi::OsStrExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 use super::chunks::Chunks;
 use super::frames::TRAILING_BYTES;
@@ -14,7 +15,7 @@ use crate::format::{INDEX, INDEX_END, IndexWriter, index_size, own_header};
 use crate::format::{
     Maker, MemberNames, TarFile, TarHead, TarInput, read_head, read_runs, tar_padding,
 };
-use crate::format::{begins_with_manifest, is_header, plain_name};
+use crate::format::{begins_with_manifest, foreign_name, is_header};
 use crate::metadata::Access;
 use crate::range_list::try_push;
 use crate::source::Source;
@@ -55,6 +56,8 @@ pub(crate) struct ArchiveReader<'a, 'env> {
     digests: Vec<MemberDigests>,
     /// The names of a foreign archive so far.
     names: MemberNames,
+    /// The folders that it has listed, until the caller takes them.
+    pub folders: BTreeMap<OsString, TarFile>,
     /// Our own members, until a foreign archive has had them.
     leftovers: Vec<&'static str>,
     /// The member whose map comes next.
@@ -79,9 +82,9 @@ impl<'a, 'env> ArchiveReader<'a, 'env> {
         purpose: Purpose,
     ) -> Result<Self> {
         let input = Sections::new(Chunks::new(job, threads, source));
-        let (manifest, digests, names, head, current) = Default::default();
+        let (manifest, digests, names, folders, head, current) = Default::default();
         let leftovers = vec![MANIFEST, DIGESTS, INDEX];
-        let mut this = Self { input, manifest, digests, names, leftovers, head, current };
+        let mut this = Self { input, manifest, digests, names, folders, leftovers, head, current };
         let (first, length) = this.input.first_block()?;
         if !begins_with_manifest(&first[..length]) {
             return this.admit_foreign(&first[..length], purpose).map(|()| this);
@@ -235,7 +238,12 @@ impl<'a, 'env> ArchiveReader<'a, 'env> {
         loop {
             self.input.member = None;
             let Some(head) = read_head(&mut self.input, Maker::Other)? else { return Ok(None) };
-            let name = plain_name(OsStr::from_bytes(&head.file.name)).to_owned();
+            let name = OsString::from_vec(foreign_name(&head.file.name));
+            if head.is_folder {
+                self.names.add_folder(&name).map_err(|cause| self.invalid(cause))?;
+                self.folders.insert(name, head.file);
+                continue;
+            }
             let Some(index) = self.leftovers.iter().position(|it| name == *it) else {
                 self.names.add(&name).map_err(|cause| self.invalid(cause))?;
                 let info = MemberInfo {

@@ -3,16 +3,17 @@
 use std::os::fd::BorrowedFd;
 use std::path::Path;
 
+use super::device::Device;
 use super::outputs::{OpenFile, StagedFile};
 use super::{Output, is_durable};
 use crate::control::Control;
-use crate::error::{Name, Result};
+use crate::error::{Error, Name, Result};
 use crate::file::{File, InPlace, Root};
 use crate::metadata::{Access, Keep};
 use crate::publish::{Model, Staged, Target};
 use crate::source::{SharedSource, Source, open_live_source};
 use crate::sys::{Identity, OFlags};
-use crate::values::{FileRef, SyncMode};
+use crate::values::{FileRef, Preserve, SyncMode};
 
 /// What a job asks of a result that it makes.
 pub(crate) struct NewFile<'a, 'inputs> {
@@ -54,16 +55,53 @@ fn special<'a>(given: FileRef<'a>) -> Option<Box<dyn Output + 'a>> {
     None
 }
 
+/// Makes a new file.
 pub(crate) fn create<'a>(
     path: &'a Path,
     new: NewFile<'a, '_>,
     control: &Control<'_>,
 ) -> Result<Box<dyn Output + 'a>> {
+    create_at(path, Target::new(control, path, new.overwrite, &new.inputs), new)
+}
+
+/// As `create`, for a job that has found the target of this path itself.
+pub(crate) fn create_at<'a>(
+    path: &'a Path,
+    target: Result<Target<'a>>,
+    new: NewFile<'a, '_>,
+) -> Result<Box<dyn Output + 'a>> {
     special(path.into()).map(Ok).unwrap_or_else(|| {
-        let target = Target::new(control, path, new.overwrite, &new.inputs)?;
-        let staged = Staged::new(target, new.keep, new.model, new.access)?;
+        if matches!(new.model, Model::Umask)
+            && [Preserve::OWNER, Preserve::TIMES].iter().any(|it| new.keep.keeps(*it))
+        {
+            return Err(Error::of_options(
+                "`preserve` applies only to a source that is a regular file",
+            ));
+        }
+        let staged = Staged::new(target?, new.keep, new.model, new.access)?;
         Ok(Box::new(StagedFile { staged, sync: new.sync, is_snapshot: new.is_snapshot }))
     })
+}
+
+/// As `create`, for an image, which may also go to a block device.
+pub(crate) fn create_image<'a>(
+    path: &'a Path,
+    new: NewFile<'a, '_>,
+    control: &Control<'_>,
+) -> Result<Box<dyn Output + 'a>> {
+    // No file can go where a device is, so other paths are spared a second look.
+    let target = Target::new(control, path, new.overwrite, &new.inputs);
+    let device = target.is_err().then(|| open_device(path, &new, control)).transpose()?.flatten();
+    device.map_or_else(|| create_at(path, target, new), Ok)
+}
+
+/// `None` unless the path leads to a block device.
+pub(crate) fn open_device<'a>(
+    path: &'a Path,
+    new: &NewFile<'_, '_>,
+    control: &Control<'_>,
+) -> Result<Option<Box<dyn Output + 'a>>> {
+    Ok(Device::open(path, new, control)?.map(|device| Box::new(device) as _))
 }
 
 /// Takes a caller's descriptor.

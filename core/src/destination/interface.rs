@@ -46,6 +46,16 @@ pub(crate) trait Output {
         false
     }
 
+    /// Its first write cannot be taken back, so all that can be checked comes before that.
+    fn is_device(&self) -> bool {
+        false
+    }
+
+    /// Fails if it cannot be this long.
+    fn require_room(&self, _length: u64) -> Result<()> {
+        Ok(())
+    }
+
     /// The regular file that takes the bytes. Its filesystem may clone into it, map it, or mark it.
     fn file(&self) -> Option<&File<'_>> {
         None

@@ -4,6 +4,7 @@
 
 mod choose;
 mod clone;
+mod device;
 mod file;
 mod in_order;
 mod interface;
@@ -12,7 +13,9 @@ mod punch;
 mod writeback;
 mod writer;
 
-pub(crate) use choose::{NewFile, create, open_in_place, open_to_write};
+pub(crate) use choose::{
+    NewFile, create, create_at, create_image, open_device, open_in_place, open_to_write,
+};
 pub(crate) use clone::{can_clone, clone_file, do_without_clone};
 pub(crate) use interface::{Destination, Order, Output, Start, is_durable};
 pub(crate) use outputs::OpenFile;

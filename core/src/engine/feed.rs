@@ -7,7 +7,7 @@ use super::Sink;
 use super::stretch::{Stretch, split_zero_pages};
 use crate::control::{Control, FileCounts};
 use crate::error::Result;
-use crate::format::Digester;
+use crate::format::{Digester, ZEROS};
 use crate::values::{Algorithm, Digest};
 
 /// Paces, counts, hashes and writes one file's bytes.
@@ -18,6 +18,8 @@ pub(crate) struct Feed<'a> {
     sink: Option<&'a Sink<'a>>,
     /// Pages of zeros become holes.
     skips_zeros: bool,
+    /// What is skipped is written as zeros.
+    pub fills_holes: bool,
     /// The length that the file will probably have.
     expected: Option<u64>,
     /// With one, there may be no gap between the bytes.
@@ -32,8 +34,19 @@ impl<'a> Feed<'a> {
     /// One that writes nothing.
     pub(crate) fn new(control: &'a Control<'a>, counts: &'a FileCounts<'a>) -> Self {
         let (sink, expected, digester, stretches) = Default::default();
-        let (skips_zeros, at, written_to) = (false, 0, 0);
-        Self { control, counts, sink, skips_zeros, expected, digester, at, written_to, stretches }
+        let (skips_zeros, fills_holes, at, written_to) = (false, false, 0, 0);
+        Self {
+            control,
+            counts,
+            sink,
+            skips_zeros,
+            fills_holes,
+            expected,
+            digester,
+            at,
+            written_to,
+            stretches,
+        }
     }
 
     pub(crate) fn to(sink: &'a Sink<'a>, skips_zeros: bool, expected: Option<u64>) -> Self {
@@ -50,8 +63,12 @@ impl<'a> Feed<'a> {
     }
 
     /// Leaves a hole up to this offset.
-    pub(crate) fn skip_to(&mut self, offset: u64) {
+    pub(crate) fn skip_to(&mut self, offset: u64) -> Result<()> {
+        while self.fills_holes && self.at < offset {
+            self.put(&ZEROS[..(offset - self.at).min(ZEROS.len() as u64) as usize])?;
+        }
         self.counts.holes.add(offset - std::mem::replace(&mut self.at, offset));
+        Ok(())
     }
 
     /// Takes the bytes that belong at `at`.

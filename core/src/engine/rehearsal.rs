@@ -8,7 +8,7 @@ use crate::control::FileCounts;
 use crate::error::Result;
 use crate::plan::Piece;
 use crate::source::{Image, Source};
-use crate::values::Range;
+use crate::values::{Phase, Range};
 use crate::workers::{Job, Load};
 
 struct Discarding;
@@ -25,13 +25,14 @@ impl Consumer for Discarding {
     }
 }
 
-/// It doubles the job's total, unless there is nothing to read.
-pub(crate) fn rehearse(job: &Job<'_>, image: &Image<'_>) -> Result<()> {
+/// Says whether there was anything to read. The job's total is then doubled.
+pub(crate) fn rehearse(job: &Job<'_>, image: &Image<'_>) -> Result<bool> {
     let is_archived = |source: &dyn Source| source.file().is_none() && source.runs().is_some();
     if !image.sources().any(is_archived) {
-        return Ok(());
+        return Ok(false);
     }
     job.control.set_total(image.length.saturating_mul(2));
+    job.control.enter(Phase::Copy)?;
     let base =
         image.base.iter().flat_map(|it| it.runs()).flatten().map(Range::place).map(Piece::of_base);
     let pieces = image
@@ -40,5 +41,5 @@ pub(crate) fn rehearse(job: &Job<'_>, image: &Image<'_>) -> Result<()> {
     let (counts, in_order) =
         (FileCounts::new(&job.control.counts), |()| Ok(ControlFlow::Continue(())));
     transfer(job, (image, &counts), &Discarding, in_order, |queue| queue.push_all(pieces))?;
-    image.check()
+    image.check().map(|()| true)
 }

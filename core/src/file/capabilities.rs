@@ -139,6 +139,10 @@ pub(super) const UNKNOWN: u32 = 0;
 pub(super) const PLAN_9: u32 = 0x0102_1997;
 
 impl Capabilities {
+    pub(super) fn of_device() -> Self {
+        Self { has_true_sizes: true, takes_direct_writes: true, ..plain("block device") }
+    }
+
     /// For the filesystem that has this number in `statfs`.
     pub(super) fn by_magic(magic: u32) -> Self {
         match magic {

@@ -2,6 +2,7 @@
 
 mod cache;
 mod capabilities;
+mod device;
 mod directory_lock;
 mod filesystem;
 mod image_mark;

@@ -64,7 +64,8 @@ pub(crate) fn describe(kind: Option<EntryKind>) -> &'static str {
         Some(EntryKind::Symlink) => "a symbolic link",
         Some(EntryKind::Fifo) => "a FIFO",
         Some(EntryKind::Socket) => "a socket",
-        Some(EntryKind::CharDevice | EntryKind::BlockDevice) => "a device",
+        Some(EntryKind::CharDevice) => "a character device",
+        Some(EntryKind::BlockDevice) => "a block device",
         None => "a special file",
     }
 }

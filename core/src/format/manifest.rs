@@ -1,12 +1,12 @@
 //! The first and the last member of an archive: its manifest and its digests.
 
-use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 use serde::{Deserialize, Serialize};
 use tar::EntryType;
 
+use super::names::MemberNames;
 use super::tar_writer::{TarFile, ustar_header};
 use crate::error::escape;
 use crate::values::{Algorithm, Digest, LONGEST_FILE, MemberInfo, MemberKind};
@@ -14,7 +14,6 @@ use crate::values::{Algorithm, Digest, LONGEST_FILE, MemberInfo, MemberKind};
 pub(crate) const MANIFEST: &str = ".holecopy-manifest.json";
 pub(crate) const DIGESTS: &str = ".holecopy-digests.json";
 pub(crate) const INDEX: &str = ".holecopy-index";
-pub(crate) const MOST_MEMBERS: usize = 4096;
 /// The limit for each of the two. The most members, with the longest names, fit in it.
 pub(crate) const LARGEST_JSON: u64 = 4 << 20;
 
@@ -32,39 +31,6 @@ pub(crate) fn begins_with_manifest(bytes: &[u8]) -> bool {
     const FROM_MAGIC: std::ops::Range<usize> = 257..512;
     let own = own_header(MANIFEST, 0);
     bytes.starts_with(&own[..=MANIFEST.len()]) && bytes.get(FROM_MAGIC) == own.get(FROM_MAGIC)
-}
-
-/// A member's name without any `./` before it, as `tar -c .` writes and `tar -t` shows.
-pub(crate) fn plain_name(name: &OsStr) -> &OsStr {
-    let mut name = name.as_bytes();
-    while let Some(rest) = name.strip_prefix(b"./") {
-        name = rest;
-    }
-    OsStr::from_bytes(name)
-}
-
-/// The names that an archive has so far.
-#[derive(Default)]
-pub(crate) struct MemberNames(HashSet<OsString>);
-
-impl MemberNames {
-    /// Says why the name cannot be that of a further member, if it cannot.
-    pub(crate) fn add(&mut self, name: &OsStr) -> Result<(), &'static str> {
-        let bytes = name.as_bytes();
-        if matches!(bytes, b"" | b"." | b"..") || bytes.contains(&b'/') || bytes.contains(&0) {
-            Err("a name must be one path component")
-        } else if bytes.len() > 255 {
-            Err("a name may have at most 255 bytes")
-        } else if bytes.starts_with(b".holecopy-") {
-            Err("names that begin with .holecopy- are reserved")
-        } else if self.0.len() == MOST_MEMBERS {
-            Err("there are more members than the limit of 4096")
-        } else if !self.0.insert(name.into()) {
-            Err("two members have this name")
-        } else {
-            Ok(())
-        }
-    }
 }
 
 pub(crate) struct Manifest {

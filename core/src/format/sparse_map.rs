@@ -29,6 +29,12 @@ pub(crate) fn read_runs(
     match &head.layout {
         Storage::Whole => map.add(input, 0, head.file.length)?,
         Storage::Lines => size_of_map = map.read_lines(input)?,
+        Storage::Listed(numbers) => match numbers.as_chunks() {
+            (runs, []) => {
+                runs.iter().try_for_each(|&[offset, length]| map.add(input, offset, length))?
+            }
+            _ => return Err(input.invalid(MALFORMED)),
+        },
         Storage::Gnu(header) => {
             let header = header.as_gnu().ok_or_else(|| input.invalid(MALFORMED))?;
             let (mut more, mut goes_on) = (GnuExtSparseHeader::new(), header.is_extended());

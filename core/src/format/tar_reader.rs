@@ -14,8 +14,8 @@ use crate::values::LONGEST_FILE;
 const CHECKSUM: std::ops::Range<usize> = 148..156;
 /// The type of the header in which GNU tar writes an archive's label.
 const LABEL: u8 = b'V';
-/// The most bytes that may describe one member, apart from its sparse map.
-const LARGEST_HEADERS: u64 = 1 << 20;
+/// The most MiB that may describe one member of ours, and one of another tool, whose map may be among them.
+const LARGEST_HEADERS: [u64; 2] = [1, 16];
 
 /// The bytes of a tar archive.
 pub(crate) trait TarInput {
@@ -43,6 +43,8 @@ pub(crate) enum Maker {
 /// A member, up to its map.
 pub(crate) struct TarHead {
     pub file: TarFile,
+    /// Only another tool's archive lists folders.
+    pub is_folder: bool,
     pub(super) maker: Maker,
     pub(super) layout: Storage,
     /// The bytes that it stores. A map in lines counts, and the last padding does not.
@@ -57,6 +59,8 @@ pub(super) enum Storage {
     Gnu(Box<Header>),
     /// In lines of text before its data, as in PAX 1.0.
     Lines,
+    /// In its extended header, as in PAX 0.0 and 0.1: an offset and a length in turns.
+    Listed(Vec<u64>),
 }
 
 /// What extended headers say of the next member.
@@ -68,6 +72,7 @@ struct Extended {
     comment: Vec<u8>,
     sparse_name: Option<Vec<u8>>,
     sparse_length: Option<u64>,
+    sparse_map: Vec<u64>,
     /// The major and the minor version. It is present after any record about sparse files.
     sparse_version: Option<[Option<u64>; 2]>,
 }
@@ -107,7 +112,18 @@ impl Extended {
                         b"major" => version[0] = number(value),
                         b"minor" => version[1] = number(value),
                         b"name" => self.sparse_name = Some(value.to_vec()),
-                        b"realsize" => self.sparse_length = Some(number(value)?),
+                        b"realsize" | b"size" => self.sparse_length = Some(number(value)?),
+                        b"offset" | b"numbytes" => {
+                            let is_in_turn =
+                                self.sparse_map.len() % 2 == usize::from(key == b"numbytes");
+                            self.sparse_map.push(number(value).filter(|_| is_in_turn)?);
+                        }
+                        b"map" if !value.is_empty() => {
+                            self.sparse_map = value
+                                .split(|byte| *byte == b',')
+                                .map(number)
+                                .collect::<Option<_>>()?;
+                        }
                         _ => {}
                     }
                 }
@@ -129,7 +145,7 @@ pub(crate) fn is_header(block: &[u8; 512], maker: Maker) -> bool {
     })
 }
 
-/// Reads the headers of the next regular file.
+/// Reads the headers of the next regular file or folder.
 ///
 /// Gives `None` at a block of zeros. Another tool's archive may also just stop there.
 pub(crate) fn read_head(input: &mut impl TarInput, maker: Maker) -> Result<Option<TarHead>> {
@@ -160,8 +176,10 @@ pub(crate) fn read_head(input: &mut impl TarInput, maker: Maker) -> Result<Optio
         }
         may_end = is_root || may_end && !describes_next;
         taken = taken.saturating_add(size).saturating_add(TAR_BLOCK);
-        if taken > LARGEST_HEADERS {
-            return Err(input.invalid("a member's headers are larger than the limit of 1 MiB"));
+        let most = LARGEST_HEADERS[usize::from(is_foreign && kind.is_pax_local_extensions())];
+        if taken > most << 20 {
+            return Err(input
+                .invalid(&format!("a member's headers are larger than the limit of {most} MiB")));
         }
         let mut body = input.body(size)?;
         body.truncate(size as usize);
@@ -186,7 +204,13 @@ fn file_head(
     let size = extended.size.filter(|it| !is_length(*it)).unwrap_or(size);
     let name = extended.sparse_name.or(extended.path).unwrap_or_else(|| header.path_bytes().into());
     input.begin(&name);
+    // Old tools mark a folder only by a slash.
+    let is_folder = maker == Maker::Other
+        && (header.entry_type().is_dir()
+            || header.entry_type().is_file() && name.ends_with(b"/") && size == 0);
+    let size = if is_folder { 0 } else { size };
     let what = match header.entry_type() {
+        _ if is_folder => None,
         EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => None,
         EntryType::Link | EntryType::Symlink => Some("a link"),
         EntryType::Char | EntryType::Block => Some("a device"),
@@ -203,7 +227,14 @@ fn file_head(
         }
         (Some(gnu), None) => (Storage::Gnu(Box::new(header.clone())), gnu.real_size().ok()),
         (None, Some([Some(1), Some(0)])) => (Storage::Lines, extended.sparse_length),
-        _ => return Err(input.invalid("its sparse format is neither PAX 1.0 nor GNU's own")),
+        (None, Some([None | Some(0), None | Some(0 | 1)])) if maker == Maker::Other => {
+            (Storage::Listed(extended.sparse_map), extended.sparse_length)
+        }
+        _ => {
+            return Err(
+                input.invalid("its sparse format is not PAX 0.0, 0.1 or 1.0, nor GNU's own")
+            );
+        }
     };
     let (Some(length @ ..=LONGEST_FILE), Ok(mode)) = (length, header.mode()) else {
         return Err(input.invalid("its length or its mode is malformed"));
@@ -218,6 +249,7 @@ fn file_head(
         .transpose()?;
     Ok(TarHead {
         file: TarFile { name, length, mode, group, modified, checks },
+        is_folder,
         maker,
         layout,
         size,

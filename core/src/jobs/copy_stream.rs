@@ -3,15 +3,15 @@
 use std::path::Path;
 
 use crate::control::FileCounts;
-use crate::destination::{NewFile, Start, create};
-use crate::engine::{Feed, Sink};
-use crate::error::{Context, ErrorKind, Op, Result};
+use crate::destination::{NewFile, Output, Start, create_image};
+use crate::engine::{Feed, Sink, digest_to_end};
+use crate::error::{Context, ErrorKind, Name, Op, Result};
 use crate::metadata::Keep;
 use crate::options::StreamOptions;
 use crate::publish::Model;
 use crate::report::StreamReport;
 use crate::stream::Incoming;
-use crate::values::{Phase, Preserve, Source};
+use crate::values::{Phase, Preserve, Source, Sparse};
 use crate::workers::{Job, WINDOW};
 
 /// This much stays in the processor's cache from its read to its write (`write`).
@@ -19,7 +19,7 @@ const STEP: u64 = 256 << 10;
 
 /// Saves any stream of bytes as a new file, and leaves its pages of zeros as holes.
 ///
-/// The file gets its name last. A stream that was cut looks like one that has ended, so give its
+/// The destination may be a block device, with `overwrite`. A file gets its name last. A stream that was cut looks like one that has ended, so give its
 /// `length` or `expect_digest` if you know them.
 ///
 /// ```no_run
@@ -54,14 +54,18 @@ fn save(
         Keep::for_file(input.is_none().then_some(Preserve::NONE), options.mode, &control.counts);
     let mut new = NewFile::of(input.as_deref(), (options.overwrite, options.sync), keep);
     (new.model, new.access.mode) = (Model::Umask, new.access.mode & 0o666);
-    let (output, counts) = (create(path, new, control)?, FileCounts::new(&control.counts));
+    let (output, counts) = (create_image(path, new, control)?, FileCounts::new(&control.counts));
+    if let Some(twin) = source.twin().filter(|_| output.is_device()) {
+        check_first(job, twin, &*output, options)?;
+    }
     let start = Start::Blank { length: options.length.unwrap_or(0), data: 0 };
     let sink = Sink::new(job, &*output, &counts, start)?;
     options.length.inspect(|length| control.set_total(*length));
     control.enter(Phase::Copy)?;
 
+    let skips_zeros = matches!(options.sparse, Sparse::Auto | Sparse::Always);
     let mut feed =
-        Feed::to(&sink, true, options.length).hashing(wanted_digest.map(|it| it.algorithm));
+        Feed::to(&sink, skips_zeros, options.length).hashing(wanted_digest.map(|it| it.algorithm));
     let mut buffer = job.buffers.lend().during(Op::Read, source.name)?;
     let step = if output.is_durable() { WINDOW } else { STEP }.min(control.largest_step());
     let buffer = &mut buffer.bytes()[..step as usize];
@@ -72,18 +76,40 @@ fn save(
         }
         feed.put(&buffer[..count])?;
     }
-    if let Some(length) = options.length.filter(|length| *length != report.length) {
-        let cause = match report.length {
-            found if found < length => format!("it ended after {found} of {length} bytes"),
-            _ => format!("it has more than the {length} bytes that were expected"),
-        };
-        return Err(source.name.refused(Op::Read, ErrorKind::LengthMismatch, cause));
-    }
+    check_length(source.name, report.length, options)?;
     report.digest = feed.finish()?;
     sink.finish_image(report.length)?;
     input.map_or(Ok(()), |source| source.check())?;
     if let Some((wanted, found)) = wanted_digest.zip(report.digest) {
-        wanted.check(found, output.name(), false)?;
+        wanted.check(found, output.name(), output.is_device())?;
     }
     output.commit(control)
+}
+
+fn check_length(name: Name<'_>, found: u64, options: &StreamOptions<'_>) -> Result<()> {
+    let cause = match options.length {
+        Some(length) if found < length => format!("it ended after {found} of {length} bytes"),
+        Some(length) if found > length => {
+            format!("it has more than the {length} bytes that were expected")
+        }
+        _ => return Ok(()),
+    };
+    Err(name.refused(Op::Read, ErrorKind::LengthMismatch, cause))
+}
+
+/// Checks a stream that can be read twice before a device is written.
+fn check_first(
+    job: &Job<'_>,
+    mut twin: Incoming<'_>,
+    device: &dyn Output,
+    options: &StreamOptions<'_>,
+) -> Result<()> {
+    if let Some(length) = twin.left() {
+        check_length(twin.name, length, options).and_then(|()| device.require_room(length))?;
+    }
+    let Some(wanted) = options.check()?.filter(|_| options.expect_digest.is_some()) else {
+        return Ok(());
+    };
+    let (found, _) = digest_to_end(job, wanted.algorithm, |buffer, _| twin.read(buffer))?;
+    wanted.check(found, twin.name, false)
 }

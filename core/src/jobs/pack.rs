@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::slice;
+use std::sync::Arc;
+use std::time::UNIX_EPOCH;
 
 use crate::archive::ArchiveWriter;
 use crate::control::{Control, FileCounts};
@@ -10,7 +12,7 @@ use crate::destination::NewFile;
 use crate::diffs::{
     Diffs, Fit, Reading, map_file_identities, new_checks, not_whole_pages, open_parent,
 };
-use crate::engine::{Put, write_bytes};
+use crate::engine::{Put, find_zero_pages, write_bytes};
 use crate::error::{Error, ErrorKind, Op, Result, escape};
 use crate::extent::{Allocation, Allowances, DiffMap, may_have_holes, with_maps};
 use crate::file::{Root, split};
@@ -18,9 +20,9 @@ use crate::format::{Checks, MOST_RUNS, Manifest, MemberNames, TarFile};
 use crate::metadata::Keep;
 use crate::options::PackOptions;
 use crate::plan::rounded;
-use crate::range_list::try_push;
+use crate::range_list::{try_append, try_push};
 use crate::report::PackReport;
-use crate::source::{Image, MappedDiff, Source, open_source};
+use crate::source::{BytesSource, Image, MappedDiff, SharedSource, open_source};
 use crate::values::{Algorithm, Destination, Extent, FileRef, Holes, Input, Member};
 use crate::values::{MemberInfo, MemberKind, PAGE, Phase, Range};
 use crate::workers::Job;
@@ -90,9 +92,15 @@ fn open<'a>(members: &'a [Member], job: &'a Job<'a>) -> Result<Vec<Packed<'a>>> 
         return Err(Error::invalid_argument("an archive needs at least one image or diff"));
     }
     let mut names = MemberNames::default();
-    let open = |Member { kind, file, name, parent }: &'a Member| {
+    let open = |Member { kind, file, name, parent, bytes }: &'a Member| {
         // An image is plain bytes, even if they end in a seal.
         let list = match kind {
+            MemberKind::Image if bytes.is_some() => {
+                Diffs::of(file, Arc::new(BytesSource(bytes.as_deref().unwrap_or_default())))?
+            }
+            _ if bytes.is_some() => {
+                return Err(Error::invalid_argument("a member in memory must be an image"));
+            }
             _ if file.ranged.is_some() => {
                 return Err(Error::invalid_argument("a member must be a path or an open file"));
             }
@@ -130,10 +138,7 @@ impl<'a> Packed<'a> {
     fn image(&self, job: &Job<'_>, options: &PackOptions<'_>) -> Result<Image<'a>> {
         let source = self.list.first();
         if self.kind == MemberKind::Image {
-            let data = MappedDiff::new(
-                source.clone(),
-                data_pages(&**source, options.holes, &job.control)?,
-            );
+            let data = MappedDiff::new(source.clone(), data_pages(job, source, options.holes)?);
             return Ok(Image::new(None, vec![data], source.length()));
         }
         let (trusts_seeks, allows_dense) = (options.trust_diff_map, options.allow_dense_diff);
@@ -169,7 +174,8 @@ impl<'a> Packed<'a> {
 }
 
 /// The pages in which an image may have data.
-fn data_pages(source: &dyn Source, holes: Holes, control: &Control<'_>) -> Result<Vec<Range>> {
+fn data_pages(job: &Job<'_>, source: &SharedSource<'_>, holes: Holes) -> Result<Vec<Range>> {
+    let control = &job.control;
     if source.has_false_size() {
         let cause = "its size is not that of its content, and an archive states that first";
         return Err(source.name().refused(Op::Pack, ErrorKind::Unsupported, cause));
@@ -179,6 +185,19 @@ fn data_pages(source: &dyn Source, holes: Holes, control: &Control<'_>) -> Resul
         rounded(runs, PAGE, source.length()).try_for_each(|run| try_push(&mut list, run.into()))?;
         Ok(list)
     };
+    // A device has no map, and an archive states that first. So it is read twice.
+    if source.file().is_none() && source.runs().is_none() {
+        let note = |all: &mut Vec<Range>, zeros: Extent| try_append(all, zeros.into());
+        let zeros = find_zero_pages(job, &Image::of(source.clone()), note)?;
+        let starts = [0].into_iter().chain(zeros.iter().map(Range::source_end));
+        let ends = zeros.iter().map(|it| it.source_offset).chain([source.length()]);
+        return collect(
+            &mut starts
+                .zip(ends)
+                .map(|(start, end)| Extent::between(start, end))
+                .filter(|it| it.length > 0),
+        );
+    }
     let is_dense = |file| {
         !may_have_holes(file, control) && Allocation::of(file, control) == Allocation::Written
     };
@@ -234,8 +253,8 @@ fn write<'a>(
             "the files have more data than the limit of 16 TiB for one archive",
         ));
     }
-    control.set_total(report.length);
-    control.expect_data(report.data_bytes);
+    control.set_total(report.length.saturating_add(control.counts.done.get()));
+    control.counts.data_expected.set(report.data_bytes + control.counts.data_done.get());
     control.enter(Phase::Copy)?;
     // Each holds a window and its frames, and this many stay within the limit on memory.
     job.workers.limit_to(16);
@@ -245,16 +264,24 @@ fn write<'a>(
         files: listed,
     };
     let mut writer = ArchiveWriter::new(job, level, &manifest, put)?;
+    // A member that has no time of its own takes the latest, so that the same files give the same archive.
+    let time_of = |image: &Image<'_>| {
+        image
+            .first()
+            .file()
+            .map(|it| (it.status.modified.tv_sec, it.status.modified.tv_nsec as u32))
+    };
+    let now = || (UNIX_EPOCH.elapsed().map_or(0, |it| it.as_secs() as i64), 0);
+    let latest = images.iter().filter_map(|(_, image)| time_of(image)).max().unwrap_or_else(now);
     for (file, (checks, image)) in files.iter().zip(&images) {
-        let (access, modified) =
-            (image.first().access(), image.first().file().map(|it| it.status.modified));
+        let access = image.first().access();
         let header = TarFile {
             name: file.name.as_bytes().to_vec(),
             length: image.length,
             mode: access.mode & 0o777,
             // Left out where it does not matter, the same files give the same archive for any user.
             group: access.group.filter(|_| access.depends_on_group()),
-            modified: modified.map_or((0, 0), |it| (it.tv_sec, it.tv_nsec as u32)),
+            modified: time_of(image).unwrap_or(latest),
             checks: checks.clone(),
         };
         writer.add_file(&header, image)?;

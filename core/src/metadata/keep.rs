@@ -90,6 +90,11 @@ impl<'a> Keep<'a> {
         self.set.contains(what)
     }
 
+    /// Whether the caller has given a mode, or named metadata that must be kept.
+    pub(crate) fn is_demanding(&self) -> bool {
+        self.is_strict && (self.mode.is_some() || self.set != Preserve::NONE)
+    }
+
     /// Whether the caller has asked for `all` by name, which takes in special files.
     pub(crate) fn demands_all(&self) -> bool {
         self.is_strict && self.keeps(Preserve::ALL)

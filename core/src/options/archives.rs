@@ -7,7 +7,7 @@ use super::check::{new_file, refuse};
 use super::digest::WantedDigest;
 use super::generated::{PackOptions, StreamOptions, UnpackOptions};
 use crate::error::{ErrorKind, Name, Op, Result};
-use crate::values::{Compression, LONGEST_FILE};
+use crate::values::{Compression, LONGEST_FILE, Sparse};
 
 const OTHER_FORMATS: [&str; 12] =
     ["gz", "tgz", "xz", "txz", "bz2", "tbz", "tbz2", "lz4", "lz", "lzma", "zip", "7z"];
@@ -50,6 +50,22 @@ impl PackOptions<'_> {
 impl UnpackOptions<'_> {
     pub(crate) fn check(&self) -> Result<()> {
         refuse(
+            self.sparse == Sparse::Exact,
+            "`sparse=exact` does not apply here: a diff always keeps its map",
+        )?;
+        refuse(
+            self.sparse == Sparse::Never && self.bare,
+            "`sparse=never` contradicts `bare`, whose meaning lies in its holes",
+        )?;
+        refuse(
+            self.in_memory.is_empty() != self.on_bytes.is_none(),
+            "`in_memory` and `on_bytes` need each other",
+        )?;
+        refuse(
+            !self.in_memory.is_empty() && self.list && !self.verify,
+            "`in_memory` does not apply with `list`, which reads no data",
+        )?;
+        refuse(
             (self.list || self.verify) && (self.overwrite || self.sync.is_some()),
             "`overwrite` and `sync` do not apply with `list` or `verify`, which write nothing",
         )
@@ -60,6 +76,10 @@ impl StreamOptions<'_> {
     pub(crate) fn check(&self) -> Result<Option<WantedDigest>> {
         new_file(self.mode, None)?;
         refuse(self.length > Some(LONGEST_FILE), "`length` is more than a file can have")?;
+        refuse(
+            self.sparse == Sparse::Exact,
+            "`sparse=exact` does not apply to a stream, which has no map",
+        )?;
         WantedDigest::of(self.digest, self.expect_digest, self.algorithm)
     }
 }

@@ -21,6 +21,9 @@ pub type OnErrorFn<'a> = Arc<dyn Fn(&Error) -> ErrorAction + Send + Sync + 'a>;
 /// The `on_member` callback.
 pub type OnMemberFn<'a> = Arc<dyn Fn(&MemberInfo) + Send + Sync + 'a>;
 
+/// The `on_bytes` callback.
+pub type OnBytesFn<'a> = Arc<dyn Fn(&MemberBytes<'_>) + Send + Sync + 'a>;
+
 /// The options that the engine acts on. A job that lacks one has its default.
 #[derive(Default)]
 pub(crate) struct Common<'a> {

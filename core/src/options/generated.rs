@@ -17,7 +17,8 @@ options! {
         holes: Holes,
         /// Accept a source that is written meanwhile.
         allow_changes: bool,
-        /// Replace a file or symlink at the destination, atomically.
+        /// Replace a file or symlink at the destination, atomically. A block device is written only
+        /// with this.
         overwrite: bool,
         /// Put the result's digest into the report.
         digest: bool,
@@ -79,7 +80,8 @@ options! {
         holes: Holes,
         /// Accept a source that is written meanwhile.
         allow_changes: bool,
-        /// Replace a file or symlink at the destination, atomically.
+        /// Replace a file or symlink at the destination, atomically. A block device is written only
+        /// with this.
         overwrite: bool,
         /// The full names of xattrs to leave out.
         xattr_exclude: Vec<OsString>,
@@ -151,7 +153,8 @@ options! {
         allow_dense_diff: bool,
         /// Change nothing, and report what would be done.
         dry_run: bool,
-        /// Replace a file or symlink at the destination, atomically.
+        /// Replace a file or symlink at the destination, atomically. A block device is written only
+        /// with this.
         overwrite: bool,
         /// Put the result's digest into the report.
         digest: bool,
@@ -215,7 +218,8 @@ options! {
         /// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it
         /// tracks no dirty pages. Every page of it then counts.
         allow_dense_diff: bool,
-        /// Replace a file or symlink at the destination, atomically.
+        /// Replace a file or symlink at the destination, atomically. A block device is written only
+        /// with this.
         overwrite: bool,
     }
     optional {
@@ -248,7 +252,8 @@ options! {
         holes: Holes,
         /// Whether the result may share blocks with its inputs.
         reflink: Reflink,
-        /// Replace a file or symlink at the destination, atomically.
+        /// Replace a file or symlink at the destination, atomically. A block device is written only
+        /// with this.
         overwrite: bool,
         /// Whether data goes through the page cache.
         cache: Cache,
@@ -304,7 +309,8 @@ options! {
         allow_dense_diff: bool,
         /// Whether the result may share blocks with its inputs.
         reflink: Reflink,
-        /// Replace a file or symlink at the destination, atomically.
+        /// Replace a file or symlink at the destination, atomically. A block device is written only
+        /// with this.
         overwrite: bool,
         /// Whether data goes through the page cache.
         cache: Cache,
@@ -497,12 +503,15 @@ options! {
     /// The options of `copy_stream`.
     StreamOptions
     plain {
-        /// Replace a file or symlink at the destination, atomically.
+        /// Replace a file or symlink at the destination, atomically. A block device is written only
+        /// with this.
         overwrite: bool,
         /// Put the result's digest into the report.
         digest: bool,
         /// Whether data goes through the page cache.
         cache: Cache,
+        /// Where the result has holes. `sparse=never` allocates all of it.
+        sparse: Sparse,
     }
     optional {
         /// Fail unless the stream has exactly this many bytes.
@@ -550,7 +559,8 @@ options! {
         /// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it
         /// tracks no dirty pages. Every page of it then counts.
         allow_dense_diff: bool,
-        /// Replace a file or symlink at the destination, atomically.
+        /// Replace a file or symlink at the destination, atomically. A block device is written only
+        /// with this.
         overwrite: bool,
         /// Whether data goes through the page cache.
         cache: Cache,
@@ -603,12 +613,17 @@ options! {
         verify: bool,
         /// Also take a tar archive that another tool made. It cannot be verified.
         allow_foreign: bool,
-        /// Replace a file or symlink at the destination, atomically.
+        /// Replace a file or symlink at the destination, atomically. A block device is written only
+        /// with this.
         overwrite: bool,
         /// Whether data goes through the page cache.
         cache: Cache,
         /// Leave the seal off a diff, for other programs that read it by its holes.
         bare: bool,
+        /// Where the result has holes. `sparse=never` allocates all of it.
+        sparse: Sparse,
+        /// Give these members to `on_bytes`, and write no file for them.
+        in_memory: Vec<OsString>,
     }
     optional {
         /// Refuse the archive if the lengths of the files to take, holes included, add up to more.
@@ -635,6 +650,9 @@ options! {
         /// Is told how far the job has come. It is called on the calling thread: when the phase
         /// changes, about 20 times a second in between, and last with `phase=done` on success.
         progress: ProgressFn = (&Progress),
+        /// Is given the name and the bytes of each member of `in_memory`. It is called on the
+        /// calling thread, once the whole archive has checked out.
+        on_bytes: OnBytesFn = (&MemberBytes<'_>),
     }
     common { source_root destination_root cache workers rate_limit }
 }

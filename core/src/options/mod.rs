@@ -7,6 +7,6 @@ mod digest;
 mod generated;
 
 pub(crate) use define::Common;
-pub use define::{FilterFn, OnErrorFn, OnMemberFn, ProgressFn};
+pub use define::{FilterFn, OnBytesFn, OnErrorFn, OnMemberFn, ProgressFn};
 pub(crate) use digest::WantedDigest;
 pub use generated::*;

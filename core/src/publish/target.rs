@@ -63,19 +63,23 @@ impl<'a> Target<'a> {
             Root::destination(control).open_parent(path.as_os_str(), (Op::Create, name))?;
         let leaf =
             if leaf.is_empty() && !path.as_os_str().is_empty() { ".".as_ref() } else { leaf };
+        Self::within(directory.into(), (leaf, name), overwrites, inputs)
+    }
+
+    /// As `new`, in a directory that is open.
+    pub(crate) fn within(
+        directory: Rc<OwnedFd>,
+        (leaf, name): (&'a OsStr, Name<'a>),
+        overwrites: bool,
+        inputs: &[Identity],
+    ) -> Result<Self> {
         let old = match sys::status_at(directory.as_fd(), leaf, false) {
             Err(Errno::NOENT) if !leaf.is_empty() => None,
             result => Some(result.during(Op::Create, name)?),
         };
         let capabilities = Capabilities::of(directory.as_fd());
-        let target = Self {
-            directory: directory.into(),
-            leaf,
-            name,
-            capabilities,
-            overwrites,
-            replaces: old.is_some(),
-        };
+        let target =
+            Self { directory, leaf, name, capabilities, overwrites, replaces: old.is_some() };
         old.map_or(Ok(()), |old| target.check_replacing(&old, inputs))?;
         Ok(target)
     }

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::SharedSource;
+use super::device::DeviceSource;
 use crate::control::Control;
-use crate::error::{Name, Result};
+use crate::error::{ErrorKind, Name, Result};
 use crate::file::{File, Root, while_busy};
 use crate::sys::OFlags;
 use crate::values::FileRef;
@@ -19,7 +20,13 @@ pub(crate) fn open_live_source<'a>(
     if let Some((_, memory)) = super::memory::Memory::at(given) {
         return Ok(memory);
     }
-    Ok(Arc::new(File::of(root, given, OFlags::RDONLY, role)?))
+    // Most sources are files, and are spared a second look.
+    match File::of(root, given, OFlags::RDONLY, role) {
+        Err(error) if error.kind() == ErrorKind::WrongType => {
+            Ok(Arc::new(DeviceSource::open(root, given, role.into()).ok_or(error)??))
+        }
+        file => Ok(Arc::new(file?)),
+    }
 }
 
 /// Opens a source, once it is not half merged. A merge that begins later shows in its `check`.

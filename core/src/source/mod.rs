@@ -3,7 +3,9 @@
 //! A new kind of source is a file that implements the trait, and a line in `choose.rs`.
 
 mod awaited;
+mod bytes;
 mod choose;
+mod device;
 mod file;
 mod image;
 mod interface;
@@ -11,6 +13,7 @@ mod ranged;
 mod sealed;
 
 pub(crate) use awaited::{AwaitedPage, AwaitedPages};
+pub(crate) use bytes::BytesSource;
 pub(crate) use choose::{open_live_source, open_source};
 pub(crate) use image::{Image, MappedDiff};
 pub(crate) use interface::{Route, SharedSource, Source};

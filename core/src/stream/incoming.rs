@@ -92,6 +92,12 @@ impl<'a> Incoming<'a> {
         if let End::Source(source, _) = &self.end { Some(source.clone()) } else { None }
     }
 
+    /// How many bytes are left, if that is known.
+    pub(crate) fn left(&self) -> Option<u64> {
+        let End::Source(source, at) = &self.end else { return None };
+        (!source.has_false_size()).then(|| source.length().saturating_sub(*at))
+    }
+
     /// A second reader of the bytes that are left, if they can be read twice.
     pub(crate) fn twin(&self) -> Option<Self> {
         let End::Source(source, at) = &self.end else { return None };

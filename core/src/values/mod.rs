@@ -19,7 +19,7 @@ pub use entry::Entry;
 pub use generated::*;
 pub use input::{Archive, Base, BaseRef, Input};
 pub use inputs::{Diff, FileRef, PathOrFile};
-pub use members::{Member, MemberInfo};
+pub use members::{Member, MemberBytes, MemberInfo};
 pub use memory_slot::MemorySlot;
 pub use preserve::Preserve;
 pub use progress::{CancelToken, Progress};

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::budget::WorkerBudget;
 use super::buffers::BufferPool;
@@ -33,6 +33,8 @@ pub(crate) struct Job<'a> {
     pub(crate) has_cloned: AtomicBool,
     /// Bytes of small files that were left for the kernel to write back.
     pub(crate) dirty: Counter,
+    /// The name of a device, from its first write on.
+    pub(crate) partly_written: OnceLock<String>,
 }
 
 impl<'a> Job<'a> {
@@ -48,6 +50,7 @@ impl<'a> Job<'a> {
             refusals: Mutex::default(),
             has_cloned: false.into(),
             dirty: Counter::default(),
+            partly_written: OnceLock::new(),
         })
     }
 
@@ -63,7 +66,13 @@ impl<'a> Job<'a> {
         report.count(&job.control.report());
         match result {
             Ok(()) => Ok(report),
-            Err(error) => Err(error.with_report(report)),
+            Err(error) => {
+                let note = job
+                    .partly_written
+                    .get()
+                    .map(|name| format!(" (the device {name} is partly written)"));
+                Err(error.noting(&note.unwrap_or_default()).with_report(report))
+            }
         }
     }
 

@@ -11,21 +11,22 @@ use std::path::Path;
 
 pub(crate) use contents::Contents;
 
-use crate::destination::{NewFile, Output, create, open_to_write};
+use crate::destination::{NewFile, Output, create_image, open_to_write};
 use crate::engine::{Layout, digest_of_source};
 use crate::error::{Error, ErrorKind, Name, Op, Result};
 use crate::file::Root;
 use crate::metadata::Keep;
-use crate::options::CopyOptions;
+use crate::options::{CopyOptions, check};
 use crate::report::CopyReport;
 use crate::source::{SharedSource, open_live_source, open_source};
-use crate::values::{FileRef, PathOrFile, Phase, Range};
+use crate::values::{FileRef, PathOrFile, Phase, Range, Sparse};
 use crate::workers::Job;
 
 /// Copies a file in the best way that works: a clone, a copy on the server, reading its data, or
 /// reading all of it and leaving zeros as holes.
 ///
 /// The copy is built unnamed and named last. After an error the destination is as it was.
+/// Either end may be a block device. One that is written needs `overwrite`, and cannot be named last.
 ///
 /// ```no_run
 /// let report = holecopy::copy_file("disk.raw", "clone.raw", &holecopy::CopyOptions::new())?;
@@ -70,21 +71,7 @@ pub fn copy_fd(
             let cause = "it is the same file as the source";
             return Err(output.name().refused(Op::Write, ErrorKind::SameFile, cause));
         }
-        let mut contents = contents(options)?;
-        job.control.set_total(source.length());
-        if let Some(algorithm) = contents.algorithm.filter(|_| options.expect_digest.is_some()) {
-            job.control.set_total(source.length().saturating_mul(2));
-            job.control.enter(Phase::Copy)?;
-            report.digest = Some(digest_of_source(job, &source, (algorithm, options.holes))?.0);
-            check_digest(options, report, source.name(), false)?;
-            // Only a file of made-up bytes can change without its time showing it.
-            contents.algorithm = source.has_false_size().then_some(algorithm);
-        }
-        report.digest = contents.copy(job, &source, &*output)?.or(report.digest);
-        // A clone does not look at the source again, and its digest was taken earlier.
-        options.expect_digest.map_or(Ok(()), |_| source.check())?;
-        output.commit(&job.control)?;
-        check_digest(options, report, Name::Role("the destination"), true)
+        over_old_bytes(job, &source, output, options, report)
     })
 }
 
@@ -119,6 +106,32 @@ pub fn copy_ranges(
         ranges::copy(job, source, &*output, ranges, &contents(options)?)?;
         output.commit(&job.control)
     })
+}
+
+/// Copies into what cannot be taken back, so an expected digest is checked first.
+fn over_old_bytes(
+    job: &Job<'_>,
+    source: &SharedSource<'_>,
+    output: Box<dyn Output + '_>,
+    options: &CopyOptions<'_>,
+    report: &mut CopyReport,
+) -> Result<()> {
+    let mut contents = contents(options)?;
+    output.require_room(source.length())?;
+    job.control.set_total(source.length());
+    if let Some(algorithm) = contents.algorithm.filter(|_| options.expect_digest.is_some()) {
+        job.control.set_total(source.length().saturating_mul(2));
+        job.control.enter(Phase::Copy)?;
+        report.digest = Some(digest_of_source(job, source, (algorithm, options.holes))?.0);
+        check_digest(options, report, source.name(), false)?;
+        // Only a file of made-up bytes can change without its time showing it.
+        contents.algorithm = source.has_false_size().then_some(algorithm);
+    }
+    report.digest = contents.copy(job, source, &*output)?.or(report.digest);
+    // A clone does not look at the source again, and its digest was taken earlier.
+    options.expect_digest.map_or(Ok(()), |_| source.check())?;
+    output.commit(&job.control)?;
+    check_digest(options, report, Name::Role("the destination"), true)
 }
 
 fn contents(options: &CopyOptions<'_>) -> Result<Contents> {
@@ -168,7 +181,14 @@ fn to_new_file(
     let source = open(job, source, options)?;
     let keep = Keep::for_file(options.preserve, options.mode, &job.control.counts);
     let new = NewFile::of([&*source], (options.overwrite, options.sync), keep);
-    let output = create(destination, new, &job.control)?;
+    let output = create_image(destination, new, &job.control)?;
+    if output.is_device() {
+        check::refuse(
+            options.sparse == Sparse::Exact,
+            "`sparse=exact` does not apply to a device, which keeps no map",
+        )?;
+        return over_old_bytes(job, &source, output, options, report);
+    }
     job.control.set_total(source.length());
     report.digest = contents(options)?.copy(job, &source, &*output)?;
     check_digest(options, report, output.name(), false)?;

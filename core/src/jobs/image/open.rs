@@ -258,7 +258,7 @@ fn read(
         // A frame has its hash. A file's bytes are right only if it has not changed.
         layers
             .source(piece.origin)
-            .filter(|it| it.file().is_some())
+            .filter(|it| it.file().is_some() || it.runs().is_none())
             .map_or(Ok(()), Source::check)
             .and(outcome)?;
     }

@@ -9,9 +9,10 @@ use std::path::Path;
 use reservation::SpaceReservation;
 use write::Merge;
 
-use crate::destination::{NewFile, can_clone, clone_file, create, is_durable, open_in_place};
+use crate::destination::{
+    NewFile, can_clone, clone_file, create_image, is_durable, open_device, open_in_place,
+};
 use crate::diffs::{Diffs, Fit, Reading, map_file_identities};
-use crate::engine::rehearse;
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::extent::{Allowances, owns_every_block, shows_hole};
 use crate::file::{File, Root};
@@ -21,7 +22,7 @@ use crate::publish::Target;
 use crate::report::MergeReport;
 use crate::source::{Image, SharedSource, Source, open_source};
 use crate::sys::{self, Against, OFlags};
-use crate::values::{Base, BaseRef, Diff, FileRef, PathOrFile, Phase, Preserve, Reflink};
+use crate::values::{Base, BaseRef, Diff, FileRef, PathOrFile, Phase, Reflink};
 use crate::workers::Job;
 
 const NO_DIFF: &str = "a merge needs at least one diff";
@@ -122,14 +123,8 @@ fn to_new_file(
             (base.ok_or_else(|| Error::internal("the base was not opened"))?, diffs)
         }
     };
-    match base.file() {
-        Some(_) if diffs.sources().next().is_none() => {
-            return Err(Error::invalid_argument(NO_DIFF));
-        }
-        None if options.preserve.is_some_and(|it| it != Preserve::NONE) => {
-            return Err(Error::of_options("`preserve` applies only to a base that is a file"));
-        }
-        _ => {}
+    if base.file().is_some() && diffs.sources().next().is_none() {
+        return Err(Error::invalid_argument(NO_DIFF));
     }
     let keep = Keep::for_file(options.preserve, options.mode, &control.counts);
     let sources = [&*base].into_iter().chain(diffs.sources());
@@ -139,11 +134,15 @@ fn to_new_file(
     };
     new.inputs.extend(map_file_identities(diffs.map_files(), control));
     let (output, dry_target) = match options.dry_run {
-        true => (None, Some(Target::new(control, path, new.overwrite, &new.inputs)?)),
-        false => (Some(create(path, new, control)?), None),
+        true => match open_device(path, &new, control)? {
+            None => (None, Some(Target::new(control, path, new.overwrite, &new.inputs)?)),
+            device => (device, None),
+        },
+        false => (Some(create_image(path, new, control)?), None),
     };
     let target = output.as_ref().map_or(dry_target.as_ref(), |it| it.target());
     let image = image(job, base.clone(), &diffs, options)?;
+    output.iter().try_for_each(|output| output.require_room(image.length))?;
     if job.reflink != Reflink::Never && !options.dry_run {
         control.enter(Phase::Clone)?;
     }
@@ -156,16 +155,21 @@ fn to_new_file(
     // Copied, the base costs its space anyway, unless it has holes or the result is longer.
     let has_holes = || base.allocated() < base.length() || base.file().is_some_and(shows_hole);
     let is_free = || !is_cloned && image.length == base.length() && !has_holes();
-    let merge = Merge::plan(job, &image, options, (is_free, &mut reservation), report)?;
-    let Some(result) = output.as_deref() else {
+    let mut merge = Merge::plan(job, &image, options, (is_free, &mut reservation), report)?;
+    let Some(result) = output.as_deref().filter(|_| !options.dry_run) else {
         return merge.foresee_digest(report, Name::Path(path));
     };
+    let has_pipe = image.sources().any(|it| it.is_forward() && it.identity().is_none());
+    if result.is_device() && !has_pipe {
+        merge.check_first(options, report, result.name())?;
+    }
     report.digest = match is_cloned {
         true => merge.write_over_base(result, true, &mut reservation)?,
         false => merge.write_whole(result, &mut reservation)?,
-    };
+    }
+    .or(report.digest);
     image.check()?;
-    merge.check_digest(report, result.name())?;
+    merge.check_digest(report, result.name(), result.is_device())?;
     drop((merge, reservation));
     output.map_or(Ok(()), |output| output.commit(control))
 }
@@ -208,13 +212,7 @@ fn in_place(
         None => Ok(()),
     };
     check_unused()?;
-    if options.expect_digest.is_some() {
-        control.set_total(image.length.saturating_mul(2));
-        merge.foresee_digest(report, base.name())?;
-        merge.wanted_digest = None;
-        check_unused()?;
-    } else if image.sources().any(|it| it.file().is_none()) {
-        rehearse(job, &image)?;
+    if merge.check_first(options, report, base.name())? {
         check_unused()?;
     }
     report.digest = merge.write_over_base(&*output, false, &mut reservation)?.or(report.digest);

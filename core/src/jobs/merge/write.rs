@@ -4,7 +4,7 @@ use super::reservation::SpaceReservation;
 use crate::control::FileCounts;
 use crate::destination::{Output, Start, is_durable};
 use crate::diffs::{BaseMap, check_map};
-use crate::engine::{BaseRuns, Ladder, Layout, Sink, digest_of};
+use crate::engine::{BaseRuns, Ladder, Layout, Sink, digest_of, rehearse};
 use crate::error::{Name, Result};
 use crate::extent::{hides_unwritten_blocks, may_have_holes};
 use crate::file::is_guest_length;
@@ -21,7 +21,7 @@ pub(super) struct Merge<'a> {
     /// Present if each change is rounded out to this size.
     granule: Option<u64>,
     totals: RunTotals,
-    pub wanted_digest: Option<WantedDigest>,
+    wanted_digest: Option<WantedDigest>,
     counts: FileCounts<'a>,
 }
 
@@ -129,7 +129,7 @@ impl<'a> Merge<'a> {
         self.job.control.expect_data(data);
         self.job.control.enter(Phase::Copy)?;
         let sink = Sink::new(self.job, result, &self.counts, Start::Blank { length, data })?;
-        // As in `unpack`, the zeros of a member become holes.
+        // The zeros of an archive's member become holes, as in `unpack`.
         let sparse = if base.file().is_none() { Sparse::Always } else { Sparse::Auto };
         let layout = Layout { sparse, holes: Holes::Check };
         let digest = match &base_map {
@@ -149,12 +149,34 @@ impl<'a> Merge<'a> {
         let digest = digest_of(self.job, self.image, (wanted.algorithm, Holes::Check))?;
         self.image.check()?;
         report.digest = Some(digest);
-        self.check_digest(report, name)
+        self.check_digest(report, name, false)
     }
 
-    pub(super) fn check_digest(&self, report: &MergeReport, name: Name<'_>) -> Result<()> {
+    /// Checks all that can be checked, for a result that cannot be taken back. Says whether that has
+    /// taken a pass.
+    pub(super) fn check_first(
+        &mut self,
+        options: &MergeOptions<'_>,
+        report: &mut MergeReport,
+        name: Name<'_>,
+    ) -> Result<bool> {
+        if options.expect_digest.is_none() {
+            return rehearse(self.job, self.image);
+        }
+        self.job.control.set_total(self.image.length.saturating_mul(2));
+        self.foresee_digest(report, name)?;
+        self.wanted_digest = None;
+        Ok(true)
+    }
+
+    pub(super) fn check_digest(
+        &self,
+        report: &MergeReport,
+        name: Name<'_>,
+        is_written: bool,
+    ) -> Result<()> {
         let both = self.wanted_digest.zip(report.digest);
-        both.map_or(Ok(()), |(wanted, found)| wanted.check(found, name, false))
+        both.map_or(Ok(()), |(wanted, found)| wanted.check(found, name, is_written))
     }
 
     fn write(

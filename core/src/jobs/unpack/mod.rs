@@ -1,22 +1,25 @@
 //! `unpack`.
 
+mod folders;
 mod naming;
 mod restore;
+mod selection;
 
-use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use folders::Folders;
 use naming::name_all;
-use restore::restore;
+use restore::{into_memory, restore};
+use selection::Selection;
 use typed_arena::Arena;
 
 use crate::archive::{ArchiveReader, Purpose, member_access};
 use crate::control::FileCounts;
-use crate::destination::{NewFile, create};
+use crate::destination::{NewFile, Output, create_at, is_durable, open_device};
 use crate::engine::Feed;
-use crate::error::{ErrorKind, Name, Op, Result, escape};
+use crate::error::{Error, ErrorKind, Name, Op, Result};
 use crate::file::Root;
-use crate::format::plain_name;
+use crate::format::{TarFile, plain_name};
 use crate::metadata::Keep;
 use crate::options::UnpackOptions;
 use crate::publish::{Model, Target};
@@ -24,14 +27,14 @@ use crate::report::UnpackReport;
 use crate::source::SharedSource;
 use crate::stream::Incoming;
 use crate::sys::{self, Timespec};
-use crate::values::{MemberInfo, Phase, Source};
+use crate::values::{MemberBytes, MemberInfo, Phase, Source};
 use crate::workers::{Job, Threads};
 
 /// Restores the files of an archive into a directory that exists, or only lists or verifies them.
 ///
 /// No file gets its name before the whole archive has checked out. A diff comes back sealed,
-/// and any other file's zeros become holes. With `list` or `verify`, the directory is
-/// not used.
+/// and any other file's zeros become holes. It makes the folders that it needs.
+/// With `list` or `verify`, the directory is not used. In its place, a block device takes one member.
 ///
 /// ```no_run
 /// use holecopy::UnpackOptions;
@@ -52,121 +55,191 @@ pub fn unpack<'a>(
 
 fn run(mut archive: Source<'_>, path: &Path, options: &UnpackOptions<'_>) -> Result<UnpackReport> {
     Job::run(options.common(), &mut |job, report| {
+        let control = &job.control;
         options.check()?;
-        job.control.checkpoint()?;
-        let source = Incoming::of(&mut archive, "the archive", &job.control)?;
-        let directory = (!options.list && !options.verify).then_some(path);
-        let open = |path| Root::destination(&job.control).open(path, sys::PASS_THROUGH, Op::Open);
-        directory.map(open).transpose()?;
-        let (name, archive) = (source.name, source.source());
-        let mut unpack = Unpack { job, options, name, archive, directory, report };
-        job.control.enter(Phase::Copy)?;
-        let purpose = Purpose::Unpack { allows_foreign: options.allow_foreign };
-        Threads::run(&job.control, |threads| {
+        control.checkpoint()?;
+        let source = Incoming::of(&mut archive, "the archive", control)?;
+        let (archive, purpose) =
+            (source.source(), Purpose::Unpack { allows_foreign: options.allow_foreign });
+        let (mut device, mut folders) = (None, None);
+        if !options.list && !options.verify {
+            let keep = Keep::for_file(None, None, &control.counts);
+            device = open_device(
+                path,
+                &NewFile::of(archive.as_deref(), (options.overwrite, options.sync), keep),
+                control,
+            )?;
+            let open = || Root::destination(control).open(path, sys::PASS_THROUGH, Op::Open);
+            folders = device.is_none().then(open).transpose()?.map(|root| Folders::new(root, path));
+        }
+        let chosen = Selection { options, name: source.name, report, bytes_in_memory: 0 };
+        let mut unpack =
+            Unpack { job, options, archive, path, chosen, device, folders, is_checked: false };
+        control.enter(Phase::Copy)?;
+        if let Some(twin) = source.twin().filter(|_| unpack.device.is_some()) {
+            Threads::run(control, |threads| {
+                unpack.check_first(ArchiveReader::new(job, Some(threads), twin, purpose)?)
+            })?;
+        }
+        Threads::run(control, |threads| {
             let threads = (options.verify || !options.list).then_some(threads);
             unpack.read(ArchiveReader::new(job, threads, source, purpose)?)
         })
     })
 }
 
+/// With neither a device nor folders, nothing is written.
 struct Unpack<'a> {
     job: &'a Job<'a>,
     options: &'a UnpackOptions<'a>,
-    /// That of the archive.
-    name: Name<'a>,
     /// The archive, unless it is a pipe or a caller's stream.
     archive: Option<SharedSource<'a>>,
-    /// Absent if nothing is written.
-    directory: Option<&'a Path>,
-    report: &'a mut UnpackReport,
+    /// That of the directory or the device.
+    path: &'a Path,
+    chosen: Selection<'a>,
+    device: Option<Box<dyn Output + 'a>>,
+    folders: Option<Folders<'a>>,
+    /// The whole archive has been read once already.
+    is_checked: bool,
 }
 
 impl Unpack<'_> {
-    fn is_chosen(&self, info: &MemberInfo) -> bool {
-        let members = &self.options.members;
-        members.is_empty() || members.iter().any(|name| plain_name(name) == info.name)
-    }
-
-    /// Fails if a member that the caller has named is not among these.
-    fn check_present(&self, all: &[MemberInfo]) -> Result<()> {
-        let is_missing = |name: &&OsString| !all.iter().any(|info| info.name == plain_name(name));
-        self.options.members.iter().find(is_missing).map_or(Ok(()), |name| {
-            let cause = format!("it has no member {:.300}", escape(name));
-            Err(self.name.refused(Op::Unpack, ErrorKind::NotFound, cause))
-        })
-    }
-
-    /// Counts a chosen member, and shows it to the caller.
-    fn admit(&mut self, info: &MemberInfo) -> Result<()> {
-        let length = self.report.length.saturating_add(info.length);
-        if let Some(most) = self.options.max_bytes.filter(|most| length > *most) {
-            let name = escape(&info.name);
-            let cause =
-                format!("member {name}: with it the files have {length} bytes, over {most}");
-            let error = self.name.refused(Op::Unpack, ErrorKind::InvalidArchive, cause);
-            return Err(error.advising(", which is `max_bytes`"));
+    /// Goes through an archive that can be read twice, before a device is written.
+    fn check_first(&mut self, mut reader: ArchiveReader<'_, '_>) -> Result<()> {
+        let (mut seen, is_own) = (Vec::new(), reader.listed().is_some());
+        reader.listed().map_or(Ok(()), |listed| self.admit_all(listed))?;
+        while let Some(info) = reader.next()? {
+            seen.push(info);
         }
-        (self.report.files, self.report.length) = (self.report.files + 1, length);
-        if let Some(on_member) = &self.options.on_member {
-            self.job.control.call_back(|| on_member(info));
-        }
-        self.job.control.checkpoint()
+        self.is_checked = true;
+        if is_own { Ok(()) } else { self.admit_all(&seen) }
     }
 
-    /// Refuses at once what the manifest shows to be in vain.
-    fn admit_listed(&mut self, listed: &[MemberInfo]) -> Result<()> {
-        self.check_present(listed)?;
+    /// Refuses at once what the list of members shows to be in vain.
+    fn admit_all(&mut self, listed: &[MemberInfo]) -> Result<()> {
+        self.chosen.check_present(listed)?;
+        if let Some(device) = &self.device {
+            device.require_room(self.chosen.one_image(listed)?)?;
+        }
         for info in listed {
-            if !self.is_chosen(info) {
-                continue;
-            }
-            self.admit(info)?;
-            if let Some(path) = self.directory.map(|it| it.join(&info.name)) {
-                let inputs = self.archive.as_ref().and_then(|it| it.identity());
-                Target::new(&self.job.control, &path, self.options.overwrite, inputs.as_slice())?;
+            if self.chosen.is_chosen(info) {
+                self.chosen.admit(self.job, info)?;
+                self.target(info, &self.path.join(&info.name)).transpose()?;
             }
         }
-        self.job.control.set_total(self.report.length);
+        self.job.control.set_total(self.chosen.report.length);
+        Ok(())
+    }
+
+    /// The mode of a folder, which shows no more than the archive does.
+    fn folder_mode(&self, mode: u32) -> u32 {
+        member_access(&TarFile { mode, ..TarFile::default() }, self.archive.as_deref()).mode
+    }
+
+    /// `None` unless the member goes into a folder. `path` is where that is.
+    fn target<'p>(&mut self, info: &MemberInfo, path: &'p Path) -> Option<Result<Target<'p>>> {
+        let (mode, inputs) =
+            (self.folder_mode(0o777), self.archive.as_ref().and_then(|it| it.identity()));
+        let folders = self.folders.as_mut().filter(|_| !self.chosen.is_for_memory(info))?;
+        let (folder, leaf) = Path::new(&info.name).parent().zip(path.file_name())?;
+        let within = |folder| {
+            Target::within(
+                folder,
+                (leaf, Name::Path(path)),
+                self.options.overwrite,
+                inputs.as_slice(),
+            )
+        };
+        Some(folders.reach(folder, mode).and_then(within))
+    }
+
+    /// Makes the folders that another tool's archive has listed, unless only some members are taken.
+    fn make_listed_folders(&mut self, reader: &mut ArchiveReader<'_, '_>) -> Result<()> {
+        for (name, TarFile { mode, .. }) in std::mem::take(&mut reader.folders) {
+            let modes = [mode, 0o777].map(|mode| self.folder_mode(mode));
+            let is_needed = self.options.members.is_empty()
+                || self
+                    .options
+                    .members
+                    .iter()
+                    .any(|it| Path::new(plain_name(it)).starts_with(&name));
+            self.folders
+                .as_mut()
+                .filter(|_| is_needed)
+                .map_or(Ok(()), |it| it.make(name.as_ref(), modes))?;
+        }
         Ok(())
     }
 
     fn read(&mut self, mut reader: ArchiveReader<'_, '_>) -> Result<()> {
-        let (job, options) = (self.job, self.options);
-        let is_own = reader.listed().map(|listed| self.admit_listed(listed)).transpose()?.is_some();
+        let (job, options, is_own) = (self.job, self.options, reader.listed().is_some());
+        reader
+            .listed()
+            .filter(|_| !self.is_checked)
+            .map_or(Ok(()), |listed| self.admit_all(listed))?;
+        let is_admitted = is_own || self.is_checked;
         if is_own && options.list && !options.verify {
             return reader.check_unchanged();
         } else if !is_own && options.verify {
             return Err(reader.invalid("pack did not make it, so it has no digests to verify"));
+        } else if !is_admitted && self.device.is_some() && options.members.len() != 1 {
+            return Err(Error::of_options(
+                "a device takes one member, and this archive has no list; name it with `members|member`",
+            ));
         }
 
-        let paths = Arena::new();
-        let (mut seen, mut files) = (Vec::new(), Vec::new());
+        let paths = Arena::<PathBuf>::new();
+        let (mut seen, mut files, mut held) = (Vec::new(), Vec::new(), Vec::new());
         while let Some(info) = reader.next()? {
+            self.make_listed_folders(&mut reader)?;
             seen.push(info.clone());
-            if !self.is_chosen(&info) {
+            if !self.chosen.is_chosen(&info) {
                 continue;
-            } else if !is_own {
-                self.admit(&info)?;
+            } else if !is_admitted {
+                self.chosen.admit(job, &info)?;
             }
-            let member = reader.open()?;
-            let counts = FileCounts::new(&job.control.counts);
-            let Some(directory) = self.directory else {
-                restore::pass(&mut reader, &member, Feed::new(&job.control, &counts))?;
+            let (member, counts) = (reader.open()?, FileCounts::new(&job.control.counts));
+            let path = &**paths.alloc(self.path.join(&info.name));
+            if self.chosen.is_for_memory(&info) {
+                held.push((into_memory(&mut reader, &member, self.chosen.name)?, info.name));
+                counts.reach(member.file.length);
                 continue;
-            };
-            let (archive, (tv_sec, nanoseconds)) = (self.archive.as_deref(), member.file.modified);
-            let keep = Keep::for_member(&job.control.counts);
-            let new = NewFile {
+            }
+            let (target, archive) = (self.target(&info, path), self.archive.as_deref());
+            let (tv_sec, nanoseconds) = member.file.modified;
+            let new = || NewFile {
                 model: Model::Time(Timespec { tv_sec, tv_nsec: nanoseconds.into() }),
                 access: member_access(&member.file, archive),
-                ..NewFile::of(archive, (options.overwrite, options.sync), keep)
+                ..NewFile::of(
+                    archive,
+                    (options.overwrite, options.sync),
+                    Keep::for_member(&job.control.counts),
+                )
             };
-            let output = create(paths.alloc(directory.join(&info.name)), new, &job.control)?;
-            restore((job, &*output, &counts), &mut reader, (info.kind, &member), options.bare)?;
-            files.push(output);
+            match target
+                .map(|target| create_at(path, target, new()))
+                .transpose()?
+                .or_else(|| self.device.take())
+            {
+                Some(output) => {
+                    restore((job, &*output, &counts), &mut reader, (info.kind, &member), options)?;
+                    files.push(output);
+                }
+                None => restore::pass(&mut reader, &member, Feed::new(&job.control, &counts))?,
+            }
         }
-        self.check_present(&seen)?;
-        self.report.verified = is_own;
-        name_all(files, options.overwrite, &job.control)
+        self.make_listed_folders(&mut reader)?;
+        self.chosen.check_present(&seen)?;
+        self.chosen.report.verified = is_own;
+        for ((bytes, name), on_bytes) in held.iter().zip(options.on_bytes.iter().cycle()) {
+            job.control.call_back(|| on_bytes(&MemberBytes { name, bytes }));
+            job.control.checkpoint()?;
+        }
+        self.folders.as_mut().map_or(Ok(()), Folders::check)?;
+        let is_durable = is_durable(options.sync, files.iter().any(|it| it.is_durable()));
+        match name_all(files, options.overwrite, &job.control) {
+            Err(error) if error.kind() != ErrorKind::NotDurable => Err(error),
+            named => named.and(self.folders.take().map_or(Ok(()), |it| it.keep(is_durable))),
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Gives the files of an archive their names: all, or as nearly none as can be.
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::os::fd::{AsFd, OwnedFd};
 use std::rc::Rc;
@@ -21,7 +22,12 @@ pub(super) fn name_all(
     control: &Control<'_>,
 ) -> Result<()> {
     if overwrites {
-        check_distinct(&Vec::from_iter(files.iter().filter_map(|it| it.target())))?;
+        let mut by_folder = HashMap::<_, Vec<_>>::new();
+        for target in files.iter().filter_map(|it| it.target()) {
+            let folder = sys::status(target.directory()).during(Op::Stat, target.name)?;
+            by_folder.entry(folder.identity).or_default().push(target);
+        }
+        by_folder.values().try_for_each(|targets| check_distinct(targets))?;
     }
     // What is slow and may fail comes before the first name.
     for output in files.iter().filter(|it| it.is_durable()) {

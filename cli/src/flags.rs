@@ -28,6 +28,7 @@ pub enum Value {
     Metadata,
     Digest,
     Path,
+    Input,
     /// Only a request can give these. The command takes a map file or a bitmap.
     Ranges,
     Directory,
@@ -60,7 +61,7 @@ impl Value {
                 .value_name("LIST")
                 .value_parser(checked(|text| text.parse::<Preserve>().map(|_| text.to_owned()))),
             Self::Digest => arg.value_name("DIGEST").value_parser(checked(str::parse::<Digest>)),
-            Self::Path | Self::Ranges => {
+            Self::Path | Self::Input | Self::Ranges => {
                 arg.value_name("FILE").value_parser(OsStringValueParser::new())
             }
             Self::Directory => arg.value_name("DIR").value_parser(OsStringValueParser::new()),
@@ -159,6 +160,17 @@ impl FromText for Option<PathBuf> {
     }
 }
 
+impl FromText for Option<Input> {
+    fn set(&mut self, text: &OsStr) -> Result<()> {
+        *self = Some(text.into());
+        Ok(())
+    }
+
+    fn set_descriptor(&mut self, text: &OsStr) -> Result<()> {
+        descriptor(text).map(|fd| *self = Some(Input::from_file(fd)))
+    }
+}
+
 impl FromText for Option<Vec<Range>> {
     fn set(&mut self, text: &OsStr) -> Result<()> {
         parse_ranges(text).map(|ranges| *self = Some(ranges))
@@ -183,6 +195,7 @@ pub struct Callbacks<'a> {
     pub filter: Option<FilterFn<'a>>,
     pub on_error: Option<OnErrorFn<'a>>,
     pub on_member: Option<OnMemberFn<'a>>,
+    pub on_bytes: Option<OnBytesFn<'a>>,
 }
 
 /// The options of a job.
@@ -263,12 +276,12 @@ impl<O> Flags<O> {
 }
 
 /// The command has flags of its own for a list of ranges, for the map file that holds one, and for
-/// `no_clobber`, which there wins over `overwrite`.
+/// `no_clobber`, which there wins over `overwrite`. It has no ranged source, and so no `requests`.
 fn on_command_line<O: Options<'static>>()
 -> impl Iterator<Item = (&'static str, Value, &'static str)> {
     O::flags()
         .into_iter()
-        .filter(|(name, ..)| !matches!(*name, "ranges" | "map_file" | "no_clobber"))
+        .filter(|(name, ..)| !matches!(*name, "ranges" | "map_file" | "no_clobber" | "requests"))
 }
 
 impl<O: Options<'static>> Args for Flags<O> {

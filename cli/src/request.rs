@@ -121,6 +121,11 @@ impl<'a> Request<'a> {
         Ok(diffs)
     }
 
+    pub fn diff(&self, name: &str) -> Result<Diff> {
+        let diff = self.diffs(name)?.pop();
+        diff.ok_or_else(|| Error::invalid_argument(format!("{name} is missing")))
+    }
+
     pub fn members(&self, name: &str) -> Result<Vec<Member>> {
         let (mut files, mut members) = (self.diffs(name)?.into_iter(), Vec::<Member>::new());
         for (name, text) in self.words {

@@ -74,6 +74,7 @@ impl Caller {
         };
         Callbacks {
             cancel,
+            on_bytes: None,
             on_member: has("on_member").then(|| Arc::new(on_member) as _),
             progress: has("progress").then(|| Arc::new(|it: &Progress| self.progress(it)) as _),
             filter: has("filter").then(|| Arc::new(filter) as _),

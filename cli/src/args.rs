@@ -4,7 +4,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Arg, ArgAction, ArgGroup, Args};
+use clap::{ArgGroup, Args};
 use holecopy::{CopyOptions, ErrorAction, MapOptions, MergeOptions, TreeOptions};
 
 use crate::exclude::Glob;
@@ -15,13 +15,6 @@ const COPY_USAGE: &str = "\
 holecopy copy [OPTIONS] <SRC> <DST>
        holecopy copy [OPTIONS] <SRC>... <DIR>
        holecopy copy [OPTIONS] -t <DIR> <SRC>...";
-
-/// An option that is repeated takes its last value, unless that would drop ranges in silence.
-pub fn last_value_counts(arg: Arg) -> Arg {
-    let id = arg.get_id().clone();
-    let is_single = matches!(arg.get_action(), ArgAction::Set | ArgAction::SetTrue);
-    if is_single && id != "ranges" && !arg.is_positional() { arg.overrides_with(id) } else { arg }
-}
 
 #[derive(Args)]
 pub struct Printing {
@@ -35,7 +28,6 @@ pub struct Printing {
 
 #[derive(Args)]
 #[command(override_usage = COPY_USAGE)]
-#[command(mut_args = last_value_counts)]
 pub struct CopyArgs {
     /// The files or trees to copy, and then the copy or a directory for the copies. One tree's DST
     /// is always the copy itself: unlike cp, -r, -R and -a do not look whether it exists
@@ -91,7 +83,6 @@ pub struct TreeArgs {
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("result").required(true).args(["output", "in_place"]))]
-#[command(mut_args = last_value_counts)]
 pub struct MergeArgs {
     /// The full snapshot
     #[arg(value_parser = any_path())]
@@ -127,7 +118,6 @@ pub struct MergeArgs {
 #[command(mut_arg("allow_dense_diff", |arg| arg.requires("json")))]
 #[command(mut_arg("overwrite", |arg| arg.requires("output")))]
 #[command(mut_arg("destination_root", |arg| arg.requires("output")))]
-#[command(mut_args = last_value_counts)]
 pub struct MapArgs {
     /// The file to map
     #[arg(value_parser = any_path())]

@@ -1,8 +1,13 @@
 //! The list of commands. The doc comments here are the text of `--help` and of the man pages.
 
 use clap::{Parser, Subcommand};
+use holecopy::UsageOptions;
 
+use crate::archives::{args::*, pack, unpack, write};
 use crate::args::{CopyArgs, MapArgs, MergeArgs, RebaseArgs};
+use crate::output::Status;
+use crate::snapshots::{args::*, compare, diffs, digest, space};
+use crate::{copy, map, merge};
 
 const ROOT_HELP: &str = "\
 Examples:
@@ -86,10 +91,53 @@ pub enum Command {
     /// Merge a diff into its base, with the flags and length rules of Firecracker's tools
     #[command(after_help = REBASE_HELP)]
     Rebase(RebaseArgs),
-    #[command(flatten)]
-    Snapshots(crate::snapshots::Command),
-    #[command(flatten)]
-    Archives(crate::archives::Command),
+    /// Make a diff from two images, from a guest's memory and its dirty pages, or from both
+    #[command(after_help = DIFF_HELP, override_usage = DIFF_USAGE)]
+    Diff(DiffArgs),
+    /// Fold diffs into one diff that a merge takes in place of them all
+    #[command(after_help = FOLD_HELP)]
+    Fold(FoldArgs),
+    /// Compare two files, without reading the holes that both have
+    #[command(after_help = COMPARE_HELP)]
+    Compare(CompareArgs),
+    /// Print or check the digests of files, without reading their holes
+    #[command(after_help = DIGEST_HELP)]
+    Digest(DigestArgs),
+    /// Turn pages of zeros into holes, in place
+    #[command(after_help = DIG_HELP)]
+    Dig(DigArgs),
+    /// Say how much space files take, how much of it they share, and in how many pieces
+    #[command(after_help = USAGE_HELP)]
+    Usage(Files<UsageOptions<'static>>),
+    /// Save standard input as a new file, with holes for its zeros
+    #[command(after_help = WRITE_HELP)]
+    Write(WriteArgs),
+    /// Write images and diffs into one archive, a .tar.zst that keeps their holes
+    #[command(after_help = PACK_HELP)]
+    Pack(PackArgs),
+    /// Restore, list or check the files of an archive
+    #[command(after_help = UNPACK_HELP)]
+    Unpack(UnpackArgs),
+}
+
+impl Command {
+    pub fn run(&self) -> Status {
+        match self {
+            Self::Copy(args) => copy::run(args),
+            Self::Merge(args) => merge::run(args),
+            Self::Map(args) => map::run(args),
+            Self::Rebase(args) => merge::rebase(args),
+            Self::Diff(args) => diffs::diff(args),
+            Self::Fold(args) => diffs::fold(args),
+            Self::Compare(args) => compare::run(args),
+            Self::Digest(args) => digest::run(args),
+            Self::Dig(args) => space::dig(args),
+            Self::Usage(args) => space::usage(args),
+            Self::Write(args) => write::run(args),
+            Self::Pack(args) => pack::run(args),
+            Self::Unpack(args) => unpack::run(args),
+        }
+    }
 }
 
 #[test]

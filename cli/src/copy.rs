@@ -48,8 +48,8 @@ fn check_options(args: &CopyArgs, placements: &[Placement<'_>]) -> Result<()> {
     let TreeArgs { exclude, on_error, flags } = &args.tree;
     let own = [("exclude", !exclude.is_empty()), ("on_error", on_error.is_some())];
     let own = own.into_iter().filter_map(|(name, is_given)| is_given.then_some(name));
-    let for_trees = own.chain(flags.names()).find(|name| args.flags.names().all(|it| it != *name));
-    let for_files = args.flags.names().find(|name| flags.names().all(|it| it != *name));
+    let for_trees = own.chain(flags.names()).find(|name| !args.flags.has(name));
+    let for_files = args.flags.names().find(|name| !flags.has(name));
     let has_tree = placements.iter().any(|it| it.kind == Kind::Tree);
     let (name, cause) = match (for_trees, for_files) {
         (_, Some(name)) if has_tree => (name, "a file, not to a tree".into()),
@@ -66,8 +66,7 @@ fn check_options(args: &CopyArgs, placements: &[Placement<'_>]) -> Result<()> {
 }
 
 fn sparse(args: &CopyArgs, given: Sparse) -> Sparse {
-    let is_given = args.flags.names().any(|name| name == "sparse");
-    if args.archive && !is_given { Sparse::Keep } else { given }
+    if args.archive && !args.flags.has("sparse") { Sparse::Keep } else { given }
 }
 
 /// What `-p` or `-a` keeps is added to what `--preserve` names, and is then as strict as that.

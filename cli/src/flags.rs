@@ -245,6 +245,10 @@ impl<O> Flags<O> {
         self.0.iter().map(|(name, _)| *name)
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.names().any(|given| given == name)
+    }
+
     fn root(&self, option: &str) -> Result<Option<BorrowedFd<'static>>> {
         let (mut root, mut given) = (None, self.0.iter().filter(|(name, _)| *name == option));
         given.try_for_each(|(_, text)| root.set(text)).map(|()| root)
@@ -284,10 +288,18 @@ fn on_command_line<O: Options<'static>>()
         .filter(|(name, ..)| !matches!(*name, "ranges" | "map_file" | "no_clobber" | "requests"))
 }
 
+/// An option that is repeated takes its last value, unless that would drop ranges in silence.
+fn last_value_counts(arg: Arg) -> Arg {
+    let id = arg.get_id().clone();
+    let is_single = matches!(arg.get_action(), ArgAction::Set | ArgAction::SetTrue);
+    if is_single && id != "ranges" && !arg.is_positional() { arg.overrides_with(id) } else { arg }
+}
+
 impl<O: Options<'static>> Args for Flags<O> {
-    /// A flag that the command has already is shared.
+    /// A flag that the command has already is shared. These come last, so they settle for all
+    /// of its flags what a repeat means.
     fn augment_args(command: Command) -> Command {
-        on_command_line::<O>().fold(command, |command, (name, value, help)| {
+        let command = on_command_line::<O>().fold(command, |command, (name, value, help)| {
             if command.get_arguments().any(|arg| arg.get_id() == name) {
                 return command;
             }
@@ -295,7 +307,8 @@ impl<O: Options<'static>> Args for Flags<O> {
             let arg = Arg::new(name).long(name.replace('_', "-")).help(help);
             let arg = if name == "overwrite" { arg.short('f').visible_alias("force") } else { arg };
             command.arg(value.describe(arg))
-        })
+        });
+        command.mut_args(last_value_counts)
     }
 
     fn augment_args_for_update(command: Command) -> Command {

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use holecopy::{CancelToken, Progress, ProgressFn, Report, Result};
+use holecopy::{CancelToken, Progress, Report, Result};
 
 use crate::args::Printing;
 use crate::bar::Bar;
@@ -23,12 +23,8 @@ impl Job {
     }
 
     pub fn callbacks(&self) -> Callbacks<'_> {
-        Callbacks { cancel: self.cancel.clone(), progress: self.progress(), ..Callbacks::default() }
-    }
-
-    fn progress(&self) -> Option<ProgressFn<'_>> {
-        let bar = self.bar.as_ref()?;
-        Some(Arc::new(move |progress: &Progress| bar.update(progress)))
+        let progress = self.bar.as_ref().map(|bar| Arc::new(|it: &Progress| bar.update(it)) as _);
+        Callbacks { cancel: self.cancel.clone(), progress, ..Callbacks::default() }
     }
 
     /// Prints a line on stderr while the job goes on.
@@ -57,16 +53,8 @@ pub fn finish<R: Report>(
     summary: impl FnOnce(&R) -> Option<String>,
 ) -> Status {
     signals::release();
-    match result {
-        Ok(report) if json => output::print(&output::json(&report.fields(), None)),
-        Ok(report) => summary(&report).map_or(Status::Success, |line| output::print(&line)),
-        Err(error) => {
-            let status = output::fail(&error);
-            if json {
-                let report = error.report::<R>().cloned().unwrap_or_default();
-                output::print(&output::json(&report.fields(), Some(&error)));
-            }
-            status
-        }
-    }
+    let status = result.as_ref().map_or_else(output::fail, |_| Status::Success);
+    let line =
+        if json { Some(output::json_of(&result)) } else { result.ok().as_ref().and_then(summary) };
+    line.map_or(status, |line| status.max(output::print(&line)))
 }

@@ -30,7 +30,7 @@ use std::ffi::OsString;
 use clap::{CommandFactory, Parser};
 use holecopy::{Error, escape};
 
-use commands::{Cli, Command};
+use commands::Cli;
 pub use flags::{Callbacks, parse};
 pub use generated::run as run_request;
 use output::Status;
@@ -49,13 +49,8 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
     if let Some(version) = arguments.get(1).and_then(|it| it.to_str()?.strip_prefix("--helper=")) {
         return helper::run(version.as_ref()) as u8;
     }
-    let status = match Cli::try_parse_from(&arguments).map(|cli| cli.command) {
-        Ok(Command::Copy(args)) => copy::run(&args),
-        Ok(Command::Merge(args)) => merge::run(&args),
-        Ok(Command::Rebase(args)) => merge::rebase(&args),
-        Ok(Command::Snapshots(command)) => snapshots::run(&command),
-        Ok(Command::Archives(command)) => archives::run(&command),
-        Ok(Command::Map(args)) => map::run(&args),
+    let status = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => cli.command.run(),
         Err(unescaped) if unescaped.use_stderr() => {
             // clap quotes an argument as it is. The same mistake in escaped text is safe to print.
             let escaped: Vec<OsString> = arguments.iter().map(|it| escape(it).into()).collect();

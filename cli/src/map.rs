@@ -31,19 +31,13 @@ pub fn run(args: &MapArgs) -> Status {
 
 /// On failure stdout gets no error object: what is saved from it is a map, or cannot pass for one.
 fn json(args: &MapArgs) -> Status {
-    let written = match &args.output {
-        Some(path) => {
-            let job = Job::start(false);
-            let write = |options| holecopy::write_map(&args.file, path, &options);
-            let written = args.flags.options(job.callbacks()).and_then(write);
-            signals::release();
-            written
-        }
-        None => {
-            let write = |options| holecopy::write_map(&args.file, &mut io::stdout(), &options);
-            args.flags.options(Callbacks::default()).and_then(write)
-        }
-    };
+    let job = args.output.is_some().then(|| Job::start(false));
+    let callbacks = job.as_ref().map(Job::callbacks).unwrap_or_default();
+    let written = args.flags.options(callbacks).and_then(|options| match &args.output {
+        Some(path) => holecopy::write_map(&args.file, path, &options),
+        None => holecopy::write_map(&args.file, &mut io::stdout(), &options),
+    });
+    signals::release();
     match written.map(|it| it.accuracy) {
         Ok(Accuracy::Exact) => output::checked(Ok(())),
         Ok(accuracy) => {

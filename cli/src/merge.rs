@@ -22,11 +22,7 @@ pub fn run(args: &MergeArgs) -> Status {
         }
     };
     let result = args.output.as_ref().unwrap_or(&args.base);
-    let summary = if args.flags.names().any(|name| name == "dry_run") {
-        summary::plan
-    } else {
-        summary::merge
-    };
+    let summary = if args.flags.has("dry_run") { summary::plan } else { summary::merge };
     job::run(&args.printing, work, |report| summary(args.diffs.len(), result, report))
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use holecopy::{Error, ErrorKind, ReportValue, Spelling, escape};
+use holecopy::{Error, ErrorKind, Report, ReportValue, Result, Spelling, escape};
 use serde_json::{Value, json};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,6 +37,12 @@ pub fn checked(written: io::Result<()>) -> Status {
         complain(format_args!("cannot write to standard output: {error}"));
     }
     Status::Failure
+}
+
+/// A job's report, also if it has failed, and then any error.
+pub fn json_of<R: Report>(result: &Result<R>) -> String {
+    let report = result.as_ref().map_or_else(Error::report, Some);
+    json(&report.cloned().unwrap_or_default().fields(), result.as_ref().err())
 }
 
 /// One object: the report's fields in their own order, and then any error.

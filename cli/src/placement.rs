@@ -33,7 +33,7 @@ pub fn of(args: &CopyArgs) -> Result<Vec<Placement<'_>>> {
     let is_list = args.target_directory.is_some() || sources.len() > 1;
     let is_directory = !args.no_target_directory
         && args.flags.look("destination_root", last, true).is_ok_and(|it| it.is_dir());
-    let follows_links = args.tree.flags.names().any(|name| name == "follow_symlinks");
+    let follows_links = args.tree.flags.has("follow_symlinks");
     if is_list && args.no_target_directory {
         return refuse("-T takes exactly one source".into());
     } else if is_list && !is_directory {

@@ -3,20 +3,20 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, Subcommand};
+use clap::Args;
 use holecopy::{PackOptions, StreamOptions, UnpackOptions};
 
 use super::members::Files;
-use crate::args::{Printing, last_value_counts};
+use crate::args::Printing;
 use crate::flags::Flags;
 use crate::values::{any_path, size};
 
-const WRITE_HELP: &str = "\
+pub const WRITE_HELP: &str = "\
 Examples:
   # Save a stream as a sparse file, as in: curl URL | gunzip | holecopy write disk.raw
   holecopy write copy.raw < disk.raw";
 
-const PACK_HELP: &str = "\
+pub const PACK_HELP: &str = "\
 Examples:
   # A disk and a memory diff, as one file
   holecopy pack --image=disk.raw --diff=mem.diff --output=snapshot.tar.zst
@@ -24,7 +24,7 @@ Examples:
   # The dirty pages of a paused guest, into a pipe, with no file in between
   holecopy pack --diff=mem.later --name=mem.diff --bitmap=dirty.bits --page-size=4K -o - | wc -c";
 
-const UNPACK_HELP: &str = "\
+pub const UNPACK_HELP: &str = "\
 Examples:
   # List an archive, check it, and restore one of its files
   holecopy pack --image=disk.raw --diff=mem.diff --output=snapshot.tar.zst
@@ -32,22 +32,7 @@ Examples:
   holecopy unpack snapshot.tar.zst --verify
   holecopy unpack snapshot.tar.zst disk.raw -C rootfs";
 
-#[derive(Subcommand)]
-#[command(defer = true)]
-pub enum Command {
-    /// Save standard input as a new file, with holes for its zeros
-    #[command(after_help = WRITE_HELP)]
-    Write(WriteArgs),
-    /// Write images and diffs into one archive, a .tar.zst that keeps their holes
-    #[command(after_help = PACK_HELP)]
-    Pack(PackArgs),
-    /// Restore, list or check the files of an archive
-    #[command(after_help = UNPACK_HELP)]
-    Unpack(UnpackArgs),
-}
-
 #[derive(Args)]
-#[command(mut_args = last_value_counts)]
 pub struct WriteArgs {
     /// The file to make
     #[arg(value_name = "DST", value_parser = any_path())]
@@ -59,7 +44,6 @@ pub struct WriteArgs {
 }
 
 #[derive(Args)]
-#[command(mut_args = last_value_counts)]
 pub struct PackArgs {
     #[command(flatten)]
     pub files: Files,
@@ -76,7 +60,6 @@ pub struct PackArgs {
 }
 
 #[derive(Args)]
-#[command(mut_args = last_value_counts)]
 pub struct UnpackArgs {
     /// The archive, or - for standard input
     #[arg(value_parser = any_path())]

@@ -1,19 +1,7 @@
 //! The commands for archives and streams.
 
-mod args;
+pub mod args;
 mod members;
-mod pack;
-mod unpack;
-mod write;
-
-pub use args::Command;
-
-use crate::output::Status;
-
-pub fn run(command: &Command) -> Status {
-    match command {
-        Command::Write(args) => write::run(args),
-        Command::Pack(args) => pack::run(args),
-        Command::Unpack(args) => unpack::run(args),
-    }
-}
+pub mod pack;
+pub mod unpack;
+pub mod write;

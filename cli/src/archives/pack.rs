@@ -44,8 +44,7 @@ pub fn run(args: &PackArgs) -> Status {
     }
     // Standard output has the archive, and nothing else.
     let result = work(&Job::start(!args.printing.quiet));
-    let report = result.as_ref().map_or_else(Error::report, Some).cloned().unwrap_or_default();
-    let json = output::json(&report.fields(), result.as_ref().err());
+    let json = output::json_of(&result);
     let status = job::finish(false, result, |_| None);
     if args.printing.json {
         let _ = writeln!(io::stderr(), "{json}");

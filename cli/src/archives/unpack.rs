@@ -25,16 +25,15 @@ pub fn run(args: &UnpackArgs) -> Status {
         })
     };
     let seen = seen.into_inner().unwrap_or_else(PoisonError::into_inner);
-    let has = |flag| args.flags.names().any(|name| name == flag);
     match result {
         Ok(report) if args.printing.json => {
             let object = output::json(&report.fields(), None);
             let members = Value::from_iter(seen.iter().map(to_json));
             output::print(&format!("{},\"members\":{members}}}", &object[..object.len() - 1]))
         }
-        result => job::finish(args.printing.json, result, |report| match has("list") {
+        result => job::finish(args.printing.json, result, |report| match args.flags.has("list") {
             true => (!seen.is_empty()).then(|| Vec::from_iter(seen.iter().map(line)).join("\n")),
-            false => (!args.printing.quiet).then(|| summary(args, report, has("verify"))),
+            false => (!args.printing.quiet).then(|| summary(args, report)),
         }),
     }
 }
@@ -47,10 +46,10 @@ fn line(member: &MemberInfo) -> String {
     format!("{:7} {:>14}  {}", member.kind.name(), member.length, escape(&member.name))
 }
 
-fn summary(args: &UnpackArgs, report: &UnpackReport, only_verifies: bool) -> String {
+fn summary(args: &UnpackArgs, report: &UnpackReport) -> String {
     let (files, length) = (count(report.files, "file", "files"), HumanBytes(report.length));
     let seconds = report.elapsed.as_secs_f64();
-    if only_verifies {
+    if args.flags.has("verify") {
         return format!("verified {files}, {length}, in {seconds:.2} s");
     }
     format!(

@@ -2,21 +2,19 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Subcommand};
-use holecopy::{
-    CompareOptions, DigOptions, DigestOptions, FoldOptions, MakeDiffOptions, UsageOptions,
-};
+use clap::Args;
+use holecopy::{CompareOptions, DigOptions, DigestOptions, FoldOptions, MakeDiffOptions};
 
-use crate::args::{Printing, last_value_counts};
-use crate::flags::Flags;
+use crate::args::Printing;
+use crate::flags::{Flags, Options};
 use crate::values::{any_path, size, slot};
 
-const DIFF_USAGE: &str = "\
+pub const DIFF_USAGE: &str = "\
 holecopy diff [OPTIONS] <OLD> <NEW> --output <FILE>
        holecopy diff [OPTIONS] [OLD] <NEW> --bitmap <FILE> --page-size <SIZE> --output <FILE>
        holecopy diff [OPTIONS] [OLD] <NEW> --ranges <FILE> --output <FILE>";
 
-const DIFF_HELP: &str = "\
+pub const DIFF_HELP: &str = "\
 Examples:
   # The pages in which two images differ
   holecopy diff mem mem.later --output=mem.changes
@@ -24,12 +22,12 @@ Examples:
   # The dirty pages of a paused guest, also those that it has cleared
   holecopy diff mem.later --bitmap=dirty.bits --page-size=4K --output=mem.dirty";
 
-const FOLD_HELP: &str = "\
+pub const FOLD_HELP: &str = "\
 Examples:
   # One diff in place of two, oldest first
   holecopy fold mem.diff mem.diff2 --output=mem.both";
 
-const COMPARE_HELP: &str = "\
+pub const COMPARE_HELP: &str = "\
 Examples:
   # Check a copy
   holecopy copy disk.raw clone.raw
@@ -40,48 +38,24 @@ Exit status, as for cmp:
   1  They differ.
   2  They could not be compared.";
 
-const DIGEST_HELP: &str = "\
+pub const DIGEST_HELP: &str = "\
 Examples:
   # Save the digests of two files, and check them later
   holecopy digest disk.raw mem > digests.txt
   holecopy digest --check digests.txt";
 
-const DIG_HELP: &str = "\
+pub const DIG_HELP: &str = "\
 Examples:
   # See which files hold zeros, and then free those of one
   holecopy dig --dry-run disk.raw mem
   holecopy dig mem";
 
-const USAGE_HELP: &str = "\
+pub const USAGE_HELP: &str = "\
 Examples:
   # See what deleting each file would free
   holecopy usage disk.raw mem";
 
-#[derive(Subcommand)]
-#[command(defer = true)]
-pub enum Command {
-    /// Make a diff from two images, from a guest's memory and its dirty pages, or from both
-    #[command(after_help = DIFF_HELP, override_usage = DIFF_USAGE)]
-    Diff(DiffArgs),
-    /// Fold diffs into one diff that a merge takes in place of them all
-    #[command(after_help = FOLD_HELP)]
-    Fold(FoldArgs),
-    /// Compare two files, without reading the holes that both have
-    #[command(after_help = COMPARE_HELP)]
-    Compare(CompareArgs),
-    /// Print or check the digests of files, without reading their holes
-    #[command(after_help = DIGEST_HELP)]
-    Digest(DigestArgs),
-    /// Turn pages of zeros into holes, in place
-    #[command(after_help = DIG_HELP)]
-    Dig(DigArgs),
-    /// Say how much space files take, how much of it they share, and in how many pieces
-    #[command(after_help = USAGE_HELP)]
-    Usage(UsageArgs),
-}
-
 #[derive(Args)]
-#[command(mut_args = last_value_counts)]
 pub struct DiffArgs {
     /// The old image and the new one. With --bitmap or --ranges, the old one may be left out
     #[arg(value_name = "IMAGE", required = true, num_args = 1..=2, value_parser = any_path())]
@@ -110,7 +84,6 @@ pub struct DiffArgs {
 }
 
 #[derive(Args)]
-#[command(mut_args = last_value_counts)]
 pub struct FoldArgs {
     /// The diffs, oldest first
     #[arg(value_name = "DIFF", required = true, value_parser = any_path())]
@@ -129,7 +102,6 @@ pub struct FoldArgs {
 }
 
 #[derive(Args)]
-#[command(mut_args = last_value_counts)]
 pub struct CompareArgs {
     /// One file
     #[arg(value_parser = any_path())]
@@ -148,17 +120,18 @@ pub struct CompareArgs {
 }
 
 #[derive(Args)]
-pub struct Files {
+pub struct Files<O: Options<'static>> {
     /// The files. One that fails does not stop the others
     #[arg(value_name = "FILE", required = true, value_parser = any_path())]
     pub paths: Vec<PathBuf>,
     /// Print the path, the report and any error as one JSON object on a line for each file
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub flags: Flags<O>,
 }
 
 #[derive(Args)]
-#[command(mut_args = last_value_counts)]
 pub struct DigestArgs {
     /// Each FILE is a list that this command has printed, or - for standard input. Check the files
     /// that it names
@@ -168,28 +141,14 @@ pub struct DigestArgs {
     #[arg(short, long, requires = "check", conflicts_with = "json")]
     pub quiet: bool,
     #[command(flatten)]
-    pub files: Files,
-    #[command(flatten)]
-    pub flags: Flags<DigestOptions<'static>>,
+    pub files: Files<DigestOptions<'static>>,
 }
 
 #[derive(Args)]
-#[command(mut_args = last_value_counts)]
 pub struct DigArgs {
     /// Print no summary and no progress bar
     #[arg(short, long)]
     pub quiet: bool,
     #[command(flatten)]
-    pub files: Files,
-    #[command(flatten)]
-    pub flags: Flags<DigOptions<'static>>,
-}
-
-#[derive(Args)]
-#[command(mut_args = last_value_counts)]
-pub struct UsageArgs {
-    #[command(flatten)]
-    pub files: Files,
-    #[command(flatten)]
-    pub flags: Flags<UsageOptions<'static>>,
+    pub files: Files<DigOptions<'static>>,
 }

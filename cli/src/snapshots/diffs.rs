@@ -1,8 +1,5 @@
 //! `holecopy diff` and `holecopy fold`.
 
-use std::path::Path;
-use std::time::Duration;
-
 use holecopy::{MakeDiffOptions, escape};
 use indicatif::HumanBytes;
 
@@ -12,6 +9,28 @@ use crate::job::{self, Job};
 use crate::merge;
 use crate::output::Status;
 use crate::summary::count;
+
+/// The two jobs' reports have the same fields, and share no trait for them.
+macro_rules! summary {
+    ($args:expr, $report:expr) => {{
+        let is_dense = $report.runs > 0 && $report.diff_bytes == $report.length;
+        format!(
+            "made the diff {}: {}, {} of {}; {} cloned, {} written in {:.2} s{}",
+            escape(&$args.output),
+            count($report.runs, "run", "runs"),
+            HumanBytes($report.diff_bytes),
+            HumanBytes($report.length),
+            HumanBytes($report.bytes_cloned),
+            HumanBytes($report.bytes_written),
+            $report.elapsed.as_secs_f64(),
+            if is_dense {
+                "; it has no hole, so its merge may need --allow-dense-diff"
+            } else {
+                ""
+            },
+        )
+    }};
+}
 
 pub fn diff(args: &DiffArgs) -> Status {
     let (new, old) = (&args.images[args.images.len() - 1], args.images.iter().rev().nth(1));
@@ -28,13 +47,7 @@ pub fn diff(args: &DiffArgs) -> Status {
         (options.ranges, options.map_file) = (ranges?, args.ranges.clone());
         holecopy::make_diff(old.map(Into::into), new, &args.output, &options)
     };
-    job::run(&args.printing, work, |it| {
-        summary(
-            &args.output,
-            [it.runs, it.diff_bytes, it.length, it.bytes_cloned, it.bytes_written],
-            it.elapsed,
-        )
-    })
+    job::run(&args.printing, work, |report| summary!(args, report))
 }
 
 pub fn fold(args: &FoldArgs) -> Status {
@@ -42,30 +55,5 @@ pub fn fold(args: &FoldArgs) -> Status {
         let diffs = merge::diffs(&args.diffs, &args.ranges)?;
         holecopy::fold(&diffs, &args.output, &args.flags.options(job.callbacks())?)
     };
-    job::run(&args.printing, work, |it| {
-        summary(
-            &args.output,
-            [it.runs, it.diff_bytes, it.length, it.bytes_cloned, it.bytes_written],
-            it.elapsed,
-        )
-    })
-}
-
-fn summary(
-    output: &Path,
-    [runs, diff_bytes, length, cloned, written]: [u64; 5],
-    elapsed: Duration,
-) -> String {
-    let is_dense = runs > 0 && diff_bytes == length;
-    format!(
-        "made the diff {}: {}, {} of {}; {} cloned, {} written in {:.2} s{}",
-        escape(output),
-        count(runs, "run", "runs"),
-        HumanBytes(diff_bytes),
-        HumanBytes(length),
-        HumanBytes(cloned),
-        HumanBytes(written),
-        elapsed.as_secs_f64(),
-        if is_dense { "; it has no hole, so its merge may need --allow-dense-diff" } else { "" },
-    )
+    job::run(&args.printing, work, |report| summary!(args, report))
 }

@@ -19,7 +19,7 @@ fn digest(
     path: &Path,
     listed: Option<Digest>,
 ) -> Result<DigestReport> {
-    let mut options: DigestOptions<'_> = args.flags.options(job.callbacks())?;
+    let mut options: DigestOptions<'_> = args.files.flags.options(job.callbacks())?;
     options.expect_digest = listed.or(options.expect_digest);
     holecopy::digest(input(path)?, &options)
 }
@@ -29,11 +29,7 @@ pub fn run(args: &DigestArgs) -> Status {
         let line = |path: &Path, report: &DigestReport| {
             report.digest.map(|digest| digest_list::line(digest, path)).unwrap_or_default()
         };
-        return each_file::run(
-            (&args.files, false),
-            |job, path| digest(args, job, path, None),
-            line,
-        );
+        return each_file::run(&args.files, false, |job, path| digest(args, job, path, None), line);
     }
     let lists = args.files.paths.iter().take_while(|_| !signals::is_caught());
     let statuses = lists.map(|list| {
@@ -53,7 +49,7 @@ pub fn run(args: &DigestArgs) -> Status {
 fn check(args: &DigestArgs, list: &Path) -> io::Result<Status> {
     let input: Box<dyn BufRead> = match list.as_os_str() == "-" {
         true => Box::new(io::stdin().lock()),
-        false => Box::new(BufReader::new(args.flags.open_source(list)?)),
+        false => Box::new(BufReader::new(args.files.flags.open_source(list)?)),
     };
     let (mut entries, mut checked, mut failed) = (digest_list::Reader::new(input), 0, 0);
     while let Some((expected, path)) = entries.next_entry()? {

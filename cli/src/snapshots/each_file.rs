@@ -6,13 +6,15 @@ use holecopy::{Report, Result, escape};
 use serde_json::json;
 
 use super::args::Files;
+use crate::flags::Options;
 use crate::job::{self, Job};
 use crate::output::{self, Status};
 use crate::signals;
 
 /// Gives the worst status. A wrong call or a signal ends the list.
 pub fn run<R: Report>(
-    (files, is_quiet): (&Files, bool),
+    files: &Files<impl Options<'static>>,
+    is_quiet: bool,
     work: impl Fn(&Job, &Path) -> Result<R>,
     line: impl Fn(&Path, &R) -> String,
 ) -> Status {
@@ -37,9 +39,7 @@ pub fn finish<R: Report>(
     line: impl FnOnce(&R) -> Option<String>,
 ) -> Status {
     if json {
-        let report = result.as_ref().map_or_else(|error| error.report(), Some);
-        let object =
-            output::json(&report.cloned().unwrap_or_default().fields(), result.as_ref().err());
+        let object = output::json_of(&result);
         let printed =
             output::print(&format!("{{\"path\":{},{}", json!(escape(path)), &object[1..]));
         return printed.max(job::finish(false, result, |_| None));

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use holecopy::{DigReport, UsageReport, escape};
+use holecopy::{DigReport, UsageOptions, UsageReport, escape};
 use indicatif::HumanBytes;
 
-use super::args::{DigArgs, UsageArgs};
+use super::args::{DigArgs, Files};
 use super::each_file;
 use crate::job::Job;
 use crate::output::Status;
@@ -14,10 +14,11 @@ use crate::summary::count;
 const UNTOLD: &str = "its filesystem does not tell what";
 
 pub fn dig(args: &DigArgs) -> Status {
-    let is_dry_run = args.flags.names().any(|name| name == "dry_run");
-    let work =
-        |job: &Job, path: &Path| holecopy::dig_holes(path, &args.flags.options(job.callbacks())?);
-    each_file::run((&args.files, args.quiet), work, |path, report: &DigReport| {
+    let is_dry_run = args.files.flags.has("dry_run");
+    let work = |job: &Job, path: &Path| {
+        holecopy::dig_holes(path, &args.files.flags.options(job.callbacks())?)
+    };
+    each_file::run(&args.files, args.quiet, work, |path, report: &DigReport| {
         let (name, zeros) = (escape(path), HumanBytes(report.zero_bytes));
         match report.bytes_freed.map(HumanBytes) {
             _ if is_dry_run => format!("{name}: {zeros} of zeros could be holes"),
@@ -27,10 +28,10 @@ pub fn dig(args: &DigArgs) -> Status {
     })
 }
 
-pub fn usage(args: &UsageArgs) -> Status {
+pub fn usage(args: &Files<UsageOptions<'static>>) -> Status {
     let work =
         |job: &Job, path: &Path| holecopy::usage(path, &args.flags.options(job.callbacks())?);
-    each_file::run((&args.files, false), work, |path, report: &UsageReport| {
+    each_file::run(args, false, work, |path, report: &UsageReport| {
         let sizes = [
             (Some(report.length), "long"),
             (Some(report.allocated), "allocated"),

@@ -17,9 +17,10 @@
  *            flag is refused without it.
  * Callbacks  They run on the calling thread, never after the call has returned, and may call the
  *            library. Their argument is valid until they return. They must return: no longjmp, no
- *            exception, no pthread_exit or pthread_cancel.
+ *            exception, no pthread_exit or pthread_cancel. A holecopy_read_at_fn alone runs on other
+ *            threads, and an open image keeps it.
  * Threads    Any number of calls may run at once, also in a forked child. The library has no
- *            global state and no signal handlers, and leaves no thread behind.
+ *            global state and no signal handlers, and leaves no thread behind but an open image's.
  */
 
 #ifndef HOLECOPY_H
@@ -38,8 +39,8 @@
 #define HOLECOPY_VERSION_NUMBER 2000
 
 // A holecopy_file as an argument. C++ has no such literals, and needs a variable.
-#define HOLECOPY_PATH(name) (&(const holecopy_file){(name), 0, 0})
-#define HOLECOPY_FD(number) (&(const holecopy_file){NULL, (number), 1})
+#define HOLECOPY_PATH(name) (&(const holecopy_file){.path = (name)})
+#define HOLECOPY_FD(number) (&(const holecopy_file){.fd = (number), .has_fd = 1})
 
 // Stops every job that was given it. Any number of threads may use one token at once.
 typedef struct holecopy_cancel_token holecopy_cancel_token;
@@ -49,6 +50,12 @@ typedef struct holecopy_error holecopy_error;
 
 // The data ranges of one file, in order. One thread at a time may use it.
 typedef struct holecopy_extent_stream holecopy_extent_stream;
+
+// The bytes that a merge would give, read where they lie. Any number of threads may use it at once.
+typedef struct holecopy_image holecopy_image;
+
+// The chunks of an image, in order. One thread at a time may use it.
+typedef struct holecopy_scan holecopy_scan;
 
 // What a caller can act on. The error's errno has the detail. Later releases may add values.
 typedef uint32_t holecopy_status;
@@ -77,7 +84,7 @@ typedef uint32_t holecopy_status;
 #define HOLECOPY_STATUS_LENGTH_MISMATCH 10
 // The job needs a diff's exact map, and none can be had or kept.
 #define HOLECOPY_STATUS_INEXACT_MAP 11
-// A map file is malformed.
+// A map file is malformed, or a seal is damaged, cut or of a later format.
 #define HOLECOPY_STATUS_INVALID_MAP 12
 // The filesystem cannot do what an option demands, such as HOLECOPY_REFLINK_ALWAYS.
 #define HOLECOPY_STATUS_UNSUPPORTED 13
@@ -95,6 +102,9 @@ typedef uint32_t holecopy_status;
 #define HOLECOPY_STATUS_DIGEST_MISMATCH 19
 // An archive is cut short, damaged, past a limit, or of another kind.
 #define HOLECOPY_STATUS_INVALID_ARCHIVE 20
+// A diff does not lie on what it was made for: the base is another guest's, or a diff is
+// missing or out of order.
+#define HOLECOPY_STATUS_WRONG_BASE 21
 
 // Bytes to take from one place and put in another. This struct will never grow.
 // In an array, destinations are sorted and disjoint. An empty range does nothing.
@@ -322,15 +332,44 @@ typedef uint32_t holecopy_member_kind;
 // A file in a tar archive that another tool made. It cannot be packed as this.
 #define HOLECOPY_MEMBER_KIND_FOREIGN 3
 
-// A regular file: its `path`, or else its descriptor `fd` together with `has_fd`. An open file
-// keeps its offset and its flags. This struct will never grow.
+// Gives up to `size` bytes, as read(2) does. It returns how many it has given, 0 at the end, or a
+// negative errno, which the job then fails with. After -EINTR it is called again.
+typedef intptr_t (*holecopy_read_fn)(void *bytes, size_t size, uintptr_t data);
+
+// Gives the `size` bytes at `offset`, and returns `size`. Nothing past the end is asked for, so
+// fewer are an error. It may instead return a negative errno, which the call then fails with, or
+// a code of your own below -4095, which holecopy_error_code gives back. Retries are up to it.
+//
+// It is called from several of the library's threads at once. A job, and the close of an image,
+// wait for the calls that have begun, even after a cancel. None begins after that.
+typedef intptr_t (*holecopy_read_at_fn)(void *bytes, size_t size, uint64_t offset, uintptr_t data);
+
+// A file: its `path`, or else its descriptor `fd` together with `has_fd`. An open file keeps its
+// offset and its flags. Zero the fields that you do not use. This struct will never grow.
+//
+// The fields from `is_archive` on are only for a `parent`, and for the base of holecopy_merge and
+// holecopy_open_image.
 typedef struct holecopy_file {
-    // The path, or NULL for an open file.
+    // The path, or NULL for an open file or a function.
     const char *path;
     // The descriptor.
     int fd;
     // 1 if `fd` is given.
     uint32_t has_fd;
+    // 1 if this is an archive that holecopy_pack made, and the file lies in it.
+    uint32_t is_archive;
+    // Must be 0.
+    uint32_t reserved;
+    // The file's name in that archive. It may be NULL if only one member fits.
+    const char *member;
+    // A function that gives an archive's bytes from front to back, in place of `path` and `fd`.
+    holecopy_read_fn read;
+    // Passed to `read` or `read_at`.
+    uintptr_t read_data;
+    // A function that gives the bytes at any offset, in place of `path`, `fd` and `read`.
+    holecopy_read_at_fn read_at;
+    // How many bytes `read_at` has.
+    uint64_t read_at_size;
 } holecopy_file;
 
 // A stretch of a file. This struct will never grow.
@@ -426,7 +465,8 @@ typedef struct holecopy_copy_options {
     holecopy_holes holes;
     // Accept a source that is written meanwhile.
     uint32_t allow_changes;
-    // Replace a file or symlink at the destination, atomically.
+    // Replace a file or symlink at the destination, atomically. A block device is written only
+    // with this.
     uint32_t overwrite;
     // The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls
     // and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that
@@ -558,7 +598,8 @@ typedef struct holecopy_tree_options {
     holecopy_holes holes;
     // Accept a source that is written meanwhile.
     uint32_t allow_changes;
-    // Replace a file or symlink at the destination, atomically.
+    // Replace a file or symlink at the destination, atomically. A block device is written only
+    // with this.
     uint32_t overwrite;
     // The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls
     // and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that
@@ -675,15 +716,12 @@ typedef struct holecopy_tree_report {
     uint64_t hardlinks_skipped;
 } holecopy_tree_report;
 
-// Gives up to `size` bytes, as read(2) does. It returns how many it has given, 0 at the end, or a
-// negative errno, which the job then fails with. After -EINTR it is called again.
-typedef intptr_t (*holecopy_read_fn)(void *bytes, size_t size, uintptr_t data);
-
 // One layer of a merge: a file, and which of its bytes count. It may grow, so an array of them
 // goes with its stride, sizeof(holecopy_diff).
 //
-// With neither `ranges` nor `map_file`, the file's own map decides: a hole means "unchanged", and
-// written zeros mean "now zero". With one of them, the file may be dense or packed end to end.
+// With neither `ranges` nor `map_file`, its seal says which. In a diff with no seal, a hole means
+// "unchanged", and written zeros mean "now zero". With one of the two, the file may be dense or
+// packed end to end.
 typedef struct holecopy_diff {
     // 1 if only `ranges` count. If there are none, the diff then changes nothing.
     uint32_t has_ranges;
@@ -701,8 +739,8 @@ typedef struct holecopy_diff {
     int fd;
     // 1 if `fd` is given.
     uint32_t has_fd;
-    // 1 if the file is an archive that holecopy_pack made, and the diff lies in it. It may then be
-    // a pipe too. Only a merge takes such a diff.
+    // 1 if the file is an archive that holecopy_pack made, and the diff lies in it. For a merge or a
+    // fold it may then be a pipe too.
     uint32_t is_archive;
     // Must be 0.
     uint32_t reserved2;
@@ -710,8 +748,12 @@ typedef struct holecopy_diff {
     const char *member;
     // A function that gives an archive's bytes, in place of `path` and `fd`.
     holecopy_read_fn read;
-    // Passed to `read`.
+    // Passed to `read` or `read_at`.
     uintptr_t read_data;
+    // A function that gives the bytes at any offset, in place of `path`, `fd` and `read`.
+    holecopy_read_at_fn read_at;
+    // How many bytes `read_at` has.
+    uint64_t read_at_size;
 } holecopy_diff;
 
 // The options of holecopy_merge and holecopy_merge_in_place. The latter refuses `overwrite`,
@@ -751,7 +793,8 @@ typedef struct holecopy_merge_options {
     uint32_t allow_dense_diff;
     // Change nothing, and report what would be done.
     uint32_t dry_run;
-    // Replace a file or symlink at the destination, atomically.
+    // Replace a file or symlink at the destination, atomically. A block device is written only
+    // with this.
     uint32_t overwrite;
     // The metadata that must be kept. It is none, all, or any of mode, owner, times, xattrs, acls
     // and hardlinks. With if_possible among them, what cannot be kept is only counted. Unset, that
@@ -797,6 +840,10 @@ typedef struct holecopy_merge_options {
     int destination_root;
     // Change the file in place though it is open or mapped elsewhere.
     uint32_t allow_in_use;
+    // Do not check that each diff lies on what it was made for.
+    uint32_t allow_other_base;
+    // The most reads of ranged sources at once. Unset, it is 16.
+    uint32_t requests;
     // Always 0.
     uint32_t reserved5;
 } holecopy_merge_options;
@@ -875,7 +922,8 @@ typedef struct holecopy_map_options {
     // Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
     // no dirty pages. Every page of it then counts.
     uint32_t allow_dense_diff;
-    // Replace a file or symlink at the destination, atomically.
+    // Replace a file or symlink at the destination, atomically. A block device is written only
+    // with this.
     uint32_t overwrite;
     // 1 if `source_root` has a value.
     uint32_t has_source_root;
@@ -927,7 +975,8 @@ typedef struct holecopy_make_diff_options {
     holecopy_holes holes;
     // Whether the result may share blocks with its inputs.
     holecopy_reflink reflink;
-    // Replace a file or symlink at the destination, atomically.
+    // Replace a file or symlink at the destination, atomically. A block device is written only
+    // with this.
     uint32_t overwrite;
     // 1 if `mode` has a value.
     uint32_t has_mode;
@@ -961,6 +1010,16 @@ typedef struct holecopy_make_diff_options {
     uintptr_t progress_data;
     // Stops the job when any thread trips it.
     const struct holecopy_cancel_token *cancel;
+    // Leave the seal off a diff, for other programs that read it by its holes.
+    uint32_t bare;
+    // Always 0.
+    uint32_t reserved2;
+    // The image or the diff that this diff lies directly on. Its check pages come from there.
+    const struct holecopy_file *parent;
+    // The most reads of ranged sources at once. Unset, it is 16.
+    uint32_t requests;
+    // Always 0.
+    uint32_t reserved3;
 } holecopy_make_diff_options;
 
 // What holecopy_make_diff has made.
@@ -990,6 +1049,8 @@ typedef struct holecopy_diff_report {
     holecopy_fallback fallback;
     // Always 0.
     uint32_t reserved2;
+    // The check pages in its seal.
+    uint64_t check_pages;
 } holecopy_diff_report;
 
 // The options of holecopy_fold.
@@ -1011,7 +1072,8 @@ typedef struct holecopy_fold_options {
     uint32_t allow_dense_diff;
     // Whether the result may share blocks with its inputs.
     holecopy_reflink reflink;
-    // Replace a file or symlink at the destination, atomically.
+    // Replace a file or symlink at the destination, atomically. A block device is written only
+    // with this.
     uint32_t overwrite;
     // 1 if `mode` has a value.
     uint32_t has_mode;
@@ -1043,6 +1105,14 @@ typedef struct holecopy_fold_options {
     uintptr_t progress_data;
     // Stops the job when any thread trips it.
     const struct holecopy_cancel_token *cancel;
+    // Leave the seal off a diff, for other programs that read it by its holes.
+    uint32_t bare;
+    // Do not check that each diff lies on what it was made for.
+    uint32_t allow_other_base;
+    // The most reads of ranged sources at once. Unset, it is 16.
+    uint32_t requests;
+    // Always 0.
+    uint32_t reserved2;
 } holecopy_fold_options;
 
 // What holecopy_fold has made.
@@ -1070,7 +1140,69 @@ typedef struct holecopy_fold_report {
     holecopy_fallback fallback;
     // Always 0.
     uint32_t reserved2;
+    // The check pages in its seal.
+    uint64_t check_pages;
 } holecopy_fold_report;
+
+// The options of holecopy_seal.
+typedef struct holecopy_seal_options {
+    // sizeof this struct. The caller sets it.
+    uint32_t size;
+    // Always 0.
+    uint32_t reserved;
+    // The image or the diff that this diff lies directly on. Its check pages come from there.
+    const struct holecopy_file *parent;
+    // Believe a diff's holes, though they may not be exact. That is so if its filesystem is not
+    // known to show them exactly, or it is marked as an image.
+    uint32_t trust_diff_map;
+    // Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
+    // no dirty pages. Every page of it then counts.
+    uint32_t allow_dense_diff;
+    // What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
+    // a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
+    holecopy_sync sync;
+    // The most reads of ranged sources at once. Unset, it is 16.
+    uint32_t requests;
+    // 1 if `source_root` has a value.
+    uint32_t has_source_root;
+    // Confines the files that are only read. Their paths are relative to this directory, and one
+    // that leads out, also by a symlink, is an error. It is a descriptor.
+    int source_root;
+    // 1 if `destination_root` has a value.
+    uint32_t has_destination_root;
+    // Confines the files that are made or changed. Their paths are relative to this directory, and
+    // one that leads out, also by a symlink, is an error. It is a descriptor.
+    int destination_root;
+    // Is told how far the job has come. It is called on the calling thread: when the phase
+    // changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
+    holecopy_progress_fn progress;
+    // Passed to `progress`.
+    uintptr_t progress_data;
+    // Stops the job when any thread trips it.
+    const struct holecopy_cancel_token *cancel;
+} holecopy_seal_options;
+
+// What holecopy_seal did.
+typedef struct holecopy_seal_report {
+    // sizeof this struct. The caller sets it.
+    uint32_t size;
+    // Always 0.
+    uint32_t reserved;
+    // The file's length, with its holes.
+    uint64_t length;
+    // Unbroken stretches of changed bytes, with all diffs laid over one another.
+    uint64_t runs;
+    // The bytes in those runs.
+    uint64_t diff_bytes;
+    // The check pages in its seal.
+    uint64_t check_pages;
+    // The diff was sealed already, and is as it was.
+    uint32_t left_alone;
+    // Always 0.
+    uint32_t reserved2;
+    // How long the call took. It is in nanoseconds.
+    uint64_t elapsed_ns;
+} holecopy_seal_report;
 
 // The options of holecopy_compare.
 typedef struct holecopy_compare_options {
@@ -1296,7 +1428,8 @@ typedef struct holecopy_stream_options {
     uint32_t has_length;
     // Fail unless the stream has exactly this many bytes.
     uint64_t length;
-    // Replace a file or symlink at the destination, atomically.
+    // Replace a file or symlink at the destination, atomically. A block device is written only
+    // with this.
     uint32_t overwrite;
     // 1 if `mode` has a value.
     uint32_t has_mode;
@@ -1334,6 +1467,10 @@ typedef struct holecopy_stream_options {
     uintptr_t progress_data;
     // Stops the job when any thread trips it.
     const struct holecopy_cancel_token *cancel;
+    // Where the result has holes. HOLECOPY_SPARSE_NEVER allocates all of it.
+    holecopy_sparse sparse;
+    // Always 0.
+    uint32_t reserved2;
 } holecopy_stream_options;
 
 // What holecopy_copy_stream did.
@@ -1367,7 +1504,7 @@ typedef struct holecopy_member {
     uint32_t has_fd;
     // The file.
     const char *path;
-    // Its name in the archive, or NULL for the last part of its path.
+    // Its name in the archive, which may have folders, or NULL for the last part of its path.
     const char *name;
     // The bytes of a diff that count, in whole pages of 4 KiB.
     const struct holecopy_range *ranges;
@@ -1375,6 +1512,14 @@ typedef struct holecopy_member {
     size_t range_count;
     // A file that lists the bytes of a diff that count, or NULL.
     const char *map_file;
+    // For a diff: the image or the diff that it lies directly on, or NULL. Its check pages come
+    // from there.
+    const struct holecopy_file *parent;
+    // An image that exists only in memory, in place of `path` and `fd`. It needs a `name`, and its
+    // mode is 600. For an empty one, give any pointer but NULL.
+    const void *bytes;
+    // How many `bytes` there are.
+    size_t byte_count;
 } holecopy_member;
 
 // The options of holecopy_pack. Only an archive that is a path takes `overwrite` and `mode`.
@@ -1396,7 +1541,8 @@ typedef struct holecopy_pack_options {
     // Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
     // no dirty pages. Every page of it then counts.
     uint32_t allow_dense_diff;
-    // Replace a file or symlink at the destination, atomically.
+    // Replace a file or symlink at the destination, atomically. A block device is written only
+    // with this.
     uint32_t overwrite;
     // 1 if `mode` has a value.
     uint32_t has_mode;
@@ -1431,6 +1577,10 @@ typedef struct holecopy_pack_options {
     // The length of the memory that the diffs are of. Unset, the diffs tell it. Those that are
     // packed end to end cannot.
     uint64_t length;
+    // The most reads of ranged sources at once. Unset, it is 16.
+    uint32_t requests;
+    // Always 0.
+    uint32_t reserved;
 } holecopy_pack_options;
 
 // What holecopy_pack did. Its `bytes_written` is the size of the archive.
@@ -1459,7 +1609,7 @@ typedef struct holecopy_member_info {
     uint32_t size;
     // What it was packed as.
     holecopy_member_kind kind;
-    // One path component.
+    // A relative path, with a slash after each folder.
     const char *name;
     // Its length, holes included.
     uint64_t length;
@@ -1467,6 +1617,12 @@ typedef struct holecopy_member_info {
 
 // Told of each member that is taken from an archive, before that is verified.
 typedef void (*holecopy_on_member_fn)(const struct holecopy_member_info *member, uintptr_t data);
+
+// Given each member of `in_memory`, with its holes as zeros.
+typedef void (*holecopy_on_bytes_fn)(const char *name,
+                                     const void *bytes,
+                                     size_t size,
+                                     uintptr_t data);
 
 // The options of holecopy_unpack. With `list` or `verify` it refuses `overwrite` and `sync`.
 typedef struct holecopy_unpack_options {
@@ -1492,7 +1648,8 @@ typedef struct holecopy_unpack_options {
     holecopy_on_member_fn on_member;
     // Passed to `on_member`.
     uintptr_t on_member_data;
-    // Replace a file or symlink at the destination, atomically.
+    // Replace a file or symlink at the destination, atomically. A block device is written only
+    // with this.
     uint32_t overwrite;
     // What is durable on return. The default is HOLECOPY_SYNC_END for a merge, for a diff and for
     // a single file that replaces another, and otherwise HOLECOPY_SYNC_NONE.
@@ -1520,6 +1677,19 @@ typedef struct holecopy_unpack_options {
     uintptr_t progress_data;
     // Stops the job when any thread trips it.
     const struct holecopy_cancel_token *cancel;
+    // Leave the seal off a diff, for other programs that read it by its holes.
+    uint32_t bare;
+    // Where the result has holes. HOLECOPY_SPARSE_NEVER allocates all of it.
+    holecopy_sparse sparse;
+    // Give these members to `on_bytes`, and write no file for them.
+    const char *const *in_memory;
+    // How many elements `in_memory` has.
+    size_t in_memory_count;
+    // Is given the name and the bytes of each member of `in_memory`. It is called on the calling
+    // thread, once the whole archive has checked out.
+    holecopy_on_bytes_fn on_bytes;
+    // Passed to `on_bytes`.
+    uintptr_t on_bytes_data;
 } holecopy_unpack_options;
 
 // What holecopy_unpack did.
@@ -1547,6 +1717,69 @@ typedef struct holecopy_unpack_report {
     // How long the call took. It is in nanoseconds.
     uint64_t elapsed_ns;
 } holecopy_unpack_report;
+
+// The options of holecopy_open_image. `cancel` holds for the image's whole life, and `progress`
+// only while it is opened.
+typedef struct holecopy_image_options {
+    // sizeof this struct. The caller sets it.
+    uint32_t size;
+    // Accept inputs of different lengths. Data past the end extends the base, a trailing hole does
+    // not, and a longer base keeps its tail.
+    uint32_t allow_resize;
+    // Believe a diff's holes, though they may not be exact. That is so if its filesystem is not
+    // known to show them exactly, or it is marked as an image.
+    uint32_t trust_diff_map;
+    // Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
+    // no dirty pages. Every page of it then counts.
+    uint32_t allow_dense_diff;
+    // Do not check that each diff lies on what it was made for.
+    uint32_t allow_other_base;
+    // 1 if `cache_size` has a value.
+    uint32_t has_cache_size;
+    // The most bytes of decoded frames that an image keeps. Unset, it is 64 MiB.
+    uint64_t cache_size;
+    // The most reads of ranged sources at once. Unset, it is 16.
+    uint32_t requests;
+    // 1 if `source_root` has a value.
+    uint32_t has_source_root;
+    // Confines the files that are only read. Their paths are relative to this directory, and one
+    // that leads out, also by a symlink, is an error. It is a descriptor.
+    int source_root;
+    // Always 0.
+    uint32_t reserved;
+    // Is told how far the job has come. It is called on the calling thread: when the phase
+    // changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
+    holecopy_progress_fn progress;
+    // Passed to `progress`.
+    uintptr_t progress_data;
+    // Stops the job when any thread trips it.
+    const struct holecopy_cancel_token *cancel;
+} holecopy_image_options;
+
+// The options of one read of an image.
+typedef struct holecopy_read_options {
+    // sizeof this struct. The caller sets it.
+    uint32_t size;
+    // Always 0.
+    uint32_t reserved;
+    // Is told how far the job has come. It is called on the calling thread: when the phase
+    // changes, about 20 times a second in between, and last with HOLECOPY_PHASE_DONE on success.
+    holecopy_progress_fn progress;
+    // Passed to `progress`.
+    uintptr_t progress_data;
+    // Stops the job when any thread trips it.
+    const struct holecopy_cancel_token *cancel;
+} holecopy_read_options;
+
+// A stretch of an image that is not all zeros. This struct will never grow.
+typedef struct holecopy_chunk {
+    // A multiple of the chunk size.
+    uint64_t offset;
+    // They are valid until the next call with their scan.
+    const void *bytes;
+    // The chunk size, or less at the image's end. It is 0 after the last chunk.
+    size_t size;
+} holecopy_chunk;
 
 #ifdef __cplusplus
 extern "C" {
@@ -1620,7 +1853,7 @@ const char *holecopy_strategy_name(holecopy_strategy value);
 // The value's name, such as "skip", as a static string; NULL for an unknown value.
 const char *holecopy_error_action_name(holecopy_error_action value);
 
-// The value's name, such as "invalid_archive", as a static string; NULL for an unknown value.
+// The value's name, such as "wrong_base", as a static string; NULL for an unknown value.
 const char *holecopy_status_name(holecopy_status value);
 
 // The value's name, such as "map_doubted", as a static string; NULL for an unknown value.
@@ -1652,6 +1885,9 @@ holecopy_status holecopy_error_kind(const struct holecopy_error *error);
 
 // The errno of the system call that failed, or the nearest one. It is 0 only for NULL.
 int holecopy_error_errno(const struct holecopy_error *error);
+
+// The code of your own with which a `read_at` has failed, and otherwise 0.
+intptr_t holecopy_error_code(const struct holecopy_error *error);
 
 // The stable name of the step that failed, such as "open" or "set_xattr"; "" for NULL.
 const char *holecopy_error_operation(const struct holecopy_error *error);
@@ -1755,9 +1991,10 @@ holecopy_status holecopy_copy_tree(const char *source,
 
 // Lays diffs, oldest first, over a base, into a new file.
 //
-// The base is never written, so a running VM may map it. A diff whose map is not known to be exact
-// is refused before any write, with HOLECOPY_STATUS_INEXACT_MAP. The output gets its name last, as
-// in holecopy_copy_file, and by default is durable on return.
+// The base is never written, so a running VM may map it. Before any write, a diff that was made
+// for another base is refused with HOLECOPY_STATUS_WRONG_BASE, and one with no seal and no exact
+// map with HOLECOPY_STATUS_INEXACT_MAP. The output gets its name last, as in holecopy_copy_file,
+// and by default is durable on return.
 //
 // `diff_stride` is sizeof(holecopy_diff).
 holecopy_status holecopy_merge(const struct holecopy_file *base,
@@ -1800,8 +2037,8 @@ holecopy_status holecopy_write_map(const struct holecopy_file *file,
 //
 // With an old image, the diff holds the pages that differ. With `ranges` and no old image, it
 // holds every byte of them, zeros too. With both, it holds the dirty pages that differ. A guest
-// whose memory is read must be paused. The output gets its name last, and only if its filesystem
-// has kept exactly the map that was meant.
+// whose memory is read must be paused. The diff is sealed unless it is to be `bare`, and gets its
+// name last.
 //
 // `old` may be NULL.
 holecopy_status holecopy_make_diff(const struct holecopy_file *old,
@@ -1813,8 +2050,8 @@ holecopy_status holecopy_make_diff(const struct holecopy_file *old,
 
 // Folds diffs, oldest first, into one diff that a merge takes in place of them all.
 //
-// Its map is exactly the union of theirs. The output gets its name last, and only if its
-// filesystem has kept that map.
+// Its map is exactly the union of theirs. It is sealed unless it is to be `bare`, and gets its
+// name last.
 //
 // `diff_stride` is sizeof(holecopy_diff).
 holecopy_status holecopy_fold(const struct holecopy_diff *diffs,
@@ -1823,6 +2060,19 @@ holecopy_status holecopy_fold(const struct holecopy_diff *diffs,
                               const char *output,
                               const struct holecopy_fold_options *options,
                               struct holecopy_fold_report *report,
+                              struct holecopy_error **error);
+
+// Seals the diff that a VMM has just written, in place, so that any tool can move it.
+//
+// The seal follows the diff's pages, and holds its map. With a `parent` it also holds check pages,
+// by which a merge knows a wrong base. It costs the map and not the data. A second run changes
+// nothing, or completes one that was killed. An open file must be open for reading and writing.
+//
+// `diff_size` is sizeof(holecopy_diff).
+holecopy_status holecopy_seal(const struct holecopy_diff *diff,
+                              size_t diff_size,
+                              const struct holecopy_seal_options *options,
+                              struct holecopy_seal_report *report,
                               struct holecopy_error **error);
 
 // Compares the bytes and the lengths of two files, and stops at the first difference.
@@ -1884,9 +2134,8 @@ holecopy_status holecopy_pack(const struct holecopy_member *members,
 
 // Restores the files of an archive into a directory that exists, or lists or verifies them.
 //
-// No file gets its name before the whole archive has checked out. A diff comes back with its exact
-// map or is refused, and an image's zeros become holes. With `list` or `verify`, the directory is
-// not used.
+// No file gets its name before the whole archive has checked out. A diff comes back sealed, and an
+// image's zeros become holes. With `list` or `verify`, the directory is not used.
 //
 // An unused `directory` may be NULL.
 holecopy_status holecopy_unpack(const struct holecopy_source *archive,
@@ -1894,6 +2143,77 @@ holecopy_status holecopy_unpack(const struct holecopy_source *archive,
                                 const struct holecopy_unpack_options *options,
                                 struct holecopy_unpack_report *report,
                                 struct holecopy_error **error);
+
+// Lays diffs, oldest first, over a base, and writes nothing. There may be no diffs. It refuses what
+// a merge would refuse, a pipe, a `read` function, and an archive of format 1. `diff_stride` is
+// sizeof(holecopy_diff). Free `*image` with holecopy_image_free; on failure it is NULL.
+//
+// The image keeps each `read_at` and its data until it is closed. All else may be freed or closed
+// at once, since it has descriptors of its own. Closing it, like any close, releases the process's
+// fcntl record locks on the files. A forked child must not use it.
+holecopy_status holecopy_open_image(const struct holecopy_file *base,
+                                    const struct holecopy_diff *diffs,
+                                    size_t diff_count,
+                                    size_t diff_stride,
+                                    const struct holecopy_image_options *options,
+                                    struct holecopy_image **image,
+                                    struct holecopy_error **error);
+
+// How many bytes the image has; 0 for NULL.
+uint64_t holecopy_image_length(const struct holecopy_image *image);
+
+// Reads the `size` bytes at `offset`, and stores their number in `*count`. They are fewer only at
+// the image's end. After a failure `*count` is 0, `bytes` means nothing, and the read may be tried
+// again.
+holecopy_status holecopy_image_read(const struct holecopy_image *image,
+                                    void *bytes,
+                                    size_t size,
+                                    uint64_t offset,
+                                    const struct holecopy_read_options *options,
+                                    size_t *count,
+                                    struct holecopy_error **error);
+
+// As holecopy_extents, for where the image may have data. The rest is zeros. The stream may
+// outlive the image.
+holecopy_status holecopy_image_extents(const struct holecopy_image *image,
+                                       const struct holecopy_extent *window,
+                                       struct holecopy_extent_stream **stream,
+                                       struct holecopy_error **error);
+
+// Loads stretches that are read soon, in any order, with few and parallel requests. It returns
+// when an archive's frames are in the cache, which keeps as many as it holds.
+holecopy_status holecopy_image_prefetch(const struct holecopy_image *image,
+                                        const struct holecopy_extent *extents,
+                                        size_t extent_count,
+                                        const struct holecopy_read_options *options,
+                                        struct holecopy_error **error);
+
+// Ends the reads that wait, waits for the calls of `read_at` that have begun, and closes the files.
+// Later reads fail. Any thread may call it at any time, but a `progress` callback of a read must
+// not. NULL is ignored.
+void holecopy_image_close(const struct holecopy_image *image);
+
+// Closes an image if it is open, and frees it. No other call may be using it. So if other threads
+// read it, call holecopy_image_close, wait for them, and then call this. NULL is ignored.
+void holecopy_image_free(struct holecopy_image *image);
+
+// Starts to go through an image in chunks of this size, from 1 byte to 1 GiB, leaving out those
+// that are all zeros. Holes are not read, and ranged sources are read ahead. Free `*scan` with
+// holecopy_scan_free, before or after the image; on failure it is NULL.
+holecopy_status holecopy_image_scan(const struct holecopy_image *image,
+                                    uint64_t chunk_size,
+                                    struct holecopy_scan **scan,
+                                    struct holecopy_error **error);
+
+// Stores the next chunk. At the end, and on failure, its size is 0. After a failure, the next call
+// tries the same chunk again.
+holecopy_status holecopy_scan_next(struct holecopy_scan *scan,
+                                   const struct holecopy_read_options *options,
+                                   struct holecopy_chunk *chunk,
+                                   struct holecopy_error **error);
+
+// Ends a scan, at any point. NULL is ignored.
+void holecopy_scan_free(struct holecopy_scan *scan);
 
 // The version of the library that is loaded, such as "1.2.3". The string is static.
 const char *holecopy_version(void);

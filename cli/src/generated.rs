@@ -279,16 +279,11 @@ pub fn run(job: &str, request: &Request<'_>) -> Result<bool> {
             request.finish(holecopy::copy_tree(source, destination, &options))
         }
         "merge" => {
-            let base = request.file("base")?;
+            let base = request.input("base")?;
             let diffs = request.diffs("diffs")?;
             let output = request.path("output")?;
             let options = request.options()?;
-            request.finish(holecopy::merge(
-                holecopy::FileRef::from(&base),
-                &diffs,
-                output,
-                &options,
-            ))
+            request.finish(holecopy::merge(base, &diffs, output, &options))
         }
         "merge_in_place" => {
             let base = request.file("base")?;

@@ -22,7 +22,7 @@ NARROW = {"u32", "c_int", "holecopy_preserve", *(it.c_type for it in ENUMS)}
 
 def spelled(doc: str, indent: int = 0) -> str:
     """A comment, with C's names for the jobs and values in backticks."""
-    doc = re.sub(rf"`({'|'.join(job.name for job in JOBS)}|extents)`", r"holecopy_\1", doc)
+    doc = re.sub(rf"`({'|'.join(job.name for job in JOBS)}|extents|open_image)`", r"holecopy_\1", doc)
     doc = doc.replace("`kind=", "`status=")
     doc = re.sub(r"`(\w+)=(\w+)`", lambda it: f"HOLECOPY_{it[1]}_{it[2]}".upper(), doc)
     return comment(doc, "///", indent)
@@ -141,7 +141,7 @@ def files() -> dict[str, str]:
 
             use crate::argument::*; use crate::callback::{self, *};
             use crate::cancel::holecopy_cancel_token; use crate::enums::*;
-            use crate::error::holecopy_error; use crate::file::holecopy_file;
+            use crate::error::holecopy_error; use crate::file::*;
             use crate::member::holecopy_member; use crate::range::*;
             use crate::report::{Report, *}; use crate::sized::{growing, read_options};
             use crate::stream::*;\n\n"""

@@ -46,8 +46,8 @@ SIZE_OR_ZERO = replace(
 )
 NUMBER_OR_ZERO = replace(SIZE_OR_ZERO, flag="Number", values="number")
 THREADS = Type(
-    "usize", "int", "int", "{0}: u32", "unless_zero(c.{0} as usize)", "a.workers(o.{1})", "Number",
-    values="number",
+    "usize", "int", "int", "{0}: u32", "unless_zero(c.{0} as usize)", 'a.threads("{1}", o.{1})',
+    "Number", values="number",
 )  # fmt: skip
 PERMISSIONS = replace(
     SIZE_OR_ZERO, rust="u32", go="fs.FileMode", c="has_{0}: u32, {0}: u32", cgo="unixMode(o.{1})",
@@ -82,8 +82,9 @@ DIRECTORY = Type(
     "Directory", c_note="It is a descriptor.", values="open directory",
 )  # fmt: skip
 INPUT = Type(
-    "Input", "AnyPath | _File | Archive", "File", "{0}: *const holecopy_input",
-    'holecopy_input::if_any(c.{0}, "{0}")?', 'a.inputIfAny("{1}", o.{1})', "Input", values="file",
+    "Input", "AnyPath | _File | Archive", "Input", "{0}: *const holecopy_file",
+    'holecopy_file::input_if_any(c.{0}, "{0}")?',
+    'a.inputIfAny("{1}", o.{1})', "Input", values="file",
 )  # fmt: skip
 TOKEN = Type(
     "CancelToken", "CancelToken", "", "{0}: *const holecopy_cancel_token", "token(c.{0})",
@@ -245,6 +246,9 @@ MEMBERS = growing_array("member")
 FILE = Argument(
     "file", "AnyPath | _File", "File", "{0}: *const holecopy_file",
     'holecopy_file::read({0}, "{0}")?', "holecopy::FileRef::from(&{0})",
+)  # fmt: skip
+BASE = Argument(
+    "input", INPUT.python, INPUT.go, FILE.c, 'holecopy_file::input({0}, "{0}", Needed::ForCall)?'
 )  # fmt: skip
 FILE_IF_ANY = Argument(
     "maybe", "AnyPath | _File | None", "File", FILE.c, 'holecopy_file::if_any({0}, "{0}")?',

@@ -53,8 +53,8 @@ func CopyTree(ctx context.Context, source string, destination string, options *T
 // another base is refused with KindWrongBase, and one with no seal and no exact map with
 // KindInexactMap. The output gets its name last, as in CopyFile, and by default is durable on
 // return.
-func Merge(ctx context.Context, base File, diffs []Diff, output string, options *MergeOptions) (report MergeReport, err error) {
-	err = run(ctx, job{4, "merge"}, orDefault(options), &report, fileArgument{"base", base}, diffsArgument{"diffs", diffs}, pathArgument{"output", output})
+func Merge(ctx context.Context, base Input, diffs []Diff, output string, options *MergeOptions) (report MergeReport, err error) {
+	err = run(ctx, job{4, "merge"}, orDefault(options), &report, inputArgument{"base", base}, diffsArgument{"diffs", diffs}, pathArgument{"output", output})
 	return report, err
 }
 
@@ -412,7 +412,7 @@ type MakeDiffOptions struct {
 	// Leave the seal off a diff, for other programs that read it by its holes.
 	Bare bool
 	// The image or the diff that this diff lies directly on. Its check pages come from there.
-	Parent File
+	Parent Input
 	// The most reads of ranged sources at once. Unset, it is 16.
 	Requests int
 }
@@ -468,7 +468,7 @@ type FoldOptions struct {
 // SealOptions are the options of Seal.
 type SealOptions struct {
 	// The image or the diff that this diff lies directly on. Its check pages come from there.
-	Parent File
+	Parent Input
 	// Believe a diff's holes, though they may not be exact. That is so if its filesystem is not
 	// known to show them exactly, or it is marked as an image.
 	TrustDiffMap bool

@@ -1,10 +1,11 @@
 //! C function pointers as core's closures.
 
-use std::ffi::{c_char, c_int};
+use std::ffi::{c_char, c_int, c_void};
 use std::sync::Arc;
 
 use holecopy::{Entry, Error, ErrorAction, FilterFn, MemberInfo, OnErrorFn, OnMemberFn};
-use holecopy::{Progress, ProgressFn};
+use holecopy::{MemberBytes, OnBytesFn, Progress, ProgressFn};
+use libc::size_t;
 
 use crate::argument::c_string;
 use crate::enums::{
@@ -53,7 +54,7 @@ pub struct holecopy_member_info {
     pub size: u32,
     /// What it was packed as.
     pub kind: holecopy_member_kind,
-    /// One path component.
+    /// A relative path, with a slash after each folder.
     pub name: *const c_char,
     /// Its length, holes included.
     pub length: u64,
@@ -62,6 +63,11 @@ pub struct holecopy_member_info {
 /// Told of each member that is taken from an archive, before that is verified.
 pub type holecopy_on_member_fn =
     Option<unsafe extern "C" fn(member: *const holecopy_member_info, data: usize)>;
+
+/// Given each member of `in_memory`, with its holes as zeros.
+pub type holecopy_on_bytes_fn = Option<
+    unsafe extern "C" fn(name: *const c_char, bytes: *const c_void, size: size_t, data: usize),
+>;
 
 /// Called when the phase changes, about 20 times a second in between, and last with
 /// HOLECOPY_PHASE_DONE on success. To stop the job from here, trip its cancel token.
@@ -139,5 +145,19 @@ pub(crate) unsafe fn on_member<'a>(
         let (kind, length) = (Numbered::of(member.kind), member.length);
         // SAFETY: the caller's promise; the argument and its name outlive the call.
         unsafe { function(&holecopy_member_info { size, kind, name: name.as_ptr(), length }, data) }
+    }))
+}
+
+/// # Safety
+/// As [`progress`].
+pub(crate) unsafe fn on_bytes<'a>(
+    function: holecopy_on_bytes_fn,
+    data: usize,
+) -> Option<OnBytesFn<'a>> {
+    let function = function?;
+    Some(Arc::new(move |member: &MemberBytes<'_>| {
+        let (name, bytes) = (c_string(member.name), member.bytes);
+        // SAFETY: the caller's promise; the name and the bytes outlive the call.
+        unsafe { function(name.as_ptr(), bytes.as_ptr().cast(), bytes.len(), data) }
     }))
 }

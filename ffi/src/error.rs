@@ -7,13 +7,15 @@ use std::ptr;
 
 use holecopy::{Error, Result, Spelling};
 
-use crate::argument::{c_string, free, give};
+use crate::argument::{c_string, free, give, not_null};
 use crate::enums::{Numbered, holecopy_status};
+use crate::ranged::own_code;
 
 /// Why a call failed. It never changes, and the strings taken from it live as long as it does.
 pub struct holecopy_error {
     kind: holecopy_status,
     errno: c_int,
+    code: isize,
     operation: CString,
     message: CString,
     go_message: CString,
@@ -27,6 +29,7 @@ impl From<&Error> for holecopy_error {
         Self {
             kind: holecopy_status::of(error.kind()),
             errno: error.errno(),
+            code: own_code(error).unwrap_or(0),
             operation: c_string(error.operation()),
             message: c_string(error.to_string()),
             go_message: c_string(error.message(Spelling::Go)),
@@ -62,6 +65,26 @@ pub(crate) unsafe fn boundary(
     failure.map_or(holecopy_status::OK, |error| holecopy_status::of(error.kind()))
 }
 
+/// As [`boundary`], for a function that hands C a new object, or NULL on failure.
+///
+/// # Safety
+/// `place` and `error` are null or writable.
+pub(crate) unsafe fn give_new<T>(
+    place: *mut *mut T,
+    what: &str,
+    error: *mut *mut holecopy_error,
+    make: impl FnOnce() -> Result<T>,
+) -> holecopy_status {
+    // SAFETY: the caller's promise.
+    unsafe {
+        give(place, ptr::null_mut());
+        boundary(error, || {
+            not_null(place, what)?;
+            make().map(|object| give(place, Box::into_raw(Box::new(object))))
+        })
+    }
+}
+
 pub(crate) fn text_or_null(text: Option<&CString>) -> *const c_char {
     text.map_or(ptr::null(), |text| text.as_ptr())
 }
@@ -76,6 +99,12 @@ pub extern "C" fn holecopy_error_kind(error: Option<&holecopy_error>) -> holecop
 #[unsafe(no_mangle)]
 pub extern "C" fn holecopy_error_errno(error: Option<&holecopy_error>) -> c_int {
     error.map_or(0, |error| error.errno)
+}
+
+/// The code of your own with which a `read_at` has failed, and otherwise 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn holecopy_error_code(error: Option<&holecopy_error>) -> isize {
+    error.map_or(0, |error| error.code)
 }
 
 /// The stable name of the step that failed, such as "open" or "set_xattr"; "" for NULL.

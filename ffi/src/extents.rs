@@ -1,14 +1,14 @@
 //! A file's data ranges, as a stream.
 
 use std::ffi::{CString, c_char};
-use std::ptr;
+use std::ops::Range;
 
 use holecopy::{Error, Extent, Extents, Result};
 use libc::size_t;
 
 use crate::argument::{c_string, free, give, not_null, refuse};
 use crate::enums::{Numbered, holecopy_accuracy, holecopy_status};
-use crate::error::{boundary, catching, holecopy_error, text_or_null};
+use crate::error::{boundary, catching, give_new, holecopy_error, text_or_null};
 use crate::file::holecopy_file;
 use crate::generated::holecopy_extents_options;
 
@@ -30,7 +30,16 @@ pub struct holecopy_extent_stream {
     failure: Option<Error>,
 }
 
+/// The offsets in a window. None is all of them.
+pub(crate) fn bounds(window: Option<&holecopy_extent>) -> Range<u64> {
+    window.map_or(0..u64::MAX, |it| it.offset..it.offset.saturating_add(it.length))
+}
+
 impl holecopy_extent_stream {
+    pub(crate) fn new(extents: Extents) -> Self {
+        Self { reason: extents.reason().map(c_string), extents, failure: None }
+    }
+
     fn next(&mut self) -> Result<Option<Extent>> {
         if let Some(failure) = &self.failure {
             return Err(failure.clone());
@@ -55,18 +64,12 @@ pub unsafe extern "C" fn holecopy_extents(
     stream: *mut *mut holecopy_extent_stream,
     error: *mut *mut holecopy_error,
 ) -> holecopy_status {
-    let window = window.map_or(0..u64::MAX, |w| w.offset..w.offset.saturating_add(w.length));
     // SAFETY: the header's pointer contract.
     unsafe {
-        give(stream, ptr::null_mut());
-        boundary(error, || {
-            not_null(stream, "stream")?;
+        give_new(stream, "stream", error, || {
             let options = holecopy_extents_options::read(options)?;
-            let extents = holecopy::extents(holecopy_file::read(file, "file")?, window, &options)?;
-            let reason = extents.reason().map(c_string);
-            let opened = holecopy_extent_stream { extents, reason, failure: None };
-            give(stream, Box::into_raw(Box::new(opened)));
-            Ok(())
+            let file = holecopy_file::read(file, "file")?;
+            holecopy::extents(file, bounds(window), &options).map(holecopy_extent_stream::new)
         })
     }
 }

@@ -10,7 +10,7 @@ use crate::callback::{self, *};
 use crate::cancel::holecopy_cancel_token;
 use crate::enums::*;
 use crate::error::holecopy_error;
-use crate::file::holecopy_file;
+use crate::file::*;
 use crate::member::holecopy_member;
 use crate::range::*;
 use crate::report::{Report, *};
@@ -137,7 +137,7 @@ pub unsafe extern "C" fn holecopy_merge(
     unsafe {
         run(report, error, || {
             let options = holecopy_merge_options::read(options)?;
-            let base = holecopy_file::read(base, "base")?;
+            let base = holecopy_file::input(base, "base", Needed::ForCall)?;
             let diffs =
                 &holecopy_diff::read(diffs, diff_count, diff_stride, options.cancel.as_ref())?;
             let output = path(output, "output")?;
@@ -931,7 +931,7 @@ pub struct holecopy_make_diff_options {
     /// Always 0.
     pub reserved2: u32,
     /// The image or the diff that this diff lies directly on. Its check pages come from there.
-    pub parent: *const holecopy_input,
+    pub parent: *const holecopy_file,
     /// The most reads of ranged sources at once. Unset, it is 16.
     pub requests: u32,
     /// Always 0.
@@ -973,7 +973,7 @@ impl holecopy_make_diff_options {
             options.rate_limit = unless_zero(c.rate_limit);
             options.progress = callback::progress(c.progress, c.progress_data);
             options.bare = flag(c.bare, "bare")?;
-            options.parent = holecopy_input::if_any(c.parent, "parent")?;
+            options.parent = holecopy_file::input_if_any(c.parent, "parent")?;
             options.requests = unless_zero(c.requests as usize);
         }
         Ok(options)
@@ -1090,7 +1090,7 @@ pub struct holecopy_seal_options {
     /// Always 0.
     pub reserved: u32,
     /// The image or the diff that this diff lies directly on. Its check pages come from there.
-    pub parent: *const holecopy_input,
+    pub parent: *const holecopy_file,
     /// Believe a diff's holes, though they may not be exact. That is so if its filesystem is not
     /// known to show them exactly, or it is marked as an image.
     pub trust_diff_map: u32,
@@ -1135,7 +1135,7 @@ impl holecopy_seal_options {
         unsafe {
             let c = read_options(from)?;
             options.cancel = token(c.cancel);
-            options.parent = holecopy_input::if_any(c.parent, "parent")?;
+            options.parent = holecopy_file::input_if_any(c.parent, "parent")?;
             options.trust_diff_map = flag(c.trust_diff_map, "trust_diff_map")?;
             options.allow_dense_diff = flag(c.allow_dense_diff, "allow_dense_diff")?;
             options.sync = c.sync.read("sync")?;
@@ -1706,8 +1706,8 @@ impl holecopy_extents_options {
     }
 }
 
-/// The options of `open_image`. `cancel` holds for the image's whole life, and `progress` only
-/// while it is opened.
+/// The options of holecopy_open_image. `cancel` holds for the image's whole life, and `progress`
+/// only while it is opened.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct holecopy_image_options {

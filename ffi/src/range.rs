@@ -2,13 +2,14 @@
 
 use std::ffi::{c_char, c_int};
 
-use holecopy::{CancelToken, Diff, FileRef, Range, Result};
+use holecopy::{CancelToken, Diff, Range, Result};
 use libc::size_t;
 
-use crate::argument::{array, flag, path, path_if_any, refuse};
-use crate::file::holecopy_file;
+use crate::argument::{array, flag, not_null, path_if_any, refuse};
+use crate::file::{Needed, holecopy_file};
+use crate::ranged::holecopy_read_at_fn;
 use crate::sized::{check_size, growing, read_bytes};
-use crate::stream::{ReadFunction, holecopy_read_fn};
+use crate::stream::holecopy_read_fn;
 
 /// Bytes to take from one place and put in another. This struct will never grow.
 /// In an array, destinations are sorted and disjoint. An empty range does nothing.
@@ -26,8 +27,9 @@ pub struct holecopy_range {
 /// One layer of a merge: a file, and which of its bytes count. It may grow, so an array of them
 /// goes with its stride, sizeof(holecopy_diff).
 ///
-/// With neither `ranges` nor `map_file`, the file's own map decides: a hole means "unchanged", and
-/// written zeros mean "now zero". With one of them, the file may be dense or packed end to end.
+/// With neither `ranges` nor `map_file`, its seal says which. In a diff with no seal, a hole means
+/// "unchanged", and written zeros mean "now zero". With one of the two, the file may be dense or
+/// packed end to end.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct holecopy_diff {
@@ -47,8 +49,8 @@ pub struct holecopy_diff {
     pub fd: c_int,
     /// 1 if `fd` is given.
     pub has_fd: u32,
-    /// 1 if the file is an archive that holecopy_pack made, and the diff lies in it. It may then be
-    /// a pipe too. Only a merge takes such a diff.
+    /// 1 if the file is an archive that holecopy_pack made, and the diff lies in it. For a merge or a
+    /// fold it may then be a pipe too.
     pub is_archive: u32,
     /// Must be 0.
     pub reserved2: u32,
@@ -56,8 +58,12 @@ pub struct holecopy_diff {
     pub member: *const c_char,
     /// A function that gives an archive's bytes, in place of `path` and `fd`.
     pub read: holecopy_read_fn,
-    /// Passed to `read`.
+    /// Passed to `read` or `read_at`.
     pub read_data: usize,
+    /// A function that gives the bytes at any offset, in place of `path`, `fd` and `read`.
+    pub read_at: holecopy_read_at_fn,
+    /// How many bytes `read_at` has.
+    pub read_at_size: u64,
 }
 
 growing!(holecopy_diff.path, reserved, reserved2);
@@ -110,36 +116,69 @@ impl holecopy_diff {
         stride: usize,
         cancel: Option<&CancelToken>,
     ) -> Result<Vec<Diff>> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::read_for(Needed::ForCall, first, count, stride, cancel) }
+    }
+
+    /// # Safety
+    /// As for `read`.
+    pub(crate) unsafe fn read_for(
+        needed: Needed,
+        first: *const Self,
+        count: usize,
+        stride: usize,
+        cancel: Option<&CancelToken>,
+    ) -> Result<Vec<Diff>> {
         check_size::<Self>(stride, "diff_stride")?;
         array(first, count, stride, "diffs", cancel, |index, diff| {
             // SAFETY: it lies within the caller's array, and its pointers are as promised.
-            unsafe { read_bytes(diff, stride, "it").and_then(|diff| diff.convert(cancel)) }
+            unsafe { read_bytes(diff, stride, "it").and_then(|diff| diff.convert(needed, cancel)) }
                 .or_else(|error| refuse(format_args!("diffs[{index}]:"), error))
         })
     }
 
     /// # Safety
-    /// The pointers are null or valid.
-    pub(crate) unsafe fn convert(&self, cancel: Option<&CancelToken>) -> Result<Diff> {
-        let file = holecopy_file { path: self.path, fd: self.fd, has_fd: self.has_fd };
-        // SAFETY: the caller's promise. The diff is dropped before the call returns.
+    /// As for `read`, with one element.
+    pub(crate) unsafe fn read_one(
+        diff: *const Self,
+        size: usize,
+        cancel: Option<&CancelToken>,
+    ) -> Result<Diff> {
+        not_null(diff, "diff")?;
+        check_size::<Self>(size, "diff_size")?;
+        // SAFETY: the caller's promise.
+        unsafe { read_bytes(diff, size, "it").and_then(|it| it.convert(Needed::ForCall, cancel)) }
+            .or_else(|error| refuse("diff:", error))
+    }
+
+    /// # Safety
+    /// The pointers are null or valid, and the file is as [`holecopy_file::input`] needs it.
+    pub(crate) unsafe fn convert(
+        self,
+        needed: Needed,
+        cancel: Option<&CancelToken>,
+    ) -> Result<Diff> {
+        let Self { path, fd, has_fd, is_archive, member, .. } = self;
+        let Self { read, read_data, read_at, read_at_size, .. } = self;
+        let file = holecopy_file {
+            path,
+            fd,
+            has_fd,
+            is_archive,
+            reserved: 0,
+            member,
+            read,
+            read_data,
+            read_at,
+            read_at_size,
+        };
+        let what = if read.is_some() || read_at.is_some() { "it" } else { "path" };
+        // SAFETY: the caller's promise.
         unsafe {
-            let mut diff = match ReadFunction::if_any(self.read, self.read_data) {
-                Some(stream) => {
-                    file.refuse_any("it").map(|()| Diff::from_archive_stream(stream))?
-                }
-                None => match holecopy_file::read(&file, "path")? {
-                    FileRef::Open(fd) => Diff::from_file(fd),
-                    _ => Diff::new(path(self.path, "path")?),
-                },
-            };
-            diff.is_archive |= flag(self.is_archive, "is_archive")?;
-            diff.member = path_if_any(self.member).map(Into::into);
+            let mut diff = Diff::from(holecopy_file::input(&file, what, needed)?);
             diff.ranges =
                 holecopy_range::if_given(self.ranges, self.range_count, self.has_ranges, cancel)?;
-            if !self.map_file.is_null() {
-                diff.map_file = Some(path(self.map_file, "map_file")?.into());
-            }
+            diff.map_file = path_if_any(self.map_file);
             Ok(diff)
         }
     }

@@ -86,7 +86,7 @@ impl holecopy_source {
                 return refuse(what, "must not be NULL");
             };
             End::new(
-                holecopy_file { path, fd, has_fd },
+                holecopy_file { path, fd, has_fd, ..Default::default() },
                 read.map(|it| ReadFunction(it, data)),
                 what,
             )
@@ -116,7 +116,7 @@ impl holecopy_destination {
                 return refuse(what, "must not be NULL");
             };
             End::new(
-                holecopy_file { path, fd, has_fd },
+                holecopy_file { path, fd, has_fd, ..Default::default() },
                 write.map(|it| WriteFunction(it, data)),
                 what,
             )
@@ -134,7 +134,7 @@ impl<'a> From<&'a mut End<'_, WriteFunction>> for Destination<'a> {
 }
 
 /// What a function has answered about a buffer of this size.
-fn count(answer: isize, size: usize) -> io::Result<usize> {
+pub(crate) fn count(answer: isize, size: usize) -> io::Result<usize> {
     let errno = answer.checked_neg().and_then(|errno| errno.try_into().ok());
     match (usize::try_from(answer), errno) {
         (Ok(count), _) if count <= size => Ok(count),

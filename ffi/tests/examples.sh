@@ -66,6 +66,13 @@ printf '\006' | run ranges_from_bitmap base pages unpacked
 name=ranges_from_bitmap
 cmp with-older unpacked
 
+run seal older base
+grep -q '^1 runs, [1-9][0-9]* check pages' printed
+# A sealed diff needs no holes.
+cp --sparse=never older moved
+run open_image 6144 base moved newer
+tail -c +6145 with-both | head -c 4096 | cmp - printed
+
 run merge_in_place base older
 cmp with-older base
 

@@ -14,8 +14,8 @@ fn generate(root: &Path) -> String {
          // major * 1000000 + minor * 1000 + patch\n\
          #define HOLECOPY_VERSION_NUMBER {}\n\n\
          // A holecopy_file as an argument. C++ has no such literals, and needs a variable.\n\
-         #define HOLECOPY_PATH(name) (&(const holecopy_file){{(name), 0, 0}})\n\
-         #define HOLECOPY_FD(number) (&(const holecopy_file){{NULL, (number), 1}})",
+         #define HOLECOPY_PATH(name) (&(const holecopy_file){{.path = (name)}})\n\
+         #define HOLECOPY_FD(number) (&(const holecopy_file){{.fd = (number), .has_fd = 1}})",
         env!("CARGO_PKG_VERSION"),
         env!("CARGO_PKG_VERSION_MAJOR"),
         env!("CARGO_PKG_VERSION_MINOR"),

@@ -146,7 +146,7 @@ def copy_tree(
     write_through: bool = False,
 ) -> _reports.TreeReport: ...
 def merge(
-    base: AnyPath | _File,
+    base: AnyPath | _File | Archive,
     diffs: Iterable[AnyPath | _File | Diff],
     output: AnyPath,
     *,

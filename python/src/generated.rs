@@ -339,11 +339,11 @@ fn merge<'py>(
     keywords: Option<&Keywords<'py>>,
 ) -> PyResult<Object<'py>> {
     let call = Call::new(keywords)?;
-    let base = call.file("base", base)?;
+    let base = call.input("base", base)?;
     let diffs = call.diffs("diffs", diffs)?;
     let output = call.path("output", output)?;
     let options = Options::read("merge", &call, keywords)?;
-    call.run(py, || holecopy::merge(holecopy::FileRef::from(&base), &diffs, output, &options))
+    call.run(py, || holecopy::merge(base, &diffs, output, &options))
 }
 
 /// Writes diffs, oldest first, into the base itself.

@@ -296,7 +296,7 @@ JOBS = [
     ),
     Job(
         "merge",
-        {"base": m.FILE, "diffs": m.DIFFS, "output": m.PATH},
+        {"base": m.BASE, "diffs": m.DIFFS, "output": m.PATH},
         MERGE_OPTIONS,
         MERGE_REPORT,
         """Lays diffs, oldest first, over a base, into a new file.

@@ -98,7 +98,7 @@ TEST(a_size_that_no_header_gives_is_refused) {
 TEST(diffs_may_have_a_shorter_or_longer_stride) {
     put("newer", "..c.............");
     const holecopy_diff layers[] = {{.path = "source"}, {.path = "newer"}};
-    for (size_t stride = offsetof(holecopy_diff, ranges); stride <= 64; stride += sizeof(void *)) {
+    for (size_t stride = offsetof(holecopy_diff, ranges); stride <= sizeof *layers + 16; stride += sizeof(void *)) {
         char *diffs = calloc(2, stride);
         for (size_t i = 0; i < 2; i++) {
             memcpy(diffs + i * stride, &layers[i], stride < sizeof *layers ? stride : sizeof *layers);

@@ -84,6 +84,9 @@ pub trait FromText {
     fn set_descriptor(&mut self, _text: &OsStr) -> Result<()> {
         Err(Error::invalid_argument("this option takes no descriptor"))
     }
+
+    /// Takes an input that several of a request's words describe.
+    fn set_input(&mut self, _input: &Input) {}
 }
 
 /// A directory by its path. Each is opened once, and stays open until the process ends.
@@ -169,6 +172,10 @@ impl FromText for Option<Input> {
     fn set_descriptor(&mut self, text: &OsStr) -> Result<()> {
         descriptor(text).map(|fd| *self = Some(Input::from_file(fd)))
     }
+
+    fn set_input(&mut self, input: &Input) {
+        *self = Some(input.clone());
+    }
 }
 
 impl FromText for Option<Vec<Range>> {
@@ -206,6 +213,8 @@ pub trait Options<'a>: Default {
     /// Does nothing if there is no option of this name.
     fn set(&mut self, name: &str, text: &OsStr) -> Result<()>;
 
+    fn set_input(&mut self, name: &str, input: &Input);
+
     fn set_callbacks(&mut self, callbacks: Callbacks<'a>);
 }
 
@@ -224,6 +233,12 @@ macro_rules! flags {
                     crate::flags::FromText::set_descriptor(&mut self.$field, _text)?;
                 })*
                 Ok(())
+            }
+
+            fn set_input(&mut self, _name: &str, _input: &holecopy::Input) {
+                $(if _name == stringify!($field) {
+                    crate::flags::FromText::set_input(&mut self.$field, _input);
+                })*
             }
 
             fn set_callbacks(&mut self, callbacks: crate::flags::Callbacks<'a>) {

@@ -7,19 +7,23 @@
 //! | `NAME.fd=N` | The argument is the open file with this descriptor |
 //! | `options=NAME,...` | These options must be known. Otherwise an unknown word is ignored. |
 //! | `ranges=S:D:L,...` | Ranges, each with its source offset, destination offset and length |
-//! | `diff=PATH` | A diff. The `diff.ranges` or `diff.map_file` after it are its own, and so are `diff.is_archive` and `diff.member`. A file to pack is a diff with a `diff.kind` and perhaps a `diff.name`. |
+//! | `diff=PATH` | A diff. The `diff.ranges` or `diff.map_file` after it are its own, and so are the other words that begin with `diff.`. A file to pack is a diff or `diff.bytes`, with a `diff.kind` and perhaps a `diff.name` and a `diff.parent`. |
 //! | `NAME.stream=KEY` | The argument or the diff is the stream that the asker knows by this key |
+//! | `NAME.ranged=KEY`, `NAME.size=N` | The input is the ranged source that the asker knows by this key |
+//! | `NAME.is_archive=true`, `NAME.member=NAME` | The input lies in an archive |
 
 use std::ffi::{OsStr, OsString};
 use std::io::{Read, Write};
 use std::os::fd::BorrowedFd;
+use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use holecopy::{
-    Destination, Diff, Error, FileRef, Member, Range, Report, ReportValue, Result, Source,
+    Archive, Destination, Diff, Error, FileRef, Input, Member, Range, Report, ReportValue, Result,
+    Source,
 };
 
-use crate::flags::{Callbacks, Options, parse, parse_ranges};
+use crate::flags::{Callbacks, Options, Value, parse, parse_ranges};
 use crate::values::descriptor;
 
 /// The other end of a request.
@@ -27,6 +31,8 @@ pub trait Asker {
     fn input(&'static self, key: &str) -> Box<dyn Read + Send>;
 
     fn output(&'static self, key: &str) -> Box<dyn Write>;
+
+    fn ranged(&'static self, key: &str, size: u64) -> Input;
 
     /// Takes the report, also that of a job which has failed.
     fn report(&self, fields: Vec<(&'static str, ReportValue)>);
@@ -71,13 +77,17 @@ impl<'a> From<&'a mut End<'_, Box<dyn Write>>> for Destination<'a> {
     }
 }
 
+fn missing(name: &str) -> Error {
+    Error::invalid_argument(format!("{name} is missing"))
+}
+
 impl<'a> Request<'a> {
     pub fn find(&self, name: &str) -> Option<&'a OsStr> {
         self.words.iter().find(|(given, _)| given == name).map(|(_, text)| &**text)
     }
 
     pub fn text(&self, name: &str) -> Result<&'a OsStr> {
-        self.find(name).ok_or_else(|| Error::invalid_argument(format!("{name} is missing")))
+        self.find(name).ok_or_else(|| missing(name))
     }
 
     pub fn path(&self, name: &str) -> Result<PathBuf> {
@@ -102,43 +112,66 @@ impl<'a> Request<'a> {
         parse_ranges(self.text(name)?)
     }
 
-    pub fn diffs(&self, _name: &str) -> Result<Vec<Diff>> {
-        let mut diffs: Vec<Diff> = Vec::new();
-        for (name, text) in self.words {
-            match (name.as_str(), diffs.last_mut()) {
-                ("diff", _) => diffs.push(Diff::new(text)),
-                ("diff.fd", _) => diffs.push(Diff::from_file(descriptor(text)?)),
-                ("diff.stream", _) => {
-                    diffs.push(Diff::from_archive_stream(self.asker.input(&text.to_string_lossy())))
-                }
-                ("diff.is_archive", Some(diff)) => diff.is_archive = true,
-                ("diff.member", Some(diff)) => diff.member = Some(text.into()),
-                ("diff.ranges", Some(diff)) => diff.ranges = Some(parse_ranges(text)?),
-                ("diff.map_file", Some(diff)) => diff.map_file = Some(text.into()),
-                _ => {}
-            }
-        }
-        Ok(diffs)
+    pub fn input(&self, name: &str) -> Result<Input> {
+        self.input_if_any(name)?.ok_or_else(|| missing(name))
     }
 
-    pub fn diff(&self, name: &str) -> Result<Diff> {
-        let diff = self.diffs(name)?.pop();
-        diff.ok_or_else(|| Error::invalid_argument(format!("{name} is missing")))
+    fn input_if_any(&self, name: &str) -> Result<Option<Input>> {
+        let part = |part: &str| self.find(&format!("{name}.{part}"));
+        let source = match (self.find(name), part("fd"), part("stream"), part("ranged")) {
+            (Some(path), ..) => path.into(),
+            (_, Some(fd), ..) => Input::from_file(descriptor(fd)?),
+            (.., Some(key), _) => {
+                Input::from_archive_stream(self.asker.input(&key.to_string_lossy()))
+            }
+            (.., Some(key)) => self
+                .asker
+                .ranged(&key.to_string_lossy(), parse(self.text(&format!("{name}.size"))?)?),
+            _ => return Ok(None),
+        };
+        Ok(Some(match (part("is_archive").or(part("stream")), part("member")) {
+            (None, None) => source,
+            (Some(_), None) => Archive::new(source).into(),
+            (Some(_), Some(member)) => Archive::new(source).member(member).into(),
+            (None, Some(_)) => {
+                return Err(Error::invalid_argument("member applies only to a file in an archive"));
+            }
+        }))
+    }
+
+    /// The words of each diff or member, as a request of their own.
+    fn each_diff(&self) -> impl Iterator<Item = Self> {
+        let is_first = |(name, _): &(String, OsString)| {
+            matches!(&**name, "diff" | "diff.fd" | "diff.stream" | "diff.ranged" | "diff.bytes")
+        };
+        let groups = self.words.chunk_by(move |_, word| !is_first(word));
+        let groups = groups.filter(move |words| is_first(&words[0]));
+        groups.map(|words| Self { words, callbacks: self.callbacks.clone(), asker: self.asker })
+    }
+
+    pub fn diff(&self, _name: &str) -> Result<Diff> {
+        let mut diff = Diff::from(self.input("diff")?);
+        diff.ranges = self.find("diff.ranges").map(parse_ranges).transpose()?;
+        diff.map_file = self.find("diff.map_file").map(Into::into);
+        Ok(diff)
+    }
+
+    pub fn diffs(&self, name: &str) -> Result<Vec<Diff>> {
+        self.each_diff().map(|words| words.diff(name)).collect()
     }
 
     pub fn members(&self, name: &str) -> Result<Vec<Member>> {
-        let (mut files, mut members) = (self.diffs(name)?.into_iter(), Vec::<Member>::new());
-        for (name, text) in self.words {
-            match (name.as_str(), members.last_mut()) {
-                ("diff.kind", _) => {
-                    let kind = parse(text)?;
-                    members.extend(files.next().map(|file| Member::new(kind, file)));
-                }
-                ("diff.name", Some(member)) => member.name = Some(text.into()),
-                _ => {}
-            }
-        }
-        Ok(members)
+        let member = |words: Self| {
+            let kind = parse(words.text("diff.kind")?)?;
+            let mut member = match words.find("diff.bytes") {
+                Some(bytes) => Member::bytes("", bytes.as_bytes()),
+                None => Member::new(kind, words.diff(name)?),
+            };
+            (member.kind, member.name) = (kind, words.find("diff.name").map(Into::into));
+            member.parent = words.input_if_any("diff.parent")?;
+            Ok(member)
+        };
+        self.each_diff().map(member).collect()
     }
 
     pub fn source(&self, name: &str) -> Result<End<'a, Box<dyn Read + Send>>> {
@@ -164,7 +197,11 @@ impl<'a> Request<'a> {
         }
         let mut options = O::default();
         options.set_callbacks(self.callbacks.clone());
-        self.words.iter().try_for_each(|(name, text)| options.set(name, text)).map(|()| options)
+        self.words.iter().try_for_each(|(name, text)| options.set(name, text))?;
+        for (name, ..) in O::flags().into_iter().filter(|it| matches!(it.1, Value::Input)) {
+            self.input_if_any(name)?.inspect(|input| options.set_input(name, input));
+        }
+        Ok(options)
     }
 
     pub(crate) fn finish<R: Report>(&self, outcome: Result<R>) -> Result<()> {

@@ -5,12 +5,14 @@ use std::io::{self, Read, Write};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::net::UnixStream;
 use std::sync::mpsc::Receiver;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use holecopy::{
-    CancelToken, Entry, Error, ErrorAction, MemberInfo, Progress, ReportValue, Spelling,
+    CancelToken, Entry, Error, ErrorAction, Input, MemberBytes, MemberInfo, Progress, ReportValue,
+    Spelling,
 };
 
+use super::fetches::{CallersRanged, Fetches, callers_code};
 use super::wire::{self, Word};
 use crate::flags::Callbacks;
 use crate::request::Asker;
@@ -19,12 +21,23 @@ use crate::request::Asker;
 const LARGEST_PART: usize = 1 << 20;
 
 pub struct Caller {
-    pub socket: UnixStream,
-    /// It ends when the caller has cancelled the job, or has gone.
-    pub answers: Mutex<Receiver<Vec<Word>>>,
+    /// Locked for a whole message, since any thread may send one.
+    pub socket: Mutex<UnixStream>,
+    /// Every message but `fetched`. They end when the caller has cancelled the job, or has gone.
+    pub incoming: Mutex<Receiver<(String, Vec<Word>)>>,
+    /// It trips just before that.
+    pub cancel: CancelToken,
+    pub fetches: Fetches,
 }
 
-pub fn error_words(error: &Error) -> Vec<(&'static str, Vec<u8>)> {
+/// The names and values of a message to send.
+pub type Words = Vec<(&'static str, Vec<u8>)>;
+
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn error_words(error: &Error) -> Words {
     let raw = |name: Option<&OsStr>| name.unwrap_or_default().as_bytes().to_vec();
     vec![
         ("kind", error.kind().name().into()),
@@ -34,20 +47,21 @@ pub fn error_words(error: &Error) -> Vec<(&'static str, Vec<u8>)> {
         ("entry", raw(error.entry().map(AsRef::as_ref))),
         ("xattr", raw(error.xattr())),
         ("message", error.message(Spelling::Go).into()),
+        ("code", raw(callers_code(error).map(AsRef::as_ref))),
     ]
 }
 
 impl Caller {
     /// Sends a message that has no answer.
     pub fn tell(&self, kind: &str, words: &[(&str, impl AsRef<[u8]>)]) -> io::Result<()> {
-        wire::write(&self.socket, kind, words)
+        wire::write(&*lock(&self.socket), kind, words)
     }
 
     /// The answer is one word: a `value`, or the `errno` of a stream that has failed.
     fn ask(&self, kind: &str, words: &[(&str, impl AsRef<[u8]>)]) -> io::Result<Vec<u8>> {
-        let answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        let answers = lock(&self.incoming);
         self.tell(kind, words)?;
-        let errno = match answers.recv().ok().and_then(|mut words| words.pop()) {
+        let errno = match answers.recv().ok().and_then(|(_, mut words)| words.pop()) {
             Some((name, value)) if name == "value" => return Ok(value.into_vec()),
             Some((_, errno)) => errno.to_string_lossy().parse().unwrap_or(libc::EIO),
             None => libc::ECANCELED,
@@ -56,7 +70,7 @@ impl Caller {
     }
 
     /// Those callbacks that the request has a word for.
-    pub fn callbacks(&self, cancel: CancelToken, has: impl Fn(&str) -> bool) -> Callbacks<'_> {
+    pub fn callbacks(&self, has: impl Fn(&str) -> bool) -> Callbacks<'_> {
         let filter = |entry: &Entry<'_>| {
             let words = [("path", entry.path.as_os_str()), ("kind", entry.kind.name().as_ref())];
             let words = words.map(|(name, value)| (name, value.as_bytes()));
@@ -72,9 +86,12 @@ impl Caller {
                 [("name", it.name.as_bytes()), ("kind", kind), ("length", length.as_bytes())];
             let _ = self.ask("on_member", &words);
         };
+        let on_bytes = |it: &MemberBytes<'_>| {
+            let _ = self.ask("on_bytes", &[("name", it.name.as_bytes()), ("value", it.bytes)]);
+        };
         Callbacks {
-            cancel,
-            on_bytes: None,
+            cancel: self.cancel.clone(),
+            on_bytes: has("on_bytes").then(|| Arc::new(on_bytes) as _),
             on_member: has("on_member").then(|| Arc::new(on_member) as _),
             progress: has("progress").then(|| Arc::new(|it: &Progress| self.progress(it)) as _),
             filter: has("filter").then(|| Arc::new(filter) as _),
@@ -121,6 +138,10 @@ impl Asker for Caller {
 
     fn output(&'static self, key: &str) -> Box<dyn Write> {
         Box::new(Stream(self, key.into()))
+    }
+
+    fn ranged(&'static self, key: &str, size: u64) -> Input {
+        CallersRanged { caller: self, key: key.into(), size }.into()
     }
 
     fn report(&self, fields: Vec<(&'static str, ReportValue)>) {

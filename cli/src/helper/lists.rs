@@ -1,20 +1,22 @@
-//! The jobs that give a list, and so are not in the table. A list goes out in `numbers` messages.
+//! The jobs that give no report, and so are not in the table. A list goes out in `numbers` messages.
 
 use std::os::unix::ffi::OsStrExt;
 
-use holecopy::{MemorySlot, Range, Result};
+use holecopy::{Extents, MemorySlot, Range, Result};
 
-use super::caller::Caller;
+use super::caller::{Caller, Words};
+use super::image;
 use crate::flags::parse;
 use crate::request::Request;
 
 const NUMBERS_PER_MESSAGE: usize = 3 * 2048;
 
 /// Gives `false` if there is no job of this name.
-pub fn run(job: &str, request: &Request<'_>, caller: &Caller) -> Result<bool> {
+pub fn run(job: &str, request: &Request<'_>, caller: &'static Caller) -> Result<bool> {
     match job {
         "version" => Ok(()),
         "extents" => extents(request, caller),
+        "open_image" => image::serve(request, caller),
         "ranges_from_bitmap" => {
             let (bitmap, packed) = (request.text("bitmap")?, parse(request.text("packed")?)?);
             let page_size = parse(request.text("page_size")?)?;
@@ -40,17 +42,22 @@ fn ranges(caller: &Caller, ranges: Vec<Range>) -> Result<()> {
     send(caller, ranges.iter().map(|it| Ok([it.source_offset, it.destination_offset, it.length])))
 }
 
-fn extents(request: &Request<'_>, caller: &Caller) -> Result<()> {
-    let (offset, length): (u64, u64) =
-        (parse(request.text("offset")?)?, parse(request.text("length")?)?);
-    let window = offset..offset.saturating_add(length);
-    let list = holecopy::extents(&request.file("file")?, window, &request.options()?)?;
-    let words = [
-        ("accuracy", list.accuracy().to_string()),
+pub fn window(request: &Request<'_>) -> Result<std::ops::Range<u64>> {
+    let offset: u64 = parse(request.text("offset")?)?;
+    Ok(offset..offset.saturating_add(parse(request.text("length")?)?))
+}
+
+pub fn describe(list: &Extents) -> Words {
+    vec![
+        ("accuracy", list.accuracy().name().into()),
         ("reason", list.reason().unwrap_or_default().into()),
-        ("file_length", list.file_length().to_string()),
-    ];
-    let _ = caller.tell("opened", &words);
+        ("file_length", list.file_length().to_string().into()),
+    ]
+}
+
+fn extents(request: &Request<'_>, caller: &Caller) -> Result<()> {
+    let list = holecopy::extents(&request.file("file")?, window(request)?, &request.options()?)?;
+    let _ = caller.tell("opened", &describe(&list));
     send(caller, list.map(|extent| extent.map(|it| [it.offset, it.length])))
 }
 

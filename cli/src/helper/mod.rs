@@ -1,20 +1,23 @@
 //! `holecopy --helper=VERSION`: runs one job for a Go program that has no cgo.
 //!
 //! Standard input is a socket. The caller sends one message, whose kind is the job's name and whose
-//! words are a [`Request`]. Then it only answers. This protocol is private, so the versions must be
-//! equal.
+//! words are a [`Request`]. Then it only answers, unless the job is to open an [`image`]. This
+//! protocol is private, so the versions must be equal.
 //!
 //! | The helper sends | The caller answers with a `value` |
 //! |---|---|
-//! | `progress`, `on_member` | Empty |
+//! | `progress`, `on_member`, `on_bytes` | Empty |
 //! | `filter`, `on_error` | `true` or `false`; `stop` or `skip` |
 //! | `write`, with bytes; `read`, with their most | Empty; the bytes. Or with an `errno` instead. |
+//! | `fetch`, with an `id`, a `key`, an `offset` and a `length` | The bytes, or a `code` instead. This answer is called `fetched`, begins with the `id`, and may come at any time. |
 //! | `report`, `opened`, `numbers` | It does not answer. |
 //! | `done` or `failed`, last | It does not answer. |
 //!
 //! The end of the caller's side cancels the job. So a caller that dies leaves no helper behind.
 
 mod caller;
+mod fetches;
+mod image;
 mod lists;
 mod wire;
 
@@ -26,7 +29,8 @@ use std::sync::mpsc;
 use std::{panic, process, thread};
 
 use caller::{Caller, error_words};
-use holecopy::{Error, VERSION, escape};
+use fetches::Fetches;
+use holecopy::{CancelToken, Error, VERSION, escape};
 
 use crate::output::{self, Status};
 use crate::request::Request;
@@ -67,28 +71,34 @@ fn serve() -> io::Result<()> {
     let mut incoming = BufReader::new(socket.try_clone()?);
     let (job, words) = wire::read(&mut incoming)?;
     let has = |name: &str| words.iter().any(|(given, _)| given == name);
-    let cancel = signals::catch();
+    // These leave nothing to clean up, so a signal or the caller's end may end the process.
+    let just_reads = job.starts_with("ranges_from_") || job == "open_image";
+    let cancel = if just_reads { CancelToken::new() } else { signals::catch() };
     if has("cancel") {
         cancel.cancel();
     }
 
-    let ((sender, answers), stop) = (mpsc::channel(), cancel.clone());
-    // These take no token, and leave nothing to clean up.
-    let just_computes = job.starts_with("ranges_from_");
+    let ((sender, received), fetches) = (mpsc::channel(), Fetches::default());
+    let caller = Caller { socket: socket.into(), incoming: received.into(), cancel, fetches };
+    // A diff's stream must be able to outlive any call, and this process ends with its one job.
+    let caller = &*Box::leak(Box::new(caller));
     thread::Builder::new().spawn(move || {
-        while wire::read(&mut incoming).is_ok_and(|(_, answer)| sender.send(answer).is_ok()) {}
-        if just_computes {
+        while let Ok((kind, words)) = wire::read(&mut incoming) {
+            match kind.as_str() {
+                "fetched" => caller.fetches.answer(words),
+                _ => drop(sender.send((kind, words))),
+            }
+        }
+        if just_reads {
             process::exit(Status::Failure as i32);
         }
         // This comes before a callback learns that it gets no answer.
-        stop.cancel();
+        caller.cancel.cancel();
+        caller.fetches.abandon();
         drop(sender);
     })?;
 
-    // A diff's stream must be able to outlive any call, and this process ends with its one job.
-    let caller = &*Box::leak(Box::new(Caller { socket, answers: answers.into() }));
-    let request =
-        Request { words: &words, callbacks: caller.callbacks(cancel, has), asker: caller };
+    let request = Request { words: &words, callbacks: caller.callbacks(has), asker: caller };
     let outcome = match lists::run(&job, &request, caller) {
         Ok(false) => generated::run(&job, &request),
         outcome => outcome,

@@ -3,14 +3,27 @@
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{Read, Write};
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::Arc;
 
 use holecopy::{
-    Entry, Error, ErrorAction, FileRef, MemberInfo, MemorySlot, Progress, Range, ReportValue,
-    Result,
+    Entry, Error, ErrorAction, FileRef, Input, MemberInfo, MemorySlot, Progress, Range, Ranged,
+    ReportValue, Result,
 };
 use holecopy_cli::{Asker, Callbacks, Request, parse, run_request};
+
+struct RangedFile(File, u64);
+
+impl Ranged for RangedFile {
+    fn size(&self) -> u64 {
+        self.1
+    }
+
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> std::io::Result<usize> {
+        self.0.read_at(buffer, offset)
+    }
+}
 
 struct Printer;
 
@@ -21,6 +34,10 @@ impl Asker for Printer {
 
     fn output(&self, path: &str) -> Box<dyn Write> {
         Box::new(File::create(path).unwrap())
+    }
+
+    fn ranged(&self, path: &str, size: u64) -> Input {
+        RangedFile(File::open(path).unwrap(), size).into()
     }
 
     fn report(&self, fields: Vec<(&'static str, ReportValue)>) {

@@ -1,14 +1,14 @@
-//! The arguments of `copy`, `merge`, `map` and `rebase`. The doc comments are the text of `--help`.
+//! The arguments of `copy`, `merge`, `read`, `map` and `rebase`. The doc comments are the text of `--help`.
 //! The flags for the library's own options are generated.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use holecopy::{CopyOptions, ErrorAction, MapOptions, MergeOptions, TreeOptions};
+use holecopy::{CopyOptions, ErrorAction, ImageOptions, MapOptions, MergeOptions, TreeOptions};
 
 use crate::exclude::Glob;
 use crate::flags::Flags;
+use crate::layers::Layers;
 use crate::values::{any_path, one_of, size};
 
 const COPY_USAGE: &str = "\
@@ -29,8 +29,9 @@ pub struct Printing {
 #[derive(Args)]
 #[command(override_usage = COPY_USAGE)]
 pub struct CopyArgs {
-    /// The files or trees to copy, and then the copy or a directory for the copies. One tree's DST
-    /// is always the copy itself: unlike cp, -r, -R and -a do not look whether it exists
+    /// The files, block devices or trees to copy, and then the copy or a directory for the copies.
+    /// One tree's DST is always the copy itself: unlike cp, -r, -R and -a do not look whether it
+    /// exists. A block device is written only with -f
     #[arg(value_name = "PATH", required = true, value_parser = any_path())]
     pub paths: Vec<PathBuf>,
     /// If SRC is a directory, copy it and all below it. -R is the same
@@ -83,34 +84,41 @@ pub struct TreeArgs {
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("result").required(true).args(["output", "in_place"]))]
+#[command(mut_arg("diffs", |arg| arg.required_unless_present("base_from_archive")))]
 pub struct MergeArgs {
-    /// The full snapshot
-    #[arg(value_parser = any_path())]
-    pub base: PathBuf,
-    /// Sparse files of the base's length, oldest first: a hole means "unchanged"
-    #[arg(value_name = "DIFF", required = true, value_parser = any_path())]
-    pub diffs: Vec<PathBuf>,
-    /// Make this new file, and leave the base as it is
+    /// Make this new file, or with -f write this block device, and leave the base as it is
     #[arg(short, long, value_name = "FILE", value_parser = any_path())]
     pub output: Option<PathBuf>,
     /// Write into the base. If this is interrupted, a second run completes it
-    #[arg(long)]
+    #[arg(long, conflicts_with = "base_from_archive")]
     pub in_place: bool,
-    /// Take a diff's ranges from a file saved by `holecopy map --json`. Give it once per diff,
-    /// in their order; `auto` stands for a diff's own map
-    #[arg(long, value_name = "FILE", value_parser = any_path())]
-    pub ranges: Vec<PathBuf>,
-    /// Each DIFF is an archive that `holecopy pack` made, or - for standard input
-    #[arg(long, conflicts_with = "ranges")]
-    pub from_archives: bool,
-    /// The diff to take from an archive that has several. Give it once for all archives, or once
-    /// for each, in their order
-    #[arg(long, value_name = "NAME", requires = "from_archives")]
-    pub member: Vec<OsString>,
+    #[command(flatten)]
+    pub layers: Layers,
     #[command(flatten)]
     pub printing: Printing,
     #[command(flatten)]
     pub flags: Flags<MergeOptions<'static>>,
+}
+
+#[derive(Args)]
+pub struct ReadArgs {
+    /// Start here
+    #[arg(long, value_name = "SIZE", value_parser = size, default_value = "0")]
+    pub offset: u64,
+    /// Print exactly this many bytes, or fail at once if the image ends sooner. Unset, print to
+    /// its end
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    pub length: Option<u64>,
+    #[command(flatten)]
+    pub layers: Layers,
+    /// Print no progress bar
+    #[arg(short, long)]
+    pub quiet: bool,
+    /// Print the report, and any error, as one JSON object on stderr
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub flags: Flags<ImageOptions<'static>>,
 }
 
 #[derive(Args)]
@@ -163,6 +171,9 @@ pub struct RebaseArgs {
     /// Change the memory file though it is open or mapped elsewhere
     #[arg(long)]
     pub allow_in_use: bool,
+    /// Do not check that a sealed diff lies on what it was made for
+    #[arg(long)]
+    pub allow_other_base: bool,
     #[command(flatten)]
     pub printing: Printing,
 }

@@ -4,15 +4,16 @@ use clap::{Parser, Subcommand};
 use holecopy::UsageOptions;
 
 use crate::archives::{args::*, pack, unpack, write};
-use crate::args::{CopyArgs, MapArgs, MergeArgs, RebaseArgs};
+use crate::args::{CopyArgs, MapArgs, MergeArgs, ReadArgs, RebaseArgs};
 use crate::output::Status;
-use crate::snapshots::{args::*, compare, diffs, digest, space};
-use crate::{copy, map, merge};
+use crate::snapshots::{args::*, compare, diffs, digest, seal, space};
+use crate::{copy, map, merge, read};
 
 const ROOT_HELP: &str = "\
 Examples:
   holecopy copy disk.raw clone.raw
   holecopy copy -r rootfs rootfs.new
+  holecopy seal mem.diff --parent=mem
   holecopy merge mem mem.diff --output=mem.new
   holecopy map mem.diff
 
@@ -47,16 +48,25 @@ Examples:
   # Merge a diff that has travelled in an archive
   holecopy pack --diff=mem.diff -o - | holecopy merge mem - --from-archives --output=mem.shipped
 
-  # Save a diff's map, and merge by it where the holes are lost
-  holecopy map --json mem.diff > mem.map
-  holecopy merge mem mem.diff --ranges=mem.map --in-place";
+  # Restore a base from its archive
+  holecopy pack --image=mem --output=base.tar.zst
+  holecopy merge base.tar.zst --base-from-archive --output=mem.restored";
+
+const READ_HELP: &str = "\
+Examples:
+  # The second page of a guest, as it is after two diffs
+  holecopy read mem mem.diff mem.diff2 --offset=4K --length=4K | sha256sum
+
+  # The first page of an image in an archive, with the rest left unread
+  holecopy pack --image=mem --output=base.tar.zst
+  holecopy read base.tar.zst --base-from-archive --length=4K > page";
 
 const MAP_HELP: &str = "\
 Examples:
   # List the data in the first 64 MiB
   holecopy map --length=64M disk.raw
 
-  # Save a diff's map before the diff travels
+  # Save a diff's map, for --ranges
   holecopy map --json mem.diff > mem.map";
 
 const REBASE_HELP: &str = "\
@@ -82,16 +92,22 @@ pub enum Command {
     /// Copy files or, with -r, trees
     #[command(after_help = COPY_HELP)]
     Copy(CopyArgs),
+    /// Seal the diffs that a VMM has written, in place, so that any tool can move them
+    #[command(after_help = SEAL_HELP)]
+    Seal(SealArgs),
     /// Lay diffs over a base, into a new file or in place
     #[command(after_help = MERGE_HELP)]
     Merge(MergeArgs),
+    /// Print the bytes that a merge would give, or a part of them, with no merge
+    #[command(after_help = READ_HELP)]
+    Read(ReadArgs),
     /// List where a file's data lies, and say how far that can be trusted
     #[command(after_help = MAP_HELP)]
     Map(MapArgs),
     /// Merge a diff into its base, with the flags and length rules of Firecracker's tools
     #[command(after_help = REBASE_HELP)]
     Rebase(RebaseArgs),
-    /// Make a diff from two images, from a guest's memory and its dirty pages, or from both
+    /// Make a sealed diff from two images, from a guest's memory and its dirty pages, or from both
     #[command(after_help = DIFF_HELP, override_usage = DIFF_USAGE)]
     Diff(DiffArgs),
     /// Fold diffs into one diff that a merge takes in place of them all
@@ -109,7 +125,7 @@ pub enum Command {
     /// Say how much space files take, how much of it they share, and in how many pieces
     #[command(after_help = USAGE_HELP)]
     Usage(Files<UsageOptions<'static>>),
-    /// Save standard input as a new file, with holes for its zeros
+    /// Save standard input as a new file or on a block device, with holes for its zeros
     #[command(after_help = WRITE_HELP)]
     Write(WriteArgs),
     /// Write images and diffs into one archive, a .tar.zst that keeps their holes
@@ -124,7 +140,9 @@ impl Command {
     pub fn run(&self) -> Status {
         match self {
             Self::Copy(args) => copy::run(args),
+            Self::Seal(args) => seal::run(args),
             Self::Merge(args) => merge::run(args),
+            Self::Read(args) => read::run(args),
             Self::Map(args) => map::run(args),
             Self::Rebase(args) => merge::rebase(args),
             Self::Diff(args) => diffs::diff(args),

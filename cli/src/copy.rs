@@ -1,5 +1,6 @@
 //! `holecopy copy`.
 
+use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -115,7 +116,7 @@ fn file(args: &CopyArgs, Placement { source, destination, kind }: &Placement<'_>
         Some(match (report.left_alone, is_link) {
             (true, _) => format!("left {} as it is", escape(destination)),
             (_, true) => format!("copied {} to {}: a symlink", escape(source), escape(destination)),
-            _ => summary::file(source, destination, report),
+            _ => summary::file(source, destination, args.flags.is_device(destination), report),
         })
     };
     let status =
@@ -163,7 +164,9 @@ fn tree(args: &CopyArgs, Placement { source, destination, .. }: &Placement<'_>) 
         let is_partial =
             !matches!(error.kind(), ErrorKind::NotDurable | ErrorKind::InvalidArgument);
         let partial = (is_begun && is_partial).then(|| hints::partial_tree(destination));
-        partial.or_else(|| hints::for_file(error, source))
+        let status = args.flags.look("source_root", source, true);
+        let device = status.is_ok_and(|it| it.file_type().is_block_device());
+        device.then(|| hints::DEVICE.into()).or(partial).or_else(|| hints::for_file(error, source))
     };
     let status = report(args, work, |it| Some(summary::tree(source, destination, it)), hint);
     // `holecopy copy -r a b && rm -r a` must not lose what was skipped.

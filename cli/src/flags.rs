@@ -7,7 +7,7 @@ use std::fs::{File, Metadata};
 use std::io;
 use std::marker::PhantomData;
 use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{FileTypeExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -277,9 +277,14 @@ impl<O> Flags<O> {
             .map_err(|it| Error::invalid_argument(format!("cannot examine {}: {it}", escape(path))))
     }
 
-    /// Opens a file that the command reads itself, beneath `--source-root` if that is given.
-    pub fn open_source(&self, path: &Path) -> io::Result<File> {
-        match self.root("source_root")? {
+    /// Whether a job's result at this path is a block device.
+    pub fn is_device(&self, path: &Path) -> bool {
+        self.look("destination_root", path, true).is_ok_and(|it| it.file_type().is_block_device())
+    }
+
+    /// Opens a file that the command reads itself, beneath the root of this name if that is given.
+    pub fn open(&self, option: &str, path: &Path) -> io::Result<File> {
+        match self.root(option)? {
             None => File::open(path),
             root => open_beneath(root, path, libc::O_RDONLY)
                 .map_err(|it| io::Error::other(it.message(Spelling::Command))),
@@ -294,20 +299,26 @@ impl<O> Flags<O> {
     }
 }
 
-/// The command has flags of its own for a list of ranges, for the map file that holds one, and for
-/// `no_clobber`, which there wins over `overwrite`. It has no ranged source, and so no `requests`.
+/// The command has flags of its own for a list of ranges, for the map file that holds one, for
+/// `in_memory`, and for `no_clobber`, which there wins over `overwrite`. It has no ranged source, and
+/// so no `requests`.
 fn on_command_line<O: Options<'static>>()
 -> impl Iterator<Item = (&'static str, Value, &'static str)> {
-    O::flags()
-        .into_iter()
-        .filter(|(name, ..)| !matches!(*name, "ranges" | "map_file" | "no_clobber" | "requests"))
+    O::flags().into_iter().filter(|(name, ..)| {
+        !matches!(*name, "ranges" | "map_file" | "in_memory" | "no_clobber" | "requests")
+    })
 }
 
-/// An option that is repeated takes its last value, unless that would drop ranges in silence.
+/// An option that is repeated takes its last value, unless that would drop ranges or a parent in
+/// silence.
 fn last_value_counts(arg: Arg) -> Arg {
     let id = arg.get_id().clone();
     let is_single = matches!(arg.get_action(), ArgAction::Set | ArgAction::SetTrue);
-    if is_single && id != "ranges" && !arg.is_positional() { arg.overrides_with(id) } else { arg }
+    if is_single && id != "ranges" && id != "parent" && !arg.is_positional() {
+        arg.overrides_with(id)
+    } else {
+        arg
+    }
 }
 
 impl<O: Options<'static>> Args for Flags<O> {

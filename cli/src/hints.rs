@@ -8,6 +8,8 @@ use holecopy::{Error, ErrorKind, escape};
 
 const DASH: &str = "`-` is a file's name here; to save standard input, use `holecopy write DST`";
 
+pub const DEVICE: &str = "to copy what a block device holds, leave out -r and -a";
+
 /// Replaces clap's tip about a line of `copy` that did not parse, if there is a better one.
 pub fn added(error: clap::Error, arguments: &[OsString]) -> clap::Error {
     let Some(ContextValue::String(argument)) = error.get(ContextKind::InvalidArg) else {

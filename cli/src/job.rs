@@ -1,9 +1,10 @@
 //! What surrounds every job: signals and a bar while it runs, and its report after.
 
 use std::fmt::Display;
+use std::io::{self, Write};
 use std::sync::Arc;
 
-use holecopy::{CancelToken, Progress, Report, Result};
+use holecopy::{CancelToken, Error, Progress, Report, Result};
 
 use crate::args::Printing;
 use crate::bar::Bar;
@@ -57,4 +58,14 @@ pub fn finish<R: Report>(
     let line =
         if json { Some(output::json_of(&result)) } else { result.ok().as_ref().and_then(summary) };
     line.map_or(status, |line| status.max(output::print(&line)))
+}
+
+/// As [`finish`], for a job whose bytes have standard output to themselves. It has no summary.
+pub fn finish_on_stderr(error: Option<&Error>, json: Option<String>) -> Status {
+    signals::release();
+    let status = error.map_or(Status::Success, output::fail);
+    if let Some(json) = json {
+        let _ = writeln!(io::stderr(), "{json}");
+    }
+    status
 }

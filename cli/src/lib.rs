@@ -13,10 +13,12 @@ mod generated;
 mod helper;
 mod hints;
 mod job;
+mod layers;
 mod map;
 mod merge;
 mod output;
 mod placement;
+mod read;
 mod request;
 mod signals;
 mod snapshots;
@@ -67,7 +69,8 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
 fn wrong_call(error: &clap::Error, arguments: &[OsString]) -> Status {
     let _ = error.print();
     let mut options = arguments.iter().take_while(|argument| *argument != "--");
-    if arguments.get(1).is_some_and(|job| job != "map") && options.any(|option| option == "--json")
+    if arguments.get(1).is_some_and(|job| job != "map" && job != "read")
+        && options.any(|option| option == "--json")
     {
         let text = error.to_string();
         let cause = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();

@@ -1,7 +1,8 @@
 //! What goes to stdout and stderr, and the exit status. Nothing here panics if they are unusable.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
+use std::os::fd::BorrowedFd;
 
 use holecopy::{Error, ErrorKind, Report, ReportValue, Result, Spelling, escape};
 use serde_json::{Value, json};
@@ -28,6 +29,15 @@ pub fn fail(error: &Error) -> Status {
 /// Writes one line to stdout.
 pub fn print(line: &str) -> Status {
     checked(io::stdout().write_all(format!("{line}\n").as_bytes()))
+}
+
+/// Standard output, for bytes that are not text.
+pub fn no_terminal(what: &str) -> Result<BorrowedFd<'static>> {
+    if io::stdout().is_terminal() {
+        let cause = format!("{what} is not written to a terminal; redirect it to a file or a pipe");
+        return Err(Error::invalid_argument(cause));
+    }
+    Ok(rustix::stdio::stdout())
 }
 
 /// Output that was lost is a failure. A reader that has left, such as `head`, needs no message.

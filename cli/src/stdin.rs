@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 use std::os::fd::BorrowedFd;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use holecopy::{Error, FileRef, Result};
 
@@ -16,6 +16,13 @@ pub fn standard_input() -> Result<BorrowedFd<'static>> {
         return Err(Error::invalid_argument("standard input is a terminal; pipe the bytes in"));
     }
     Ok(rustix::stdio::stdin())
+}
+
+pub fn at_most_one_dash<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    match paths.into_iter().filter(|path| is_dash(path)).count() {
+        0 | 1 => Ok(()),
+        _ => Err(Error::invalid_argument("only one file can come from standard input")),
+    }
 }
 
 /// A path, where `-` is standard input.

@@ -11,12 +11,15 @@ pub fn count(n: u64, one: &str, many: &str) -> String {
 
 /// The end of every line, from the fields that all reports have. Their types share no trait.
 macro_rules! outcome {
-    ($report:expr, $skipped_entries:expr) => {{
+    ($report:expr, $skipped_entries:expr, $is_device:expr) => {{
         let bytes = [
             ($report.bytes_cloned, "cloned"),
             ($report.bytes_offloaded, "offloaded"),
             ($report.bytes_written, "written"),
-            ($report.hole_bytes + $report.zero_bytes_skipped, "left as holes"),
+            (
+                $report.hole_bytes + $report.zero_bytes_skipped,
+                if $is_device { "zeroed" } else { "left as holes" },
+            ),
         ];
         let bytes = list(bytes, ", ", |n, what| format!("{} {what}", HumanBytes(n)));
         format!(
@@ -29,9 +32,13 @@ macro_rules! outcome {
     }};
 }
 
-pub fn file(source: &Path, destination: &Path, report: &CopyReport) -> String {
+pub fn file(source: &Path, destination: &Path, is_device: bool, report: &CopyReport) -> String {
     let (source, destination) = (escape(source), escape(destination));
-    format!("copied {source} to {destination}: {}{}", outcome!(report, 0), digest(report.digest))
+    format!(
+        "copied {source} to {destination}: {}{}",
+        outcome!(report, 0, is_device),
+        digest(report.digest)
+    )
 }
 
 pub fn tree(source: &Path, destination: &Path, report: &TreeReport) -> String {
@@ -48,15 +55,15 @@ pub fn tree(source: &Path, destination: &Path, report: &TreeReport) -> String {
         escape(source),
         escape(destination),
         counts(kinds, ", ").as_deref().unwrap_or("no entries"),
-        outcome!(report, report.skipped),
+        outcome!(report, report.skipped, false),
     )
 }
 
-pub fn merge(diffs: usize, result: &Path, report: &MergeReport) -> String {
+pub fn merge(diffs: usize, result: &Path, is_device: bool, report: &MergeReport) -> String {
     format!(
         "merged {}; {}{}",
         shape(diffs, result, report),
-        outcome!(report, 0),
+        outcome!(report, 0, is_device),
         digest(report.digest)
     )
 }
@@ -85,6 +92,9 @@ pub fn digest(digest: Option<Digest>) -> String {
 }
 
 fn shape(diffs: usize, result: &Path, report: &MergeReport) -> String {
+    if diffs == 0 {
+        return format!("the base alone into {}", escape(result));
+    }
     format!(
         "{} into {}: {}, {}",
         count(diffs as u64, "diff", "diffs"),

@@ -21,6 +21,9 @@ Examples:
   # A disk and a memory diff, as one file
   holecopy pack --image=disk.raw --diff=mem.diff --output=snapshot.tar.zst
 
+  # Names with folders, and a member from standard input
+  holecopy --version | holecopy pack --image=- --name=vm/maker --image=mem --name=vm/mem -o vm.tar
+
   # The dirty pages of a paused guest, into a pipe, with no file in between
   holecopy pack --diff=mem.later --name=mem.diff --bitmap=dirty.bits --page-size=4K -o - | wc -c";
 
@@ -30,11 +33,14 @@ Examples:
   holecopy pack --image=disk.raw --diff=mem.diff --output=snapshot.tar.zst
   holecopy unpack snapshot.tar.zst --list
   holecopy unpack snapshot.tar.zst --verify
-  holecopy unpack snapshot.tar.zst disk.raw -C rootfs";
+  holecopy unpack snapshot.tar.zst disk.raw -C rootfs
+
+  # Print a small member
+  holecopy unpack snapshot.tar.zst disk.raw --to-stdout | wc -c";
 
 #[derive(Args)]
 pub struct WriteArgs {
-    /// The file to make
+    /// The file to make, or with -f the block device to write
     #[arg(value_name = "DST", value_parser = any_path())]
     pub destination: PathBuf,
     #[command(flatten)]
@@ -60,6 +66,7 @@ pub struct PackArgs {
 }
 
 #[derive(Args)]
+#[command(mut_arg("members", |arg| arg.visible_alias("member")))]
 pub struct UnpackArgs {
     /// The archive, or - for standard input
     #[arg(value_parser = any_path())]
@@ -67,9 +74,14 @@ pub struct UnpackArgs {
     /// Take only these members. This is the same as --members
     #[arg(value_name = "MEMBER")]
     pub names: Vec<OsString>,
-    /// Where the files go. It must exist
+    /// Where the files go. It must exist. With -f it may be a block device, which takes one image
     #[arg(short = 'C', long, value_name = "DIR", value_parser = any_path(), default_value = ".")]
     pub directory: PathBuf,
+    /// Print one MEMBER, of up to 256 MiB, once the whole archive has checked out, and write no
+    /// file. --json then prints to stderr
+    #[arg(short = 'O', long)]
+    #[arg(conflicts_with_all = ["directory", "list", "verify", "overwrite", "sparse", "bare"])]
+    pub to_stdout: bool,
     #[command(flatten)]
     pub printing: Printing,
     #[command(flatten)]

@@ -1,8 +1,9 @@
 //! `holecopy unpack`.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::io::{self, Write};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use holecopy::{MemberInfo, UnpackOptions, UnpackReport, escape};
+use holecopy::{Error, MemberBytes, MemberInfo, UnpackOptions, UnpackReport, escape};
 use indicatif::HumanBytes;
 use serde_json::{Value, json};
 
@@ -13,6 +14,9 @@ use crate::stdin::input;
 use crate::summary::count;
 
 pub fn run(args: &UnpackArgs) -> Status {
+    if args.to_stdout {
+        return print_member(args);
+    }
     let seen = Mutex::new(Vec::new());
     let result = {
         let job = Job::start(!args.printing.quiet);
@@ -35,6 +39,29 @@ pub fn run(args: &UnpackArgs) -> Status {
             true => (!seen.is_empty()).then(|| Vec::from_iter(seen.iter().map(line)).join("\n")),
             false => (!args.printing.quiet).then(|| summary(args, report)),
         }),
+    }
+}
+
+/// Prints nothing of an archive that is damaged, and waits for a slow reader only once signals kill.
+fn print_member(args: &UnpackArgs) -> Status {
+    let bytes = OnceLock::new();
+    let work = |job: &Job| {
+        let mut options: UnpackOptions<'_> = args.flags.options(job.callbacks())?;
+        options.members.extend(args.names.iter().cloned());
+        if options.members.len() != 1 {
+            let cause =
+                "--to-stdout prints one member; name it after the archive (--list shows them)";
+            return Err(Error::invalid_argument(cause));
+        }
+        options.in_memory = options.members.clone();
+        options.on_bytes = Some(Arc::new(|it: &MemberBytes<'_>| _ = bytes.set(it.bytes.to_vec())));
+        holecopy::unpack(input(&args.archive)?, &args.directory, &options)
+    };
+    let result = work(&Job::start(!args.printing.quiet));
+    let json = args.printing.json.then(|| output::json_of(&result));
+    match (job::finish_on_stderr(result.as_ref().err(), json), bytes.get()) {
+        (Status::Success, Some(bytes)) => output::checked(io::stdout().write_all(bytes)),
+        (status, _) => status,
     }
 }
 

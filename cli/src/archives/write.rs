@@ -16,11 +16,12 @@ pub fn run(args: &WriteArgs) -> Status {
     };
     job::run(&args.printing, work, |report| {
         format!(
-            "wrote {}: {}; {} written, {} of zeros skipped in {:.2} s{}",
+            "wrote {}: {}; {} written, {} {} in {:.2} s{}",
             escape(&args.destination),
             HumanBytes(report.length),
             HumanBytes(report.bytes_written),
             HumanBytes(report.zero_bytes_skipped),
+            if args.flags.is_device(&args.destination) { "zeroed" } else { "of zeros skipped" },
             report.elapsed.as_secs_f64(),
             summary::digest(report.digest),
         )

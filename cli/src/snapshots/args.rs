@@ -3,11 +3,23 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use holecopy::{CompareOptions, DigOptions, DigestOptions, FoldOptions, MakeDiffOptions};
+use holecopy::{
+    CompareOptions, DigOptions, DigestOptions, FoldOptions, MakeDiffOptions, SealOptions,
+};
 
 use crate::args::Printing;
+use crate::bitmaps::Bitmaps;
 use crate::flags::{Flags, Options};
-use crate::values::{any_path, size, slot};
+use crate::layers::{DiffFlags, ParentFlags};
+use crate::values::any_path;
+
+pub const SEAL_HELP: &str = "\
+Examples:
+  # Seal a diff as soon as the VMM has written it. Any tool can then move it
+  holecopy seal mem.diff --parent=mem
+
+  # A chain, oldest first. A diff that is sealed already stays as it is
+  holecopy seal mem.diff mem.diff2 --parent=mem";
 
 pub const DIFF_USAGE: &str = "\
 holecopy diff [OPTIONS] <OLD> <NEW> --output <FILE>
@@ -20,12 +32,15 @@ Examples:
   holecopy diff mem mem.later --output=mem.changes
 
   # The dirty pages of a paused guest, also those that it has cleared
-  holecopy diff mem.later --bitmap=dirty.bits --page-size=4K --output=mem.dirty";
+  holecopy diff mem.later --bitmap=dirty.bits --page-size=4K --parent=mem --output=mem.dirty";
 
 pub const FOLD_HELP: &str = "\
 Examples:
   # One diff in place of two, oldest first
-  holecopy fold mem.diff mem.diff2 --output=mem.both";
+  holecopy fold mem.diff mem.diff2 --output=mem.both
+
+  # A diff with no seal, for a program that reads it by its holes
+  holecopy fold mem.both --bare --output=mem.bare";
 
 pub const COMPARE_HELP: &str = "\
 Examples:
@@ -63,20 +78,13 @@ pub struct DiffArgs {
     /// The diff to make
     #[arg(short, long, value_name = "FILE", value_parser = any_path())]
     pub output: PathBuf,
-    /// A dirty-page bitmap as KVM gives it: page n is bit n % 8 of byte n / 8
-    #[arg(long, value_name = "FILE", value_parser = any_path())]
-    #[arg(requires = "page_size", conflicts_with = "ranges")]
-    pub bitmap: Vec<PathBuf>,
-    /// The bytes that one bit of a bitmap stands for
-    #[arg(long, value_name = "SIZE", value_parser = size, requires = "bitmap")]
-    pub page_size: Option<u64>,
-    /// The part of the new image that a bitmap is of. For several memory slots, give --slot and
-    /// --bitmap once for each, from the lowest offset up
-    #[arg(long, value_name = "OFFSET:LENGTH", value_parser = slot, requires = "bitmap")]
-    pub slot: Vec<(u64, u64)>,
+    #[command(flatten)]
+    pub bitmaps: Bitmaps,
     /// Take the dirty ranges from a file in the format of `holecopy map --json`
     #[arg(long, value_name = "FILE", value_parser = any_path())]
     pub ranges: Option<PathBuf>,
+    #[command(flatten)]
+    pub parent: ParentFlags,
     #[command(flatten)]
     pub printing: Printing,
     #[command(flatten)]
@@ -91,14 +99,36 @@ pub struct FoldArgs {
     /// The diff to make
     #[arg(short, long, value_name = "FILE", value_parser = any_path())]
     pub output: PathBuf,
+    #[command(flatten)]
+    pub diff_flags: DiffFlags,
+    #[command(flatten)]
+    pub printing: Printing,
+    #[command(flatten)]
+    pub flags: Flags<FoldOptions<'static>>,
+}
+
+#[derive(Args)]
+pub struct SealArgs {
+    /// The diffs. With --parent they are a chain, oldest first, in which each is the parent of the
+    /// next. Without, each stands alone
+    #[arg(value_name = "DIFF", required = true, value_parser = any_path())]
+    pub diffs: Vec<PathBuf>,
     /// Take a diff's ranges from a file saved by `holecopy map --json`. Give it once per diff,
     /// in their order; `auto` stands for a diff's own map
     #[arg(long, value_name = "FILE", value_parser = any_path())]
     pub ranges: Vec<PathBuf>,
     #[command(flatten)]
-    pub printing: Printing,
+    pub bitmaps: Bitmaps,
     #[command(flatten)]
-    pub flags: Flags<FoldOptions<'static>>,
+    pub parent: ParentFlags,
+    /// Print no summary and no progress bar
+    #[arg(short, long)]
+    pub quiet: bool,
+    /// Print the path, the report and any error as one JSON object on a line for each diff
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub flags: Flags<SealOptions<'static>>,
 }
 
 #[derive(Args)]

@@ -49,7 +49,7 @@ pub fn run(args: &DigestArgs) -> Status {
 fn check(args: &DigestArgs, list: &Path) -> io::Result<Status> {
     let input: Box<dyn BufRead> = match list.as_os_str() == "-" {
         true => Box::new(io::stdin().lock()),
-        false => Box::new(BufReader::new(args.files.flags.open_source(list)?)),
+        false => Box::new(BufReader::new(args.files.flags.open("source_root", list)?)),
     };
     let (mut entries, mut checked, mut failed) = (digest_list::Reader::new(input), 0, 0);
     while let Some((expected, path)) = entries.next_entry()? {

@@ -1,4 +1,4 @@
-//! The commands around a merge: making, folding, comparing, checking and shrinking snapshots.
+//! The commands around a merge: sealing, making, folding, comparing, checking and shrinking snapshots.
 
 pub mod args;
 pub mod compare;
@@ -6,4 +6,5 @@ pub mod diffs;
 pub mod digest;
 mod digest_list;
 mod each_file;
+pub mod seal;
 pub mod space;

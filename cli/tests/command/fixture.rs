@@ -41,6 +41,22 @@ impl Scratch {
 
     /// A file in the notation of [`Self::sparse`], with its holes as the kernel shows them.
     pub fn pages(&self, name: &str) -> String {
+        self.pages_of(name, &self.read(name))
+    }
+
+    /// As [`Self::pages`], for a sealed diff. It is so small that its seal is less than a page.
+    pub fn sealed(&self, name: &str) -> String {
+        let bytes = self.read(name);
+        assert_ne!(bytes.len() % 512, 0, "{name} has no seal");
+        self.pages_of(name, &bytes[..bytes.len() - bytes.len() % PAGE as usize])
+    }
+
+    /// As [`Self::pages`], but a hole is `0` too.
+    pub fn content(&self, name: &str) -> String {
+        self.pages(name).replace('.', "0")
+    }
+
+    fn pages_of(&self, name: &str, bytes: &[u8]) -> String {
         let file = File::open(self.path(name)).unwrap();
         let page = |(index, bytes): (u64, &[u8])| {
             assert!(bytes.iter().all(|byte| *byte == bytes[0]), "page {index} of {name} is mixed");
@@ -51,7 +67,7 @@ impl Scratch {
                 byte => char::from(byte),
             }
         };
-        (0..).zip(self.read(name).chunks(PAGE as usize)).map(page).collect()
+        (0..).zip(bytes.chunks(PAGE as usize)).map(page).collect()
     }
 
     pub fn read(&self, name: impl AsRef<Path>) -> Vec<u8> {

@@ -157,12 +157,12 @@ fn paths_are_relative_to_their_roots_and_cannot_leave_them() {
     dir.write("tree/dirty", [0b10]);
     dir.write("dirty", [0b01]);
     dir.run(&format!("diff {roots} mem --bitmap=dirty --page-size=4096 -o diff")).succeeds();
-    assert_eq!(dir.pages("into/diff"), ".y");
+    assert_eq!(dir.sealed("into/diff"), ".y");
     dir.run(&format!("diff {roots} mem --bitmap=../dirty --page-size=4096 -o b"))
         .fails(2, "leads out");
     let long = "./".repeat(2046);
     dir.run(&format!("diff {roots} {long}mem --bitmap=dirty --page-size=4096 -o long")).succeeds();
-    assert_eq!(dir.pages("into/long"), ".y");
+    assert_eq!(dir.sealed("into/long"), ".y");
     dir.run("diff tree/mem --bitmap=dirty --page-size=4096 -o dirty --overwrite")
         .fails(2, "output");
     dir.run("pack --diff=into/diff -o tree/it.tar.zst").succeeds();
@@ -191,6 +191,8 @@ fn f_and_q_mean_the_same_in_every_job() {
         "pack --force --quiet --image=a -o out",
         "unpack -fq out",
         "dig -q a",
+        "seal -q diff",
+        "read -q a diff > /dev/null",
         "rebase -q -m a -d diff",
     ] {
         for _ in 0..2 {

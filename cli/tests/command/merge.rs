@@ -8,20 +8,15 @@ fn with_snapshots() -> Scratch {
     dir
 }
 
-/// What reading gives: whether zeros are stored is the merge's own choice.
-fn content(dir: &Scratch, name: &str) -> String {
-    dir.pages(name).replace('.', "0")
-}
-
 #[test]
 fn diffs_apply_oldest_first_and_the_base_stays() {
     let dir = with_snapshots();
     dir.run("merge mem one two --output=new --strategy=runs --mode=604")
         .says("merged 2 diffs into new: 2 runs, run by run;");
-    assert_eq!((content(&dir, "new"), dir.mode("new")), ("ac0aaabc".into(), 0o604));
+    assert_eq!((dir.content("new"), dir.mode("new")), ("ac0aaabc".into(), 0o604));
     assert_eq!(dir.pages("mem"), "aaaaaaaa");
     dir.run("merge mem two one --in-place --strategy=granules").says("in granules");
-    assert_eq!(content(&dir, "mem"), "ab0aaabc");
+    assert_eq!(dir.content("mem"), "ab0aaabc");
 }
 
 #[test]
@@ -56,7 +51,7 @@ fn a_diff_of_another_length_needs_allow_resize() {
     assert_eq!(ran.fails(1, "long").json()["error"]["kind"], "length_mismatch");
     assert_eq!(ran.json()["runs"], 0);
     dir.run("merge mem long --output=new --allow-resize").succeeds();
-    assert_eq!(content(&dir, "new"), "aaaaaaaab");
+    assert_eq!(dir.content("new"), "aaaaaaaab");
 }
 
 #[test]
@@ -69,7 +64,7 @@ fn a_diff_that_lost_its_holes_merges_by_its_saved_map() {
     assert_eq!(dir.pages("mem"), "aaaaaaaa");
     dir.run("merge mem filled two --ranges=one.map --ranges=auto --output=new").succeeds();
     dir.run("rebase --base-file mem --diff-file filled --ranges one.map").succeeds();
-    assert_eq!([content(&dir, "new"), content(&dir, "mem")], ["ac0aaabc", "ab0aaaba"]);
+    assert_eq!([dir.content("new"), dir.content("mem")], ["ac0aaabc", "ab0aaaba"]);
 }
 
 #[test]
@@ -93,7 +88,7 @@ fn rebase_takes_the_flags_of_both_of_firecrackers_tools() {
     ] {
         let dir = with_snapshots();
         assert_eq!(dir.run(&format!("rebase {flags} --json")).json()["diff_bytes"], 3 * PAGE);
-        assert_eq!(content(&dir, "mem"), "ab0aaaba", "{flags}");
+        assert_eq!(dir.content("mem"), "ab0aaaba", "{flags}");
     }
 }
 
@@ -104,7 +99,7 @@ fn rebase_has_firecrackers_rules_for_length() {
         dir.sparse("mem", "aaaa");
         dir.sparse("diff", diff);
         dir.run("rebase -m mem -d diff").succeeds();
-        assert_eq!(content(&dir, "mem"), expected, "{diff}");
+        assert_eq!(dir.content("mem"), expected, "{diff}");
     }
 }
 
@@ -124,7 +119,7 @@ fn the_way_out_that_a_dense_diff_is_given_works_in_every_job() {
         dir.run(job).fails(1, "--allow-dense-diff");
         dir.run(&format!("{job} --allow-dense-diff")).succeeds();
     }
-    assert_eq!([content(&dir, "new"), content(&dir, "mem")], ["bb0bbbbb"; 2]);
+    assert_eq!([dir.content("new"), dir.content("mem")], ["bb0bbbbb"; 2]);
 }
 
 #[test]
@@ -132,4 +127,34 @@ fn the_summary_of_a_merge_in_place_claims_no_holes() {
     let dir = with_snapshots();
     let ran = dir.run("merge mem one --in-place --strategy=runs");
     assert!(!ran.succeeds().contains("holes"), "{ran:?}");
+}
+
+#[test]
+fn a_base_may_be_in_an_archive_and_then_needs_no_diff() {
+    let dir = with_snapshots();
+    dir.shell("holecopy pack --image=mem -o base; holecopy pack --diff=one -o first").succeeds();
+    dir.run("merge base --base-from-archive -o alone").says("the base alone into alone");
+    dir.run("merge --base-from-archive base one two -o plain").says("merged 2 diffs");
+    dir.shell("cat base | holecopy merge - first --base-from-archive --from-archives -o piped")
+        .succeeds();
+    assert_eq!(
+        ["alone", "plain", "piped"].map(|it| dir.content(it)),
+        ["aaaaaaaa", "ac0aaabc", "ab0aaaba"]
+    );
+
+    dir.run("pack --image=two --image=mem -o both").succeeds();
+    dir.run("merge base one -o new").fails(1, "--base-from-archive");
+    dir.run("merge both one --base-from-archive -o new").fails(1, "--base-from-archive=MEMBER");
+    dir.run("merge both one --base-from-archive=mem -o new").succeeds();
+    assert_eq!(dir.content("new"), "ab0aaaba");
+}
+
+#[test]
+fn a_fold_takes_archives_as_a_merge_does() {
+    let dir = with_snapshots();
+    dir.run("pack --diff=one --diff=two -o both").succeeds();
+    dir.run("fold both --from-archives -o new").fails(1, "--member");
+    let members = "--from-archives --member=one --member=two";
+    dir.shell(&format!("cat both | holecopy fold both - {members} -o new")).says("; sealed");
+    assert_eq!(dir.sealed("new"), ".c0...bc");
 }

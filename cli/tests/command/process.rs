@@ -65,6 +65,21 @@ fn a_signal_cleans_up_and_then_kills() {
 }
 
 #[test]
+fn one_signal_ends_a_read_whose_pipe_is_full() {
+    let dir = with_data();
+    let mut child = start(with_default_signals(&dir, "read tree/a --json"));
+    let mut pipe = child.stdout.take().unwrap();
+    pipe.read_exact(&mut [0]).unwrap();
+    send(&child, Signal::TERM);
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.signal(), Some(libc::SIGTERM));
+    let report: serde_json::Value =
+        Ran::from(output).stderr.lines().last().unwrap().parse().unwrap();
+    assert_eq!(report["error"]["kind"], "cancelled");
+    assert_eq!(report["bytes_written"], 1 + pipe.read_to_end(&mut Vec::new()).unwrap());
+}
+
+#[test]
 fn a_signal_that_the_parent_ignores_stays_ignored() {
     let dir = with_data();
     let script = "trap '' HUP; exec holecopy copy tree/a b --reflink=never --rate-limit=8M";
@@ -101,7 +116,15 @@ fn the_file_size_limit_is_an_error_and_not_a_kill() {
 #[test]
 fn lost_output_is_a_failure_and_never_a_panic() {
     let dir = with_data();
-    for job in ["copy tree/a b --overwrite", "map tree/a", "map --json tree/a", "--help"] {
+    dir.run("pack --image=tree/a -o it").succeeds();
+    for job in [
+        "copy tree/a b --overwrite",
+        "map tree/a",
+        "map --json tree/a",
+        "read tree/a",
+        "unpack it a -O",
+        "--help",
+    ] {
         dir.shell(&format!("holecopy {job} > /dev/full")).fails(1, "No space left");
         assert_eq!(dir.shell(&format!("holecopy {job} > /dev/full 2>&1")).code, Some(1), "{job}");
         dir.shell(&format!("holecopy {job} >&- 2>&-")).succeeds();

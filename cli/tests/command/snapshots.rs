@@ -16,7 +16,7 @@ fn a_bitmap_gives_a_diff_that_keeps_the_pages_which_the_guest_cleared() {
     dir.shell("cat bits | holecopy diff new --bitmap=/dev/stdin --page-size=4K -o piped")
         .succeeds();
     assert_eq!(
-        ["dirty", "changed", "piped"].map(|it| dir.pages(it)),
+        ["dirty", "changed", "piped"].map(|it| dir.sealed(it)),
         [".b00a.", ".b00..", ".b00a."]
     );
     dir.shell("holecopy merge old changed -o merged; holecopy compare merged new").succeeds();
@@ -25,7 +25,7 @@ fn a_bitmap_gives_a_diff_that_keeps_the_pages_which_the_guest_cleared() {
     dir.write("high", [0b01]);
     let slots = "--slot=0:8K --bitmap=low --slot=16K:8K --bitmap=high";
     dir.run(&format!("diff new {slots} --page-size=4K -o slots")).succeeds();
-    assert_eq!(dir.pages("slots"), ".b..a.");
+    assert_eq!(dir.sealed("slots"), ".b..a.");
 }
 
 #[test]

@@ -31,6 +31,15 @@ fn a_wrong_call_exits_with_2_names_the_mistake_and_does_nothing() {
         ("merge a diff --in-place --sparse=always", "--sparse"),
         ("merge a diff -o b --granule=1000", "multiple of 4 KiB"),
         ("merge a diff diff -o b --ranges=map", "once per diff"),
+        ("merge a --base-from-archive --in-place", "cannot be used with"),
+        ("merge - - --base-from-archive --from-archives -o b", "only one file"),
+        ("merge a diff -o b --requests=2", "unexpected argument"),
+        ("seal diff --parent-from-archive", "--parent <FILE>"),
+        ("seal diff diff --parent=a --parent=diff", "multiple times"),
+        ("seal diff diff --ranges=map", "once per diff"),
+        ("seal diff diff --bitmap=a --page-size=4K", "for one diff"),
+        ("diff a a --parent=a --bare -o b", "--parent contradicts --bare"),
+        ("pack --diff=diff --parent-from-archive -o b", "must follow the --parent"),
         ("rebase -m a", "--diff-file"),
         ("rebase -m a -d diff --diff-path diff", "multiple times"),
         ("diff a --ranges=one --ranges=two -o b", "multiple times"),
@@ -41,6 +50,8 @@ fn a_wrong_call_exits_with_2_names_the_mistake_and_does_nothing() {
     }
     for (arguments, words) in [
         ("", "Usage"),
+        ("read a --from-archives", "--base-from-archive"),
+        ("read a --json --offset=x", "whole number"),
         ("map a --allow-inexact", "--json"),
         ("map a --json --offset=1", "cannot be used with"),
     ] {

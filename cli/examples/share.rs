@@ -86,7 +86,11 @@ fn every_option_is_in_its_man_page_and_in_each_completion() {
         assert!(page.contains("holecopy(1), holecopy-"), "{page}");
         for argument in command.get_arguments() {
             let Some(option) = argument.get_long() else { continue };
-            let value = if argument.get_action().takes_values() { " \\fI<" } else { "" };
+            let value = match argument.get_num_args().map(|it| (it.min_values(), it.max_values())) {
+                Some((0, 0)) => "",
+                Some((0, _)) => "[=\\fI<",
+                _ => " \\fI<",
+            };
             assert!(page.contains(&format!("--{option}\\fR{value}")), "{option}");
             for (shell, name) in COMPLETIONS {
                 assert!(read(name).contains(option), "{option} in {shell}");

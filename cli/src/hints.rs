@@ -1,8 +1,9 @@
-//! What to do instead, where a habit from `cp` fails.
+//! What to do instead, where a habit from `cp` or from another job fails.
 
 use std::ffi::OsString;
 use std::path::Path;
 
+use clap::error::ErrorKind::MissingRequiredArgument;
 use clap::error::{ContextKind, ContextValue};
 use holecopy::{Error, ErrorKind, escape};
 
@@ -10,19 +11,38 @@ const DASH: &str = "`-` is a file's name here; to save standard input, use `hole
 
 pub const DEVICE: &str = "to copy what a block device holds, leave out -r and -a";
 
-/// Replaces clap's tip about a line of `copy` that did not parse, if there is a better one.
+/// Replaces clap's tip about a line that did not parse, if there is a better one.
 pub fn added(error: clap::Error, arguments: &[OsString]) -> clap::Error {
-    let Some(ContextValue::String(argument)) = error.get(ContextKind::InvalidArg) else {
-        return error;
+    let argument = match error.get(ContextKind::InvalidArg) {
+        Some(ContextValue::String(wrong)) => wrong,
+        Some(ContextValue::Strings(missing)) if missing.len() == 1 => &missing[0],
+        _ => return error,
     };
     let flag = argument.split([' ', '=']).next().unwrap_or_default();
-    let is_copy = arguments.get(1).is_some_and(|job| job == "copy");
+    let job = arguments.get(1).and_then(|job| job.to_str()).unwrap_or_default();
+    let (is_copy, is_missing) = (job == "copy", error.kind() == MissingRequiredArgument);
     let is_bare = arguments.iter().any(|it| it == flag);
     let tip = match flag {
         "--reflink" if is_bare => {
             "cp's bare --reflink is --reflink=always here; the default, auto, clones where it can"
         }
         "--preserve" if is_bare && is_copy => "cp's bare --preserve is -p here",
+        "<DIFF>..." if job == "merge" => {
+            "only a base in an archive needs none, with --base-from-archive"
+        }
+        "--parent" if is_missing => {
+            "name the archive with --parent=FILE, and only a member of it after --parent-from-archive="
+        }
+        "--from-archives" if is_missing && job != "fold" => {
+            "--member names a diff; name a base with --base-from-archive=MEMBER"
+        }
+        "-o" | "--output" if job == "read" => {
+            "read prints to standard output; merge makes a file, with holes"
+        }
+        "-o" | "--output" if job == "seal" => {
+            "seal works in place; fold makes a sealed copy of a diff"
+        }
+        "--in-memory" if job == "unpack" => "--to-stdout prints a member",
         _ if !is_copy => return error,
         "-L" | "--dereference" => "to copy what a tree's links point to, use --follow-symlinks",
         "-d" | "-P" | "--no-dereference" => "-a copies a symlink as a link",

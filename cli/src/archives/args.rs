@@ -78,7 +78,7 @@ pub struct UnpackArgs {
     #[arg(short = 'C', long, value_name = "DIR", value_parser = any_path(), default_value = ".")]
     pub directory: PathBuf,
     /// Print one MEMBER, of up to 256 MiB, once the whole archive has checked out, and write no
-    /// file. --json then prints to stderr
+    /// file. --json then prints to stderr. For a longer image, use `holecopy read`
     #[arg(short = 'O', long)]
     #[arg(conflicts_with_all = ["directory", "list", "verify", "overwrite", "sparse", "bare"])]
     pub to_stdout: bool,

@@ -109,8 +109,8 @@ pub struct FoldArgs {
 
 #[derive(Args)]
 pub struct SealArgs {
-    /// The diffs. With --parent they are a chain, oldest first, in which each is the parent of the
-    /// next. Without, each stands alone
+    /// The diffs, and never their base. With --parent they are a chain, oldest first, in which each
+    /// is the parent of the next. Without, each stands alone
     #[arg(value_name = "DIFF", required = true, value_parser = any_path())]
     pub diffs: Vec<PathBuf>,
     /// Take a diff's ranges from a file saved by `holecopy map --json`. Give it once per diff,

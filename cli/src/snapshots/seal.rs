@@ -77,11 +77,21 @@ fn summary(path: &Path, has_parent: bool, report: &SealReport) -> String {
         HumanBytes(report.length),
         count(report.check_pages, "check page", "check pages"),
     );
-    match (report.left_alone, has_parent) {
-        (true, _) => format!("{name} was sealed already, and stays as it is: {seal}"),
-        (false, true) => format!("sealed {name}: {seal} in {seconds:.2} s"),
-        (false, false) => format!(
-            "sealed {name}: {seal} in {seconds:.2} s; with no --parent, a merge cannot tell a wrong base"
-        ),
+    if report.left_alone {
+        let is_late = has_parent && report.check_pages == 0;
+        let note = if is_late { ", and --parent cannot add any now" } else { "" };
+        return format!("{name} was sealed already, and stays as it is: {seal}{note}");
     }
+    let note = if report.runs > 0 && report.diff_bytes == report.length {
+        // As in `seal mem mem.diff`, by habit from `merge`.
+        format!(
+            "; it has no hole, and if it is a base, `truncate -s {}` takes the seal off",
+            report.length
+        )
+    } else if has_parent {
+        String::new()
+    } else {
+        "; with no --parent, a merge cannot tell a wrong base".into()
+    };
+    format!("sealed {name}: {seal} in {seconds:.2} s{note}")
 }

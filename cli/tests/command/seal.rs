@@ -16,9 +16,18 @@ fn a_sealed_diff_survives_a_pipe_and_is_sealed_only_once() {
     let dir = with_chain();
     dir.run("seal one").says("sealed one: 1 run, 8.00 KiB of 16.00 KiB; 0 check pages");
     let sealed = dir.read("one");
-    dir.run("seal one --parent=mem").says("one was sealed already");
+    dir.run("seal one").says("one was sealed already");
+    dir.run("seal one --parent=mem").says("--parent cannot add any now");
     assert_eq!((dir.sealed("one"), dir.read("one")), (".e0.".into(), sealed));
     dir.shell("cat one | cat > moved; holecopy merge mem moved -o new").succeeds();
+    assert_eq!(dir.content("new"), "ae0d");
+}
+
+#[test]
+fn a_base_that_is_sealed_by_mistake_is_told_a_way_back() {
+    let dir = with_chain();
+    dir.run("seal mem one").says("`truncate -s 16384`");
+    dir.shell("truncate -s 16384 mem; holecopy merge mem one -o new").succeeds();
     assert_eq!(dir.content("new"), "ae0d");
 }
 

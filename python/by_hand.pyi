@@ -6,7 +6,19 @@ from typing_extensions import Self, TypeAlias
 
 from holecopy import _enums, _reports
 from holecopy._errors import Error
-from holecopy._values import AnyPath, Diff, Entry, Extent, Member, MemberInfo, Progress, Range
+from holecopy._image import Image
+from holecopy._values import (
+    AnyPath,
+    Archive,
+    Diff,
+    Entry,
+    Extent,
+    Member,
+    MemberInfo,
+    Progress,
+    Range,
+    Ranged,
+)
 
 class _HasFileno(Protocol):
     def fileno(self) -> int: ...
@@ -18,6 +30,7 @@ class _Writer(Protocol):
     def write(self, data: bytes, /) -> int | None: ...
 
 _File: TypeAlias = int | _HasFileno
+_Input: TypeAlias = AnyPath | _File | Ranged | Archive
 
 __version__: str
 
@@ -41,6 +54,20 @@ class Extents:
     def __next__(self) -> Extent: ...
     def __enter__(self) -> Self: ...
     def __exit__(self, *_exception: object) -> None: ...
+
+@final
+class Chain:
+    @property
+    def length(self) -> int: ...
+    def pread(self, length: int, offset: int, cancel: CancelToken | None) -> bytes: ...
+    def extents(self, offset: int, length: int | None) -> Extents: ...
+    def prefetch(self, ranges: Iterable[tuple[int, int]], cancel: CancelToken | None) -> None: ...
+    def scan(self, chunk_size: int) -> Chunks: ...
+    def close(self) -> None: ...
+
+@final
+class Chunks:
+    def next(self, cancel: CancelToken | None) -> tuple[int, bytes] | None: ...
 
 def extents(
     file: AnyPath | _File,

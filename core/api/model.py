@@ -82,7 +82,7 @@ DIRECTORY = Type(
     "Directory", c_note="It is a descriptor.", values="open directory",
 )  # fmt: skip
 INPUT = Type(
-    "Input", "AnyPath | _File | Archive", "Input", "{0}: *const holecopy_file",
+    "Input", "_Input", "Input", "{0}: *const holecopy_file",
     'holecopy_file::input_if_any(c.{0}, "{0}")?',
     'a.inputIfAny("{1}", o.{1})', "Input", values="file",
 )  # fmt: skip
@@ -236,7 +236,7 @@ RANGES = Argument(
     "{0}: *const holecopy_range, range_count: size_t",
     "&holecopy_range::read({0}, range_count, options.cancel.as_ref())?", "&{0}",
 )  # fmt: skip
-DIFFS = replace(growing_array("diff"), python="Iterable[AnyPath | _File | Diff]")
+DIFFS = replace(growing_array("diff"), python="Iterable[_Input | Diff]")
 DIFF = Argument(
     "diff", "AnyPath | _File | Diff", "Diff", "{0}: *const holecopy_diff, diff_size: size_t",
     "holecopy_diff::read_one({0}, diff_size, options.cancel.as_ref())?",

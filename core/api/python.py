@@ -6,18 +6,20 @@ import json
 from pathlib import Path
 
 from .enums import ENUMS
-from .model import Field, Job, Struct
+from .model import DIFFS, Field, Job, Struct
 from .rust import call_of
 from .table import JOBS, LISTING_JOBS, OPTIONS, REPORTS
 from .table.common import COUNTED
+from .table.copies import IMAGE_OPTIONS
 from .text import comment
 
 PACKAGE = "python/holecopy"
 BY_HAND = Path(__file__).parents[2] / "python/by_hand.pyi"
 JOB_NAMES = [job.name for job in JOBS]
 REPORT_NAMES = ["Report", *(report.name for report in REPORTS)]
-NATIVE = sorted(["CancelToken", "Extents", "__version__", *JOB_NAMES, *LISTING_JOBS])
-VALUES = ["Diff", "Entry", "Extent", "Member", "MemberInfo", "MemorySlot", "Progress", "Range"]
+NATIVE = sorted(["CancelToken", "Extents", "__version__", "open_image", *JOB_NAMES, *LISTING_JOBS])
+VALUES = ["Archive", "Diff", "Entry", "Extent", "Member", "MemberInfo", "MemorySlot", "Progress"]
+VALUES += ["Range", "Ranged"]
 ZEROS = {"int": 0, "float": 0.0, "bool": False}
 
 
@@ -66,6 +68,26 @@ def function(job: Job) -> str:
         }}\n\n"""
 
 
+def open_image() -> tuple[str, str]:
+    """Its function and its stub. It is no job of the table, since it gives no report."""
+    defaults = ", ".join(f"{it.name}={it.type.default}" for it in IMAGE_OPTIONS.fields)
+    doc = """Opens the bytes that a merge would give as an `Image`, with nothing written.
+
+    It refuses what a merge would refuse, and an archive that is a stream or has format 1. `cancel`
+    holds for the image's whole life, and `progress` only while it is opened."""
+    listed = ", ".join(map(annotation, IMAGE_OPTIONS.fields))
+    return (
+        f"""{comment(doc, "///")}#[pyfunction]
+        #[pyo3(signature = (base, diffs=None, **keywords))]
+        #[pyo3(text_signature = "(base, diffs=(), *, {defaults})")]
+        fn open_image<'py>(base: &Object<'py>, diffs: Option<&Object<'py>>,
+            keywords: Option<&Keywords<'py>>) -> PyResult<Object<'py>> {{
+            crate::image::open(base, diffs, keywords)
+        }}\n\n""",
+        f"def open_image(base: _Input, diffs: {DIFFS.python} = (), *, {listed}) -> Image: ...\n",
+    )
+
+
 def reader(options: Struct) -> str:
     own = [it for it in options.fields if it.name not in ("progress", "cancel")]
     values = "".join(f"    {it.name}\n" for it in own if not it.type.call)
@@ -76,16 +98,17 @@ def reader(options: Struct) -> str:
 def files() -> dict[str, str]:
     common = Struct("Report", "The fields that every copy and merge reports.", COUNTED)
     errors = ["Error", "InvalidArgumentError"]
-    added = "".join(f"module.add_function(wrap_pyfunction!({it}, module)?)?;" for it in JOB_NAMES)
+    functions, (image_function, image_stub) = [*JOB_NAMES, "open_image"], open_image()
+    added = "".join(f"module.add_function(wrap_pyfunction!({it}, module)?)?;" for it in functions)
     return {
         "python/src/generated.rs": "use pyo3::prelude::*;\n\n"
         + "use crate::arguments::Object; use crate::call::Call;"
         + "use crate::options::{Options, keywords}; use crate::values::Keywords;\n\n"
-        + "".join([*map(reader, OPTIONS), *map(function, JOBS)])
+        + "".join([*map(reader, [*OPTIONS, IMAGE_OPTIONS]), *map(function, JOBS), image_function])
         + f"pub fn add_jobs(module: &Bound<'_, PyModule>) -> PyResult<()> {{ {added} Ok(()) }}",
         f"{PACKAGE}/_native.pyi": BY_HAND.read_text()
-        + "".join(map(stub, JOBS))
-        + f"\n__all__ = {sorted([*NATIVE, 'command'])}\n",
+        + "".join([*map(stub, JOBS), image_stub])
+        + f"\n__all__ = {sorted([*NATIVE, 'Chain', 'Chunks', 'command'])}\n",
         f"{PACKAGE}/_enums.py": '"""The values that each choice has."""\n\nfrom typing import Literal\n\n'
         + "".join(f"{it.name} = Literal{json.dumps(list(it.values))}\n" for it in ENUMS),
         f"{PACKAGE}/_reports.py": '"""What a job did."""\n\nfrom __future__ import annotations\n\n'
@@ -104,11 +127,12 @@ Every job releases the GIL, answers Ctrl-C, and returns a report or raises an `E
 # The extension calls these two. By then the process may no longer be able to read them.
 from holecopy import _files, _lists  # noqa: F401
 from holecopy._errors import {", ".join(errors)}
+from holecopy._image import Image
 from holecopy._native import {", ".join(NATIVE)}
 from holecopy._reports import {", ".join(sorted(REPORT_NAMES, key=str.lower))}
 from holecopy._values import {", ".join(VALUES)}
 
-__all__ = {sorted([*errors, *NATIVE, *REPORT_NAMES, *VALUES])}
+__all__ = {sorted(["Image", *errors, *NATIVE, *REPORT_NAMES, *VALUES])}
 ''',
         f"{PACKAGE}/aio.py": f'''"""The jobs of `holecopy` for asyncio, with the same arguments.
 
@@ -119,9 +143,11 @@ that a job calls, such as `filter` or a stream's `read`, is called on the job's 
 
 import holecopy
 from holecopy._aio import Extents, asynchronous, extents
+from holecopy._aio_image import Image, opener
 
-__all__ = {sorted(["Extents", "extents", *JOB_NAMES])}
+__all__ = {sorted(["Extents", "Image", "extents", *functions])}
 
+open_image = opener(holecopy.open_image)
 '''
         + "".join(f"{name} = asynchronous(holecopy.{name})\n" for name in JOB_NAMES),
     }

@@ -1,36 +1,40 @@
-"""Ships the changes between two memory images over HTTP, and merges them as they arrive.
+"""Ships a guest's dirty pages over HTTP, and merges them as they arrive.
 
-ship.py OLD NEW OUTPUT. Both hosts are this process, and both have OLD.
+ship.py OLD NEW OUTPUT. NEW is the paused guest's memory. Both hosts are this process, and both have
+OLD.
 """
 
 import sys
-import tempfile
 import threading
 import urllib.request
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from pathlib import Path
 
 import holecopy
 
-old, new, output = map(Path, sys.argv[1:])
+PAGE = 4096
+old, new, output = sys.argv[1:]
+
+# A VMM knows the dirty pages from KVM: see `ranges_from_bitmap`. Here they are found by comparing.
+with open(old, "rb") as before, open(new, "rb") as after:
+    pages = enumerate(iter(lambda: after.read(PAGE), b""))
+    dirty = [(at * PAGE, at * PAGE, PAGE) for at, page in pages if page != before.read(PAGE)]
 
 
 class Sender(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
-        with tempfile.TemporaryDirectory(dir=output.parent) as directory:
-            diff = Path(directory, "mem.diff")
-            holecopy.make_diff(old, new, diff, sync="none")
-            self.send_response(200)
-            self.send_header("Result-Digest", str(holecopy.digest(new).digest))
-            self.end_headers()
-            holecopy.pack([holecopy.Member("diff", diff)], self.wfile)
+        self.send_response(200)
+        self.end_headers()
+        # Of the guest's memory, only the dirty pages are read. The check pages come from OLD.
+        diff = holecopy.Member("diff", new, name="mem.diff", ranges=dirty, parent=old)
+        holecopy.pack([diff], self.wfile)
 
 
 with HTTPServer(("127.0.0.1", 0), Sender) as server:
     threading.Thread(target=server.handle_request).start()
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with direct.open(f"http://127.0.0.1:{server.server_port}/") as response:
-        # The archive checks the diff. The digest also catches a wrong base.
-        diffs = [holecopy.Diff(response, is_archive=True)]
-        report = holecopy.merge(old, diffs, output, expect_digest=response.headers["Result-Digest"])
+        # The archive checks the diff, and its check pages catch a wrong base.
+        report = holecopy.merge(old, [holecopy.Archive(response)], output)
+if not holecopy.compare(new, output).equal:
+    sys.exit("the result differs from the guest's memory")
 print(f"merged {report.runs} runs, and checked the result")

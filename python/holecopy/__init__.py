@@ -12,6 +12,7 @@ Every job releases the GIL, answers Ctrl-C, and returns a report or raises an `E
 # The extension calls these two. By then the process may no longer be able to read them.
 from holecopy import _files, _lists  # noqa: F401
 from holecopy._errors import Error, InvalidArgumentError
+from holecopy._image import Image
 from holecopy._native import (
     CancelToken,
     Extents,
@@ -29,6 +30,7 @@ from holecopy._native import (
     make_diff,
     merge,
     merge_in_place,
+    open_image,
     pack,
     ranges_from_bitmap,
     ranges_from_slots,
@@ -54,9 +56,21 @@ from holecopy._reports import (
     UnpackReport,
     UsageReport,
 )
-from holecopy._values import Diff, Entry, Extent, Member, MemberInfo, MemorySlot, Progress, Range
+from holecopy._values import (
+    Archive,
+    Diff,
+    Entry,
+    Extent,
+    Member,
+    MemberInfo,
+    MemorySlot,
+    Progress,
+    Range,
+    Ranged,
+)
 
 __all__ = [
+    "Archive",
     "CancelToken",
     "CompareReport",
     "CopyReport",
@@ -69,6 +83,7 @@ __all__ = [
     "Extent",
     "Extents",
     "FoldReport",
+    "Image",
     "InvalidArgumentError",
     "MapReport",
     "Member",
@@ -78,6 +93,7 @@ __all__ = [
     "PackReport",
     "Progress",
     "Range",
+    "Ranged",
     "Report",
     "SealReport",
     "StreamReport",
@@ -98,6 +114,7 @@ __all__ = [
     "make_diff",
     "merge",
     "merge_in_place",
+    "open_image",
     "pack",
     "ranges_from_bitmap",
     "ranges_from_slots",

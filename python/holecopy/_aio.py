@@ -34,7 +34,11 @@ async def _in_thread(work: Callable[[], _T], stop: Callable[[], None] = lambda: 
     context = contextvars.copy_context()
 
     def start() -> Any:
-        return context.run(work) if claim.acquire(blocking=False) else None
+        try:
+            return context.run(work) if claim.acquire(blocking=False) else None
+        except StopIteration as stop:
+            # A future cannot hold this one, and would never be done.
+            raise RuntimeError("a callback raised StopIteration") from stop
 
     future: asyncio.Future[_T] = asyncio.get_running_loop().run_in_executor(None, start)
     try:

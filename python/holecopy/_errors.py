@@ -60,3 +60,10 @@ def new_error(kind: Any, errno: int, message: str, filename: str | bytes | None)
     error.kind = kind
     error.filename = filename
     return error
+
+
+def add_note(exception: BaseException, note: str) -> None:
+    """Add a note once. Python has no method for that before 3.11, and prints none until then."""
+    notes = vars(exception).setdefault("__notes__", [])
+    if note not in notes:
+        notes.append(note)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import io
 import tempfile
+from typing import Any
 
 _METHODS = ("read", "read1", "readall", "readinto", "write")
 
@@ -36,6 +37,20 @@ def check_file(what: str, file: object) -> None:
             f"{what} must be a plain file, but the bytes of a {type(layer).__name__} may not be "
             "those of its descriptor; use shutil.copyfileobj, or pass fileno() if they are"
         )
+
+
+def settle(file: Any) -> bool:
+    """If `file` is plain and seekable, bring its descriptor to its position, and answer True."""
+    try:
+        check_file("", file)
+        position = file.tell()
+        # A seek within what is buffered would not move the descriptor.
+        file.seek(0, io.SEEK_END)
+        file.seek(position)
+        file.fileno()
+    except (TypeError, AttributeError, OSError):
+        return False
+    return True
 
 
 def _foreign_layer(file: object) -> object | None:

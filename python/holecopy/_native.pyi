@@ -8,7 +8,19 @@ from typing_extensions import Self, TypeAlias
 
 from holecopy import _enums, _reports
 from holecopy._errors import Error
-from holecopy._values import AnyPath, Diff, Entry, Extent, Member, MemberInfo, Progress, Range
+from holecopy._image import Image
+from holecopy._values import (
+    AnyPath,
+    Archive,
+    Diff,
+    Entry,
+    Extent,
+    Member,
+    MemberInfo,
+    Progress,
+    Range,
+    Ranged,
+)
 
 class _HasFileno(Protocol):
     def fileno(self) -> int: ...
@@ -20,6 +32,7 @@ class _Writer(Protocol):
     def write(self, data: bytes, /) -> int | None: ...
 
 _File: TypeAlias = int | _HasFileno
+_Input: TypeAlias = AnyPath | _File | Ranged | Archive
 
 __version__: str
 
@@ -43,6 +56,20 @@ class Extents:
     def __next__(self) -> Extent: ...
     def __enter__(self) -> Self: ...
     def __exit__(self, *_exception: object) -> None: ...
+
+@final
+class Chain:
+    @property
+    def length(self) -> int: ...
+    def pread(self, length: int, offset: int, cancel: CancelToken | None) -> bytes: ...
+    def extents(self, offset: int, length: int | None) -> Extents: ...
+    def prefetch(self, ranges: Iterable[tuple[int, int]], cancel: CancelToken | None) -> None: ...
+    def scan(self, chunk_size: int) -> Chunks: ...
+    def close(self) -> None: ...
+
+@final
+class Chunks:
+    def next(self, cancel: CancelToken | None) -> tuple[int, bytes] | None: ...
 
 def extents(
     file: AnyPath | _File,
@@ -146,8 +173,8 @@ def copy_tree(
     write_through: bool = False,
 ) -> _reports.TreeReport: ...
 def merge(
-    base: AnyPath | _File | Archive,
-    diffs: Iterable[AnyPath | _File | Diff],
+    base: _Input,
+    diffs: Iterable[_Input | Diff],
     output: AnyPath,
     *,
     reflink: _enums.Reflink = "auto",
@@ -178,7 +205,7 @@ def merge(
 ) -> _reports.MergeReport: ...
 def merge_in_place(
     base: AnyPath | _File,
-    diffs: Iterable[AnyPath | _File | Diff],
+    diffs: Iterable[_Input | Diff],
     *,
     reflink: _enums.Reflink = "auto",
     strategy: _enums.Strategy = "auto",
@@ -237,11 +264,11 @@ def make_diff(
     progress: Callable[[Progress], object] | None = None,
     cancel: CancelToken | None = None,
     bare: bool = False,
-    parent: AnyPath | _File | Archive | None = None,
+    parent: _Input | None = None,
     requests: int | None = None,
 ) -> _reports.DiffReport: ...
 def fold(
-    diffs: Iterable[AnyPath | _File | Diff],
+    diffs: Iterable[_Input | Diff],
     output: AnyPath,
     *,
     length: int | None = None,
@@ -266,7 +293,7 @@ def fold(
 def seal(
     diff: AnyPath | _File | Diff,
     *,
-    parent: AnyPath | _File | Archive | None = None,
+    parent: _Input | None = None,
     trust_diff_map: bool = False,
     allow_dense_diff: bool = False,
     sync: _enums.SyncMode | None = None,
@@ -386,9 +413,25 @@ def unpack(
     in_memory: Iterable[str | bytes] | None = None,
     on_bytes: Callable[[str, bytes], object] | None = None,
 ) -> _reports.UnpackReport: ...
+def open_image(
+    base: _Input,
+    diffs: Iterable[_Input | Diff] = (),
+    *,
+    allow_resize: bool = False,
+    trust_diff_map: bool = False,
+    allow_dense_diff: bool = False,
+    allow_other_base: bool = False,
+    cache_size: int | None = None,
+    requests: int | None = None,
+    source_root: int | None = None,
+    progress: Callable[[Progress], object] | None = None,
+    cancel: CancelToken | None = None,
+) -> Image: ...
 
 __all__ = [
     "CancelToken",
+    "Chain",
+    "Chunks",
     "Extents",
     "__version__",
     "command",
@@ -405,6 +448,7 @@ __all__ = [
     "make_diff",
     "merge",
     "merge_in_place",
+    "open_image",
     "pack",
     "ranges_from_bitmap",
     "ranges_from_slots",

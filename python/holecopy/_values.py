@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import inspect
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from io import BufferedIOBase
-from typing import IO, Any, Literal, NamedTuple, Union
+from typing import IO, TYPE_CHECKING, Any, Literal, NamedTuple, Union
 
 from holecopy import _enums
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
 
 AnyPath = Union[str, bytes, "os.PathLike[str]", "os.PathLike[bytes]"]
 
@@ -53,18 +57,48 @@ class Extent(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Ranged:
+    """Bytes that you fetch, such as an object in a store. It is most often an `Archive`'s source.
+
+    `read_at(offset, length)` gives exactly those bytes. It is called from several of the library's
+    threads at once. Give it a timeout, since a job or a `close` waits for the calls that have
+    begun. Its exception reaches you as it was, with a note that names the layer.
+    """
+
+    read_at: Callable[[int, int], ReadableBuffer]
+    size: int
+
+    def __post_init__(self) -> None:
+        if inspect.iscoroutinefunction(self.read_at):
+            raise TypeError("read_at must be a plain function, not a coroutine function")
+
+
+@dataclass(frozen=True)
+class Archive:
+    """An image or a diff in an archive that `pack` made: a base, a diff or a parent.
+
+    `member` names it if the archive has several of its kind. An open file is read from its position
+    on. A merge or a fold also takes a stream, such as an HTTP response.
+    """
+
+    source: AnyPath | int | IO[bytes] | BufferedIOBase | Ranged
+    member: str | bytes | None = None
+
+
+@dataclass(frozen=True)
 class Diff:
     """One layer of a merge: a file, by its path or open, and which of its bytes count.
 
-    With neither `ranges` nor `map_file`, the file's own map says which: a hole means "unchanged",
-    and written zeros mean "now zero". With one of them, the file may be dense or packed end to
-    end. `map_file` is what `holecopy map --json` saved. An empty `ranges` changes nothing.
+    With neither `ranges` nor `map_file`, its seal says which. With no seal, a hole means
+    "unchanged", and written zeros mean "now zero". With one of the two, the file may be dense or
+    packed end to end. `map_file` is what `holecopy map --json` saved. An empty `ranges` changes
+    nothing.
 
     With `is_archive`, the diff lies in an archive that `pack` made, and `path` may be any binary
     file object, such as an HTTP response. `member` names the diff if the archive has several.
     """
 
-    path: AnyPath | int | IO[bytes] | BufferedIOBase
+    path: AnyPath | int | IO[bytes] | BufferedIOBase | Ranged | Archive
     ranges: Iterable[tuple[int, int, int]] | None = field(default=None, repr=False)
     map_file: AnyPath | None = None
     is_archive: bool = False
@@ -79,7 +113,8 @@ class Member:
     """A file for `pack`, by its path or open. A diff that is packed as an image loses its zeros.
 
     `name` is its name in the archive. Unset, it is the last part of its path. Only a diff may have
-    `ranges` or a `map_file`, so that a guest's memory can be packed with no file in between.
+    `ranges` or a `map_file`, so that a guest's memory can be packed with no file in between. So
+    it is with `parent`, the image or the diff that it lies directly on. `from_bytes` sets `data`.
     """
 
     kind: Literal["image", "diff"]
@@ -87,9 +122,16 @@ class Member:
     name: str | bytes | None = None
     ranges: Iterable[tuple[int, int, int]] | None = field(default=None, repr=False)
     map_file: AnyPath | None = None
+    parent: AnyPath | int | IO[bytes] | Ranged | Archive | None = None
+    data: ReadableBuffer | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         _keep_ranges(self)
+
+    @classmethod
+    def from_bytes(cls, name: str | bytes, data: ReadableBuffer) -> Member:
+        """An image that exists only in memory. Its mode is 600."""
+        return cls("image", "", name, data=data)
 
 
 def _keep_ranges(value: Diff | Member) -> None:

@@ -9,9 +9,11 @@ that a job calls, such as `filter` or a stream's `read`, is called on the job's 
 
 import holecopy
 from holecopy._aio import Extents, asynchronous, extents
+from holecopy._aio_image import Image, opener
 
 __all__ = [
     "Extents",
+    "Image",
     "compare",
     "copy_fd",
     "copy_file",
@@ -25,6 +27,7 @@ __all__ = [
     "make_diff",
     "merge",
     "merge_in_place",
+    "open_image",
     "pack",
     "seal",
     "unpack",
@@ -32,6 +35,7 @@ __all__ = [
     "write_map",
 ]
 
+open_image = opener(holecopy.open_image)
 copy_file = asynchronous(holecopy.copy_file)
 copy_fd = asynchronous(holecopy.copy_fd)
 copy_ranges = asynchronous(holecopy.copy_ranges)

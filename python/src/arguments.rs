@@ -13,7 +13,8 @@ use holecopy::FileRef;
 use pyo3::exceptions::{PyOverflowError, PyTypeError};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyInt, PyString};
+use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::{PyBytes, PyInt, PyMemoryView, PyString};
 
 use crate::results::{Names, invalid, python};
 
@@ -107,6 +108,16 @@ pub fn descriptor<'a>(what: &str, file: &'a Object<'_>) -> PyResult<BorrowedFd<'
     // SAFETY: the number is not negative. As with the functions of `os`, the caller keeps it open
     // during the call; a file object stays alive as long as the borrow.
     Ok(unsafe { BorrowedFd::borrow_raw(fd) })
+}
+
+/// The bytes of a value, if it is bytes-like.
+pub fn bytes_of(value: &Object<'_>) -> PyResult<Option<PyBackedBytes>> {
+    if let Ok(bytes) = value.cast::<PyBytes>() {
+        return Ok(Some(bytes.clone().into()));
+    }
+    // The stable ABI of Python 3.9 has no other way to a buffer's bytes.
+    let Ok(view) = PyMemoryView::from(value) else { return Ok(None) };
+    Ok(Some(view.call_method0("tobytes")?.cast_into::<PyBytes>()?.into()))
 }
 
 /// An integer that is not negative.

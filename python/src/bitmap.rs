@@ -6,9 +6,9 @@ use std::time::Duration;
 use holecopy::{MemorySlot, Range};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::{PyBytes, PyList, PyMemoryView};
+use pyo3::types::PyList;
 
-use crate::arguments::{Object, no_memory, number, wrong_type};
+use crate::arguments::{Object, bytes_of, no_memory, number, wrong_type};
 use crate::exit::ExitGuard;
 use crate::lists;
 use crate::results::Names;
@@ -28,7 +28,7 @@ pub fn ranges_from_bitmap<'py>(
     packed: bool,
 ) -> PyResult<Bound<'py, PyList>> {
     let _guard = ExitGuard::new();
-    let (page_size, bytes) = (number("page_size", page_size)?, bytes_of(bitmap)?);
+    let (page_size, bytes) = (number("page_size", page_size)?, bits_of(bitmap)?);
     list(bitmap.py(), bytes.len(), move || holecopy::ranges_from_bitmap(&bytes, page_size, packed))
 }
 
@@ -47,7 +47,7 @@ pub fn ranges_from_slots<'py>(
         let Ok([bitmap, offset, length]) = slot.extract::<[Object<'_>; 3]>() else {
             return Err(wrong_type("a slot", "(bitmap, offset, length)", &slot));
         };
-        Ok((bytes_of(&bitmap)?, number("offset", &offset)?, number("length", &length)?))
+        Ok((bits_of(&bitmap)?, number("offset", &offset)?, number("length", &length)?))
     })?;
     list(py, slots.iter().map(|slot| slot.0.len()).sum(), move || {
         let slots: Vec<_> = slots.iter().map(|it| MemorySlot::new(&it.0, it.1, it.2)).collect();
@@ -55,11 +55,8 @@ pub fn ranges_from_slots<'py>(
     })
 }
 
-fn bytes_of(bitmap: &Object<'_>) -> PyResult<PyBackedBytes> {
-    // The stable ABI of Python 3.9 has no other way to a buffer's bytes.
-    let view =
-        PyMemoryView::from(bitmap).map_err(|_| wrong_type("bitmap", "bytes-like", bitmap))?;
-    Ok(view.call_method0("tobytes")?.cast_into::<PyBytes>()?.into())
+fn bits_of(bitmap: &Object<'_>) -> PyResult<PyBackedBytes> {
+    bytes_of(bitmap)?.ok_or_else(|| wrong_type("bitmap", "bytes-like", bitmap))
 }
 
 /// The ranges that `work` finds in bitmaps of this size.

@@ -2,11 +2,11 @@
 
 use std::os::fd::BorrowedFd;
 use std::path::PathBuf;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
-use holecopy::{CancelToken, Diff, Entry, Error, ErrorAction, Member, MemberInfo};
+use holecopy::{CancelToken, Diff, Entry, Error, ErrorAction, Member, MemberBytes, MemberInfo};
 use holecopy::{Progress, Range, Report};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -14,11 +14,12 @@ use pyo3::types::{PyBool, PyInt};
 
 use crate::arguments::{GivenFile, Object, descriptor, is_path, named_path, wrong_type};
 use crate::exit::ExitGuard;
-use crate::interpreter::Interpreter;
-use crate::results::{Names, python};
+use crate::interpreter::{Interpreter, is_main_thread};
+use crate::ranged::ReadAt;
+use crate::results::{Names, bytes, python};
 use crate::streams::{End, Input, Output};
 use crate::values::{FromOption, Keywords, given};
-use crate::{lists, token};
+use crate::{inputs, lists, token};
 
 /// The least time between two looks for signals. Taking the GIL from a busy thread costs 5 ms, so
 /// a short job never does.
@@ -33,6 +34,8 @@ pub struct Call {
     start: Instant,
     checked_ms: AtomicU64,
     pub interpreter: Interpreter,
+    /// In a call that opens an image, each `read_at` of its inputs.
+    readers: Option<Mutex<Vec<ReadAt>>>,
     /// Last, since dropping the other fields may run Python code.
     _guard: ExitGuard,
 }
@@ -58,8 +61,29 @@ impl Call {
             progress: progress.transpose()?,
             start: Instant::now(),
             checked_ms: AtomicU64::new(0),
+            readers: None,
             _guard: ExitGuard::new(),
         })
+    }
+
+    /// Makes this a call whose inputs outlive it.
+    pub fn for_image(self) -> Self {
+        Self { readers: Some(Mutex::default()), ..self }
+    }
+
+    pub fn opens_image(&self) -> bool {
+        self.readers.is_some()
+    }
+
+    pub fn keep(&self, read_at: &ReadAt) {
+        if let Some(readers) = &self.readers {
+            readers.lock().unwrap_or_else(PoisonError::into_inner).push(read_at.clone());
+        }
+    }
+
+    pub fn take_readers(&self) -> Vec<ReadAt> {
+        let readers = self.readers.as_ref().and_then(|it| it.lock().ok());
+        readers.map(|mut it| std::mem::take(&mut *it)).unwrap_or_default()
     }
 
     pub fn names(&self) -> Names {
@@ -92,12 +116,26 @@ impl Call {
         lists::ranges(list, &self.cancel)
     }
 
-    pub fn diffs(&self, _what: &str, list: &Object<'_>) -> PyResult<Vec<Diff>> {
-        lists::diffs(list, &self.interpreter)
+    pub fn input(&self, what: &str, value: &Object<'_>) -> PyResult<holecopy::Input> {
+        if is_path(value)? {
+            return self.path(what, value).map(Into::into);
+        }
+        inputs::input(what, value, self)
     }
 
-    pub fn members(&self, _what: &str, list: &Object<'_>) -> PyResult<Vec<Member>> {
-        lists::members(list, &self.cancel)
+    pub fn diff(&self, what: &str, value: &Object<'_>) -> PyResult<Diff> {
+        if is_path(value)? {
+            return self.path(what, value).map(Into::into);
+        }
+        inputs::diff(value, self)
+    }
+
+    pub fn diffs(&self, _what: &str, list: &Object<'_>) -> PyResult<Vec<Diff>> {
+        lists::diffs(list, self)
+    }
+
+    pub fn members(&self, what: &str, list: &Object<'_>) -> PyResult<Vec<Member>> {
+        lists::read(what, list, Some(&self.cancel), |_, item| inputs::member(&item, self))
     }
 
     pub fn source<'a>(&self, what: &str, value: &'a Object<'_>) -> PyResult<End<'a, Input>> {
@@ -183,15 +221,19 @@ impl Call {
         });
     }
 
-    fn is_time_for_signals(&self) -> bool {
+    pub fn on_bytes(&self, callback: &Py<PyAny>, member: &MemberBytes<'_>) {
+        self.interpreter.enter(|py| {
+            let fields = (self.names().name(py, member.name)?, bytes(py, member.bytes)?);
+            callback.call1(py, fields).map(drop)
+        });
+    }
+
+    pub fn is_time_for_signals(&self) -> bool {
         let now = self.start.elapsed().as_millis() as u64;
         if now < self.checked_ms.load(Relaxed) + SIGNAL_CHECK_MS {
             return false;
         }
         self.checked_ms.store(now, Relaxed);
-        // Python runs handlers on the main thread only, which after a fork is the one that forked.
-        // SAFETY: gettid takes no arguments and cannot fail.
-        let thread = unsafe { libc::syscall(libc::SYS_gettid) };
-        u32::try_from(thread) == Ok(std::process::id())
+        is_main_thread()
     }
 }

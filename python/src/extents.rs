@@ -1,6 +1,7 @@
 //! Where a file's data lies.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use holecopy::{Extent, ExtentsOptions, FileRef};
@@ -50,6 +51,16 @@ impl Stream {
 }
 
 impl Extents {
+    pub fn new(map: holecopy::Extents, names: Names) -> Self {
+        Self {
+            accuracy: map.accuracy().name(),
+            reason: map.reason().map(str::to_owned),
+            file_length: map.file_length(),
+            names,
+            stream: Mutex::new(Some(Stream { fetched: VecDeque::new(), rest: Some(map) })),
+        }
+    }
+
     fn lock(&self, py: Python<'_>) -> MutexGuard<'_, Option<Stream>> {
         self.stream.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner)
     }
@@ -121,9 +132,7 @@ pub fn extents(
     source_root: Option<&Object<'_>>,
 ) -> PyResult<Extents> {
     let (py, call) = (file.py(), Call::with(progress, cancel)?);
-    let start: u64 = offset.map_or(Ok(0), |offset| number("offset", offset))?;
-    let length = length.map_or(Ok(u64::MAX), |length| number("length", length))?;
-    let window = start..start.saturating_add(length);
+    let window = window(offset, length)?;
     let path = is_path(file)?.then(|| call.path("file", file)).transpose()?;
     let file: FileRef<'_> = match &path {
         Some(path) => path.into(),
@@ -135,11 +144,11 @@ pub fn extents(
     options.source_root = source_root.map(|it| FromOption::read("source_root", it)).transpose()?;
     let result = call.detach(py, || holecopy::extents(file, window, &options))?;
     let map = result.map_err(|error| names.raise(py, &error))?;
-    Ok(Extents {
-        accuracy: map.accuracy().name(),
-        reason: map.reason().map(str::to_owned),
-        file_length: map.file_length(),
-        names,
-        stream: Mutex::new(Some(Stream { fetched: VecDeque::new(), rest: Some(map) })),
-    })
+    Ok(Extents::new(map, names))
+}
+
+pub fn window(offset: Option<&Object<'_>>, length: Option<&Object<'_>>) -> PyResult<Range<u64>> {
+    let start: u64 = offset.map_or(Ok(0), |offset| number("offset", offset))?;
+    let length = length.map_or(Ok(u64::MAX), |length| number("length", length))?;
+    Ok(start..start.saturating_add(length))
 }

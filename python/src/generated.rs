@@ -228,6 +228,17 @@ keywords! {
     in_memory
 }
 
+keywords! {
+    ImageOptions []
+    allow_resize
+    trust_diff_map
+    allow_dense_diff
+    allow_other_base
+    cache_size
+    requests
+    source_root
+}
+
 /// Copies a regular file to a new one, keeping its holes, and cloning it where it can.
 ///
 /// The copy gets its name last. After any failure but `kind=not_durable`, the destination is absent
@@ -616,6 +627,23 @@ fn unpack<'py>(
     call.run(py, || holecopy::unpack(&mut { archive }, directory, &options))
 }
 
+/// Opens the bytes that a merge would give as an `Image`, with nothing written.
+///
+/// It refuses what a merge would refuse, and an archive that is a stream or has format 1. `cancel`
+/// holds for the image's whole life, and `progress` only while it is opened.
+#[pyfunction]
+#[pyo3(signature = (base, diffs=None, **keywords))]
+#[pyo3(
+    text_signature = "(base, diffs=(), *, allow_resize=False, trust_diff_map=False, allow_dense_diff=False, allow_other_base=False, cache_size=None, requests=None, source_root=None, progress=None, cancel=None)"
+)]
+fn open_image<'py>(
+    base: &Object<'py>,
+    diffs: Option<&Object<'py>>,
+    keywords: Option<&Keywords<'py>>,
+) -> PyResult<Object<'py>> {
+    crate::image::open(base, diffs, keywords)
+}
+
 pub fn add_jobs(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(copy_file, module)?)?;
     module.add_function(wrap_pyfunction!(copy_fd, module)?)?;
@@ -634,5 +662,6 @@ pub fn add_jobs(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(copy_stream, module)?)?;
     module.add_function(wrap_pyfunction!(pack, module)?)?;
     module.add_function(wrap_pyfunction!(unpack, module)?)?;
+    module.add_function(wrap_pyfunction!(open_image, module)?)?;
     Ok(())
 }

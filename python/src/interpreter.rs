@@ -5,6 +5,18 @@ use std::sync::{Arc, OnceLock};
 use holecopy::CancelToken;
 use pyo3::prelude::*;
 
+pub fn is_exiting() -> bool {
+    // SAFETY: this may be called at any time.
+    unsafe { pyo3::ffi::Py_IsInitialized() == 0 }
+}
+
+/// Python runs signal handlers on the main thread only, which after a fork is the one that forked.
+pub fn is_main_thread() -> bool {
+    // SAFETY: gettid takes no arguments and cannot fail.
+    let thread = unsafe { libc::syscall(libc::SYS_gettid) };
+    u32::try_from(thread) == Ok(std::process::id())
+}
+
 /// A job's way into Python, for its callbacks and streams.
 #[derive(Clone)]
 pub struct Interpreter {
@@ -19,9 +31,7 @@ pub struct Interpreter {
 
 impl Interpreter {
     pub fn new(cancel: CancelToken) -> Self {
-        // SAFETY: this may be called at any time.
-        let began_in_exit = unsafe { pyo3::ffi::Py_IsInitialized() } == 0;
-        Self { cancel, raised: Arc::default(), began_in_exit }
+        Self { cancel, raised: Arc::default(), began_in_exit: is_exiting() }
     }
 
     /// Takes the GIL, runs any signal handlers and then `work`, and stops the job if one raises.

@@ -8,9 +8,12 @@ mod call;
 mod exit;
 mod extents;
 mod generated;
+mod image;
+mod inputs;
 mod interpreter;
 mod lists;
 mod options;
+mod ranged;
 mod results;
 mod streams;
 mod token;
@@ -29,6 +32,8 @@ mod _native {
     use crate::bitmap::{ranges_from_bitmap, ranges_from_slots};
     #[pymodule_export]
     use crate::extents::{Extents, extents};
+    #[pymodule_export]
+    use crate::image::{Chain, Chunks};
     #[pymodule_export]
     use crate::token::CancelToken;
 

@@ -3,18 +3,15 @@
 //! One that does not fit in memory is a `MemoryError`. While one is converted, signal handlers and
 //! other threads run.
 
-use std::path::PathBuf;
-
-use holecopy::{CancelToken, Diff, Member, Range};
+use holecopy::{CancelToken, Diff, Range};
 use pyo3::exceptions::{PyMemoryError, PyTypeError};
 use pyo3::prelude::*;
-use pyo3::types::{PyFrozenSet, PyInt, PyList, PySet};
+use pyo3::types::{PyFrozenSet, PyList, PySet};
 
-use crate::arguments::{HeldFile, Object, is_path, is_string, no_memory, number, path, wrong_type};
-use crate::interpreter::Interpreter;
+use crate::arguments::{Object, is_string, no_memory, number, wrong_type};
+use crate::call::Call;
+use crate::inputs;
 use crate::results::{python, value};
-use crate::streams::Input;
-use crate::values::FromOption;
 
 /// How many items are converted between two offers of the GIL.
 const BATCH: usize = 1024;
@@ -66,58 +63,11 @@ pub fn ranges(list: &Object<'_>, cancel: &CancelToken) -> PyResult<Vec<Range>> {
     })
 }
 
-pub fn diffs(list: &Object<'_>, interpreter: &Interpreter) -> PyResult<Vec<Diff>> {
+pub fn diffs(list: &Object<'_>, call: &Call) -> PyResult<Vec<Diff>> {
     if list.is_instance_of::<PySet>() || list.is_instance_of::<PyFrozenSet>() {
         return Err(wrong_type("diffs", "in order, oldest first", list));
     }
-    read("diffs", list, Some(&interpreter.cancel), |_, item| diff(&item, interpreter))
-}
-
-fn diff(value: &Object<'_>, interpreter: &Interpreter) -> PyResult<Diff> {
-    if !value.is_instance(python!(value.py(), "_values", "Diff")?)? {
-        return of_file("a diff that is not a holecopy.Diff", value);
-    }
-    let (file, what) = (value.getattr("path")?, "a diff's path");
-    let is_archive = bool::read("is_archive", &value.getattr("is_archive")?)?;
-    let mut diff = match is_archive && !is_path(&file)? && !file.is_instance_of::<PyInt>() {
-        true => Diff::from_archive_stream(Input::new(what, &file, interpreter)?),
-        false => of_file(what, &file)?,
-    };
-    (diff.is_archive, diff.member) = (is_archive, name(value, "member")?.map(Into::into));
-    with_map(diff, value, &interpreter.cancel)
-}
-
-pub fn members(list: &Object<'_>, cancel: &CancelToken) -> PyResult<Vec<Member>> {
-    read("members", list, Some(cancel), |_, item| {
-        if !item.is_instance(python!(item.py(), "_values", "Member")?)? {
-            return Err(wrong_type("a member", "a holecopy.Member, which says its kind", &item));
-        }
-        let file = with_map(of_file("a member's path", &item.getattr("path")?)?, &item, cancel)?;
-        let mut member = Member::new(FromOption::read("kind", &item.getattr("kind")?)?, file);
-        member.name = name(&item, "name")?.map(Into::into);
-        Ok(member)
-    })
-}
-
-/// An attribute that is a name or a path, or `None`.
-fn name(value: &Object<'_>, attribute: &str) -> PyResult<Option<PathBuf>> {
-    let name = value.getattr(attribute)?;
-    (!name.is_none()).then(|| path(attribute, &name)).transpose()
-}
-
-/// Adds the `ranges` and the `map_file` of a `Diff` or a `Member`.
-fn with_map(mut diff: Diff, value: &Object<'_>, cancel: &CancelToken) -> PyResult<Diff> {
-    let list = value.getattr("ranges")?;
-    diff.ranges = (!list.is_none()).then(|| ranges(&list, cancel)).transpose()?;
-    diff.map_file = name(value, "map_file")?;
-    Ok(diff)
-}
-
-fn of_file(what: &str, file: &Object<'_>) -> PyResult<Diff> {
-    if !is_path(file)? && (file.is_exact_instance_of::<PyInt>() || file.hasattr("fileno")?) {
-        return HeldFile::new(what, file).map(Diff::from_file);
-    }
-    path(what, file).map(Diff::new)
+    read("diffs", list, Some(&call.cancel), |_, item| inputs::diff(&item, call))
 }
 
 /// A list of `holecopy.Range`.

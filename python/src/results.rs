@@ -9,6 +9,8 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBytes, PyDict, PyString};
 
+use crate::ranged::raised_in;
+
 /// A class or function of the Python package, imported once.
 macro_rules! python {
     ($py:expr, $module:literal, $name:expr) => {{
@@ -58,6 +60,14 @@ pub fn value<'py, const N: usize>(
     }
 }
 
+/// A copy that may not fit in memory, at which `PyBytes::new` would panic.
+pub fn bytes<'py>(py: Python<'py>, bytes: &[u8]) -> PyResult<Bound<'py, PyBytes>> {
+    PyBytes::new_with(py, bytes.len(), |copy| {
+        copy.copy_from_slice(bytes);
+        Ok(())
+    })
+}
+
 /// The type in which names go back to the caller: that of the call's first path, as in `os`.
 #[derive(Clone, Copy, Default)]
 pub enum Names {
@@ -84,7 +94,14 @@ impl Names {
         Ok(exception)
     }
 
+    /// The error's exception. What a `read_at` raised is raised again, with a note of the layer.
     pub fn raise(self, py: Python<'_>, error: &Error) -> PyErr {
+        if let Some(raised) = raised_in(error) {
+            // An exception that takes no note still counts for more than that failure.
+            let add_note = python!(py, "_errors", "add_note");
+            let _ = add_note.and_then(|it| it.call1((raised.value(py), error.to_string())));
+            return raised.clone_ref(py);
+        }
         self.exception(py, error).map_or_else(|failure| failure, PyErr::from_value)
     }
 
@@ -96,6 +113,7 @@ impl Names {
     ) -> PyResult<Bound<'_, PyAny>> {
         let error = match result {
             Ok(report) => return to_python(py, &report),
+            Err(error) if raised_in(&error).is_some() => return Err(self.raise(py, &error)),
             Err(error) => error,
         };
         let exception = self.exception(py, &error)?;

@@ -9,11 +9,11 @@ use pyo3::exceptions::PyValueError;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::{PyBool, PyBytes};
+use pyo3::types::PyBool;
 
 use crate::arguments::{GivenFile, Object, wrong_type};
 use crate::interpreter::Interpreter;
-use crate::results::python;
+use crate::results::{self, python};
 
 /// One end of a job: a path or a descriptor, or else a stream.
 pub enum End<'a, Stream> {
@@ -135,12 +135,8 @@ impl Write for Output {
             return Ok(0);
         }
         unless_raised(self.interpreter.enter(|py| {
-            let copy = PyBytes::new_with(py, bytes.len(), |copy| {
-                copy.copy_from_slice(bytes);
-                Ok(())
-            });
             let file = self.file.bind(py);
-            let answer = file.call_method1(intern!(py, "write"), (copy?,))?;
+            let answer = file.call_method1(intern!(py, "write"), (results::bytes(py, bytes)?,))?;
             let count =
                 (!answer.is_none()).then(|| count_taken(&answer, bytes.len())).transpose()?;
             let took_nothing = match self.gives_counts.replace(count.is_some()) {

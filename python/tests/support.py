@@ -3,8 +3,10 @@
 import contextlib
 import errno
 import os
+import random
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -81,3 +83,42 @@ def need(what, available):
     """Only outside CI may a test be skipped."""
     if not available:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"this test needs {what}")
+
+
+def packed(kind, file, **fields):
+    """The path of a new archive with this one member."""
+    holecopy.pack([holecopy.Member(kind, file, **fields)], f"{file}.tar.zst")
+    return f"{file}.tar.zst"
+
+
+class Store:
+    """An object in memory, whose reads are noted, and can be made to wait or to go wrong."""
+
+    def __init__(self, path):
+        self.data = Path(path).read_bytes()
+        self.calls = []
+        self.answer = lambda data: data
+        self.entered, self.released = threading.Event(), threading.Event()
+        self.released.set()
+
+    def read_at(self, offset, length):
+        self.calls.append((offset, length))
+        self.entered.set()
+        assert self.released.wait(60)
+        return self.answer(self.data[offset : offset + length])
+
+    def block(self):
+        self.entered.clear()
+        self.released.clear()
+
+    def ranged(self):
+        return holecopy.Ranged(self.read_at, len(self.data))
+
+    def archive(self):
+        return holecopy.Archive(self.ranged())
+
+
+def noisy_store(length=1 << 20):
+    """The bytes of the file "noise", and a store with its archive, which no one request covers."""
+    Path("noise").write_bytes(noise := random.Random(1).randbytes(length))
+    return noise, Store(packed("image", "noise"))

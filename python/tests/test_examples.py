@@ -62,3 +62,31 @@ def test_write_map():
 def test_clone_many():
     run("clone_many", make("image", "x.y"), "one", "two")
     assert layout("one") == layout("two") == "x.y"
+
+
+def test_seal():
+    printed = run("seal", make("diff", ".b0."), make("mem", "aaaa"))
+    assert printed == f"1 runs, {2 * PAGE} bytes, 2 check pages\n"
+    Path("moved").write_bytes(Path("diff").read_bytes())
+    holecopy.merge("mem", ["moved"], "new")
+    assert content("new") == "ab0a"
+
+
+def test_open_image():
+    printed = run("open_image", make("mem", "aa"), make("diff", "b."))
+    assert printed == f"{2 * PAGE} bytes, which begin with 62626262\n{2 * PAGE} bytes at 0\n"
+
+
+def test_restore():
+    holecopy.pack([holecopy.Member("image", make("mem", "aa.a"))], "0")
+    holecopy.pack([holecopy.Member("diff", make("one", "b0.."), parent="mem")], "1")
+    holecopy.pack([holecopy.Member("diff", make("two", "..c."), parent="one")], "2")
+    assert f"first {PAGE} of {4 * PAGE} bytes" in run("restore", "0", "1", "2", "new")
+    assert content("new") == "b0ca"
+    assert python(EXAMPLES / "restore.py", "0", "2", "gap").returncode == 1
+    assert not os.path.exists("gap")
+
+
+def test_ship():
+    ran = python(EXAMPLES / "ship.py", make("old", "aaaa"), make("later", "ab.a"), "new")
+    assert (ran.returncode, content("new")) == (0, "ab0a")

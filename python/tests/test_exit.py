@@ -30,6 +30,16 @@ def unpack_late():
     started.set()
     holecopy.unpack(source, "", verify=True, on_member=print)
 
+def nap_in_a_read():
+    ranged = holecopy.Ranged(lambda at, length: nap() if at == 8192 else bytes(length), 1 << 20)
+    time.image = holecopy.open_image(ranged)
+    time.image.pread(1, 8192)
+
+def read_for_ever():
+    image = holecopy.open_image(holecopy.Ranged(lambda _, length: bytes(length), 1 << 20))
+    while image.pread(1, 8192):
+        started.set()
+
 class Naps:
     read = write = __fspath__ = nap
 
@@ -57,6 +67,10 @@ JOBS = {
     "in filter": "holecopy.copy_tree('.', '../tree', filter=nap)",
     "in read": "holecopy.copy_stream(Naps(), 'b')",
     "in write": "holecopy.pack([holecopy.Member('image', 'a')], Naps())",
+    "in a job's read_at": "holecopy.merge(holecopy.Ranged(nap, 4096), ['a'], 'b', "
+    "allow_resize=True)",
+    "in an image's read_at": "nap_in_a_read()",
+    "between an image's reads": "read_for_ever()",
     "in a path": "holecopy.extents(Naps())",
     "in a list": "holecopy.merge('a', naps(), 'b')",
     "in slots": "holecopy.ranges_from_slots(naps(), 4096)",

@@ -60,7 +60,8 @@ def test_short_reads_and_writes_and_a_writer_that_gives_no_count():
     assert halting.inner.getvalue() == b"".join(collector)
     os.mkdir("out")
     holecopy.unpack(Halting(b"".join(collector)), "out")
-    assert layout("out/diff") == ".b0."
+    holecopy.merge(make("mem", "aaaa"), ["out/diff"], "new")
+    assert (content("new"), list(holecopy.extents("out/diff"))) == ("ab0a", [(4096, 8192)])
 
 
 WRITING_JOBS = {

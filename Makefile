@@ -48,7 +48,7 @@ lint-rust:
 lint-scripts:
 	$(VENV)/bin/python -m core.api --check
 	$(VENV)/bin/mypy --strict -p core.api -m examples.demo -m tests.api.describe -p tests.bench -p tests.kernels
-	$(CC) -fsyntax-only -Wall -Wextra -Werror tests/bench/*.c
+	$(CC) -fsyntax-only -Wall -Wextra -Werror -Iinclude tests/bench/*.c
 	@! gofmt -l tests | sed 's/$$/ needs gofmt/' | grep .
 
 generate: venv ## Write all that is generated from the table in core/api, and then the C header

@@ -126,6 +126,10 @@ class Job(ABC):
     def contenders(self, bench: Bench, *, peers: bool) -> list[Contender]:
         """Ours first."""
 
+    def of_other_build(self, other: Bench) -> Contender:
+        """How another build of the command does it."""
+        return self.contenders(other, peers=False)[0]
+
     def start_round(self, bench: Bench) -> None:
         """Called before the contenders take their turns."""
         bench.output.unlink(missing_ok=True)

@@ -115,3 +115,14 @@ def stays_compressed() -> Floor:
         return share >= 0.9, f"{share:.0%}"
 
     return Floor("90% of the file compressed", judge)
+
+
+def adds_under(seconds: float, diffs: int) -> Floor:
+    def judge(result: Result, _: Mapping[str, Result]) -> Verdict:
+        peer = result.fastest_peer()
+        if not peer:
+            return None
+        added = (result.ours.median - peer.median) / diffs
+        return added < seconds, duration(added)
+
+    return Floor(f"under {duration(seconds)} more a diff", judge)

@@ -10,6 +10,7 @@ from typing import TypeVar
 from .bench import Bench, Contender, Job, Way
 from .results import LONG_RUN, LONG_RUNS, Sample, Series
 from .shell import Failure
+from .tools import Tools
 
 # A peer that lost the first round by this factor, and by this much, will not be the fastest.
 HOPELESS_FACTOR, HOPELESS_SECONDS = 1.6, 0.3
@@ -35,9 +36,8 @@ class Race:
         """`against` is another build of the command, which runs beside ours."""
         contenders = self.job.contenders(self.bench, peers=peers)
         if against:
-            ours, command = contenders[0], self.bench.tools.holecopy
-            words = [against.resolve() if it == command else it for it in ours.command]
-            contenders.insert(1, replace(ours, name="other build", command=words))
+            other = replace(self.bench, tools=Tools(self.bench.tools.directory, against.resolve()))
+            contenders.insert(1, replace(self.job.of_other_build(other), name="other build"))
         self.entries = [(it, Series(it.name, it.ours, str(it))) for it in contenders]
 
     def run(self, rounds: int, *, ceiling: bool) -> None:

@@ -6,9 +6,12 @@ from dataclasses import dataclass, replace
 
 from . import machine
 from .bench import Job, Limit
+from .chains import Chain
 from .copies import CacheSettings, Copy, Instant, ServerCopy
+from .devices import FromDevice, ToDevice
 from .floors import (
     Floor,
+    adds_under,
     always,
     as_small_as_peer,
     at_most,
@@ -21,6 +24,8 @@ from .floors import (
 )
 from .merges import LargeHost, Merge, Restore
 from .peers import ZERO_FINDING_PEERS
+from .restores import CachedPage, FromStore, LocalPages
+from .seals import CheckPages, Fold, Seal
 from .snapshots import Checksum, Compare, Dig, MakeDiff, MergeArchive, Pack, SaveStream, Unpack
 from .trees import GoCall, PythonCall, Tree
 from .units import size
@@ -61,6 +66,7 @@ TREE, FLAT = Workload("tree"), Workload("tree-flat")
 GRANULES = ("--strategy=granules",)
 COUNT = "{:,.0f}".format
 SMALL_MEMORY = memory_under(128)
+LIKE_A_MAP = replace(faster(1 / 1.5), wanted="at most 1.5x their time")
 
 
 def copies() -> list[Row]:
@@ -272,6 +278,13 @@ def large() -> list[Row]:
             memory_under(128, 32),
         ),
         Row(
+            "seal-runs",
+            "seal diff-comb at 2.4 million runs, XFS",
+            replace(LARGE_XFS, name="runs-xfs"),
+            Seal(diff),
+            (LIKE_A_MAP, memory_under(128, 32)),
+        ),
+        Row(
             "page-cache",
             "dense at 10 GiB, ext4, cold, with each cache setting",
             LARGE_EXT4,
@@ -305,6 +318,44 @@ def snapshots() -> list[Row]:
     ]
 
 
+def chains() -> list[Row]:
+    def row(name: str, title: str, job: Job, *floors: Floor, runs: int = 1) -> Row:
+        return Row(name, title, RAM_EXT4, job, floors, ("fetched", "requests"), runs)
+
+    chain, memory = Chain(), memory_under(192, 32)
+    first, pages = FromStore(chain, pages=1), FromStore(chain, pages=200, has_peer=False)
+    few_bytes = at_most("fetched", 10 * MIB, "under 10 MiB fetched", size)
+    twice = replace(faster(1 / 2), wanted="at most twice its time")
+    many = FromStore(Chain(diffs=100), has_peer=False)
+    return [
+        row("check-warm", "check a chain, warm", CheckPages(chain), adds_under(0.01, 20), runs=2),
+        row("check-cold", "check a chain, cold", CheckPages(chain, cold=True), runs=2),
+        row("fold", "fold a chain, durably", Fold(chain), SMALL_MEMORY),
+        row(
+            "first-page",
+            "a chain's first page from a store",
+            first,
+            faster(30),
+            within_seconds(0.1),
+        ),
+        row("random-pages", "200 random pages of it, one by one", pages, few_bytes, memory),
+        row("restore", "a durable restore of it", FromStore(chain), faster(3), memory),
+        row("restore-100", "a durable restore of 100 diffs from a store", many, memory),
+        row("cached-page", "a cached page of a chain, from C", CachedPage(chain), twice),
+        row("local-pages", "20,000 pages of a local archive", LocalPages(chain), faster(1), memory),
+    ]
+
+
+def devices() -> list[Row]:
+    return [
+        Row(name, title, EXT4, job, (faster(1.3), SMALL_MEMORY), ("allocated",))
+        for name, title, job in (
+            ("to-device", "image, to a loop device with old data", ToDevice(IMAGE)),
+            ("from-device", "image, from a loop device", FromDevice(IMAGE)),
+        )
+    ]
+
+
 def snapshots_at_scale() -> list[Row]:
     jobs = {"compare": Compare, "digest": Checksum, "dig": Dig, "diff": MakeDiff, "pack": Pack}
     return [
@@ -326,6 +377,8 @@ ROWS = [
     *limited("image", "image, ext4, cold", EXT4, Copy(IMAGE, cold=True, peers=("cp", "xcp"))),
     *limited("busy", "diff-busy, ext4, to a new file", EXT4, Merge(DENSE, (BUSY,))),
     *servers(),
+    Row("seal", "seal diff-busy, ext4", EXT4, Seal(BUSY), (LIKE_A_MAP,), runs=3),
+    *devices(),
     *on_reflinks(XFS, "XFS", 2.4),
     granule_rules(),
     *on_reflinks(BTRFS, "btrfs", 2.5),
@@ -337,5 +390,14 @@ ROWS = [
     large_host(),
     *large(),
     *snapshots(),
+    *chains(),
     *snapshots_at_scale(),
+    Row(
+        "restore-10",
+        "a durable restore of a chain at 10 GiB from a store",
+        LARGE_RAM_EXT4,
+        FromStore(Chain(times=10), has_peer=False),
+        (scales_from("restore", 10, "GiB"), memory_under(192, 32)),
+        ("fetched", "requests"),
+    ),
 ]

@@ -113,10 +113,10 @@ class Warm(Job):
         return bench.input(replace(self.image, layer=self.image.layer - 1))
 
     def diff(self, bench: Bench) -> Path:
-        """The changes since the earlier image."""
+        """The changes since the earlier image, with no seal, so that a peer can read them."""
         images, diff = (self.earlier(bench), bench.input(self.image)), f"{self.image}-diff"
         path = bench.volume.path / diff
-        return made_once(path, bench.tools.holecopy, "diff", *images, "-o", path)
+        return made_once(path, bench.tools.holecopy, "diff", "--bare", *images, "-o", path)
 
 
 class Compare(Warm):
@@ -222,6 +222,7 @@ class MakeDiff(Warm):
         return [Contender("compare+copy", [holecopy, "compare", image, twin, THEN, *copy])]
 
     def check(self, bench: Bench, contender: Contender, sample: Sample) -> None:
+        os.truncate(bench.output, self.image.length(bench.scale))
         merged = Digest.of(bench.tools, self.earlier(bench), bench.output)
         if merged.content != bench.expected(str(self.image), bench.input(self.image)).content:
             raise Failure(f"{contender} made a diff that does not give the image")
@@ -251,7 +252,7 @@ class Pack(Warm):
     need = "compressing"
 
     def least(self, bench: Bench, ours: Sample) -> float:
-        return ceilings.zstd_seconds(bench, self.without_zeros(bench), "-b1", "-B2M")[0]
+        return ceilings.zstd_seconds(bench, self.without_zeros(bench), "-b1", "-B64K")[0]
 
     def ours(self, bench: Bench) -> Contender:
         return bench.holecopy("pack", "--image", bench.input(self.image), "-o", bench.output)
@@ -275,11 +276,12 @@ class Unpack(Warm):
     need = "decompressing and writing"
 
     def least(self, bench: Bench, ours: Sample) -> float:
-        _, seconds = ceilings.zstd_seconds(bench, self.without_zeros(bench), "-b1", "-B2M")
+        _, seconds = ceilings.zstd_seconds(bench, self.without_zeros(bench), "-b1", "-B64K")
         return seconds + self.write_seconds(bench)
 
     def archive(self, bench: Bench, name: str) -> Path:
-        image, path = bench.input(self.image), bench.volume.path / f"{self.image}-{name}.zst"
+        maker = bench.tools.release if name == "holecopy" else name
+        image, path = bench.input(self.image), bench.volume.path / f"{self.image}-{maker}.zst"
         if name == "holecopy":
             return made_once(path, bench.tools.holecopy, "pack", "--image", image, "-o", path)
         return made_once(path, *packers(bench, image, path)[name])
@@ -320,7 +322,7 @@ class MergeArchive(Warm):
 
     def prepare(self, bench: Bench) -> list[Path]:
         diff = self.diff(bench)
-        archive = diff.with_name(f"{diff.name}.tzst")
+        archive = diff.with_name(f"{diff.name}-{bench.tools.release}.tzst")
         made_once(archive, bench.tools.holecopy, "pack", "--diff", diff, "-o", archive)
         bench.output.with_suffix(".unpacked").mkdir(exist_ok=True)
         return [self.earlier(bench), archive]

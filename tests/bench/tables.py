@@ -15,6 +15,7 @@ FACTS: dict[str, Callable[[Any], str]] = {
     "extents": "{:,} extents".format,
     "requests": "{:,} requests".format,
     "allocated": lambda count: f"{size(count)} allocated",
+    "fetched": lambda count: f"{size(count)} fetched",
     "size": lambda count: f"an archive of {size(count)}",
     "new_space": lambda count: f"{size(count)} new",
     "extra_space": lambda count: f"{size(count)} of holes filled",

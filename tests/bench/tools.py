@@ -40,7 +40,7 @@ class Tools:
     def helper(self, name: str) -> Path:
         """One of the C programs beside this file."""
         source, program = HERE / f"{name}.c", self.directory / "bin" / name
-        changed = max(path.stat().st_mtime for path in (source, HERE / "runs.h"))
+        changed = max(path.stat().st_mtime for path in (source, *HERE.glob("*.h")))
         if not program.exists() or program.stat().st_mtime < changed:
             run("cc", "-O3", "-Wall", "-Wextra", "-pthread", "-static", "-o", program, source)
         return program
@@ -95,6 +95,26 @@ class Tools:
         return self._noted("holecopy", self.given or self.target / "release/holecopy")
 
     @cached_property
+    def release(self) -> str:
+        """The command's version. What one has packed, an older one may not read."""
+        return run(self.holecopy, "--version").split()[-1]
+
+    @cached_property
+    def library(self) -> Path:
+        """A prefix that holds a release build of the C library."""
+        announce("building the library")
+        prefix = self.directory / "prefix"
+        run("make", "install-lib", f"PREFIX={prefix}", "DESTDIR=")
+        return prefix
+
+    @cached_property
+    def page_reader(self) -> Path:
+        prefix, program = self.library, self.directory / "bin/page_reader"
+        flags = [f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lholecopy"]
+        run("cc", "-O2", "-pthread", "-o", program, HERE / "page_reader.c", *flags)
+        return program
+
+    @cached_property
     def testfs(self) -> Path:
         announce("building testfs")
         run("cargo", "build", "--release", "--locked", "-p", "holecopy-tests", "--bin", "testfs")
@@ -116,8 +136,7 @@ class Tools:
     def go_benchmarks(self) -> Path:
         """The Go module's test program, linked with a release build."""
         announce("building the Go benchmarks")
-        prefix, program = self.directory / "prefix", self.directory / "bin/go-benchmarks"
-        run("make", "install-lib", f"PREFIX={prefix}", "DESTDIR=")
+        prefix, program = self.library, self.directory / "bin/go-benchmarks"
         linking: dict[str, Word] = {
             "PKG_CONFIG_PATH": prefix / "lib/pkgconfig",
             "CGO_LDFLAGS": f"-Wl,-rpath,{prefix}/lib",

@@ -1,7 +1,8 @@
 //! The frames that a job or an open image has decoded.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use lru::LruCache;
 
@@ -21,8 +22,29 @@ struct Slot {
     loading: Mutex<()>,
 }
 
+struct Slots {
+    loaded: LruCache<Key, Arc<Slot>>,
+    /// Each lives only while a reader waits for it, so a load that fails or is slow takes no room.
+    awaited: HashMap<Key, Weak<Slot>>,
+}
+
+impl Slots {
+    fn find(&mut self, key: Key) -> Option<Arc<Slot>> {
+        self.loaded.get(&key).cloned().or_else(|| self.awaited.get(&key)?.upgrade())
+    }
+
+    fn find_or_add(&mut self, key: Key) -> Arc<Slot> {
+        self.find(key).unwrap_or_else(|| {
+            let slot = Arc::default();
+            self.awaited.retain(|_, it| it.strong_count() > 0);
+            self.awaited.insert(key, Arc::downgrade(&slot));
+            slot
+        })
+    }
+}
+
 pub(crate) struct FrameCache {
-    slots: Mutex<LruCache<Key, Arc<Slot>>>,
+    slots: Mutex<Slots>,
     most: usize,
     members: AtomicUsize,
     /// Those that are not in use.
@@ -33,7 +55,7 @@ impl FrameCache {
     pub(crate) fn new(size: Option<u64>) -> Self {
         let most = (size.unwrap_or(DEFAULT_SIZE) / BLOCK).try_into().unwrap_or(usize::MAX);
         Self {
-            slots: LruCache::unbounded().into(),
+            slots: Slots { loaded: LruCache::unbounded(), awaited: HashMap::new() }.into(),
             most,
             members: 0.into(),
             decompressors: Mutex::default(),
@@ -45,9 +67,9 @@ impl FrameCache {
         self.members.fetch_add(1, Ordering::Relaxed)
     }
 
-    /// Whether a frame is there, or on its way.
+    /// Whether a frame is there, or on its way. That counts as a use, since a read follows.
     pub(super) fn has(&self, key: Key) -> bool {
-        lock(&self.slots).contains(&key)
+        lock(&self.slots).find(key).is_some()
     }
 
     /// Hands `read` a frame, which `load` gives unless it is there.
@@ -58,20 +80,16 @@ impl FrameCache {
         load: impl FnOnce() -> Result<Vec<u8>>,
         read: impl FnOnce(&[u8]) -> T,
     ) -> Result<T> {
-        let slot = lock(&self.slots).get_or_insert(key, Arc::default).clone();
+        let slot = lock(&self.slots).find_or_add(key);
         if slot.bytes.get().is_none() {
             let _alone = lock_with_checkpoints(&slot.loading, control)?;
             if slot.bytes.get().is_none() {
-                let bytes = load().inspect_err(|_| _ = lock(&self.slots).pop(&key))?;
-                slot.bytes.get_or_init(|| bytes);
-                // One that is still on its way stays, so that its readers share it.
+                let _ = slot.bytes.set(load()?);
                 let mut slots = lock(&self.slots);
-                while slots.len() > self.most
-                    && slots.peek_lru().is_some_and(|(_, it)| {
-                        it.bytes.get().is_some() || Arc::strong_count(it) == 1
-                    })
-                {
-                    slots.pop_lru();
+                slots.awaited.remove(&key);
+                slots.loaded.put(key, slot.clone());
+                if slots.loaded.len() > self.most {
+                    slots.loaded.pop_lru();
                 }
             }
         }

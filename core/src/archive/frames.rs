@@ -52,6 +52,8 @@ pub(crate) struct Frames<'a> {
     entries: (Digester, u32),
     /// The first frame held one tar header, as it does when `pack` has made the frames.
     is_framed_by_pack: bool,
+    /// The last frame had no content. It may hide an index that no reader of the stream sees.
+    has_skipped_last: bool,
     has_right_seek_table: bool,
 }
 
@@ -69,6 +71,7 @@ impl<'a> Frames<'a> {
             is_padded: false,
             entries: (Digester::new(Algorithm::Blake3), 0),
             is_framed_by_pack: false,
+            has_skipped_last: false,
             has_right_seek_table: false,
         }
     }
@@ -83,8 +86,8 @@ impl<'a> Frames<'a> {
     }
 
     /// At the end, whether the seek table is cut off or wrong. A recompressed archive needs none.
-    pub(super) fn lacks_seek_table(&self) -> bool {
-        self.is_framed_by_pack && !self.has_right_seek_table
+    pub(super) fn lacks_seek_table(&self, has_index: bool) -> bool {
+        (self.is_framed_by_pack || has_index && self.has_skipped_last) && !self.has_right_seek_table
     }
 
     /// The next bytes: at least `wanted`, unless the source ends first.
@@ -146,6 +149,7 @@ impl<'a> Frames<'a> {
         if Wrapper::of(self.peek(FRAME_HEADER)?) != self.wrapper {
             return self.pass_padding();
         }
+        self.has_skipped_last = false;
         let (mut length, mut content) = (0, 0);
         // Blocks go together, up to a short one, which ends its section.
         while content < FRAME as u64 && content.is_multiple_of(BLOCK) {
@@ -208,6 +212,7 @@ impl<'a> Frames<'a> {
 
     /// Passes over a frame that has no content. Nothing may follow a seek table.
     fn skip(&mut self, length: u64, is_seek_table: bool) -> Result<Option<Part<'a>>> {
+        self.has_skipped_last = true;
         let [head, tail] = seek_table_ends(self.entries.1);
         let fits = is_seek_table && self.peek(head.len())?.starts_with(&head);
         let Some(entries) = length.checked_sub(17).filter(|_| fits) else {

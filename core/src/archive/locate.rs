@@ -69,6 +69,7 @@ pub(crate) fn locate(tail: &[u8], total: u64, name: Name<'_>) -> Result<Located>
     let stored: u64 = sizes.clone().map(|(stored, _)| stored).sum();
     if !table.starts_with(&seek_table_ends(frames as u32)[0])
         || !is_ours
+        || sizes.clone().next_back().is_none_or(|(_, content)| content != END_BLOCKS)
         || stored + table_size != total
     {
         return Ok(NO_INDEX);

@@ -8,7 +8,7 @@ use super::wrapper::{Wrapper, decompressor};
 use crate::control::{Control, lock};
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result, escape};
 use crate::format::{
-    BLOCK, BlockHasher, Checks, FrameHash, Index, IndexEntry, ZEROS, frame_hash, seek_entries,
+    BLOCK, BlockHasher, Checks, FrameHash, Index, TarFile, ZEROS, frame_hash, seek_entries,
 };
 use crate::metadata::Access;
 use crate::source::{AwaitedPage, AwaitedPages, Route, SharedSource, Source};
@@ -21,7 +21,11 @@ const STRIDE: usize = 8;
 pub(crate) struct IndexedMember<'a> {
     archive: SharedSource<'a>,
     pub info: MemberInfo,
-    entry: IndexEntry,
+    file: TarFile,
+    runs: Vec<Range>,
+    /// The bytes in all its frames, and the hash of each frame.
+    content: u64,
+    hashes: Vec<FrameHash>,
     /// The bytes in the runs before each `STRIDE`th.
     stored_before: Vec<u64>,
     /// Where each frame begins in the archive, and where the last ends.
@@ -62,6 +66,11 @@ fn places(data: Extent, table: Option<&[u8]>, total: u64) -> Option<impl Iterato
     fits.then_some(starts)
 }
 
+fn room_for<T>(count: usize, name: Name<'_>) -> Result<Vec<T>> {
+    let mut list = Vec::new();
+    list.try_reserve_exact(count).map(|()| list).map_err(|_| Errno::NOMEM).during(Op::Read, name)
+}
+
 impl<'a> IndexedMember<'a> {
     /// The archive begins at `start`. `choose` picks the member.
     pub(crate) fn new(
@@ -77,18 +86,22 @@ impl<'a> IndexedMember<'a> {
         let entry = index.entry_of(&info).map_err(invalid)?;
         let found = places(entry.data, table, archive.length() - start);
         let found = found.ok_or_else(|| invalid("its index does not fit its frames".into()))?;
-        let (mut places, mut stored_before, mut stored) = (Vec::new(), Vec::new(), 0);
-        let room = places
-            .try_reserve_exact(entry.hashes.len() + 1)
-            .and(stored_before.try_reserve_exact(entry.runs.len().div_ceil(STRIDE)));
-        room.map_err(|_| Errno::NOMEM).during(Op::Open, archive.name())?;
+        // Only now is the entry known to stand for real frames, and so worth its memory.
+        let (name, content) = (archive.name(), entry.data.length);
+        let mut places = room_for(entry.hashes.len() + 1, name)?;
+        let mut hashes = room_for(entry.hashes.len(), name)?;
+        let mut runs: Vec<Range> = room_for(entry.run_count, name)?;
+        let (mut stored_before, mut stored) =
+            (room_for(entry.run_count.div_ceil(STRIDE), name)?, 0);
         places.extend(found.map(|at| start + at));
-        for runs in entry.runs.chunks(STRIDE) {
+        hashes.extend(entry.hashes);
+        entry.for_each_run(|run| runs.push(run.into()));
+        for runs in runs.chunks(STRIDE) {
             stored_before.push(stored);
             stored += runs.iter().map(|run| run.length).sum::<u64>();
         }
         let hasher = BlockHasher::new(index.manifest.algorithm);
-        let last = (entry.data.length + BLOCK - 1) % BLOCK + 1;
+        let last = (content + BLOCK - 1) % BLOCK + 1;
         let of_zeros =
             [BLOCK, last].map(|length| frame_hash(&hasher.hash(&ZEROS[..length as usize])));
         let (is_compressed, number, cache) = (table.is_some(), cache.add_member(), cache.clone());
@@ -96,7 +109,10 @@ impl<'a> IndexedMember<'a> {
         Ok(Self {
             archive,
             info,
-            entry,
+            file: entry.file,
+            runs,
+            content,
+            hashes,
             stored_before,
             places,
             is_compressed,
@@ -112,7 +128,7 @@ impl<'a> IndexedMember<'a> {
     /// How many bytes from this offset on are of one kind, and their stored offset if they are data.
     /// Data is given up to the end of its frame.
     fn find(&self, offset: u64) -> (u64, Option<u64>) {
-        let runs = &self.entry.runs;
+        let runs = &self.runs;
         let number = runs.partition_point(|run| run.source_end() <= offset);
         match runs.get(number) {
             Some(run) if run.source_offset <= offset => {
@@ -124,11 +140,10 @@ impl<'a> IndexedMember<'a> {
                     (stored / BLOCK) as usize,
                     (run.source_end() - offset).min(BLOCK - stored % BLOCK),
                 );
-                let is_last = frame + 1 == self.entry.hashes.len();
+                let is_last = frame + 1 == self.hashes.len();
                 (
                     count,
-                    (self.entry.hashes[frame] != self.of_zeros[usize::from(is_last)])
-                        .then_some(stored),
+                    (self.hashes[frame] != self.of_zeros[usize::from(is_last)]).then_some(stored),
                 )
             }
             next => (
@@ -154,11 +169,7 @@ impl<'a> IndexedMember<'a> {
     }
 
     fn blank(&self, length: u64) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        bytes
-            .try_reserve_exact(length as usize)
-            .map_err(|_| Errno::NOMEM)
-            .during(Op::Read, self.name())?;
+        let mut bytes = room_for(length as usize, self.name())?;
         bytes.resize(length as usize, 0);
         Ok(bytes)
     }
@@ -181,7 +192,7 @@ impl<'a> IndexedMember<'a> {
             self.archive.read_exactly(control, into, place.offset)?;
         }
         self.archive.check()?;
-        if !is_whole || frame_hash(&self.hasher.hash(into)) != self.entry.hashes[frame] {
+        if !is_whole || frame_hash(&self.hasher.hash(into)) != self.hashes[frame] {
             let kind = if is_whole { ErrorKind::DigestMismatch } else { ErrorKind::InvalidArchive };
             let cause = format!(
                 "member {}: its frame at {} is damaged, or the archive has been replaced",
@@ -200,7 +211,7 @@ impl<'a> IndexedMember<'a> {
         read: impl FnOnce(&[u8]),
     ) -> Result<()> {
         let load = || {
-            let mut bytes = self.blank(BLOCK.min(self.entry.data.length - frame as u64 * BLOCK))?;
+            let mut bytes = self.blank(BLOCK.min(self.content - frame as u64 * BLOCK))?;
             self.decode(control, frame, &mut bytes).map(|()| bytes)
         };
         self.cache.with(control, (self.number, frame), load, read)
@@ -269,11 +280,11 @@ impl Source for IndexedMember<'_> {
     }
 
     fn runs(&self) -> Option<&[Range]> {
-        Some(&self.entry.runs)
+        Some(&self.runs)
     }
 
     fn checks(&self) -> Option<&Checks> {
-        self.entry.file.checks.as_ref()
+        self.file.checks.as_ref()
     }
 
     fn is_ranged(&self) -> bool {
@@ -281,7 +292,7 @@ impl Source for IndexedMember<'_> {
     }
 
     fn access(&self) -> Access {
-        member_access(&self.entry.file, Some(&*self.archive))
+        member_access(&self.file, Some(&*self.archive))
     }
 
     fn identity(&self) -> Option<Identity> {

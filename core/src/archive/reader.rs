@@ -325,7 +325,7 @@ impl<'a, 'env> ArchiveReader<'a, 'env> {
         let frames = &self.input.chunks.frames;
         if !has_ended || is_own && frames.is_padded {
             return Err(self.invalid(TRAILING_BYTES));
-        } else if is_own && frames.lacks_seek_table() {
+        } else if is_own && frames.lacks_seek_table(self.format() > Some(1)) {
             return Err(self.invalid("its seek table is cut off or damaged"));
         }
         self.check_unchanged()

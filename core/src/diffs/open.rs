@@ -11,10 +11,12 @@ use crate::archive::{
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::file::{Root, is_guest_length};
 use crate::format::{SEAL_END, is_sealed_length};
-use crate::source::{RangedSource, SharedSource, open_source, refuse_broken_seal, unsealed};
+use crate::source::{
+    RangedSource, SharedSource, Source, open_source, refuse_broken_seal, seal_end, unsealed,
+};
 use crate::stream::Incoming;
 use crate::sys::{self, SeekFrom};
-use crate::values::{Diff, EntryKind, Extent, FileRef, Input, Phase};
+use crate::values::{Diff, EntryKind, Extent, FileRef, Input, PAGE, Phase};
 use crate::workers::{Job, reserve};
 
 /// How a job reads the archives among its inputs. One that has no index is read as a stream, which
@@ -57,6 +59,10 @@ impl<'a> Wanted<'a> {
             FileRef::Path(path) if has_path => Name::Path(path),
             _ => self.role,
         }
+    }
+
+    fn is_base(&self) -> bool {
+        matches!(self.taken_as, TakenAs::Base(_))
     }
 
     fn refused(&self, kind: ErrorKind, cause: &str) -> Error {
@@ -148,27 +154,76 @@ impl<'a> Wanted<'a> {
     }
 }
 
-/// The last bytes of an archive, and what they have shown so far.
-struct Tail(Vec<u8>, Located);
+/// How far an input has been opened.
+enum Step<'a> {
+    /// This many of its last bytes are needed, and these are there.
+    Needs(Place<'a>, u64, Vec<u8>),
+    /// It is no archive, and any seal of it is on its way.
+    Plain(SharedSource<'a>),
+    /// An archive, with why it has no index to use.
+    Stream(Option<Place<'a>>, &'static str),
+    Open(Opened<'a>),
+}
 
-impl Tail {
-    /// What is to be read next.
-    fn missing(&self, (source, _): &Place<'_>) -> Option<Extent> {
-        let Located::Needs(count) = self.1 else { return None };
-        Some(Extent::between(source.length() - count, source.length() - self.0.len() as u64))
+impl<'a> Step<'a> {
+    fn first(wanted: &Wanted<'a>, job: &Job<'_>, reading: Reading<'_>) -> Result<Self> {
+        let Some((source, start)) = wanted.place(job, reading)? else {
+            return job.control.enter(Phase::Map).map(|()| Self::Stream(None, ""));
+        };
+        let length = source.length() - start;
+        let count = if wanted.given.is_archived() {
+            job.control.enter(Phase::Map)?;
+            length.min(FIRST_TAIL)
+        } else if source.is_ranged() && is_sealed_length(length) && !wanted.is_base() {
+            SEAL_END as u64
+        } else {
+            return Ok(Self::Plain(source));
+        };
+        Ok(Self::Needs((source, start), count, Vec::new()))
     }
 
-    fn read_on(&mut self, job: &Job<'_>, place @ (source, start): &Place<'_>) -> Result<()> {
-        let Some(part) = self.missing(place) else { return Ok(()) };
+    /// What is to be read next.
+    fn missing(&self) -> Option<(&dyn Source, Extent)> {
+        let Self::Needs((source, _), count, tail) = self else { return None };
+        let length = source.length();
+        Some((&**source, Extent::between(length - count, length - tail.len() as u64)))
+    }
+
+    /// An index is parsed and dropped as soon as it is there, so a long chain never holds them all.
+    fn next(self, wanted: &Wanted<'a>, job: &Job<'_>, cache: &Arc<FrameCache>) -> Result<Self> {
+        let Self::Needs((source, start), count, tail) = self else { return Ok(self) };
+        let (control, length) = (&job.control, source.length());
+        if !wanted.given.is_archived() {
+            let end = seal_end(&*source, control)?.filter(|it| it.length < length);
+            let seal =
+                end.map(|it| Extent::between(length.min(it.length.next_multiple_of(PAGE)), length));
+            return source.prefetch(control, seal.as_slice()).map(|()| Self::Plain(source));
+        }
         let mut bytes = Vec::new();
-        reserve(&mut bytes, part.length as usize + self.0.len()).during(Op::Read, source.name())?;
-        bytes.resize(part.length as usize, 0);
-        source.read_exactly(&job.control, &mut bytes, part.offset)?;
-        bytes.append(&mut self.0);
-        self.1 = locate(&bytes, source.length() - start, source.name())
-            .or_else(|error| source.check().and(Err(error)))?;
-        self.0 = if matches!(self.1, Located::Needs(_)) { bytes } else { Vec::new() };
-        Ok(())
+        reserve(&mut bytes, count as usize).during(Op::Read, source.name())?;
+        bytes.resize(count as usize - tail.len(), 0);
+        source.read_exactly(control, &mut bytes, length - count)?;
+        bytes.extend(tail);
+        let step = locate(&bytes, length - start, source.name()).and_then(|located| {
+            let place = (source.clone(), start);
+            Ok(match located {
+                Located::Needs(count) => Self::Needs(place, count, bytes),
+                Located::Missing(why) => Self::Stream(Some(place), why),
+                Located::Found(index, table) => {
+                    drop(bytes);
+                    let choose =
+                        |all: &[_]| choose(wanted.given, wanted.name(), wanted.taken_as, all);
+                    let member =
+                        IndexedMember::new(place, (&index, table.as_deref()), cache, choose)?;
+                    Self::Open(Opened {
+                        may_be_short: member.info.may_be_short,
+                        source: Arc::new(member),
+                    })
+                }
+            })
+        });
+        // A file that is being written has no damaged index, but a changed one.
+        step.or_else(|error| source.check().and(Err(error)))
     }
 }
 
@@ -178,56 +233,27 @@ pub(super) fn open_all<'a>(
     all: Vec<Wanted<'a>>,
     reading: Reading<'a>,
 ) -> Result<Vec<Opened<'a>>> {
-    let control = &job.control;
-    let places = all.iter().map(|it| it.place(job, reading)).collect::<Result<Vec<_>>>()?;
-    let mut tails = Vec::new();
-    for (wanted, place) in all.iter().zip(&places) {
-        let length = place.as_ref().map_or(0, |(source, start)| source.length() - start);
-        let is_archive = wanted.given.is_archived();
-        if is_archive {
-            control.enter(Phase::Map)?;
-        } else if let Some((source, _)) =
-            place.as_ref().filter(|it| it.0.is_ranged() && is_sealed_length(length))
-        {
-            source.prefetch(control, &[Extent::between(length - SEAL_END as u64, length)])?;
-        }
-        let is_asked = is_archive && place.is_some();
-        tails.push(Tail(
-            Vec::new(),
-            if is_asked { Located::Needs(length.min(FIRST_TAIL)) } else { Located::Missing("") },
-        ));
-    }
-    while tails.iter().any(|it| matches!(it.1, Located::Needs(_))) {
-        for (tail, place) in tails.iter().zip(&places) {
-            let Some(place) = place.as_ref().filter(|it| it.0.is_ranged()) else { continue };
-            place.0.prefetch(control, tail.missing(place).as_slice())?;
-        }
-        for (tail, place) in tails.iter_mut().zip(&places) {
-            place.as_ref().map_or(Ok(()), |place| tail.read_on(job, place))?;
-        }
-    }
     let cache =
         Arc::new(FrameCache::new(if let Reading::InParts(size) = reading { size } else { None }));
-    let open = |((wanted, place), Tail(_, located)): ((Wanted<'a>, Option<Place<'a>>), Tail)| match (
-        place, located,
-    ) {
-        (Some((source, _)), _) if !wanted.given.is_archived() => {
-            let source = if matches!(wanted.taken_as, TakenAs::Base(_)) {
-                source
-            } else {
-                unsealed(source, control)?
-            };
+    let mut steps: Vec<_> =
+        all.iter().map(|it| Step::first(it, job, reading)).collect::<Result<_>>()?;
+    while steps.iter().any(|it| it.missing().is_some()) {
+        for (source, part) in steps.iter().filter_map(Step::missing).filter(|it| it.0.is_ranged()) {
+            source.prefetch(&job.control, &[part])?;
+        }
+        let next = steps.into_iter().zip(&all).map(|(step, it)| step.next(it, job, &cache));
+        steps = next.collect::<Result<_>>()?;
+    }
+    let open = |(step, wanted): (Step<'a>, &Wanted<'a>)| match step {
+        Step::Open(opened) => Ok(opened),
+        Step::Plain(source) => {
+            let source = if wanted.is_base() { source } else { unsealed(source, &job.control)? };
             Ok(Opened { source, may_be_short: false })
         }
-        (Some(place), Located::Found(index, table)) => {
-            let choose = |all: &[_]| choose(wanted.given, wanted.name(), wanted.taken_as, all);
-            let member = IndexedMember::new(place, (&index, table.as_deref()), &cache, choose)?;
-            Ok(Opened { may_be_short: member.info.may_be_short, source: Arc::new(member) })
-        }
-        (place, Located::Missing(why)) => wanted.stream(job, place, why, reading),
-        _ => Err(Error::internal("an archive was left half open")),
+        Step::Stream(place, why) => wanted.stream(job, place, why, reading),
+        Step::Needs(..) => Err(Error::internal("an archive was left half open")),
     };
-    all.into_iter().zip(places).zip(tails).map(open).collect()
+    steps.into_iter().zip(&all).map(open).collect()
 }
 
 /// Opens the image or the diff that a new diff lies on. `length` is the memory's, if that is known.

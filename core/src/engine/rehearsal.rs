@@ -1,4 +1,5 @@
-//! Reads what a job is going to need of its archives, so that damage shows before the first write.
+//! Reads what a job is going to need of its archives and ranged sources, so that damage and a wrong
+//! base show before the first write.
 
 use std::ops::ControlFlow;
 
@@ -27,14 +28,16 @@ impl Consumer for Discarding {
 
 /// Says whether there was anything to read. The job's total is then doubled.
 pub(crate) fn rehearse(job: &Job<'_>, image: &Image<'_>) -> Result<bool> {
-    let is_archived = |source: &dyn Source| source.file().is_none() && source.runs().is_some();
+    let is_archived =
+        |it: &dyn Source| it.is_ranged() || it.file().is_none() && it.runs().is_some();
     if !image.sources().any(is_archived) {
         return Ok(false);
     }
     job.control.set_total(image.length.saturating_mul(2));
     job.control.enter(Phase::Copy)?;
-    let base =
-        image.base.iter().flat_map(|it| it.runs()).flatten().map(Range::place).map(Piece::of_base);
+    let whole = [Range::new(0, 0, image.base_length())];
+    let base = image.base.iter().flat_map(|it| it.runs().unwrap_or(&whole));
+    let base = base.filter(|it| it.length > 0).map(|it| Piece::of_base(it.place()));
     let pieces = image
         .pieces(image.whole(), base)
         .filter(|it| image.source(it.origin).is_some_and(is_archived));

@@ -4,10 +4,10 @@
 
 use super::blkhash::{BLOCK, FrameHash};
 use super::checks::{Checks, take, take_number};
-use super::manifest::Manifest;
+use super::manifest::{LARGEST_JSON, Manifest};
 use super::sparse_map::MOST_RUNS;
 use super::tar_writer::{TAR_BLOCK, TarFile};
-use crate::values::{Extent, MemberInfo, PAGE, Range};
+use crate::values::{Extent, MemberInfo, PAGE};
 
 const MAGIC: [u8; 8] = *b"\x89HCINDEX";
 /// The checksum, the size of the index, and the magic.
@@ -93,13 +93,21 @@ pub(crate) fn index_size(bytes: &[u8]) -> Option<u64> {
 }
 
 /// What an index says of one file.
-pub(crate) struct IndexEntry {
+pub(crate) struct IndexEntry<'a> {
+    /// From its start on.
+    bytes: &'a [u8],
     pub file: TarFile,
-    pub runs: Vec<Range>,
+    pub run_count: usize,
     /// Where its data lies in the tar stream, with the padding.
     pub data: Extent,
     /// One for each block of that.
-    pub hashes: Vec<FrameHash>,
+    pub hashes: &'a [FrameHash],
+}
+
+impl IndexEntry<'_> {
+    pub(crate) fn for_each_run(&self, put: impl FnMut(Extent)) {
+        entry(&mut { self.bytes }, self.file.length, put);
+    }
 }
 
 /// An index whose checksum is right.
@@ -120,12 +128,13 @@ fn counted<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
     bytes.split_off(..length)
 }
 
-/// Passes over one file's entry, and hands `put` its runs. Gives its headers, its data and its hashes.
+/// Passes over one file's entry, and hands `put` its runs.
 fn entry<'a>(
     bytes: &mut &'a [u8],
     length: u64,
     mut put: impl FnMut(Extent),
-) -> Option<(TarFile, Extent, &'a [FrameHash])> {
+) -> Option<IndexEntry<'a>> {
+    let (whole, mut run_count) = (*bytes, 0);
     let (mode, group) = (number(bytes)?.try_into().ok()?, number(bytes)?.try_into().ok()?);
     let checks = match counted(bytes)? {
         [] => None,
@@ -136,13 +145,13 @@ fn entry<'a>(
         let start = page.checked_add(number(bytes)?)?;
         page = start.checked_add(pages).filter(|end| *end <= length.div_ceil(PAGE))?;
         let run = Extent::between(start * PAGE, length.min(page * PAGE));
-        stored += run.length;
+        (stored, run_count) = (stored + run.length, run_count + 1);
         put(run);
     }
     let data = Extent::new(number(bytes)?, stored.next_multiple_of(TAR_BLOCK));
     let hashes = bytes.split_off(..usize::try_from(data.length.div_ceil(BLOCK) * 16).ok()?)?;
     let file = TarFile { length, mode, group: Some(group), checks, ..TarFile::default() };
-    Some((file, data, hashes.as_chunks().0))
+    Some(IndexEntry { bytes: whole, file, run_count, data, hashes: hashes.as_chunks().0 })
 }
 
 impl<'a> Index<'a> {
@@ -152,30 +161,26 @@ impl<'a> Index<'a> {
         if stated != (Some(blake3::hash(entries).into()), Some(bytes.len() as u64)) {
             return Err("its index is damaged".into());
         }
-        let manifest = Manifest::parse(counted(&mut entries).ok_or(MALFORMED)?);
+        let json = counted(&mut entries).ok_or(MALFORMED)?;
+        if json.len() as u64 > LARGEST_JSON {
+            return Err("the manifest in its index is larger than the limit of 4 MiB".into());
+        }
+        let manifest = Manifest::parse(json);
         Ok(Self {
             manifest: manifest.map_err(|cause| format!("the manifest in its index: {cause}"))?,
             entries,
         })
     }
 
-    pub(crate) fn entry_of(&self, wanted: &MemberInfo) -> Result<IndexEntry, String> {
+    /// Goes through a file's entry, and takes no memory for it.
+    pub(crate) fn entry_of(&self, wanted: &MemberInfo) -> Result<IndexEntry<'a>, String> {
         let mut rest = self.entries;
         for before in self.manifest.files.iter().take_while(|it| *it != wanted) {
             entry(&mut rest, before.length, drop).ok_or(MALFORMED)?;
         }
-        // The entry is known to be sound before memory is taken for it.
-        let (mut count, mut runs, mut listed) = (0, Vec::new(), Vec::new());
-        let (file, data, hashes) =
-            entry(&mut { rest }, wanted.length, |_| count += 1).ok_or(MALFORMED)?;
-        if count > MOST_RUNS {
-            return Err(format!("its index has more runs than the limit of {MOST_RUNS}"));
+        match entry(&mut rest, wanted.length, drop).ok_or(MALFORMED)? {
+            found if found.run_count as u64 <= MOST_RUNS => Ok(found),
+            _ => Err(format!("its index has more runs than the limit of {MOST_RUNS}")),
         }
-        let room =
-            runs.try_reserve_exact(count as usize).and(listed.try_reserve_exact(hashes.len()));
-        room.map_err(|_| "there is no memory for its index")?;
-        listed.extend(hashes);
-        entry(&mut rest, wanted.length, |run| runs.push(run.into()));
-        Ok(IndexEntry { file, runs, data, hashes: listed })
     }
 }

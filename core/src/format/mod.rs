@@ -23,7 +23,7 @@ pub(crate) use checks::{CheckPage, Checks, DiffId, MOST_CHECK_PAGES};
 pub(crate) use codec::{CodecError, Step};
 pub(crate) use frames::*;
 pub(crate) use gzip::{GZIP_MAGIC, Gunzip};
-pub(crate) use index::{INDEX_END, Index, IndexEntry, IndexWriter, index_size};
+pub(crate) use index::{INDEX_END, Index, IndexWriter, index_size};
 pub(crate) use manifest::*;
 pub(crate) use map_entries::{Bounds, SavedMap};
 pub(crate) use map_reader::read_map;

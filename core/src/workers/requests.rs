@@ -126,6 +126,8 @@ impl Requests {
         let (this, own, fetch) = (self.clone(), request.clone(), fetch.clone());
         let thread = sys::spawn_owned(move || {
             let _ = own.answer.set(fetch(part));
+            // It holds the caller's source, which must not outlive a close.
+            drop(fetch);
             lock(&this.state).running -= 1;
             this.changed.notify_all();
         });
@@ -185,16 +187,20 @@ impl Requests {
         lock(&self.state).pending.clear();
     }
 
-    /// Ends every wait, and then waits for the reads that have begun. No other begins.
+    /// Ends every wait, and then waits for the reads that have begun, unless it is called from one
+    /// of them. No other begins.
     pub(crate) fn close(&self) {
         let mut state = lock(&self.state);
-        let threads = std::mem::take(&mut state.threads);
         (state.is_closed, state.pending) = (true, BTreeMap::new());
-        drop(state);
-        if !threads.is_empty() {
-            self.changed.notify_all();
+        if state.threads.is_empty() {
+            return;
         }
-        let others = threads.into_iter().filter(|it| it.thread().id() != thread::current().id());
-        others.for_each(|thread| _ = thread.join());
+        self.changed.notify_all();
+        if state.threads.iter().all(|it| it.thread().id() != thread::current().id()) {
+            let waited = self.changed.wait_while(state, |it| it.running > 0);
+            let threads =
+                std::mem::take(&mut waited.unwrap_or_else(PoisonError::into_inner).threads);
+            threads.into_iter().for_each(|thread| _ = thread.join());
+        }
     }
 }

@@ -3,13 +3,16 @@
 use std::fmt;
 use std::ops::RangeBounds;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
+use std::thread::{self, ThreadId};
 
-use crate::control::{Control, FileCounts};
+use crate::control::{Control, FileCounts, lock};
 use crate::diffs::{Diffs, Fit, Reading};
 use crate::engine::READ_AHEAD;
 use crate::error::{Error, ErrorKind, Op, Result};
 use crate::extent::{Allowances, with_maps};
+use crate::format::BLOCK;
 use crate::jobs::map::{Extents, window_within};
 use crate::options::{Common, ImageOptions, ReadOptions};
 use crate::plan::{Piece, rounded};
@@ -28,8 +31,9 @@ self_cell::self_cell!(
 );
 
 struct Shared {
-    /// `None` once it is closed.
+    /// `None` once it is closed and its reads have ended.
     opened: RwLock<Option<Opened>>,
+    is_closed: AtomicBool,
     length: u64,
     is_ranged: bool,
     requests: Arc<Requests>,
@@ -37,6 +41,8 @@ struct Shared {
     closing: CancelToken,
     /// A check page has differed, so no more is read.
     wrong_base: OnceLock<Error>,
+    /// The threads that are in a read with a `progress` callback, which may close the image.
+    watched: Mutex<Vec<ThreadId>>,
 }
 
 /// The bytes that a merge would give, read where they lie, with nothing written.
@@ -78,9 +84,11 @@ impl Image {
             length,
             is_ranged,
             opened: Some(opened).into(),
+            is_closed: false.into(),
             requests: job.requests.clone(),
             closing: options.cancel.as_ref().map_or_else(CancelToken::new, CancelToken::child),
             wrong_base: OnceLock::new(),
+            watched: Mutex::default(),
         })))
     }
 
@@ -142,6 +150,8 @@ impl Image {
     /// Loads stretches that are read soon, in any order, with few and parallel requests. It returns
     /// when an archive's frames are in the cache, which keeps as many as it holds.
     pub fn prefetch(&self, ranges: &[Extent], options: &ReadOptions<'_>) -> Result<()> {
+        let mut ranges = ranges.to_vec();
+        ranges.sort_unstable_by_key(|it| it.offset);
         self.with(options.common(), |layers, control| {
             let steps = ranges.iter().flat_map(|it| {
                 let end = it.offset.saturating_add(it.length).min(layers.length);
@@ -155,7 +165,8 @@ impl Image {
             loop {
                 let (mut batch, mut bytes) = (Vec::new(), 0);
                 while let Some(piece) = (bytes < READ_AHEAD).then(|| pieces.next()).flatten() {
-                    bytes += piece.range.length;
+                    // Even one page costs a frame.
+                    bytes += piece.range.length.max(BLOCK);
                     batch.push(piece);
                 }
                 control.checkpoint()?;
@@ -173,7 +184,8 @@ impl Image {
     }
 
     /// Ends the reads that wait, waits for the calls of a ranged source that have begun, and closes
-    /// the files. No callback runs after it, and any later read fails.
+    /// the files. No callback runs after it. A read that it ends is `Cancelled`, and any later one is
+    /// an `InvalidArgument`. Called from a callback, it does not wait for what has called that.
     pub fn close(&self) {
         self.0.close();
     }
@@ -185,8 +197,9 @@ impl Image {
     ) -> Result<T> {
         let (shared, mut control) = (&*self.0, Control::new(&options));
         control.closing = Some(&shared.closing);
-        let opened = shared.opened.read().unwrap_or_else(PoisonError::into_inner);
-        let Some(opened) = opened.as_ref() else {
+        let is_open = !shared.is_closed.load(Ordering::Acquire);
+        let opened = is_open.then(|| shared.opened.read().unwrap_or_else(PoisonError::into_inner));
+        let Some(opened) = opened.as_ref().and_then(|it| it.as_ref()) else {
             return Err(Error::invalid_argument("the image is closed"));
         };
         let work = || {
@@ -196,7 +209,11 @@ impl Image {
                 .get()
                 .map_or_else(|| work(opened.borrow_dependent(), &control), |it| Err(it.clone()))
         };
-        let result = match catch_unwind(AssertUnwindSafe(work)) {
+        let watched = options.progress.map(|_| thread::current().id());
+        watched.inspect(|id| lock(&shared.watched).push(*id));
+        let result = catch_unwind(AssertUnwindSafe(work));
+        watched.inspect(|id| _ = lock(&shared.watched).extract_if(.., |it| it == id).next());
+        let result = match result {
             Err(panic) if control.callback_panicked() => resume_unwind(panic),
             result => result.unwrap_or_else(|_| Err(Error::internal("a read has panicked"))),
         };
@@ -267,9 +284,13 @@ fn read(
 
 impl Shared {
     fn close(&self) {
+        self.is_closed.store(true, Ordering::Release);
         self.closing.cancel();
         self.requests.close();
-        self.opened.write().unwrap_or_else(PoisonError::into_inner).take();
+        // A read cannot wait for its own end. The files then stay until the next close, or the drop.
+        if !lock(&self.watched).contains(&thread::current().id()) {
+            self.opened.write().unwrap_or_else(PoisonError::into_inner).take();
+        }
     }
 }
 

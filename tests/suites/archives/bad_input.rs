@@ -22,11 +22,11 @@ fn each_lie_is_named_with_its_member_within_little_memory_and_leaves_nothing() {
         // A frame that asks for a window of 2 GiB.
         let wide_frame = vec![0x28, 0xb5, 0x2f, 0xfd, 0, 21 << 3, 9, 0, 0, 0];
         let mut cases = vec![
-            (manifest(2, &["a"], 1), vec!["format 2"]),
+            (manifest(3, &["a"], 1), vec!["format 3"]),
             (manifest(1, &["a", "a"], 1), vec!["lists a", "two members"]),
-            (manifest(1, &["../a"], 1), vec!["../a", "one path component"]),
-            (manifest(1, &["a%2Fb"], 1), vec!["a/b", "one path component"]),
-            (manifest(1, &[".."], 1), vec!["one path component"]),
+            (manifest(1, &["../a"], 1), vec!["../a", "lead out of the folder"]),
+            (manifest(1, &["a%2F..%2Fb"], 1), vec!["a/../b", "lead out of the folder"]),
+            (manifest(1, &[".."], 1), vec!["lead out of the folder"]),
             (manifest(1, &["%1B/"], 1), vec!["\\x1b"]),
             (manifest(1, &["a"], u64::MAX), vec!["no file can be as long"]),
             (manifest(1, &many, 1), vec!["limit of 4096"]),
@@ -39,10 +39,11 @@ fn each_lie_is_named_with_its_member_within_little_memory_and_leaves_nothing() {
                 [manifest(1, &["a"], MIB), sparse("1\n100\n4096\n")].concat(),
                 vec!["member a", "whole pages"],
             ),
+            ([manifest(1, &["a"], MIB), entry("a", b'5', 0, b"")].concat(), vec!["member a"]),
             (wide_frame, vec!["past the limits"]),
             ([file("a", "1"), file("a", "2")].concat(), vec!["member a", "two members"]),
-            (file("/etc/a", "1"), vec!["member /etc/a", "one path component"]),
-            (file("../a", "1"), vec!["member ../a", "one path component"]),
+            (file("/etc/a", "1"), vec!["member /etc/a", "lead out of the folder"]),
+            (file("../a", "1"), vec!["member ../a", "lead out of the folder"]),
             (entry("a", b'0', 7 * GIB, b"x"), vec!["member a", "cut short"]),
         ];
         // These are refused with a manifest, and without.
@@ -50,7 +51,6 @@ fn each_lie_is_named_with_its_member_within_little_memory_and_leaves_nothing() {
             (entry("a", b'2', 0, b""), "a link"),
             (entry("a", b'1', 0, b""), "a link"),
             (entry("a", b'3', 0, b""), "a device"),
-            (entry("a", b'5', 0, b""), "a directory"),
             (sparse("2\n0\n4096\n0\n4096\n"), "overlaps"),
             (sparse("1\n1048000\n4096\n"), "passes its length"),
             (sparse("1\n0\n8192\n"), "does not add up"),
@@ -64,7 +64,9 @@ fn each_lie_is_named_with_its_member_within_little_memory_and_leaves_nothing() {
             ));
             cases.push((member, vec!["member a", words]));
         }
-        cases.push((entry("x", b'x', 4 * GIB, b""), vec!["limit of 1 MiB"]));
+        let headers = entry("x", b'x', 4 * GIB, b"");
+        cases.push(([manifest(1, &["a"], MIB), headers.clone()].concat(), vec!["limit of 1 MiB"]));
+        cases.push((headers, vec!["limit of 16 MiB"]));
 
         let limit = proc_number("/proc/self/status", "VmSize") * KIB + 128 * MIB;
         for (bytes, words) in cases {
@@ -101,14 +103,14 @@ fn pack_refuses_what_no_archive_can_hold_before_it_writes() {
     let (disk, diff, [image, _]) = snapshot(&fs);
     let part = vec![Range::new(0, 0, 100)];
     for (member, words) in [
-        (image.clone().name("a/b"), "one path component"),
+        (image.clone().name("../b"), "lead out of the folder"),
         (image.clone().name(".holecopy-digests.json"), "reserved"),
         (image.name("n".repeat(256)), "255 bytes"),
         (Member::new(MemberKind::Foreign, disk.diff()), "image or diff"),
         (Member::new(MemberKind::Image, disk.diff().ranges(part.clone())), "only a diff"),
         (Member::diff(diff.diff().ranges(part)), "whole pages"),
         (Member::diff(Diff::from_file(diff.open())), "needs a name"),
-        (Member::diff(diff.diff().archive()), "only a merge"),
+        (Member::diff(diff.diff().archive()), "no file from an archive"),
     ] {
         let mut bytes = Vec::new();
         let error = assert_fails(

@@ -6,7 +6,7 @@ use holecopy_tests::*;
 use crate::{new_directory, packed};
 
 #[test]
-fn a_durable_unpack_holds_two_descriptors_a_member() {
+fn a_durable_unpack_holds_one_descriptor_a_member() {
     in_own_process(|| {
         let fs = or_skip!(EXT4.mount());
         // It is long enough to be written directly.
@@ -23,7 +23,7 @@ fn a_durable_unpack_holds_two_descriptors_a_member() {
         });
         unpack(&mut &archive[..], &out, &options).unwrap();
         let held = *most.lock().unwrap() as u64 - open;
-        assert!((80..85).contains(&held), "{held}");
+        assert!((40..45).contains(&held), "{held}");
         file.assert_same(out.join("39"));
     });
 }

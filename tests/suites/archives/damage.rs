@@ -20,7 +20,7 @@ fn try_each_fault(compression: Compression) {
         let result = merge(&base, &diffs, out.join("merged"), &MergeOptions::new()).map(drop);
         if let (Ok(()), Ok(())) = (&unpacked, &result) {
             state.assert_content(out.join("state"));
-            diff.assert_same(out.join("diff"));
+            crate::assert_sealed(&diff, out.join("diff"));
             merged.assert_content(out.join("merged"));
             new_directory(&fs, "out");
             return true;

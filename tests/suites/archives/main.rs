@@ -34,6 +34,20 @@ fn new_directory(parent: &Path, name: &str) -> PathBuf {
     std::fs::create_dir(&path).map(|()| path).unwrap()
 }
 
+/// The file is this diff with a seal: it has the same pages, and the seal has the same map.
+#[track_caller]
+fn assert_sealed(diff: &Model, path: impl AsRef<Path>) {
+    let bytes = std::fs::read(&path).unwrap();
+    assert!(bytes.starts_with(&diff.read(0, diff.length())) && bytes.ends_with(b"\x89HCSEAL\n"));
+    let runs = extents(path.as_ref(), .., &ExtentsOptions::new()).unwrap().map(Result::unwrap);
+    assert_eq!(Vec::from_iter(runs.map(|it| (it.offset, it.length))), diff.runs());
+}
+
+/// For a test of the holes that a diff comes back with.
+fn bare() -> UnpackOptions<'static> {
+    UnpackOptions::new().bare(true)
+}
+
 /// An image and a diff, each with written zeros.
 fn snapshot(directory: &Path) -> (Sample, Sample, [Member; 2]) {
     let disk = Model::new(5 * MIB + 7).data(PAGE, 3 * MIB).zeros(MIB, 64 * KIB);

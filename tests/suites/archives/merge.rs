@@ -69,15 +69,26 @@ fn a_base_on_a_mount_with_no_map_takes_a_stream() {
 #[test]
 fn a_merge_in_place_writes_nothing_from_an_archive_that_is_damaged_at_its_end() {
     let fs = or_skip!(EXT4.mount());
-    let (_, _, members) = snapshot(&fs);
+    let (_, diff, members) = snapshot(&fs);
     let base = Model::dense(4 * MIB).create(fs.join("base"));
     let mut archive = packed(&members, &PackOptions::new().compression(Compression::None));
-    let at = archive.len() - 4000;
+    let (offset, length) = *diff.runs().last().unwrap();
+    let last = diff.read(offset + length - 64, 64);
+    let at = archive.windows(64).rposition(|it| it == last).unwrap();
     archive[at] ^= 1;
-    std::fs::write(fs.join("archive"), archive).unwrap();
-    let diffs = [Diff::new(fs.join("archive")).archive()];
-    assert_fails(merge_in_place(&base, &diffs, &MergeOptions::new()), ErrorKind::DigestMismatch);
-    base.assert_intact();
+    // The second is one zstd frame whose blocks are not compressed, so it can only be streamed.
+    let blocks =
+        archive.chunks(1 << 16).flat_map(|it| [&(it.len() << 3).to_le_bytes()[..3], it].concat());
+    let frame = [0x28, 0xb5, 0x2f, 0xfd, 0, 0x58].into_iter().chain(blocks).chain([1, 0, 0]);
+    for archive in [archive.clone(), frame.collect()] {
+        std::fs::write(fs.join("archive"), archive).unwrap();
+        let diffs = [Diff::new(fs.join("archive")).archive()];
+        assert_fails(
+            merge_in_place(&base, &diffs, &MergeOptions::new()),
+            ErrorKind::DigestMismatch,
+        );
+        base.assert_intact();
+    }
 }
 
 #[test]
@@ -133,7 +144,7 @@ fn a_diff_that_is_packed_end_to_end_merges_from_its_archive_too() {
 
         pack(&members, &archive, &options.length(MIB)).unwrap();
         std::fs::remove_file(fs.join("pages")).unwrap();
-        holecopy::unpack(&archive, &fs, &holecopy::UnpackOptions::new()).unwrap();
+        holecopy::unpack(&archive, &fs, &crate::bare()).unwrap();
         changes.assert_same(fs.join("pages"));
     }
 }

@@ -89,7 +89,9 @@ fn our_own_files_may_be_tarred_again() {
     std::fs::write(fs.join("it"), packed(&members, &PackOptions::new())).unwrap();
     printed(&extracted, "bsdtar -xf ../it");
     for tool in ["tar -S", "tar --format=ustar --numeric-owner", "tar --format=pax", "bsdtar"] {
-        for names in [".", ".holecopy-manifest.json disk diff .holecopy-digests.json"] {
+        for names in
+            [".", ".holecopy-manifest.json disk diff .holecopy-digests.json .holecopy-index"]
+        {
             println!("{tool} {names}");
             let archive = printed(&extracted, &format!("{tool} -cf - {names}"));
             let out = new_directory(&fs, "out");
@@ -111,7 +113,7 @@ fn our_own_archive_may_be_gzipped_but_not_padded_or_shortened() {
     let (archive, out) = (printed(&fs, "gzip -1 <it"), new_directory(&fs, "out"));
     let options = UnpackOptions::new().members(vec!["./diff".into()]);
     assert!(unpack(&mut &archive[..], &out, &options).unwrap().verified);
-    diff.assert_same(out.join("diff"));
+    crate::assert_sealed(&diff, out.join("diff"));
     let diffs = [Diff::from_archive_stream(std::io::Cursor::new(archive)).member("./diff")];
     merge(&diff, &diffs, fs.join("merged"), &MergeOptions::new()).unwrap();
 

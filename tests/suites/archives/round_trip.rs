@@ -7,7 +7,7 @@ use std::os::unix::fs::MetadataExt;
 use holecopy::*;
 use holecopy_tests::*;
 
-use crate::{new_directory, packed, snapshot};
+use crate::{assert_sealed, bare, new_directory, packed, snapshot};
 
 #[test]
 fn any_files_come_back_and_their_archive_does_not_depend_on_the_workers() {
@@ -32,6 +32,8 @@ fn any_files_come_back_and_their_archive_does_not_depend_on_the_workers() {
                 (new_directory(fs, "out"), UnpackOptions::new().workers(random.usize(1..5)));
             assert!(unpack(&mut &archive[..], &out, &options).unwrap().verified);
             image.without_zeros().assert_same(out.join("image"));
+            assert_sealed(&diff, out.join("diff"));
+            unpack(&mut &archive[..], &out, &options.bare(true).overwrite(true)).unwrap();
             diff.assert_same(out.join("diff"));
         });
     });
@@ -45,7 +47,7 @@ fn frames_of_zeros_are_holes_in_an_image_and_data_in_a_diff() {
         (model.create(fs.join("file")), Model::dense(20 * MIB).create(fs.join("base")));
     let members = [Member::image(&file.path).name("image"), Member::diff(file.diff()).name("diff")];
     pack(&members, &fs.join("archive"), &PackOptions::new()).unwrap();
-    unpack(&fs.join("archive"), &*fs, &UnpackOptions::new().workers(1)).unwrap();
+    unpack(&fs.join("archive"), &*fs, &bare().workers(1)).unwrap();
     file.without_zeros().assert_same(fs.join("image"));
     file.assert_same(fs.join("diff"));
     let diffs = [Diff::new(fs.join("archive")).archive()];
@@ -76,21 +78,21 @@ fn dirty_pages_that_are_holes_in_the_memory_arrive_as_written_zeros() {
     let memory = Model::new(MIB).data(0, 2 * PAGE).create(fs.join("memory"));
     let dirty = Diff::from_file(memory.open()).ranges(vec![Range::new(PAGE, PAGE, 3 * PAGE)]);
     let archive = packed(&[Member::diff(dirty).name("diff")], &PackOptions::new());
-    unpack(&mut &archive[..], &*fs, &UnpackOptions::new()).unwrap();
+    unpack(&mut &archive[..], &*fs, &bare()).unwrap();
     Model::new(MIB).bytes(PAGE, &memory.read(PAGE, 3 * PAGE)).assert_same(fs.join("diff"));
 }
 
 #[test]
-fn a_diff_is_refused_where_its_map_cannot_be_kept_and_an_image_is_not() {
+fn a_bare_diff_is_refused_where_its_map_cannot_be_kept_and_a_sealed_one_or_an_image_is_not() {
     let (fs, holeless) = (or_skip!(TMPFS.mount()), or_skip!(BINDFS.mount()));
-    let (disk, _, members) = snapshot(&fs);
+    let (disk, diff, members) = snapshot(&fs);
     let archive = packed(&members, &PackOptions::new());
-    let error = unpack(&mut &archive[..], &*holeless, &UnpackOptions::new());
-    assert_mentions(&assert_fails(error, ErrorKind::InexactMap), &["diff", "merge straight"]);
+    let error = unpack(&mut &archive[..], &*holeless, &bare());
+    assert_mentions(&assert_fails(error, ErrorKind::InexactMap), &["diff", "bare"]);
     assert!(names_in(&*holeless).is_empty());
-    unpack(&mut &archive[..], &*holeless, &UnpackOptions::new().members(vec!["disk".into()]))
-        .unwrap();
+    unpack(&mut &archive[..], &*holeless, &UnpackOptions::new()).unwrap();
     disk.assert_content(holeless.join("disk"));
+    assert_sealed(&diff, holeless.join("diff"));
 }
 
 #[test]
@@ -171,13 +173,15 @@ fn the_stored_archives_of_format_1_open() {
     let fs = or_skip!(TMPFS.mount());
     let stored: [&[u8]; 2] =
         [include_bytes!("format-1.tar.zst"), include_bytes!("format-1-sha256.tar")];
-    for mut archive in stored {
+    for archive in stored {
         let out = new_directory(&fs, "out");
-        assert!(unpack(&mut archive, &out, &UnpackOptions::new()).unwrap().verified);
+        assert!(unpack(&mut { archive }, &out, &UnpackOptions::new()).unwrap().verified);
         assert_eq!(names_in(&out), ["disk", "mem.diff", "state"]);
         Model::new(0).bytes(0, b"paused\n").assert_same(out.join("state"));
         Model::new(MIB).bytes(2 * PAGE, &[b'd'; 4096]).assert_same(out.join("disk"));
         let diff = Model::new(64 * KIB).bytes(PAGE, &[b'm'; 4096]).zeros(5 * PAGE, PAGE);
+        assert_sealed(&diff, out.join("mem.diff"));
+        unpack(&mut { archive }, &out, &bare().overwrite(true)).unwrap();
         diff.assert_same(out.join("mem.diff"));
     }
 }

@@ -32,19 +32,30 @@ fn they_restore_the_bytes_and_the_exact_maps() {
     or_skip!(need_program("bsdtar").and(need_program("zstd")));
     let fs = or_skip!(EXT4.mount());
     let samples = samples(&new_directory(&fs, "in"));
-    let members: Vec<_> = samples.iter().map(|it| Member::diff(it.diff())).collect();
+    let mut members: Vec<_> = samples.iter().map(|it| Member::diff(it.diff())).collect();
+    // Check pages lie in a member's headers, where no tool may stumble over them.
+    members[0].parent = Some(Model::dense(3 * MIB).create(fs.join("parent")).path.into());
     let (compressed, plain) = (fs.join("it.tar.zst"), fs.join("it.tar"));
     pack(&members, &compressed, &PackOptions::new()).unwrap();
     pack(&members, &plain, &PackOptions::new().compression(Compression::None)).unwrap();
-    run("zstd -qt", &[&compressed]);
+    let assert_silent = |command: &mut std::process::Command| {
+        let output = command.output().unwrap();
+        // bsdtar needs this record for a name that is not UTF-8, and GNU tar does not know it.
+        let is_known = |line: &str| line.ends_with("keyword 'hdrcharset'");
+        let is_silent = String::from_utf8_lossy(&output.stderr).lines().all(is_known);
+        assert!(output.status.success() && is_silent, "{output:?}");
+    };
+    assert_silent(&mut command("zstd -qt", &[&compressed]));
     run("sh -c", &[&r#"zstd -dc "$0" | cmp - "$1""#, &compressed, &plain]);
 
-    for (tool, archive) in
-        [("tar -xf", &compressed), ("bsdtar -xf", &compressed), ("python3 -m tarfile -e", &plain)]
-    {
+    for (tool, archive) in [
+        ("tar -xf", &compressed),
+        ("bsdtar -xf", &compressed),
+        ("python3 -W ignore -m tarfile -e", &plain),
+    ] {
         println!("{tool}");
         let out = new_directory(&fs, "out");
-        try_run(command(tool, &[archive]).current_dir(&out)).unwrap();
+        assert_silent(command(tool, &[archive]).current_dir(&out));
         samples.iter().for_each(|it| it.assert_same(out.join(it.path.file_name().unwrap())));
     }
 }
@@ -84,7 +95,7 @@ fn an_archive_that_zstd_has_compressed_again_still_verifies() {
         run(&format!("{tool} -f"), &[&fs.join("it")]);
         let out = new_directory(&fs, "out");
         assert!(unpack(&fs.join("it.zst"), &out, &UnpackOptions::new()).unwrap().verified);
-        diff.assert_same(out.join("diff"));
+        crate::assert_sealed(&diff, out.join("diff"));
     }
 }
 

@@ -111,7 +111,7 @@ fn short_reads_and_writes_change_nothing() {
     assert!(output.0 == packed(&members, &PackOptions::new()));
     let out = new_directory(&fs, "out");
     unpack(&mut Halting(&output.0[..], output.1), &out, &UnpackOptions::new()).unwrap();
-    diff.assert_same(out.join("diff"));
+    crate::assert_sealed(&diff, out.join("diff"));
 }
 
 #[test]

@@ -49,6 +49,13 @@ TESTS = [
         "it needs GNU tar and zstd",
     ),
     *(
+        LeftOut(ALL, f"images::{name}", "too large or too slow for an emulated guest")
+        for name in (
+            "bad_input::a_plain_archive_gives_the_right_bytes_or_an_error",
+            "opening::a_hundred_archives_stay_within_the_limit_on_memory",
+        )
+    ),
+    *(
         LeftOut(ALL, f"archives::{name}", "it needs GNU tar, bsdtar, zstd or Python")
         for name in (
             "little_memory::a_job_succeeds_or_says_that_memory_is_short",

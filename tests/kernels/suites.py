@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tests.bench.shell import Failure, run
 
-SUITES = ["copy", "merge", "tree", "snapshots", "archives", "filesystems"]
+SUITES = ["copy", "merge", "tree", "snapshots", "archives", "images", "filesystems"]
 
 
 @dataclass(frozen=True)

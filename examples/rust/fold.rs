@@ -1,4 +1,4 @@
-//! Folds diffs, oldest first, into one.
+//! Folds diffs, oldest first, into one sealed diff.
 
 use std::env;
 use std::error::Error;

@@ -1,4 +1,4 @@
-//! Saves the dirty pages of a paused guest as a diff, without those that did not change.
+//! Saves the dirty pages of a paused guest as a sealed diff, without those that did not change.
 
 use std::env;
 use std::error::Error;

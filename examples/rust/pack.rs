@@ -1,4 +1,4 @@
-//! Packs a disk and a memory diff into one archive, and restores that into a directory.
+//! Packs a disk and a memory diff into one archive, and restores them, with the diff sealed.
 
 use std::env;
 use std::error::Error;

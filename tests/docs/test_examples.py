@@ -28,6 +28,8 @@ EXAMPLES = {
     "extents": ("mem.diff2", "mem.diff2", DIFF2, f"exact\n{2 * PAGE} bytes at {2 * PAGE}\n"),
     "merge": ("mem mem.diff mem.diff2 new", "new", MEMORY + DIFF + DIFF2, "5 runs"),
     "merge_in_place": ("mem mem.diff", "mem", MEMORY + DIFF, f"{5 * PAGE} bytes"),
+    "open_image": ("mem mem.diff", "mem", MEMORY, "511 pages are not zeros"),
+    "seal": ("mem mem.diff", "mem.diff", DIFF, "4 runs, 256 check pages"),
     "ranges_from_bitmap": ("mem pages dirty.bits new", "new", MEMORY + DIFF, "5 dirty pages"),
     "write_map": ("mem.diff", "mem.diff", DIFF, f'"start": {PAGE}, "length": {2 * PAGE},'),
 }
@@ -42,7 +44,10 @@ ALIKE = {
     # Its standard input is disk.raw.
     "copy_stream": (f"{DISK.length} new", "new", DISK, f"{24 * PAGE} bytes written"),
 }
-RUST = sorted(path.stem for path in ROOT.glob("examples/rust/*.rs"))
+# Their result is a diff, which has a seal after its pages.
+SEALING = {"seal", "make_diff", "fold", "pack"}
+# The page server needs a guest, and has a test of its own.
+RUST = sorted({path.stem for path in ROOT.glob("examples/rust/*.rs")} - {"page_server"})
 CASES = [("rust", name) for name in RUST] + [(it, n) for it in ("c", "go", "python") for n in ALIKE]
 
 
@@ -62,7 +67,11 @@ def test_example(language, name, built, staged, samples, tmp_path):
     program = command(language, name, built, staged, tmp_path / "program")
     words = ["sh", "-c", 'cat disk.raw | "$@"', "sh", *program, *arguments.split()]
     assert printed in run(*words, cwd=samples, env=staged)
-    is_right = (samples / result).read_bytes() == bytes(content)
+    found = (samples / result).read_bytes()
+    if name in SEALING:
+        assert found.endswith(b"\x89HCSEAL\n")
+        found = found[: content.length]
+    is_right = found == bytes(content)
     assert is_right
 
 

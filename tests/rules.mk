@@ -3,7 +3,7 @@
 FUZZ_SECONDS ?= 20
 # With `address`, use a nightly compiler: make fuzz CARGO="cargo +nightly" FUZZ_SANITIZER=address
 FUZZ_SANITIZER ?= none
-FUZZ_TARGETS := map archive plan c_structs
+FUZZ_TARGETS := map archive index plan c_structs
 
 .PHONY: stress stress-tests fuzz
 

@@ -20,7 +20,8 @@ fn with_checksums(bytes: &[u8]) -> Vec<u8> {
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let options = UnpackOptions::new().workers(1).allow_foreign(true).on_member(|member| {
         let name = member.name.as_bytes();
-        assert!(!matches!(name, b"" | b"." | b"..") && !name.contains(&b'/'), "{member:?}");
+        let mut parts = name.split(|byte| *byte == b'/');
+        assert!(parts.all(|part| !matches!(part, b"" | b"." | b"..")), "{member:?}");
     });
     let bytes = with_checksums(bytes);
     // A list goes through all of a foreign archive, and a check through all of our own.

@@ -22,7 +22,9 @@ NARROW = {"u32", "c_int", "holecopy_preserve", *(it.c_type for it in ENUMS)}
 
 def spelled(doc: str, indent: int = 0) -> str:
     """A comment, with C's names for the jobs and values in backticks."""
-    doc = re.sub(rf"`({'|'.join(job.name for job in JOBS)}|extents|open_image)`", r"holecopy_\1", doc)
+    doc = re.sub(
+        rf"`({'|'.join(job.name for job in JOBS)}|extents|open_image)`", r"holecopy_\1", doc
+    )
     doc = doc.replace("`kind=", "`status=")
     doc = re.sub(r"`(\w+)=(\w+)`", lambda it: f"HOLECOPY_{it[1]}_{it[2]}".upper(), doc)
     return comment(doc, "///", indent)

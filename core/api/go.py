@@ -3,12 +3,21 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from .enums import ENUMS
-from .model import Enum, Field, Job, Struct, in_go
+from .model import BASE, DIFFS, Enum, Field, Job, Struct, in_go
 from .table import JOBS, OPTIONS, REPORTS
+from .table.copies import IMAGE_OPTIONS
 from .text import comment
+
+# `OpenImage` is written by hand, and has a context for `cancel`. It reaches C as a job does, with
+# the image in place of a report.
+IMAGE = replace(
+    IMAGE_OPTIONS, doc="The options of `open_image`. `progress` is only of the opening."
+)
+OPEN_IMAGE = Job("open_image", {"base": BASE, "diffs": DIFFS}, IMAGE, Struct("", "", []), "")
 
 
 def spelled(doc: str, indent: int = 0) -> str:
@@ -117,14 +126,15 @@ def files() -> dict[str, str]:
     return {
         "ffi/go/generated.go": 'package holecopy\n\nimport ("context"; "io/fs"; "os"; "time")\n\n'
         + "".join(function(*each) for each in enumerate(JOBS))
-        + "".join(struct(it, "are ") for it in OPTIONS)
+        + "".join(struct(it, "are ") for it in [*OPTIONS, IMAGE])
         + "".join(struct(it, "says ") + marshal(it) for it in REPORTS)
-        + "".join([*map(enum, ENUMS), command_version()]),
+        + "".join([*map(enum, ENUMS), command_version()])
+        + f'\nvar openImageJob = job{{{len(JOBS)}, "{OPEN_IMAGE.name}"}}\n',
         "ffi/go/generated_linux.go": 'package holecopy\n\n// #include "call_linux.h"\nimport "C"\n\n'
         + 'import ("time"; "unsafe")\n\n'
-        + "".join([*map(options_to_c, OPTIONS), *map(report_from_c, REPORTS)]),
+        + "".join([*map(options_to_c, [*OPTIONS, IMAGE]), *map(report_from_c, REPORTS)]),
         "ffi/go/generated_linux.c": '#include "call_linux.h"\n\n'
         + "void hcgo_run(hcgo_call *c) {\n    switch (c->job) {\n"
-        + "".join(c_case(*each) for each in enumerate(JOBS))
+        + "".join(c_case(*each) for each in enumerate([*JOBS, OPEN_IMAGE]))
         + "    }\n}\n",
     }

@@ -30,6 +30,16 @@ type fileArgument struct {
 // A maybeArgument is a fileArgument that may be nil.
 type maybeArgument fileArgument
 
+type inputArgument struct {
+	name  string
+	input Input
+}
+
+type diffArgument struct {
+	name string
+	diff Diff
+}
+
 type rangesArgument struct {
 	name   string
 	ranges []Range

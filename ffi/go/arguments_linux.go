@@ -87,30 +87,84 @@ func (it rangesArgument) toC(a *call) {
 	a.add(uintptr(count))
 }
 
+func (it inputArgument) toC(a *call) {
+	a.addPointer(unsafe.Pointer(a.input(it.name, it.input)))
+}
+
+func (a *call) inputIfAny(what string, given Input) *C.holecopy_file {
+	if given == nil {
+		return nil
+	}
+	return a.input(what, given)
+}
+
+func (a *call) input(what string, given Input) *C.holecopy_file {
+	c := allocateOne[C.holecopy_file](&a.memory)
+	if it, err := checkInput(what, given); a.accepts(err) {
+		*c = a.inputFields(it, &c.fd, &c.has_fd)
+	}
+	return c
+}
+
+// inputFields gives all but a descriptor, which is stored once the call holds its file open.
+func (a *call) inputFields(it input, fd *C.int, hasFD *C.uint32_t) (c C.holecopy_file) {
+	c.is_archive, c.member = flag(it.isArchive), a.textIfAny("the Member of "+it.what, it.member)
+	if it.isArchive {
+		it.source = a.watched(it.source, false)
+	}
+	if ranged, ok := it.source.(Ranged); ok {
+		c.read_at, c.read_data = a.ranged.source(ranged.ReaderAt)
+		c.read_at_size = C.uint64_t(ranged.Size)
+	} else if reader, ok := asStream[io.Reader](it.source); ok {
+		c.read = a.withReader(reader, &c.read_data)
+	} else {
+		a.file(it.what, "a path or an *os.File", it.source, &c.path, fd, hasFD)
+	}
+	return c
+}
+
+func (it diffArgument) toC(a *call) {
+	c := allocateOne[C.holecopy_diff](&a.memory)
+	*c = a.diff(it.name, it.diff, &c.fd, &c.has_fd)
+	a.addPointer(unsafe.Pointer(c))
+	a.add(unsafe.Sizeof(*c))
+}
+
 func (it diffsArgument) toC(a *call) {
 	all := allocate[C.holecopy_diff](&a.memory, len(it.diffs))
 	for i, diff := range it.diffs {
-		what, c := fmt.Sprintf("diffs[%d]", i), &all[i]
-		if diff.Reader != nil {
-			c.read = a.withReader(diff.Reader, &c.read_data)
-		}
-		if diff.IsArchive && diff.File != nil {
-			diff.File = a.watched(diff.File, false).(*os.File)
-		}
-		a.diffFile(what, diff, &c.path, &c.fd, &c.has_fd)
-		c.ranges, c.range_count, c.has_ranges, c.map_file = a.diffMap(what, diff)
-		c.is_archive, c.member = flag(diff.IsArchive), a.textIfAny(what+".Member", diff.Member)
+		all[i] = a.diff(fmt.Sprintf("diffs[%d]", i), diff, &all[i].fd, &all[i].has_fd)
 	}
 	addArray(a, all)
+}
+
+// diff is as inputFields, for a diff.
+func (a *call) diff(what string, diff Diff, fd *C.int, hasFD *C.uint32_t) (c C.holecopy_diff) {
+	if it, err := diff.check(what); a.accepts(err) {
+		file := a.inputFields(it, fd, hasFD)
+		c.path, c.is_archive, c.member = file.path, file.is_archive, file.member
+		c.read, c.read_data, c.read_at, c.read_at_size = file.read, file.read_data, file.read_at, file.read_at_size
+		c.ranges, c.range_count = a.ranges(diff.Ranges)
+		c.has_ranges, c.map_file = flag(diff.HasRanges), a.textIfAny(what+".MapFile", diff.MapFile)
+	}
+	return c
 }
 
 func (it membersArgument) toC(a *call) {
 	all := allocate[C.holecopy_member](&a.memory, len(it.members))
 	for i, member := range it.members {
 		what, c := fmt.Sprintf("members[%d]", i), &all[i]
-		a.diffFile(what, member.file(), &c.path, &c.fd, &c.has_fd)
-		c.ranges, c.range_count, c.has_ranges, c.map_file = a.diffMap(what, member.file())
+		if a.accepts(member.check(what)) && member.Bytes != nil {
+			// One more, so that an empty member has an address too.
+			bytes := reserve[byte](&a.memory, len(member.Bytes)+1)
+			c.bytes, c.byte_count = unsafe.Pointer(&bytes[0]), C.size_t(copy(bytes, member.Bytes))
+		} else {
+			file := a.diff(what, member.file(), &c.fd, &c.has_fd)
+			c.path, c.map_file = file.path, file.map_file
+			c.ranges, c.range_count, c.has_ranges = file.ranges, file.range_count, file.has_ranges
+		}
 		c.kind, c.name = C.holecopy_member_kind(member.Kind), a.textIfAny(what+".Name", member.Name)
+		c.parent = a.inputIfAny(what+".Parent", member.Parent)
 	}
 	addArray(a, all)
 }
@@ -136,9 +190,15 @@ func (a *call) addPointer(pointer unsafe.Pointer) {
 }
 
 func (a *call) refuse(format string, values ...any) {
+	a.accepts(invalid(format, values...))
+}
+
+// accepts says whether a check has passed, and keeps the first that has not.
+func (a *call) accepts(err error) bool {
 	if a.refusal == nil {
-		a.refusal = invalid(format, values...)
+		a.refusal = err
 	}
+	return err == nil
 }
 
 func flag(set bool) C.uint32_t {
@@ -171,11 +231,11 @@ func (a *call) count(what string, count int64) C.uint64_t {
 	return C.uint64_t(count)
 }
 
-func (a *call) workers(workers int) C.uint32_t {
-	if a.count("Workers", int64(workers)) > math.MaxUint32 {
+func (a *call) threads(what string, threads int) C.uint32_t {
+	if a.count(what, int64(threads)) > math.MaxUint32 {
 		return math.MaxUint32
 	}
-	return C.uint32_t(workers)
+	return C.uint32_t(threads)
 }
 
 func unixMode(mode fs.FileMode) C.uint32_t {
@@ -207,23 +267,6 @@ func (a *call) rangesIfGiven(ranges []Range, isSet bool, count *C.size_t) (items
 	}
 	items, *count = a.ranges(ranges)
 	return items
-}
-
-func (a *call) diffFile(what string, diff Diff, path **C.char, fd *C.int, hasFD *C.uint32_t) {
-	if diff.File != nil {
-		a.useFile("diff", diff.File, func(number C.int) { *fd, *hasFD = number, 1 })
-	}
-	if diff.File == nil && diff.Reader == nil || diff.Path != "" {
-		*path = a.text(what+".Path", diff.Path)
-	}
-}
-
-func (a *call) diffMap(what string, diff Diff) (*C.holecopy_range, C.size_t, C.uint32_t, *C.char) {
-	if diff.Ranges != nil && !diff.HasRanges {
-		a.refuse("%s has Ranges, but HasRanges is not set", what)
-	}
-	ranges, count := a.ranges(diff.Ranges)
-	return ranges, count, flag(diff.HasRanges), a.textIfAny(what+".MapFile", diff.MapFile)
 }
 
 func (a *call) names(what string, names []string, count *C.size_t) **C.char {
@@ -263,6 +306,11 @@ func (a *call) withOnError(onError func(*Error) ErrorAction, data *C.uintptr_t) 
 func (a *call) withOnMember(onMember func(MemberInfo), data *C.uintptr_t) C.holecopy_on_member_fn {
 	a.onMember = onMember
 	return a.callback(onMember != nil, C.hcgo_on_member, data)
+}
+
+func (a *call) withOnBytes(onBytes func(string, []byte), data *C.uintptr_t) C.holecopy_on_bytes_fn {
+	a.onBytes = onBytes
+	return a.callback(onBytes != nil, C.hcgo_on_bytes, data)
 }
 
 func (a *call) withReader(reader io.Reader, data *C.uintptr_t) C.holecopy_read_fn {

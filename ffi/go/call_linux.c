@@ -41,6 +41,11 @@ void hcgo_on_member(const holecopy_member_info *member, uintptr_t call) {
     ask(call, EVENT_MEMBER, member, 0);
 }
 
+void hcgo_on_bytes(const char *name, const void *bytes, size_t size, uintptr_t call) {
+    ((hcgo_call *)call)->name = name;
+    ask(call, EVENT_BYTES, bytes, size);
+}
+
 intptr_t hcgo_read(void *bytes, size_t size, uintptr_t reader) {
     const hcgo_reader *it = (const hcgo_reader *)reader;
     it->call->reader = it->number;
@@ -88,4 +93,41 @@ void hcgo_answer(hcgo_call *c, intptr_t answer) {
 
 void hcgo_refuse(hcgo_call *c) {
     hcgo_answer(c, c->event >= EVENT_WRITE ? -ECANCELED : 0);
+}
+
+static void hand_over(hcgo_fetches *fetches, hcgo_fetch *fetch) {
+    wait_for(&fetches->empty);
+    fetches->fetch = fetch;
+    sem_post(&fetches->full);
+}
+
+intptr_t hcgo_read_at(void *bytes, size_t size, uint64_t offset, uintptr_t ranged) {
+    const hcgo_ranged *it = (const hcgo_ranged *)ranged;
+    hcgo_fetch fetch = {.number = it->number, .bytes = bytes, .size = size, .offset = offset};
+    sem_init(&fetch.answered, 0, 0);
+    hand_over(it->fetches, &fetch);
+    wait_for(&fetch.answered);
+    sem_destroy(&fetch.answered);
+    return fetch.answer;
+}
+
+void hcgo_begin_fetches(hcgo_fetches *fetches) {
+    sem_init(&fetches->empty, 0, 1);
+    sem_init(&fetches->full, 0, 0);
+}
+
+hcgo_fetch *hcgo_next_fetch(hcgo_fetches *fetches) {
+    wait_for(&fetches->full);
+    hcgo_fetch *fetch = fetches->fetch;
+    sem_post(&fetches->empty);
+    return fetch;
+}
+
+void hcgo_answer_fetch(hcgo_fetch *fetch, intptr_t answer) {
+    fetch->answer = answer;
+    sem_post(&fetch->answered);
+}
+
+void hcgo_end_fetches(hcgo_fetches *fetches) {
+    hand_over(fetches, NULL);
 }

@@ -17,17 +17,20 @@ type call struct {
 	ctx     context.Context
 	stop    *token
 	pipes   pipes
+	ranged  *rangedRelay
 	memory  memory
 	c       *C.hcgo_call
 	slots   int          // how many of c.slots are filled
 	refusal error        // why an argument cannot be given to C
 	start   func() error // does the job, with every open file held
 
+	hasReturned  bool // false while a callback that did not return unwinds the stack
 	hasCallbacks bool
 	progress     func(Progress)
 	filter       func(Entry) bool
 	onError      func(*Error) ErrorAction
 	onMember     func(MemberInfo)
+	onBytes      func(string, []byte)
 	writer       io.Writer
 	readers      []io.Reader
 	readBuffer   []byte
@@ -44,10 +47,16 @@ type report interface {
 }
 
 func run(ctx context.Context, job job, options options, report report, arguments ...argument) error {
+	var ranged rangedRelay
+	defer ranged.close()
+	return runWith(&ranged, ctx, job, options, report, arguments)
+}
+
+func runWith(ranged *rangedRelay, ctx context.Context, job job, options options, report report, arguments []argument) error {
 	if ctx == nil {
 		return errNilContext()
 	}
-	c := &call{ctx: ctx, stop: newToken(ctx)}
+	c := &call{ctx: ctx, stop: newToken(ctx), ranged: ranged}
 	defer c.stop.free()
 	defer c.memory.free()
 	defer c.pipes.close()
@@ -62,7 +71,10 @@ func run(ctx context.Context, job job, options options, report report, arguments
 	}
 	defer copyReport()
 	defer c.pipes.watch(c.stop.trip)()
-	return c.start()
+	ranged.serve()
+	err := c.start()
+	c.hasReturned = true
+	return err
 }
 
 func (c *call) runJob() error {
@@ -73,15 +85,16 @@ func (c *call) runJob() error {
 	}
 	if c.c.error == nil {
 		return nil
-	} else if c.streamError != nil {
-		return streamFailure(c.ctx, takeError(c.c.error), c.streamError)
 	}
-	return jobError(c.pipes.whyStopped(c.ctx), c.c.error)
+	err := c.ranged.takeError(c.c.error)
+	if c.streamError != nil {
+		return streamFailure(c.ctx, err, c.streamError)
+	}
+	return jobError(c.pipes.whyStopped(c.ctx), err)
 }
 
-// jobError is as takeError, and adds to the error of a cancelled job why that was stopped.
-func jobError(whyStopped error, failure *C.holecopy_error) error {
-	err := takeError(failure)
+// jobError adds to the error of a cancelled job why that was stopped.
+func jobError(whyStopped error, err *Error) error {
 	if err.Kind == KindCancelled && whyStopped != nil {
 		return err.because(whyStopped)
 	}
@@ -160,6 +173,9 @@ func (c *call) callBack() int {
 	case C.EVENT_MEMBER:
 		m := (*C.holecopy_member_info)(c.c.argument)
 		c.onMember(MemberInfo{Name: C.GoString(m.name), Kind: MemberKind(m.kind), Length: int64(m.length)})
+		return 0
+	case C.EVENT_BYTES:
+		c.onBytes(C.GoString(c.c.name), C.GoBytes(c.c.argument, C.int(c.c.count)))
 		return 0
 	case C.EVENT_ERROR:
 		return int(c.onError(goError((*C.holecopy_error)(c.c.argument))))

@@ -20,6 +20,12 @@ type Extent struct {
 // The stream has a descriptor of its own, so an open file may be closed at once. Closing the
 // stream, like any close, releases the process's fcntl record locks on the file.
 func Extents(ctx context.Context, file File, window *Extent, options *ExtentsOptions) (*ExtentStream, error) {
+	return listExtents(ctx, window, func(stream *ExtentStream) error {
+		return stream.open(file, window, orDefault(options))
+	})
+}
+
+func listExtents(ctx context.Context, window *Extent, open func(*ExtentStream) error) (*ExtentStream, error) {
 	if window != nil && (window.Offset < 0 || window.Length < 0) {
 		return nil, invalid("the window must not be negative: %+v", *window)
 	}
@@ -27,7 +33,7 @@ func Extents(ctx context.Context, file File, window *Extent, options *ExtentsOpt
 		return nil, err
 	}
 	stream := &ExtentStream{ctx: ctx, batch: make([]Extent, extentsPerRead)}
-	if err := stream.open(file, window, orDefault(options)); err != nil {
+	if err := open(stream); err != nil {
 		return nil, err
 	}
 	return stream, nil

@@ -47,15 +47,19 @@ func (s *ExtentStream) openNative(file *C.holecopy_file, window *Extent, options
 	defer stop.free()
 	options.cancel = stop.c
 	if C.holecopy_extents(file, cWindow(window), options, &stream, &failure) != 0 {
-		return jobError(s.ctx.Err(), failure)
+		return jobError(s.ctx.Err(), takeError(failure))
 	}
+	s.own(stream)
+	return nil
+}
+
+func (s *ExtentStream) own(stream *C.holecopy_extent_stream) {
 	s.Accuracy = Accuracy(C.holecopy_extent_stream_accuracy(stream))
 	s.Reason = C.GoString(C.holecopy_extent_stream_reason(stream))
 	s.FileLength = int64(C.holecopy_extent_stream_file_length(stream))
 	native := &nativeStream{stream}
 	runtime.SetFinalizer(native, (*nativeStream).close)
 	s.source = native
-	return nil
 }
 
 func (n *nativeStream) read(batch []Extent) (int, error) {

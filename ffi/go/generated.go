@@ -695,6 +695,33 @@ type UnpackOptions struct {
 	OnBytes func(name string, bytes []byte)
 }
 
+// ImageOptions are the options of OpenImage. Progress is only of the opening.
+type ImageOptions struct {
+	// Accept inputs of different lengths. Data past the end extends the base, a trailing hole does
+	// not, and a longer base keeps its tail.
+	AllowResize bool
+	// Believe a diff's holes, though they may not be exact. That is so if its filesystem is not
+	// known to show them exactly, or it is marked as an image.
+	TrustDiffMap bool
+	// Accept a diff with no hole at all and a page of zeros. Firecracker makes one when it tracks
+	// no dirty pages. Every page of it then counts.
+	AllowDenseDiff bool
+	// Do not check that each diff lies on what it was made for.
+	AllowOtherBase bool
+	// The most bytes of decoded frames that an image keeps. Unset, it is 64 MiB. It is refused
+	// without HasCacheSize.
+	CacheSize    int64
+	HasCacheSize bool
+	// The most reads of ranged sources at once. Unset, it is 16.
+	Requests int
+	// Confines the files that are only read. Their paths are relative to this directory, and one
+	// that leads out, also by a symlink, is an error.
+	SourceRoot *os.File
+	// Is told how far the job has come. It is called on the calling thread: when the phase changes,
+	// about 20 times a second in between, and last with PhaseDone on success.
+	Progress func(Progress)
+}
+
 // CopyReport says what CopyFile, CopyFD or CopyRanges did.
 type CopyReport struct {
 	// Bytes that now share their blocks with an input. A whole-file clone counts the file's length,
@@ -1601,3 +1628,5 @@ func (v *MemberKind) UnmarshalText(text []byte) error {
 
 // The version of the command that runs jobs without cgo.
 const commandVersion = "0.2.0"
+
+var openImageJob = job{17, "open_image"}

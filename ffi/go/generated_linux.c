@@ -55,5 +55,8 @@ void hcgo_run(hcgo_call *c) {
     case 16:
         holecopy_unpack((void *)c->slots[0], (void *)c->slots[1], c->options, c->report, &c->error);
         break;
+    case 17:
+        holecopy_open_image((void *)c->slots[0], (void *)c->slots[1], (size_t)c->slots[2], (size_t)c->slots[3], c->options, c->report, &c->error);
+        break;
     }
 }

@@ -302,6 +302,22 @@ func (o *UnpackOptions) toC(a *call) unsafe.Pointer {
 	return unsafe.Pointer(c)
 }
 
+func (o *ImageOptions) toC(a *call) unsafe.Pointer {
+	c := allocateOne[C.holecopy_image_options](&a.memory)
+	c.size = C.sizeof_holecopy_image_options
+	c.allow_resize = flag(o.AllowResize)
+	c.trust_diff_map = flag(o.TrustDiffMap)
+	c.allow_dense_diff = flag(o.AllowDenseDiff)
+	c.allow_other_base = flag(o.AllowOtherBase)
+	c.cache_size = a.count("CacheSize", o.CacheSize)
+	c.has_cache_size = flag(o.HasCacheSize)
+	c.requests = a.threads("Requests", o.Requests)
+	c.source_root = a.directory("SourceRoot", o.SourceRoot, &c.source_root, &c.has_source_root)
+	c.progress = a.withProgress(o.Progress, &c.progress_data)
+	c.cancel = a.cancelToken()
+	return unsafe.Pointer(c)
+}
+
 func (r *CopyReport) inC(a *call) (unsafe.Pointer, func()) {
 	c := allocateOne[C.holecopy_copy_report](&a.memory)
 	c.size = C.sizeof_holecopy_copy_report

@@ -10,7 +10,9 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 
 	"holecopy/internal/printable"
@@ -22,6 +24,7 @@ type helper struct {
 	pid      int                 // 0 once it has been waited for
 	status   *syscall.WaitStatus // nil until then, and if other code has reaped it
 	socket   *os.File
+	sending  sync.Mutex // held for a whole message
 	incoming *bufio.Reader
 }
 
@@ -30,6 +33,38 @@ type message [][]byte
 
 func (m message) kind() string {
 	return string(m[0])
+}
+
+// messageOf takes bytes as they are, and prints all else.
+func messageOf(fields ...any) (m message) {
+	for _, field := range fields {
+		bytes, isBytes := field.([]byte)
+		if !isBytes {
+			bytes = fmt.Append(nil, field)
+		}
+		m = append(m, bytes)
+	}
+	return m
+}
+
+// value is empty if the message has none of this name.
+func (m message) value(name string) []byte {
+	for i := 1; i < len(m); i += 2 {
+		if string(m[i]) == name {
+			return m[i+1]
+		}
+	}
+	return nil
+}
+
+func (m message) number(name string) int64 {
+	number, _ := strconv.ParseInt(string(m.value(name)), 10, 64)
+	return number
+}
+
+// failure gives the error of a message that says "failed".
+func (m message) failure(ranged *fetcher) *Error {
+	return ranged.explain(decoded[Error](m), int(m.number("code")))
 }
 
 // No message from the helper has more fields than this, or a longer one.
@@ -96,6 +131,8 @@ func cannotStart(path string, err error) error {
 
 // send ignores errors. If the helper has gone, receive says why.
 func (h *helper) send(m message) {
+	h.sending.Lock()
+	defer h.sending.Unlock()
 	out := bufio.NewWriter(h.socket)
 	out.Write(binary.LittleEndian.AppendUint64([]byte{0}, uint64(len(m))))
 	for _, field := range m {
@@ -103,6 +140,17 @@ func (h *helper) send(m message) {
 		out.Write(field)
 	}
 	out.Flush()
+}
+
+// fetch starts the read that a message asks for, which then sends its own answer.
+func (h *helper) fetch(ranged *fetcher, m message) {
+	ranged.start(int(m.number("key")), m.number("offset"), int(m.number("length")), func(bytes []byte, code int) {
+		if code == 0 {
+			h.send(messageOf("fetched", "id", m.value("id"), "value", bytes))
+		} else {
+			h.send(messageOf("fetched", "id", m.value("id"), "code", code))
+		}
+	})
 }
 
 func (h *helper) size() (size uint64, ok bool) {

@@ -133,3 +133,19 @@ func TestAHelperEndsWithItsCaller(t *testing.T) {
 	Equal(t, runs(), false)
 	dir.Lists("", "base source")
 }
+
+func TestAnImageHasOneHelperWhoseDeathEndsItsReads(t *testing.T) {
+	_, _, base := furnished(t)
+	object := storeOf(t, base)
+	image := opened(t, background, object.ranged())
+	helpers := Children(t)
+	Must(t, readPage(background, image, 1))
+	Equal(t, len(helpers) == 1 && fmt.Sprint(Children(t)) == fmt.Sprint(helpers), true)
+	object.answers(func([]byte, int64) (int, error) {
+		err := syscall.Kill(helpers[0], syscall.SIGKILL)
+		return 0, fmt.Errorf("the helper should not have heard this: %v", err)
+	})
+	for page := int64(2); page < 4; page++ {
+		fails(t, readPage(background, image, page), KindIO, syscall.EIO, "signal: killed")
+	}
+}

@@ -5,14 +5,15 @@
 // another system it compiles, and every call fails with KindUnsupported.
 //
 // The source comes before the destination. Options may be nil, and a zero field means its default.
-// Every error is an *Error, and a report is filled on failure too. Any number of calls may run at
-// once.
+// Every error but the io.EOF of an Image is an *Error, and a report is filled on failure too. Any
+// number of calls may run at once.
 //
 // When its context ends, a job cleans up and returns an error that wraps the context's. A clone or
 // a sync is one system call, and has to finish first.
 //
 // Callbacks run on the goroutine that made the call, one at a time, and never after it returns. If
-// one panics or calls runtime.Goexit, the job is cancelled and cleans up as the stack unwinds.
+// one panics or calls runtime.Goexit, the job is cancelled and cleans up as the stack unwinds. The
+// ReadAt of a Ranged is the exception: see there.
 //
 // Files are opened on the caller's thread, or on one that is started from it. So a caller under
 // runtime.LockOSThread keeps its namespaces and credentials.

@@ -51,6 +51,13 @@ func (r *request) listRanges() ([]Range, error) {
 	return ranges, nil
 }
 
+func orAll(window *Extent) Extent {
+	if window == nil {
+		return Extent{0, math.MaxInt64}
+	}
+	return *window
+}
+
 // A helperStream has a helper until its end. As an os.File is, it is closed when it is lost.
 type helperStream struct {
 	request *request
@@ -62,19 +69,10 @@ func (s *ExtentStream) open(file File, window *Extent, options *ExtentsOptions) 
 	r := newRequest(s.ctx, "extents")
 	r.addFile("file", "a path or an *os.File", file)
 	r.addOptions(options)
-	if window == nil {
-		window = &Extent{0, math.MaxInt64}
-	}
-	r.add("offset", window.Offset)
-	r.add("length", window.Length)
-	h, err := r.start(nil)
+	r.add("offset", orAll(window).Offset)
+	r.add("length", orAll(window).Length)
+	h, opened, err := r.open()
 	if err != nil {
-		return err
-	}
-	defer r.begin(h)()
-	opened, err := r.next(h)
-	if err != nil {
-		h.wait()
 		return err
 	}
 	opened.fill(s)

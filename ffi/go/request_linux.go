@@ -20,12 +20,14 @@ type request struct {
 	words   message
 	files   []descriptorArgument // those to pass, in the order of their numbers
 	pipes   pipes
+	fetcher fetcher
 	refusal error // why an argument cannot be put into words
 
 	progress    func(Progress)
 	filter      func(Entry) bool
 	onError     func(*Error) ErrorAction
 	onMember    func(MemberInfo)
+	onBytes     func(string, []byte)
 	writers     map[string]io.Writer
 	readers     map[string]io.Reader
 	streamError error // the first error of any of them
@@ -36,17 +38,19 @@ func newRequest(ctx context.Context, job string) *request {
 }
 
 func (r *request) add(name string, value any) {
-	bytes, isBytes := value.([]byte)
-	if !isBytes {
-		bytes = fmt.Append(nil, value)
-	}
-	r.words = append(r.words, []byte(name), bytes)
+	r.words = append(r.words, messageOf(name, value)...)
 }
 
 func (r *request) refuse(format string, values ...any) {
+	r.accepts(invalid(format, values...))
+}
+
+// accepts says whether a check has passed, and keeps the first that has not.
+func (r *request) accepts(err error) bool {
 	if r.refusal == nil {
-		r.refusal = invalid(format, values...)
+		r.refusal = err
 	}
+	return err == nil
 }
 
 // In all of these, name is the word's, and what is the name that an error gives the value.
@@ -124,37 +128,56 @@ func (r *request) watched(end any, isOutput bool) any {
 	return end
 }
 
-func (r *request) addDiff(what string, diff Diff) {
-	if diff.IsArchive && diff.File != nil {
-		diff.File = r.watched(diff.File, false).(*os.File)
+func (r *request) addInput(name, what string, given Input) {
+	if it, err := checkInput(what, given); r.accepts(err) {
+		r.addChecked(name, it)
 	}
-	if diff.Reader != nil {
-		if r.addReader("diff", what, diff.Reader); diff.Path != "" || diff.File != nil {
-			r.refuse("%s has both a file and a Reader; give one of them", what)
-		}
-	} else if diff.File == nil {
-		r.addPath("diff", what+".Path", diff.Path)
-	} else if r.addOpenFile("diff", "diff", diff.File); diff.Path != "" {
-		r.refuse("%s has both a Path and a File; give one of them", what)
+}
+
+func (r *request) addChecked(name string, it input) {
+	if it.isArchive {
+		it.source = r.watched(it.source, false)
+	}
+	switch source := it.source.(type) {
+	case string:
+		r.addPath(name, it.what, source)
+	case *os.File:
+		r.addOpenFile(name, it.what, source)
+	case Ranged:
+		r.add(name+".ranged", r.fetcher.add(source.ReaderAt))
+		r.add(name+".size", source.Size)
+	case io.Reader:
+		r.addReader(name, it.what, source)
+	}
+	if it.isArchive {
+		r.add(name+".is_archive", true)
+	}
+	if it.member != "" {
+		r.addText(name+".member", "the Member of "+it.what, it.member)
+	}
+}
+
+func (r *request) addDiff(what string, diff Diff) {
+	if it, err := diff.check(what); r.accepts(err) {
+		r.addChecked("diff", it)
 	}
 	if diff.HasRanges {
 		r.addRanges("diff.ranges", diff.Ranges)
-	} else if diff.Ranges != nil {
-		r.refuse("%s has Ranges, but HasRanges is not set", what)
 	}
 	if diff.MapFile != "" {
 		r.addPath("diff.map_file", what+".MapFile", diff.MapFile)
 	}
-	if diff.IsArchive {
-		r.add("diff.is_archive", true)
-	}
-	if diff.Member != "" {
-		r.addText("diff.member", what+".Member", diff.Member)
-	}
 }
 
 func (r *request) addMember(what string, member Member) {
-	r.addDiff(what, member.file())
+	if r.accepts(member.check(what)) && member.Bytes != nil {
+		r.add("diff.bytes", member.Bytes)
+	} else {
+		r.addDiff(what, member.file())
+	}
+	if member.Parent != nil {
+		r.addInput("diff.parent", what+".Parent", member.Parent)
+	}
 	if r.add("diff.kind", member.Kind); member.Kind == MemberDefault || !isKnown(member.Kind) {
 		r.refuse("%s: kind must be image or diff", what)
 	}
@@ -180,6 +203,10 @@ func (r *request) addArgument(argument any) {
 		if it.file != nil {
 			r.addFile(it.name, "a path or an *os.File", it.file)
 		}
+	case inputArgument:
+		r.addInput(it.name, it.name, it.input)
+	case diffArgument:
+		r.addDiff(it.name, it.diff)
 	case rangesArgument:
 		r.addRanges(it.name, it.ranges)
 	case diffsArgument:
@@ -231,6 +258,10 @@ func (r *request) addOptions(options any) {
 }
 
 func (r *request) addOption(name, what string, value reflect.Value) {
+	if value.Kind() == reflect.Interface {
+		r.addInput(name, what, value.Interface())
+		return
+	}
 	switch it := value.Interface().(type) {
 	case func(Progress):
 		r.progress = it
@@ -243,6 +274,9 @@ func (r *request) addOption(name, what string, value reflect.Value) {
 		r.add(name, true)
 	case func(MemberInfo):
 		r.onMember = it
+		r.add(name, true)
+	case func(string, []byte):
+		r.onBytes = it
 		r.add(name, true)
 	case *os.File:
 		r.addOpenFile(name, what, it)

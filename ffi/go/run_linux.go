@@ -43,6 +43,7 @@ func (r *request) run(take func(message)) error {
 	if err != nil {
 		return err
 	}
+	defer r.fetcher.running.Wait()
 	defer h.wait()
 	defer r.begin(h)()
 	defer r.pipes.watch(h.stop)()
@@ -53,6 +54,23 @@ func (r *request) run(take func(message)) error {
 		}
 		take(m)
 	}
+}
+
+// open starts a job that says "opened", and then goes on after this call.
+func (r *request) open() (_ *helper, opened message, err error) {
+	h, err := r.start(nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() {
+		if opened == nil {
+			h.wait()
+			r.fetcher.running.Wait()
+		}
+	}()
+	defer r.begin(h)()
+	opened, err = r.next(h)
+	return h, opened, err
 }
 
 // start holds each file open until the helper has it.
@@ -97,6 +115,9 @@ func (r *request) next(h *helper) (message, error) {
 			return nil, nil
 		case m.kind() == "failed":
 			return nil, r.jobError(m)
+		case m.kind() == "fetch":
+			h.fetch(&r.fetcher, m)
+			continue
 		}
 		value, isQuestion := r.callBack(m)
 		if !isQuestion {
@@ -106,16 +127,15 @@ func (r *request) next(h *helper) (message, error) {
 		if r.ctx.Err() != nil {
 			h.stop()
 		} else if r.streamError != nil && (m.kind() == "read" || m.kind() == "write") {
-			h.send(message{nil, []byte("errno"), fmt.Append(nil, int(streamErrno(r.streamError)))})
+			h.send(messageOf("", "errno", int(streamErrno(r.streamError))))
 		} else {
-			h.send(message{nil, []byte("value"), value})
+			h.send(messageOf("", "value", value))
 		}
 	}
 }
 
 func (r *request) jobError(m message) error {
-	err := new(Error)
-	m.fill(err)
+	err := m.failure(&r.fetcher)
 	if r.streamError != nil {
 		return streamFailure(r.ctx, err, r.streamError)
 	} else if cause := r.pipes.whyStopped(r.ctx); err.Errno == syscall.ECANCELED && cause != nil {
@@ -138,6 +158,8 @@ func (r *request) callBack(m message) (answer []byte, isQuestion bool) {
 		answer = []byte(r.onError(decoded[Error](m)).String())
 	case "on_member":
 		r.onMember(*decoded[MemberInfo](m))
+	case "on_bytes":
+		r.onBytes(string(m.value("name")), m.value("value"))
 	case "write":
 		if r.streamError == nil {
 			r.streamError = writeAll(r.ctx, r.writers[string(m[1])], m[2])

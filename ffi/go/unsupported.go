@@ -27,6 +27,10 @@ func rangesFromSlots(context.Context, []MemorySlot, int64) ([]Range, error) {
 
 func (*ExtentStream) open(File, *Extent, *ExtentsOptions) error { return unsupported() }
 
+func openSource(context.Context, *ImageOptions, ...any) (imageSource, int64, error) {
+	return nil, 0, unsupported()
+}
+
 func available() error { return unsupported() }
 
 func version() string { return "" }

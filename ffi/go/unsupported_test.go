@@ -25,6 +25,8 @@ func TestEveryCallSaysUnsupported(t *testing.T) {
 	check(Merge(ctx, "a", nil, "b", nil))
 	check(MergeInPlace(ctx, "a", nil, nil))
 	check(Extents(ctx, "a", nil, nil))
+	check(Seal(ctx, Diff{Path: "a"}, nil))
+	check(OpenImage(ctx, "a", nil, nil))
 	check(WriteMap(ctx, "a", new(strings.Builder), nil))
 	check(RangesFromBitmap(ctx, nil, 4096, false))
 }

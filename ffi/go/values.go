@@ -16,13 +16,13 @@ type Range struct {
 	Length            int64
 }
 
-// A File is an input: its path as a string, or an *os.File, which keeps its offset.
+// A File is a path as a string, or an *os.File, which keeps its offset.
 type File any
 
 // A Diff is one layer of a merge: a file, and which of its bytes count.
 //
-// With only a Path, the file's own map decides: a hole means "unchanged", and written zeros mean
-// "now zero". With Ranges or a MapFile, the file may be dense or packed end to end.
+// With only a Path, its seal says which. In a diff with no seal, a hole means "unchanged", and
+// written zeros mean "now zero". With Ranges or a MapFile, the file may be dense or packed end to end.
 type Diff struct {
 	Path string
 	File *os.File // an open file, in place of Path
@@ -35,13 +35,16 @@ type Diff struct {
 	// MapFile lists the bytes that count, as WriteMap and "holecopy map --json" write them.
 	MapFile string
 
-	// With IsArchive, the file is an archive that Pack made, and the diff lies in it. Only a merge
-	// takes such a diff. Member names it, if the archive has several.
+	// With IsArchive, the file is an archive that Pack made, and the diff lies in it. Member names
+	// it, if the archive has several.
 	IsArchive bool
 	Member    string
 
 	// Reader gives an archive's bytes, in place of Path and File. It is read once, to its end.
 	Reader io.Reader
+
+	// Input is any Input, such as an Archive in a Ranged, in place of Path, File and Reader.
+	Input Input
 }
 
 // A Source is bytes that are read once: a path as a string, an *os.File, or any other io.Reader.
@@ -59,12 +62,19 @@ type Member struct {
 	Kind MemberKind // MemberImage or MemberDiff; a diff that is packed as an image loses its zeros
 	Path string
 	File *os.File // an open file, in place of Path
-	Name string   // in the archive; if it is empty, the last part of Path
+	Name string   // in the archive, perhaps with folders; if it is empty, the last part of Path
 
 	// These are as in a Diff, and only a diff may have them.
 	Ranges    []Range
 	HasRanges bool
 	MapFile   string
+
+	// For a diff: the image or the diff that it lies directly on. Its check pages come from there.
+	Parent Input
+
+	// Unless it is nil, this is an image that exists only in memory, in place of Path and File. It
+	// needs a Name, and its mode is 600.
+	Bytes []byte
 }
 
 func (m Member) file() Diff {
@@ -73,7 +83,7 @@ func (m Member) file() Diff {
 
 // MemberInfo is what an archive says of one of its files.
 type MemberInfo struct {
-	Name   string // one path component
+	Name   string // a relative path, with a slash after each folder
 	Kind   MemberKind
 	Length int64 // holes included
 }

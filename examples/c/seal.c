@@ -19,6 +19,7 @@ int main(int argc, char **argv) {
         holecopy_error_free(error);
         return 1;
     }
-    printf("%" PRIu64 " runs, %" PRIu64 " check pages\n", report.runs, report.check_pages);
+    printf("%" PRIu64 " runs, %" PRIu64 " bytes, %" PRIu64 " check pages\n", report.runs, report.diff_bytes,
+           report.check_pages);
     return 0;
 }

@@ -16,7 +16,7 @@ test-go: stage-lib ## Test the Go module and its examples
 	rm -rf "$(GO_EXAMPLES)"
 	cd examples/go && $(STAGED) $(GO) build -tags holecopy_static -o "$(GO_EXAMPLES)/" ./...
 	! readelf -d "$(GO_EXAMPLES)/copy_file" | grep libholecopy
-	ffi/tests/examples.sh "$(GO_EXAMPLES)"
+	ffi/tests/examples.sh "$(GO_EXAMPLES)" go
 
 lint-go: stage-lib
 	! $(GOFMT) -l ffi/go examples/go 2>&1 | grep .

@@ -1,12 +1,19 @@
 #!/bin/sh
 # Runs the programs built from examples/c or examples/go, which are in the directory $1, and checks
-# their results with other tools.
+# their results with other tools. If $2 is `go`, it also runs those that only Go has.
 set -eu
 
 programs=$(cd "$1" && pwd)
 # tmpfs gives the exact maps that a merge needs, whatever holds the checkout.
 work=$(mktemp -d /dev/shm/holecopy-examples.XXXXXX)
-trap 'status=$?; [ $status = 0 ] || echo "the example ${name:-} in $programs went wrong" >&2; rm -rf "$work"' EXIT
+device=
+finish() {
+    [ $? = 0 ] || echo "the example ${name:-} in $programs went wrong" >&2
+    [ -z "$device" ] || losetup --detach "$device"
+    rm -rf "$work"
+}
+trap finish EXIT
+trap 'exit 1' HUP INT TERM
 cd "$work"
 
 run() {
@@ -67,11 +74,33 @@ name=ranges_from_bitmap
 cmp with-older unpacked
 
 run seal older base
-grep -q '^1 runs, [1-9][0-9]* check pages' printed
+grep -q '^1 runs, 8192 bytes, [1-9][0-9]* check pages' printed
 # A sealed diff needs no holes.
 cp --sparse=never older moved
-run open_image 6144 base moved newer
-tail -c +6145 with-both | head -c 4096 | cmp - printed
+run open_image base moved newer
+start=$(head -c 4 with-both | od -An -tx1 | tr -d ' ')
+printf '1048576 bytes, which begin with %s\n1048576 bytes at 0\n' "$start" | cmp - printed
+
+if [ "${2:-}" = go ]; then
+    # Each archive has an image and a diff, and `restore` takes the one that it needs.
+    mkdir first second
+    run pack base moved first.tar.zst first
+    run pack disk newer second.tar.zst second
+    run restore first.tar.zst first.tar.zst second.tar.zst restored
+    cmp with-both restored
+    grep -q "^1048576 bytes, which begin with $start" printed
+
+    gzip --keep disk
+    head -c 9M /dev/urandom >volume
+    tail -c 1M volume | cat disk - >imported
+    if device=$(losetup --find --show volume); then
+        run import_disk disk.gz "$device"
+        cmp imported "$device"
+    else
+        echo "skipped: import_disk needs a loop device, and so root" >&2
+        [ "${CI:-}" != true ]
+    fi
+fi
 
 run merge_in_place base older
 cmp with-older base

@@ -5,6 +5,7 @@
 mod choose;
 mod clone;
 mod device;
+mod device_writer;
 mod file;
 mod in_order;
 mod interface;

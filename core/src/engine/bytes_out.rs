@@ -34,8 +34,9 @@ pub(crate) fn write_bytes<'s>(
             return output.commit(control);
         }
         Destination::Open(fd) => {
-            let identity = sys::status(*fd).during(Op::Stat, name)?.identity;
-            if let Some(source) = sources.find(|it| it.identity() == Some(identity)) {
+            let identity = sys::status(*fd).during(Op::Stat, name)?.identity_of_bytes();
+            let is_it = |input: sys::Identity| input.shares_bytes_with(identity);
+            if let Some(source) = sources.find(|it| it.identity().is_some_and(is_it)) {
                 let cause = format!("{role} would be written into it");
                 return Err(source.name().refused(op, ErrorKind::SameFile, cause));
             }

@@ -68,18 +68,20 @@ impl Source for DeviceSource<'_> {
     }
 
     fn identity(&self) -> Option<Identity> {
-        Some(Identity::of_device(self.file.status.node))
+        Some(self.file.status.identity_of_bytes())
     }
 
     fn check(&self) -> Result<()> {
         let (file, then) = (&self.file, &self.file.status);
         let size = sys::device_size(file.fd()).during(Op::Stat, file.name)?;
-        let is_written = self
-            .sectors_changed
-            .as_ref()
-            .zip(sys::sectors_changed(then.node))
-            .is_some_and(|(then, now)| *then != now);
-        if size != then.length || is_written || file.status_now()?.modified != then.modified {
+        // A write that is still in the cache shows only in the node's time. But udev sets that
+        // too, at every event. So the cache is written out, and then the counts decide.
+        let is_touched = file.status_now()?.modified != then.modified;
+        if is_touched {
+            let _ = sys::sync_data(file.fd());
+        }
+        let counts = self.sectors_changed.as_ref().zip(sys::sectors_changed(then.node));
+        if size != then.length || counts.map_or(is_touched, |(then, now)| *then != now) {
             return Err(file.changed("was written or resized, so it may be mounted or in use"));
         }
         Ok(())

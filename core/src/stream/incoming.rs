@@ -70,7 +70,7 @@ impl<'a> Incoming<'a> {
             }
         };
         let end = match (file, status.kind) {
-            (_, Some(EntryKind::File | EntryKind::Directory)) => {
+            (_, Some(EntryKind::File | EntryKind::Directory | EntryKind::BlockDevice)) => {
                 End::Source(open_source(root, file, role, control)?, offset.during(Op::Read, name)?)
             }
             (FileRef::Path(path), _) => {

@@ -38,14 +38,28 @@ pub(crate) fn is_read_only_device(fd: BorrowedFd<'_>) -> Result<bool> {
 
 impl Identity {
     /// That of a block device, by whichever node it is reached. No filesystem has this number.
-    pub(crate) fn of_device(node: u64) -> Self {
+    fn of_device(node: u64) -> Self {
         Self { device: u64::MAX, inode: node }
+    }
+
+    pub(crate) fn is_device(self) -> bool {
+        self == Self::of_device(self.inode)
+    }
+
+    /// Whether the two are one, or one keeps its bytes in the other.
+    pub(crate) fn shares_bytes_with(self, other: Self) -> bool {
+        holders_of_bytes(self).contains(&other) || holders_of_bytes(other).contains(&self)
     }
 }
 
 impl Status {
     pub(crate) fn is_block_device(&self) -> bool {
         self.kind == Some(EntryKind::BlockDevice)
+    }
+
+    /// The identity of a file, or of the block device that a node stands for.
+    pub(crate) fn identity_of_bytes(&self) -> Identity {
+        if self.is_block_device() { Identity::of_device(self.node) } else { self.identity }
     }
 }
 
@@ -61,7 +75,7 @@ pub(crate) fn sectors_changed(node: u64) -> Option<Vec<u64>> {
 
 /// A file or a device, and all that holds its bytes: a partition's disk, the devices under a
 /// volume, and the file under a loop device.
-pub(crate) fn holders_of_bytes(top: Identity) -> Vec<Identity> {
+fn holders_of_bytes(top: Identity) -> Vec<Identity> {
     let number = |directory: &Path| {
         let text = fs::read_to_string(directory.join("dev")).ok()?;
         let (major, minor) = text.trim().split_once(':')?;
@@ -70,7 +84,7 @@ pub(crate) fn holders_of_bytes(top: Identity) -> Vec<Identity> {
     let (mut found, mut next) = (vec![top], 0);
     while let Some(&identity) = found.get(next) {
         next += 1;
-        if identity != Identity::of_device(identity.inode) {
+        if !identity.is_device() {
             continue;
         }
         let own = in_sysfs(identity.inode);
@@ -79,10 +93,7 @@ pub(crate) fn holders_of_bytes(top: Identity) -> Vec<Identity> {
         let file = fs::read(own.join("loop/backing_file")).ok();
         let file = file
             .and_then(|it| status_at(CWD, OsStr::from_bytes(it.strip_suffix(b"\n")?), true).ok());
-        let file =
-            file.map(
-                |it| if it.is_block_device() { Identity::of_device(it.node) } else { it.identity },
-            );
+        let file = file.map(|it| it.identity_of_bytes());
         for lower in disk.into_iter().chain(file).chain(under.filter_map(|it| number(&it.path()))) {
             found.extend((!found.contains(&lower)).then_some(lower));
         }

@@ -168,7 +168,14 @@ fn open_both<'a>(
     [source, destination]: [BorrowedFd<'a>; 2],
     options: &CopyOptions<'_>,
 ) -> Result<(SharedSource<'a>, Box<dyn Output + 'a>)> {
-    Ok((open(job, source.into(), options)?, open_to_write(destination, options.sync)?))
+    let source = open(job, source.into(), options)?;
+    let output = open_to_write(destination, options.sync)?;
+    let both = source.identity().filter(|it| it.is_device()).zip(output.file());
+    if both.is_some_and(|(device, file)| device.shares_bytes_with(file.status.identity)) {
+        let cause = "the source is a device that keeps its bytes in it";
+        return Err(output.name().refused(Op::Write, ErrorKind::SameFile, cause));
+    }
+    Ok((source, output))
 }
 
 fn to_new_file(

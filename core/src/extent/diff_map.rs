@@ -201,8 +201,12 @@ impl DiffMap {
                 return Ok(Some(Objection::Inexact(reason)));
             }
         }
-        let Some(file) = file.filter(|_| !allowances.allows_dense) else { return Ok(None) };
-        Ok(Self::inflation(file, first, control)?.map(Objection::Dense))
+        Ok(match file {
+            _ if allowances.allows_dense => None,
+            Some(file) => Self::inflation(file, first, control)?.map(Objection::Dense),
+            // Without a map, as on a device, all of it would count as changed.
+            None => self.reason.clone().map(Objection::Dense),
+        })
     }
 
     /// Why a diff with this as its first run has probably lost its holes, if it has: it has none,

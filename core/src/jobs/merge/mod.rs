@@ -191,6 +191,10 @@ fn in_place(
         true => (open_source(root, given, "the base", control)?, None),
         false => open_in_place(given, is_durable, control).map(|(base, it)| (base, Some(it)))?,
     };
+    if base.identity().is_some_and(sys::Identity::is_device) {
+        let cause = "it is a block device, not a regular file";
+        return Err(base.name().refused(Op::Open, ErrorKind::WrongType, cause));
+    }
     if let Some(diff) =
         diffs.sources().find(|it| it.identity().is_some() && it.identity() == base.identity())
     {

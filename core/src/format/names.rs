@@ -80,7 +80,7 @@ impl MemberNames {
             return Err("a name must have no NUL, and no part that is empty or a dot");
         } else if parts().count() > DEEPEST {
             return Err("a name may have at most 64 parts");
-        } else if parts().any(|part| part.starts_with(b".holecopy-")) {
+        } else if name.starts_with(b".holecopy-") {
             return Err("names that begin with .holecopy- are reserved");
         }
         (0..name.len())

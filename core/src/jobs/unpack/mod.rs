@@ -19,7 +19,7 @@ use crate::destination::{NewFile, Output, create_at, is_durable, open_device};
 use crate::engine::Feed;
 use crate::error::{Error, ErrorKind, Name, Op, Result};
 use crate::file::Root;
-use crate::format::{TarFile, plain_name};
+use crate::format::TarFile;
 use crate::metadata::Keep;
 use crate::options::UnpackOptions;
 use crate::publish::{Model, Target};
@@ -70,7 +70,11 @@ fn run(mut archive: Source<'_>, path: &Path, options: &UnpackOptions<'_>) -> Res
                 control,
             )?;
             let open = || Root::destination(control).open(path, sys::PASS_THROUGH, Op::Open);
-            folders = device.is_none().then(open).transpose()?.map(|root| Folders::new(root, path));
+            // A folder shows no more than the archive does.
+            let group = archive.as_ref().and_then(|it| it.access().group);
+            let any = TarFile { mode: 0o777, group, ..TarFile::default() };
+            let new = |root| Folders::new(root, path, member_access(&any, archive.as_deref()));
+            folders = device.is_none().then(open).transpose()?.map(new);
         }
         let chosen = Selection { options, name: source.name, report, bytes_in_memory: 0 };
         let mut unpack =
@@ -131,15 +135,9 @@ impl Unpack<'_> {
         Ok(())
     }
 
-    /// The mode of a folder, which shows no more than the archive does.
-    fn folder_mode(&self, mode: u32) -> u32 {
-        member_access(&TarFile { mode, ..TarFile::default() }, self.archive.as_deref()).mode
-    }
-
     /// `None` unless the member goes into a folder. `path` is where that is.
     fn target<'p>(&mut self, info: &MemberInfo, path: &'p Path) -> Option<Result<Target<'p>>> {
-        let (mode, inputs) =
-            (self.folder_mode(0o777), self.archive.as_ref().and_then(|it| it.identity()));
+        let inputs = self.archive.as_ref().and_then(|it| it.identity());
         let folders = self.folders.as_mut().filter(|_| !self.chosen.is_for_memory(info))?;
         let (folder, leaf) = Path::new(&info.name).parent().zip(path.file_name())?;
         let within = |folder| {
@@ -150,23 +148,17 @@ impl Unpack<'_> {
                 inputs.as_slice(),
             )
         };
-        Some(folders.reach(folder, mode).and_then(within))
+        Some(folders.reach(folder).and_then(within))
     }
 
-    /// Makes the folders that another tool's archive has listed, unless only some members are taken.
+    /// Makes the folders that another tool's archive has listed so far.
     fn make_listed_folders(&mut self, reader: &mut ArchiveReader<'_, '_>) -> Result<()> {
-        for (name, TarFile { mode, .. }) in std::mem::take(&mut reader.folders) {
-            let modes = [mode, 0o777].map(|mode| self.folder_mode(mode));
-            let is_needed = self.options.members.is_empty()
-                || self
-                    .options
-                    .members
-                    .iter()
-                    .any(|it| Path::new(plain_name(it)).starts_with(&name));
-            self.folders
-                .as_mut()
-                .filter(|_| is_needed)
-                .map_or(Ok(()), |it| it.make(name.as_ref(), modes))?;
+        for (name, listed) in std::mem::take(&mut reader.folders) {
+            self.job.control.checkpoint()?;
+            if let Some(folders) = self.folders.as_mut().filter(|_| self.chosen.needs_folder(&name))
+            {
+                folders.make(name.as_ref(), member_access(&listed, self.archive.as_deref()))?;
+            }
         }
         Ok(())
     }
@@ -230,6 +222,8 @@ impl Unpack<'_> {
         }
         self.make_listed_folders(&mut reader)?;
         self.chosen.check_present(&seen)?;
+        // If the device is still here, no member was left for it.
+        self.device.as_ref().map(|_| self.chosen.one_image(&seen)).transpose()?;
         self.chosen.report.verified = is_own;
         for ((bytes, name), on_bytes) in held.iter().zip(options.on_bytes.iter().cycle()) {
             job.control.call_back(|| on_bytes(&MemberBytes { name, bytes }));
@@ -237,7 +231,7 @@ impl Unpack<'_> {
         }
         self.folders.as_mut().map_or(Ok(()), Folders::check)?;
         let is_durable = is_durable(options.sync, files.iter().any(|it| it.is_durable()));
-        match name_all(files, options.overwrite, &job.control) {
+        match name_all(files, (self.path, options.overwrite), &job.control) {
             Err(error) if error.kind() != ErrorKind::NotDurable => Err(error),
             named => named.and(self.folders.take().map_or(Ok(()), |it| it.keep(is_durable))),
         }

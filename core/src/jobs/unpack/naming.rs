@@ -1,24 +1,25 @@
 //! Gives the files of an archive their names: all, or as nearly none as can be.
 
 use std::collections::HashMap;
-use std::ffi::OsString;
 use std::os::fd::{AsFd, OwnedFd};
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::control::Control;
 use crate::destination::Output;
-use crate::error::{Context, ErrorKind, Op, Result, escape};
+use crate::error::{Context, ErrorKind, Name, Op, Result, escape};
 use crate::file::File;
 use crate::publish::{NameTrial, Target};
 use crate::sys::{self, Errno};
 use crate::values::Phase;
 
-/// A name that has been given, with its directory.
-type Named = (Rc<OwnedFd>, OsString);
+/// A member that has been given its name, with the folder that holds it.
+type Named = (Rc<OwnedFd>, PathBuf);
 
+/// `root` is the directory that the archive is unpacked into.
 pub(super) fn name_all(
     mut files: Vec<Box<dyn Output + '_>>,
-    overwrites: bool,
+    (root, overwrites): (&Path, bool),
     control: &Control<'_>,
 ) -> Result<()> {
     if overwrites {
@@ -39,11 +40,15 @@ pub(super) fn name_all(
     let (mut new, mut replaced, mut outcome) = (Vec::new(), Vec::new(), Ok(()));
     for output in files {
         let replaces = output.target().is_some_and(Target::is_replacing);
-        let named = output.target().map(|it| (it.directory.clone(), it.leaf.to_owned()));
+        let member = match output.name() {
+            Name::Path(path) => path.strip_prefix(root).ok().map(Path::to_owned),
+            _ => None,
+        };
+        let named = output.target().map(|it| it.directory.clone()).zip(member);
         match output.commit(control) {
             Err(error) if error.kind() != ErrorKind::NotDurable => {
-                new.retain(|(directory, leaf): &Named| {
-                    sys::unlink(directory.as_fd(), leaf).is_err()
+                new.retain(|(folder, member): &Named| {
+                    sys::unlink(folder.as_fd(), member.file_name().unwrap_or_default()).is_err()
                 });
                 let note = list("already replaced", &replaced) + &list("left behind", &new);
                 return Err(error.noting(&note));
@@ -82,6 +87,6 @@ fn check_distinct(targets: &[&Target<'_>]) -> Result<()> {
 }
 
 fn list(what: &str, named: &[Named]) -> String {
-    let names: Vec<_> = named.iter().map(|(_, leaf)| escape(leaf)).collect();
+    let names: Vec<_> = named.iter().map(|(_, member)| escape(member)).collect();
     if names.is_empty() { String::new() } else { format!(" ({what}: {})", names.join(", ")) }
 }

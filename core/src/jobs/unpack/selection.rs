@@ -1,6 +1,7 @@
 //! Which members of an archive are taken, and where each goes.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
 
 use crate::error::{ErrorKind, Name, Op, Result, escape};
 use crate::format::plain_name;
@@ -33,6 +34,13 @@ impl Selection<'_> {
         self.options.members.is_empty()
             || names(&self.options.members, info)
             || self.is_for_memory(info)
+    }
+
+    /// Whether all members are taken, or one that becomes a file in this folder.
+    pub(super) fn needs_folder(&self, folder: &OsStr) -> bool {
+        let UnpackOptions { members, in_memory, .. } = self.options;
+        let is_within = |name: &&OsString| Path::new(plain_name(name)).starts_with(folder);
+        members.is_empty() || members.iter().filter(is_within).any(|name| !in_memory.contains(name))
     }
 
     /// Fails if a member that the caller has named is not among these.

@@ -71,6 +71,13 @@ TESTS = [
             "stock_tools::they_restore_the_bytes_and_the_exact_maps",
         )
     ),
+    *(
+        LeftOut(ALL, f"folders::stock_tools::{name}", "it needs bsdtar and zstd")
+        for name in (
+            "their_folders_come_back_with_zeros_as_holes",
+            "they_restore_our_folders",
+        )
+    ),
 ]
 
 # Filesystems, as the fixture prints them. A test that tries several goes on with the others.

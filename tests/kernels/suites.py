@@ -11,7 +11,17 @@ from pathlib import Path
 
 from tests.bench.shell import Failure, run
 
-SUITES = ["copy", "merge", "tree", "snapshots", "archives", "images", "filesystems"]
+SUITES = [
+    "copy",
+    "merge",
+    "tree",
+    "snapshots",
+    "archives",
+    "folders",
+    "images",
+    "devices",
+    "filesystems",
+]
 
 
 @dataclass(frozen=True)

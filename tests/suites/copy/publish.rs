@@ -303,22 +303,26 @@ fn a_copy_is_durable_when_asked_and_when_it_replaces_a_file() {
 }
 
 #[test]
-fn a_link_to_a_device_is_never_replaced() {
+fn neither_a_fifo_nor_a_character_device_is_replaced_or_written() {
     let fs = or_skip!(TMPFS.mount());
-    std::fs::create_dir(fs.join("from")).unwrap();
-    std::fs::create_dir(fs.join("to")).unwrap();
-    let (source, link) = (Model::dense(PAGE).create(fs.join("from/volume")), fs.join("to/volume"));
+    let source = Model::dense(PAGE).create(fs.join("source"));
+    make_fifo(fs.join("fifo"));
     // No driver has this number, and the node is never opened.
-    make_node(fs.join("disk"), rustix::fs::FileType::BlockDevice, (240, 0));
-    std::os::unix::fs::symlink("../disk", &link).unwrap();
-    let (stream, tree) = (holecopy::StreamOptions::new(), holecopy::TreeOptions::new());
-    for result in [
-        copy_file(&source, &link, &holecopy::CopyOptions::new().overwrite(true)).map(drop),
-        holecopy::copy_stream(&source.open(), &link, &stream.overwrite(true)).map(drop),
-        holecopy::copy_tree(fs.join("from"), fs.join("to"), &tree.overwrite(true)).map(drop),
-    ] {
-        assert_mentions(&assert_fails(result, ErrorKind::WrongType), &["volume", "to a device"]);
-        assert!(link.is_symlink());
-        assert_eq!(names_in(fs.join("to")), ["volume"]);
+    make_node(fs.join("node"), rustix::fs::FileType::CharacterDevice, (240, 0));
+    let (copy, stream) = (holecopy::CopyOptions::new(), holecopy::StreamOptions::new());
+    let (copy, stream) = (copy.overwrite(true), stream.overwrite(true));
+    for (name, kind) in [("fifo", "a FIFO"), ("node", "a character device")] {
+        std::os::unix::fs::symlink(name, fs.join("link")).unwrap();
+        for path in [fs.join(name), fs.join("link")] {
+            for result in [
+                copy_file(&source, &path, &copy).map(drop),
+                holecopy::copy_stream(&source.open(), &path, &stream).map(drop),
+            ] {
+                assert_mentions(&assert_fails(result, ErrorKind::WrongType), &[kind]);
+            }
+        }
+        assert!(fs.join("link").is_symlink() && !fs.join(name).is_file());
+        assert_eq!(names_in(&fs), ["fifo", "link", "node", "source"]);
+        std::fs::remove_file(fs.join("link")).unwrap();
     }
 }

@@ -55,7 +55,7 @@ fn privileged(trees: Trees) -> Trees {
     make_node(at("null"), FileType::CharacterDevice, (1, 3));
     make_node(at("whiteout"), FileType::CharacterDevice, (0, 0));
     // These numbers are set aside for local use, so no driver answers to them.
-    make_node(at("disk"), FileType::BlockDevice, (60, 70_000));
+    make_node(at("disk"), FileType::CharacterDevice, (60, 70_000));
     fs::hard_link(at("disk"), at("a/d")).unwrap();
     for name in ["", "a", "sparse", "near", "fifo", "disk"] {
         lchown(at(name), Some(100_077), Some(88)).unwrap();

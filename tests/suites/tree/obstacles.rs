@@ -88,5 +88,8 @@ fn overwrite_is_not_advised_for_a_link_to_a_device() {
     symlink("/dev/null", directory.path().join("link")).unwrap();
     let result = copy_file(&source, directory.path().join("link"), &CopyOptions::new());
     let message = assert_fails(result, ErrorKind::Exists).to_string();
-    assert!(message.contains("link to a device") && !message.contains("overwrite"), "{message}");
+    assert!(
+        message.contains("link to a character device") && !message.contains("overwrite"),
+        "{message}"
+    );
 }

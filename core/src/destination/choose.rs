@@ -5,45 +5,14 @@ use std::path::Path;
 
 use super::device::Device;
 use super::outputs::{OpenFile, StagedFile};
-use super::{Output, is_durable};
+use super::{NewFile, Output, is_durable};
 use crate::control::Control;
 use crate::error::{Error, Name, Result};
 use crate::file::{File, InPlace, Root};
-use crate::metadata::{Access, Keep};
 use crate::publish::{Model, Staged, Target};
-use crate::source::{SharedSource, Source, open_live_source};
-use crate::sys::{Identity, OFlags};
+use crate::source::{SharedSource, open_live_source};
+use crate::sys::OFlags;
 use crate::values::{FileRef, Preserve, SyncMode};
-
-/// What a job asks of a result that it makes.
-pub(crate) struct NewFile<'a, 'inputs> {
-    pub overwrite: bool,
-    pub sync: Option<SyncMode>,
-    /// It is a guest's memory, or a diff of that.
-    pub is_snapshot: bool,
-    pub keep: Keep<'a>,
-    pub model: Model<'inputs>,
-    /// What all its inputs allow.
-    pub access: Access,
-    /// The files that it must not replace.
-    pub inputs: Vec<Identity>,
-}
-
-impl<'a, 'inputs> NewFile<'a, 'inputs> {
-    /// For one that is made from these sources, and is modelled on the first.
-    pub(crate) fn of<'s: 'inputs>(
-        sources: impl IntoIterator<Item = &'inputs (dyn Source + 's)>,
-        (overwrite, sync): (bool, Option<SyncMode>),
-        keep: Keep<'a>,
-    ) -> Self {
-        let sources = Vec::from_iter(sources);
-        let model = sources.first().and_then(|it| it.file()).map_or(Model::Umask, Model::File);
-        let access = sources.iter().map(|it| it.access()).reduce(Access::and);
-        let access = access.unwrap_or(Access { mode: 0o666, group: None });
-        let inputs = sources.iter().filter_map(|it| it.identity()).collect();
-        Self { overwrite, sync, is_snapshot: false, keep, model, access, inputs }
-    }
-}
 
 /// The output at this place, if it is of another kind than a regular file.
 #[cfg_attr(not(test), expect(unused_variables))]

@@ -9,16 +9,18 @@ mod device_writer;
 mod file;
 mod in_order;
 mod interface;
+mod new_file;
 mod outputs;
 mod punch;
 mod writeback;
 mod writer;
 
 pub(crate) use choose::{
-    NewFile, create, create_at, create_image, open_device, open_in_place, open_to_write,
+    create, create_at, create_image, open_device, open_in_place, open_to_write,
 };
 pub(crate) use clone::{can_clone, clone_file, do_without_clone};
 pub(crate) use interface::{Destination, Order, Output, Start, is_durable};
+pub(crate) use new_file::NewFile;
 pub(crate) use outputs::OpenFile;
 pub(crate) use writer::SMALL_FILE;
 

@@ -8,7 +8,6 @@ use crate::error::{Error, ErrorKind, Op, Result};
 use crate::format::{CheckPage, Checks, DiffId};
 use crate::plan::{Origin, Piece};
 use crate::source::{AwaitedPage, Image, Source};
-use crate::sys;
 use crate::values::{Extent, PAGE};
 
 /// Of the pages that could wait, this many are read at once (`first-page`): 1 to 8 of each diff's.
@@ -89,9 +88,7 @@ fn is_merged(
                 return Ok(true);
             }
             image.read_piece(control, &piece, new)?;
-            let (old, is_like) =
-                (within(page, &piece), |(a, b): (&[u8], &[u8])| a == b && !sys::is_zero(a));
-            if old == new || old.chunks(512).zip(new.chunks(512)).any(is_like) {
+            if within(page, &piece).chunks(512).zip(new.chunks(512)).any(|(old, new)| old == new) {
                 return Ok(true);
             }
         }
@@ -105,11 +102,13 @@ fn check_order(image: &Image<'_>, index: usize, checks: &Checks, op: Op) -> Resu
     let has_id = |source: &dyn Source, id: DiffId| {
         id != DiffId::default() && source.checks().is_some_and(|it| it.id == id)
     };
-    let parent = later.iter().find(|it| has_id(&*it.source, checks.parent));
+    // Empty diffs may share an id, and their place does not matter.
+    let is_parent = |it: &&dyn Source| has_id(*it, checks.parent) && it.runs() != Some(&[]);
+    let parent = later.iter().map(|it| &*it.source).find(is_parent);
     let cause = match (parent, earlier.last()) {
         _ if earlier.iter().any(|it| has_id(&*it.source, checks.parent)) => return Ok(()),
         (Some(parent), _) => {
-            format!("it was made to lie on {}, which comes after it", parent.source.name())
+            format!("it was made to lie on {}, which comes after it", parent.name())
         }
         (_, Some(last)) if has_id(&*last.source, checks.grandparent) => {
             "the diff that it was made to lie on is missing".to_owned()

@@ -179,9 +179,7 @@ impl<'a> Diffs<'a> {
         let check_base = |fits: bool| {
             let Some(base) = base.as_deref() else { return Ok(()) };
             refuse_archive(job, base, fits, TakenAs::Base(fit.op))?;
-            let expected =
-                if fits { Some(base.length()) } else { telling.map(|it| it.source.length()) };
-            refuse_broken_seal(base, expected, &job.control)
+            refuse_broken_seal(base, fits.then(|| base.length()), &job.control)
         };
         base.as_deref().map_or(Ok(()), |base| refuse_sealed(base, fit.op, &job.control))?;
         let mut known = fit.length.or(telling.map(|diff| diff.source.length()));

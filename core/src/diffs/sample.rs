@@ -115,10 +115,11 @@ fn stretches(diff: &Image<'_>, source: &dyn Source, control: &Control<'_>) -> Re
     let (mut found, mut at) = (Vec::new(), 0);
     while let Some(run) = map.run_within(at, length) {
         control.checkpoint()?;
-        let pages = Extent::between(run.offset / PAGE * PAGE, run.end().next_multiple_of(PAGE));
-        let piece = diff.first_piece(diff.diffs.len(), pages);
-        if piece.origin == Origin::Base && piece.range.length >= PAGE {
-            found.push(Extent::between(pages.offset, piece.end() / PAGE * PAGE));
+        let piece = diff.first_piece(diff.diffs.len(), run);
+        // Around its runs, a parent's bytes are not the memory's. So only pages within them count.
+        let (start, end) = (piece.start().next_multiple_of(PAGE), piece.end() / PAGE * PAGE);
+        if piece.origin == Origin::Base && start < end {
+            found.push(Extent::between(start, end));
         }
         let paced =
             (found.len() as u64).saturating_sub(FIRST_STRETCHES) * length.div_ceil(STRETCHES);

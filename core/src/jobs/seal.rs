@@ -15,7 +15,7 @@ use crate::file::{File, InPlace};
 use crate::format::{Checks, SEAL_END, SealEnd, bad_seal, write_seal};
 use crate::options::SealOptions;
 use crate::report::SealReport;
-use crate::source::{Image, seal_end, unsealed};
+use crate::source::{Image, refuse_broken_seal, seal_end, unsealed};
 use crate::sys::{self, Errno};
 use crate::values::{Diff, PAGE, Phase, Range};
 use crate::workers::Job;
@@ -58,6 +58,8 @@ fn run(
         file = InPlace::open(diff.file_ref(), "the diff", control)?;
     }
     let source = unsealed(file.0.clone(), control)?;
+    // With ranges too, since what is left of a seal would count as memory.
+    refuse_broken_seal(&*source, None, control)?;
     let (trusts_seeks, allows_dense) = (options.trust_diff_map, options.allow_dense_diff);
     let allowances = Allowances { trusts_seeks, allows_dense };
     let fit = Fit {
@@ -100,7 +102,7 @@ fn run(
         control.enter(Phase::Copy)?;
         let appended =
             append(&file, (&image, totals.runs), (&checks, map_hash), is_durable, control);
-        appended.inspect_err(|_| _ = file.resize(length))?;
+        appended.inspect_err(|_| roll_back(&file, &image))?;
     }
     FileCounts::new(&control.counts).reach(length);
     if is_durable {
@@ -136,6 +138,16 @@ fn append(
     let end = write_seal((image.length, total), (runs, image.changed_runs()), checks, write)?;
     settle()?;
     write(&end.to_bytes(), total - SEAL_END as u64)
+}
+
+/// Leaves the diff as it was. If this fails too, the seal stays marked as only begun.
+fn roll_back(file: &File<'_>, image: &Image<'_>) {
+    let last_page = image.length / PAGE * PAGE;
+    // A file that grows may have zeros written into the page in which it ended.
+    let was_hole = last_page < image.length && image.changes(last_page).next().is_none();
+    if file.resize(image.length).is_ok() && was_hole {
+        let _ = sys::punch(file.fd(), last_page, PAGE);
+    }
 }
 
 /// Makes the diff bare again. Unless the caller has its ranges, its holes must be what they were.

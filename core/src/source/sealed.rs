@@ -70,12 +70,13 @@ pub(crate) fn refuse_broken_seal(
     }
     let first = expected.map(|it| it.next_multiple_of(PAGE)).filter(|it| *it < length);
     let mut is_broken = first.is_some() && first == expected && is_sealed_length(length);
+    let may_be_memory = expected.map_or(length.is_multiple_of(PAGE), |_| is_guest_length(length));
     let last = (length - 1) / PAGE * PAGE;
     for page in [Some(last), last.checked_sub(PAGE), first].into_iter().flatten() {
         let start = &mut [0; SEAL_TAG][..(length - page).min(SEAL_TAG as u64) as usize];
         source.read_exactly(control, start, page)?;
-        // A whole seal that lies within whole pages is one that a guest has written.
-        let is_sign = |total| total > length || expected.is_some() || !length.is_multiple_of(PAGE);
+        // A whole seal within a memory is one that a guest has written.
+        let is_sign = |total| total > length || Some(page) == first || !may_be_memory;
         is_broken |= tagged_length(start, page).is_some_and(is_sign);
     }
     let cause = "its seal is cut short, padded or damaged; fetch it again";

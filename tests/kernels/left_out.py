@@ -48,6 +48,7 @@ TESTS = [
         "merge::not_archives::an_archive_is_refused_as_a_diff_whatever_its_name_and_the_options",
         "it needs GNU tar and zstd",
     ),
+    LeftOut(ALL, "merge::sealed::it_survives_archivers", "it needs bsdtar and zstd"),
     *(
         LeftOut(ALL, f"images::{name}", "too large or too slow for an emulated guest")
         for name in (

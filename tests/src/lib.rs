@@ -16,6 +16,7 @@ mod model;
 mod mount;
 mod process;
 mod scenario;
+mod seal;
 mod server;
 pub mod testfs;
 
@@ -25,6 +26,7 @@ pub use model::*;
 pub use mount::*;
 pub use process::*;
 pub use scenario::*;
+pub use seal::*;
 
 pub const KIB: u64 = 1 << 10;
 pub const MIB: u64 = 1 << 20;

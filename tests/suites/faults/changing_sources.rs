@@ -69,10 +69,11 @@ fn a_change_to_any_input_of_a_job_is_an_error_that_says_so() {
             let inputs: &[&str] = match job.operation() {
                 // An archive's digests stand guard over it.
                 Operation::Unpack => continue,
-                _ if job.has_archived_diff() => continue,
+                _ if job.has_archived_diff() || job.has("sealed") => continue,
+                Operation::MakeDiff => &["merged"],
                 Operation::Merge => &["source", "diff0", "diff1", "diff2"],
                 Operation::MergeInPlace => &["diff0", "diff1", "diff2"],
-                Operation::CopyTree | Operation::DigHoles => continue,
+                Operation::CopyTree | Operation::DigHoles | Operation::Seal => continue,
                 _ if job.only_reads() => continue,
                 _ => &["source"],
             };

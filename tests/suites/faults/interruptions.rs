@@ -62,7 +62,7 @@ fn a_cancel_at_any_call_leaves_what_an_error_does() {
 }
 
 /// In the child: runs the job, and dies at the given call or some microseconds after it begins.
-fn run_until_killed(message: &str) {
+pub fn run_until_killed(message: &str) {
     let [root, job, nth, delay] = message.lines().collect::<Vec<_>>()[..] else { panic!() };
     let delay = Duration::from_micros(delay.parse().unwrap());
     let die = move || {
@@ -119,7 +119,7 @@ fn reset_durably(scene: &Scene, job: &Job) {
 
 /// Stops the filesystem at the Nth call, or after the job. With `-f` the log is written first, so
 /// that names and sizes reach the disk ahead of their data.
-fn cut_power_during(mount: &Mount, scene: &Scene, job: &Job, nth: u64, flag: &str) -> Verdict {
+pub fn cut_power_during(mount: &Mount, scene: &Scene, job: &Job, nth: u64, flag: &str) -> Verdict {
     reset_durably(scene, job);
     let (root, command) = (mount.to_path_buf(), format!("shutdown {flag}"));
     let cut = move || drop(run("xfs_io -x -c", &[&command, &root]));

@@ -28,10 +28,15 @@ const JOBS: &[&str] = &[
     "merge_in_place workers=1 strategy=runs",
     "merge_in_place workers=3 strategy=runs reflink=never",
     "merge_in_place workers=2 strategy=granules cache=bypass",
+    "merge workers=1 sealed",
+    "merge_in_place workers=1 sealed",
+    "seal",
+    "seal ranges",
     "write_map",
     "make_diff workers=1",
-    "make_diff workers=3 reflink=never overwrite",
-    "fold workers=2",
+    "make_diff workers=3 reflink=never overwrite bare",
+    "fold workers=2 sealed",
+    "fold workers=2 bare",
     "compare workers=2",
     "digest workers=2",
     "dig_holes workers=2",
@@ -39,7 +44,8 @@ const JOBS: &[&str] = &[
     "copy_stream overwrite",
     "pack workers=2",
     "unpack workers=2",
-    "unpack workers=1 overwrite archived=diff",
+    "unpack workers=1 archived=diff",
+    "unpack workers=1 overwrite archived=diff bare",
     "merge workers=1 archived=diff",
     "merge_in_place workers=1 archived=diff",
 ];
@@ -52,6 +58,7 @@ pub enum Operation {
     CopyTree,
     Merge,
     MergeInPlace,
+    Seal,
     WriteMap,
     MakeDiff,
     Fold,
@@ -112,6 +119,7 @@ impl Job {
             "copy_tree" => Operation::CopyTree,
             "merge" => Operation::Merge,
             "merge_in_place" => Operation::MergeInPlace,
+            "seal" => Operation::Seal,
             "write_map" => Operation::WriteMap,
             "make_diff" => Operation::MakeDiff,
             "fold" => Operation::Fold,
@@ -132,16 +140,32 @@ impl Job {
         Some(text.parse().unwrap())
     }
 
+    /// Besides the options' own words, `sealed` and `ranges` say how the diffs are given.
+    pub fn has(&self, word: &str) -> bool {
+        self.words.split(' ').any(|it| it == word)
+    }
+
     pub fn overwrites(&self) -> bool {
-        self.words.split(' ').any(|word| word == "overwrite")
+        self.has("overwrite")
+    }
+
+    /// Whether its result is a sealed diff.
+    pub fn seals(&self) -> bool {
+        match self.operation() {
+            Operation::Seal | Operation::MakeDiff | Operation::Fold => !self.has("bare"),
+            Operation::Unpack => self.has_archived_diff() && !self.has("bare"),
+            _ => false,
+        }
     }
 
     /// Whether success promises that the result is on the disk.
     pub fn is_durable(&self) -> bool {
         let by_default = match self.operation() {
-            Operation::Merge | Operation::MergeInPlace | Operation::MakeDiff | Operation::Fold => {
-                true
-            }
+            Operation::Merge
+            | Operation::MergeInPlace
+            | Operation::MakeDiff
+            | Operation::Fold
+            | Operation::Seal => true,
             _ => self.makes_a_file() && self.overwrites(),
         };
         self.value("sync").map_or(by_default, |sync: SyncMode| sync != SyncMode::None)
@@ -149,8 +173,9 @@ impl Job {
 
     /// Whether the job is refused where the filesystem has no exact map, whatever it is given.
     pub fn needs_exact_map(&self) -> bool {
-        matches!(self.operation(), Operation::WriteMap | Operation::MakeDiff | Operation::Fold)
-            || self.operation() == Operation::Unpack && self.has_archived_diff()
+        self.operation() == Operation::WriteMap
+            || self.operation() == Operation::Seal && !self.has("ranges")
+            || self.has("bare")
             || self.value("sparse") == Some(Sparse::Exact)
     }
 

@@ -211,6 +211,8 @@ fn a_full_server_or_a_late_error_fails_the_job() {
             // An error at close goes to whoever closes, and one at fsync to whoever syncs.
             if flags.contains("close") && on_open_files
                 || flags.contains("fsync") && !job.is_durable()
+                // A seal is smaller than that.
+                || flags.contains("capacity") && job.operation() == Operation::Seal
             {
                 continue;
             }

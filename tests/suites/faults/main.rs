@@ -25,4 +25,5 @@ mod lost_writes;
 mod missing_calls;
 mod names;
 mod network;
+mod sealing;
 mod tree_costs;

@@ -194,8 +194,9 @@ fn a_job_that_waits_out_its_rate_limit_can_be_cancelled() {
     let backing = or_skip!(TMPFS.mount());
     let served = or_skip!(Served::mount(&backing, "--latency-ms=1"));
     let (scene, mut tally) = (served.show(&Scene::create(&backing)), Tally::default());
-    // `usage` reads no data, so it never waits.
-    let reading = Job::portable().filter(|job| !matches!(job.operation(), Operation::Usage));
+    // `usage` and `seal` move no data, so they never wait.
+    let reading = Job::portable()
+        .filter(|job| !matches!(job.operation(), Operation::Usage | Operation::Seal));
     for job in reading.step_by(quick_or(3, 1)) {
         // At this rate the smallest job would take five minutes.
         let job = job.with("rate_limit=64");

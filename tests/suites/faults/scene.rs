@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
-use holecopy::{Diff, Member, PackOptions, Range, Result};
+use holecopy::{Diff, Member, PackOptions, Range, Result, SealOptions};
 use holecopy_tests::{KIB, MIB, Model, PAGE, set_mode};
 use rustix::fs::{CWD, FileType, XattrFlags};
 
@@ -128,6 +128,13 @@ impl Scene {
             let archive = path(&format!("{name}.tzst"));
             holecopy::pack(&[member.name("result")], &archive, &PackOptions::new()).unwrap();
         }
+        let mut parent = path("source");
+        for (number, model) in CONTENTS.diffs.iter().enumerate() {
+            let diff = model.create(path(&format!("sealed{number}")));
+            let options = SealOptions::new().parent(parent.into());
+            holecopy::seal(diff.diff().ranges(diff.ranges()), &options).unwrap();
+            parent = diff.path;
+        }
         fs::hard_link(path("tree/etc/hosts"), path("tree/hosts")).unwrap();
         symlink("etc/hosts", path("tree/link")).unwrap();
         rustix::fs::mknodat(CWD, path("tree/etc/pipe"), FileType::Fifo, 0o644.into(), 0).unwrap();
@@ -190,6 +197,7 @@ impl Scene {
     pub fn before(job: &Job) -> Option<&'static Model> {
         match job.operation() {
             Operation::MergeInPlace | Operation::DigHoles => Some(&CONTENTS.source),
+            Operation::Seal => Some(&CONTENTS.folded),
             Operation::CopyFd | Operation::CopyRanges => Some(&CONTENTS.old),
             _ if job.makes_a_file() && job.overwrites() => Some(&CONTENTS.old),
             _ => None,
@@ -233,6 +241,8 @@ impl Scene {
         let archive = input(if job.has_archived_diff() { "diff.tzst" } else { "image.tzst" });
         if job.has_archived_diff() {
             diffs = vec![Diff::new(&archive).archive()];
+        } else if job.has("sealed") {
+            diffs = (0..3).map(|number| Diff::new(input(&format!("sealed{number}")))).collect();
         }
         match job.operation() {
             Operation::CopyFile => Box::new(move || {

@@ -29,12 +29,18 @@ pub fn run(
     let answer = match job.operation() {
         Operation::MakeDiff => {
             let options = options!(job, MakeDiffOptions, workers, rate_limit, reflink);
-            let options = options.overwrite(job.overwrites());
+            let options = options.overwrite(job.overwrites()).bare(job.has("bare"));
             return make_diff(Some(source.into()), merged, result, &options).map(|_| made);
         }
         Operation::Fold => {
-            return fold(diffs, result, &options!(job, FoldOptions, workers, rate_limit))
-                .map(|_| made);
+            let options = options!(job, FoldOptions, workers, rate_limit).bare(job.has("bare"));
+            return fold(diffs, result, &options).map(|_| made);
+        }
+        Operation::Seal => {
+            let mut diff = Diff::new(result);
+            diff.ranges = job.has("ranges").then(|| CONTENTS.folded.ranges());
+            let options = options!(job, SealOptions, sync).parent(source.into());
+            return seal(diff, &options).map(|_| Done::default());
         }
         Operation::CopyStream => {
             let options = options!(job, StreamOptions, rate_limit).overwrite(job.overwrites());
@@ -45,7 +51,7 @@ pub fn run(
             return pack(&[Member::image(source)], result, &options).map(|_| Done::default());
         }
         Operation::Unpack => {
-            let options = options!(job, UnpackOptions, workers, rate_limit);
+            let options = options!(job, UnpackOptions, workers, rate_limit).bare(job.has("bare"));
             let report =
                 unpack(archive, result.parent().unwrap(), &options.overwrite(job.overwrites()))?;
             return Ok(Done { metadata_skipped: report.metadata_skipped, ..Done::default() });

@@ -61,14 +61,19 @@ pub fn after(job: &Job) -> &'static Model {
     match job.operation() {
         Operation::CopyRanges => &CONTENTS.old_with_ranges,
         Operation::Merge | Operation::MergeInPlace => &CONTENTS.merged,
-        Operation::MakeDiff | Operation::Fold => &CONTENTS.folded,
+        Operation::MakeDiff | Operation::Fold | Operation::Seal => &CONTENTS.folded,
         Operation::Unpack if job.has_archived_diff() => &CONTENTS.folded,
         _ => &CONTENTS.source,
     }
 }
 
 fn is_whole(job: &Job, result: &Path) -> Verdict {
-    if job.operation() != Operation::Pack {
+    if job.seals() {
+        ensure!(result.is_file(), "the diff is missing");
+        return after(job)
+            .sealed_difference(result)
+            .map_or(Ok(()), |how| Err(format!("the diff is wrong: {how}")));
+    } else if job.operation() != Operation::Pack {
         return holds(result, after(job));
     }
     let (tar, model) = (command("tar -xOf", &[&result, &"source"]).output().unwrap(), after(job));
@@ -106,7 +111,7 @@ impl Scene {
             Operation::CopyTree => self.judge_whole_tree(job, done, staging_too),
             operation => {
                 is_whole(job, &result)?;
-                if job.needs_exact_map() {
+                if job.needs_exact_map() && !job.seals() {
                     ensure!(data_runs(&result) == after(job).runs(), "the map is not exact");
                 }
                 if done.metadata_skipped > 0 {
@@ -172,6 +177,7 @@ impl Scene {
             }
             Operation::MakeDiff => error.report::<DiffReport>().is_some(),
             Operation::Fold => error.report::<FoldReport>().is_some(),
+            Operation::Seal => error.report::<SealReport>().is_some(),
             Operation::Compare => error.report::<CompareReport>().is_some(),
             Operation::Digest => error.report::<DigestReport>().is_some(),
             Operation::DigHoles => error.report::<DigReport>().is_some(),

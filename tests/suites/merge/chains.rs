@@ -18,11 +18,13 @@ struct Pending {
     map: Option<PathBuf>,
     /// It went through a job that chooses its own holes, so a job may refuse to trust them.
     is_spoiled: bool,
+    /// Then no job may refuse it, whatever has become of its holes.
+    is_sealed: bool,
 }
 
 impl Pending {
     fn new(file: PathBuf, changes: Model) -> Self {
-        Self { file, changes, map: None, is_spoiled: false }
+        Self { file, changes, map: None, is_spoiled: false, is_sealed: false }
     }
 
     fn diff(&self) -> Diff {
@@ -36,7 +38,7 @@ impl Pending {
 fn with_diffs<T>(pending: &[Pending], job: impl Fn(&[Diff]) -> Result<T>) {
     let Err(error) = job(&pending.iter().map(Pending::diff).collect::<Vec<_>>()) else { return };
     assert_eq!(error.kind(), ErrorKind::InexactMap, "{error}");
-    let is_to_blame = |it: &Pending| it.is_spoiled && it.map.is_none();
+    let is_to_blame = |it: &Pending| it.is_spoiled && !it.is_sealed && it.map.is_none();
     assert!(pending.iter().any(is_to_blame), "a right chain was refused: {error}");
     println!("refused: {error}");
     let with_ranges = |it: &Pending| Diff::new(&it.file).ranges(it.changes.ranges());
@@ -71,9 +73,8 @@ impl Chain<'_> {
     }
 
     /// Merges into `base`, in place or into a new file, and gives the path of the result.
-    fn merge(&mut self, base: PathBuf, pending: &[Pending], strategy: Strategy) -> PathBuf {
-        let options = MergeOptions::new()
-            .strategy(strategy)
+    fn merge(&mut self, base: PathBuf, pending: &[Pending], options: MergeOptions<'_>) -> PathBuf {
+        let options = options
             .granule(64 * KIB)
             .reflink(pick(self.random, &[Reflink::Auto, Reflink::Auto, Reflink::Never]))
             .cache(pick(self.random, Cache::ALL))
@@ -87,21 +88,50 @@ impl Chain<'_> {
         output
     }
 
-    /// Writes a diff as a VMM does, or takes it from a memory whose cleared pages are holes.
+    /// Writes a diff as a VMM does, or takes it, sealed or bare, from a memory whose cleared pages are holes.
     fn snapshot(&mut self) {
         // The last page never changes, so that no diff is dense.
         let length = self.image.length();
         let changes = Model::new(length).merged(&Model::random(self.random, length - PAGE));
         let file = self.new_path();
-        if self.random.bool() {
+        let before =
+            self.pending.iter().fold(self.image.model.clone(), |all, it| all.merged(&it.changes));
+        let (way, mut is_sealed) = (self.random.u8(..3), false);
+        if way == 0 {
             changes.create(&file);
+        } else if way == 1 {
+            let memory = before.merged(&changes).without_zeros().create(self.new_path());
+            is_sealed = self.random.bool();
+            let options = MakeDiffOptions::new().ranges(changes.ranges()).bare(!is_sealed);
+            make_diff(None, &memory.path, &file, &options).unwrap();
         } else {
-            let memory = self.image.merged(&changes).without_zeros().create(self.new_path());
+            let memory = before.merged(&changes).without_zeros().create(self.new_path());
             let (diff, options) =
                 (Model::new(length).create(&file), self.copy_options(&[Sparse::Exact]));
             copy_ranges(memory.open(), diff.edit(), &changes.ranges(), &options).unwrap();
         }
-        self.pending.push_back(Pending::new(file, changes));
+        self.pending.push_back(Pending { is_sealed, ..Pending::new(file, changes) });
+    }
+
+    /// Seals a diff, which may be sealed already. The one before it is its parent.
+    fn seal(&mut self) {
+        let index = self.random.usize(..self.pending.len());
+        let parent = index.checked_sub(1).map_or(&self.image.path, |it| &self.pending[it].file);
+        let options = SealOptions::new().parent(parent.into());
+        let diff = &mut self.pending[index];
+        with_diffs(std::slice::from_ref(diff), |diffs| seal(diffs[0].clone(), &options));
+        (diff.is_sealed, diff.map) = (true, None);
+    }
+
+    /// Does to a diff's holes what other tools do. Only a sealed one can bear that.
+    fn mistreat(&mut self) {
+        let (index, arrived) = (self.random.usize(..self.pending.len()), self.new_path());
+        let diff = &mut self.pending[index];
+        if diff.is_sealed {
+            let bytes = Model::new(0).bytes(0, &fs::read(&diff.file).unwrap());
+            diff.file =
+                if self.random.bool() { bytes } else { bytes.without_zeros() }.create(arrived).path;
+        }
     }
 
     /// Copies a diff exactly, or with its saved map in a way that spoils its holes.
@@ -167,8 +197,11 @@ impl Chain<'_> {
             let (file, ranges) = self.scatter(&file.clone(), changes.runs());
             pack(&[Diff::new(file).ranges(ranges)]).unwrap();
         }
-        unpack(&archive, arrived.parent().unwrap(), &UnpackOptions::new()).unwrap();
-        self.pending[index] = Pending::new(arrived, self.pending[index].changes.clone());
+        let is_sealed = self.random.bool();
+        unpack(&archive, arrived.parent().unwrap(), &UnpackOptions::new().bare(!is_sealed))
+            .unwrap();
+        self.pending[index] =
+            Pending { is_sealed, ..Pending::new(arrived, self.pending[index].changes.clone()) };
     }
 
     fn pack_options(&mut self) -> PackOptions<'static> {
@@ -202,7 +235,7 @@ impl Chain<'_> {
                 self.made.push(stop);
             }
             4 => {
-                let length = self.image.length();
+                let length = fs::metadata(&file).unwrap().len();
                 let (file, ranges) = self.scatter(&file, vec![(0, length)]);
                 let (source, made) =
                     (File::open(file).unwrap(), Model::new(length).create(&result));
@@ -224,19 +257,23 @@ impl Chain<'_> {
         let index = self.random.usize(..self.pending.len() - 1);
         let pair: Vec<_> = self.pending.drain(index..index + 2).collect();
         let mut folded = Pending::new(self.new_path(), pair[0].changes.merged(&pair[1].changes));
-        if pair[0].map.is_none() && self.random.bool() {
-            folded.file = self.merge(pair[0].file.clone(), &pair[1..], Strategy::Runs);
+        if pair[0].map.is_none() && !pair[0].is_sealed && self.random.bool() {
+            // A sealed diff knows that the older one is not all of the memory beneath it.
+            let options = MergeOptions::new().strategy(Strategy::Runs).allow_other_base(true);
+            folded.file = self.merge(pair[0].file.clone(), &pair[1..], options);
             folded.is_spoiled = self.image.length().is_multiple_of(MIB);
         } else {
-            with_diffs(&pair, |diffs| fold(diffs, &folded.file, &FoldOptions::new()));
+            folded.is_sealed = self.random.bool();
+            let options = FoldOptions::new().bare(!folded.is_sealed);
+            with_diffs(&pair, |diffs| fold(diffs, &folded.file, &options));
         }
         self.pending.insert(index, folded);
     }
 
     fn apply(&mut self, count: usize) {
         let oldest: Vec<_> = self.pending.drain(..count).collect();
-        let strategy = pick(self.random, Strategy::ALL);
-        self.image.path = self.merge(self.image.path.clone(), &oldest, strategy);
+        let options = MergeOptions::new().strategy(pick(self.random, Strategy::ALL));
+        self.image.path = self.merge(self.image.path.clone(), &oldest, options);
         self.image.model =
             oldest.iter().fold(self.image.model.clone(), |image, it| image.merged(&it.changes));
     }
@@ -284,8 +321,8 @@ fn run_chains(mut mounts: Vec<&Path>, fuse: Option<&Path>) {
         let image = Model::random(random, length).create(mounts[0].join("image"));
         let (made, pending) = (vec![image.path.clone()], VecDeque::new());
         let mut chain = Chain { random, mounts: &mounts, fuse, made, image, pending };
-        for _ in 0..24 {
-            let (step, waiting) = (chain.random.u8(..16), chain.pending.len());
+        for _ in 0..28 {
+            let (step, waiting) = (chain.random.u8(..20), chain.pending.len());
             println!("step {step}, with {waiting} diffs");
             match step {
                 0..2 if waiting > 0 => chain.ship(),
@@ -298,6 +335,8 @@ fn run_chains(mut mounts: Vec<&Path>, fuse: Option<&Path>) {
                 7..11 => chain.disturb(),
                 11 if waiting > 0 => chain.ship_packed(),
                 12..14 if waiting > 0 && may_spoil => chain.spoil(),
+                14..16 if waiting > 0 => chain.seal(),
+                16..18 if waiting > 0 => chain.mistreat(),
                 _ => chain.snapshot(),
             }
         }

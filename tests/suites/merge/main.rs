@@ -1,5 +1,6 @@
 //! `merge` and `merge_in_place`, on real filesystems.
 
+mod bad_seals;
 mod chains;
 mod exact_maps;
 mod folds;
@@ -13,9 +14,12 @@ mod not_archives;
 mod options;
 mod properties;
 mod ranges;
+mod right_chains;
+mod sealed;
 mod space;
 mod strategy;
 mod two_writers;
+mod wrong_bases;
 
 use std::path::Path;
 

@@ -16,23 +16,26 @@ fn any_fold_is_the_exact_union_and_merges_as_its_diffs_do() {
             let place = if random.u8(..4) > 0 { home } else { &mounts[random.usize(..4)] };
             let (path, pages) = (place.join(layer.to_string()), Model::random(random, length));
             let (packed, ranges) = pages.packed();
-            diffs.push(match random.u8(..5) {
+            diffs.push(match random.u8(..7) {
                 0 => packed.create(path).diff().ranges(ranges),
                 1 => pages.without_zeros().create(path).diff().ranges(pages.ranges()),
                 2 => Diff::from_file(pages.create(path).open()),
+                3 => pages.sealed().create(path).diff(),
+                4 => pages.sealed().without_zeros().create(path).diff(),
                 _ => pages.create(path).diff(),
             });
             union = union.merged(&pages);
         }
         let options = FoldOptions::new()
             .length(length)
+            .bare(random.bool())
             .overwrite(true)
             .allow_dense_diff(true)
             .reflink(pick(random, &[Reflink::Auto, Reflink::Never]))
             .cache(pick(random, Cache::ALL))
             .workers(random.usize(1..6));
         let report = fold(&diffs, home.join("folded"), &options).unwrap();
-        assert_diff(&home.join("folded"), &union, &base, &base.merged(&union));
+        assert_diff(&home.join("folded"), options.bare, &union, &base, &base.merged(&union));
         assert_eq!(
             (report.runs, report.diff_bytes),
             (union.runs().len() as u64, union.data_bytes())
@@ -46,8 +49,17 @@ fn busy_diffs_keep_their_holes() {
     on_each([EXT4, XFS, BTRFS], |fs| {
         let base = Model::dense(16 * MIB).create(fs.join("base"));
         let [a, b] = [1, 2].map(|n| Model::busy_diff(16 * MIB, n).create(fs.join(n.to_string())));
-        fold(&[a.diff(), b.diff()], fs.join("folded"), &FoldOptions::new()).unwrap();
-        assert_diff(&fs.join("folded"), &a.merged(&b), &base, &base.merged(&a).merged(&b));
+        for is_bare in [false, true] {
+            let options = FoldOptions::new().bare(is_bare).overwrite(true);
+            fold(&[a.diff(), b.diff()], fs.join("folded"), &options).unwrap();
+            assert_diff(
+                &fs.join("folded"),
+                is_bare,
+                &a.merged(&b),
+                &base,
+                &base.merged(&a).merged(&b),
+            );
+        }
     });
 }
 
@@ -61,7 +73,7 @@ fn diffs_of_different_lengths_need_allow_resize() {
     let error = assert_fails(fold(&diffs, &output, &FoldOptions::new()), ErrorKind::LengthMismatch);
     assert_mentions(&error, &["short", "another diff has 2097152", "allow_resize"]);
     fold(&diffs, &output, &FoldOptions::new().allow_resize(true)).unwrap();
-    assert_diff(&output, &long.merged(&short), &base, &base.merged(&long).merged(&short));
+    assert_diff(&output, false, &long.merged(&short), &base, &base.merged(&long).merged(&short));
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn diff_of_memfd(flags: MemfdFlags) -> Option<()> {
     let options = MakeDiffOptions::new().ranges(ranges).overwrite(true);
     for base in [None, Some((&old.path).into())] {
         make_diff(base, &memory, fs.join("diff"), &options).unwrap();
-        assert_diff(&fs.join("diff"), &changes, &old, &old.merged(&changes));
+        assert_diff(&fs.join("diff"), false, &changes, &old, &old.merged(&changes));
         assert_eq!(mode_of(fs.join("diff")), 0o600);
     }
     Some(())

@@ -9,6 +9,7 @@ mod guest_memory;
 mod make_diff;
 mod real_ram;
 mod refusals;
+mod seal;
 mod usage;
 
 use std::path::Path;
@@ -34,10 +35,15 @@ fn any_layout(random: &mut Rng, model: &Model) -> Model {
 
 /// The diff has exactly this map and these bytes, and a merge of it gives `expected`.
 #[track_caller]
-fn assert_diff(path: &Path, diff: &Model, base: &Sample, expected: &Model) {
-    diff.assert_content(path);
-    assert_eq!(data_runs(path), diff.runs());
-    let is_dense = diff.data_bytes() == diff.length();
+fn assert_diff(path: &Path, is_bare: bool, diff: &Model, base: &Sample, expected: &Model) {
+    let whole = if is_bare { diff.clone() } else { diff.with_seal(&diff.assert_sealed(path)) };
+    whole.assert_content(path);
+    // When `seal` extends a file, the filesystem may fill the page in which it ended.
+    let rest = diff.length() % PAGE;
+    let filled = (!is_bare).then(|| whole.clone().zeros(diff.length() - rest, rest).runs());
+    let found = data_runs(path);
+    assert!(found == whole.runs() || Some(&found) == filled.as_ref(), "{found:?}");
+    let is_dense = is_bare && diff.data_bytes() == diff.length();
     let options = MergeOptions::new().overwrite(true).allow_dense_diff(is_dense);
     let options = options.allow_resize(base.length() != diff.length());
     let merged = path.with_file_name("merged");

@@ -37,6 +37,7 @@ fn any_diff_holds_exactly_its_pages_and_its_merge_gives_the_new_image() {
         let (has_old, has_ranges) = pick(random, &[(true, false), (false, true), (true, true)]);
         let mut options = MakeDiffOptions::new()
             .overwrite(true)
+            .bare(random.bool())
             .reflink(pick(random, &[Reflink::Auto, Reflink::Never]))
             .holes(pick(random, Holes::ALL))
             .cache(pick(random, Cache::ALL))
@@ -47,12 +48,13 @@ fn any_diff_holds_exactly_its_pages_and_its_merge_gives_the_new_image() {
 
         let runs = if has_ranges { dirty.runs() } else { vec![(0, length)] };
         let expected = pages(has_old.then_some(&before), &new, &runs);
-        assert_diff(&output, &expected, &old, &new);
+        assert_diff(&output, options.bare, &expected, &old, &new);
         assert_eq!(
             (report.length, report.runs, report.diff_bytes),
             (length, expected.runs().len() as u64, expected.data_bytes())
         );
-        assert_eq!(report.bytes_cloned + report.bytes_written, report.diff_bytes);
+        let seal = Seal::of(&output).map_or(0, |it| it.to_bytes().len() as u64);
+        assert_eq!(report.bytes_cloned + report.bytes_written, report.diff_bytes + seal);
     });
 }
 
@@ -62,12 +64,15 @@ fn changed_pages_are_cloned_and_cleared_ones_are_written() {
         let old = Model::dense(8 * MIB).create(fs.join("old"));
         let changes = Model::new(8 * MIB).data(PAGE, MIB).zeros(4 * MIB, 64 * KIB);
         let new = old.merged(&changes).without_zeros().create(fs.join("new"));
-        let options = MakeDiffOptions::new();
-        let report =
-            make_diff(Some((&old.path).into()), &new.path, fs.join("diff"), &options).unwrap();
-        assert_eq!((report.bytes_cloned, report.bytes_written), (MIB, 64 * KIB));
-        assert_eq!(shared_bytes(fs.join("diff")), MIB);
-        assert_diff(&fs.join("diff"), &changes, &old, &new);
+        for is_bare in [false, true] {
+            let options = MakeDiffOptions::new().bare(is_bare).overwrite(true);
+            let report =
+                make_diff(Some((&old.path).into()), &new.path, fs.join("diff"), &options).unwrap();
+            let seal = fs::metadata(fs.join("diff")).unwrap().len() - 8 * MIB;
+            assert_eq!((report.bytes_cloned, report.bytes_written), (MIB, 64 * KIB + seal));
+            assert_eq!(shared_bytes(fs.join("diff")), MIB);
+            assert_diff(&fs.join("diff"), is_bare, &changes, &old, &new);
+        }
     });
 }
 
@@ -81,7 +86,12 @@ fn holes_on_both_sides_are_not_read_even_if_they_are_dirty() {
         let report =
             make_diff(Some((&old.path).into()), &new.path, fs.join("diff"), &options).unwrap();
         assert_eq!(report.bytes_compared, 2 * PAGE);
-        assert_eq!(data_runs(fs.join("diff")), [(GIB, PAGE), (TIB - PAGE, PAGE)]);
+        let seal = Seal::of(fs.join("diff")).unwrap();
+        assert_eq!(seal.runs, [(GIB, PAGE), (TIB - PAGE, PAGE)]);
+        assert_eq!(
+            data_runs(fs.join("diff")),
+            [(GIB, PAGE), (TIB - PAGE, PAGE + seal.to_bytes().len() as u64)]
+        );
     }
 }
 
@@ -94,10 +104,13 @@ fn an_image_that_has_grown_comes_back_whole_though_it_ends_in_a_hole() {
             let old = Model::dense(was).create(fs.join("old"));
             let new = Model::new(is).bytes(0, &old.read(0, was)).create(fs.join("new"));
             evict(&old);
-            let options = MakeDiffOptions::new().allow_resize(true).overwrite(true);
-            make_diff(Some((&old.path).into()), &new.path, fs.join("diff"), &options).unwrap();
-            let last_page = pages(None, &new, &[((is - 1) / PAGE * PAGE, 1)]);
-            assert_diff(&fs.join("diff"), &last_page, &old, &new);
+            for is_bare in [false, true] {
+                let options =
+                    MakeDiffOptions::new().allow_resize(true).overwrite(true).bare(is_bare);
+                make_diff(Some((&old.path).into()), &new.path, fs.join("diff"), &options).unwrap();
+                let last_page = pages(None, &new, &[((is - 1) / PAGE * PAGE, 1)]);
+                assert_diff(&fs.join("diff"), is_bare, &last_page, &old, &new);
+            }
         }
     });
 }
@@ -110,7 +123,7 @@ fn ranges_may_move_pages_and_a_map_file_may_clear_them() {
     let diff = |options: MakeDiffOptions<'_>, expected: Model| {
         let options = options.overwrite(true);
         make_diff(Some((&old.path).into()), &new.path, fs.join("diff"), &options).unwrap();
-        assert_diff(&fs.join("diff"), &expected, &old, &old.merged(&expected));
+        assert_diff(&fs.join("diff"), false, &expected, &old, &old.merged(&expected));
     };
     let moves = vec![Range::new(9 * PAGE, 0, 2 * PAGE), Range::new(0, 20 * PAGE, PAGE)];
     let moved = Model::new(MIB).bytes(PAGE, &new.read(10 * PAGE, PAGE));
@@ -134,5 +147,5 @@ fn images_on_a_mount_that_shows_no_holes_give_the_same_diff() {
     let new = old.merged(&changes).create(fs.join("new"));
     make_diff(Some((&old.path).into()), &new.path, home.join("diff"), &MakeDiffOptions::new())
         .unwrap();
-    assert_diff(&home.join("diff"), &changes, &old, &new);
+    assert_diff(&home.join("diff"), false, &changes, &old, &new);
 }

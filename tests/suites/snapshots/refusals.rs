@@ -27,6 +27,8 @@ fn an_input_that_is_missing_or_no_regular_file() {
             diff_of(&bad, &good.path, &output, MakeDiffOptions::new()),
             diff_of(&good.path, &bad, &output, MakeDiffOptions::new()),
             fold(&[good.diff(), Diff::new(&bad)], &output, &FoldOptions::new()).map(drop),
+            seal(&bad, &SealOptions::new()).map(drop),
+            seal(&good.path, &SealOptions::new().parent((&bad).into())).map(drop),
             compare(&bad, &good.path, &CompareOptions::new()).map(drop),
             compare(&good.path, &bad, &CompareOptions::new()).map(drop),
             digest(&bad, &DigestOptions::new()).map(drop),
@@ -89,6 +91,21 @@ fn lengths_and_ranges_that_no_diff_could_reproduce() {
         (dirty(0, MIB, PAGE), mismatch, "ranges reach to"),
         (dirty(0, 0, PAGE + 1), invalid, "whole pages"),
         (fold(&of_bytes, &output, &FoldOptions::new()).map(drop), invalid, "whole pages"),
+        (
+            diff_of(
+                &short.path,
+                &short.path,
+                &output,
+                plain().bare(true).parent((&short.path).into()),
+            ),
+            invalid,
+            "contradicts",
+        ),
+        (
+            diff_of(&short.path, &short.path, &output, plain().parent((&long.path).into())),
+            mismatch,
+            "the parent",
+        ),
         (fold(&[], &output, &FoldOptions::new()).map(drop), invalid, "at least one"),
         (make_diff(None, &short.path, &output, &plain()).map(drop), invalid, "an old image"),
         (
@@ -103,19 +120,16 @@ fn lengths_and_ranges_that_no_diff_could_reproduce() {
 }
 
 #[test]
-fn an_output_on_a_filesystem_that_keeps_no_exact_map() {
+fn a_bare_output_on_a_filesystem_that_keeps_no_exact_map() {
     let home = or_skip!(EXT4.mount());
     let old = Model::dense(4 * MIB).create(home.join("old"));
     let new = Model::new(4 * MIB).data(0, PAGE).create(home.join("new"));
     on_each([BINDFS, RAMFS, TMPFS.options("huge=always")], |fs| {
         for outcome in [
-            diff_of(&old.path, &new.path, &fs.join("diff"), MakeDiffOptions::new()),
-            fold(&[new.diff()], fs.join("diff"), &FoldOptions::new()).map(drop),
+            diff_of(&old.path, &new.path, &fs.join("diff"), MakeDiffOptions::new().bare(true)),
+            fold(&[new.diff()], fs.join("diff"), &FoldOptions::new().bare(true)).map(drop),
         ] {
-            assert_mentions(
-                &assert_fails(outcome, ErrorKind::InexactMap),
-                &["diff", "holecopy pack"],
-            );
+            assert_mentions(&assert_fails(outcome, ErrorKind::InexactMap), &["diff", "bare"]);
         }
         assert!(names_in(fs).is_empty());
     });
@@ -137,6 +151,12 @@ fn a_path_that_leads_out_of_its_root() {
         diff_of(out, inside, "diff".as_ref(), diffing.clone()),
         diff_of(inside, inside, out, diffing),
         fold(&[Diff::new(out)], "diff", &folding).map(drop),
+        seal(out, &SealOptions::new().destination_root(root)).map(drop),
+        seal(
+            inside,
+            &SealOptions::new().destination_root(root).source_root(root).parent(out.into()),
+        )
+        .map(drop),
         compare(inside, out, &CompareOptions::new().source_root(root)).map(drop),
         digest(out, &DigestOptions::new().source_root(root)).map(drop),
         dig_holes(out, &DigOptions::new().destination_root(root)).map(drop),

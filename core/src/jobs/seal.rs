@@ -84,32 +84,35 @@ fn run(
     }
     control.set_total(length);
 
+    let finish = || {
+        FileCounts::new(&control.counts).reach(length);
+        if is_durable {
+            control.enter(Phase::Sync)?;
+            file.sync()?;
+        }
+        file.flush()
+    };
     if let Some((checks, runs)) = source.checks().zip(source.runs()) {
         if !image.changed_runs().eq(runs.iter().map(Range::place)) {
             return refuse("it is sealed already, with other ranges");
         }
         (report.left_alone, report.check_pages) = (true, checks.pages.len() as u64);
-    } else {
-        let paths = options.parent.iter().map(|parent| &parent.0.path);
-        if map_file_identities(paths, control).any(|it| it == file.status.identity) {
-            return Err(file.name.refused(Op::Seal, ErrorKind::SameFile, "it is its own parent"));
-        }
-        let open = |parent| open_parent(job, parent, (Op::Seal, Some(length)), false);
-        let parent = options.parent.as_ref().map(open).transpose()?;
-        let (checks, map_hash) = new_checks(&image, [parent.as_deref(), None], control)?;
-        report.check_pages = checks.pages.len() as u64;
-        source.check()?;
-        control.enter(Phase::Copy)?;
-        let appended =
-            append(&file, (&image, totals.runs), (&checks, map_hash), is_durable, control);
-        appended.inspect_err(|_| roll_back(&file, &image))?;
+        return finish();
     }
-    FileCounts::new(&control.counts).reach(length);
-    if is_durable {
-        control.enter(Phase::Sync)?;
-        file.sync()?;
+    let paths = options.parent.iter().map(|parent| &parent.0.path);
+    if map_file_identities(paths, control).any(|it| it == file.status.identity) {
+        return Err(file.name.refused(Op::Seal, ErrorKind::SameFile, "it is its own parent"));
     }
-    file.flush()
+    let open = |parent| open_parent(job, parent, (Op::Seal, Some(length)), false);
+    let parent = options.parent.as_ref().map(open).transpose()?;
+    let (checks, map_hash) = new_checks(&image, [parent.as_deref(), None], control)?;
+    report.check_pages = checks.pages.len() as u64;
+    source.check()?;
+    control.enter(Phase::Copy)?;
+    // A server may say only at the very end that it has lost the writes.
+    append(&file, (&image, totals.runs), (&checks, map_hash), is_durable, control)
+        .and_then(|()| finish())
+        .inspect_err(|_| roll_back(&file, &image))
 }
 
 fn append(

@@ -133,6 +133,7 @@ impl Scene {
             let diff = model.create(path(&format!("sealed{number}")));
             let options = SealOptions::new().parent(parent.into());
             holecopy::seal(diff.diff().ranges(diff.ranges()), &options).unwrap();
+            set_mode(&diff, 0o654);
             parent = diff.path;
         }
         fs::hard_link(path("tree/etc/hosts"), path("tree/hosts")).unwrap();

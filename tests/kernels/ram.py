@@ -26,12 +26,12 @@ class SmallGuest(Guest):
     memory = "1G"
 
 
-def saved_ram() -> list[Path]:
-    """Three images of 1 GiB, oldest first. They are made once, and kept."""
+def saved_ram(boot: str = "ram") -> list[Path]:
+    """Three images of 1 GiB, oldest first. They are made once for each named boot, and kept."""
     debian.sources(debian.DEBIAN_12)
     with builder(CACHE) as parts:
-        parts.once(CACHE / "ram", lambda: save(parts, CACHE / "ram"))
-    return [CACHE / "ram" / str(number) for number in range(COUNT)]
+        parts.once(CACHE / boot, lambda: save(parts, CACHE / boot))
+    return [CACHE / boot / str(number) for number in range(COUNT)]
 
 
 def save(parts: Builder, images: Path) -> None:
@@ -65,7 +65,7 @@ def save(parts: Builder, images: Path) -> None:
 if __name__ == "__main__":
     try:
         with redirect_stdout(sys.stderr):
-            paths = saved_ram()
+            paths = saved_ram(*sys.argv[1:])
         print(*paths, sep="\n")
     except (Failure, Unavailable) as problem:
         sys.exit(str(problem))

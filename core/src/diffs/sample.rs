@@ -59,19 +59,19 @@ pub(crate) fn new_checks(
 ) -> Result<(Checks, [u8; 32])> {
     let mut checks = diff.first().checks().cloned().unwrap_or_default();
     let map_hash = map_hash(diff.length, diff.changed_runs(), control)?;
-    let sample = |source: Option<&dyn Source>, wanted| match source {
-        Some(source) => sample(diff, source, (wanted, map_hash[0]), control),
+    let sample = |source: Option<&dyn Source>, find: Find, wanted| match source {
+        Some(it) => sample(it, &find(diff, it, control)?, (wanted, map_hash[0]), control),
         None => Ok(Vec::new()),
     };
     let inherited = parent.and_then(Source::checks);
     inherited.inspect(|it| (checks.parent, checks.grandparent) = (it.id, it.parent));
-    let of_parent =
-        sample(parent, if inherited.is_some() { MOST_CHECK_PAGES / 2 } else { MOST_CHECK_PAGES })?;
+    let (all, half) = (MOST_CHECK_PAGES, MOST_CHECK_PAGES / 2);
     let lists = [
-        of_parent,
+        sample(parent, stretches, if inherited.is_some() { half } else { all })?,
         inherited.map_or(Vec::new(), |it| it.pages.clone()),
         std::mem::take(&mut checks.pages),
-        sample(seen, MOST_CHECK_PAGES)?,
+        sample(seen, neighbours, half)?,
+        sample(seen, stretches, all)?,
     ];
     // Each list may first take half of the room that is left, so that the later ones have a share.
     let mut taken = HashSet::new();
@@ -109,6 +109,20 @@ fn new_id(
     Ok(id)
 }
 
+/// A way to find the stretches of a source that check pages are picked from.
+type Find = fn(&Image<'_>, &dyn Source, &Control<'_>) -> Result<Vec<Extent>>;
+
+/// The pages that follow some of the diff's runs. A guest tends to write near where it wrote last,
+/// so these show a missing diff several times as often as any others (`snapshots::real_ram`).
+fn neighbours(diff: &Image<'_>, source: &dyn Source, control: &Control<'_>) -> Result<Vec<Extent>> {
+    let step = diff.totals(PAGE, control)?.runs / STRETCHES + 1;
+    control.watch(diff.changed_runs(), |runs| {
+        let pages = runs.step_by(step as usize).map(|run| run.end().next_multiple_of(PAGE));
+        let pages = pages.filter(|at| at + PAGE <= source.length() && is_unchanged(diff, *at));
+        pages.map(|at| Extent::new(at, PAGE)).collect()
+    })
+}
+
 /// Whole pages in which `source` may have data, and that the diff leaves unchanged.
 fn stretches(diff: &Image<'_>, source: &dyn Source, control: &Control<'_>) -> Result<Vec<Extent>> {
     let (length, mut map) = (source.length() / PAGE * PAGE, source.map(Holes::Trust, control));
@@ -128,15 +142,14 @@ fn stretches(diff: &Image<'_>, source: &dyn Source, control: &Control<'_>) -> Re
     Ok(found)
 }
 
-/// About `wanted` check pages from a source. Any start of the list is spread over all of it, and
+/// About `wanted` check pages from the stretches. Any start of the list is spread over all of it, and
 /// `shift` makes the diffs of a chain pick different ones.
 fn sample(
-    diff: &Image<'_>,
     source: &dyn Source,
+    stretches: &[Extent],
     (wanted, shift): (usize, u8),
     control: &Control<'_>,
 ) -> Result<Vec<CheckPage>> {
-    let stretches = stretches(diff, source, control)?;
     let pages: u64 = stretches.iter().map(|it| it.length / PAGE).sum();
     let count = pages.min((wanted * TRIES) as u64);
     let offset_of = |number: u64| {

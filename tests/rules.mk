@@ -3,7 +3,7 @@
 FUZZ_SECONDS ?= 20
 # With `address`, use a nightly compiler: make fuzz CARGO="cargo +nightly" FUZZ_SANITIZER=address
 FUZZ_SANITIZER ?= none
-FUZZ_TARGETS := map archive index plan c_structs
+FUZZ_TARGETS := map seal archive index plan c_structs
 
 .PHONY: stress stress-tests fuzz
 
@@ -14,7 +14,7 @@ stress-tests: need-test need-stress stage-lib develop-python
 	HOLECOPY_STRESS=1 $(PYTEST) tests/docs/test_examples.py tests/scenarios/test_drop_ins.py
 
 # libFuzzer adds what it finds to the first directory, and only reads the seeds.
-fuzz: ## Fuzz the readers of maps and archives, the planner and the C structs, each for FUZZ_SECONDS
+fuzz: ## Fuzz the readers of maps, seals and archives, the planner and the C structs, each for FUZZ_SECONDS
 	@$(CARGO) fuzz --version >/dev/null 2>&1 || \
 		{ echo "make fuzz needs cargo-fuzz: cargo install --locked cargo-fuzz" >&2; exit 1; }
 	set -e; for target in $(FUZZ_TARGETS); do \

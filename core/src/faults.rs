@@ -2,7 +2,7 @@
 //! assertions, and is no part of the stable interface.
 
 use crate::error::{Error, Name, Result};
-use crate::format::Bounds;
+use crate::format::{Bounds, SEAL_END, SealEnd, is_sealed_length};
 use crate::options::MergeOptions;
 use crate::plan::{Layer, Origin, Windows, newest, over, padding};
 use crate::range_list::check_ranges;
@@ -20,6 +20,24 @@ pub fn read_map(text: &[u8], base_length: Option<u64>) -> Result<Vec<Range>> {
         looks_like_qcow2: false,
     };
     crate::format::read_map(text, Name::Role("the map"), bounds).map(|map| map.data)
+}
+
+/// Reads a file that has zeros up to `start`, and then these bytes. If it is a sealed diff, gives
+/// the memory's length and the runs.
+pub fn read_seal(start: u64, bytes: &[u8]) -> Result<Option<(u64, Vec<Range>)>> {
+    let total = start.saturating_add(bytes.len() as u64);
+    let end = bytes.last_chunk::<SEAL_END>().and_then(|it| SealEnd::parse(it));
+    let Some(end) = end.filter(|_| total <= LONGEST_FILE && is_sealed_length(total)) else {
+        return Ok(None);
+    };
+    let read = |buffer: &mut [u8], offset: u64| {
+        for (byte, at) in buffer.iter_mut().zip(offset..) {
+            *byte = at.checked_sub(start).map_or(0, |at| bytes[at as usize]);
+        }
+        Ok(())
+    };
+    let (runs, _) = crate::format::read_seal((Name::Role("the diff"), total), end, read)?;
+    Ok(Some((end.length, runs)))
 }
 
 /// The pieces of the windows that a merge would write, each with its input. The base is 0.

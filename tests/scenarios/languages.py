@@ -4,6 +4,10 @@ A driver is called as `driver JOB NAME=VALUE...`, with the names of the table in
 
     NAME.fd=N        an open file, which the driver inherits
     NAME.stream=PATH a stream, on a file that the driver opens or makes
+    NAME.ranged=PATH a ranged source, on a file that the driver opens; NAME.size=N follows
+    NAME.is_archive=true, NAME.member=NAME
+                     the input lies in an archive
+    diff.bytes=TEXT  adds a member that is in memory
     diff=PATH        adds a diff or a member, to which each `diff.FIELD` after it belongs
     ranges=S:D:L,... source offset, destination offset and length
     bitmap=B,B,...   the bytes, in decimal
@@ -12,7 +16,11 @@ A driver is called as `driver JOB NAME=VALUE...`, with the names of the table in
     progress=true    prints progress=PHASE:DONE:TOTAL:FILES
     filter=PATH      leaves out that entry, and prints entry=PATH:KIND
     on_member=true   prints member=NAME:KIND:LENGTH
+    on_bytes=true    prints bytes=NAME:TEXT
     on_error=ACTION  answers so, and prints asked=ENTRY:KIND
+
+`open_image` prefetches and reads `length` bytes at `offset`. It prints them in hex after `read=x`,
+and then the image's `file_length`, each `extent`, and each `chunk` of 1 MiB.
 
 A list of names is one word for each. The driver prints NAME=VALUE for each field of the report that
 has a value, and for each of any error, and exits with 0.
@@ -26,13 +34,13 @@ import subprocess
 
 from core.api.model import camel
 from core.api.table import OPTIONS
-from tests.scenarios.scenario import Open, Stream
+from tests.scenarios.scenario import Archive, Open, Ranged, Stream
 from tests.scenarios.tables import COMMANDS
 
 LANGUAGES = ("rust", "c", "python", "go", "go without cgo", "command")
 # For these, the command prints a map or a message, and nothing else.
 WITHOUT_JSON_REPORT = ("extents", "write_map")
-REPEATED = ("progress", "entry", "asked", "extent", "range", "member")
+REPEATED = ("progress", "entry", "asked", "extent", "range", "member", "bytes", "chunk")
 OPTION_NAMES = {
     "map_file",
     "member",
@@ -52,7 +60,10 @@ def pairs(arguments):
     for name, value in arguments.items():
         if name == "diffs" or (name == "members" and all(isinstance(it, dict) for it in value)):
             for diff in value:
-                yield from ((n if n == "diff" else f"diff.{n}", v) for n, v in diff.items())
+                yield from pairs({n if n == "diff" else f"diff.{n}": v for n, v in diff.items()})
+        elif isinstance(value, Archive):
+            yield from ((name, value.source), (f"{name}.is_archive", True))
+            yield from [(f"{name}.member", value.member)] * bool(value.member)
         elif isinstance(value, list) and value and isinstance(value[0], (str, list, Open)):
             yield from ((name, each) for each in value)
         else:
@@ -70,6 +81,9 @@ def run_driver(driver, scenario, directory, env):
                 words.append(f"{name}.fd={descriptors[-1]}")
             elif isinstance(value, Stream):
                 words.append(f"{name}.stream={value.path}")
+            elif isinstance(value, Ranged):
+                size = (directory / value.path).stat().st_size
+                words += [f"{name}.ranged={value.path}", f"{name}.size={size}"]
             else:
                 words.append(f"{name}={spelled(value)}")
         env = {**os.environ, **env}
@@ -112,13 +126,13 @@ def is_same_message(message, in_rust, language):
 
 
 def command_can(scenario):
-    """The command has no open files, no token, and no ranges but those of a map file."""
+    """The command has no open files, no functions, no token, and no ranges but a map file's."""
     return (
         scenario.job in COMMANDS
         and [] not in (scenario.arguments.get("diffs"), scenario.arguments.get("members"))
         and not any(
-            name in ("cancel", "ranges", "diff.ranges")
-            or (isinstance(value, (Open, Stream)) and not name.endswith("_root"))
+            name in ("cancel", "ranges", "diff.ranges", "diff.bytes", "on_bytes", "requests")
+            or (isinstance(value, (Open, Ranged, Stream)) and not name.endswith("_root"))
             for name, value in pairs(scenario.arguments)
         )
     )
@@ -127,7 +141,12 @@ def command_can(scenario):
 def command_line(scenario):
     given, command = dict(scenario.arguments), COMMANDS[scenario.job]
     given.pop("progress", None), given.pop("on_member", None)
-    words = [*command.words.split(), *command.arguments(given)]
+    flags = []
+    for name, value in given.items():
+        if isinstance(value, Archive):
+            given[name] = value.source
+            flags.append(f"--{name}-from-archive" + f"={value.member}" * bool(value.member))
+    words = [*command.words.split(), *command.arguments(given), *flags]
     words += ["--json"] * (scenario.job != "extents")
     for name, value in pairs(given):
         flag = {"filter": "--exclude", "map_file": "--ranges"}.get(name, f"--{name}")
@@ -159,7 +178,9 @@ def through_command(holecopy, scenario, directory):
     outcome = json.loads(done.stdout)
     error = outcome.pop("error", None)
     # A command that takes several files says which one this is about.
-    assert outcome.pop("path", None) == scenario.arguments.get("file"), said
+    assert outcome.pop("path", None) == scenario.arguments.get(
+        "file", scenario.arguments.get("diff")
+    ), said
     members = [f"{it['name']}:{it['kind']}:{it['length']}" for it in outcome.pop("members", ())]
     if members and "on_member" in scenario.arguments:
         outcome["member"] = members

@@ -140,11 +140,12 @@ def fresh(parent, prepare):
 
 @dataclass(frozen=True)
 class Found:
-    """One entry. Its content is a file's bytes, or where a link points."""
+    """One entry. Its content is a file's bytes up to any seal, or where a link points."""
 
     mode: int
     content: object = field(repr=False)
     pages: tuple
+    is_sealed: bool
     links: int
     xattrs: tuple
     # These may differ between two right results, so only a scenario that names them checks them.
@@ -157,15 +158,17 @@ def snapshot(directory):
 
 
 def look_at(path):
-    status, content, pages, xattrs = path.lstat(), None, (), ()
+    status, content, pages, xattrs, is_sealed = path.lstat(), None, (), (), False
     if stat.S_ISREG(status.st_mode):
         with path.open("rb", buffering=0) as file:
             extents = data_extents(file.fileno())
             pages = tuple(p for at, end in extents for p in range(at // PAGE, -(-end // PAGE)))
         content, xattrs = path.read_bytes(), tuple(sorted(os.listxattr(path)))
+        if is_sealed := content.endswith(b"\x89HCSEAL\n"):
+            content = content[: int.from_bytes(content[-56:-48], "little")]
+            pages = tuple(page for page in pages if page * PAGE < len(content))
     elif stat.S_ISLNK(status.st_mode):
         content = os.readlink(path)
     links = 1 if stat.S_ISDIR(status.st_mode) else status.st_nlink
-    return Found(
-        status.st_mode, content, pages, links, xattrs, status.st_mtime_ns, status.st_blocks * 512
-    )
+    mtime, allocated = status.st_mtime_ns, status.st_blocks * 512
+    return Found(status.st_mode, content, pages, is_sealed, links, xattrs, mtime, allocated)

@@ -18,6 +18,21 @@ class Stream:
     path: str
 
 
+@dataclass(frozen=True)
+class Ranged:
+    """A file that the job reads through a function, at any offset."""
+
+    path: str
+
+
+@dataclass(frozen=True)
+class Archive:
+    """A base or a parent that lies in an archive."""
+
+    source: object
+    member: str = ""
+
+
 def usual_status(outcome):
     if "kind" in outcome:
         return 2 if outcome["kind"] == "invalid_argument" and not outcome["path"] else 1

@@ -13,7 +13,7 @@ from tests.scenarios.tables import COMMANDS, SCENARIOS
 import holecopy
 import holecopy.aio
 
-JOB_NAMES = [*(job.name for job in JOBS), *LISTING_JOBS]
+JOB_NAMES = [*(job.name for job in JOBS), *LISTING_JOBS, "open_image"]
 # These take what a command line cannot give: open files, and bytes in memory.
 NOT_IN_COMMAND = {"copy_fd", "copy_ranges", "ranges_from_bitmap", "ranges_from_slots"}
 FIELDS = {it.name: {field.name for field in it.fields} for it in ALL_OPTIONS}
@@ -60,11 +60,11 @@ def test_command(job, built):
     text = run(built["holecopy"], COMMANDS[job.name].words.split()[0], "--help")
     parts = re.split(r"^ +(?:-\w, )?--", text, flags=re.MULTILINE)
     flags = {re.match(r"[\w-]+", part)[0].replace("-", "_"): part for part in parts[1:]}
-    # A bar, signals and a listing stand for three options, and its own flags for two more.
-    for option in (
-        it for it in job.options.fields if it.name not in ("progress", "cancel", "on_member")
-    ):
-        described = flags[{"filter": "exclude", "map_file": "ranges"}.get(option.name, option.name)]
+    # It has a bar, signals and what it prints in place of callbacks, and no ranged sources.
+    absent = ("progress", "cancel", "on_member", "on_bytes", "requests")
+    own = {"filter": "exclude", "map_file": "ranges", "in_memory": "to_stdout"}
+    for option in (it for it in job.options.fields if it.name not in absent):
+        described = flags[own.get(option.name, option.name)]
         assert VALUES.get(option.type.rust, set()) <= set(re.findall(r"\w+", described))
 
 
@@ -74,7 +74,7 @@ def test_command(job, built):
         ("examples/c/*.c", "holecopy_{}".format),
         ("examples/go/*/*.go", lambda name: rf"holecopy\.{in_go(name)}"),
         ("examples/python/*.py", r"(holecopy|aio)\.{}".format),
-        ("examples/rust/*.rs", str),
+        ("examples/rust/*.rs", lambda name: name.replace("open_image", "Image::open")),
     ],
     ids=["c", "go", "python", "rust"],
 )
@@ -83,8 +83,8 @@ def test_every_job_has_an_example(files, spell):
 
 
 def test_every_job_is_in_the_fault_tests():
-    # The listing jobs write nothing.
-    assert set(not_called("tests/suites/faults/*.rs", str)) - set(LISTING_JOBS) == set()
+    write_nothing = {*LISTING_JOBS, "open_image"}
+    assert set(not_called("tests/suites/faults/*.rs", str)) - write_nothing == set()
 
 
 def test_every_job_has_a_scenario_that_succeeds_and_one_that_fails():
@@ -94,13 +94,15 @@ def test_every_job_has_a_scenario_that_succeeds_and_one_that_fails():
 
 
 def test_scenarios_use_every_option():
-    options_of = {"extents": "ExtentsOptions", **{job.name: job.options.name for job in JOBS}}
+    options_of = {job.name: job.options.name for job in JOBS}
+    options_of.update(extents="ExtentsOptions", open_image="ImageOptions")
 
     def used(options):
         scenarios = [it for it in SCENARIOS.values() if options_of.get(it.job) == options]
         return [name for it in scenarios for name in it.arguments]
 
-    assert missing(FIELDS, used) == {}
+    # Go has a context for one read, so each language tests those options by itself.
+    assert missing(FIELDS, used).keys() == {"ReadOptions"}
 
 
 def test_the_manual_names_every_job():

@@ -2,8 +2,7 @@
 
 from core.api.enums import ENUMS
 from core.api.model import in_go
-from core.api.table import JOBS
-from core.api.table.copies import EXTENTS_OPTIONS
+from core.api.table import ALL_OPTIONS, JOBS
 
 C_ENUMS = {enum.name: enum.c_type for enum in ENUMS}
 C_PRINTERS = {
@@ -45,10 +44,12 @@ def c_job(job):
 
 
 def for_c():
-    return f"""static holecopy_extents_options extents_options(void) {{
-        {c_options(EXTENTS_OPTIONS)}
-        return options;
-    }}
+    others = "".join(
+        f"static {it.c_type} given_{it.c_type}(void) {{ {c_options(it)} return options; }}\n"
+        for it in ALL_OPTIONS
+        if it.name in ("ExtentsOptions", "ImageOptions")
+    )
+    return f"""{others}
     static holecopy_status run_job(const char *job) {{
         {"".join(map(c_job, JOBS))}
         errx(2, "no job is called %s", job);

@@ -98,6 +98,29 @@ intptr_t write_to(const void *bytes, size_t size, uintptr_t descriptor) {
     return count < 0 ? -errno : count;
 }
 
+intptr_t read_at(void *bytes, size_t size, uint64_t offset, uintptr_t descriptor) {
+    ssize_t count = pread(descriptor, bytes, size, offset);
+    return count < 0 ? -errno : count;
+}
+
+static const char *part(const char *name, const char *suffix) {
+    return text(strcat(strcpy(allocated(MOST), name), suffix));
+}
+
+static holecopy_file *input(const char *name) {
+    const char *descriptor = part(name, ".fd"), *ranged = part(name, ".ranged");
+    if (!text(name) && !descriptor && !ranged) return NULL;
+    holecopy_file *it = allocated(sizeof *it);
+    it->path = text(name), it->member = part(name, ".member");
+    it->is_archive = part(name, ".is_archive") != NULL;
+    if (descriptor) it->fd = atoi(descriptor), it->has_fd = 1;
+    if (ranged) {
+        it->read_at = read_at, it->read_data = opened(ranged, O_RDONLY);
+        it->read_at_size = atoll(part(name, ".size"));
+    }
+    return it;
+}
+
 static holecopy_diff *diffs(void) {
     holecopy_diff *all = allocated(MOST * sizeof *all), *next = all;
     for (char **word = words; *word; word++) {
@@ -107,6 +130,10 @@ static holecopy_diff *diffs(void) {
             *next++ = (holecopy_diff){.fd = atoi(value), .has_fd = 1};
         if ((value = value_of(*word, "diff.stream")))
             *next++ = (holecopy_diff){.read = read_from, .read_data = opened(value, O_RDONLY)};
+        if ((value = value_of(*word, "diff.ranged")))
+            *next++ = (holecopy_diff){.read_at = read_at, .read_data = opened(value, O_RDONLY)};
+        if (value_of(*word, "diff.bytes")) next++;
+        if ((value = value_of(*word, "diff.size"))) next[-1].read_at_size = atoll(value);
         if ((value = value_of(*word, "diff.map_file"))) next[-1].map_file = value;
         if ((value = value_of(*word, "diff.member"))) next[-1].member = value;
         if (value_of(*word, "diff.is_archive")) next[-1].is_archive = 1;
@@ -119,6 +146,7 @@ static holecopy_diff *diffs(void) {
     return all;
 }
 
+/* A member with a parent, or with bytes, is the only one. */
 static holecopy_member *members(void) {
     holecopy_member *all = allocated(MOST * sizeof *all), *next = all;
     const holecopy_diff *file = diffs();
@@ -126,10 +154,11 @@ static holecopy_member *members(void) {
         const char *value;
         if ((value = value_of(*word, "diff.name"))) next[-1].name = value;
         if (!(value = value_of(*word, "diff.kind"))) continue;
+        const char *bytes = text("diff.bytes");
         *next++ = (holecopy_member){
             *value == 'i' ? HOLECOPY_MEMBER_KIND_IMAGE : HOLECOPY_MEMBER_KIND_DIFF,
             file->has_ranges, file->fd, file->has_fd, file->path, NULL, file->ranges,
-            file->range_count, file->map_file};
+            file->range_count, file->map_file, input("diff.parent"), bytes, bytes ? strlen(bytes) : 0};
         file++;
     }
     return all;
@@ -139,6 +168,11 @@ static void show_member(const holecopy_member_info *member, uintptr_t data) {
     (void)data;
     const char *kind = holecopy_member_kind_name(member->kind);
     printf("member=%s:%s:%" PRIu64 "\n", member->name, kind, member->length);
+}
+
+static void show_bytes(const char *name, const void *bytes, size_t size, uintptr_t data) {
+    (void)data;
+    printf("bytes=%s:%.*s\n", name, (int)size, (const char *)bytes);
 }
 
 static void show_progress(const holecopy_progress *progress, uintptr_t data) {
@@ -167,10 +201,14 @@ static holecopy_cancel_token *tripped(void) {
 
 #define ARGUMENT_PATH(name) text(name)
 #define ARGUMENT_DESCRIPTOR(name) number(name ".fd")
-#define ARGUMENT_FILE(name) &(holecopy_file){text(name), number(name ".fd"), !!text(name ".fd")}
-#define ARGUMENT_MAYBE(name) text(name) || text(name ".fd") ? ARGUMENT_FILE(name) : NULL
+#define ARGUMENT_FILE input
+#define ARGUMENT_MAYBE input
+#define ARGUMENT_INPUT input
 #define ARGUMENT_RANGES(name) ranges(text(name)), range_count(text(name))
-#define DIFF_COUNT times_given("diff") + times_given("diff.fd") + times_given("diff.stream")
+#define DIFF_COUNT \
+    times_given("diff") + times_given("diff.fd") + times_given("diff.stream") + \
+        times_given("diff.ranged") + times_given("diff.bytes")
+#define ARGUMENT_DIFF(name) diffs(), sizeof(holecopy_diff)
 #define ARGUMENT_DIFFS(name) diffs(), DIFF_COUNT, sizeof(holecopy_diff)
 #define ARGUMENT_MEMBERS(name) members(), DIFF_COUNT, sizeof(holecopy_member)
 #define CREATE (O_WRONLY | O_CREAT | O_TRUNC)
@@ -194,11 +232,13 @@ static holecopy_cancel_token *tripped(void) {
     options.name = ranges(text(#name)), options.range_count = range_count(text(#name))
 #define OPTION_DIRECTORY(name) \
     options.name = number(#name ".fd"), options.has_##name = text(#name ".fd") != NULL
+#define OPTION_INPUT(name) options.name = input(#name)
 #define OPTION_CANCEL(name) options.name = text(#name) ? tripped() : NULL
 #define CALLBACK(name, function, data) \
     options.name = text(#name) ? function : NULL, options.name##_data = (uintptr_t)data
 #define OPTION_PROGRESS(name) CALLBACK(name, show_progress, 0)
 #define OPTION_ON_MEMBER(name) CALLBACK(name, show_member, 0)
+#define OPTION_ON_BYTES(name) CALLBACK(name, show_bytes, 0)
 #define OPTION_FILTER(name) CALLBACK(name, keep, text(#name))
 #define OPTION_ON_ERROR(name) CALLBACK(name, answer, named(#name, holecopy_error_action_name))
 
@@ -209,23 +249,56 @@ static holecopy_cancel_token *tripped(void) {
 #define PRINT_TIME(name) printf(#name "=%.9f\n", report.name##_ns / 1e9)
 #define PRINT_ENUM(name, name_of) printf(#name "=%s\n", name_of(report.name))
 
-static holecopy_extents_options extents_options(void);
+static holecopy_extents_options given_holecopy_extents_options(void);
+static holecopy_image_options given_holecopy_image_options(void);
 static holecopy_status run_job(const char *job);
+
+static holecopy_status show_extents(holecopy_extent_stream *stream) {
+    holecopy_extent extent;
+    holecopy_status status;
+    size_t count;
+    printf("accuracy=%s\n", holecopy_accuracy_name(holecopy_extent_stream_accuracy(stream)));
+    printf("file_length=%" PRIu64 "\n", holecopy_extent_stream_file_length(stream));
+    while (!(status = holecopy_extent_stream_next(stream, &extent, 1, &count, &error)) && count)
+        printf("extent=%" PRIu64 ":%" PRIu64 "\n", extent.offset, extent.length);
+    holecopy_extent_stream_free(stream);
+    return status;
+}
 
 static holecopy_status list_extents(void) {
     holecopy_extent extent = {number("offset"), number("length")};
     const holecopy_extent *window = text("length") ? &extent : NULL;
     holecopy_extent_stream *stream;
-    holecopy_extents_options options = extents_options();
+    holecopy_extents_options options = given_holecopy_extents_options();
     holecopy_status status =
         holecopy_extents(ARGUMENT_FILE("file"), window, &options, &stream, &error);
-    if (status) return status;
-    printf("accuracy=%s\n", holecopy_accuracy_name(holecopy_extent_stream_accuracy(stream)));
-    printf("file_length=%" PRIu64 "\n", holecopy_extent_stream_file_length(stream));
+    return status ? status : show_extents(stream);
+}
+
+static holecopy_status read_image(void) {
+    holecopy_image_options options = given_holecopy_image_options();
+    holecopy_extent window = {number("offset"), number("length")};
+    holecopy_image *image;
+    holecopy_extent_stream *stream;
+    holecopy_scan *scan;
+    holecopy_chunk chunk;
+    holecopy_status status;
+    uint8_t bytes[MOST];
     size_t count;
-    while (!(status = holecopy_extent_stream_next(stream, &extent, 1, &count, &error)) && count)
-        printf("extent=%" PRIu64 ":%" PRIu64 "\n", extent.offset, extent.length);
-    holecopy_extent_stream_free(stream);
+    if ((status = holecopy_open_image(input("base"), ARGUMENT_DIFFS(), &options, &image, &error)) ||
+        (status = holecopy_image_prefetch(image, &window, 1, NULL, &error)) ||
+        (status = holecopy_image_read(image, bytes, window.length, window.offset, NULL, &count, &error)) ||
+        (status = holecopy_image_extents(image, NULL, &stream, &error)) ||
+        (status = show_extents(stream)) ||
+        (status = holecopy_image_scan(image, 1 << 20, &scan, &error)))
+        return status;
+    while (!(status = holecopy_scan_next(scan, NULL, &chunk, &error)) && chunk.size)
+        printf("chunk=%" PRIu64 ":%zu\n", chunk.offset, chunk.size);
+    printf("read=x");
+    for (size_t i = 0; i < count; i++) printf("%02x", bytes[i]);
+    printf("\n");
+    holecopy_scan_free(scan);
+    holecopy_image_free(image);
     return status;
 }
 
@@ -265,6 +338,7 @@ static holecopy_status list_ranges(void) {
 
 static holecopy_status run(const char *job) {
     if (strcmp(job, "extents") == 0) return list_extents();
+    if (strcmp(job, "open_image") == 0) return read_image();
     if (strstr(job, "ranges_from_")) return list_ranges();
     return run_job(job);
 }

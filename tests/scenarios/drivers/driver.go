@@ -65,6 +65,25 @@ func stream(path string) io.ReadWriter {
 	return struct{ io.ReadWriter }{must(os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666))}
 }
 
+func ranged(path string) holecopy.Ranged {
+	return holecopy.Ranged{ReaderAt: must(os.Open(path)), Size: must(os.Stat(path)).Size()}
+}
+
+// input gives the file that the words describe under this name, or nil.
+func input(name string) (it holecopy.Input) {
+	if path, ok := given[name]; ok {
+		it = path
+	} else if descriptor, ok := given[name+".fd"]; ok {
+		it = openFile(descriptor)
+	} else if path, ok := given[name+".ranged"]; ok {
+		it = ranged(path)
+	}
+	if given[name+".is_archive"] != "" {
+		return holecopy.Archive{Source: it, Member: given[name+".member"]}
+	}
+	return it
+}
+
 func snakeCase(name string) string {
 	return strings.ToLower(regexp.MustCompile(`([a-z])([A-Z])`).ReplaceAllString(name, "${1}_$2"))
 }
@@ -103,8 +122,6 @@ func set(field any, text string) {
 		*field = os.FileMode(numbers(text)[0])
 	case *string:
 		*field = text
-	case *holecopy.File:
-		*field = text
 	case *[]holecopy.Range:
 		*field = ranges(text)
 	case *holecopy.Source:
@@ -113,6 +130,8 @@ func set(field any, text string) {
 		*field = text
 	case *func(holecopy.MemberInfo):
 		*field = func(it holecopy.MemberInfo) { fmt.Printf("member=%s:%v:%d\n", it.Name, it.Kind, it.Length) }
+	case *func(string, []byte):
+		*field = func(name string, bytes []byte) { fmt.Printf("bytes=%s:%s\n", name, bytes) }
 	case *io.Writer:
 		*field = must(os.Create(text))
 	case *holecopy.Preserve:
@@ -141,6 +160,14 @@ func set(field any, text string) {
 
 // fill gives an argument or an option what the words say about its name.
 func fill(field reflect.Value, name string) {
+	switch pointer := field.Addr().Interface().(type) {
+	case *holecopy.File:
+		*pointer = input(name)
+		return
+	case *holecopy.Diff:
+		*pointer = diffs[0]
+		return
+	}
 	if descriptor, ok := given[name+".fd"]; ok {
 		field.Set(reflect.ValueOf(openFile(descriptor)))
 		return
@@ -156,6 +183,9 @@ func fill(field reflect.Value, name string) {
 		for i, it := range diffs {
 			m := &members[i]
 			m.Path, m.File, m.Ranges, m.HasRanges, m.MapFile = it.Path, it.File, it.Ranges, it.HasRanges, it.MapFile
+			if m.Parent = input("diff.parent"); given["diff.bytes"] != "" {
+				m.Bytes = []byte(given["diff.bytes"])
+			}
 		}
 		*pointer = members
 	case *[]string:
@@ -193,13 +223,32 @@ func listExtents(ctx context.Context) error {
 		window = new(holecopy.Extent)
 		fillFields(reflect.ValueOf(window).Elem())
 	}
-	var file holecopy.File = given["file"]
-	if given["file.fd"] != "" {
-		file = openFile(given["file.fd"])
-	}
 	var options holecopy.ExtentsOptions
 	fillFields(reflect.ValueOf(&options).Elem())
-	stream, err := holecopy.Extents(ctx, file, window, &options)
+	return showExtents(holecopy.Extents(ctx, input("file"), window, &options))
+}
+
+func readImage(ctx context.Context) error {
+	var window holecopy.Extent
+	var options holecopy.ImageOptions
+	fillFields(reflect.ValueOf(&window).Elem())
+	fillFields(reflect.ValueOf(&options).Elem())
+	image, err := holecopy.OpenImage(ctx, input("base"), diffs, &options)
+	if err != nil {
+		return err
+	}
+	defer image.Close()
+	bytes := make([]byte, window.Length)
+	must(0, image.Prefetch(ctx, []holecopy.Extent{window}))
+	fmt.Printf("read=x%x\n", bytes[:must(image.ReadAt(bytes, window.Offset))])
+	must(0, showExtents(image.Extents(ctx, nil)))
+	return image.Scan(ctx, 1<<20, func(offset int64, bytes []byte) error {
+		fmt.Printf("chunk=%d:%d\n", offset, len(bytes))
+		return nil
+	})
+}
+
+func showExtents(stream *holecopy.ExtentStream, err error) error {
 	if err != nil {
 		return err
 	}
@@ -241,6 +290,8 @@ func run(ctx context.Context, name string) error {
 	switch name {
 	case "extents":
 		return listExtents(ctx)
+	case "open_image":
+		return readImage(ctx)
 	case "ranges_from_bitmap", "ranges_from_slots":
 		return listRanges(ctx)
 	}
@@ -273,8 +324,16 @@ func main() {
 			diffs = append(diffs, holecopy.Diff{File: openFile(text)})
 		case "diff.stream":
 			diffs = append(diffs, holecopy.Diff{Reader: stream(text)})
+		case "diff.ranged":
+			diffs = append(diffs, holecopy.Diff{Input: ranged(text)})
+		case "diff.bytes":
+			diffs = append(diffs, holecopy.Diff{})
 		case "diff.is_archive":
-			diffs[last].IsArchive = true
+			if diffs[last].Input != nil {
+				diffs[last].Input = holecopy.Archive{Source: diffs[last].Input}
+			} else {
+				diffs[last].IsArchive = true
+			}
 		case "diff.member":
 			diffs[last].Member = text
 		case "diff.kind":

@@ -1,6 +1,7 @@
 """Runs one scenario through the Python API. ../languages.py describes the protocol."""
 
 import contextlib
+import os
 import sys
 
 from core.api.table import JOBS
@@ -34,23 +35,42 @@ def convert(name, text):
         return bytes(map(int, text.split(",")))
     callbacks = {"progress": show_progress, "filter": keep, "on_error": answer}
     callbacks["on_member"] = lambda it: print(f"member={it.name}:{it.kind}:{it.length}")
+    callbacks["on_bytes"] = lambda name, data: print(f"bytes={name}:{data.decode()}")
     return callbacks.get(name, int(text) if text.isdigit() else text == "true" or text)
 
 
-def keywords(job, words, stack):
-    """`job` is the row of the table, or None for a job that gives a list."""
-    kinds = {it.name: it.type.flag.lower() for it in job.options.fields} if job else {}
-    kinds.update({name: it.name for name, it in job.arguments.items()} if job else {})
+def ranged(path):
+    file = os.open(path, os.O_RDONLY)
+    return holecopy.Ranged(lambda at, length: os.pread(file, length, at), os.path.getsize(path))
+
+
+def keywords(job_name, words, stack):
+    kinds = {"diffs": "diffs"} if job_name == "open_image" else {}
+    for job in (job for job in JOBS if job.name == job_name):
+        kinds = {it.name: it.type.flag.lower() for it in job.options.fields}
+        kinds.update({name: it.name for name, it in job.arguments.items()})
     diffs, given = [], {name: None for name, kind in kinds.items() if kind == "maybe"}
     for name, _, text in (word.partition("=") for word in words):
-        name, is_stream = name.removesuffix(".fd").removesuffix(".stream"), ".stream" in name
-        if is_stream:
-            mode = "wb" if kinds.get(name) == "destination" else "rb"
-            value = stack.enter_context(open(text, mode))  # noqa: SIM115
+        owner, _, part = name.rpartition(".")
+        if part == "stream":
+            mode = "wb" if kinds.get(owner) == "destination" else "rb"
+            name, value = owner, stack.enter_context(open(text, mode))  # noqa: SIM115
+        elif part == "ranged":
+            name, value = owner, ranged(text)
+        elif part == "fd":
+            name, value = owner, int(text)
         else:
             value = parse_ranges(text) if name.endswith("ranges") else convert(name, text)
-        if name == "diff":
+        if part == "size" and owner:
+            continue
+        if part in ("is_archive", "member") and owner not in ("", "diff"):
+            fields, owner = diffs[-1] if "." in owner else given, owner.removeprefix("diff.")
+            it = fields[owner]
+            fields[owner] = holecopy.Archive(*[it.source, text] if part == "member" else [it])
+        elif name == "diff":
             diffs.append({"path": value})
+        elif name == "diff.bytes":
+            diffs.append({"path": "", "data": text.encode()})
         elif name.startswith("diff."):
             diffs[-1][name.removeprefix("diff.")] = value
         elif name == "slot":
@@ -63,15 +83,34 @@ def keywords(job, words, stack):
     for name, kind in kinds.items():
         if made := {"diffs": holecopy.Diff, "members": holecopy.Member}.get(kind):
             given[name] = [made(**fields) for fields in diffs]
+        elif kind == "diff":
+            given[name] = holecopy.Diff(**diffs[0])
     return given
 
 
+def listed(extents):
+    print(f"accuracy={extents.accuracy}\nfile_length={extents.file_length}")
+    return [("extent", f"{extent.offset}:{extent.length}") for extent in extents]
+
+
+def read_image(offset, length, **given):
+    with holecopy.open_image(**given) as image:
+        image.prefetch([(offset, length)])
+        chunks = [("chunk", f"{at}:{len(data)}") for at, data in image.scan(1 << 20)]
+        return [
+            ("read", f"x{image.pread(length, offset).hex()}"),
+            *listed(image.extents()),
+            *chunks,
+        ]
+
+
 def run(name, words, stack):
-    job = next((job for job in JOBS if job.name == name), None)
-    result = getattr(holecopy, name)(**keywords(job, words, stack))
+    given = keywords(name, words, stack)
+    if name == "open_image":
+        return read_image(**given)
+    result = getattr(holecopy, name)(**given)
     if name == "extents":
-        print(f"accuracy={result.accuracy}\nfile_length={result.file_length}")
-        return [("extent", f"{extent.offset}:{extent.length}") for extent in result]
+        return listed(result)
     if name.startswith("ranges_from_"):
         return [("range", ":".join(map(str, each))) for each in result]
     return result

@@ -11,6 +11,7 @@ import holecopy
 
 CHANGED = tuple(sorted(DIFF.pages))
 NOT_ZERO = tuple(page for page, data in sorted(DISK.pages.items()) if any(data))
+ALL_OF_DISK = tuple(range(DISK.length // PAGE))
 DIRTY = [(page * PAGE, page * PAGE, PAGE) for page in CHANGED]
 REGULAR = 0o100000
 ROOTS = {"source_root": Open("."), "destination_root": Open(".")}
@@ -26,6 +27,10 @@ def with_archives(_, directory):
         "both": [image, first],
         "diffs": [first, second],
         "image": [image],
+        "folders": [
+            holecopy.Member("image", directory / "disk.raw", "vm/disks/root"),
+            holecopy.Member.from_bytes("vm/config", b"cpus 2"),
+        ],
     }.items():
         holecopy.pack(members, directory / f"{name}.tzst")
     (directory / "cut.tzst").write_bytes((directory / "both.tzst").read_bytes()[:-1])
@@ -52,7 +57,7 @@ def unpack(*arguments, **options):
     return (
         read(*arguments, **options)
         .makes("out/disk.raw", DISK, pages=NOT_ZERO, mode=REGULAR | 0o640, mtime=LONG_AGO)
-        .makes("out/mem.diff", DIFF, pages=CHANGED)
+        .makes("out/mem.diff", DIFF, pages=CHANGED, is_sealed="bare" not in options)
     )
 
 
@@ -88,6 +93,10 @@ PACKS = {
     "pack compression=auto": pack(archive="new.tar", compression="auto"),
     "pack to the name of another format": pack(archive="new.tar.gz").fails("invalid_argument"),
     "pack of dirty memory": pack_diff(Open("mem.later"), ranges=DIRTY).gives(data_bytes=5 * PAGE),
+    "pack of bytes": pack([{"bytes": "cpus 2", "kind": "image", "name": "vm/config"}]).makes(
+        "new", members={"vm/config": b"cpus 2"}
+    ),
+    "pack a name that leads out": pack_diff("mem.diff", name="../it").fails("invalid_argument"),
     "pack length": pack_diff("packed.diff", {"length": 2 * MIB}, ranges=places.PACKED_RANGES),
     "pack map_file": pack_diff("filled.diff", map_file="mem.map").gives(data_bytes=5 * PAGE),
     "pack allow_dense_diff": pack_diff("filled.diff", {"allow_dense_diff": True}),
@@ -113,6 +122,18 @@ UNPACKS = {
     "unpack overwrite": read("image.tzst", ".", overwrite=True).makes(
         "disk.raw", DISK, pages=NOT_ZERO
     ),
+    "unpack bare": unpack(bare=True),
+    "unpack sparse=never": read("image.tzst", sparse="never").makes(
+        "out/disk.raw", DISK, pages=ALL_OF_DISK
+    ),
+    "unpack folders": read("folders.tzst")
+    .makes("out/vm")
+    .makes("out/vm/disks/root", DISK, pages=NOT_ZERO)
+    .makes("out/vm/config", b"cpus 2"),
+    "unpack in_memory": read("folders.tzst", in_memory=["vm/config"], on_bytes=True)
+    .makes("out/vm")
+    .makes("out/vm/config", absent=True)
+    .gives(bytes=["vm/config:cpus 2"]),
     "unpack list": read(list=True, on_member=True).gives(
         member=[f"disk.raw:image:{4 * MIB}", f"mem.diff:diff:{2 * MIB}"], verified=False
     ),
@@ -157,6 +178,7 @@ STREAMS = {
         "old", mode=REGULAR | 0o600
     ),
     "copy_stream beneath roots": save(**ROOTS, rate_limit=16 * MIB).where(least_seconds=0.1),
+    "copy_stream sparse=never": save(sparse="never").makes("new", pages=ALL_OF_DISK),
     "stream is cut": save(Stream("disk.raw"), length=DISK.length + 1).fails("length_mismatch"),
     "stream has another digest": save(expect_digest=digest_of(MEMORY)).fails("digest_mismatch"),
     "copy_stream is cancelled": save(cancel=True).fails("cancelled"),
@@ -166,7 +188,7 @@ SCENARIOS = {**PACKS, **UNPACKS, **MERGES, **STREAMS}
 
 
 def pack_words(given):
-    flags = {"name": "--name", "map_file": "--ranges"}
+    flags = {"name": "--name", "map_file": "--ranges", "parent": "--parent"}
     words = [f"--output={given.pop('archive')}"]
     for member in given.pop("members"):
         words.append(f"--{member['kind']}={member['diff']}")

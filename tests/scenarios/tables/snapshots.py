@@ -22,12 +22,12 @@ def with_later(_, directory):
 def make_diff(old="mem", new="later", output="new", **options):
     images = {"old": old, "new": new} if old else {"new": new}
     scenario = call("make_diff", **images, output=output, **options).where(with_later)
-    return scenario.makes(output, DIFF, pages=CHANGED)
+    return scenario.makes(output, DIFF, pages=CHANGED, is_sealed="bare" not in options)
 
 
 def fold(diffs=("mem.diff", "mem.diff2"), output="new", **options):
     scenario = call("fold", diffs=layers(diffs), output=output, **options)
-    return scenario.makes(output, DIFF + DIFF2, pages=BOTH)
+    return scenario.makes(output, DIFF + DIFF2, pages=BOTH, is_sealed="bare" not in options)
 
 
 def compare(first="mem.diff", second="filled.diff", **options):
@@ -69,12 +69,13 @@ NEW_DIFFS = {
         "new", File(3 * MIB, DIFF.pages), pages=(*CHANGED, 3 * MIB // PAGE - 1)
     ),
     "make_diff clones": make_diff().where(with_later, on_xfs=True).gives(bytes_cloned=5 * PAGE),
-    "make_diff reflink=never": make_diff(reflink="never", cache="bypass", holes="ignore")
+    "make_diff reflink=never": make_diff(reflink="never", cache="bypass", holes="ignore", bare=True)
     .where(with_later, on_xfs=True)
     .gives(bytes_cloned=0, bytes_written=5 * PAGE),
     "make_diff overwrite": make_diff(output="old", overwrite=True, mode=0o604).makes(
         "old", mode=REGULAR | 0o604
     ),
+    "make_diff bare": make_diff(bare=True).gives(check_pages=0),
     "make_diff is durable": make_diff(progress=True).gives(synced=True),
     "make_diff sync=none": make_diff(progress=True, sync="none").gives(synced=False),
     "make_diff rate_limit": make_diff(rate_limit=8 * MIB).where(with_later, least_seconds=0.1),
@@ -108,6 +109,7 @@ NEW_DIFFS = {
     "fold overwrite": fold(output="old", overwrite=True, mode=0o600, sync="none", progress=True)
     .makes("old", mode=REGULAR | 0o600)
     .gives(synced=False),
+    "fold bare": fold(bare=True),
     "fold beneath roots": fold(source_root=HERE, destination_root=HERE),
     "fold of a dense diff": fold(["filled.diff"]).fails("inexact_map", path="filled.diff"),
     "fold of another length": fold(["mem.diff", "longer.diff"]).fails("length_mismatch"),

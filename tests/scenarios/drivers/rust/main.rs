@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use holecopy::{
-    Entry, Error, ErrorAction, FileRef, Input, MemberInfo, MemorySlot, Progress, Range, Ranged,
+    Entry, Error, Extent, Extents, Image, MemberBytes, ReadOptions, ErrorAction, FileRef, Input, MemberInfo, MemorySlot, Progress, Range, Ranged,
     ReportValue, Result,
 };
 use holecopy_cli::{Asker, Callbacks, Request, parse, run_request};
@@ -72,6 +72,11 @@ fn callbacks<'a>(request: &Request<'a>) -> Callbacks<'a> {
             println!("member={}:{}:{}", it.name.display(), it.kind, it.length)
         }));
     }
+    if request.find("on_bytes").is_some() {
+        callbacks.on_bytes = Some(Arc::new(|it: &MemberBytes<'_>| {
+            println!("bytes={}:{}", it.name.display(), it.bytes.escape_ascii())
+        }));
+    }
     if let Some(excluded) = request.find("filter") {
         callbacks.filter = Some(Arc::new(move |entry: &Entry<'_>| {
             println!("entry={}:{}", entry.path.display(), entry.kind);
@@ -95,7 +100,22 @@ fn list_extents(request: &Request<'_>) -> Result<()> {
         Some(path) => FileRef::Path(path.as_ref()),
         None => request.descriptor("file")?.into(),
     };
-    let extents = holecopy::extents(file, window, &request.options()?)?;
+    show_extents(holecopy::extents(file, window, &request.options()?)?)
+}
+
+fn read_image(request: &Request<'_>) -> Result<()> {
+    let image = Image::open(request.input("base")?, &request.diffs("diffs")?, &request.options()?)?;
+    let window = Extent::new(parse(request.text("offset")?)?, parse(request.text("length")?)?);
+    image.prefetch(&[window], &ReadOptions::new())?;
+    let mut bytes = vec![0; window.length as usize];
+    let count = image.read_at(&mut bytes, window.offset)?;
+    println!("read=x{}", String::from_iter(bytes[..count].iter().map(|it| format!("{it:02x}"))));
+    show_extents(image.extents(..)?)?;
+    let show = |it: holecopy::Chunk| println!("chunk={}:{}", it.offset, it.bytes.len());
+    image.scan(1 << 20)?.try_for_each(|chunk| chunk.map(show))
+}
+
+fn show_extents(extents: Extents) -> Result<()> {
     println!("accuracy={}\nfile_length={}", extents.accuracy(), extents.file_length());
     extents.into_iter().try_for_each(|e| e.map(|e| println!("extent={}:{}", e.offset, e.length)))
 }
@@ -131,6 +151,7 @@ fn main() {
     request.callbacks = callbacks(&request);
     let outcome = match job.as_str() {
         "extents" => list_extents(&request),
+        "open_image" => read_image(&request),
         "ranges_from_bitmap" | "ranges_from_slots" => list_ranges(&request),
         _ => {
             run_request(&job, &request).map(|is_known| assert!(is_known, "no job is called {job}"))

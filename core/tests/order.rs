@@ -146,6 +146,10 @@ fn the_modules_of_the_python_package_form_no_circle() {
     };
     let uses = |path: &PathBuf| {
         let text = fs::read_to_string(path).unwrap();
+        // What is imported for its type alone is never run.
+        let (runs, rest) = text.split_once("if TYPE_CHECKING:").unwrap_or((&text, ""));
+        let rest = rest.lines().skip_while(|it| it.is_empty() || it.starts_with(' '));
+        let text = rest.fold(runs.to_owned(), |text, line| text + line + "\n");
         // Every other part is a docstring.
         let lines = text.split(r#"""""#).step_by(2).flat_map(str::lines);
         (stem(path), lines.filter_map(|it| it.split('#').next()).flat_map(imported).collect())

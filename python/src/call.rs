@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
-use holecopy::{CancelToken, Diff, Entry, Error, ErrorAction, Member, MemberBytes, MemberInfo};
+use holecopy::{CancelToken, Entry, Error, ErrorAction, MemberBytes, MemberInfo};
 use holecopy::{Progress, Range, Report};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -19,7 +19,7 @@ use crate::ranged::ReadAt;
 use crate::results::{Names, bytes, python};
 use crate::streams::{End, Input, Output};
 use crate::values::{FromOption, Keywords, given};
-use crate::{inputs, lists, token};
+use crate::{lists, token};
 
 /// The least time between two looks for signals. Taking the GIL from a busy thread costs 5 ms, so
 /// a short job never does.
@@ -114,28 +114,6 @@ impl Call {
 
     pub fn ranges(&self, _what: &str, list: &Object<'_>) -> PyResult<Vec<Range>> {
         lists::ranges(list, &self.cancel)
-    }
-
-    pub fn input(&self, what: &str, value: &Object<'_>) -> PyResult<holecopy::Input> {
-        if is_path(value)? {
-            return self.path(what, value).map(Into::into);
-        }
-        inputs::input(what, value, self)
-    }
-
-    pub fn diff(&self, what: &str, value: &Object<'_>) -> PyResult<Diff> {
-        if is_path(value)? {
-            return self.path(what, value).map(Into::into);
-        }
-        inputs::diff(value, self)
-    }
-
-    pub fn diffs(&self, _what: &str, list: &Object<'_>) -> PyResult<Vec<Diff>> {
-        lists::diffs(list, self)
-    }
-
-    pub fn members(&self, what: &str, list: &Object<'_>) -> PyResult<Vec<Member>> {
-        lists::read(what, list, Some(&self.cancel), |_, item| inputs::member(&item, self))
     }
 
     pub fn source<'a>(&self, what: &str, value: &'a Object<'_>) -> PyResult<End<'a, Input>> {

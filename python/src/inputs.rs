@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use holecopy::{Archive, Diff, Input, Member};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyInt};
+use pyo3::types::{PyBool, PyFrozenSet, PyInt, PySet};
 
 use crate::arguments::{HeldFile, Object, bytes_of, descriptor, is_path, no_memory};
 use crate::arguments::{path, wrong_type};
@@ -14,8 +14,35 @@ use crate::results::{invalid, python};
 use crate::values::FromOption;
 use crate::{lists, streams};
 
+impl Call {
+    pub fn input(&self, what: &str, value: &Object<'_>) -> PyResult<Input> {
+        if is_path(value)? {
+            return self.path(what, value).map(Into::into);
+        }
+        input(what, value, self)
+    }
+
+    pub fn diff(&self, what: &str, value: &Object<'_>) -> PyResult<Diff> {
+        if is_path(value)? {
+            return self.path(what, value).map(Into::into);
+        }
+        diff(value, self)
+    }
+
+    pub fn diffs(&self, _what: &str, list: &Object<'_>) -> PyResult<Vec<Diff>> {
+        if list.is_instance_of::<PySet>() || list.is_instance_of::<PyFrozenSet>() {
+            return Err(wrong_type("diffs", "in order, oldest first", list));
+        }
+        lists::read("diffs", list, Some(&self.cancel), |_, item| diff(&item, self))
+    }
+
+    pub fn members(&self, what: &str, list: &Object<'_>) -> PyResult<Vec<Member>> {
+        lists::read(what, list, Some(&self.cancel), |_, item| member(&item, self))
+    }
+}
+
 /// A path, an open file, a `Ranged` or an `Archive`.
-pub fn input(what: &str, value: &Object<'_>, call: &Call) -> PyResult<Input> {
+fn input(what: &str, value: &Object<'_>, call: &Call) -> PyResult<Input> {
     if !value.is_instance(python!(value.py(), "_values", "Archive")?)? {
         return source(what, value, call);
     }
@@ -62,7 +89,7 @@ fn archive(what: &str, value: &Object<'_>, in_parts: bool, call: &Call) -> PyRes
     }))
 }
 
-pub fn diff(value: &Object<'_>, call: &Call) -> PyResult<Diff> {
+fn diff(value: &Object<'_>, call: &Call) -> PyResult<Diff> {
     let py = value.py();
     if !value.is_instance(python!(py, "_values", "Diff")?)? {
         return input("a diff that is not a holecopy.Diff", value, call).map(Diff::from);
@@ -82,7 +109,7 @@ pub fn diff(value: &Object<'_>, call: &Call) -> PyResult<Diff> {
     with_map(diff, value, call)
 }
 
-pub fn member(value: &Object<'_>, call: &Call) -> PyResult<Member> {
+fn member(value: &Object<'_>, call: &Call) -> PyResult<Member> {
     let py = value.py();
     if !value.is_instance(python!(py, "_values", "Member")?)? {
         return Err(wrong_type("a member", "a holecopy.Member, which says its kind", value));

@@ -3,14 +3,12 @@
 //! One that does not fit in memory is a `MemoryError`. While one is converted, signal handlers and
 //! other threads run.
 
-use holecopy::{CancelToken, Diff, Range};
+use holecopy::{CancelToken, Range};
 use pyo3::exceptions::{PyMemoryError, PyTypeError};
 use pyo3::prelude::*;
-use pyo3::types::{PyFrozenSet, PyList, PySet};
+use pyo3::types::PyList;
 
 use crate::arguments::{Object, is_string, no_memory, number, wrong_type};
-use crate::call::Call;
-use crate::inputs;
 use crate::results::{python, value};
 
 /// How many items are converted between two offers of the GIL.
@@ -61,13 +59,6 @@ pub fn ranges(list: &Object<'_>, cancel: &CancelToken) -> PyResult<Vec<Range>> {
         let what = format_args!("a number in {what}");
         Ok(Range::new(number(what, &from)?, number(what, &to)?, number(what, &length)?))
     })
-}
-
-pub fn diffs(list: &Object<'_>, call: &Call) -> PyResult<Vec<Diff>> {
-    if list.is_instance_of::<PySet>() || list.is_instance_of::<PyFrozenSet>() {
-        return Err(wrong_type("diffs", "in order, oldest first", list));
-    }
-    read("diffs", list, Some(&call.cancel), |_, item| inputs::diff(&item, call))
 }
 
 /// A list of `holecopy.Range`.

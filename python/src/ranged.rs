@@ -1,13 +1,13 @@
 //! `holecopy.Ranged`: a Python function that the library's own threads call for bytes.
 
-use std::error::Error as _;
+use std::io;
 use std::sync::Arc;
-use std::{fmt, io};
 
 use pyo3::prelude::*;
 
 use crate::arguments::{Object, bytes_of, number, shown};
 use crate::exit::ExitGuard;
+use crate::results::Raised;
 use crate::values::FromOption;
 
 /// One reference to a `read_at`, which an open image shares so as to show it to the collector.
@@ -49,23 +49,4 @@ impl holecopy::Ranged for Ranged {
         Python::try_attach(|py| self.call(py, buffer, offset))
             .unwrap_or_else(|| Err(io::Error::other("the interpreter is exiting")))
     }
-}
-
-/// What a `read_at` has raised. It travels inside the library's error, and so it reaches only the
-/// reads that needed those bytes.
-#[derive(Debug)]
-struct Raised(PyErr);
-
-impl fmt::Display for Raised {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("its read_at raised this exception")
-    }
-}
-
-impl std::error::Error for Raised {}
-
-/// The exception of a `read_at`, if that is what caused this error.
-pub fn raised_in(error: &holecopy::Error) -> Option<&PyErr> {
-    let inner = error.source()?.downcast_ref::<io::Error>()?.get_ref()?;
-    inner.downcast_ref::<Raised>().map(|raised| &raised.0)
 }

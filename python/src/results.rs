@@ -1,15 +1,15 @@
 //! From the library's reports, errors and names to Python's.
 
+use std::error::Error as _;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
+use std::{fmt, io};
 
 use holecopy::{Error, Report, ReportValue};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBytes, PyDict, PyString};
-
-use crate::ranged::raised_in;
 
 /// A class or function of the Python package, imported once.
 macro_rules! python {
@@ -126,4 +126,23 @@ impl Names {
 /// The error for an argument of the right type whose value cannot be used.
 pub fn invalid(py: Python<'_>, message: String) -> PyErr {
     Names::Text.raise(py, &Error::invalid_argument(message))
+}
+
+/// What a `read_at` has raised. It travels inside the library's error, and so it reaches only the
+/// reads that needed those bytes.
+#[derive(Debug)]
+pub struct Raised(pub PyErr);
+
+impl fmt::Display for Raised {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("its read_at raised this exception")
+    }
+}
+
+impl std::error::Error for Raised {}
+
+/// The exception of a `read_at`, if that is what caused this error.
+fn raised_in(error: &Error) -> Option<&PyErr> {
+    let inner = error.source()?.downcast_ref::<io::Error>()?.get_ref()?;
+    inner.downcast_ref::<Raised>().map(|raised| &raised.0)
 }

@@ -5,15 +5,15 @@ use std::io::{self, Read, Write};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::net::UnixStream;
 use std::sync::mpsc::Receiver;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use holecopy::{
-    CancelToken, Entry, Error, ErrorAction, Input, MemberBytes, MemberInfo, Progress, ReportValue,
-    Spelling,
+    CancelToken, Entry, Error, ErrorAction, Input, MemberBytes, MemberInfo, Progress, Ranged,
+    ReportValue, Spelling,
 };
 
-use super::fetches::{CallersRanged, Fetches, callers_code};
-use super::wire::{self, Word};
+use super::fetches::{Fetches, callers_code};
+use super::wire::{self, Word, lock};
 use crate::flags::Callbacks;
 use crate::request::Asker;
 
@@ -32,10 +32,6 @@ pub struct Caller {
 
 /// The names and values of a message to send.
 pub type Words = Vec<(&'static str, Vec<u8>)>;
-
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 pub fn error_words(error: &Error) -> Words {
     let raw = |name: Option<&OsStr>| name.unwrap_or_default().as_bytes().to_vec();
@@ -128,6 +124,27 @@ impl Read for Stream<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let most = buffer.len().min(LARGEST_PART).to_string();
         self.0.ask("read", &[(&*self.1, most)])?.as_slice().read(buffer)
+    }
+}
+
+/// The caller's ranged source, by its key.
+struct CallersRanged {
+    caller: &'static Caller,
+    key: String,
+    size: u64,
+}
+
+impl Ranged for CallersRanged {
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        let (offset, length) = (offset.to_string(), buffer.len().to_string());
+        self.caller.fetches.fetch(buffer, &self.caller.cancel, |id| {
+            let words = [("id", id), ("key", &self.key), ("offset", &offset), ("length", &length)];
+            self.caller.tell("fetch", &words)
+        })
     }
 }
 

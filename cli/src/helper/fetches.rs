@@ -9,10 +9,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, mpsc};
 
-use holecopy::{Error, Ranged};
+use holecopy::{CancelToken, Error};
 
-use super::caller::{Caller, lock};
-use super::wire::Word;
+use super::wire::{Word, lock};
 
 /// The reads that wait for their answers, by their ids.
 #[derive(Default)]
@@ -34,31 +33,22 @@ impl Fetches {
     pub fn abandon(&self) {
         lock(&self.waiting).clear();
     }
-}
 
-/// A ranged source that the caller knows by its key.
-pub struct CallersRanged {
-    pub caller: &'static Caller,
-    pub key: String,
-    pub size: u64,
-}
-
-impl Ranged for CallersRanged {
-    fn size(&self) -> u64 {
-        self.size
-    }
-
-    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-        let (fetches, (sender, answer)) = (&self.caller.fetches, mpsc::channel());
-        let id = fetches.last_id.fetch_add(1, Ordering::Relaxed).to_string();
-        lock(&fetches.waiting).insert(id.clone().into(), sender);
+    /// Has `ask` send a request with a new id, and waits for its answer.
+    pub fn fetch(
+        &self,
+        buffer: &mut [u8],
+        cancel: &CancelToken,
+        ask: impl FnOnce(&str) -> io::Result<()>,
+    ) -> io::Result<usize> {
+        let (sender, answer) = mpsc::channel();
+        let id = self.last_id.fetch_add(1, Ordering::Relaxed).to_string();
+        lock(&self.waiting).insert(id.clone().into(), sender);
         let cancelled = || io::Error::from_raw_os_error(libc::ECANCELED);
-        if self.caller.cancel.is_cancelled() {
+        if cancel.is_cancelled() {
             return Err(cancelled());
         }
-        let (offset, length) = (offset.to_string(), buffer.len().to_string());
-        let words = [("id", &id), ("key", &self.key), ("offset", &offset), ("length", &length)];
-        self.caller.tell("fetch", &words)?;
+        ask(&id)?;
         match answer.recv().map_err(|_| cancelled())? {
             (name, bytes) if name == "value" => bytes.as_bytes().read(buffer),
             (_, code) => Err(io::Error::other(CallersCode(code))),

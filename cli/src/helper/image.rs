@@ -17,8 +17,9 @@ use std::thread;
 
 use holecopy::{CancelToken, Error, Extent, Image, ReadOptions, Result, Scan};
 
-use super::caller::{Caller, Words, error_words, lock};
+use super::caller::{Caller, Words, error_words};
 use super::lists::{describe, window};
+use super::wire::lock;
 use crate::flags::{Callbacks, parse};
 use crate::request::Request;
 

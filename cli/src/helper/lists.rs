@@ -5,7 +5,6 @@ use std::os::unix::ffi::OsStrExt;
 use holecopy::{Extents, MemorySlot, Range, Result};
 
 use super::caller::{Caller, Words};
-use super::image;
 use crate::flags::parse;
 use crate::request::Request;
 
@@ -16,7 +15,6 @@ pub fn run(job: &str, request: &Request<'_>, caller: &'static Caller) -> Result<
     match job {
         "version" => Ok(()),
         "extents" => extents(request, caller),
-        "open_image" => image::serve(request, caller),
         "ranges_from_bitmap" => {
             let (bitmap, packed) = (request.text("bitmap")?, parse(request.text("packed")?)?);
             let page_size = parse(request.text("page_size")?)?;

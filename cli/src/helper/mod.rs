@@ -100,6 +100,7 @@ fn serve() -> io::Result<()> {
 
     let request = Request { words: &words, callbacks: caller.callbacks(has), asker: caller };
     let outcome = match lists::run(&job, &request, caller) {
+        Ok(false) if job == "open_image" => image::serve(&request, caller).map(|()| true),
         Ok(false) => generated::run(&job, &request),
         outcome => outcome,
     };

@@ -8,8 +8,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use holecopy::{
-    Entry, Error, Extent, Extents, Image, MemberBytes, ReadOptions, ErrorAction, FileRef, Input, MemberInfo, MemorySlot, Progress, Range, Ranged,
-    ReportValue, Result,
+    Entry, Error, ErrorAction, Extent, Extents, FileRef, Image, Input, MemberBytes, MemberInfo,
+    MemorySlot, Progress, Range, Ranged, ReadOptions, ReportValue, Result,
 };
 use holecopy_cli::{Asker, Callbacks, Request, parse, run_request};
 

@@ -66,7 +66,7 @@ class FromStore(Job):
             if isinstance(word, Path) and word.name.endswith(".tar.zst"):
                 machine.load(word)
         reads_pages = self.pages and contender.ours
-        with serving(Path("/")) as store:
+        with serving(bench.tools) as store:
             words = [str(store.port) if it == PORT else it for it in contender.command]
             asking = replace(contender, command=words)
             sample = self_timed(bench, asking) if reads_pages else bench.time(asking, 1 << 30)

@@ -9,8 +9,8 @@ use crate::sys;
 use crate::values::Extent;
 use crate::workers::{copy_of, reserve};
 
-/// How much of an archive's end is read first. It has the index of some 40 MiB of data.
-pub(crate) const FIRST_TAIL: u64 = 32 << 10;
+/// The least of an archive's end that is read. It has the index of some 40 MiB of data.
+const FIRST_TAIL: u64 = 32 << 10;
 /// An archive with more frames than this, which is 1 TiB of data, is read only as a stream.
 const MOST_FRAMES: u64 = 1 << 24;
 const LARGEST_INDEX: u64 = 1 << 30;
@@ -28,6 +28,12 @@ pub(crate) enum Located {
 const NO_INDEX: Located = Located::Missing(
     "it has no index at its end, so it is cut short or damaged, or another tool has compressed it again",
 );
+
+/// How much of an archive's end is read first. With a guest's memory that is all of its index, which
+/// saves a round trip, unless fetching it would take as long (`first-page`).
+pub(crate) fn first_tail(total: u64) -> u64 {
+    (total / 512).clamp(FIRST_TAIL, 1 << 20).min(total)
+}
 
 /// `tail` is the end of an archive of `total` bytes.
 pub(crate) fn locate(tail: &[u8], total: u64, name: Name<'_>) -> Result<Located> {

@@ -18,7 +18,7 @@ mod wrapper;
 mod writer;
 
 pub(crate) use frame_cache::FrameCache;
-pub(crate) use locate::{FIRST_TAIL, Located, locate};
+pub(crate) use locate::{Located, first_tail, locate};
 pub(crate) use member::IndexedMember;
 pub(crate) use reader::{ArchiveReader, Purpose, TarMember, member_access};
 pub(crate) use sniff::{begins_as_archive, begins_as_container};

@@ -6,7 +6,7 @@ use super::choose::choose;
 use super::not_archive::{TakenAs, refuse_archive};
 use super::streamed::StreamedMember;
 use crate::archive::{
-    ArchiveReader, FIRST_TAIL, FrameCache, IndexedMember, Located, Purpose, locate,
+    ArchiveReader, FrameCache, IndexedMember, Located, Purpose, first_tail, locate,
 };
 use crate::error::{Context, Error, ErrorKind, Name, Op, Result};
 use crate::file::{Root, is_guest_length};
@@ -173,7 +173,7 @@ impl<'a> Step<'a> {
         let length = source.length() - start;
         let count = if wanted.given.is_archived() {
             job.control.enter(Phase::Map)?;
-            length.min(FIRST_TAIL)
+            first_tail(length)
         } else if source.is_ranged() && is_sealed_length(length) && !wanted.is_base() {
             SEAL_END as u64
         } else {

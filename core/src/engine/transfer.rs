@@ -16,6 +16,8 @@ use crate::workers::{Job, Load, Pipeline, Threads, WINDOW, Work};
 const SPARE_WINDOWS: usize = 16;
 /// As that, where each holds a window's worth of memory, which is to stay within its limit.
 const SPARE_LARGE_WINDOWS: usize = 4;
+/// As that, where the windows that wait are the ones being fetched, for several round trips (`restore`).
+const SPARE_RANGED_WINDOWS: usize = 128;
 
 /// A server reads ahead for what looks like one reader, and that takes requests close together
 /// (`cow-fuse`).
@@ -108,7 +110,12 @@ pub(crate) fn transfer<C: Consumer>(
     let size = if image.first().is_remote() { REMOTE_WINDOW } else { WINDOW };
     let size = size.min(job.control.largest_step()).max(consumer.least_window());
     let is_large = consumer.has_large_rests() || image.is_forward();
-    let spare = if is_large { SPARE_LARGE_WINDOWS } else { SPARE_WINDOWS };
+    let is_ranged = image.sources().any(Source::is_ranged);
+    let spare = match (is_large, is_ranged) {
+        (true, _) => SPARE_LARGE_WINDOWS,
+        (_, true) => SPARE_RANGED_WINDOWS,
+        _ => SPARE_WINDOWS,
+    };
     job.control.expect_data(image.sources().map(|it| it.allocated()).fold(0, u64::saturating_add));
     Threads::run(&job.control, |threads| {
         let equip = move |is_needed| -> Result<Work<'_, WindowTask, _>> {
@@ -127,7 +134,7 @@ pub(crate) fn transfer<C: Consumer>(
         // With a task this makes room for the next, and without one it waits for all.
         let mut advance = |task: Option<WindowTask>| {
             let is_last = task.map(|task| pipeline.submit(task, load)).is_none();
-            while is_last || pipeline.is_full(spare) {
+            while is_last || pipeline.is_full(spare) || is_ranged && job.requests.is_far_ahead() {
                 let Some((rest, has_waited)) = pipeline.next()? else { break };
                 load = if has_waited { Load::Waiting } else { load };
                 if in_order(rest)?.is_break() {
@@ -142,7 +149,7 @@ pub(crate) fn transfer<C: Consumer>(
             skipped: 0,
             image,
             submit: &mut |task| advance(Some(task)),
-            unannounced: image.sources().any(Source::is_ranged).then(Default::default),
+            unannounced: is_ranged.then(Default::default),
             has_ended: false,
         };
         plan(&mut queue)?;

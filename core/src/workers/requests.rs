@@ -44,6 +44,11 @@ struct State {
 }
 
 impl State {
+    /// The bytes that are asked for and not all read.
+    fn ahead(&self) -> u64 {
+        self.pending.values().map(|it| it.request.part.length).sum()
+    }
+
     /// The request that has the byte at this offset, or else where the next one begins.
     fn find(&self, source: usize, offset: u64) -> Result<Arc<Request>, u64> {
         let before = self.pending.range((source, 0)..=(source, offset)).next_back();
@@ -150,16 +155,18 @@ impl Requests {
         Ok(request)
     }
 
+    /// Whether a transfer should read some of what it has asked for, before it asks for more.
+    pub(crate) fn is_far_ahead(&self) -> bool {
+        lock(&self.state).ahead() >= MOST_AHEAD / 2
+    }
+
     /// Whether more may be fetched ahead of its reads.
     pub(crate) fn has_room(&self) -> bool {
-        let pending = &mut lock(&self.state).pending;
-        let is_full = |all: &BTreeMap<_, Pending>| {
-            all.values().map(|it| it.request.part.length).sum::<u64>() >= MOST_AHEAD
-        };
-        if is_full(pending) {
-            pending.retain(|_, it| it.started.elapsed() < LONGEST_UNREAD);
+        let mut state = lock(&self.state);
+        if state.ahead() >= MOST_AHEAD {
+            state.pending.retain(|_, it| it.started.elapsed() < LONGEST_UNREAD);
         }
-        !is_full(pending)
+        state.ahead() < MOST_AHEAD
     }
 
     /// Waits for a request's bytes, of which the caller reads this many.

@@ -23,7 +23,11 @@ pub(crate) struct Compressor(CCtx<'static>, Vec<u8>);
 impl Compressor {
     pub(crate) fn new(level: i32) -> Result<Self, CodecError> {
         let mut context = CCtx::try_create().ok_or(CodecError::NoMemory)?;
-        for parameter in [CParameter::CompressionLevel(level), CParameter::ChecksumFlag(true)] {
+        // On a small frame, level 1 finds too few matches. These make a guest's memory 3% smaller,
+        // for an eighth more time (`pack`).
+        let finer = [CParameter::MinMatch(5), CParameter::HashLog(14)];
+        let usual = [CParameter::CompressionLevel(level), CParameter::ChecksumFlag(true)];
+        for parameter in usual.into_iter().chain(finer.into_iter().filter(|_| level == 1)) {
             context.set_parameter(parameter).map_err(error)?;
         }
         Ok(Self(context, Vec::new()))

@@ -136,7 +136,7 @@ pub(crate) fn transfer<C: Consumer>(
             let is_last = task.map(|task| pipeline.submit(task, load)).is_none();
             while is_last || pipeline.is_full(spare) || is_ranged && job.requests.is_far_ahead() {
                 let Some((rest, has_waited)) = pipeline.next()? else { break };
-                load = if has_waited { Load::Waiting } else { load };
+                load = if has_waited { image.first().waiting_load() } else { load };
                 if in_order(rest)?.is_break() {
                     return Ok(ControlFlow::Break(()));
                 }

@@ -10,6 +10,7 @@ use crate::metadata::Access;
 use crate::plan::Piece;
 use crate::sys::{self, Errno, Identity, OFlags};
 use crate::values::{Cache, Extent, FileRef};
+use crate::workers::Load;
 
 pub(super) struct DeviceSource<'a> {
     file: File<'a>,
@@ -61,6 +62,10 @@ impl Source for DeviceSource<'_> {
 
     fn read_at(&self, control: &Control<'_>, buffer: &mut [u8], offset: u64) -> Result<usize> {
         self.file.read_at(control, buffer, offset)
+    }
+
+    fn waiting_load(&self) -> Load {
+        Load::Device
     }
 
     fn access(&self) -> Access {

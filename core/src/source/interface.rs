@@ -12,6 +12,7 @@ use crate::metadata::Access;
 use crate::plan::Piece;
 use crate::sys::Identity;
 use crate::values::{Cache, Extent, Holes, Range};
+use crate::workers::Load;
 
 pub(crate) type SharedSource<'a> = Arc<dyn Source + 'a>;
 
@@ -57,6 +58,11 @@ pub(crate) trait Source: Send + Sync {
     /// Its bytes come from the caller's ranged source, and each read of that is a round trip.
     fn is_ranged(&self) -> bool {
         false
+    }
+
+    /// What holds up the workers once a read of it has had to wait.
+    fn waiting_load(&self) -> Load {
+        Load::Waiting
     }
 
     /// Who may read it.

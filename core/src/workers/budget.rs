@@ -18,6 +18,8 @@ const MOST_WORKERS: usize = 24;
 pub(crate) enum Load {
     /// A device or a server. They can be more than the processors.
     Waiting,
+    /// A block device that is read. Most of that is zeros, so few reads overlap a write (`from-device`).
+    Device,
     /// The processors, as when each fills the page cache of a file of its own.
     Computing,
     /// The lock of the one file whose page cache they all fill. A few are enough.
@@ -50,6 +52,7 @@ impl WorkerBudget {
     pub(crate) fn size(&self, load: Load) -> usize {
         let chosen = || match load {
             Load::Waiting => self.processors().clamp(8, 16),
+            Load::Device => 16,
             Load::Computing => self.processors().min(16),
             Load::OneFile => self.processors().min(4),
         };

@@ -84,7 +84,10 @@ fn at_each_call(under: Fs, upset: fn(&CancelToken) -> Fault, kind: Option<ErrorK
                     let (bytes, says) = (disk.bytes(), says_partly_written(&error));
                     // A write that has failed may have changed any part of its range.
                     let may_have_changed = bytes != disk.old || has_failed_write.load(Relaxed);
-                    assert_eq!(says, may_have_changed, "{writer:?} at call {nth}: {error}");
+                    // A cancel from another thread may come just before the first write.
+                    let is_too_careful = says && error.kind() == ErrorKind::Cancelled;
+                    let is_right = says == may_have_changed || is_too_careful;
+                    assert!(is_right, "{writer:?} at call {nth}: {error}");
                     assert!(kind.is_none_or(|it| it == error.kind()), "{error}");
                     assert_ne!(error.kind(), ErrorKind::Internal, "{error}");
                     assert_same_bytes(&bytes[end..], &disk.old[end..]);

@@ -9,7 +9,7 @@ use crate::control::{Control, FileCounts};
 use crate::error::Result;
 use crate::plan::{Piece, Window, Windows};
 use crate::source::{Image, Source};
-use crate::workers::{Job, Load, Pipeline, Threads, WINDOW, Work};
+use crate::workers::{Job, Pipeline, Threads, WINDOW, Work};
 
 /// Enough windows for the helpers to go on while the thread that cuts them is busy with its own
 /// (`image-cold`).

@@ -19,7 +19,7 @@ from . import machine, manual, results, tables
 from .bench import Bench
 from .race import Race
 from .results import RUNS, Result
-from .rows import ROWS, Row
+from .rows import MAIN_ROWS, ROWS, Row
 from .shell import ROOT, Failure, Unavailable
 from .tools import Tools
 from .volumes import Mounted
@@ -28,7 +28,7 @@ from .volumes import Mounted
 def parse() -> tuple[argparse.Namespace, list[Row]]:
     parser = argparse.ArgumentParser(prog="python3 -m tests.bench", description=__doc__)
     add = parser.add_argument
-    add("rows", nargs="*", metavar="ROW", help="names or globs (default: all)")
+    add("rows", nargs="*", metavar="ROW", help="names or globs (default: the main rows)")
     add("--list", action="store_true", help="list the rows with their floors, and run nothing")
     add("--show", action="store_true", help="print the saved results, and run nothing")
     add("--runs", type=int, default=RUNS, help=f"runs of each contender (default: {RUNS})")
@@ -52,7 +52,7 @@ def parse() -> tuple[argparse.Namespace, list[Row]]:
         parser.error("--write-docs takes only saved results, so not --alone, --flags or --against")
     names = [row.name for row in ROWS]
     chosen: set[str] = set()
-    for pattern in args.rows or ["*"]:
+    for pattern in args.rows or (["*"] if args.list or args.show else MAIN_ROWS):
         chosen.update(fnmatch.filter(names, pattern) or parser.error(f"no row is like {pattern}"))
     return args, [row for row in ROWS if row.name in chosen]
 

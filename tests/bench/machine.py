@@ -76,9 +76,9 @@ def unlimited() -> Iterator[list[Word]]:
 
 
 @contextlib.contextmanager
-def one_core() -> Iterator[list[Word]]:
-    """The words that pin the command after them to one core."""
-    yield ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
+def without_privilege() -> Iterator[list[Word]]:
+    """The words that take from the command after them what root needs for btrfs's encoded calls."""
+    yield ["setpriv", "--bounding-set=-sys_admin", "--inh-caps=-sys_admin"]
 
 
 @contextlib.contextmanager

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .chart import chart
 from .results import Result
-from .rows import ROWS
+from .rows import MAIN_ROWS, ROWS
 from .shell import Failure
 from .tables import HEADINGS, ceiling, cells
 from .units import duration, size
@@ -19,36 +19,40 @@ PAGES = ("README.md", "docs/benchmarks.md", "docs/benchmark-results.md")
 # The rows of the short table, in words that need no list of workloads.
 HEADLINES = {
     "image-cold": "Copy a 4 GiB image with 1 GiB of data, ext4, cold",
-    "dense-durable": "Copy 2 GiB with no holes and sync it, ext4, cold",
-    "cow-fuse": "Copy a 10 GiB disk with 540 MiB of data from a FUSE mount that shows no holes",
-    "real-tree-cold": "Copy `/usr/share` and `/usr/include` with all metadata, ext4, cold",
-    "tree-warm": "Copy 50,000 files of 10 KiB with all metadata, ext4, warm",
+    "tree-cold": "Copy 50,000 files of 10 KiB with all metadata, ext4, cold",
+    "tree-warm": "The same, warm",
     "ram-ext4": "Merge a diff over a real guest's 1 GiB of RAM, ext4",
     "ram-xfs": "The same on XFS, which can clone",
-    "layers": "Merge five diffs of 35,000 runs over 2 GiB, ext4",
     "compare": "Compare two copies of that guest's RAM",
     "pack": "Pack its RAM into an archive, with a digest",
     "unpack": "Unpack that archive, and check the digest",
+    "first-page": "Get its first page through 20 diffs in an object store",
+    "restore": "Restore all of it from there",
 }
 
 
 def write(root: Path, results: Mapping[str, Result]) -> None:
-    """Replaces what stands between `<!-- bench:PART -->` and `<!-- /bench:PART -->`."""
-    if missing := [row.name for row in ROWS if row.name not in results]:
-        raise Failure(f"the manual needs every row, and these have no result: {' '.join(missing)}")
+    """Replaces what stands between `<!-- bench:PART -->` and `<!-- /bench:PART -->`. Any row that
+    has no result is left out, but the table for a large host then stays as it is."""
+    if missing := [name for name in MAIN_ROWS if name not in results]:
+        raise Failure(
+            f"the manual needs the main rows, and these have no result: {' '.join(missing)}"
+        )
     for name, result in results.items():
         if not all(series.has_enough_runs for series in result.series):
             raise Failure(f"{name} has too few runs for the manual")
     parts = {
         "headlines": headlines(results),
-        "large-host": large_host(results["large-host"]),
         "machine": machine(results.values()),
         **every_row(results),
     }
+    if "large-host" in results:
+        parts["large-host"] = large_host(results["large-host"])
     for page in (root / name for name in PAGES):
         pattern = re.compile(r"(<!-- bench:(\S+) -->).*?(<!-- /bench:\2 -->)", re.DOTALL)
         text, count = pattern.subn(
-            lambda it: f"{it[1]}\n\n{parts[it[2]]}\n\n{it[3]}", page.read_text()
+            lambda it: f"{it[1]}\n\n{parts[it[2]]}\n\n{it[3]}" if it[2] in parts else it[0],
+            page.read_text(),
         )
         if not count:
             raise Failure(f"{page} has no <!-- bench:PART --> and <!-- /bench:PART -->")
@@ -103,7 +107,7 @@ def machine(results: Collection[Result]) -> str:
 
 def every_row(results: Mapping[str, Result]) -> dict[str, str]:
     races, alone, details = [], [], []
-    for row in ROWS:
+    for row in (row for row in ROWS if row.name in results):
         result = results[row.name]
         start, peer = [f"`{row.name}`", row.title], result.fastest_peer()
         for series in result.series:

@@ -12,6 +12,7 @@ from .check import Digest, layout
 from .peers import for_merge
 from .results import Sample
 from .shell import Word, run
+from .snapshots import made_once
 from .workloads import GIB, Workload
 
 
@@ -30,12 +31,13 @@ def check_merged(
 
 @dataclass(frozen=True)
 class Merge(Job):
-    """Always cold and durable."""
+    """Cold and durable, or else warm and with no sync."""
 
     base: Workload
     diffs: tuple[Workload, ...]
     flags: tuple[str, ...] = ()
     in_place: bool = False
+    is_unsynced: bool = False
     has_peer: bool = True
     # The default of min_runs is for the full size, so a smaller run scales it too.
     scale_min_runs: bool = False
@@ -48,9 +50,12 @@ class Merge(Job):
         where: list[Word] = ["--in-place"] if self.in_place else ["--output", bench.output]
         if self.scale_min_runs and bench.scale < 1:
             where.append(f"--min-runs={int(262_144 * bench.scale / 2)}")
+        where += ["--sync=none"] * self.is_unsynced
         found = [bench.holecopy("merge", base, *diffs, *where, *self.flags)]
         if peers and self.has_peer:
-            found.append(for_merge(bench.tools, base, diffs, bench.output))
+            found.append(
+                for_merge(bench.tools, base, diffs, bench.output, syncs=not self.is_unsynced)
+            )
         return found
 
     def run(self, bench: Bench, contender: Contender) -> Sample:
@@ -60,13 +65,14 @@ class Merge(Job):
         diffs = [bench.input(diff) for diff in self.diffs]
         expected = bench.expected("+".join(map(str, (self.base, *self.diffs))), base, *diffs)
         bench.settle()
-        machine.evict(base, *diffs)
+        for path in (base, *diffs):
+            machine.load(path) if self.is_unsynced else machine.evict(path)
         length = base.stat().st_size
         buffered = sum(map(allocated, diffs)) + length * (1 if self.in_place else 2)
         before = used_space(base)
         sample = bench.time(contender, min(buffered, 3 * Workload("dense").length(bench.scale)))
         sample.facts.update(check_merged(bench, contender, expected, length))
-        note_traffic(sample, cold=True, durable=True)
+        note_traffic(sample, cold=not self.is_unsynced, durable=not self.is_unsynced)
         if self.follows_result:
             sample.facts.update(life_of_result(bench, before))
         bench.output.unlink()
@@ -77,6 +83,11 @@ class Merge(Job):
         written = ours.facts["bytes_written"]
         if not written:
             return ceilings.cloning(bench, bench.input(self.base), bench.input(self.diffs[0]))
+        if self.is_unsynced:
+            result = bench.volume.path / f"{self.base}-merged"
+            layers = map(bench.input, (self.base, *self.diffs))
+            made_once(result, bench.tools.holecopy, "merge", *layers, "--output", result)
+            return ceilings.writing(bench, result)
         if not self.base.compressible:
             return ceilings.on_disk(bench, ours, self.base if self.in_place else None)
         # Of these bytes only a part reaches the disk. btrfs compresses each 128 KiB by itself.
@@ -107,7 +118,7 @@ class LargeHost(Merge):
             return Contender(name, [*copy, THEN, *merge, THEN, "sync", output.parent])
 
         others = [peer("written runs", "runs"), peer("buffered granules", "granules")]
-        return [ours, cloned, *others * peers]
+        return [ours, *[cloned] * self.follows_result, *others * peers]
 
 
 def used_space(path: Path) -> int:

@@ -48,11 +48,14 @@ def for_tree(tools: Tools, name: str, *, cold: bool) -> list[list[Word]]:
     return [[tools.peer(name)]]
 
 
-def for_merge(tools: Tools, base: Path, diffs: Sequence[Path], output: Path) -> Contender:
+def for_merge(
+    tools: Tools, base: Path, diffs: Sequence[Path], output: Path, *, syncs: bool = True
+) -> Contender:
     """One sendfile for each run, after a copy of the base unless the merge is in place."""
     steps: list[Word] = []
     for diff in diffs:
-        steps += [THEN, tools.helper("rebase"), output, diff]
+        steps += [THEN, tools.helper("rebase"), output, diff, *["unsynced"] * (not syncs)]
     if output == base:
         return Contender("sendfile", steps[1:])
-    return Contender("cp+sendfile", [tools.cp, base, output, *steps, THEN, "sync", output.parent])
+    steps += [THEN, "sync", output.parent] if syncs else []
+    return Contender("cp+sendfile", [tools.cp, base, output, *steps])

@@ -1,4 +1,4 @@
-/* rebase BASE DIFF
+/* rebase BASE DIFF [unsynced]
  *
  * The peer for merges. It makes the system calls of Firecracker's rebase-snap, which no
  * distribution packages: one sendfile per run of the diff, on one thread. Then one fsync. */
@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 int main(int argc, char **argv) {
-    if (argc != 3) errx(2, "usage: rebase BASE DIFF");
+    if (argc < 3) errx(2, "usage: rebase BASE DIFF [unsynced]");
     int base = open(argv[1], O_WRONLY);
     if (base < 0) err(1, "%s", argv[1]);
     int diff = open(argv[2], O_RDONLY);
@@ -24,6 +24,6 @@ int main(int argc, char **argv) {
             if (sendfile(base, diff, &at, end - at) <= 0) err(1, "sendfile");
     }
     if (errno != ENXIO) err(1, "%s", argv[2]);
-    if (fsync(base) != 0) err(1, "%s", argv[1]);
+    if (argc == 3 && fsync(base) != 0) err(1, "%s", argv[1]);
     return 0;
 }

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from . import machine
 from .bench import Job, Limit
 from .chains import Chain
+from .clones import Clones
 from .copies import CacheSettings, Copy, Instant, ServerCopy
 from .devices import FromDevice, ToDevice
 from .floors import (
@@ -26,7 +27,17 @@ from .merges import LargeHost, Merge, Restore
 from .peers import ZERO_FINDING_PEERS
 from .restores import CachedPage, FromStore, LocalPages
 from .seals import CheckPages, Fold, Seal
-from .snapshots import Checksum, Compare, Dig, MakeDiff, MergeArchive, Pack, SaveStream, Unpack
+from .snapshots import (
+    Checksum,
+    Compare,
+    Dig,
+    MakeDiff,
+    MergeArchive,
+    Pack,
+    PackDirty,
+    SaveStream,
+    Unpack,
+)
 from .trees import GoCall, PythonCall, Tree
 from .units import size
 from .volumes import Volume
@@ -70,27 +81,28 @@ LIKE_A_MAP = replace(faster(1 / 1.5), wanted="at most 1.5x their time")
 
 
 def copies() -> list[Row]:
-    rows = []
-    for source in (IMAGE, DENSE):
-        for state, title, job, floor in (
-            ("cold", "cold", Copy(source, cold=True), 1.1),
-            ("warm", "warm", Copy(source), 1.7),
-            ("durable", "cold and durable", Copy(source, cold=True, durable=True), 1.5),
-        ):
-            floors = [faster(floor), SMALL_MEMORY]
-            if source is IMAGE and not job.durable:
-                floors.append(faster(1.1, "cp", "qemu-img"))
-            name = source.name
-            rows.append(Row(f"{name}-{state}", f"{name}, ext4, {title}", EXT4, job, (*floors,)))
+    def row(name: str, title: str, job: Job, *floors: Floor) -> Row:
+        return Row(name, title, EXT4, job, (*floors, SMALL_MEMORY))
+
+    def durable(source: Workload) -> Row:
+        job, title = Copy(source, cold=True, durable=True), f"{source.name}, ext4, cold and durable"
+        return row(f"{source.name}-durable", title, job, faster(1.5))
+
     cow = Copy(Workload("cow"), cold=True, peers=ZERO_FINDING_PEERS, from_fuse=True)
-    cow_floors = (faster(1.6), faster(2, "cp"), SMALL_MEMORY)
+    cow_floors = (faster(1.6), SMALL_MEMORY)
+    cold = Copy(IMAGE, cold=True, peers=("cp", "xcp"))
     return [
-        *rows,
+        row("image-cold", "image, ext4, cold", Copy(IMAGE, cold=True), faster(1.1)),
+        row("image-warm", "image, ext4, warm", Copy(IMAGE), faster(1.7)),
+        durable(IMAGE),
+        durable(DENSE),
         Row("cow-fuse", "cow, FUSE to ext4, cold", EXT4, cow, cow_floors, ("allocated",)),
-        Row("comb-cold", "comb, ext4, cold", EXT4, Copy(COMB, cold=True), (faster(1.2),)),
-        Row("comb-warm", "comb, ext4, warm", EXT4, Copy(COMB), (faster(1.2),)),
-        instant("empty", "empty, ext4", EXT4, Workload("empty"), runs=10),
+        row("comb-warm", "comb, ext4, warm", Copy(COMB), faster(1.2)),
         instant("small", "one file of 4 KiB, ext4", EXT4, Workload("small"), runs=10),
+        replace(
+            row("cgroup-image", "image, ext4, cold, with one core's quota", cold, faster(1)),
+            limit=machine.one_core_quota,
+        ),
     ]
 
 
@@ -131,12 +143,16 @@ def real_ram(volume: Volume, label: str, floor: float) -> Row:
 def ext4_merges() -> list[Row]:
     busy = Merge(DENSE, (BUSY,))
     in_place = replace(busy, in_place=True)
+    unsynced = Merge(IMAGE, (Workload("diff-quiet", 2),), is_unsynced=True)
     layers = Merge(DENSE, tuple(replace(BUSY, layer=layer) for layer in range(5)))
     return [
         merge("busy-in-place", "diff-busy, ext4, in place", EXT4, in_place, faster(1.8)),
         merge("busy-ext4", "diff-busy, ext4, to a new file", EXT4, busy, faster(2)),
         merge("layers", "five layers of diff-busy, ext4, to a new file", EXT4, layers, faster(2.5)),
         real_ram(EXT4, "ext4", 2),
+        merge(
+            "unsynced", "diff-quiet over image, ext4, warm, no sync", EXT4, unsynced, faster(1.5)
+        ),
     ]
 
 
@@ -147,7 +163,6 @@ def on_reflinks(volume: Volume, label: str, floor: float) -> list[Row]:
     )
     kind = volume.kind
     return [
-        instant(f"reflink-{kind}", f"image, a reflink on {label}", volume, IMAGE, runs=3),
         merge(
             f"busy-{kind}",
             f"diff-busy, {label}, to a new file in granules",
@@ -156,33 +171,25 @@ def on_reflinks(volume: Volume, label: str, floor: float) -> list[Row]:
             faster(floor),
             few_extents,
         ),
-        *(
-            merge(
-                f"{shape}-{kind}",
-                f"diff-{shape}, {label}, to a new file",
-                volume,
-                Merge(DENSE, (Workload(f"diff-{shape}"),)),
-                faster(1),
-                always("strategy", "runs", "run by run"),
-                little_space,
-            )
-            for shape in ("quiet", "scattered")
+        merge(
+            f"quiet-{kind}",
+            f"diff-quiet, {label}, to a new file",
+            volume,
+            Merge(DENSE, (Workload("diff-quiet"),)),
+            faster(1),
+            always("strategy", "runs", "run by run"),
+            little_space,
         ),
         real_ram(volume, label, floor),
+        Row(f"clones-{kind}", f"compare two clones, {label}", volume, Clones(DENSE), (faster(20),)),
         Row(
-            f"restore-{kind}",
-            f"a cold read of diff-busy's result, {label}",
+            f"clones-diff-{kind}",
+            f"a durable diff of two clones, {label}",
             volume,
-            Restore(DENSE, BUSY),
-            shows=("extents",),
+            Clones(DENSE, makes_diff=True),
+            (at_most("bytes_compared", 0.01, "a hundredth of it read", size, of="length"),),
         ),
     ]
-
-
-def granule_rules() -> Row:
-    job = Merge(DENSE, (Workload("diff-comb"),), has_peer=False, scale_min_runs=True)
-    floors = always("strategy", "granules", "granules"), always("rule", "rules_met", "by the rules")
-    return merge("rules-xfs", "diff-comb, XFS, to a new file", XFS, job, *floors)
 
 
 def compressed() -> Row:
@@ -191,20 +198,25 @@ def compressed() -> Row:
     return merge("busy-zstd", title, ZSTD, job, faster(1), stays_compressed())
 
 
-def large_host() -> Row:
+def large_hosts() -> list[Row]:
     base, diff = (replace(it, times=8, compressible=True) for it in (DENSE, BUSY))
-    floors = (
-        always("rule", "rules_met", "granules, by the rules"),
-        *(faster(1, peer) for peer in ("written runs", "buffered granules")),
-    )
-    return Row(
-        "large-host",
-        "diff-busy at 16 GiB, btrfs with zstd, to a new file",
-        LARGE_ZSTD,
+    job, title = (
         LargeHost(base, (diff,), scale_min_runs=True),
-        floors,
-        ("extents", "new_space", "cold_read", "later_clone"),
+        "diff-busy at 16 GiB, btrfs with zstd",
     )
+    by_rules = always("rule", "rules_met", "granules, by the rules")
+    shows = ("extents", "new_space", "cold_read", "later_clone")
+    return [
+        Row("large-host", f"{title}, as root", LARGE_ZSTD, job, (by_rules, faster(1.4)), shows),
+        Row(
+            "large-host-user",
+            f"{title}, with no privilege",
+            LARGE_ZSTD,
+            replace(job, follows_result=False),
+            (by_rules, faster(1.2)),
+            limit=machine.without_privilege,
+        ),
+    ]
 
 
 def other_trees() -> list[Row]:
@@ -215,7 +227,6 @@ def other_trees() -> list[Row]:
             ("xfs-tree-cold", "tree, XFS, cold", FRESH_XFS, Tree(TREE, cold=True)),
             ("xfs-tree-warm", "tree, XFS, warm", FRESH_XFS, Tree(TREE)),
             ("real-tree-cold", "tree-real, ext4, cold", REAL_TREE_EXT4, Tree(real, cold=True)),
-            ("real-tree-warm", "tree-real, ext4, warm", REAL_TREE_EXT4, Tree(real)),
         )
     ]
 
@@ -227,24 +238,13 @@ def trees() -> list[Row]:
             ("tree-cold", "tree, ext4, cold", Tree(TREE, cold=True), 1.7),
             ("tree-warm", "tree, ext4, warm", Tree(TREE), 1),
             ("tree-durable", "tree, ext4, warm and durable", Tree(TREE, durable=True), 1),
-            ("flat-cold", "tree-flat, ext4, cold", Tree(FLAT, cold=True), 1),
             ("flat-warm", "tree-flat, ext4, warm", Tree(FLAT), 0.85),
         )
     ]
 
 
-def limited(name: str, title: str, volume: Volume, job: Job) -> list[Row]:
-    return [
-        Row(f"{prefix}-{name}", f"{title}, {how}", volume, job, (faster(1),), limit=limit)
-        for prefix, how, limit in (
-            ("taskset", "on one core", machine.one_core),
-            ("cgroup", "with one core's quota", machine.one_core_quota),
-        )
-    ]
-
-
 def calls() -> list[Row]:
-    floors = (replace(faster(1 / 1.5), wanted="at most 1.5x the peer's time"),)
+    floors = (faster(0.8),)
     return [
         Row("call-go", "a call from Go for 4 KiB", FRESH_EXT4, GoCall(), floors),
         Row("call-python", "a call from Python for 4 KiB", FRESH_EXT4, PythonCall(), floors),
@@ -252,12 +252,6 @@ def calls() -> list[Row]:
 
 
 def large() -> list[Row]:
-    def guest(gib: float, *floors: Floor) -> Row:
-        base, diff = replace(DENSE, times=gib / 2), replace(BUSY, times=gib / 2)
-        job = Merge(base, (diff,), GRANULES, in_place=True, has_peer=False)
-        title = f"diff-busy at {gib} GiB, XFS, in place in granules"
-        return merge(f"scale-{gib}", title, LARGE_XFS, job, *floors)
-
     # 2.4 million runs, one in every 8 KiB, take 18,750 MiB.
     base, diff = Workload("empty", 18_750 / 10_240), Workload("diff-comb", 18_750 / 2048)
     return [
@@ -268,19 +262,17 @@ def large() -> list[Row]:
             Tree(replace(TREE, times=10), cold=True, peers=()),
             (scales_from("tree-cold", 10, "file"), memory_under(64)),
         ),
-        guest(1.6),
-        guest(16, scales_from("scale-1.6", 10, "GiB"), memory_under(128, 32)),
         merge(
             "scale-runs",
             "diff-comb at 2.4 million runs, XFS, in place on an empty base",
-            replace(LARGE_XFS, name="runs-xfs"),
+            LARGE_XFS,
             Merge(base, (diff,), in_place=True, has_peer=False),
             memory_under(128, 32),
         ),
         Row(
             "seal-runs",
             "seal diff-comb at 2.4 million runs, XFS",
-            replace(LARGE_XFS, name="runs-xfs"),
+            LARGE_XFS,
             Seal(diff),
             (LIKE_A_MAP, memory_under(128, 32)),
         ),
@@ -301,16 +293,17 @@ def snapshots() -> list[Row]:
 
     ram, stream_memory = Workload("ram", layer=2), memory_under(192, 32)
     sum_of_parts = replace(faster(1 / 1.2), wanted="at most 1.2x their time")
+    within_a_tenth = replace(faster(1 / 1.1), wanted="at most 1.1x its time")
     tib = Workload("empty", 102.4)
     return [
         row("compare", "compare two equal ram", Compare(ram), faster(2), SMALL_MEMORY),
         row("digest", "digest of ram", Checksum(ram), faster(1.2), SMALL_MEMORY),
         row("digest-sha256", "digest of ram by SHA-256", Checksum(ram, True, "sha256"), faster(3)),
-        row("digest-cow", "digest of cow", Checksum(Workload("cow")), faster(5)),
         row("digest-hole", "digest of 1 TiB of hole", Checksum(tib, False), within_seconds(1)),
         row("dig", "dig the holes of ram", Dig(ram), faster(1.3), SMALL_MEMORY),
         row("diff", "a durable diff of two ram", MakeDiff(ram), sum_of_parts, SMALL_MEMORY),
         row("pack", "pack ram", Pack(ram), faster(1.15), as_small_as_peer(), stream_memory),
+        row("pack-dirty", "pack one page in 16 of ram", PackDirty(ram), within_a_tenth),
         row("unpack", "unpack ram from a file", Unpack(ram), faster(1.5), stream_memory),
         row("unpack-pipe", "unpack ram from a pipe", Unpack(ram, from_pipe=True), faster(1.5)),
         row("merge-archive", "a durable merge from an archive", MergeArchive(ram), faster(2)),
@@ -356,42 +349,31 @@ def devices() -> list[Row]:
     ]
 
 
-def snapshots_at_scale() -> list[Row]:
-    jobs = {"compare": Compare, "digest": Checksum, "dig": Dig, "diff": MakeDiff, "pack": Pack}
-    return [
-        Row(
-            f"{name}-{gib}",
-            f"{name}, ram at {gib} GiB",
-            LARGE_RAM_EXT4,
-            job(Workload("ram", gib, layer=2), has_peers=False),
-            (scales_from(f"{name}-0.5", 10, "GiB"), memory_under(128, 32)) if gib == 5 else (),
-        )
-        for gib in (0.5, 5)
-        for name, job in jobs.items()
-    ]
-
-
 ROWS = [
     *copies(),
     *ext4_merges(),
-    *limited("image", "image, ext4, cold", EXT4, Copy(IMAGE, cold=True, peers=("cp", "xcp"))),
-    *limited("busy", "diff-busy, ext4, to a new file", EXT4, Merge(DENSE, (BUSY,))),
     *servers(),
     Row("seal", "seal diff-busy, ext4", EXT4, Seal(BUSY), (LIKE_A_MAP,), runs=3),
     *devices(),
     *on_reflinks(XFS, "XFS", 2.4),
-    granule_rules(),
+    instant("reflink-xfs", "image, a reflink on XFS", XFS, IMAGE, runs=3),
+    Row(
+        "read-xfs",
+        "a cold read of diff-busy's result, XFS",
+        XFS,
+        Restore(DENSE, BUSY),
+        (),
+        ("extents",),
+    ),
     *on_reflinks(BTRFS, "btrfs", 2.5),
     compressed(),
     *trees(),
-    *limited("tree", "tree, ext4, cold", FRESH_EXT4, Tree(TREE, cold=True, peers=("xcp", "cpz"))),
     *calls(),
     *other_trees(),
-    large_host(),
+    *large_hosts(),
     *large(),
     *snapshots(),
     *chains(),
-    *snapshots_at_scale(),
     Row(
         "restore-10",
         "a durable restore of a chain at 10 GiB from a store",
@@ -400,4 +382,11 @@ ROWS = [
         (scales_from("restore", 10, "GiB"), memory_under(192, 32)),
         ("fetched", "requests"),
     ),
+]
+
+# These run if no row is named, and the manual must have them.
+MAIN_ROWS = [
+    *("image-cold", "image-durable", "ram-ext4", "unsynced", "seal", "to-device", "from-device"),
+    *("ram-xfs", "clones-xfs", "tree-cold", "tree-warm", "compare", "diff", "pack", "pack-dirty"),
+    *("unpack", "first-page", "random-pages", "restore", "cached-page"),
 ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import random
 import shutil
 from abc import abstractmethod
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from .check import Digest
 from .peers import for_merge
 from .results import Sample
 from .shell import Failure, Word, run
-from .workloads import Workload
+from .workloads import PAGE, Workload
 
 DRAIN = """import fcntl, os, sys
 size = fcntl.fcntl(0, fcntl.F_SETPIPE_SZ, int(sys.argv[1]))
@@ -268,6 +269,49 @@ class Pack(Warm):
         way = "tar+zstd" if contender.ours else contender.name
         run(*unpacker(bench, way, bench.output, directory, name))
         self.check_image(bench, contender, directory / name)
+
+
+@dataclass(frozen=True)
+class PackDirty(Job):
+    """The dirty pages are cached, and no others. The peer is our own `cache=keep`."""
+
+    image: Workload
+
+    def dirty(self, bench: Bench) -> list[int]:
+        pages = self.image.length(bench.scale) // PAGE
+        return sorted(random.Random(1).sample(range(pages), pages // 16))
+
+    def contenders(self, bench: Bench, *, peers: bool) -> list[Contender]:
+        bits, bitmap = (
+            bytearray(self.image.length(bench.scale) // PAGE // 8),
+            bench.volume.path / "bits",
+        )
+        for page in self.dirty(bench):
+            bits[page // 8] |= 1 << page % 8
+        bitmap.write_bytes(bits)
+        words: list[Word] = ["--diff", bench.input(self.image), "--bitmap", bitmap]
+        words.append(f"--page-size={PAGE}")
+        ours = bench.holecopy("pack", *words, "-o", bench.output)
+        return [ours, Contender("cache=keep", [*ours.command, "--cache=keep"])][: 1 + peers]
+
+    def run(self, bench: Bench, contender: Contender) -> Sample:
+        bench.settle()
+        machine.evict(bench.input(self.image))
+        with open(bench.input(self.image), "rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_RANDOM)
+            pages = {at: os.pread(file.fileno(), PAGE, at * PAGE) for at in self.dirty(bench)}
+        sample, back = bench.time(contender, 128 << 20), bench.output.with_suffix(".back")
+        back.mkdir()
+        run(*unpacker(bench, "tar+zstd", bench.output, back, ""))
+        with open(back / str(self.image), "rb") as file:
+            if any(os.pread(file.fileno(), PAGE, at * PAGE) != it for at, it in pages.items()):
+                raise Failure(f"{contender} packed a wrong page")
+        shutil.rmtree(back)
+        bench.output.unlink()
+        return sample
+
+    def ceiling(self, bench: Bench, ours: Sample) -> list[Way]:
+        return []
 
 
 @dataclass(frozen=True)

@@ -137,7 +137,7 @@ def result_of(seconds: float) -> Result:
 
 def test_saved_rows_are_merged_and_judged(tmp_path: Path) -> None:
     saved = tmp_path / "results.json"
-    for name, seconds in (("comb-cold", 9.0), ("comb-warm", 0.9), ("comb-cold", 0.5)):
+    for name, seconds in (("image-cold", 9.0), ("comb-warm", 0.9), ("image-cold", 0.5)):
         results.save(saved, name, result_of(seconds))
     known = results.load(saved)
     judged = [tables.verdicts(row, known)[0][0] for row in ROWS if row.name in known]
@@ -149,7 +149,7 @@ def test_saved_rows_are_merged_and_judged(tmp_path: Path) -> None:
     assert tables.state(known["comb-warm"]) == "wrong ceiling"
 
 
-def test_the_manual_takes_only_a_whole_run(tmp_path: Path) -> None:
+def test_the_manual_takes_only_a_run_of_all_main_rows(tmp_path: Path) -> None:
     known = {row.name: result_of(0.9 if row.name == "comb-warm" else 0.5) for row in ROWS}
     (tmp_path / "docs").mkdir()
     for page in manual.PAGES:
@@ -168,6 +168,6 @@ def test_the_manual_takes_only_a_whole_run(tmp_path: Path) -> None:
     known["comb-warm"].ours.samples.pop()
     with pytest.raises(Failure, match="too few runs"):
         manual.write(tmp_path, known)
-    del known["comb-warm"]
-    with pytest.raises(Failure, match="no result: comb-warm"):
+    del known["comb-warm"], known["image-cold"]
+    with pytest.raises(Failure, match=r"no result: image-cold$"):
         manual.write(tmp_path, known)

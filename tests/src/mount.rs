@@ -186,6 +186,14 @@ impl Mount {
         self.call_mount().unwrap();
     }
 
+    /// Replaces this filesystem by the image of another, which is as large and is not being written.
+    pub fn become_copy_of(&self, other: &Self) {
+        assert!(wait_until(|| unmount(&self.root, UnmountFlags::empty()).is_ok()));
+        run("cp --sparse=always", &[&other.image(), &self.image()]);
+        run("blockdev --flushbufs", &[&self.device()]);
+        self.call_mount().unwrap();
+    }
+
     /// Drops all that ext4 or XFS has not written, its log included, and mounts it again.
     pub fn cut_power(&self) {
         run("xfs_io -x -c shutdown", &[self]);

@@ -7,10 +7,10 @@ use super::consumer::{Consumer, Filled};
 use super::transfer::transfer;
 use crate::control::FileCounts;
 use crate::error::Result;
-use crate::extent::{CopyMap, with_maps};
+use crate::extent::{Clones, CopyMap, with_maps};
 use crate::plan::{Origin, Piece, over};
 use crate::source::Image;
-use crate::values::{Holes, PAGE};
+use crate::values::{Holes, PAGE, Range};
 use crate::workers::{Job, Load};
 
 /// Each has up to three buffers, and this many stay under 128 MiB.
@@ -81,7 +81,7 @@ fn with_data(
 
 impl Differences {
     /// Holds the changes of `new` against the base of `old`. They come from one diff, and begin on
-    /// pages. Where both have a hole, nothing is read.
+    /// pages. Where both have a hole or the same blocks, nothing is read.
     ///
     /// `add` is given each difference, in order. If a map turns out to be wrong, all begins again
     /// with a new `T`.
@@ -100,6 +100,10 @@ impl Differences {
         if !control.watch(data(), |data| data.is_sorted_by(is_in_order))? {
             maps[0].prepare(data().map(|piece| piece.source()))?;
         }
+        // A caller who lists the dirty pages knows better where to look.
+        let is_whole = data().next().is_some_and(|it| it.range == Range::new(0, 0, new.length));
+        let files = new.first().mapped_file().zip(old.first().mapped_file()).filter(|_| is_whole);
+        let clones = files.and_then(|(new, old)| Clones::find([new, old]));
         with_maps((control, counts), maps, |[new_map, old_map]| {
             let mut found = T::default();
             let in_order = |pieces: Vec<Piece>| {
@@ -111,7 +115,11 @@ impl Differences {
                 control.watch(data(), |data| {
                     control.watch(new.changes(0), |changes| {
                         let in_new = with_data(new_map, data, |piece| piece.range.source_offset);
-                        queue.push_all(over(in_new, with_data(old_map, changes, Piece::start)))
+                        let in_either = over(in_new, with_data(old_map, changes, Piece::start));
+                        let same = clones.into_iter().flat_map(Clones::same_pages);
+                        control.watch(over(same.map(Piece::of_base), in_either), |all| {
+                            queue.push_all(all.filter(|it| it.origin != Origin::Base))
+                        })?
                     })?
                 })?
             })?;

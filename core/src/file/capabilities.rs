@@ -47,6 +47,8 @@ pub(crate) struct Capabilities {
     /// Its seeks are known to be right, so a copy does not sample the holes.
     pub has_trusted_seeks: bool,
     pub map_source: MapSource,
+    /// It clones, and two files that FIEMAP shows at one address have the same blocks there.
+    pub has_true_addresses: bool,
     /// It is known to have no FIEMAP, so a file that has one lies on another layer.
     pub lacks_fiemap: bool,
     /// In a preallocated file it may write zeros into small gaps, and call them data.
@@ -148,8 +150,11 @@ impl Capabilities {
         match magic {
             // ext2 and ext3 too: they share one number and one driver.
             0xef53 => Self { fills_gaps: true, gains_by_allocating: true, ..disk("ext4") },
-            0x5846_5342 => Self { keeps_spare_blocks: true, ..disk("xfs") },
+            0x5846_5342 => {
+                Self { keeps_spare_blocks: true, has_true_addresses: true, ..disk("xfs") }
+            }
             0x9123_683e => Self {
+                has_true_addresses: true,
                 hides_unwritten_blocks: true,
                 may_cache_direct_io: true,
                 may_compress_by_mount: true,

@@ -14,7 +14,7 @@ use crate::workers::Job;
 /// Compares the bytes and the lengths of two files, and stops at the first difference.
 ///
 /// A difference is no error: the report tells of it. A hole equals written zeros, and nothing is
-/// read where both files have one.
+/// read where both files have one, or share their blocks.
 ///
 /// ```no_run
 /// let report = holecopy::compare("mem", "mem.restored", &holecopy::CompareOptions::new())?;

@@ -44,6 +44,17 @@ pub(crate) fn set_nodatacow(fd: BorrowedFd<'_>, is_set: bool) -> Result<()> {
     call("ioctl(FS_IOC_SETFLAGS)", || ioctl_setflags(fd, flags))
 }
 
+/// Whether XFS keeps the file's data on its second, "realtime" device.
+pub(crate) fn is_realtime(fd: BorrowedFd<'_>) -> Result<bool> {
+    const FS_IOC_FSGETXATTR: libc::Ioctl = libc::_IOR::<[u32; 7]>(b'X' as u32, 31);
+    let mut fields = [0u32; 7];
+    call("ioctl(FS_IOC_FSGETXATTR)", || {
+        // SAFETY: this request writes one `fsxattr`, which has 28 bytes and outlives the call.
+        checked(unsafe { libc::ioctl(fd.as_raw_fd(), FS_IOC_FSGETXATTR, fields.as_mut_ptr()) })
+    })?;
+    Ok(fields[0] & 1 != 0)
+}
+
 /// The kernel's `fiemap_extent`.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
@@ -72,6 +83,12 @@ impl DiskExtent {
 
     pub(crate) fn is_shared(&self) -> bool {
         self.flags & 0x2000 != 0
+    }
+
+    /// How far it lies on the disk from its offset in the file, if its blocks are shared and hold
+    /// its bytes as they are. Any flag but "last" and "shared" casts doubt on that.
+    pub(crate) fn shift_if_shared(&self) -> Option<u64> {
+        (self.flags & !0x1 == 0x2000).then(|| self.physical.wrapping_sub(self.offset))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The jobs around a merge, on real filesystems.
 
+mod clones;
 mod compare;
 mod control;
 mod dig;

@@ -146,7 +146,7 @@ static holecopy_diff *diffs(void) {
     return all;
 }
 
-/* A member with a parent, or with bytes, is the only one. */
+/* A member with a parent is the only one. At most one has bytes, and then the others have paths. */
 static holecopy_member *members(void) {
     holecopy_member *all = allocated(MOST * sizeof *all), *next = all;
     const holecopy_diff *file = diffs();
@@ -154,7 +154,7 @@ static holecopy_member *members(void) {
         const char *value;
         if ((value = value_of(*word, "diff.name"))) next[-1].name = value;
         if (!(value = value_of(*word, "diff.kind"))) continue;
-        const char *bytes = text("diff.bytes");
+        const char *bytes = file->path ? NULL : text("diff.bytes");
         *next++ = (holecopy_member){
             *value == 'i' ? HOLECOPY_MEMBER_KIND_IMAGE : HOLECOPY_MEMBER_KIND_DIFF,
             file->has_ranges, file->fd, file->has_fd, file->path, NULL, file->ranges,

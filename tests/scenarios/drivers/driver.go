@@ -183,7 +183,7 @@ func fill(field reflect.Value, name string) {
 		for i, it := range diffs {
 			m := &members[i]
 			m.Path, m.File, m.Ranges, m.HasRanges, m.MapFile = it.Path, it.File, it.Ranges, it.HasRanges, it.MapFile
-			if m.Parent = input("diff.parent"); given["diff.bytes"] != "" {
+			if m.Parent = input("diff.parent"); it.Path == "" && given["diff.bytes"] != "" {
 				m.Bytes = []byte(given["diff.bytes"])
 			}
 		}

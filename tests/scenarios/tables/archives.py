@@ -93,9 +93,10 @@ PACKS = {
     "pack compression=auto": pack(archive="new.tar", compression="auto"),
     "pack to the name of another format": pack(archive="new.tar.gz").fails("invalid_argument"),
     "pack of dirty memory": pack_diff(Open("mem.later"), ranges=DIRTY).gives(data_bytes=5 * PAGE),
-    "pack of bytes": pack([{"bytes": "cpus 2", "kind": "image", "name": "vm/config"}]).makes(
-        "new", members={"vm/config": b"cpus 2"}
-    ),
+    # With no file beside it, the member would take its time from the clock.
+    "pack of bytes": pack(
+        [BOTH[0], {"bytes": "cpus 2", "kind": "image", "name": "vm/config"}]
+    ).makes("new", members={"disk.raw": DISK, "vm/config": b"cpus 2"}),
     "pack a name that leads out": pack_diff("mem.diff", name="../it").fails("invalid_argument"),
     "pack length": pack_diff("packed.diff", {"length": 2 * MIB}, ranges=places.PACKED_RANGES),
     "pack map_file": pack_diff("filled.diff", map_file="mem.map").gives(data_bytes=5 * PAGE),

@@ -21,20 +21,19 @@ struct InFlight {
 
 pub(super) struct Writeback<'a> {
     file: &'a File<'a>,
-    drops_pages: bool,
     /// One range can be written back by itself. On an overlay that call does nothing.
     by_range: AtomicBool,
     in_flight: Mutex<InFlight>,
 }
 
 impl<'a> Writeback<'a> {
-    pub(super) fn new(file: &'a File<'a>, drops_pages: bool) -> Self {
+    pub(super) fn new(file: &'a File<'a>) -> Self {
         let by_range = (!file.capabilities.borrows_pages).into();
-        Self { file, drops_pages, by_range, in_flight: Mutex::default() }
+        Self { file, by_range, in_flight: Mutex::default() }
     }
 
-    /// Sends what was written within a range to the disk, and waits for older ranges.
-    pub(super) fn send(&self, range: Extent, bytes: u64) -> Result<()> {
+    /// Sends what was written within a range to the disk, and waits for older ranges. It may drop those.
+    pub(super) fn send(&self, range: Extent, bytes: u64, drops_pages: bool) -> Result<()> {
         match self.write_back(range, false) {
             // Only this call tells: one that waits may be passing on a server's answer to a write.
             Err(errno) if sys::is_missing(errno) => self.by_range.store(false, Ordering::Relaxed),
@@ -44,15 +43,15 @@ impl<'a> Writeback<'a> {
         in_flight.ranges.push_back((range, bytes));
         in_flight.bytes += bytes;
         drop(in_flight);
-        self.settle(MOST_DIRTY)
+        self.settle(MOST_DIRTY, drops_pages)
     }
 
-    /// Leaves no page behind, if that was asked for.
-    pub(super) fn finish(&self) -> Result<()> {
-        if self.drops_pages { self.settle(0) } else { Ok(()) }
+    /// Leaves no page behind.
+    pub(super) fn drop_all(&self) -> Result<()> {
+        self.settle(0, true)
     }
 
-    fn settle(&self, most: u64) -> Result<()> {
+    fn settle(&self, most: u64, drops_pages: bool) -> Result<()> {
         loop {
             let mut in_flight = lock(&self.in_flight);
             let Some((range, bytes)) =
@@ -71,7 +70,7 @@ impl<'a> Writeback<'a> {
                 clean.extend(in_flight.ranges.iter().map(|(range, _)| range));
                 sys::sync_data(self.file.fd()).during(Op::Sync, self.file.name)?;
             }
-            if self.drops_pages {
+            if drops_pages {
                 clean.into_iter().for_each(|range| self.file.drop_folios(range));
             }
         }

@@ -51,7 +51,7 @@ impl<'a> FileWriter<'a> {
             wants_direct: bypasses || chooses && is_durable,
             takes_direct: OnceLock::new(),
             writeback: (is_bounded && !file.capabilities.is_in_memory)
-                .then(|| Writeback::new(file, bypasses)),
+                .then(|| Writeback::new(file)),
             direct_writes: RwLock::new(()),
             sizer: IoSizer::new(&file.capabilities),
         };
@@ -139,11 +139,15 @@ impl<'a> FileWriter<'a> {
         let is_urgent = control.cache == Cache::Bypass || control.rate_limit().is_some();
         let can_wait =
             range.end() <= SMALL_FILE && !is_urgent && dirty.add(bytes) <= DIRTY_IN_SMALL_FILES;
-        if can_wait { Ok(()) } else { writeback.send(range, bytes) }
+        // These would have gone past the cache, were the file not compressed (`large-host`).
+        let is_compressed = || self.file.capabilities.takes_direct_writes && !self.takes_direct();
+        let drops_pages = || control.cache == Cache::Bypass || self.wants_direct && is_compressed();
+        if can_wait { Ok(()) } else { writeback.send(range, bytes, drops_pages()) }
     }
 
     pub(super) fn finish(&self) -> Result<()> {
         self.file.close_direct();
-        self.writeback.as_ref().map_or(Ok(()), Writeback::finish)
+        let bypasses = self.job.control.cache == Cache::Bypass;
+        self.writeback.as_ref().filter(|_| bypasses).map_or(Ok(()), Writeback::drop_all)
     }
 }

@@ -118,7 +118,7 @@ impl<'a> WindowReader<'a> {
     ) -> Result<()> {
         let (control, origin) = (&self.job.control, pieces[0].origin);
         let route = source.route(control.cache, pieces);
-        self.has_waited |= route == Route::Direct || source.is_remote() || source.file().is_none();
+        self.has_waited |= route != Route::Plain || source.is_remote() || source.file().is_none();
         // The gaps in a merge's base hold data. Those in a sparse file would fill the cache with zeros.
         let is_under_diffs = origin == Origin::Base && !image.diffs.is_empty();
         let joins = route == Route::Direct || is_under_diffs && source.file().is_some();
@@ -126,10 +126,12 @@ impl<'a> WindowReader<'a> {
             a.range.source_end() == b.range.source_offset
                 || joins && shift(a) == shift(b) && b.start() - a.end() <= SMALL_GAP
         };
+        if let Some(file) = source.file().filter(|_| route == Route::FetchAndDrop) {
+            file.fetch(pieces.chunk_by(is_near).map(Piece::reach));
+        }
         for span in pieces.chunk_by(is_near) {
             control.counts.base_reads.add(is_under_diffs.into());
-            let (first, last) = (span[0], span[span.len() - 1]);
-            let part = Extent::between(first.range.source_offset, last.range.source_end());
+            let (first, last, part) = (span[0], span[span.len() - 1], Piece::reach(span));
             let is_aligned = (part.offset | part.length | first.start()).is_multiple_of(PAGE);
             let lands_as_it_lies = span.iter().all(|piece| shift(piece) == shift(&first))
                 && (may_spill || span.len() == 1);

@@ -27,6 +27,24 @@ impl File<'_> {
         }
     }
 
+    /// Whether btrfs has compressed most of its first extents. It reads those through the cache,
+    /// even for a direct read.
+    pub(crate) fn is_compressed(&self) -> bool {
+        let sample = || {
+            let first = sys::disk_extents::<32>(self.fd(), 0, self.status.length, false);
+            let (compressed, plain) =
+                first.into_iter().flatten().partition(|it| it.is_compressed());
+            let bytes = |all: Vec<sys::DiskExtent>| all.iter().map(|it| it.length).sum::<u64>();
+            bytes(compressed) > bytes(plain)
+        };
+        self.capabilities.may_cache_direct_io && *self.is_compressed.get_or_init(sample)
+    }
+
+    /// Has the kernel begin to read these ranges into the cache.
+    pub(crate) fn fetch(&self, ranges: impl Iterator<Item = Extent>) {
+        ranges.for_each(|it| sys::advise(self.fd(), it.offset, it.length, Advice::WillNeed));
+    }
+
     /// One read of a file that is read from front to back, and so need not be able to seek.
     pub(crate) fn read_next(&self, cache: Cache, buffer: &mut [u8], offset: u64) -> Result<usize> {
         let count = match cache {

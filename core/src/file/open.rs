@@ -2,7 +2,7 @@
 
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::{Capabilities, IoSizer, Root};
@@ -52,6 +52,7 @@ pub(crate) struct File<'a> {
     pub is_callers: bool,
     direct: Mutex<Direct>,
     pub read_sizer: IoSizer,
+    pub(super) is_compressed: OnceLock<bool>,
     /// The caller's flags, if the job had to change them.
     flags: Option<Flags<'a>>,
 }
@@ -116,6 +117,7 @@ impl<'a> File<'a> {
             is_callers,
             direct: Mutex::new(Direct::Closed),
             read_sizer: IoSizer::new(&capabilities),
+            is_compressed: OnceLock::new(),
             flags: None,
         }
     }

@@ -22,6 +22,11 @@ pub(crate) struct Piece {
 }
 
 impl Piece {
+    /// The stretch of their source from the first of these pieces to the last.
+    pub(crate) fn reach(pieces: &[Self]) -> Extent {
+        Extent::between(pieces[0].range.source_offset, pieces[pieces.len() - 1].range.source_end())
+    }
+
     pub(crate) fn new(origin: Origin, range: impl Into<Range>) -> Self {
         Self { origin, range: range.into(), is_stored: false }
     }

@@ -47,9 +47,7 @@ impl Source for File<'_> {
 
     fn prefetch(&self, control: &Control<'_>, parts: &[Extent]) -> Result<()> {
         if control.cache != Cache::Bypass && !self.capabilities.is_in_memory {
-            parts
-                .iter()
-                .for_each(|it| sys::advise(self.fd(), it.offset, it.length, Advice::WillNeed));
+            self.fetch(parts.iter().copied());
         }
         Ok(())
     }
@@ -60,11 +58,13 @@ impl Source for File<'_> {
             return Route::Plain;
         }
         let is_cached = |near: &[Piece]| {
-            let (start, end) = (near[0].source().offset, near[near.len() - 1].source().end());
             let wanted: u64 = near.iter().map(|piece| piece.range.length).sum();
-            match self.cached_bytes(Extent::between(start, end)) {
+            match self.cached_bytes(Piece::reach(near)) {
                 Some(bytes) => bytes >= if bypasses { wanted } else { wanted.div_ceil(2) },
-                None => !bypasses && sys::is_cached(self.fd(), start).unwrap_or(true),
+                None => {
+                    !bypasses
+                        && sys::is_cached(self.fd(), Piece::reach(near).offset).unwrap_or(true)
+                }
             }
         };
         // Pieces that land together may come from anywhere. Those from one place are a sample.
@@ -76,6 +76,12 @@ impl Source for File<'_> {
             pieces.chunk_by(are_near).take(if bypasses { usize::MAX } else { 1 }).all(is_cached);
         match () {
             () if is_cached => Route::Plain,
+            () if self.is_compressed()
+                && pieces.chunk_by(are_near).all(|it| self.is_uncached(Piece::reach(it))) =>
+            {
+                Route::FetchAndDrop
+            }
+            () if self.is_compressed() => Route::CacheAndDrop,
             () if self.direct().is_some() => Route::Direct,
             () if bypasses => Route::CacheAndDrop,
             () => Route::Plain,
@@ -96,14 +102,14 @@ impl Source for File<'_> {
         if may_fall_back {
             buffer.iter_mut().step_by(PAGE as usize).for_each(|byte| *byte = 0);
         }
-        let may_drop =
-            route == Route::CacheAndDrop || may_fall_back && control.cache == Cache::Bypass;
+        let may_drop = matches!(route, Route::CacheAndDrop | Route::FetchAndDrop)
+            || may_fall_back && control.cache == Cache::Bypass;
         if may_drop {
             // What is read ahead would look like another program's pages, and be left there.
             let own = [self.is_private().then(|| self.fd()), twin.as_ref().map(AsFd::as_fd)];
             own.into_iter().flatten().for_each(|fd| sys::advise(fd, 0, 0, Advice::Random));
         }
-        let drops_pages = may_drop && self.is_uncached(part);
+        let drops_pages = route == Route::FetchAndDrop || may_drop && self.is_uncached(part);
         let (mut done, needed) = (0, part.length as usize);
         while done < needed {
             control.checkpoint()?;

@@ -22,6 +22,8 @@ pub(crate) enum Route {
     Plain,
     /// Through the page cache, for want of direct I/O, and dropped from it if it was not there.
     CacheAndDrop,
+    /// As that, for parts of which none is cached. All are asked for before the first is read (`large-host`).
+    FetchAndDrop,
     /// Past the page cache, in whole pages.
     Direct,
 }

@@ -77,6 +77,10 @@ impl DiskExtent {
         self.flags & 0x6 != 0
     }
 
+    pub(crate) fn is_compressed(&self) -> bool {
+        self.flags & 0x8 != 0
+    }
+
     pub(crate) fn is_unwritten(&self) -> bool {
         self.flags & 0x800 != 0
     }

@@ -2,6 +2,7 @@
 
 mod bad_seals;
 mod chains;
+mod compressed;
 mod exact_maps;
 mod folds;
 mod images;

@@ -89,9 +89,7 @@ class Bench:
 
     def time(self, contender: Contender, memory_needed: int) -> Sample:
         stopwatch, figures = self.tools.helper("stopwatch"), self.tools.directory / "stopwatch.out"
-        with self.limit() as prefix:
-            if memory_needed >= MIB:
-                machine.touch_memory(memory_needed)
+        with self.limit() as prefix, machine.touched_memory(memory_needed):
             printed = run(*prefix, stopwatch, figures, *contender.command)
         seconds, cpu, memory = figures.read_text().split()
         report = json.loads(printed) if "--json" in contender.command else {}

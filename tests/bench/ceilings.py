@@ -22,9 +22,7 @@ def least(bench: Bench, helper: str, *words: Word, memory: int = 0) -> float:
     """The seconds that one of the C programs says it took, under the row's limit."""
     program = bench.tools.helper(helper)
     bench.settle()
-    with bench.limit() as prefix:
-        if memory:
-            machine.touch_memory(memory)
+    with bench.limit() as prefix, machine.touched_memory(memory):
         return float(run(*prefix, program, *words))
 
 

@@ -23,16 +23,34 @@ def meminfo(field: str) -> int:
     return next(int(line.split()[1]) for line in lines if line.startswith(f"{field}:")) * 1024
 
 
-def touch_memory(size: int) -> None:
+# Memory that has been touched, in parts of this size. It is held from one timed run to the next.
+PART = 128 * MIB
+_held: list[mmap.mmap] = []
+
+
+def _hold(parts: int) -> None:
+    while len(_held) < parts:
+        _held.append(mmap.mmap(-1, PART, flags=mmap.MAP_PRIVATE))
+        with contextlib.suppress(OSError):  # A kernel without huge pages is only slower.
+            _held[-1].madvise(mmap.MADV_HUGEPAGE)
+        _held[-1].madvise(MADV_POPULATE_WRITE)
+
+
+@contextlib.contextmanager
+def touched_memory(size: int) -> Iterator[None]:
     """A VM's host takes free pages back, and their first touch then costs more than a copy.
 
-    The kernel need not hand out these very pages next, so more are touched than are needed.
+    So this frees pages that have been touched, which the kernel hands out first. Afterwards it
+    takes back as many as the run has left.
     """
-    size = min(2 * size + GIB, meminfo("MemAvailable") // 2) // MIB * MIB
-    with mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE) as memory:
-        with contextlib.suppress(OSError):  # A kernel without huge pages is only slower.
-            memory.madvise(mmap.MADV_HUGEPAGE)
-        memory.madvise(MADV_POPULATE_WRITE)
+    size = min(size + GIB // 2, meminfo("MemTotal") // 3) if size >= MIB else 0
+    _hold(size // PART)
+    parts = len(_held)
+    for _ in range(size // PART):
+        _held.pop().close()
+    free = meminfo("MemFree")
+    yield
+    _hold(parts - max(0, free - meminfo("MemFree")) // PART)
 
 
 def evict(*paths: Path) -> None:

@@ -68,7 +68,8 @@ class Merge(Job):
         for path in (base, *diffs):
             machine.load(path) if self.is_unsynced else machine.evict(path)
         length = base.stat().st_size
-        buffered = sum(map(allocated, diffs)) + length * (1 if self.in_place else 2)
+        copies = 1 if self.in_place or self.is_unsynced else 2
+        buffered = sum(map(allocated, (base, *diffs))) * copies
         before = used_space(base)
         sample = bench.time(contender, min(buffered, 3 * Workload("dense").length(bench.scale)))
         sample.facts.update(check_merged(bench, contender, expected, length))

@@ -116,7 +116,7 @@ impl Differences {
                     control.watch(new.changes(0), |changes| {
                         let in_new = with_data(new_map, data, |piece| piece.range.source_offset);
                         let in_either = over(in_new, with_data(old_map, changes, Piece::start));
-                        let same = clones.into_iter().flat_map(Clones::same_pages);
+                        let same = clones.into_iter().flat_map(|it| it.same_pages(control));
                         control.watch(over(same.map(Piece::of_base), in_either), |all| {
                             queue.push_all(all.filter(|it| it.origin != Origin::Base))
                         })?

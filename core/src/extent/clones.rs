@@ -3,6 +3,7 @@
 use std::iter;
 
 use super::fiemap::Fiemap;
+use crate::control::Control;
 use crate::file::File;
 use crate::sys;
 use crate::values::{Extent, PAGE};
@@ -31,9 +32,9 @@ impl<'a> Clones<'a> {
         (are_related && files.iter().all(sync)).then_some(this)
     }
 
-    /// The whole pages that are certain to be equal, in order. An error ends the list early.
-    pub(crate) fn same_pages(self) -> impl Iterator<Item = Extent> {
-        self.overlaps(true).flatten()
+    /// The whole pages that are certain to be equal, in order. An error or a cancel ends the list early.
+    pub(crate) fn same_pages(self, control: &Control<'_>) -> impl Iterator<Item = Extent> {
+        self.overlaps(true).take_while(|_| control.checkpoint().is_ok()).flatten()
     }
 
     /// For each pair of extents that are compared, the pages that they share.

@@ -60,7 +60,7 @@ pub(super) fn describe(start: &[u8], wrapper: Option<Wrapper>, is_for_merge: boo
 fn raw_image(program: Option<&str>, is_for_merge: bool) -> String {
     const WRITE: &str = "holecopy write, which is copy_stream in the library";
     let way_out = match (program, is_for_merge) {
-        (None, true) => "; if it is a diff with its holes, give its file as a plain diff".into(),
+        (None, true) => "; give an image, or a diff that has its holes, as a plain file".into(),
         (None, false) => format!("; copy it, or save a stream of an image with {WRITE}"),
         (Some(program), true) => {
             format!(

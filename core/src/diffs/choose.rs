@@ -16,7 +16,7 @@ pub(super) fn choose(
     let (wanted, is_strict) = match taken_as {
         TakenAs::Base(_) => (MemberKind::Image, true),
         TakenAs::Diff(_) => (MemberKind::Diff, true),
-        TakenAs::Parent(_) => (if has_diffs { MemberKind::Diff } else { MemberKind::Image }, false),
+        TakenAs::Parent => (if has_diffs { MemberKind::Diff } else { MemberKind::Image }, false),
     };
     let [what, other] =
         if wanted == MemberKind::Diff { ["a diff", "an image"] } else { ["an image", "a diff"] };
@@ -40,7 +40,7 @@ pub(super) fn choose(
                 .advising(match taken_as {
                     TakenAs::Base(_) => "; choose one with `member|base_from_archive=MEMBER`",
                     TakenAs::Diff(_) => "; choose one with `member`",
-                    TakenAs::Parent(_) => "; choose one with `member|parent_from_archive=MEMBER`",
+                    TakenAs::Parent => "; choose one with `member|parent_from_archive=MEMBER`",
                 }));
         }
     };

@@ -15,13 +15,15 @@ use crate::workers::Job;
 pub(super) enum TakenAs {
     Base(Op),
     Diff(Op),
-    Parent(Op),
+    Parent,
 }
 
 impl TakenAs {
     pub(super) fn op(self) -> Op {
-        let (Self::Base(op) | Self::Diff(op) | Self::Parent(op)) = self;
-        op
+        match self {
+            Self::Base(op) | Self::Diff(op) => op,
+            Self::Parent => Op::UseParent,
+        }
     }
 }
 
@@ -49,9 +51,13 @@ pub(super) fn refuse_archive(
         TakenAs::Diff(Op::Merge | Op::Fold | Op::Open) => {
             ("an archive", "; set `is_archive|from_archives` to take the diff in it")
         }
-        TakenAs::Parent(_) => {
+        TakenAs::Parent => {
             ("an archive", "; take the parent from it (`Archive|parent_from_archive`)")
         }
+        TakenAs::Base(Op::Merge) => (
+            "an archive",
+            "; unpack it first, or merge from it into a new file (`Archive|base_from_archive`)",
+        ),
         TakenAs::Base(_) => (
             "an archive",
             "; unpack it first, or take the base from it (`Archive|base_from_archive`)",

@@ -260,10 +260,10 @@ pub(super) fn open_all<'a>(
 pub(crate) fn open_parent<'a>(
     job: &'a Job<'a>,
     parent: &'a Input,
-    (op, length): (Op, Option<u64>),
+    length: Option<u64>,
     may_be_shorter: bool,
 ) -> Result<SharedSource<'a>> {
-    let wanted = Wanted::new(&parent.0, "the parent".into(), TakenAs::Parent(op));
+    let wanted = Wanted::new(&parent.0, "the parent".into(), TakenAs::Parent);
     let source = open_all(job, vec![wanted], Reading::Twice(job))?.remove(0).source;
     job.requests.note_opened();
     let found = source.length();
@@ -271,14 +271,14 @@ pub(crate) fn open_parent<'a>(
         job,
         &*source,
         length.map_or(is_guest_length(found), |it| it == found),
-        TakenAs::Parent(op),
+        TakenAs::Parent,
     )?;
     refuse_broken_seal(&*source, length, &job.control)?;
     // A file of another length may be packed end to end, and then its pages are not in their places.
     let length = length.unwrap_or(found);
     if found != length && source.runs().is_none() && !(may_be_shorter && found < length) {
-        let cause = format!("it is the parent, and has {found} bytes, but the memory has {length}");
-        return Err(source.name().refused(op, ErrorKind::LengthMismatch, cause));
+        let cause = format!("it has {found} bytes, but the memory has {length}");
+        return Err(source.name().refused(Op::UseParent, ErrorKind::LengthMismatch, cause));
     }
     Ok(source)
 }

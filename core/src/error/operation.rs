@@ -52,6 +52,7 @@ steps! {
     MakeDiff: "make_diff", "make a diff of";
     Compare: "compare", "compare";
     Seal: "seal", "seal";
+    UseParent: "use_parent", "base a diff on";
     Dig: "dig", "dig holes in";
     RemoveXattr: "remove_xattr", "remove an xattr from";
 }

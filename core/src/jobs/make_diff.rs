@@ -62,8 +62,7 @@ pub fn make_diff<'a>(
         let inputs = old.iter().chain([&new]).map(|it| &**it);
         let mut file = NewFile::of(inputs, (options.overwrite, options.sync), keep);
         file.inputs.extend(map_file_identities(&options.map_file, &job.control));
-        let open =
-            |parent| open_parent(job, parent, (Op::MakeDiff, Some(length)), options.allow_resize);
+        let open = |parent| open_parent(job, parent, Some(length), options.allow_resize);
         let parent = options.parent.as_ref().map(open).transpose()?;
         file.inputs.extend(parent.as_ref().and_then(|it| it.identity()));
         let diff = NewDiff::start(job, output, file, options.bare)?;

@@ -160,9 +160,8 @@ impl<'a> Packed<'a> {
         image: &Image<'_>,
         may_be_short: bool,
     ) -> Result<Option<Checks>> {
-        let open = |parent| {
-            open_parent(job, parent, (Op::Pack, (!may_be_short).then_some(image.length)), false)
-        };
+        let open =
+            |parent| open_parent(job, parent, (!may_be_short).then_some(image.length), false);
         match (self.kind, self.parent.map(open).transpose()?, image.first().checks()) {
             (MemberKind::Image, ..) => Ok(None),
             (_, None, Some(checks)) => Ok(Some(checks.clone())),

@@ -103,7 +103,7 @@ fn run(
     if map_file_identities(paths, control).any(|it| it == file.status.identity) {
         return Err(file.name.refused(Op::Seal, ErrorKind::SameFile, "it is its own parent"));
     }
-    let open = |parent| open_parent(job, parent, (Op::Seal, Some(length)), false);
+    let open = |parent| open_parent(job, parent, Some(length), false);
     let parent = options.parent.as_ref().map(open).transpose()?;
     let (checks, map_hash) = new_checks(&image, [parent.as_deref(), None], control)?;
     report.check_pages = checks.pages.len() as u64;

@@ -104,7 +104,7 @@ fn lengths_and_ranges_that_no_diff_could_reproduce() {
         (
             diff_of(&short.path, &short.path, &output, plain().parent((&long.path).into())),
             mismatch,
-            "the parent",
+            "cannot base a diff on",
         ),
         (fold(&[], &output, &FoldOptions::new()).map(drop), invalid, "at least one"),
         (make_diff(None, &short.path, &output, &plain()).map(drop), invalid, "an old image"),

@@ -92,7 +92,7 @@ fn what_cannot_be_sealed_stays_as_it_is() {
         (cut.diff(), plain(), ErrorKind::InvalidMap, "cut short"),
         (cut.diff().ranges(diff.ranges()), plain(), ErrorKind::InvalidMap, "cut short"),
         (diff.diff(), under(&diff), ErrorKind::SameFile, "its own parent"),
-        (diff.diff(), under(&short), ErrorKind::LengthMismatch, "the parent"),
+        (diff.diff(), under(&short), ErrorKind::LengthMismatch, "cannot base a diff on"),
         (diff.diff(), under(&cut), ErrorKind::InvalidMap, "cut short"),
         (diff.diff(), plain().cancel(cancelled()), ErrorKind::Cancelled, "cancel"),
     ] {

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use super::consumer::{Consumer, Filled};
 use super::transfer::transfer;
-use crate::control::FileCounts;
+use crate::control::{Control, FileCounts};
 use crate::error::Result;
 use crate::extent::{Clones, CopyMap, with_maps};
 use crate::plan::{Origin, Piece, over};
@@ -15,6 +15,12 @@ use crate::workers::{Job, Load};
 
 /// Each has up to three buffers, and this many stay under 128 MiB.
 const MOST_WORKERS: usize = 16;
+
+/// So many pieces are fetched at a time, if they are short and lie far apart (`clones-xfs`).
+const BATCH: usize = 256;
+const SHORT_PIECE: u64 = 32 << 10;
+/// They lie far apart if the stretch around them is this many times their bytes.
+const FAR_APART: u64 = 32;
 
 /// What is looked for.
 #[derive(Clone, Copy, PartialEq)]
@@ -79,6 +85,27 @@ fn with_data(
     })
 }
 
+/// Passes pieces on, and has both images fetch them first where a worker would wait for each alone.
+fn fetching<'a>(
+    mut pieces: impl Iterator<Item = Piece> + 'a,
+    [new, old]: [&'a Image<'_>; 2],
+    control: &'a Control<'_>,
+) -> impl Iterator<Item = Piece> + 'a {
+    let next_batch = move || {
+        let batch = Vec::from_iter(pieces.by_ref().take(BATCH));
+        let stretch = batch.last()?.end() - batch[0].start();
+        let bytes: u64 = batch.iter().map(|it| it.range.length).sum();
+        if bytes <= (batch.len() as u64 * SHORT_PIECE).min(stretch / FAR_APART) {
+            // A read reports whatever goes wrong here.
+            let _ =
+                old.prefetch(control, batch.iter().map(|it| Piece::of_base(it.place())).collect());
+            let _ = new.prefetch(control, batch.clone());
+        }
+        Some(batch)
+    };
+    iter::from_fn(next_batch).flatten()
+}
+
 impl Differences {
     /// Holds the changes of `new` against the base of `old`. They come from one diff, and begin on
     /// pages. Where both have a hole or the same blocks, nothing is read.
@@ -118,7 +145,8 @@ impl Differences {
                         let in_either = over(in_new, with_data(old_map, changes, Piece::start));
                         let same = clones.into_iter().flat_map(|it| it.same_pages(control));
                         control.watch(over(same.map(Piece::of_base), in_either), |all| {
-                            queue.push_all(all.filter(|it| it.origin != Origin::Base))
+                            let to_read = all.filter(|it| it.origin != Origin::Base);
+                            queue.push_all(fetching(to_read, [new, old], control))
                         })?
                     })?
                 })?

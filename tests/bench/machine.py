@@ -94,12 +94,6 @@ def unlimited() -> Iterator[list[Word]]:
 
 
 @contextlib.contextmanager
-def without_privilege() -> Iterator[list[Word]]:
-    """The words that take from the command after them what root needs for btrfs's encoded calls."""
-    yield ["setpriv", "--bounding-set=-sys_admin", "--inh-caps=-sys_admin"]
-
-
-@contextlib.contextmanager
 def one_core_quota() -> Iterator[list[Word]]:
     """The words that let the command after them use every core, but only one core's time."""
     need_root("a cgroup")

@@ -105,6 +105,7 @@ class Merge(Job):
 class LargeHost(Merge):
     """Each way in which a large host may merge, and what it costs later."""
 
+    scale_min_runs: bool = True
     follows_result: bool = True
 
     def contenders(self, bench: Bench, *, peers: bool) -> list[Contender]:
@@ -119,7 +120,7 @@ class LargeHost(Merge):
             return Contender(name, [*copy, THEN, *merge, THEN, "sync", output.parent])
 
         others = [peer("written runs", "runs"), peer("buffered granules", "granules")]
-        return [ours, *[cloned] * self.follows_result, *others * peers]
+        return [ours, cloned, *others * peers]
 
 
 def used_space(path: Path) -> int:

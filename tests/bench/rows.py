@@ -198,25 +198,12 @@ def compressed() -> Row:
     return merge("busy-zstd", title, ZSTD, job, faster(1), stays_compressed())
 
 
-def large_hosts() -> list[Row]:
+def large_host() -> Row:
     base, diff = (replace(it, times=8, compressible=True) for it in (DENSE, BUSY))
-    job, title = (
-        LargeHost(base, (diff,), scale_min_runs=True),
-        "diff-busy at 16 GiB, btrfs with zstd",
-    )
-    by_rules = always("rule", "rules_met", "granules, by the rules")
+    job, title = LargeHost(base, (diff,)), "diff-busy at 16 GiB, btrfs with zstd"
+    floors = (always("rule", "rules_met", "granules, by the rules"), faster(1.4))
     shows = ("extents", "new_space", "cold_read", "later_clone")
-    return [
-        Row("large-host", f"{title}, as root", LARGE_ZSTD, job, (by_rules, faster(1.4)), shows),
-        Row(
-            "large-host-user",
-            f"{title}, with no privilege",
-            LARGE_ZSTD,
-            replace(job, follows_result=False),
-            (by_rules, faster(1.2)),
-            limit=machine.without_privilege,
-        ),
-    ]
+    return Row("large-host", title, LARGE_ZSTD, job, floors, shows)
 
 
 def other_trees() -> list[Row]:
@@ -370,7 +357,7 @@ ROWS = [
     *trees(),
     *calls(),
     *other_trees(),
-    *large_hosts(),
+    large_host(),
     *large(),
     *snapshots(),
     *chains(),

@@ -327,11 +327,13 @@ def chains() -> list[Row]:
 
 
 def devices() -> list[Row]:
+    # The whole device is filled before each run, which at 4 GiB would be most of the benchmark.
+    image = replace(IMAGE, times=1 / 4)
     return [
         Row(name, title, EXT4, job, (faster(1.3), SMALL_MEMORY), ("allocated",))
         for name, title, job in (
-            ("to-device", "image, to a loop device with old data", ToDevice(IMAGE)),
-            ("from-device", "image, from a loop device", FromDevice(IMAGE)),
+            ("to-device", "image at 1 GiB, to a loop device with old data", ToDevice(image)),
+            ("from-device", "image at 1 GiB, from a loop device", FromDevice(image)),
         )
     ]
 
@@ -373,7 +375,7 @@ ROWS = [
 
 # These run if no row is named, and the manual must have them.
 MAIN_ROWS = [
-    *("image-cold", "image-durable", "ram-ext4", "unsynced", "seal", "to-device", "from-device"),
+    *("image-cold", "ram-ext4", "unsynced", "seal", "to-device", "from-device"),
     *("ram-xfs", "clones-xfs", "tree-cold", "tree-warm", "compare", "diff", "pack", "pack-dirty"),
     *("unpack", "first-page", "random-pages", "restore", "cached-page"),
 ]

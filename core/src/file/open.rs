@@ -353,9 +353,11 @@ impl<'a> File<'a> {
     /// Fails if the length or the time of the last write is not what it was at the start.
     pub(crate) fn check_unchanged(&self) -> Result<()> {
         let (then, now) = (&self.status, self.status_after_writing()?);
+        // The first look at the xattrs of a file of sysfs gives it a new time.
+        let has_true_times = !self.capabilities.has_made_up_sizes;
         if now.length != then.length {
             Err(self.changed(&format!("went from {} to {} bytes", then.length, now.length)))
-        } else if now.modified != then.modified {
+        } else if has_true_times && now.modified != then.modified {
             Err(self.changed("was written"))
         } else {
             Ok(())

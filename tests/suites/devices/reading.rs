@@ -150,3 +150,17 @@ fn a_write_during_the_job_fails_it_and_a_touch_of_the_node_does_not() {
     synced();
     assert_fails(image.read_at(&mut [0], 0), ErrorKind::SourceChanged);
 }
+
+/// Each attachment makes these files of sysfs anew, so nothing has listed their xattrs yet.
+#[test]
+fn a_new_file_of_sysfs_has_not_changed_by_being_copied() {
+    let home = scratch();
+    let disk = or_skip!(Disk::new(home.path().join("disk"), MIB, ""));
+    let facts = Path::new("/sys/block").join(disk.path.file_name().unwrap()).join("loop");
+    let (source, copy) = (facts.join("backing_file"), home.path().join("copy"));
+    fs::metadata(&source).unwrap();
+    // Longer than a tick of the kernel's clock.
+    std::thread::sleep(std::time::Duration::from_millis(20));
+    copy_file(&source, &copy, &CopyOptions::new()).unwrap();
+    assert_eq!(fs::read(copy).unwrap(), fs::read(source).unwrap());
+}

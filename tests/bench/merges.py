@@ -39,6 +39,8 @@ class Merge(Job):
     in_place: bool = False
     is_unsynced: bool = False
     has_peer: bool = True
+    # It is also timed in granules.
+    shows_granules: bool = False
     # The default of min_runs is for the full size, so a smaller run scales it too.
     scale_min_runs: bool = False
     # It also measures what the result costs later.
@@ -51,7 +53,10 @@ class Merge(Job):
         if self.scale_min_runs and bench.scale < 1:
             where.append(f"--min-runs={int(262_144 * bench.scale / 2)}")
         where += ["--sync=none"] * self.is_unsynced
-        found = [bench.holecopy("merge", base, *diffs, *where, *self.flags)]
+        words: list[Word] = ["merge", base, *diffs, *where]
+        found = [bench.holecopy(*words, *self.flags)]
+        if peers and self.shows_granules:
+            found.append(bench.holecopy(*words, "--strategy=granules", name="granules"))
         if peers and self.has_peer:
             found.append(
                 for_merge(bench.tools, base, diffs, bench.output, syncs=not self.is_unsynced)

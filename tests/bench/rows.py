@@ -142,7 +142,7 @@ def real_ram(volume: Volume, label: str, floor: float) -> Row:
 
 def ext4_merges() -> list[Row]:
     busy = Merge(DENSE, (BUSY,))
-    in_place = replace(busy, in_place=True)
+    in_place = replace(busy, in_place=True, shows_granules=True)
     unsynced = Merge(IMAGE, (Workload("diff-quiet", 2),), is_unsynced=True)
     layers = Merge(DENSE, tuple(replace(BUSY, layer=layer) for layer in range(5)))
     return [

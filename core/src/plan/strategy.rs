@@ -4,9 +4,11 @@ use super::{Piece, is_whole_pages, rounded};
 use crate::options::MergeOptions;
 use crate::values::{Extent, Rule, Strategy};
 
-/// About what one more write costs, in bytes that could be moved in the same time (`busy-in-
-/// place`).
-const COST_OF_A_WRITE: u64 = 64 << 10;
+/// About what one more write costs, in bytes that could be moved in the same time (`busy-ext4`).
+pub(crate) const COST_OF_A_WRITE: u64 = 64 << 10;
+/// In place, padding is read and written only for the granules' sake. On a slow disk, more than
+/// this for each run takes longer than the writes that it saves (`busy-in-place`).
+pub(crate) const COST_OF_A_WRITE_IN_PLACE: u64 = 16 << 10;
 
 /// What a first pass over the diffs finds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,19 +56,18 @@ impl Rules {
     /// Granules are free if the result would neither share their blocks with the base nor have holes there.
     ///
     /// The two questions are asked only if their answers matter, and `has_room` last, so that it
-    /// may claim the room. Unless the merge waits for the disk, a write is too cheap to save.
+    /// may claim the room. Free granules pay if they pad each run by at most `cost_of_a_write`.
     pub(crate) fn choose(
         &self,
         totals: &RunTotals,
-        waits_for_disk: bool,
+        cost_of_a_write: u64,
         is_free: impl FnOnce() -> bool,
         has_room: impl FnOnce() -> bool,
     ) -> (Strategy, Rule) {
         if self.strategy != Strategy::Auto {
             (self.strategy, Rule::Requested)
         } else if is_free() {
-            let pays =
-                waits_for_disk && !totals.pads_at_most(0) && totals.pads_at_most(COST_OF_A_WRITE);
+            let pays = !totals.pads_at_most(0) && totals.pads_at_most(cost_of_a_write);
             (if pays { Strategy::Granules } else { Strategy::Runs }, Rule::Faster)
         } else if totals.runs < self.min_runs {
             (Strategy::Runs, Rule::MinRuns)
@@ -112,7 +113,7 @@ mod tests {
                 rounded_bytes: runs * 65_537 + excess,
                 ragged: None,
             };
-            Rules::new(&MergeOptions::new()).choose(&totals, true, || is_free, || room)
+            Rules::new(&MergeOptions::new()).choose(&totals, COST_OF_A_WRITE, || is_free, || room)
         };
         assert_eq!(choose(262_144, 0, false, true), (Strategy::Granules, Rule::RulesMet));
         assert_eq!(choose(262_143, 0, false, true), (Strategy::Runs, Rule::MinRuns));

@@ -102,6 +102,20 @@ fn the_rules_hold_only_where_granules_cost_space() {
 }
 
 #[test]
+fn free_granules_may_add_less_in_place_than_in_a_new_file() {
+    let fs = or_skip!(EXT4.mount());
+    let dry = defaults().dry_run(true);
+    for (stride, in_place) in [(16 * KIB, Strategy::Granules), (32 * KIB, Strategy::Runs)] {
+        let base = Model::dense(2 * MIB).create(fs.join(format!("base-{stride}")));
+        let diff = Model::comb(2 * MIB, stride).create(fs.join(format!("diff-{stride}")));
+        let report = merge_in_place(&base, &[diff.diff()], &dry).unwrap();
+        assert_eq!(choice(&report), (in_place, Rule::Faster));
+        let report = merge(&base, &[diff.diff()], fs.join("out"), &dry).unwrap();
+        assert_eq!(choice(&report), (Strategy::Granules, Rule::Faster));
+    }
+}
+
+#[test]
 fn a_named_strategy_overrides_the_rules() {
     let fs = or_skip!(XFS.mount());
     let files = base_and_diff(&fs, teeth());

@@ -18,6 +18,7 @@ use crate::extent::{Allowances, owns_every_block, shows_hole};
 use crate::file::{File, Root};
 use crate::metadata::Keep;
 use crate::options::MergeOptions;
+use crate::plan::{COST_OF_A_WRITE, COST_OF_A_WRITE_IN_PLACE};
 use crate::publish::Target;
 use crate::report::MergeReport;
 use crate::source::{Image, SharedSource, Source, open_source};
@@ -155,7 +156,8 @@ fn to_new_file(
     // Copied, the base costs its space anyway, unless it has holes or the result is longer.
     let has_holes = || base.allocated() < base.length() || base.file().is_some_and(shows_hole);
     let is_free = || !is_cloned && image.length == base.length() && !has_holes();
-    let mut merge = Merge::plan(job, &image, options, (is_free, &mut reservation), report)?;
+    let mut merge =
+        Merge::plan(job, &image, options, COST_OF_A_WRITE, (is_free, &mut reservation), report)?;
     let Some(result) = output.as_deref().filter(|_| !options.dry_run) else {
         return merge.foresee_digest(report, Name::Path(path));
     };
@@ -206,7 +208,8 @@ fn in_place(
         SpaceReservation::new(job, directory.as_ref().map(AsFd::as_fd), options.dry_run);
     let owns_blocks = |file| owns_every_block(file, is_durable, control);
     let is_free = || image.length == base.length() && base.file().is_some_and(owns_blocks);
-    let mut merge = Merge::plan(job, &image, options, (is_free, &mut reservation), report)?;
+    let space = (is_free, &mut reservation);
+    let mut merge = Merge::plan(job, &image, options, COST_OF_A_WRITE_IN_PLACE, space, report)?;
     let Some(output) = output else { return merge.foresee_digest(report, base.name()) };
 
     let check_unused = || match base.file().filter(|_| !options.allow_in_use) {

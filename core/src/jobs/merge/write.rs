@@ -26,19 +26,23 @@ pub(super) struct Merge<'a> {
 }
 
 impl<'a> Merge<'a> {
-    /// Chooses the strategy, given whether granules cost no space, and where room for them is claimed.
+    /// Chooses the strategy, given what a write to the disk costs, whether granules cost no space,
+    /// and where room for them is claimed.
     pub(super) fn plan(
         job: &'a Job<'a>,
         image: &'a Image<'a>,
         options: &MergeOptions<'_>,
+        cost_of_a_write: u64,
         (is_free, reservation): (impl FnOnce() -> bool, &mut SpaceReservation<'_>),
         report: &mut MergeReport,
     ) -> Result<Self> {
         job.control.set_total(image.length);
-        let (rules, waits_for_disk) = (Rules::new(options), is_durable(options.sync, true));
+        let rules = Rules::new(options);
+        // Unless the merge waits for the disk, a write is too cheap to save.
+        let cost = if is_durable(options.sync, true) { cost_of_a_write } else { 0 };
         let totals = image.totals(rules.granule, &job.control)?;
         let has_room = || reservation.claim(totals.rounded_bytes, image.length);
-        (report.strategy, report.rule) = rules.choose(&totals, waits_for_disk, is_free, has_room);
+        (report.strategy, report.rule) = rules.choose(&totals, cost, is_free, has_room);
         (report.runs, report.diff_bytes) = (totals.runs, totals.diff_bytes);
         report.rounded_bytes = totals.rounded_bytes;
         job.control.checkpoint()?;

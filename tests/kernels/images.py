@@ -27,7 +27,7 @@ PACKAGES = """
     base-files bash coreutils dash diffutils findutils grep libc-bin mount netbase sed
     acl attr libcap2-bin linux-libc-dev qemu-utils rsync strace util-linux util-linux-extra
     btrfs-progs dosfstools e2fsprogs erofs-utils exfatprogs f2fs-tools squashfs-tools xfsprogs
-    bindfs exfat-fuse fuse-overlayfs fuse3 ntfs-3g
+    bindfs exfat-fuse fuse-overlayfs fuse2fs fuse3 ntfs-3g
     cifs-utils diod nfs-kernel-server rpcbind samba
 """.split()  # noqa: SIM905
 

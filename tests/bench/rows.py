@@ -327,7 +327,7 @@ def chains() -> list[Row]:
 
 
 def devices() -> list[Row]:
-    # The whole device is filled before each run, which at 4 GiB would be most of the benchmark.
+    # The whole device is filled before each run, which takes minutes in all at 4 GiB.
     image = replace(IMAGE, times=1 / 4)
     return [
         Row(name, title, EXT4, job, (faster(1.3), SMALL_MEMORY), ("allocated",))

@@ -4,7 +4,7 @@ use super::{Piece, is_whole_pages, rounded};
 use crate::options::MergeOptions;
 use crate::values::{Extent, Rule, Strategy};
 
-/// About what one more write costs, in bytes that could be moved in the same time (`busy-ext4`).
+/// About what one more write costs, in bytes that could be moved in the same time.
 pub(crate) const COST_OF_A_WRITE: u64 = 64 << 10;
 /// In place, padding is read and written only for the granules' sake. On a slow disk, more than
 /// this for each run takes longer than the writes that it saves (`busy-in-place`).

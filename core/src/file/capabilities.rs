@@ -93,6 +93,8 @@ pub(crate) struct Capabilities {
 
     /// It refuses a lease whenever its server has given it none, whoever has the file open.
     pub refuses_leases: bool,
+    /// Before Linux 5.11, I/O through a descriptor that holds a lease fails with `EIO`.
+    pub may_fail_under_lease: bool,
 
     /// It may accept a change of metadata and not make it, and a name that it later refuses.
     pub accepts_too_much: bool,
@@ -178,6 +180,7 @@ impl Capabilities {
                 keeps_spare_blocks: true,
                 borrows_pages: true,
                 rewrites: Rewrites::ByLayers,
+                may_fail_under_lease: true,
                 escapes_syncfs: true,
                 ..plain("overlay")
             },

@@ -19,6 +19,7 @@ mod open;
 mod pipe;
 mod stat;
 mod thread;
+mod version;
 
 pub(crate) use attributes::*;
 pub(crate) use buffer::*;
@@ -38,3 +39,4 @@ pub(crate) use rustix::fs::{CWD, OFlags, Timespec};
 pub(crate) use rustix::io::{Errno, Result};
 pub(crate) use stat::*;
 pub(crate) use thread::*;
+pub(crate) use version::*;

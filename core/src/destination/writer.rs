@@ -98,7 +98,7 @@ impl<'a> FileWriter<'a> {
                 None if is_direct && head > 0 => {
                     self.alone(|| call(file.fd(), head.min(bytes.len())))
                 }
-                None => self.alone(|| call(file.fd(), bytes.len())),
+                None => self.alone(|| call(file.fd(), file.capabilities.one_write(bytes).len())),
             };
             let count = match written {
                 Ok(count @ 1..) => count,

@@ -88,7 +88,7 @@ pub(crate) struct Capabilities {
     pub stamps_writes_late: bool,
     /// While a file is open, its server may refuse to open it by another of its hard links.
     pub opens_one_link: bool,
-    /// The client keeps a file open for as long as it has pages that the server has refused.
+    /// The client keeps the pages that its server has refused, and keeps their file open.
     pub holds_failed_writes: bool,
 
     /// It refuses a lease whenever its server has given it none, whoever has the file open.
@@ -145,6 +145,16 @@ pub(super) const PLAN_9: u32 = 0x0102_1997;
 impl Capabilities {
     pub(super) fn of_device() -> Self {
         Self { has_true_sizes: true, takes_direct_writes: true, ..plain("block device") }
+    }
+
+    /// As much of `bytes` as one write may be given.
+    ///
+    /// The NFS client of Linux 6.12 caches a write in folios as long as that write. If a folio takes
+    /// several requests and a full server refuses one, the client sends them all again without end.
+    /// The size of a block there is that of one request.
+    pub(crate) fn one_write<'a>(&self, bytes: &'a [u8]) -> &'a [u8] {
+        let most = if self.holds_failed_writes { self.block_size } else { u64::MAX };
+        &bytes[..most.min(bytes.len() as u64) as usize]
     }
 
     /// For the filesystem that has this number in `statfs`.

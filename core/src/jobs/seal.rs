@@ -126,7 +126,7 @@ fn append(
     let write = |mut bytes: &[u8], mut at: u64| {
         while !bytes.is_empty() {
             control.checkpoint()?;
-            let count = sys::write_at(file.fd(), bytes, at)
+            let count = sys::write_at(file.fd(), file.capabilities.one_write(bytes), at)
                 .and_then(|it| if it > 0 { Ok(it) } else { Err(Errno::IO) });
             let count = count.during(Op::Write, file.name)?;
             (bytes, at) = (&bytes[count..], at + count as u64);

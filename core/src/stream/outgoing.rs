@@ -5,6 +5,7 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
 use crate::control::{Control, POLL_INTERVAL};
 use crate::error::{Context, Name, Op, Result};
+use crate::file::Capabilities;
 use crate::sys::{self, Advice, Errno, OFlags, SeekFrom};
 use crate::values::{Cache, EntryKind, PAGE};
 
@@ -23,7 +24,7 @@ enum Way {
 
 enum End<'a> {
     /// A file or a device, which does not wait for a reader.
-    File(BorrowedFd<'a>),
+    File(BorrowedFd<'a>, Capabilities),
     /// A pipe or a socket.
     Pipe(BorrowedFd<'a>, Way),
     Stream(&'a mut dyn Write),
@@ -57,7 +58,7 @@ impl<'a> Outgoing<'a> {
                 sys::widen_pipe(fd);
                 End::Pipe(fd, Way::Flag)
             }
-            _ => End::File(fd),
+            _ => End::File(fd, Capabilities::of(fd)),
         };
         Ok(Self { control, name, end })
     }
@@ -67,7 +68,9 @@ impl<'a> Outgoing<'a> {
         while !bytes.is_empty() {
             control.checkpoint()?;
             let count = match &mut self.end {
-                End::File(fd) => Some(sys::write(*fd, bytes).during(Op::Write, name)?),
+                End::File(fd, capabilities) => {
+                    Some(sys::write(*fd, capabilities.one_write(bytes)).during(Op::Write, name)?)
+                }
                 End::Pipe(fd, way) => write_if_ready(*fd, bytes, way).during(Op::Write, name)?,
                 End::Stream(stream) => match control.call_back(|| stream.write(bytes)) {
                     Err(error) if error.kind() == io::ErrorKind::Interrupted => None,
@@ -89,7 +92,9 @@ impl<'a> Outgoing<'a> {
 
     /// With `cache=bypass`, writes out what a file has been given, and drops it from the cache.
     fn drop_pages(&self) -> Result<()> {
-        let (End::File(fd), Cache::Bypass) = (&self.end, self.control.cache) else { return Ok(()) };
+        let (End::File(fd, _), Cache::Bypass) = (&self.end, self.control.cache) else {
+            return Ok(());
+        };
         let (Ok(end @ 1..), written) =
             (sys::seek(*fd, SeekFrom::Current(0)), &self.control.counts.written)
         else {
@@ -104,7 +109,7 @@ impl<'a> Outgoing<'a> {
     pub(crate) fn finish(self, durable: bool) -> Result<()> {
         self.drop_pages()?;
         match self.end {
-            End::File(fd) if durable => sys::sync(fd).during(Op::Sync, self.name),
+            End::File(fd, _) if durable => sys::sync(fd).during(Op::Sync, self.name),
             End::Stream(stream) => {
                 let flushed = self.control.call_back(|| stream.flush());
                 flushed.map_err(|error| self.name.stream_failed(Op::Write, error))
@@ -114,7 +119,7 @@ impl<'a> Outgoing<'a> {
     }
 
     pub(crate) fn is_file(&self) -> bool {
-        matches!(self.end, End::File(_))
+        matches!(self.end, End::File(..))
     }
 }
 

@@ -146,7 +146,10 @@ fn a_full_server_is_left_with_no_file_and_all_its_space() {
     let home = or_skip!(EXT4.mount());
     let local = Model::dense(16 * MIB).create(home.join("source"));
     let diff = [Model::comb(16 * MIB, MIB).create(home.join("diff")).diff()];
-    on_each([NFS_4_2, NFS_4_1, NFS_3, SAMBA, KSMBD, DIOD].map(|kind| kind.over(&SMALL)), |fs| {
+    // Linux 6.12 may hang on a write that is longer than `wsize`.
+    let nfs_short_writes = NFS.options("vers=3,wsize=65536");
+    let kinds = [NFS_4_2, NFS_4_1, NFS_3, nfs_short_writes, SAMBA, KSMBD, DIOD];
+    on_each(kinds.map(|kind| kind.over(&SMALL)), |fs| {
         let remote = local.create(fs.under().join("source"));
         fill_up(fs.under(), 3 * MIB);
         let (names, space) = (names_in(fs.under()), free_space(fs.under()));
@@ -166,6 +169,14 @@ fn a_full_server_is_left_with_no_file_and_all_its_space() {
             assert_clean(merge(source, &diff, fs.join("new"), &MergeOptions::new()).unwrap_err());
         }
         remote.assert_intact();
+
+        let archive = File::create(fs.join("archive")).unwrap();
+        let options = PackOptions::new().compression(Compression::None).sync(SyncMode::End);
+        let error = pack(&[Member::image(&local.path)], &archive, &options).unwrap_err();
+        archive.set_len(0).unwrap();
+        drop(archive);
+        fs::remove_file(fs.join("archive")).unwrap();
+        assert_clean(error);
     });
 }
 

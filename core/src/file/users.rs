@@ -19,7 +19,7 @@ impl File<'_> {
         // A caller's own lease shows the same, and must stay.
         let may_ask = !self.capabilities.refuses_leases && !sys::has_lease(self.fd());
         match may_ask.then(|| Lease::take(self.fd(), against)) {
-            Some(Ok(lease)) => return Ok(self.works_under_lease().then_some(lease)),
+            Some(Ok(lease)) => return Ok(Some(lease)),
             Some(Err(Errno::AGAIN)) => {}
             _ if self.has_foreign_lock(against) => {}
             _ => return Ok(None),
@@ -50,8 +50,9 @@ impl File<'_> {
         while_busy(control, || self.check_unused(against, op))
     }
 
-    /// Trying would not do, since the kernel logs that failure as a bug of its own.
-    fn works_under_lease(&self) -> bool {
+    /// Whether the file can be used while it holds a lease. Trying would not do, since the kernel
+    /// logs that failure as a bug of its own.
+    pub(crate) fn works_under_lease(&self) -> bool {
         !self.capabilities.may_fail_under_lease
             || sys::linux_version().is_none_or(|version| version >= (5, 11))
     }

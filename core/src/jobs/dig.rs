@@ -94,10 +94,11 @@ fn punch_all(
     is_alone: bool,
     control: &Control<'_>,
 ) -> Result<()> {
+    let keeps_lease = is_alone && file.works_under_lease();
     for (number, batch) in zeros.chunk_by(|a, b| a.offset / BATCH == b.offset / BATCH).enumerate() {
         control.checkpoint()?;
         let alone = || file.wait_until_unused(Against::Everyone, Op::Dig, control);
-        let lease = is_alone.then(alone).transpose()?;
+        let lease = is_alone.then(alone).transpose()?.flatten().filter(|_| keeps_lease);
         file.check_unchanged()?;
         if number == 0 && is_guest_length(file.status.length) {
             file.mark();

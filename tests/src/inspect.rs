@@ -78,9 +78,14 @@ pub fn allocated(path: impl AsRef<Path>) -> u64 {
     settled(path).metadata().unwrap().blocks() * 512
 }
 
+/// Writes out all of the filesystem that holds `path`.
+pub fn sync_filesystem(path: impl AsRef<Path>) {
+    rustix::fs::syncfs(File::open(path).unwrap()).unwrap();
+}
+
 /// The space that an ordinary user can still fill, once all is on the disk.
 pub fn free_space(path: impl AsRef<Path>) -> u64 {
-    rustix::fs::syncfs(File::open(&path).unwrap()).unwrap();
+    sync_filesystem(&path);
     let status = rustix::fs::statvfs(path.as_ref()).unwrap();
     status.f_bavail * status.f_frsize
 }

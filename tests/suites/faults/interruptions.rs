@@ -10,7 +10,7 @@ use holecopy::ErrorKind;
 use holecopy::faults::Fault;
 use holecopy_tests::{
     BTRFS, EXT4, Fs, Mount, PAGE, TMPFS, XFS, free_space, names_in, need_program, on_each, or_skip,
-    rerun, rerun_message, run,
+    rerun, rerun_message, run, sync_filesystem,
 };
 use rustix::fs::FallocateFlags;
 use rustix::process::{Signal, getpid, kill_process};
@@ -114,7 +114,7 @@ fn a_kill_on_ext4_leaves_no_partial_result() {
 
 fn reset_durably(scene: &Scene, job: &Job) {
     scene.reset(job);
-    rustix::fs::syncfs(File::open(&scene.outputs).unwrap()).unwrap();
+    sync_filesystem(&scene.outputs);
 }
 
 /// Stops the filesystem at the Nth call, or after the job. With `-f` the log is written first, so

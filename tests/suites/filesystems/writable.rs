@@ -115,7 +115,7 @@ fn holes_stay_within_and_from(fs: &Mount, server: &Path, home: &Path) {
         let [sent, within] = [sent, within].map(|name| {
             assert_stored(shape, fs, &name);
             // On Linux 5.10, btrfs may count new blocks twice for a moment, even after an fsync.
-            rustix::fs::syncfs(fs::File::open(server).unwrap()).unwrap();
+            sync_filesystem(server);
             allocated(server.join(name))
         });
         // The margin is for the one small hole that tries whether the server keeps holes.
